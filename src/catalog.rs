@@ -1,0 +1,206 @@
+//! Turns the store's facts into dated, banded problems, and says which of them a release leaves out and why.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result};
+use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::problem::{
+    Case, Content, Difficulty, Flag, Origin, Platform, Problem, Selection, Test, TestSummary, id_key,
+};
+use crate::sources::Sources;
+use crate::statement::read_prose;
+use crate::store::{Imported, Store, TestRef};
+use crate::util::{digest, to_json};
+
+/// A problem that a release does not hold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LeftOut {
+    pub id: String,
+    pub platform: Platform,
+    /// A flag, or `withdrawn`, `undated`, `unfinished` or `duplicate`.
+    pub reason: String,
+    pub detail: String,
+}
+
+/// One problem of the store.
+pub struct Item {
+    pub id: String,
+    pub platform: Platform,
+    pub content: Content,
+    /// Unknown until a listing of its contest arrives.
+    pub place: Option<Place>,
+    /// Examples first. Withdrawn and repeated tests are not among them.
+    pub tests: Vec<TestRef>,
+    pub left_out: Option<LeftOut>,
+}
+
+/// What a problem owes to the earliest contest that held it.
+#[derive(Clone)]
+pub struct Place {
+    pub contest: String,
+    pub date: DateTime<Utc>,
+    pub link: String,
+    pub difficulty: Difficulty,
+    pub provisional: bool,
+}
+
+pub struct Catalog<'a> {
+    pub store: &'a Store,
+    sources: &'a Sources,
+    ids: Vec<String>,
+    /// For each problem that is another one under a second id, the id that counts.
+    copies: HashMap<String, String>,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(store: &'a Store, sources: &'a Sources) -> Result<Self> {
+        let mut catalog = Self { store, sources, ids: store.ids()?, copies: HashMap::new() };
+        catalog.copies = catalog.find_copies()?;
+        Ok(catalog)
+    }
+
+    /// Codeforces gives a shared problem an id in each round. The title and examples show it to be one problem.
+    fn find_copies(&self) -> Result<HashMap<String, String>> {
+        let mut alike: HashMap<String, Vec<_>> = HashMap::new();
+        for id in &self.ids {
+            if let Some((platform, content)) = self.store.collected(id)?
+                && !content.examples.is_empty()
+                && let Some((contest, _)) = self.store.appearances(id)?.first()
+            {
+                let likeness = digest([platform.to_string(), content.title, to_json(&content.examples)]);
+                alike.entry(likeness).or_default().push((contest.start, id.len(), id));
+            }
+        }
+        let mut copies = HashMap::new();
+        for mut group in alike.into_values() {
+            group.sort();
+            copies.extend(group[1..].iter().map(|copy| (copy.2.clone(), group[0].2.clone())));
+        }
+        Ok(copies)
+    }
+
+    /// The selected problems in order of id, read one at a time. An undated one is in every window.
+    pub fn selected(&self, selection: &Selection) -> impl Iterator<Item = Result<Item>> {
+        let is_selected = |item: &Item| match &item.place {
+            Some(place) => selection.has(item.platform, place.date, place.difficulty),
+            None => selection.has_platform(item.platform),
+        };
+        self.ids.iter().map(|id| self.item(id)).filter(move |item| item.as_ref().map_or(true, is_selected))
+    }
+
+    pub fn find(&self, id: &str) -> Result<Option<Item>> {
+        let key = id_key(id);
+        self.ids.iter().find(|held| held.eq_ignore_ascii_case(&key)).map(|id| self.item(id)).transpose()
+    }
+
+    pub fn item(&self, id: &str) -> Result<Item> {
+        let imported = self.store.imported(id)?;
+        let collected = self.store.collected(id)?;
+        // A statement that has gone behind the paywall is still whole in the imported row.
+        let collected = collected.filter(|(_, content)| imported.is_none() || !content.flags.contains(&Flag::Paid));
+        let (platform, mut content) = collected
+            .or_else(|| imported.as_ref().map(|row| (row.platform, content_of(row))))
+            .with_context(|| format!("{id} is no longer in the store"))?;
+
+        let source = self.sources.of(platform);
+        let mut appearances = self.store.appearances(id)?;
+        // Practice sets borrow old problems, and would make them look fresh. Regular rounds share only new ones.
+        appearances.retain(|(contest, entry)| entry.borrowed_from.is_none() || source.contests.takes(contest));
+        content.rating = content.rating.or_else(|| appearances.iter().find_map(|(_, entry)| entry.rating.clone()));
+        let mut place = imported.map(|row| Place {
+            contest: row.contest,
+            date: row.date,
+            link: row.link,
+            difficulty: row.difficulty,
+            provisional: false,
+        });
+        if let Some((contest, entry)) = appearances.first() {
+            let (difficulty, provisional) = match (source.band(content.rating.as_ref(), contest, &entry.label), place) {
+                ((_, true), Some(imported)) => (imported.difficulty, false),
+                (band, _) => band,
+            };
+            let link = format!("{}{}", platform.site(), entry.path);
+            place = Some(Place { contest: contest.id.clone(), date: contest.start, link, difficulty, provisional });
+        }
+
+        let erratum = self.sources.errata.of(id);
+        let withdrawn = |origin, digest: &str| erratum.is_some_and(|erratum| erratum.withdraws_test(origin, digest));
+        if let Some(erratum) = erratum {
+            erratum.correct(&mut content);
+            content.examples.retain(|example| !withdrawn(Origin::Example, &example.digest()));
+        }
+        let examples = content.examples.iter().map(|case| TestRef { origin: Origin::Example, digest: case.digest() });
+        let mut tests: Vec<_> = examples.chain(self.store.test_refs(id)?).collect();
+        let mut seen = HashSet::new();
+        tests.retain(|test| !withdrawn(test.origin, &test.digest) && seen.insert(test.digest.clone()));
+        content.flags.remove(&Flag::NoExamples);
+        content.flags.extend(tests.is_empty().then_some(Flag::NoExamples));
+
+        let reason = if let Some(erratum) = erratum.filter(|erratum| erratum.withdraw) {
+            Some(("withdrawn".to_owned(), erratum.reason.clone()))
+        } else if let Some(first) = self.copies.get(id) {
+            Some(("duplicate".to_owned(), format!("it is the same problem as {first}")))
+        } else if let Some(flag) = content.flags.first() {
+            Some((flag.to_string(), flag.explanation().to_owned()))
+        } else if place.is_none() {
+            Some(("undated".to_owned(), "no listing of the contest that first held it has been collected".to_owned()))
+        } else {
+            let running = appearances.first().filter(|(contest, _)| !contest.is_over(Utc::now()));
+            running.map(|(contest, _)| ("unfinished".to_owned(), format!("contest {} is not over", contest.id)))
+        };
+        let left_out = reason.map(|(reason, detail)| LeftOut { id: id.to_owned(), platform, reason, detail });
+        Ok(Item { id: id.to_owned(), platform, content, place, tests, left_out })
+    }
+
+    /// The item's tests with their data, read one at a time.
+    pub fn tests<'b>(&'b self, item: &'b Item) -> impl Iterator<Item = Result<Test>> + 'b {
+        item.tests.iter().map(|test| {
+            let example = |case: &&Case| test.origin == Origin::Example && case.digest() == test.digest;
+            let case = match item.content.examples.iter().find(example) {
+                Some(example) => example.clone(),
+                None => self.store.test(&item.id, test)?,
+            };
+            Ok(Test { origin: test.origin, case })
+        })
+    }
+}
+
+/// An imported row's content, with the checker that the row names or else the one that its prose calls for.
+pub fn content_of(row: &Imported) -> Content {
+    let mut content = row.content.clone();
+    read_prose(&mut content);
+    if let Some(checker) = &row.checker {
+        content.set_checker(checker.clone());
+    }
+    content
+}
+
+impl Item {
+    pub fn examples_only(&self) -> bool {
+        self.tests.iter().all(|test| test.origin == Origin::Example)
+    }
+
+    pub fn test_summary(&self) -> TestSummary {
+        TestSummary::of(self.tests.iter().map(|test| (test.origin, test.digest.as_str())))
+    }
+
+    /// The record that a release would hold, if the problem has a date.
+    pub fn problem(&self) -> Option<Problem> {
+        let Place { contest, date, link, difficulty, provisional } = self.place.clone()?;
+        Some(Problem {
+            id: self.id.clone(),
+            platform: self.platform,
+            contest,
+            date,
+            link,
+            difficulty,
+            provisional,
+            content: self.content.clone(),
+            examples_only: self.examples_only(),
+            tests: self.test_summary(),
+        })
+    }
+}

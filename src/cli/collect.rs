@@ -1,0 +1,96 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::output::{self, say};
+use super::{Done, flags};
+use crate::collect::{self, Politeness, Report, Wanted};
+use crate::home::Home;
+use crate::problem::Platform;
+use crate::sources::{RATES, Sources};
+use crate::store::{Kind, Store};
+use crate::util::counted;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  contestbench collect --platform atcoder --since 2025-01-01
+  contestbench collect --contest abc321 --contest 2051
+  contestbench collect --from saved-pages/")]
+pub struct Args {
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    collecting: Collecting,
+}
+
+#[derive(clap::Args)]
+pub struct Collecting {
+    /// Only this contest, whatever the sources' filters say; may be repeated
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    contest: Vec<String>,
+    /// Requests a second to each site [default: 0.5]
+    #[arg(long, value_name = "PER_SECOND", value_parser = rate)]
+    rate: Option<f64>,
+    /// Go on although this platform's robots.txt bars the collector; may be repeated
+    #[arg(long, value_name = "P", value_delimiter = ',', ignore_case = true)]
+    ignore_robots: Vec<Platform>,
+    /// Read pages saved from a browser, or a HAR file, and fetch nothing
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["rate", "ignore_robots"])]
+    from: Option<PathBuf>,
+    /// Parse the kept replies again, and fetch nothing
+    #[arg(long, conflicts_with_all = ["rate", "ignore_robots", "from"])]
+    reparse: bool,
+    #[command(flatten)]
+    window: flags::Window,
+}
+
+pub fn rate(text: &str) -> Result<f64> {
+    let rate = text.parse()?;
+    anyhow::ensure!(RATES.contains(&rate), "it must be from {} to {}", RATES.start(), RATES.end());
+    Ok(rate)
+}
+
+impl Args {
+    pub fn run(self, home: &Home) -> Result<Done> {
+        let report = self.collecting.collect(home, &Sources::load(home)?)?;
+        if self.json {
+            output::json(&report)?;
+        } else {
+            print(&report)?;
+        }
+        anyhow::ensure!(!report.is_fruitless(), "nothing could be collected");
+        Ok(Done::with_failures(report.failures()))
+    }
+}
+
+impl Collecting {
+    pub fn collect(&self, home: &Home, sources: &Sources) -> Result<Report> {
+        let contests = self.contest.iter().map(|id| id.trim().to_lowercase()).collect();
+        let wanted = Wanted { selection: self.window.selection()?, contests };
+        match &self.from {
+            Some(path) => collect::from_path(&Store::open_for(home, Kind::Real)?, path, &wanted),
+            None if self.reparse => collect::reparse(&Store::open(home)?, &wanted),
+            None => collect::from_sites(
+                home,
+                sources,
+                &wanted,
+                &Politeness { rate: self.rate, ignore_robots: self.ignore_robots.clone() },
+            ),
+        }
+    }
+}
+
+pub fn print(report: &Report) -> Result<()> {
+    for (platform, tally) in &report.sites {
+        say!(
+            "{platform}: {}, {} new or changed, {} unchanged, {} failed, {}",
+            counted(tally.contests, "contest"),
+            counted(tally.stored, "problem"),
+            tally.unchanged,
+            tally.failures.len(),
+            counted(tally.requests, "request")
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,30 @@
+use anyhow::{Result, ensure};
+
+use super::output::{self, say};
+use super::{Done, flags};
+use crate::home::Home;
+use crate::judge::{self, Standing};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    judging: flags::Judging,
+}
+
+impl Args {
+    pub fn run(self, home: &Home) -> Result<Done> {
+        let findings = judge::examine(self.judging.settings(home, &[]));
+        if self.json {
+            output::json(&findings)?;
+        } else {
+            for finding in &findings {
+                say!("{:<8} {:<17} {}", finding.standing.to_string(), finding.subject, finding.detail);
+            }
+        }
+        ensure!(findings.iter().all(|finding| finding.standing != Standing::Failed), "this host cannot judge");
+        Ok(Done::Fully)
+    }
+}

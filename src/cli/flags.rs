@@ -1,0 +1,140 @@
+//! Flags that several commands share. A command takes only the groups that can apply to it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use chrono::NaiveDate;
+
+use crate::home::Home;
+use crate::judge::Settings;
+use crate::problem::{Difficulty, Platform, Selection};
+use crate::sandbox::{Isolation, Limits};
+use crate::util::Usage;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Selection")]
+pub struct Window {
+    /// The first day, in UTC
+    #[arg(long, value_name = "DAY", value_parser = day)]
+    since: Option<NaiveDate>,
+    /// The last day, in UTC
+    #[arg(long, value_name = "DAY", value_parser = day)]
+    until: Option<NaiveDate>,
+    /// Only this platform; may be repeated
+    #[arg(long, value_name = "P", value_delimiter = ',', ignore_case = true)]
+    platform: Vec<Platform>,
+}
+
+#[derive(clap::Args)]
+pub struct Problems {
+    #[command(flatten)]
+    window: Window,
+    /// Only this difficulty; may be repeated
+    #[arg(long, value_name = "D", value_delimiter = ',', ignore_case = true)]
+    difficulty: Vec<Difficulty>,
+}
+
+#[derive(clap::Args)]
+pub struct Graded {
+    #[command(flatten)]
+    problems: Problems,
+    /// Also take problems that have no hidden tests
+    #[arg(long)]
+    include_examples_only: bool,
+}
+
+pub fn day(text: &str) -> Result<NaiveDate> {
+    let time = crate::input::parse_date(text)?;
+    anyhow::ensure!(time.time() == chrono::NaiveTime::MIN, "a window is made of whole UTC days: write YYYY-MM-DD");
+    Ok(time.date_naive())
+}
+
+fn distinct<T: Ord + Clone>(values: &[T]) -> Vec<T> {
+    values.iter().cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+impl Window {
+    pub fn selection(&self) -> Result<Selection> {
+        if let Some((since, until)) = self.since.zip(self.until).filter(|(since, until)| since > until) {
+            bail!(Usage(format!("--since {since} is after --until {until}")));
+        }
+        Ok(Selection {
+            since: self.since,
+            until: self.until,
+            platforms: distinct(&self.platform),
+            ..Selection::default()
+        })
+    }
+}
+
+impl Problems {
+    pub fn selection(&self) -> Result<Selection> {
+        Ok(Selection { difficulties: distinct(&self.difficulty), ..self.window.selection()? })
+    }
+}
+
+impl Graded {
+    pub fn selection(&self) -> Result<Selection> {
+        Ok(Selection { include_examples_only: self.include_examples_only, ..self.problems.selection()? })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Judge")]
+pub struct Judging {
+    /// The Python interpreter: CPython 3.8 or later, or PyPy
+    #[arg(long, env = "CONTESTBENCH_PYTHON", default_value = "python3", value_name = "PATH")]
+    python: PathBuf,
+    /// The C++ compiler
+    #[arg(long, env = "CONTESTBENCH_CXX", default_value = "g++", value_name = "PATH")]
+    cxx: PathBuf,
+    /// CPU time for each test
+    #[arg(long, default_value = "6", value_name = "SECONDS", value_parser = millis)]
+    time_limit: u64,
+    /// Time that a test may spend asleep or blocked [default: the time limit]
+    #[arg(long, value_name = "SECONDS", value_parser = millis)]
+    wall_limit: Option<u64>,
+    /// Peak memory for each test
+    #[arg(long, default_value_t = Limits::default().memory_mb, value_name = "MIB", value_parser = clap::value_parser!(u64).range(32..=1 << 20))]
+    memory_limit: u64,
+    /// Output for each test
+    #[arg(long, default_value_t = Limits::default().output_mb, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..=4096))]
+    output_limit: u64,
+    /// Programs that run at once [default: what the cores and free memory allow]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Neither read nor write the cache of verdicts
+    #[arg(long)]
+    no_cache: bool,
+    /// Use this sandbox or fail [default: the strongest that works]
+    #[arg(long, value_name = "KIND")]
+    sandbox: Option<Isolation>,
+}
+
+fn millis(text: &str) -> Result<u64> {
+    let seconds: f64 = text.parse()?;
+    anyhow::ensure!((0.01..=3600.0).contains(&seconds), "it must be from 0.01 to 3600");
+    Ok((seconds * 1000.0).round() as u64)
+}
+
+impl Judging {
+    /// No program will see the home, the user's own folder, or any of `secrets`.
+    pub fn settings(&self, home: &Home, secrets: &[&Path]) -> Settings {
+        let named = secrets.iter().copied().chain([home.path()]).map(Path::to_owned);
+        Settings {
+            python: self.python.clone(),
+            cxx: self.cxx.clone(),
+            limits: Limits {
+                cpu_ms: self.time_limit,
+                wall_ms: self.wall_limit.unwrap_or(self.time_limit),
+                memory_mb: self.memory_limit,
+                output_mb: self.output_limit,
+            },
+            jobs: self.jobs.map(usize::from),
+            isolation: self.sandbox,
+            cache_folder: home.cache(),
+            cache_verdicts: !self.no_cache,
+            secrets: named.chain(std::env::home_dir()).collect(),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The command line: one file for each command, with flags in, one library call, and output out.
+
+mod collect;
+mod doctor;
+mod eval;
+mod flags;
+mod import;
+mod output;
+mod parse;
+mod refresh;
+mod release;
+mod show;
+mod solutions;
+mod status;
+mod tests;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::home::Home;
+use crate::sandbox::{KEEPER_ARGUMENT, keep};
+use crate::util::Usage;
+
+/// Keeps a contamination-free coding benchmark alive: collects dated contest problems, freezes releases, and
+/// grades language models on them.
+#[derive(Parser)]
+#[command(name = "contestbench", version, max_term_width = 120, after_help = EXAMPLES)]
+struct Cli {
+    /// The folder that holds the store, releases and runs [default: ./datasets]
+    #[arg(long, global = true, env = "CONTESTBENCH_HOME", value_name = "DIR", help_heading = "Global options")]
+    home: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  contestbench refresh --sample
+  contestbench refresh --platform atcoder --since 2025-01-01
+  contestbench eval --release latest --answers answers.jsonl
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some items failed.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Collect, and make a release if anything changed
+    Refresh(refresh::Args),
+    /// Fetch and normalise problems
+    Collect(collect::Args),
+    /// Normalise one saved page or reply, with no store
+    Parse(parse::Args),
+    /// Read LiveCodeBench dataset files into the store
+    Import(import::Args),
+    /// Add reference solutions
+    #[command(subcommand)]
+    Solutions(solutions::Command),
+    /// Attach hidden tests
+    #[command(subcommand)]
+    Tests(tests::Command),
+    /// Create, list, verify and export releases
+    #[command(subcommand)]
+    Release(release::Command),
+    /// Grade a model's answers against a release
+    Eval(Box<eval::Args>),
+    /// What the store holds and lacks
+    Status(status::Args),
+    /// One problem of the store
+    Show(show::Args),
+    /// Whether this host can judge
+    Doctor(doctor::Args),
+}
+
+/// How a command that did not fail ended.
+#[derive(Clone, Copy, PartialEq)]
+enum Done {
+    Fully,
+    /// Some items failed, and have been named.
+    Partly,
+}
+
+impl Done {
+    fn with_failures(count: usize) -> Self {
+        if count == 0 { Self::Fully } else { Self::Partly }
+    }
+}
+
+/// Runs the command line on the process's arguments, and gives its exit status.
+///
+/// Call it first in `main`, before any thread starts: the sandbox starts the same executable again for each jail.
+pub fn main() -> ExitCode {
+    let mut arguments = std::env::args_os().skip(1);
+    if arguments.next().is_some_and(|first| first == KEEPER_ARGUMENT) {
+        return keep(&arguments.next().unwrap_or_default().to_string_lossy());
+    }
+    match run(Cli::parse()) {
+        Ok(Done::Fully) => ExitCode::SUCCESS,
+        Ok(Done::Partly) => ExitCode::from(3),
+        Err(error) if error.is::<output::Closed>() => ExitCode::SUCCESS,
+        Err(error) => {
+            crate::progress::error(format_args!("{error:#}"));
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<Done> {
+    let is_sample = matches!(&cli.command, Command::Refresh(args) if args.sample);
+    let home =
+        &Home::at(cli.home.unwrap_or_else(|| if is_sample { Home::DEFAULT_FOR_SAMPLE } else { Home::DEFAULT }.into()));
+    match cli.command {
+        Command::Refresh(args) => args.run(home),
+        Command::Collect(args) => args.run(home),
+        Command::Parse(args) => args.run(),
+        Command::Import(args) => args.run(home),
+        Command::Solutions(command) => command.run(home),
+        Command::Tests(command) => command.run(home),
+        Command::Release(command) => command.run(home),
+        Command::Eval(args) => args.run(home),
+        Command::Status(args) => args.run(home),
+        Command::Show(args) => args.run(home),
+        Command::Doctor(args) => args.run(home),
+    }
+}

@@ -1,0 +1,126 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use serde_json::json;
+
+use super::output::{self, or_dash, say};
+use super::{Done, flags};
+use crate::home::Home;
+use crate::progress::{note, warn};
+use crate::release::{self, Created, Folder, Format, Release};
+use crate::sources::Sources;
+use crate::store::Store;
+use crate::util::counted;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Freeze the store as the next release, unless nothing has changed
+    Create(flags::Problems),
+    /// The home's releases
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check every file of a release against its manifest
+    Verify {
+        /// latest, a version such as v3, or a folder
+        #[arg(value_name = "R")]
+        release: String,
+    },
+    /// Write a release for other tools
+    #[command(after_help = "Example:\n  contestbench release export v2..v3 --format livecodebench --out new.jsonl")]
+    Export {
+        /// latest, v3, v2..v3, a folder or a LiveCodeBench file
+        #[arg(value_name = "R")]
+        release: String,
+        #[arg(long, value_name = "F")]
+        format: Format,
+        /// Where to write it
+        #[arg(long, value_name = "PATH")]
+        out: PathBuf,
+        #[command(flatten)]
+        selection: flags::Graded,
+    },
+}
+
+impl Command {
+    pub fn run(self, home: &Home) -> Result<Done> {
+        match self {
+            Self::Create(problems) => print_created(&release::create(
+                home,
+                &Store::open(home)?,
+                &Sources::load(home)?,
+                &problems.selection()?,
+            )?)?,
+            Self::List { json } => return list(home, json),
+            Self::Verify { release } => {
+                let folder = Folder::find(home, &release)?;
+                let damage = folder.verify();
+                if !damage.is_empty() {
+                    bail!("{}", damage.join("\n"));
+                }
+                say!(
+                    "{} is whole: {}, digest {}",
+                    folder.name(),
+                    counted(folder.manifest.files.len(), "file"),
+                    folder.manifest.digest
+                );
+            }
+            Self::Export { release, format, out, selection } => {
+                let (selection, release) = (selection.selection()?, Release::open(home, &release)?);
+                let selected = release.select(&selection);
+                if !selected.examples_only.is_empty() {
+                    note(format_args!(
+                        "left out {} with no hidden tests; --include-examples-only takes them",
+                        counted(selected.examples_only.len(), "problem")
+                    ));
+                }
+                ensure!(!selected.problems.is_empty(), "there is nothing to export: {}", release.describe());
+                release::export(&release, &selected.problems, format, &out)?;
+                say!("wrote {} to {}", counted(selected.problems.len(), "problem"), out.display());
+            }
+        }
+        Ok(Done::Fully)
+    }
+}
+
+pub fn print_created(Created { folder, is_new }: &Created) -> Result<()> {
+    let (name, counts) = (folder.name(), &folder.manifest.counts);
+    let what = if *is_new { format!("released {name}") } else { format!("nothing has changed since {name}") };
+    let (problems, tests) = (counted(counts.problems, "problem"), counted(counts.tests, "test"));
+    say!("{what}: {problems} ({} with examples only), {tests}, {} left out", counts.examples_only, counts.left_out);
+    Ok(())
+}
+
+fn list(home: &Home, json: bool) -> Result<Done> {
+    let versions = release::versions(home)?;
+    let open =
+        |version: &u32| Folder::of_version(home, *version).inspect_err(|error| warn(format_args!("{error:#}"))).ok();
+    let folders: Vec<_> = versions.iter().filter_map(open).collect();
+    if json {
+        let row = |folder: &Folder| {
+            let held = &folder.manifest;
+            json!({ "name": folder.name(), "digest": held.digest, "counts": held.counts, "first_date": held.first_date, "last_date": held.last_date })
+        };
+        output::json(&folders.iter().map(row).collect::<Vec<_>>())?;
+    } else if versions.is_empty() {
+        note(format_args!("{} has no releases", home.path().display()));
+    } else {
+        let row = |folder: &Folder| {
+            let (held, counts) = (&folder.manifest, &folder.manifest.counts);
+            let numbers = [counts.problems, counts.examples_only, counts.tests].map(|count| count.to_string());
+            [
+                &[folder.name()][..],
+                &numbers,
+                &[or_dash(held.first_date), or_dash(held.last_date), held.digest.chars().take(12).collect()],
+            ]
+            .concat()
+        };
+        output::table(
+            &["release", "problems", "examples only", "tests", "from", "to", "digest"],
+            &folders.iter().map(row).collect::<Vec<_>>(),
+        )?;
+    }
+    Ok(Done::with_failures(versions.len() - folders.len()))
+}

@@ -1,0 +1,183 @@
+//! Fetches what the store lacks: the sites side by side, each on a thread and a rate limit of its own.
+
+use anyhow::{Result, anyhow, bail};
+use chrono::Utc;
+use reqwest::StatusCode;
+
+use super::client::{Client, Stop, refusal};
+use super::site::{self, Facts, Site};
+use super::{Report, Tally, Wanted};
+use crate::home::Home;
+use crate::problem::{Contest, Entry, Platform, Selection};
+use crate::progress::{Progress, note};
+use crate::sources::{Source, Sources};
+use crate::store::{Kind, Page, Store};
+use crate::util::{Usage, counted, some_of};
+
+/// The flags that override a source's settings.
+#[derive(Clone, Default)]
+pub struct Politeness {
+    pub rate: Option<f64>,
+    pub ignore_robots: Vec<Platform>,
+}
+
+impl Politeness {
+    pub(super) fn client(&self, platform: Platform, source: &Source) -> Result<Client> {
+        let mut source = source.clone();
+        source.rate = self.rate.unwrap_or(source.rate);
+        source.ignore_robots |= self.ignore_robots.contains(&platform);
+        Client::new(platform, source)
+    }
+}
+
+pub fn from_sites(home: &Home, sources: &Sources, wanted: &Wanted, politeness: &Politeness) -> Result<Report> {
+    let named = wanted.by_platform()?;
+    let chosen = |platform: &Platform| match (named.is_empty(), &wanted.selection.platforms[..]) {
+        (false, _) => named.contains_key(platform),
+        (true, []) => sources.of(*platform).enabled,
+        (true, platforms) => platforms.contains(platform),
+    };
+    let platforms: Vec<_> = Platform::all().filter(chosen).collect();
+    if platforms.is_empty() {
+        bail!(Usage("every source has `enabled = false`: name one with --platform".to_owned()));
+    }
+    Store::open_for(home, Kind::Real)?;
+    let crawl = |platform: Platform| {
+        let source = sources.of(platform);
+        let mut crawl = Crawl {
+            platform,
+            site: site::of(platform),
+            client: politeness.client(platform, source)?,
+            store: Store::open(home)?,
+            tally: Tally::default(),
+        };
+        match crawl.run(source, &wanted.selection, named.get(&platform)) {
+            Ok(()) => crawl.store.clear_failure(platform, "site")?,
+            Err(error) if error.is::<rusqlite::Error>() => return Err(error),
+            Err(error) => crawl.tally.fail(&crawl.store, platform, "site", &error.context("stopped"))?,
+        }
+        Ok((platform, Tally { requests: crawl.client.requests, ..crawl.tally }))
+    };
+    let sites = std::thread::scope(|scope| {
+        let threads: Vec<_> = platforms.iter().map(|platform| scope.spawn(|| crawl(*platform))).collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().map_err(|_| anyhow!("a collector crashed"))?)
+            .collect::<Result<_>>()
+    })?;
+    Ok(Report { sites, unreadable: Vec::new() })
+}
+
+struct Crawl {
+    platform: Platform,
+    site: &'static dyn Site,
+    client: Client,
+    store: Store,
+    tally: Tally,
+}
+
+impl Crawl {
+    fn run(&mut self, source: &Source, selection: &Selection, named: Option<&Vec<String>>) -> Result<()> {
+        let since = selection.since.or(named.is_none().then_some(source.contests.since));
+        let window = Selection { since, ..selection.clone() };
+        let listing = self.site.list(&mut self.client, since.filter(|_| named.is_none()))?;
+        // All of it is kept: ratings arrive days after a round, and pages saved later need the dates.
+        self.store.put_listing(self.platform, &listing.contests, &listing.entries, None)?;
+        let ids = named.cloned().unwrap_or_else(|| {
+            let taken = |c: &&Contest| source.contests.takes(c) && window.has_date(c.start) && c.is_over(Utc::now());
+            let mut contests: Vec<_> = listing.contests.iter().filter(taken).collect();
+            // Fresh problems matter most, should the site stop us.
+            contests.sort_by_key(|contest| (std::cmp::Reverse(contest.start), &contest.id));
+            contests.dedup_by_key(|contest| &contest.id);
+            contests.into_iter().map(|contest| contest.id.clone()).collect()
+        });
+        note(format_args!("{}: {}", self.platform, counted(ids.len(), "contest")));
+        let progress = Progress::new(self.platform, Some(ids.len()));
+        let mut empty = Vec::new();
+        for id in &ids {
+            let subject = format!("contest {id}");
+            match self.entries(id, &listing, &window) {
+                Ok(Some(entries)) if entries.is_empty() && named.is_none() => empty.push(id),
+                Ok(Some(entries)) if entries.is_empty() => {
+                    self.fail(&subject, anyhow!("the site lists no problems for it"))?
+                }
+                Ok(entries) => {
+                    self.tally.contests += 1;
+                    self.store.clear_failure(self.platform, &subject)?;
+                    entries.into_iter().flatten().try_for_each(|entry| self.problem(&entry))?;
+                }
+                Err(error) => self.fail(&subject, error)?,
+            }
+            progress.advance(1);
+        }
+        if !empty.is_empty() {
+            let (count, ids) = (counted(empty.len(), "contest"), some_of(&empty));
+            note(format_args!("{}: no problems are listed yet for {count}: {ids}", self.platform));
+        }
+        Ok(())
+    }
+
+    /// The contest's problems, or `None` if the store has them all.
+    fn entries(&mut self, id: &str, listing: &Facts, window: &Selection) -> Result<Option<Vec<Entry>>> {
+        let mut entries: Vec<_> = listing.entries.iter().filter(|entry| entry.contest == id).cloned().collect();
+        if entries.is_empty() && self.store.has_all_of(self.platform, id)? {
+            self.tally.unchanged += self.store.count_entries(self.platform, id)?;
+            return Ok(None);
+        }
+        let mut contest = listing.contests.iter().find(|contest| contest.id == id).cloned();
+        if entries.is_empty() {
+            let facts = self.site.contest(&mut self.client, id)?;
+            (entries, contest) = (facts.entries, contest.or(facts.contests.into_iter().next()));
+        }
+        let Some(contest) = contest else { bail!("the site lists no such contest") };
+        if !contest.is_over(Utc::now()) {
+            bail!("it is not over yet");
+        }
+        if !window.has_date(contest.start) {
+            bail!("it was held on {}, outside --since and --until", contest.start.date_naive());
+        }
+        let mut lenders: Vec<_> = entries.iter().filter_map(|entry| entry.borrowed_from.as_ref()).collect();
+        lenders.sort();
+        lenders.dedup();
+        lenders.into_iter().try_for_each(|lender| self.date_lender(lender))?;
+        self.store.put_listing(self.platform, &[contest], &entries, Some(id).filter(|_| !entries.is_empty()))?;
+        Ok(Some(entries))
+    }
+
+    /// Records the listing of a contest that problems were borrowed from, since it dates them.
+    fn date_lender(&mut self, id: &str) -> Result<()> {
+        if self.store.count_entries(self.platform, id)? > 0 {
+            return Ok(());
+        }
+        match self.site.contest(&mut self.client, id) {
+            Ok(facts) => self.store.put_listing(self.platform, &facts.contests, &facts.entries, None),
+            // An id only hints at its contest.
+            Err(error) if refusal(&error) == Some(StatusCode::NOT_FOUND) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn problem(&mut self, entry: &Entry) -> Result<()> {
+        if self.store.is_collected(&entry.problem)? {
+            self.tally.unchanged += 1;
+            return Ok(());
+        }
+        let request = self.site.request(entry);
+        let url = match request.json {
+            Some(_) => format!("{} for {}", self.client.url(&request), entry.path),
+            None => self.client.url(&request),
+        };
+        match self.client.fetch(&request) {
+            Ok(body) => self.tally.keep(&self.store, self.platform, Page { id: entry.problem.clone(), url, body }),
+            Err(error) => self.fail(&entry.problem, error),
+        }
+    }
+
+    /// Records one item's failure, unless it is of a kind that ends the site's run.
+    fn fail(&mut self, subject: &str, error: anyhow::Error) -> Result<()> {
+        if error.is::<Stop>() || error.is::<rusqlite::Error>() {
+            return Err(error);
+        }
+        self.tally.fail(&self.store, self.platform, subject, &error)
+    }
+}

@@ -1,0 +1,123 @@
+//! LeetCode: everything comes from its GraphQL endpoint. A question has no date, so its contest gives it one.
+
+mod examples;
+mod listing;
+mod question;
+
+use anyhow::{Context, Result};
+use chrono::NaiveDate;
+use serde_json::{Value, json};
+
+use super::client::{Client, Request, Stop};
+use super::site::{Document, Facts, Site};
+use crate::problem::{Content, Entry};
+use crate::progress::note;
+use crate::store::Page;
+use crate::util::{regex, to_json};
+
+const ALL_CONTESTS: &str = "query { allContests { title titleSlug startTime duration } }";
+const HISTORY: &str = "query ($skip: Int!, $limit: Int!) { contestV2HistoryContests(skip: $skip, limit: $limit) \
+                       { totalNum contests { title titleSlug startTime duration } } }";
+const CONTEST_QUESTIONS: &str =
+    "query ($contestSlug: String!) { contestQuestionList(contestSlug: $contestSlug) { titleSlug questionId } }";
+const QUESTION: &str = "query ($titleSlug: String!) { question(titleSlug: $titleSlug) { questionId questionFrontendId \
+                        title titleSlug content difficulty isPaidOnly categoryTitle codeSnippets { langSlug code } \
+                        metaData exampleTestcases } }";
+
+pub struct Leetcode;
+
+fn graphql(query: &str, variables: Value) -> Request {
+    Request { path: "/graphql".to_owned(), json: Some(json!({ "query": query, "variables": variables })) }
+}
+
+/// The JSON of a reply, or the data that a page of the site embeds.
+fn json_of(body: &str) -> Result<Value> {
+    let embedded = regex!(r#"(?s)<script id="__NEXT_DATA__"[^>]*>(.*?)</script>"#).captures(body);
+    let text = embedded.as_ref().filter(|_| body.trim_start().starts_with('<')).map_or(body, |found| &found[1]);
+    let reply: Value = serde_json::from_str(text).context("it is not a JSON reply")?;
+    match reply.pointer("/errors/0/message").or(reply.get("detail")).and_then(Value::as_str) {
+        Some(message) if reply["data"].as_object().is_none_or(|data| data.values().all(Value::is_null)) => {
+            anyhow::bail!("the site refused: {message}")
+        }
+        _ => Ok(reply),
+    }
+}
+
+/// Every object in a reply, outermost first. The same records come in many envelopes.
+fn objects(value: &Value) -> Vec<&Value> {
+    match value {
+        Value::Object(fields) => std::iter::once(value).chain(fields.values().flat_map(objects)).collect(),
+        Value::Array(items) => items.iter().flat_map(objects).collect(),
+        _ => Vec::new(),
+    }
+}
+
+impl Site for Leetcode {
+    fn could_own(&self, contest: &str) -> bool {
+        contest.contains("weekly-contest")
+    }
+
+    /// One request lists every contest. Should the site drop that field, the paged history does.
+    fn list(&self, client: &mut Client, _: Option<NaiveDate>) -> Result<Facts> {
+        let read = |body: &str| {
+            let reply = json_of(body)?;
+            let facts = listing::read(&reply, None);
+            anyhow::ensure!(!facts.contests.is_empty(), "the reply lists no contests");
+            Ok((facts, reply.pointer("/data/contestV2HistoryContests/totalNum").and_then(Value::as_u64)))
+        };
+        match client.read(&graphql(ALL_CONTESTS, json!({})), read) {
+            Err(error) if !error.is::<Stop>() => note(format_args!("leetcode: {error:#}; trying the paged history")),
+            outcome => return Ok(outcome?.0),
+        }
+        let mut facts = Facts::default();
+        loop {
+            let (page, total) =
+                client.read(&graphql(HISTORY, json!({ "skip": facts.contests.len(), "limit": 30 })), read)?;
+            facts.contests.extend(page.contests);
+            if total.is_none_or(|total| facts.contests.len() as u64 >= total) {
+                return Ok(facts);
+            }
+        }
+    }
+
+    fn contest(&self, client: &mut Client, id: &str) -> Result<Facts> {
+        client.read(&graphql(CONTEST_QUESTIONS, json!({ "contestSlug": id })), |body| {
+            let reply = json_of(body)?;
+            let listed =
+                reply["data"]["contestQuestionList"].as_array().context("the reply has no list of questions")?;
+            let facts = listing::read(&reply, Some(id));
+            anyhow::ensure!(facts.entries.len() == listed.len(), "a listed question has no id or no slug");
+            Ok(facts)
+        })
+    }
+
+    fn request(&self, entry: &Entry) -> Request {
+        graphql(QUESTION, json!({ "titleSlug": listing::slug(entry) }))
+    }
+
+    fn parse(&self, body: &str, id: Option<&str>) -> Result<Content> {
+        let found = question::find(&json_of(body)?).context("the reply holds no question statement")?;
+        // The site gives old slugs to new problems.
+        if let (Some(id), Some(shown)) = (id, listing::question_id(&found)) {
+            anyhow::ensure!(shown == id, "its slug now belongs to question {shown}, not {id}");
+        }
+        question::parse(&found)
+    }
+
+    fn read_saved(&self, document: &Document) -> Result<Option<Facts>> {
+        let Ok(reply) = json_of(document.body) else { return Ok(None) };
+        let asked: Value = serde_json::from_str(document.request).unwrap_or_default();
+        let named = regex!(r"(?:bi)?weekly-contest-[0-9]+").find(document.url).map(|slug| slug.as_str());
+        let mut facts = listing::read(&reply, asked["variables"]["contestSlug"].as_str().or(named));
+        if let Some(found) = question::find(&reply) {
+            let id = listing::question_id(&found).context("the question has no questionId")?;
+            // Only the question is kept: the rest of a page describes its user.
+            facts.pages.push(Page {
+                id,
+                url: document.url.to_owned(),
+                body: to_json(&json!({"data": {"question": found}})),
+            });
+        }
+        Ok(Some(facts).filter(|facts| facts.contests.len() + facts.entries.len() + facts.pages.len() > 0))
+    }
+}

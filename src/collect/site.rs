@@ -1,0 +1,60 @@
+//! What a platform's folder provides.
+
+use anyhow::Result;
+use chrono::NaiveDate;
+
+use super::client::{Client, Request};
+use super::{atcoder::Atcoder, codeforces::Codeforces, leetcode::Leetcode};
+use crate::problem::{Content, Contest, Entry, Platform};
+use crate::store::Page;
+
+/// What a listing or a saved document tells.
+#[derive(Default)]
+pub struct Facts {
+    pub contests: Vec<Contest>,
+    pub entries: Vec<Entry>,
+    pub pages: Vec<Page>,
+}
+
+/// A page or reply that the operator saved.
+pub struct Document<'a> {
+    /// Its address if that is known, else its file name.
+    pub url: &'a str,
+    /// The body of the request that fetched it, or nothing.
+    pub request: &'a str,
+    pub body: &'a str,
+}
+
+pub trait Site: Sync {
+    /// Whether a contest id has this site's shape.
+    fn could_own(&self, contest: &str) -> bool;
+
+    /// The contests from `since` on, and perhaps more. Entries may come with them, and are then complete.
+    /// With no `since`, only contests that the operator named are wanted.
+    fn list(&self, client: &mut Client, since: Option<NaiveDate>) -> Result<Facts>;
+
+    /// The entries of a contest for which `list` gave none, and the contest itself if its page dates it.
+    fn contest(&self, client: &mut Client, id: &str) -> Result<Facts>;
+
+    /// The request for a problem's page.
+    fn request(&self, entry: &Entry) -> Request;
+
+    /// Cuts a page that holds several problems into one page for each.
+    fn split(&self, body: &str) -> Vec<String> {
+        vec![body.to_owned()]
+    }
+
+    /// Normalises one problem's page. Given an id, it must be that problem's page.
+    fn parse(&self, body: &str, id: Option<&str>) -> Result<Content>;
+
+    /// What a saved document tells, or `None` if it is not one of this site's that matter here.
+    fn read_saved(&self, document: &Document) -> Result<Option<Facts>>;
+}
+
+pub fn of(platform: Platform) -> &'static dyn Site {
+    match platform {
+        Platform::Leetcode => &Leetcode,
+        Platform::Atcoder => &Atcoder,
+        Platform::Codeforces => &Codeforces,
+    }
+}

@@ -1,0 +1,40 @@
+//! The folder that holds the store, releases, runs and the operator's settings.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug)]
+pub struct Home(PathBuf);
+
+impl Home {
+    pub const DEFAULT: &str = "datasets";
+    pub const DEFAULT_FOR_SAMPLE: &str = "datasets/sample-home";
+
+    pub fn at(folder: impl Into<PathBuf>) -> Self {
+        Self(folder.into())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn store(&self) -> PathBuf {
+        self.0.join("contestbench.db")
+    }
+
+    pub fn releases(&self) -> PathBuf {
+        self.0.join("releases")
+    }
+
+    pub fn runs(&self) -> PathBuf {
+        self.0.join("runs")
+    }
+
+    pub fn sources(&self) -> PathBuf {
+        self.0.join("sources")
+    }
+
+    /// Holds only what can be made again.
+    pub fn cache(&self) -> PathBuf {
+        self.0.join("cache")
+    }
+}

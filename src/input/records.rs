@@ -1,0 +1,165 @@
+//! A stream of JSON objects, from JSON Lines or from one array, one object in memory at a time.
+
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::de::DeserializeOwned;
+
+/// The largest record. One LiveCodeBench row can be hundreds of megabytes.
+const RECORD_LIMIT: usize = 2 << 30;
+
+pub struct Records {
+    path: PathBuf,
+    reader: Box<dyn BufRead>,
+    line: usize,
+    in_array: bool,
+    ended: bool,
+}
+
+pub struct Record {
+    /// The file and line, for messages.
+    pub place: String,
+    json: Vec<u8>,
+}
+
+impl Record {
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.json
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_slice(&self.json).map_err(|error| {
+            let message = error.to_string();
+            anyhow!("{}: {}", self.place, message.split(" at line ").next().unwrap_or(&message))
+        })
+    }
+}
+
+impl Records {
+    pub fn open(path: &Path) -> Result<Self> {
+        Ok(Self::new(path, super::open(path)?))
+    }
+
+    pub fn new(path: &Path, reader: Box<dyn BufRead>) -> Self {
+        Self { path: path.to_owned(), reader, line: 1, in_array: false, ended: false }
+    }
+
+    /// Moves to the next opening brace. False at the end of the file.
+    fn find_start(&mut self) -> Result<bool> {
+        while let Some(&byte) = self.reader.fill_buf()?.first() {
+            match byte {
+                b'{' => return Ok(true),
+                b'\n' => self.line += 1,
+                b'[' if !self.in_array => self.in_array = true,
+                b']' if self.in_array => self.in_array = false,
+                // 0x1a ends text files that DOS tools have joined.
+                b' ' | b'\t' | b'\r' | b',' | 0x1a => {}
+                _ => bail!("expected a JSON object, found '{}'", byte.escape_ascii()),
+            }
+            self.reader.consume(1);
+        }
+        if self.in_array {
+            bail!("the file ends inside its JSON array, so it may be cut short");
+        }
+        Ok(false)
+    }
+
+    /// Takes bytes up to the matching brace, and says how many lines they span.
+    fn take_object(&mut self) -> Result<(Vec<u8>, usize)> {
+        let (mut json, mut lines) = (Vec::new(), 0);
+        let (mut depth, mut quoted, mut escaped) = (0usize, false, false);
+        loop {
+            let buffer = self.reader.fill_buf()?;
+            if buffer.is_empty() {
+                bail!("the JSON object that starts here never ends, so the file may be cut short");
+            }
+            let mut used = 0;
+            for &byte in buffer {
+                used += 1;
+                match byte {
+                    b'\n' if quoted => bail!("a JSON string runs past the end of its line"),
+                    _ if escaped => escaped = false,
+                    b'\\' if quoted => escaped = true,
+                    b'"' => quoted = !quoted,
+                    _ if quoted => {}
+                    b'\n' => lines += 1,
+                    b'{' => depth += 1,
+                    b'}' => {
+                        depth -= 1;
+                        if depth == 0 {
+                            break;
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            json.extend_from_slice(&buffer[..used]);
+            self.reader.consume(used);
+            if depth == 0 {
+                return Ok((json, lines));
+            }
+            if json.len() > RECORD_LIMIT {
+                bail!("the record is over the limit of {} GiB", RECORD_LIMIT >> 30);
+            }
+        }
+    }
+
+    fn place(&self) -> String {
+        format!("{}, line {}", self.path.display(), self.line)
+    }
+
+    fn read(&mut self) -> Result<Option<Record>> {
+        if !self.find_start()? {
+            return Ok(None);
+        }
+        let (place, (json, lines)) = (self.place(), self.take_object()?);
+        self.line += lines;
+        Ok(Some(Record { place, json }))
+    }
+}
+
+/// An error ends the stream, because the next record's start is unknown after it.
+impl Iterator for Records {
+    type Item = Result<Record>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.ended {
+            return None;
+        }
+        let record = self.read().with_context(|| self.place()).transpose();
+        self.ended = !matches!(record, Some(Ok(_)));
+        record
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn read(text: &'static str) -> Result<Vec<Value>> {
+        Records::new(Path::new("f"), Box::new(text.as_bytes())).map(|record| record?.parse()).collect()
+    }
+
+    #[test]
+    fn arrays_and_lines_read_alike() {
+        let expected = [json!({"a": "}\"\\"}), json!({"b": {}})];
+        assert_eq!(read("{\"a\": \"}\\\"\\\\\"}\r\n\r\n{\"b\": {}}").unwrap(), expected);
+        assert_eq!(read("[\n {\n\"a\": \"}\\\"\\\\\"\n},\n {\"b\": {}}\n]\n").unwrap(), expected);
+    }
+
+    #[test]
+    fn damage_is_reported_with_its_line() {
+        for (text, message) in [
+            ("{}\n{\"a\": ", "f, line 2: the JSON object"),
+            ("[{},\n{}", "f, line 2: the file ends inside"),
+            ("{}\n\nid,code", "f, line 3: expected a JSON object"),
+            ("{}\n{\"a\" 1}", "f, line 2: expected `:`"),
+        ] {
+            let error = format!("{:#}", read(text).unwrap_err());
+            assert!(error.starts_with(message), "{error}");
+        }
+    }
+}

@@ -1,0 +1,298 @@
+"""The warm fork server for Python programs. `src/sandbox/mod.rs` describes its place and its protocol.
+
+Arguments: the module search path, the CPU limit in seconds, and the child's seccomp filter in hex.
+
+A request is a digit (how many files are attached), then `s` for source or `c` for the bytecode that an earlier
+run left, then a JSON object with `argv` or `function`, or nothing for a plain program.
+
+A child pays for every page of this process that it touches, so the common path is short and binds its names early.
+"""
+
+from __future__ import annotations
+
+import sys
+
+sys.path[:] = sys.argv[1].split("\n")
+
+import _signal  # type: ignore[import-not-found]
+import atexit
+import builtins
+import ctypes
+import gc
+import marshal
+import os
+import resource
+import site
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType
+    from typing import Any, NoReturn
+
+VALUE, PROGRAM, COMPILED, ATTACHED, CONTROL = 3, 4, 5, 6, 9
+PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 4, 22, 2
+FILE_NAME = "solution.py"
+RECURSION_LIMIT = 1_000_000
+# The main thread's stack limit would be every thread's size, and three of those exhaust the address space.
+THREAD_STACK_BYTES = 32 << 20
+
+# What LiveCodeBench puts in scope: every public name of these, later ones winning, and all but the last two themselves.
+PRELUDE = (
+    "string re datetime collections heapq bisect copy math random statistics itertools functools operator "
+    "io sys json builtins typing"
+)
+
+
+class ListNode:
+    def __init__(self, val: Any = 0, next: ListNode | None = None) -> None:
+        self.val = val
+        self.next = next
+
+
+class TreeNode:
+    def __init__(self, val: Any = 0, left: TreeNode | None = None, right: TreeNode | None = None) -> None:
+        self.val = val
+        self.left = left
+        self.right = right
+
+
+class Filter(ctypes.Structure):
+    _fields_ = (("steps", ctypes.c_ushort), ("code", ctypes.c_char_p))
+
+
+def warm_up() -> None:
+    """Makes the interpreter what a program should find. The names go among the built-ins, so its globals are empty."""
+    site.setquit()
+    # These hooks would reseed `random` and rebuild the locks of `threading` in every child.
+    register, os.register_at_fork = os.register_at_fork, lambda **_: None
+    names: dict[str, Any] = {"ListNode": ListNode, "TreeNode": TreeNode}
+    modules = PRELUDE.split()
+    exec("".join(f"from {module} import *\n" for module in modules) + f"import {', '.join(modules[:-2])}", names)
+    threading = __import__("threading")
+    os.register_at_fork = register
+    vars(builtins).update((name, value) for name, value in names.items() if not name.startswith("__"))
+
+    threading.stack_size(THREAD_STACK_BYTES)
+    random = names["random"]
+    random.seed(0)
+    # numpy takes its default seed from here.
+    entropy = random.Random(1)
+    random._urandom = lambda size: bytes(entropy.getrandbits(8) for _ in range(size))
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    # Python ignores this signal, and a program that swallows errors would then write forever.
+    _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
+    sys.argv[:] = [FILE_NAME]
+
+
+def read_file(descriptor: int) -> bytes:
+    return os.pread(descriptor, os.lseek(descriptor, 0, os.SEEK_END), 0)
+
+
+def write_file(descriptor: int, content: bytes) -> None:
+    while content:
+        content = content[os.write(descriptor, content) :]
+
+
+def report(error: BaseException) -> None:
+    """Prints a traceback that starts in the program."""
+    frames = error.__traceback__
+    while frames is not None and frames.tb_frame.f_globals is globals():
+        frames = frames.tb_next
+    sys.__excepthook__(type(error), error.with_traceback(frames), frames)
+
+
+def exit_status(error: BaseException) -> int:
+    """Reports what ended a program, as the interpreter would."""
+    if not isinstance(error, SystemExit):
+        report(error)
+        return 1
+    if error.code is None or isinstance(error.code, int):
+        return (error.code or 0) & 0xFF
+    print(error.code, file=sys.stderr)
+    return 1
+
+
+def flush() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        if stream is not None:
+            # A program may have closed or detached a stream, or replaced it with something that cannot flush.
+            try:
+                stream.flush()
+            except (AttributeError, ValueError, OSError):
+                continue
+
+
+def load(code: CodeType, name: str) -> dict[str, Any]:
+    module = sys.modules[name] = type(sys)(name)
+    scope = vars(module)
+    scope["__file__"] = FILE_NAME
+    scope["__builtins__"] = builtins
+    exec(code, scope)
+    return scope
+
+
+def run_script(code: CodeType) -> int:
+    """Runs a program and shuts down as the interpreter does, but leaves the server's own modules alone."""
+    status = 0
+    try:
+        load(code, "__main__")
+    except BaseException as error:
+        status = exit_status(error)
+    threading = sys.modules["threading"]
+    if threading.active_count() > 1:
+        threading._shutdown()
+    atexit._run_exitfuncs()
+    flush()
+    # Files that the program left open, and its own buffering classes, write out when they are destroyed.
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+    sys.modules.pop("__main__", None)
+    gc.collect()
+    flush()
+    return status
+
+
+def to_argument(kind: str, value: Any, scope: dict[str, Any]) -> Any:
+    """Builds LeetCode's lists and trees from their JSON form, with the program's own node class if it has one."""
+    if "Node" not in kind:
+        return value
+    if kind.endswith("[]"):
+        return [to_argument(kind[:-2], item, scope) for item in value]
+    make = scope.get(kind) or getattr(builtins, kind)
+    nodes = [None if item is None else make(item) for item in value or ()]
+    if kind == "ListNode":
+        for index in range(1, len(nodes)):
+            setattr(nodes[index - 1], "next", nodes[index])
+    else:
+        children = iter(nodes[1:])
+        for node in nodes:
+            if node is not None:
+                node.left, node.right = next(children, None), next(children, None)
+    return nodes[0] if nodes else None
+
+
+def from_answer(kind: str, value: Any) -> Any:
+    if "Node" not in kind:
+        return value
+    if kind.endswith("[]"):
+        return [from_answer(kind[:-2], item) for item in value]
+    items: list[Any] = []
+    queue, seen = [value], set()
+    for node in queue:
+        items.append(None if node is None else node.val)
+        if node is not None:
+            if id(node) in seen and kind == "ListNode":
+                raise ValueError("the list has a cycle")
+            seen.add(id(node))
+            queue.extend((node.next,) if kind == "ListNode" else (node.left, node.right))
+    while items and items[-1] is None:
+        items.pop()
+    return items
+
+
+def plain(value: Any) -> Any:
+    """The data in a numpy value, a deque or another sequence."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, sys.modules["collections.abc"].Sequence) and not isinstance(value, (bytes, bytearray)):
+        return list(value)
+    raise TypeError(f"a {type(value).__name__} is not plain data")
+
+
+def run_function(code: CodeType, function: dict[str, Any], decode: Callable[[str], Any], encode: Callable[[Any], str]) -> int:
+    """Calls the function on the arguments in standard input, and leaves its answer as JSON."""
+    lines = [line for line in read_file(0).decode().split("\n") if line.strip()]
+    try:
+        try:
+            scope = load(code, "__main__")
+        except (Exception, SystemExit):
+            # A demonstration under `if __name__ == "__main__"` is no part of the answer, and may fail.
+            if "__name__" not in code.co_names:
+                raise
+            scope = load(code, "solution")
+        name, in_place = function["name"], function["in_place"]
+        kinds = [param["type"] for param in function["params"]] + [""] * len(lines)
+        arguments = [to_argument(kinds[index], decode(line), scope) for index, line in enumerate(lines)]
+        if "Solution" not in scope and name not in scope:
+            raise NameError("name 'Solution' is not defined")
+        answer = (getattr(scope["Solution"](), name) if "Solution" in scope else scope[name])(*arguments)
+    except BaseException as error:
+        report(error)
+        flush()
+        return 1
+    try:
+        kind = function["returns"]
+        if in_place:
+            kind, changed = kinds[in_place["param"]], arguments[in_place["param"]]
+            answer = changed[: answer + 0] if in_place["returns_length"] else changed
+        text = encode(from_answer(kind, answer))
+    except (TypeError, ValueError, AttributeError, RecursionError) as error:
+        text = f"<{error}>"
+    write_file(VALUE, text.encode())
+    return 0
+
+
+def run(request: bytes, decode: Callable[[str], Any], encode: Callable[[Any], str]) -> int:
+    program = read_file(PROGRAM)
+    if request[1:2] == b"c":
+        code = marshal.loads(program)
+    else:
+        try:
+            code = compile(program, FILE_NAME, "exec", dont_inherit=True)
+        except Exception as error:
+            report(error)
+            flush()
+            return 1
+        write_file(COMPILED, marshal.dumps(code))
+    os.closerange(PROGRAM, ATTACHED)
+    if len(request) > 2:
+        details = decode(request[2:].decode())
+        if "function" in details:
+            return run_function(code, details["function"], decode, encode)
+        sys.argv.extend(details["argv"])
+    os.close(VALUE)
+    return run_script(code)
+
+
+def serve() -> NoReturn:
+    cpu_limit = (int(sys.argv[2]),) * 2
+    code = bytes.fromhex(sys.argv[3])
+    child_filter = ctypes.byref(Filter(len(code) // 8, code))
+    prctl = ctypes.CDLL(None).prctl
+    if prctl(PR_SET_DUMPABLE, 0, 0, 0, 0):
+        raise OSError("prctl failed")
+    warm_up()
+    json = sys.modules["json"]
+    decode, encode = json.JSONDecoder().decode, json.JSONEncoder(separators=(",", ":"), default=plain).encode
+    fork, wait4, read, write, leave = os.fork, os.wait4, os.read, os.write, os._exit
+    gc.collect()
+    if hasattr(gc, "freeze"):
+        gc.freeze()
+
+    write(CONTROL, b"ready")
+    while child := fork():
+        _, status, usage = wait4(child, 0)
+        write(CONTROL, b"done %d %d %d" % (status, (usage[0] + usage[1]) * 1e6, usage[2]))
+
+    # An exception up to here ends the child with the control socket unread, so the supervisor is told.
+    try:
+        resource.setrlimit(resource.RLIMIT_CPU, cpu_limit)
+        if prctl(PR_SET_PDEATHSIG, _signal.SIGKILL) or prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, child_filter):
+            raise OSError("the child's seccomp filter was refused")
+        request = read(CONTROL, 16384)
+        os.closerange(ATTACHED + request[0] - ord("0"), CONTROL + 1)
+    except Exception as error:
+        write(CONTROL, repr(error).encode())
+        leave(1)
+    status = 1
+    try:
+        status = run(request, decode, encode)
+    except BaseException as error:
+        report(error)
+    finally:
+        leave(status)
+
+
+serve()

@@ -1,0 +1,98 @@
+//! Program, tests and checker in; verdict out. Expected answers never enter a program's jail.
+
+mod cache;
+mod check;
+mod doctor;
+mod language;
+mod pool;
+mod task;
+mod verdict;
+mod worker;
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use anyhow::{Result, anyhow};
+
+pub use doctor::{Standing, examine};
+pub use pool::Batch;
+pub use task::Task;
+pub use verdict::{FailedTest, Outcome, Verdict};
+pub use worker::{Program, Worker};
+
+use crate::problem::Language;
+use crate::sandbox::{ADDRESS_SLACK_MB, Isolation, Limits, Sandbox};
+use language::Runtime;
+
+#[derive(Clone)]
+pub struct Settings {
+    pub python: PathBuf,
+    pub cxx: PathBuf,
+    pub limits: Limits,
+    /// How many programs run at once. By default, as many as the cores and the free memory allow.
+    pub jobs: Option<usize>,
+    /// Use this isolation or none.
+    pub isolation: Option<Isolation>,
+    pub cache_folder: PathBuf,
+    pub cache_verdicts: bool,
+    /// Paths that no program may see.
+    pub secrets: Vec<PathBuf>,
+}
+
+pub struct Judge {
+    pub settings: Settings,
+    pub sandbox: Sandbox,
+    /// By language, each looked for when it is first needed.
+    runtimes: [OnceLock<Result<Box<dyn Runtime>, String>>; 2],
+}
+
+impl Judge {
+    /// Fails if this host has no sandbox.
+    pub fn new(settings: Settings) -> Result<Self> {
+        let sandbox = Sandbox::detect(settings.isolation, &settings.secrets)?;
+        Ok(Self { settings, sandbox, runtimes: Default::default() })
+    }
+
+    /// Also fails if the language has no runtime here.
+    pub fn ready_for(settings: Settings, language: Language) -> Result<Self> {
+        let judge = Self::new(settings)?;
+        judge.runtime(language)?;
+        Ok(judge)
+    }
+
+    fn runtime(&self, language: Language) -> Result<&dyn Runtime> {
+        let find = || language::find(language, &self.settings).map_err(|error| format!("{error:#}"));
+        self.runtimes[language as usize].get_or_init(find).as_deref().map_err(|cause| anyhow!("{cause}"))
+    }
+
+    /// The interpreter or compiler, for people to read.
+    pub fn runtime_name(&self, language: Language) -> Result<&str> {
+        Ok(self.runtime(language)?.name())
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.settings.jobs.unwrap_or_else(|| {
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            let each = (self.settings.limits.memory_mb + ADDRESS_SLACK_MB) << 20;
+            cores.min(free_memory().map_or(cores, |free| (free / each) as usize)).max(1)
+        })
+    }
+}
+
+/// In bytes: what the host has free, or the limit of a cgroup that this process is in if that is less.
+fn free_memory() -> Option<u64> {
+    let read = |path: &std::path::Path| std::fs::read_to_string(path).unwrap_or_default();
+    let host = read("/proc/meminfo".as_ref()).lines().find_map(|line| {
+        Some(line.strip_prefix("MemAvailable:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok()? << 10)
+    });
+    let groups = read("/proc/self/cgroup".as_ref());
+    let limits = groups.lines().filter_map(|line| line.split_once(":/")).flat_map(|(kind, group)| {
+        let (root, file) =
+            if kind.contains("memory") { ("memory", "memory.limit_in_bytes") } else { ("", "memory.max") };
+        let files = std::path::Path::new(group)
+            .ancestors()
+            .map(move |group| format!("/sys/fs/cgroup/{root}/{}/{file}", group.display()));
+        files.filter_map(|file| read(file.as_ref()).trim().parse::<u64>().ok())
+    });
+    limits.chain(host).min()
+}

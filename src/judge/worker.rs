@@ -1,0 +1,244 @@
+//! One core's worth of judging: its jails, and one program on one test.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::language::Call;
+use super::task::TestData;
+use super::{FailedTest, Judge, Outcome, Verdict, check};
+use crate::problem::{Checker, Function, Language};
+use crate::sandbox::{End, Exit, Jail, Job, Limits, Stream};
+use crate::util::excerpt;
+
+/// How much of a test or an error is kept, in characters.
+const SHOWN: usize = 300;
+const SHOWN_OF_ERROR: usize = 600;
+/// A checker has limits of its own: the operator's choice for programs must not make it fail.
+const CHECKER_LIMITS: Limits = Limits { cpu_ms: 30_000, wall_ms: 30_000, memory_mb: 2048, output_mb: 64 };
+const TRIES: usize = 3;
+
+pub struct Program {
+    pub language: Language,
+    pub source: String,
+    /// Bytecode or an executable, or else what the compiler said.
+    compiled: OnceLock<Result<Vec<u8>, String>>,
+}
+
+impl Program {
+    pub fn new(language: Language, source: impl Into<String>) -> Self {
+        Self { language, source: source.into(), compiled: OnceLock::new() }
+    }
+}
+
+/// One run, before any comparison.
+pub struct Run {
+    /// What it printed or returned, or else why it failed.
+    pub result: Result<Vec<u8>, (Verdict, String)>,
+    pub cpu: Duration,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Role {
+    Compiler,
+    Runner,
+    Checker,
+}
+
+pub struct Worker<'a> {
+    judge: &'a Judge,
+    jails: HashMap<(usize, Role), Option<Jail>>,
+    proved: Vec<Language>,
+    /// The checker program that was used last, to compile it once.
+    checker: Option<Program>,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(judge: &'a Judge) -> Self {
+        Self { judge, jails: HashMap::new(), proved: Vec::new(), checker: None }
+    }
+
+    /// Runs an echo program in the real sandbox. Without this, a broken runtime would fail every program.
+    pub fn prove(&mut self, language: Language) -> Result<()> {
+        if self.proved.contains(&language) {
+            return Ok(());
+        }
+        let runtime = self.judge.runtime(language)?;
+        let context = || format!("{} does not work in the sandbox", runtime.name());
+        let run = self.run(&Program::new(language, runtime.echo()), None, b"echo\n", None).with_context(context)?;
+        match run.result {
+            Ok(output) => ensure!(output == b"echo\n", "{}: a program that should print its input did not", context()),
+            Err((verdict, error)) => bail!("{}: {verdict}: {error}", context()),
+        }
+        self.proved.push(language);
+        Ok(())
+    }
+
+    /// `None` for the compiler of a language that has none.
+    fn jail(&mut self, language: Language, role: Role) -> Result<Option<&mut Jail>> {
+        let slot = match self.jails.entry((language as usize, role)) {
+            Entry::Occupied(slot) => slot.into_mut(),
+            Entry::Vacant(slot) => {
+                let runtime = self.judge.runtime(language)?;
+                let plan = match role {
+                    Role::Compiler => runtime.compiler(&self.judge.sandbox)?,
+                    Role::Runner => Some(runtime.runner(self.judge.settings.limits, false)),
+                    Role::Checker => Some(runtime.runner(CHECKER_LIMITS, true)),
+                };
+                slot.insert(plan.map(|plan| self.judge.sandbox.jail(plan)).transpose()?)
+            }
+        };
+        Ok(slot.as_mut())
+    }
+
+    /// Runs a program on one input. An error is a fault that retries did not cure.
+    pub fn run(
+        &mut self,
+        program: &Program,
+        function: Option<&Function>,
+        input: &[u8],
+        abandon: Option<&dyn Fn() -> bool>,
+    ) -> Result<Run> {
+        let call = function.map_or(Call::Script { attached: false }, Call::Function);
+        let job = Job { stdin: input, abandon, ..Job::default() };
+        let mut run = self.try_run(program, Role::Runner, call, job);
+        for _ in 1..TRIES {
+            if run.is_err() && !abandon.is_some_and(|abandon| abandon()) {
+                run = self.try_run(program, Role::Runner, call, job);
+            }
+        }
+        Ok(run?.0)
+    }
+
+    fn try_run(&mut self, program: &Program, role: Role, call: Call, job: Job) -> Result<(Run, End)> {
+        let runtime = self.judge.runtime(program.language)?;
+        if program.compiled.get().is_none()
+            && let Some(compiler) = self.jail(program.language, Role::Compiler)?
+        {
+            let exit = compiler.run(Job { stdin: program.source.as_bytes(), ..Job::default() })?;
+            let compiled = match exit.end {
+                End::Status(0) => Ok(compiler.read(Stream::Stdout)?),
+                end => Err(error_text(compiler, end)?),
+            };
+            drop(program.compiled.set(compiled));
+        }
+        let compiled = match program.compiled.get() {
+            Some(Err(error)) => {
+                return Ok((
+                    Run { result: Err((Verdict::CompileError, error.clone())), cpu: Duration::ZERO },
+                    End::Status(-1),
+                ));
+            }
+            Some(Ok(compiled)) => Some(compiled.as_slice()),
+            None => None,
+        };
+        let jail = self.jail(program.language, role)?.context("the language has no runner")?;
+        let request = runtime.request(call, compiled.is_some());
+        let Exit { end, cpu } =
+            jail.run(Job { request: &request, program: compiled.unwrap_or(program.source.as_bytes()), ..job })?;
+        if compiled.is_none() {
+            let bytecode = jail.read(Stream::Compiled)?;
+            if bytecode.is_empty() && matches!(end, End::Status(_) | End::Signal(_)) {
+                let error = error_text(jail, end)?;
+                drop(program.compiled.set(Err(error.clone())));
+                return Ok((Run { result: Err((Verdict::CompileError, error)), cpu }, End::Status(-1)));
+            } else if matches!(end, End::Status(_)) {
+                drop(program.compiled.set(Ok(bytecode)));
+            }
+        }
+        let result = match (end, call) {
+            (End::Status(0), Call::Script { .. }) => Ok(jail.read(Stream::Stdout)?),
+            (End::Status(0), Call::Function(_)) => Some(jail.read(Stream::Value)?)
+                .filter(|value| !value.is_empty())
+                .ok_or_else(|| (Verdict::RuntimeError, "the program exited before the function returned".to_owned())),
+            _ => {
+                let error = error_text(jail, end)?;
+                let verdict = match end {
+                    End::CpuLimit | End::WallLimit => Verdict::TimeLimit,
+                    End::MemoryLimit => Verdict::MemoryLimit,
+                    End::OutputLimit => Verdict::OutputLimit,
+                    _ if error.lines().rev().take(2).any(|line| runtime.out_of_memory(line)) => Verdict::MemoryLimit,
+                    _ => Verdict::RuntimeError,
+                };
+                Err((verdict, error))
+            }
+        };
+        Ok((Run { result, cpu }, end))
+    }
+
+    /// Whether the answer passes. An error means that a checker program broke.
+    pub fn passes(
+        &mut self,
+        checker: &Checker,
+        is_function: bool,
+        input: &[u8],
+        expected: &[u8],
+        answer: &[u8],
+    ) -> Result<bool> {
+        let same = check::passes(checker, is_function, expected, answer);
+        let (Checker::Program { language, source }, false) = (checker, same) else { return Ok(same) };
+        let known = self.checker.take().filter(|known| known.source == *source);
+        let program = known.unwrap_or_else(|| Program::new(*language, source));
+        let job = Job { attached: &[input, answer, expected], ..Job::default() };
+        let run = self.try_run(&program, Role::Checker, Call::Script { attached: true }, job);
+        self.checker = Some(program);
+        match run.context("the checker program could not run")? {
+            (Run { result: Ok(_), .. }, _) => Ok(true),
+            // These are testlib's statuses for a wrong answer and a malformed one. A Python crash has status 1 too.
+            (Run { result: Err((_, said)), .. }, End::Status(1 | 2))
+                if !said.contains("File \"solution.py\", line") =>
+            {
+                Ok(false)
+            }
+            (Run { result: Err((verdict, error)), .. }, _) => bail!("the checker program failed: {verdict}: {error}"),
+        }
+    }
+
+    /// The outcome of one test alone.
+    pub(super) fn test(
+        &mut self,
+        program: &Program,
+        task: &super::Task,
+        test: &TestData,
+        abandon: &dyn Fn() -> bool,
+    ) -> Outcome {
+        let mut judge = || {
+            let Run { result, cpu } = self.run(program, task.function, &test.input, Some(abandon))?;
+            let (verdict, output, error) = match result {
+                Ok(answer) => {
+                    let right =
+                        self.passes(task.checker, task.function.is_some(), &test.input, &test.expected, &answer)?;
+                    (if right { Verdict::Accepted } else { Verdict::WrongAnswer }, answer, None)
+                }
+                Err((verdict, error)) => (verdict, Vec::new(), Some(error)),
+            };
+            let shown = |bytes: &[u8]| excerpt(&String::from_utf8_lossy(bytes), SHOWN);
+            let failing_test = (!matches!(verdict, Verdict::Accepted | Verdict::CompileError)).then(|| FailedTest {
+                index: test.index,
+                origin: test.origin,
+                input: shown(&test.input),
+                expected: shown(&test.expected),
+                output: shown(&output),
+            });
+            anyhow::Ok(Outcome { verdict, cpu_ms: cpu.as_secs_f64() * 1000.0, failing_test, error })
+        };
+        judge().unwrap_or_else(|error| Outcome::of(Verdict::Fault, Some(format!("{error:#}"))))
+    }
+}
+
+fn error_text(jail: &Jail, end: End) -> Result<String> {
+    let said = || anyhow::Ok(jail.tail(Stream::Stderr, SHOWN_OF_ERROR)?.trim().to_owned());
+    Ok(match end {
+        End::Status(status) => {
+            Some(said()?).filter(|said| !said.is_empty()).unwrap_or_else(|| format!("exit status {status}"))
+        }
+        End::Signal(signal) => format!("{}\nended by signal {signal}", said()?).trim().to_owned(),
+        End::CpuLimit => "over the limit on CPU time".to_owned(),
+        End::WallLimit => "over the limit on time spent waiting".to_owned(),
+        End::MemoryLimit => "over the limit on memory".to_owned(),
+        End::OutputLimit => "over the limit on output".to_owned(),
+    })
+}

@@ -1,0 +1,227 @@
+//! The vocabulary: problem, test, checker and selection. No I/O.
+
+mod checker;
+mod contest;
+mod function;
+mod selection;
+mod solution;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use checker::{Checker, Unit};
+pub use contest::{Contest, Entry};
+pub use function::{Function, InPlace, Param};
+pub use selection::Selection;
+pub use solution::{Author, Solution};
+
+use crate::util::{digest, display_as_serde, regex};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Platform {
+    Leetcode,
+    Atcoder,
+    Codeforces,
+}
+
+impl Platform {
+    pub fn all() -> impl Iterator<Item = Self> {
+        <Self as clap::ValueEnum>::value_variants().iter().copied()
+    }
+
+    /// The site's own address, which links use whatever address a page was fetched from.
+    pub const fn site(self) -> &'static str {
+        match self {
+            Self::Leetcode => "https://leetcode.com",
+            Self::Atcoder => "https://atcoder.jp",
+            Self::Codeforces => "https://codeforces.com",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Difficulty {
+    Easy,
+    Medium,
+    Hard,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    Python,
+    Cpp,
+}
+
+impl Language {
+    pub fn of_file(name: &std::path::Path) -> Option<Self> {
+        match name.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "py" => Some(Self::Python),
+            "cpp" | "cc" | "cxx" => Some(Self::Cpp),
+            _ => None,
+        }
+    }
+
+    pub fn of_source(code: &str) -> Self {
+        if regex!(r#"(?m)^\s*#\s*include\s*[<"]"#).is_match(code) { Self::Cpp } else { Self::Python }
+    }
+}
+
+/// A site's own measure of difficulty.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Rating {
+    /// AtCoder's points, or Codeforces' rating.
+    Number(u32),
+    /// LeetCode's label.
+    Label(String),
+}
+
+/// Something that stands in the way of grading a problem fairly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Flag {
+    Paid,
+    NoEnglish,
+    NotAlgorithmic,
+    ClassDesign,
+    CustomDriver,
+    Interactive,
+    OutputOnly,
+    FileIo,
+    SeveralAnswers,
+    Image,
+    NoExamples,
+}
+
+impl Flag {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Paid => "the statement is for paying users only",
+            Self::NoEnglish => "there is no English statement",
+            Self::NotAlgorithmic => "it is a database, shell, data-frame, concurrency or JavaScript exercise",
+            Self::ClassDesign => "it asks for a class with several methods",
+            Self::CustomDriver => "the site calls it through a driver of its own",
+            Self::Interactive => "the program talks with the judge, or is run twice",
+            Self::OutputOnly => "it has no input",
+            Self::FileIo => "it reads or writes named files",
+            Self::SeveralAnswers => "several answers are valid and it has no checker program",
+            Self::Image => "the statement proper holds a picture",
+            Self::NoExamples => "it has no examples",
+        }
+    }
+}
+
+/// Where a test came from. Tests run in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    Example,
+    Official,
+    Imported,
+    Generated,
+}
+
+display_as_serde!(Platform, Difficulty, Language, Flag, Origin);
+
+/// An input and the expected output. For a function: one JSON value per line, and one JSON value.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Case {
+    pub input: String,
+    pub output: String,
+}
+
+impl Case {
+    pub fn digest(&self) -> String {
+        digest([&self.input, &self.output])
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Test {
+    pub origin: Origin,
+    #[serde(flatten)]
+    pub case: Case,
+}
+
+/// What a problem's page says, normalised.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Content {
+    pub title: String,
+    /// Markdown with TeX, examples included.
+    pub statement: String,
+    pub examples: Vec<Case>,
+    pub time_limit_ms: Option<u32>,
+    pub memory_limit_mb: Option<u32>,
+    /// Empty for a problem that reads standard input.
+    pub starter_code: String,
+    /// Null for a problem that reads standard input.
+    pub function: Option<Function>,
+    pub checker: Checker,
+    pub flags: BTreeSet<Flag>,
+    pub rating: Option<Rating>,
+}
+
+impl Content {
+    /// Naming a checker says that it is fair to every valid answer.
+    pub fn set_checker(&mut self, checker: Checker) {
+        self.checker = checker;
+        self.flags.remove(&Flag::SeveralAnswers);
+    }
+}
+
+/// The tests of a problem, without their data.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TestSummary {
+    /// Depends on the tests' origins, order and content alone.
+    pub digest: String,
+    pub origins: BTreeMap<Origin, usize>,
+}
+
+impl TestSummary {
+    /// From each test's origin and [`Case::digest`].
+    pub fn of<'a>(tests: impl IntoIterator<Item = (Origin, &'a str)>) -> Self {
+        let mut origins = BTreeMap::new();
+        let digest = digest(tests.into_iter().map(|(origin, digest)| {
+            *origins.entry(origin).or_default() += 1;
+            format!("{origin} {digest}")
+        }));
+        Self { digest, origins }
+    }
+
+    pub fn count(&self) -> usize {
+        self.origins.values().sum()
+    }
+}
+
+/// A dated problem, as a release holds it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Problem {
+    /// LiveCodeBench's `question_id`.
+    pub id: String,
+    pub platform: Platform,
+    /// The earliest contest that held it.
+    pub contest: String,
+    /// That contest's start.
+    pub date: DateTime<Utc>,
+    /// The problem on its own site.
+    pub link: String,
+    pub difficulty: Difficulty,
+    /// The difficulty is a guess from the problem's place in its contest, until the site rates it.
+    pub provisional: bool,
+    #[serde(flatten)]
+    pub content: Content,
+    /// It has no hidden tests.
+    pub examples_only: bool,
+    pub tests: TestSummary,
+}
+
+/// The form in which ids are compared: other tools change their letter case.
+pub fn id_key(id: &str) -> String {
+    id.trim().to_ascii_lowercase()
+}

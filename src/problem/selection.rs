@@ -1,0 +1,53 @@
+use chrono::{DateTime, NaiveDate, Utc};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Difficulty, Platform, Problem};
+
+/// Which problems a command works on. An empty list or a missing date excludes nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Selection {
+    /// The first UTC day.
+    pub since: Option<NaiveDate>,
+    /// The last UTC day.
+    pub until: Option<NaiveDate>,
+    pub platforms: Vec<Platform>,
+    pub difficulties: Vec<Difficulty>,
+    pub include_examples_only: bool,
+}
+
+impl Selection {
+    pub fn has_date(&self, date: DateTime<Utc>) -> bool {
+        let day = date.date_naive();
+        self.since.is_none_or(|since| since <= day) && self.until.is_none_or(|until| day <= until)
+    }
+
+    pub fn has_platform(&self, platform: Platform) -> bool {
+        self.platforms.is_empty() || self.platforms.contains(&platform)
+    }
+
+    pub fn has(&self, platform: Platform, date: DateTime<Utc>, difficulty: Difficulty) -> bool {
+        self.has_date(date)
+            && self.has_platform(platform)
+            && (self.difficulties.is_empty() || self.difficulties.contains(&difficulty))
+    }
+
+    /// Whether the problem is in the window, platforms and difficulties, whatever tests it has.
+    pub fn covers(&self, problem: &Problem) -> bool {
+        self.has(problem.platform, problem.date, problem.difficulty)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ends_of_the_window_are_whole_days() {
+        let day = "2024-03-10".parse().ok();
+        let window = Selection { since: day, until: day, ..Selection::default() };
+        let has = |time: &str| window.has_date(time.parse().unwrap());
+        assert!(has("2024-03-10T00:00:00Z") && has("2024-03-10T23:59:59Z"));
+        assert!(!has("2024-03-09T23:59:59Z") && !has("2024-03-11T00:00:00Z"));
+    }
+}

@@ -1,0 +1,140 @@
+//! Finds a release on disk, reads it, and proves that it is whole.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::de::DeserializeOwned;
+
+use super::manifest::{FORMAT, LEFT_OUT, MANIFEST, Manifest, PROBLEMS, tests_file};
+use crate::catalog::LeftOut;
+use crate::files;
+use crate::home::Home;
+use crate::input::{self, Records};
+use crate::problem::{Problem, Test};
+use crate::progress::Progress;
+use crate::util::{digest, regex};
+
+pub struct Folder {
+    pub path: PathBuf,
+    pub manifest: Manifest,
+}
+
+/// The numbers of the home's releases, oldest first.
+pub fn versions(home: &Home) -> Result<Vec<u32>> {
+    let entries = match home.releases().read_dir() {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.with_context(|| format!("cannot read {}", home.releases().display()))?,
+    };
+    let mut numbers: Vec<_> = entries.flatten().filter_map(|entry| number(entry.file_name().to_str()?)).collect();
+    numbers.sort_unstable();
+    Ok(numbers)
+}
+
+fn number(name: &str) -> Option<u32> {
+    regex!(r"^v(0|[1-9][0-9]*)$").captures(name)?[1].parse().ok()
+}
+
+impl Folder {
+    pub(super) fn is_version(name: &str) -> bool {
+        name == "latest" || number(name).is_some()
+    }
+
+    /// `name` is `latest`, a version, or a path.
+    pub fn find(home: &Home, name: &str) -> Result<Self> {
+        if !Self::is_version(name) {
+            return Self::open(Path::new(name));
+        }
+        let (held, place) = (versions(home)?, home.releases());
+        match (held.last(), number(name)) {
+            (_, Some(wanted)) if held.contains(&wanted) => Self::of_version(home, wanted),
+            (Some(latest), None) => Self::of_version(home, *latest),
+            _ if Path::new(name).is_dir() => Self::open(Path::new(name)),
+            (Some(latest), _) => bail!("{} has no release {name}: the latest is v{latest}", place.display()),
+            (None, _) => bail!("{} has no release: run `release create`, or name another --home", place.display()),
+        }
+    }
+
+    pub fn of_version(home: &Home, version: u32) -> Result<Self> {
+        Self::open(&home.releases().join(format!("v{version}")))
+    }
+
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let file = path.join(MANIFEST);
+        ensure!(file.exists(), "{} is not a release: it has no {MANIFEST}", path.display());
+        let manifest: Manifest = input::read_versioned(&file, FORMAT)?;
+        let is_inside = |name: &&String| regex!(r"^(tests/)?[a-z0-9_]+\.jsonl\.zst$").is_match(name);
+        if let Some(name) = manifest.files.keys().find(|name| !is_inside(name)) {
+            bail!("{} is damaged: {name:?} is not the name of a release's file", file.display());
+        }
+        Ok(Self { path: path.to_owned(), manifest })
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned()
+    }
+
+    pub(super) fn version(&self) -> Option<u32> {
+        number(&self.name())
+    }
+
+    /// Fails unless the file is as the manifest describes it.
+    pub(super) fn check(&self, name: &str) -> Result<()> {
+        let path = self.path.join(name);
+        let damaged = |cause: &dyn std::fmt::Display| anyhow!("{} is damaged: {cause}", path.display());
+        let listed = self.manifest.files.get(name).ok_or_else(|| damaged(&"the manifest does not list it"))?;
+        let found = files::sha256(&path).map_err(|error| damaged(&error))?;
+        ensure!(found == *listed, damaged(&"its SHA-256 is not the one in the manifest"));
+        Ok(())
+    }
+
+    fn rows<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {
+        self.check(name)?;
+        Records::open(&self.path.join(name))?.map(|record| record?.parse()).collect()
+    }
+
+    pub(super) fn problems(&self) -> Result<Vec<Problem>> {
+        self.rows(PROBLEMS)
+    }
+
+    pub(super) fn left_out(&self) -> Result<Vec<LeftOut>> {
+        self.rows(LEFT_OUT)
+    }
+
+    pub(super) fn read_tests(&self, problem: &Problem, each: &mut dyn FnMut(Test) -> Result<()>) -> Result<()> {
+        let (path, mut count) = (self.path.join(tests_file(problem)), 0);
+        for record in Records::open(&path)? {
+            each(record?.parse()?)?;
+            count += 1;
+        }
+        ensure!(count == problem.tests.count(), "{} is damaged: it holds {count} tests", path.display());
+        Ok(())
+    }
+
+    /// What is wrong with the release: one message for each damaged file.
+    pub fn verify(&self) -> Vec<String> {
+        let progress = Progress::new("verifying", Some(self.manifest.files.len()));
+        let names = self.manifest.files.keys().inspect(|_| progress.advance(1));
+        let mut damage: Vec<_> = names.filter_map(|name| self.check(name).err()).collect();
+        if damage.is_empty() {
+            damage.extend(self.check_manifest().err());
+        }
+        damage.iter().map(|error| format!("{error:#}")).collect()
+    }
+
+    /// No other file vouches for the manifest, so it is worked out again from the rest.
+    fn check_manifest(&self) -> Result<()> {
+        let (problems, file) = (self.problems()?, self.path.join(MANIFEST));
+        let lines = Records::open(&self.path.join(PROBLEMS))?.map(|record| Ok(record?.into_bytes()));
+        let expected = Manifest {
+            // From the stored lines, which a later version might write differently.
+            digest: digest(lines.collect::<Result<Vec<_>>>()?),
+            files: self.manifest.files.clone(),
+            ..Manifest::of(&problems, self.left_out()?.len())
+        };
+        ensure!(expected == self.manifest, "{} is damaged: it does not describe the problems", file.display());
+        match problems.iter().find(|problem| !self.manifest.files.contains_key(&tests_file(problem))) {
+            Some(problem) => bail!("{} is damaged: it does not list the tests of {}", file.display(), problem.id),
+            None => Ok(()),
+        }
+    }
+}

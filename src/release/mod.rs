@@ -1,0 +1,120 @@
+//! Releases: frozen sets of problems with their tests, and the files that they are exchanged in.
+
+mod create;
+mod export;
+mod folder;
+mod import;
+mod livecodebench;
+mod manifest;
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+pub use create::{Created, create};
+pub use export::{Format, export};
+pub use folder::{Folder, versions};
+pub use import::import;
+#[cfg(test)]
+pub use manifest::Manifest;
+
+use crate::home::Home;
+use crate::judge::Task;
+use crate::problem::{Problem, Selection, Test, id_key};
+use crate::util::{Usage, digest, regex};
+
+/// What `R` names, opened. No test is read until it is asked for.
+pub struct Release {
+    pub name: String,
+    /// Depends on the content alone.
+    pub digest: String,
+    pub problems: Vec<Problem>,
+    tests: Tests,
+}
+
+enum Tests {
+    Folder(Box<Folder>),
+    /// A LiveCodeBench file, which is graded whole.
+    File(livecodebench::Spooled),
+}
+
+/// The problems that a selection takes.
+pub struct Selected<'a> {
+    pub problems: Vec<&'a Problem>,
+    /// Those that it would take too, if they had hidden tests.
+    pub examples_only: Vec<&'a Problem>,
+}
+
+impl Release {
+    /// `name` is `latest`, `v3`, `v2..v3`, a release folder or a LiveCodeBench file.
+    pub fn open(home: &Home, name: &str) -> Result<Self> {
+        if let Some(range) = regex!(r"^(v[0-9]+)\.\.(v[0-9]+|latest)$").captures(name) {
+            let (before, after) = (Folder::find(home, &range[1])?, Folder::find(home, &range[2])?);
+            if before.version() >= after.version() {
+                bail!(Usage(format!("{name} is empty: write the older release first")));
+            }
+            let (before, mut after) = (Self::of_folder(before)?, Self::of_folder(after)?);
+            let known: HashSet<_> = before.problems.iter().map(|problem| id_key(&problem.id)).collect();
+            after.problems.retain(|problem| !known.contains(&id_key(&problem.id)));
+            let name = format!("{}..{}", before.name, after.name);
+            return Ok(Self { name, digest: digest([before.digest, after.digest.clone()]), ..after });
+        }
+        let path = Path::new(name);
+        if Folder::is_version(name) || path.is_dir() {
+            return Self::of_folder(Folder::find(home, name)?);
+        }
+        if !path.exists() {
+            bail!("there is no release {name}: name `latest`, a version such as `v1`, a folder or a file");
+        }
+        livecodebench::open(home, path)
+    }
+
+    fn of_folder(folder: Folder) -> Result<Self> {
+        Ok(Self {
+            name: folder.name(),
+            digest: folder.manifest.digest.clone(),
+            problems: folder.problems()?,
+            tests: Tests::Folder(Box::new(folder)),
+        })
+    }
+
+    pub fn select(&self, selection: &Selection) -> Selected<'_> {
+        let whole = selection.include_examples_only || matches!(self.tests, Tests::File(_));
+        let covered = self.problems.iter().filter(|problem| selection.covers(problem));
+        let (problems, examples_only) = covered.partition(|problem| whole || !problem.examples_only);
+        Selected { problems, examples_only }
+    }
+
+    /// For a message about a selection that took nothing.
+    pub fn describe(&self) -> String {
+        let days = || self.problems.iter().map(|problem| problem.date.date_naive());
+        match days().min().zip(days().max()) {
+            Some((first, last)) => format!("{} has problems from {first} to {last}", self.name),
+            None => format!("{} has no problems", self.name),
+        }
+    }
+
+    pub fn by_id(&self) -> HashMap<String, &Problem> {
+        self.problems.iter().map(|problem| (id_key(&problem.id), problem)).collect()
+    }
+
+    /// Fails if the tests of one of these problems are damaged.
+    pub fn check_tests<'a>(&self, problems: impl IntoIterator<Item = &'a Problem>) -> Result<()> {
+        let Tests::Folder(folder) = &self.tests else { return Ok(()) };
+        problems.into_iter().try_for_each(|problem| folder.check(&manifest::tests_file(problem)))
+    }
+
+    /// Hands over the problem's tests one at a time, examples first.
+    pub fn read_tests(&self, problem: &Problem, each: &mut dyn FnMut(Test) -> Result<()>) -> Result<()> {
+        match &self.tests {
+            Tests::Folder(folder) => folder.read_tests(problem, each),
+            Tests::File(file) => file.read_tests(problem, each),
+        }
+        .with_context(|| format!("the tests of {}", problem.id))
+    }
+
+    pub fn task<'a>(&'a self, problem: &'a Problem) -> Task<'a> {
+        Task::new(&problem.content, &problem.tests.digest, |each| self.read_tests(problem, each))
+    }
+}

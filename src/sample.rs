@@ -1,0 +1,33 @@
+//! The offline sample: original problems in the three sites' markup, which take the same path as real ones.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::catalog::Catalog;
+use crate::collect::{self, Report, Wanted};
+use crate::files;
+use crate::home::Home;
+use crate::problem::Author;
+use crate::sources::Sources;
+use crate::store::Store;
+use crate::testgen::{official, solutions};
+
+static FILES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/datasets/sample");
+
+/// The file of example answers, which is left in the home.
+pub const ANSWERS: &str = "example-answers.jsonl";
+
+pub fn collect(home: &Home, store: &Store, sources: &Sources) -> Result<Report> {
+    let folder =
+        tempfile::tempdir_in(home.path()).with_context(|| format!("cannot write in {}", home.path().display()))?;
+    FILES.extract(folder.path())?;
+    let pages = FILES.get_dir("pages").context("the sample has no pages")?.files();
+    let documents = pages
+        .map(|page| (page.path().display().to_string(), Ok(String::from_utf8_lossy(page.contents()).into_owned())));
+    let report = collect::from_documents(store, documents, &Wanted::default())?;
+    let tests = official::add(&Catalog::new(store, sources)?, &folder.path().join("tests.jsonl"), None)?;
+    let solutions = solutions::add(store, &folder.path().join("solutions.jsonl"), Author::Model)?;
+    ensure!(tests.failures.is_empty() && solutions.failures.is_empty(), "the sample is damaged");
+    let answers = FILES.get_file(ANSWERS).context("the sample has no answers")?;
+    files::replace(&home.path().join(ANSWERS), |out| Ok(out.write_all(answers.contents())?))?;
+    Ok(report)
+}

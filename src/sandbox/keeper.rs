@@ -1,0 +1,106 @@
+//! The keeper: a fresh, single-threaded process that starts a jail's server and outlives everything in the jail.
+
+use std::convert::Infallible;
+use std::os::fd::BorrowedFd;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result};
+use rustix::process::{Pid, Signal, WaitOptions};
+use serde::{Deserialize, Serialize};
+
+use super::confine::{self, Identity};
+use super::{Isolation, Plan, Server, fd, native, seccomp};
+
+/// The first argument that makes the binary a keeper.
+pub const KEEPER_ARGUMENT: &str = "__keep-jail";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Orders {
+    pub isolation: Isolation,
+    pub plan: Plan,
+    pub host_scratch: Option<PathBuf>,
+}
+
+/// The whole life of a keeper process. The process must have one thread.
+pub fn keep(orders: &str) -> ExitCode {
+    match serde_json::from_str(orders).map_err(Into::into).and_then(|orders| watch_over(&orders)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => fail(&error),
+    }
+}
+
+fn watch_over(orders: &Orders) -> Result<()> {
+    // What the operator's shell left open must not reach a program.
+    let open: Vec<i32> = std::fs::read_dir("/proc/self/fd")?
+        .flatten()
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect();
+    open.into_iter().filter(|number| *number > fd::LIFELINE).for_each(close);
+    let identity = Identity::choose(orders)?;
+    if orders.isolation == Isolation::Namespaces {
+        confine::enter_namespaces(&identity)?;
+    }
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    let Some(server) = fork()? else {
+        let Err(error) = serve(orders, &identity);
+        fail(&error)
+    };
+    close(fd::CONTROL);
+    while rustix::io::retry_on_intr(|| rustix::io::read(inherited(fd::LIFELINE), &mut [0]))
+        .is_ok_and(|length| length > 0)
+    {}
+    // The first kill is for a server that has no group yet. Nothing in the jail can leave that group.
+    let _ = rustix::process::kill_process(server, Signal::KILL);
+    let _ = rustix::process::kill_process_group(server, Signal::KILL);
+    while rustix::io::retry_on_intr(|| rustix::process::wait(WaitOptions::empty())).is_ok() {}
+    Ok(())
+}
+
+fn serve(orders: &Orders, identity: &Identity) -> Result<Infallible> {
+    close(fd::LIFELINE);
+    let Plan { server, env, limits, .. } = &orders.plan;
+    let child_filter = seccomp::for_child(server)?;
+    let scratch = confine::confine(orders, identity)?.display().to_string();
+    let basics = [("LANG", "C.UTF-8"), ("TZ", "UTC"), ("HOME", &scratch), ("TMPDIR", &scratch)];
+    let env: Vec<_> =
+        basics.into_iter().chain(env.iter().map(|(name, value)| (name.as_str(), value.as_str()))).collect();
+    let cpu_seconds = limits.cpu_ms.div_ceil(1000);
+    match server {
+        Server::Interpreter(command) => {
+            let (program, arguments) = command.split_first().context("the interpreter's command is empty")?;
+            let last = [cpu_seconds.to_string(), seccomp::to_hex(&child_filter)];
+            let error = Command::new(program).args(arguments).args(last).envs(env).exec();
+            Err(error).with_context(|| format!("cannot start {program} in the jail"))
+        }
+        Server::Executable(arguments) => native::serve(None, arguments, &env, cpu_seconds, &child_filter),
+        Server::Tool(command) => native::serve(command.first(), command, &env, cpu_seconds, &child_filter),
+    }
+}
+
+/// The child's pid in the parent, and `None` in the child.
+pub(super) fn fork() -> Result<Option<Pid>> {
+    // SAFETY: the keeper and its descendants have one thread, so the child inherits no held lock.
+    match unsafe { libc::fork() } {
+        -1 => Err(std::io::Error::last_os_error()).context("fork"),
+        pid => Ok(Pid::from_raw(pid)),
+    }
+}
+
+/// One of the descriptors in [`fd`].
+pub(super) fn inherited(number: i32) -> BorrowedFd<'static> {
+    // SAFETY: the supervisor opened it, and no process uses one after closing it.
+    unsafe { BorrowedFd::borrow_raw(number) }
+}
+
+pub(super) fn close(number: i32) {
+    // SAFETY: no Rust value owns an inherited descriptor.
+    unsafe { libc::close(number) };
+}
+
+/// Tells the supervisor which step of the set-up failed, and ends the process.
+pub(super) fn fail(error: &anyhow::Error) -> ! {
+    let _ = rustix::io::write(inherited(fd::CONTROL), format!("{error:#}").as_bytes());
+    std::process::exit(1)
+}

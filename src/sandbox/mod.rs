@@ -1,0 +1,158 @@
+//! Runs one program at a time under limits. Knows nothing of problems, and holds the crate's only `unsafe`.
+//!
+//! A jail is built once and used for many runs. Its processes:
+//!
+//! | Process | Privileges | Job |
+//! |---|---|---|
+//! | supervisor ([`Jail`]) | the operator's | fills the files, asks for a run, keeps the wall deadline |
+//! | keeper (`keeper.rs`) | the operator's | this binary again; starts the server, and kills all when the lifeline closes |
+//! | server | none: read-only root, Landlock, seccomp | forks a child, waits for it, reports; never reads a program or a test |
+//! | child | the server's, less fork and exec | runs one program on one input, and exits |
+//!
+//! The descriptors in [`fd`] stay the same from run to run. All but the last two are files in memory, which the
+//! supervisor empties and fills between runs. On the control socket, each message is one of:
+//!
+//! | From | Message | Meaning |
+//! |---|---|---|
+//! | server | `ready` | the jail is built |
+//! | supervisor | anything | read by the waiting child: run now. An interpreter defines what it says |
+//! | server | `done STATUS MICROSECONDS KIB` | the child's wait status, CPU time and peak memory |
+//! | any | anything else | set-up failed, and this is why |
+//!
+//! A child closes the control socket before the program starts, so no program can claim a fault.
+
+mod confine;
+mod jail;
+mod keeper;
+mod native;
+mod root;
+mod seccomp;
+mod watch;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use jail::{End, Exit, Jail, Job, Stream};
+pub use keeper::{KEEPER_ARGUMENT, keep};
+
+use crate::util::display_as_serde;
+
+/// The descriptors of a jail. 0, 1 and 2 are the standard streams.
+mod fd {
+    /// The program: source, bytecode or an executable.
+    pub const PROGRAM: i32 = 4;
+    /// Where an interpreter leaves the compiled program. 3 is where it leaves a function's value.
+    pub const COMPILED: i32 = 5;
+    /// The first of three further files, for a checker.
+    pub const ATTACHED: i32 = 6;
+    pub const CONTROL: i32 = 9;
+    pub const LIFELINE: i32 = 10;
+}
+
+/// The names under which a program opens [`Job::attached`].
+pub const ATTACHED_FILES: [&str; 3] = ["/dev/fd/6", "/dev/fd/7", "/dev/fd/8"];
+
+/// Address space beyond the memory limit, for thread stacks that are reserved and never touched.
+pub const ADDRESS_SLACK_MB: u64 = 1280;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Isolation {
+    /// Its own mounts, processes and network, with seccomp, and Landlock where the kernel has it.
+    Namespaces,
+    /// Landlock and seccomp alone.
+    Landlock,
+}
+
+display_as_serde!(Isolation);
+
+/// For one run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Limits {
+    pub cpu_ms: u64,
+    /// Time spent neither running nor waiting for a core, so a busy machine adds nothing to it.
+    pub wall_ms: u64,
+    /// Peak resident memory.
+    pub memory_mb: u64,
+    /// For each file that the program writes, its standard output among them.
+    pub output_mb: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { cpu_ms: 6000, wall_ms: 6000, memory_mb: 2048, output_mb: 64 }
+    }
+}
+
+/// What serves the runs of a jail.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Server {
+    /// This command speaks the protocol. It gets two more arguments: the CPU limit in seconds, and the
+    /// seccomp filter for each child in hex.
+    Interpreter(Vec<String>),
+    /// Each run's program is an executable, started with these arguments.
+    Executable(Vec<String>),
+    /// Each run is this trusted command, which may start others.
+    Tool(Vec<String>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    pub server: Server,
+    /// What the jail can read, besides the system's libraries.
+    pub readable: Vec<PathBuf>,
+    pub env: Vec<(String, String)>,
+    pub limits: Limits,
+}
+
+/// A way to build jails that works on this host.
+#[derive(Clone, Debug)]
+pub struct Sandbox {
+    pub isolation: Isolation,
+    /// Why namespaces are not used, if they were tried.
+    pub fallback_cause: Option<String>,
+    secrets: Vec<PathBuf>,
+}
+
+impl Sandbox {
+    /// Takes the strongest isolation that works, or `only` the one named. No jail will show any of `secrets`.
+    pub fn detect(only: Option<Isolation>, secrets: &[PathBuf]) -> Result<Self> {
+        let secrets = secrets.iter().filter_map(|path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok());
+        let mut sandbox = Self { isolation: Isolation::Namespaces, fallback_cause: None, secrets: secrets.collect() };
+        let mut causes = Vec::new();
+        for isolation in [Isolation::Namespaces, Isolation::Landlock] {
+            if only.is_none_or(|only| only == isolation) {
+                sandbox.isolation = isolation;
+                let plan = Plan {
+                    server: Server::Executable(vec![]),
+                    readable: vec![],
+                    env: vec![],
+                    limits: Limits::default(),
+                };
+                match sandbox.jail(plan)?.start() {
+                    Ok(()) => return Ok(Self { fallback_cause: causes.pop(), ..sandbox }),
+                    Err(error) => causes.push(format!("{isolation}: {error:#}")),
+                }
+            }
+        }
+        bail!("this host offers no sandbox, so no program can be run. {}", causes.join("; "))
+    }
+
+    /// A jail that is built on its first run.
+    pub fn jail(&self, mut plan: Plan) -> Result<Jail> {
+        plan.readable = root::with_system_libraries(&plan.readable);
+        for path in &plan.readable {
+            if let Some(secret) = self.secrets.iter().find(|secret| secret.starts_with(path)) {
+                bail!(
+                    "{} lies inside {}, which programs need to read: move it elsewhere",
+                    secret.display(),
+                    path.display()
+                );
+            }
+        }
+        Jail::new(self.isolation, plan)
+    }
+}

@@ -1,0 +1,80 @@
+//! The fork server for executables and tools.
+
+use std::convert::Infallible;
+use std::ffi::CString;
+
+use anyhow::{Context, Result};
+use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::process::{DumpableBehavior, Resource, Rlimit, Signal};
+use seccompiler::BpfProgram;
+
+use super::fd;
+use super::keeper::{close, fail, fork, inherited};
+
+/// Serves runs of `tool`, or of the executable in the program file, until the supervisor leaves.
+pub fn serve(
+    tool: Option<&String>,
+    arguments: &[String],
+    env: &[(&str, &str)],
+    cpu_seconds: u64,
+    filter: &BpfProgram,
+) -> Result<Infallible> {
+    let tool = tool.map(|path| CString::new(path.as_str())).transpose()?;
+    let arguments = arguments.iter().map(|text| CString::new(text.as_str())).collect::<Result<Vec<_>, _>>()?;
+    let env = env.iter().map(|(name, value)| CString::new(format!("{name}={value}"))).collect::<Result<Vec<_>, _>>()?;
+    let pointers =
+        |texts: &[CString]| texts.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect::<Vec<_>>();
+    let (argv, envp) = (pointers(&arguments), pointers(&env));
+    rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+    fcntl_setfd(inherited(fd::PROGRAM), FdFlags::CLOEXEC)?;
+    fcntl_setfd(inherited(fd::CONTROL), FdFlags::CLOEXEC)?;
+
+    let run = || -> Result<Infallible> {
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        rustix::process::setrlimit(Resource::Cpu, Rlimit { current: Some(cpu_seconds), maximum: Some(cpu_seconds) })?;
+        seccompiler::apply_filter(filter).context("seccomp")?;
+        let mut request = [0];
+        if rustix::io::read(inherited(fd::CONTROL), &mut request)? == 0 {
+            std::process::exit(0);
+        }
+        let attached = i32::from(request[0].saturating_sub(b'0'));
+        [3, fd::COMPILED].into_iter().chain(fd::ATTACHED + attached..fd::CONTROL).for_each(close);
+        // SAFETY: both lists end with a null pointer, and their strings outlive the call.
+        unsafe {
+            libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+            match &tool {
+                Some(path) => libc::syscall(libc::SYS_execve, path.as_ptr(), argv.as_ptr(), envp.as_ptr()),
+                None => libc::syscall(
+                    libc::SYS_execveat,
+                    fd::PROGRAM,
+                    c"".as_ptr(),
+                    argv.as_ptr(),
+                    envp.as_ptr(),
+                    libc::AT_EMPTY_PATH,
+                ),
+            };
+        }
+        Err(std::io::Error::last_os_error()).context("exec")
+    };
+
+    let mut report = "ready".to_owned();
+    loop {
+        rustix::io::write(inherited(fd::CONTROL), report.as_bytes())?;
+        let Some(child) = fork()? else {
+            let Err(error) = run();
+            fail(&error)
+        };
+        let mut status = 0;
+        // SAFETY: all zeroes is a valid `rusage`, and `wait4` writes only to it and to `status`.
+        let usage = unsafe {
+            let mut usage = std::mem::zeroed::<libc::rusage>();
+            if libc::wait4(child.as_raw_pid(), &mut status, 0, &mut usage) < 0 {
+                return Err(std::io::Error::last_os_error()).context("wait4");
+            }
+            usage
+        };
+        let micros: i64 =
+            [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec * 1_000_000 + time.tv_usec).sum();
+        report = format!("done {status} {micros} {}", usage.ru_maxrss);
+    }
+}

@@ -1,0 +1,30 @@
+//! Keeps `schema/*.schema.json` equal to the types. `UPDATE_SCHEMAS=1 cargo test schemas` rewrites them.
+
+use std::path::Path;
+
+use schemars::schema_for;
+
+use crate::{catalog, problem, release, run};
+
+#[test]
+fn schemas_are_current() {
+    for (name, schema) in [
+        ("parse", schema_for!(problem::Content)),
+        ("release-manifest", schema_for!(release::Manifest)),
+        ("release-problem", schema_for!(problem::Problem)),
+        ("release-test", schema_for!(problem::Test)),
+        ("release-left-out", schema_for!(catalog::LeftOut)),
+        ("run", schema_for!(run::Identity)),
+        ("run-item", schema_for!(run::About)),
+        ("run-result", schema_for!(run::Graded)),
+        ("run-difference", schema_for!(run::Difference)),
+        ("run-summary", schema_for!(run::Summary)),
+    ] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("schema/{name}.schema.json"));
+        if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+            crate::files::write_json(&path, &schema).unwrap();
+        }
+        let written: serde_json::Value = serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
+        assert!(written == *schema.as_value(), "{} is out of date", path.display());
+    }
+}

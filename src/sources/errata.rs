@@ -1,0 +1,115 @@
+//! Corrections to single problems. `sources/errata.toml` describes the keys.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+
+use crate::home::Home;
+use crate::input;
+use crate::problem::{Checker, Content, Flag, Language, Origin, Unit, id_key};
+use crate::util::from_word;
+
+pub struct Errata(BTreeMap<String, Erratum>);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Erratum {
+    pub reason: String,
+    #[serde(default)]
+    pub withdraw: bool,
+    #[serde(default)]
+    withdraw_tests: Vec<String>,
+    #[serde(default)]
+    flags: Vec<Flag>,
+    #[serde(default)]
+    clear_flags: Vec<Flag>,
+    #[serde(rename = "checker")]
+    written: Option<WrittenChecker>,
+    #[serde(skip)]
+    checker: Option<Checker>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+enum WrittenChecker {
+    Exact,
+    Float {
+        #[serde(default)]
+        absolute: f64,
+        #[serde(default)]
+        relative: f64,
+    },
+    Unordered {
+        #[serde(default)]
+        unit: Unit,
+    },
+    CaseInsensitive,
+    Program {
+        file: PathBuf,
+    },
+}
+
+impl Errata {
+    pub fn load(home: &Home) -> Result<Self> {
+        let path = home.sources().join("errata.toml");
+        let written: BTreeMap<String, Erratum> = super::read_merged(&path)?;
+        let mut errata = BTreeMap::new();
+        for (id, mut erratum) in written {
+            let context = || format!("{}, [{id}]", path.display());
+            erratum.finish(&home.sources()).with_context(context)?;
+            if errata.insert(id_key(&id), erratum).is_some() {
+                bail!("{}: the same id stands elsewhere in another letter case", context());
+            }
+        }
+        Ok(Self(errata))
+    }
+
+    pub fn of(&self, id: &str) -> Option<&Erratum> {
+        self.0.get(&id_key(id))
+    }
+}
+
+impl Erratum {
+    /// Checks the entry and reads its checker program, whose path starts from `folder`.
+    fn finish(&mut self, folder: &Path) -> Result<()> {
+        ensure!(!self.reason.trim().is_empty(), "the reason is empty");
+        for test in &self.withdraw_tests {
+            let is_digest = test.len() >= 8 && test.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+            ensure!(
+                is_digest || from_word::<Origin>(test).is_ok(),
+                "{test:?} is neither an origin nor a test's digest"
+            );
+        }
+        self.checker = match self.written.take() {
+            None => None,
+            Some(WrittenChecker::Exact) => Some(Checker::Exact),
+            Some(WrittenChecker::CaseInsensitive) => Some(Checker::CaseInsensitive),
+            Some(WrittenChecker::Unordered { unit }) => Some(Checker::Unordered { unit }),
+            Some(WrittenChecker::Float { absolute, relative }) => {
+                let usable = [absolute, relative].iter().all(|bound| bound.is_finite() && *bound >= 0.0);
+                ensure!(usable && absolute + relative > 0.0, "a float checker needs absolute or relative above 0");
+                Some(Checker::Float { absolute, relative })
+            }
+            Some(WrittenChecker::Program { file }) => {
+                let language = Language::of_file(&file).context("a checker program's name must end in .py or .cpp")?;
+                Some(Checker::Program { language, source: input::read_text(&folder.join(file))? })
+            }
+        };
+        Ok(())
+    }
+
+    /// Corrects the checker and flags.
+    pub fn correct(&self, content: &mut Content) {
+        content.flags.extend(&self.flags);
+        content.flags.retain(|flag| !self.clear_flags.contains(flag));
+        if let Some(checker) = &self.checker {
+            content.set_checker(checker.clone());
+        }
+    }
+
+    pub fn withdraws_test(&self, origin: Origin, digest: &str) -> bool {
+        self.withdraw_tests.iter().any(|test| digest.starts_with(test) || from_word(test).ok() == Some(origin))
+    }
+}

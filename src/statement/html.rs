@@ -1,0 +1,151 @@
+//! Reading parsed HTML the way a person sees it.
+
+use ego_tree::NodeRef;
+use scraper::{ElementRef, Node};
+
+use crate::util::regex;
+
+/// A CSS selector that is compiled on first use.
+macro_rules! css {
+    ($selector:expr) => {{
+        static COMPILED: std::sync::LazyLock<scraper::Selector> =
+            std::sync::LazyLock::new(|| scraper::Selector::parse($selector).expect("a valid selector"));
+        &*COMPILED
+    }};
+}
+pub(crate) use css;
+
+/// Statements nest a few dozen elements deep. The limit keeps recursion off the end of the stack.
+const DEPTH_LIMIT: usize = 200;
+
+/// Parses a page or a fragment of one.
+pub fn parse(text: &str) -> anyhow::Result<scraper::Html> {
+    let page = scraper::Html::parse_document(text);
+    let mut depth = 0;
+    for edge in page.tree.root().traverse() {
+        depth = if matches!(edge, ego_tree::iter::Edge::Open(_)) { depth + 1 } else { depth - 1 };
+        anyhow::ensure!(depth <= DEPTH_LIMIT, "the markup nests more than {DEPTH_LIMIT} elements deep");
+    }
+    Ok(page)
+}
+
+pub fn has_class(element: ElementRef, class: &str) -> bool {
+    element.value().classes().any(|name| name == class)
+}
+
+/// Whether a reader would not take the element for part of the statement: scripts, buttons, and text that is
+/// styled out of sight as bait for language models.
+pub fn is_hidden(element: ElementRef) -> bool {
+    let tag = element.value();
+    let styled_away = regex!(
+        r"(?ix) (?:^|;) \s* (?:
+            display \s*:\s* none | visibility \s*:\s* (?:hidden|collapse) | color \s*:\s* transparent
+          | (?:opacity|font-size) \s*:\s* (?:0+|0*\.0+[0-4]?) (?:px|pt|r?em|%)?
+          | (?:left|right|top|text-indent|margin-left) \s*:\s* -[0-9]{3,} [a-z]*
+          | clip \s*:\s* rect\([01px,\s]*\)
+        ) \s* (?:!important)? \s* (?:;|$)"
+    );
+    matches!(tag.name(), "script" | "style" | "noscript" | "template" | "button" | "svg" | "head")
+        || tag.attr("hidden").is_some()
+        || tag.attr("style").is_some_and(|style| styled_away.is_match(style))
+        || tag.classes().any(|class| {
+            // MathJax draws beside a script that holds the TeX. The rest are Copy buttons.
+            class.starts_with("MathJax") || matches!(class, "btn-copy" | "div-btn-copy" | "input-output-copier")
+        })
+}
+
+/// Drops zero-width characters and makes every kind of space an ordinary one.
+pub fn plain_characters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter_map(|c| match c {
+        '\r' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2064}' => None,
+        '\u{feff}' | '\u{e0000}'..='\u{e007f}' => None,
+        '\n' | '\t' => Some(c),
+        _ if c.is_whitespace() => Some(' '),
+        _ => Some(c),
+    })
+}
+
+/// The visible text with its spacing kept. A `br` ends a line, and a block stands on lines of its own.
+pub fn raw_text(element: ElementRef) -> String {
+    let mut text = String::new();
+    element.children().for_each(|child| push_raw(child, &mut text));
+    text
+}
+
+fn push_raw(node: NodeRef<Node>, text: &mut String) {
+    if let Node::Text(words) = node.value() {
+        // Formatters indent between the divs that make a sample's lines.
+        let is_div =
+            |near: Option<NodeRef<Node>>| near.and_then(ElementRef::wrap).is_some_and(|e| e.value().name() == "div");
+        if !(words.trim().is_empty() && (is_div(node.prev_sibling()) || is_div(node.next_sibling()))) {
+            text.extend(plain_characters(words));
+        }
+    }
+    let Some(element) = ElementRef::wrap(node).filter(|element| !is_hidden(*element)) else { return };
+    let name = element.value().name();
+    let block = matches!(name, "div" | "p" | "li" | "pre" | "ul" | "ol" | "table" | "tr");
+    if name == "br" || block && !text.is_empty() && !text.ends_with('\n') {
+        text.push('\n');
+    }
+    let start = text.len();
+    node.children().for_each(|child| push_raw(child, text));
+    if block && (text.len() == start || !text.ends_with('\n')) {
+        text.push('\n');
+    }
+}
+
+/// The visible text on one line.
+pub fn line_text(element: ElementRef) -> String {
+    squeeze(&raw_text(element))
+}
+
+/// The element's own text on one line, without that of its children.
+pub fn own_text(element: ElementRef) -> String {
+    let parts = element.children().filter_map(|child| child.value().as_text().map(|text| &**text));
+    squeeze(&parts.flat_map(plain_characters).collect::<String>())
+}
+
+pub fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The text of a sample's `pre`. Unless it is empty, it ends with a newline.
+pub fn sample_text(pre: ElementRef) -> String {
+    let mut text = raw_text(pre);
+    // What follows the last newline is the indentation of the closing tag.
+    if text.trim_end_matches([' ', '\t']).ends_with('\n') || text.trim().is_empty() {
+        text.truncate(text.trim_end_matches([' ', '\t']).len());
+    } else {
+        text.push('\n');
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sample(html: &str) -> String {
+        sample_text(parse(html).unwrap().select(css!("pre")).next().unwrap())
+    }
+
+    #[test]
+    fn every_form_of_sample_gives_the_same_lines() {
+        for html in [
+            "<pre>1 &lt;\n\n2\n</pre>",
+            "<pre>\r\n1&nbsp;&lt;\r\n\r\n2</pre>",
+            "<pre>1 &lt;<br><br>2<br/></pre>",
+            "<pre>1 &lt;\n\n2\n   </pre>",
+            "<pre><div>1 &lt;</div><div></div><div>2</div></pre>",
+            "<pre>\n<div><div>1 &lt;</div>\n<div><br></div></div> <div>2</div>\n</pre>",
+        ] {
+            assert_eq!(sample(html), "1 <\n\n2\n", "{html}");
+        }
+        assert_eq!(sample("<pre></pre>"), "");
+    }
+
+    #[test]
+    fn endless_nesting_is_refused() {
+        assert!(parse(&"<span>".repeat(5000)).is_err());
+    }
+}

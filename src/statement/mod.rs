@@ -1,0 +1,10 @@
+//! Statements: HTML to Markdown with TeX, and what the prose reveals about grading.
+
+pub mod html;
+mod markdown;
+mod prose;
+mod sections;
+
+pub use markdown::{Markup, fenced};
+pub use prose::read_prose;
+pub use sections::without_examples;

@@ -1,0 +1,96 @@
+//! Collected pages, what was parsed from them, and imported rows.
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+
+use super::{Store, compress, decompressed, json, word};
+use crate::problem::{Case, Checker, Content, Difficulty, Origin, Platform};
+use crate::util::to_json;
+
+/// One problem's raw reply.
+#[derive(Clone, Debug)]
+pub struct Page {
+    pub id: String,
+    pub url: String,
+    pub body: String,
+}
+
+/// A problem as a dataset file gives it. Its prose has not been read yet.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Imported {
+    pub id: String,
+    pub platform: Platform,
+    pub contest: String,
+    pub date: DateTime<Utc>,
+    pub link: String,
+    pub difficulty: Difficulty,
+    /// Set when the file names one.
+    pub checker: Option<Checker>,
+    pub content: Content,
+}
+
+impl Store {
+    /// Keeps a page, with its content if it parsed. A page that does not parse never replaces one that did.
+    /// Says whether the content is new or changed.
+    pub fn put_page(&self, platform: Platform, page: &Page, content: Option<&Content>) -> Result<bool> {
+        let body = compress(&page.body)?;
+        let change = self.begin()?;
+        if content.is_some() || !self.is_collected(&page.id)? {
+            let sql = "INSERT INTO pages VALUES (?1, ?2, ?3, unixepoch(), ?4) ON CONFLICT DO UPDATE
+                       SET url = ?3, fetched_at = unixepoch(), body = ?4 WHERE body != ?4";
+            change.execute(sql, params![page.id, platform.to_string(), page.url, body])?;
+        }
+        let mut changed = false;
+        if let Some(content) = content {
+            let sql = "INSERT INTO collected VALUES (?1, ?2, ?3)
+                       ON CONFLICT DO UPDATE SET content = ?3 WHERE content != ?3";
+            changed = change.execute(sql, [&page.id, &platform.to_string(), &to_json(content)])? > 0;
+            self.clear_failure(platform, &page.id)?;
+        }
+        change.commit()?;
+        Ok(changed)
+    }
+
+    pub fn is_collected(&self, id: &str) -> Result<bool> {
+        Ok(self.db.query_row("SELECT EXISTS (SELECT 1 FROM collected WHERE problem = ?1)", [id], |row| row.get(0))?)
+    }
+
+    pub fn page_ids(&self, platform: Platform) -> Result<Vec<String>> {
+        self.rows("SELECT problem FROM pages WHERE platform = ?1 ORDER BY 1", [platform.to_string()], |row| {
+            Ok(row.get(0)?)
+        })
+    }
+
+    pub fn page(&self, id: &str) -> Result<Option<Page>> {
+        let read = |row: &rusqlite::Row| Ok(Page { id: row.get(0)?, url: row.get(1)?, body: decompressed(row, 2)? });
+        Ok(self.rows("SELECT problem, url, body FROM pages WHERE problem = ?1", [id], read)?.pop())
+    }
+
+    /// Every problem's id, collected or imported, in order.
+    pub fn ids(&self) -> Result<Vec<String>> {
+        let sql = "SELECT problem FROM collected
+                   UNION ALL SELECT problem FROM imported WHERE problem NOT IN (SELECT problem FROM collected) ORDER BY 1";
+        self.rows(sql, [], |row| Ok(row.get(0)?))
+    }
+
+    pub fn collected(&self, id: &str) -> Result<Option<(Platform, Content)>> {
+        let sql = "SELECT platform, content FROM collected WHERE problem = ?1";
+        Ok(self.rows(sql, [id], |row| Ok((word(row, 0)?, json(row, 1)?)))?.pop())
+    }
+
+    pub fn imported(&self, id: &str) -> Result<Option<Imported>> {
+        Ok(self.rows("SELECT record FROM imported WHERE problem = ?1", [id], |row| json(row, 0))?.pop())
+    }
+
+    /// Keeps a row, and adds its hidden tests to those imported before. Says whether anything is new or changed.
+    pub fn put_imported(&self, row: &Imported, hidden: Vec<Case>) -> Result<bool> {
+        let change = self.begin()?;
+        let sql = "INSERT INTO imported VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2 WHERE record != ?2";
+        let changed = change.execute(sql, [&row.id, &to_json(row)])?;
+        let added = self.insert_tests(&row.id, Origin::Imported, hidden)?;
+        change.commit()?;
+        Ok(changed + added > 0)
+    }
+}

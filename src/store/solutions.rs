@@ -1,0 +1,38 @@
+//! Reference solutions.
+
+use anyhow::Result;
+use rusqlite::params;
+
+use super::{Store, word};
+use crate::problem::Solution;
+
+impl Store {
+    /// Counts those that are new.
+    pub fn add_solutions(&self, id: &str, solutions: &[Solution]) -> Result<usize> {
+        let (change, mut added) = (self.begin()?, 0);
+        for solution @ Solution { language, code, origin, link, author, wrong } in solutions {
+            let row =
+                params![id, solution.digest(), language.to_string(), code, origin, link, author.to_string(), wrong];
+            added += change.execute("INSERT OR IGNORE INTO solutions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", row)?;
+        }
+        change.commit()?;
+        Ok(added)
+    }
+
+    /// In an order that depends on their content alone.
+    pub fn solutions(&self, id: &str) -> Result<Vec<Solution>> {
+        let sql =
+            "SELECT language, code, origin, link, author, wrong FROM solutions WHERE problem = ?1 ORDER BY digest";
+        self.rows(sql, [id], |row| {
+            let (language, author) = (word(row, 0)?, word(row, 4)?);
+            Ok(Solution {
+                language,
+                code: row.get(1)?,
+                origin: row.get(2)?,
+                link: row.get(3)?,
+                author,
+                wrong: row.get(5)?,
+            })
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! Hidden tests.
+
+use anyhow::{Context, Result};
+use rusqlite::params;
+
+use super::{Store, compress, decompressed, word};
+use crate::problem::{Case, Origin};
+
+/// Names one test of a problem, without its data.
+#[derive(Clone, Debug)]
+pub struct TestRef {
+    pub origin: Origin,
+    pub digest: String,
+}
+
+impl Store {
+    /// Adds those of the tests that the origin does not have yet, and counts them.
+    pub fn add_tests(&self, id: &str, origin: Origin, cases: impl IntoIterator<Item = Case>) -> Result<usize> {
+        let change = self.begin()?;
+        let added = self.insert_tests(id, origin, cases)?;
+        change.commit()?;
+        Ok(added)
+    }
+
+    pub(super) fn insert_tests(
+        &self,
+        id: &str,
+        origin: Origin,
+        cases: impl IntoIterator<Item = Case>,
+    ) -> Result<usize> {
+        let sql = "INSERT OR IGNORE INTO tests VALUES
+                   (?1, ?2, (SELECT coalesce(max(position), 0) + 1 FROM tests WHERE problem = ?1), ?3, ?4, ?5)";
+        let mut insert = self.db.prepare_cached(sql)?;
+        cases.into_iter().try_fold(0, |added, case| {
+            let (input, output) = (compress(&case.input)?, compress(&case.output)?);
+            Ok(added + insert.execute(params![id, origin.to_string(), case.digest(), input, output])?)
+        })
+    }
+
+    /// A problem's hidden tests by origin, and within an origin in the order that they were added.
+    pub fn test_refs(&self, id: &str) -> Result<Vec<TestRef>> {
+        let sql = "SELECT origin, digest FROM tests WHERE problem = ?1 ORDER BY position";
+        let mut tests = self.rows(sql, [id], |row| Ok(TestRef { origin: word(row, 0)?, digest: row.get(1)? }))?;
+        tests.sort_by_key(|test| test.origin);
+        Ok(tests)
+    }
+
+    pub fn test(&self, id: &str, test: &TestRef) -> Result<Case> {
+        let sql = "SELECT input, output FROM tests WHERE problem = ?1 AND origin = ?2 AND digest = ?3";
+        let read = |row: &rusqlite::Row| Ok(Case { input: decompressed(row, 0)?, output: decompressed(row, 1)? });
+        let found = self.rows(sql, [id, &test.origin.to_string(), &test.digest], read)?.pop();
+        found
+            .filter(|case| case.digest() == test.digest)
+            .with_context(|| format!("a test of {id} is damaged in the store"))
+    }
+}
