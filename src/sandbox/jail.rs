@@ -169,6 +169,9 @@ impl Jail {
             if watch.idle > Duration::from_millis(limits.wall_ms) {
                 return Ok(Exit { end: End::WallLimit, cpu: watch.cpu });
             }
+            if watch.cpu > Duration::from_millis(limits.cpu_ms) {
+                watch.kill();
+            }
         };
         let exit = self.read_report(&report)?;
         // A jail that cannot be shown to be as new is thrown away.
@@ -193,12 +196,10 @@ impl Jail {
             *length = file.metadata()?.len();
             largest = largest.max(*length);
         }
-        // The kernel enforces the limit by ticks and reports by another clock, so the two differ a little.
-        let killed_for_cpu = status.signal() == Some(libc::SIGKILL) && micros >= limits.cpu_ms * 750;
         let end = match (status.code(), status.signal()) {
             _ if peak_kib > limits.memory_mb << 10 => End::MemoryLimit,
             (_, signal) if largest > limits.output_mb << 20 || signal == Some(libc::SIGXFSZ) => End::OutputLimit,
-            _ if killed_for_cpu || micros > limits.cpu_ms * 1000 => End::CpuLimit,
+            _ if micros > limits.cpu_ms * 1000 => End::CpuLimit,
             (Some(code), _) => End::Status(code),
             // A program can send no signal, so this one came from the host.
             (_, Some(libc::SIGKILL) | None) => {

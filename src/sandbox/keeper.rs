@@ -66,7 +66,8 @@ fn serve(orders: &Orders, identity: &Identity) -> Result<Infallible> {
     let basics = [("LANG", "C.UTF-8"), ("TZ", "UTC"), ("HOME", &scratch), ("TMPDIR", &scratch)];
     let env: Vec<_> =
         basics.into_iter().chain(env.iter().map(|(name, value)| (name.as_str(), value.as_str()))).collect();
-    let cpu_seconds = limits.cpu_ms.div_ceil(1000);
+    // Only a backstop behind the supervisor's watch: the kernel counts in ticks, which a busy machine inflates.
+    let cpu_seconds = (limits.cpu_ms * 2).div_ceil(1000);
     match server {
         Server::Interpreter(command) => {
             let (program, arguments) = command.split_first().context("the interpreter's command is empty")?;

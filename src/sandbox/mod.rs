@@ -4,7 +4,7 @@
 //!
 //! | Process | Privileges | Job |
 //! |---|---|---|
-//! | supervisor ([`Jail`]) | the operator's | fills the files, asks for a run, keeps the wall deadline |
+//! | supervisor ([`Jail`]) | the operator's | fills the files, asks for a run, keeps the CPU and wall clocks |
 //! | keeper (`keeper.rs`) | the operator's | this binary again; starts the server, and kills all when the lifeline closes |
 //! | server | none: read-only root, Landlock, seccomp | forks a child, waits for it, reports; never reads a program or a test |
 //! | child | the server's, less fork and exec | runs one program on one input, and exits |

@@ -1,9 +1,11 @@
-//! The wall clock of a slow run. It stands still while the program wants a core, because the CPU limit covers
+//! The clocks of a slow run. The wall clock stands still while the program wants a core, because the CPU limit covers
 //! that time. So a sleeping program times out, and one that a busy machine starves does not.
 
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
+
+use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
 
 pub struct Watch {
     keeper: u32,
@@ -35,6 +37,14 @@ impl Watch {
         if let Some(process) = self.child.and_then(|child| stat(Path::new(&format!("/proc/{child}")))) {
             self.cpu = Duration::from_millis(process.ticks * 1000 / rustix::param::clock_ticks_per_second());
         }
+    }
+
+    /// Ends the program and leaves the jail standing.
+    pub fn kill(&self) -> Option<()> {
+        let child = self.child?;
+        let handle = pidfd_open(Pid::from_raw(child as i32)?, PidfdFlags::empty()).ok()?;
+        // The number may have passed to another process before the handle was taken.
+        (child_of(child_of(self.keeper)?)? == child).then(|| pidfd_send_signal(handle, Signal::KILL).ok())?
     }
 }
 

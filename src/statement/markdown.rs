@@ -7,6 +7,7 @@ use ego_tree::NodeRef;
 use scraper::{ElementRef, Node};
 
 use super::html::{css, has_class, is_hidden, plain_characters, raw_text, squeeze};
+use crate::util::regex;
 
 /// How one site writes its statements.
 #[derive(Clone, Copy)]
@@ -271,7 +272,7 @@ impl Writer {
     fn picture(&mut self, image: ElementRef) {
         let source = image.attr("src").unwrap_or_default();
         let address = self.address(source).unwrap_or_default();
-        let label = squeeze(image.attr("alt").unwrap_or_default()).replace(['[', ']'], "");
+        let label = squeeze(&regex!(r"</?[a-z]+>|[\[\]]").replace_all(image.attr("alt").unwrap_or_default(), ""));
         self.pictures.push(format!("![{label}]({address})"));
     }
 

@@ -40,7 +40,7 @@ pub fn read_prose(content: &mut Content) {
         (Flag::Interactive, is_interactive(&text)),
         (Flag::OutputOnly, regex!(r"\bis an output[- ]only\b").is_match(&text)),
         (Flag::SeveralAnswers, order_unchecked || sentences.iter().any(|sentence| allows_several(sentence))),
-        (Flag::Image, proper.contains("![") && regex!(r"!\[[^\]\n]*\]\((?:https?://|\))").is_match(&proper)),
+        (Flag::Image, proper.lines().any(has_needed_picture)),
         (Flag::NoExamples, content.examples.is_empty()),
     ];
     content.flags.extend(found.into_iter().filter_map(|(flag, present)| present.then_some(flag)));
@@ -51,6 +51,14 @@ fn simplified(markdown: &str) -> String {
     let text = regex!(r"~~[^~\n]*~~|\(https?://[^)\s]*\)").replace_all(markdown, "");
     let text = text.to_lowercase().replace(['*', '`', '$'], "").replace(['−', '–'], "-");
     text.lines().map(squeeze).collect::<Vec<_>>().join("\n")
+}
+
+/// A picture whose caption ties it to an example explains nothing else.
+fn has_needed_picture(line: &str) -> bool {
+    let Some(picture) = regex!(r"!\[[^\]\n]*\]\((?:https?://|\))").find(line) else { return false };
+    let caption =
+        regex!(r"(?i-u)\b(?:(?:first|second|third) (?:test case|example|sample)|(?:example|sample input) [0-9])\b");
+    picture.start() > 0 || !caption.is_match(line)
 }
 
 fn is_english(text: &str) -> bool {

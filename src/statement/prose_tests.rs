@@ -88,5 +88,6 @@ fn interaction_language_and_pictures_are_flagged() {
     assert!(!has("This is not an interactive problem. Five cards make a flush.", Flag::Interactive));
     assert!(has("### Problem Statement\n整数 $N$ が与えられるので、答えを出力してください。", Flag::NoEnglish));
     assert!(has("See ![](https://a.example/1.png)\n### Sample Input 1\n1", Flag::Image));
+    assert!(!has("Print it.\n\n![](https://a.example/1.png) The first test case.", Flag::Image));
     assert!(!has("Print it.\n### Sample Input 1\n![](https://a.example/1.png)", Flag::Image));
 }

@@ -8,7 +8,7 @@ pub fn without_examples(statement: &str) -> String {
         r"(?ix) ^ (?:\#+\s*)? \** \s* (?:
             (?:sample|example) \s (?:input|output) | (?:input|output) \s (?:sample|example) | examples? | samples?
           | 入力例 | 出力例 | примеры?
-        ) \s* \#? [0-9]* [\s:*]* $"
+        ) \s* \#? [0-9]* [\s:*]* (?: $ | !\[ | Input\b )"
     );
     // Only these follow the examples. A Codeforces "Note" explains them.
     let ends = regex!(r"(?i)^(?:#+\s*)?\**\s*(?:constraints?\s*(?::|\*|$)|follow[- ]?up\b)");
@@ -39,6 +39,12 @@ mod tests {
     fn constraints_after_the_examples_stay() {
         let text = "Do it.\n\n**Example 1:**\n\nInput: a = 1\nNote: easy\n\n**Constraints:**\n\n- a < 2";
         assert_eq!(without_examples(text), "Do it.\n\n**Constraints:**\n\n- a < 2");
+    }
+
+    #[test]
+    fn a_heading_may_share_its_line() {
+        assert_eq!(without_examples("Do it.\n\n**Example 1:**![](https://a.example/1.png)\n\nInput: a = 1"), "Do it.");
+        assert_eq!(without_examples("Do it.\n\n**Example 1:** **Input:** a = 1"), "Do it.");
     }
 
     #[test]

@@ -4,7 +4,7 @@ import os
 import site
 import sys
 
-if sys.version_info < (3, 8):
+if sys.version_info < (3, 8):  # noqa: UP036
     sys.exit("Python 3.8 or later is needed")
 
 print("name", sys.implementation.name, ".".join(map(str, sys.version_info[:3])))
@@ -14,7 +14,13 @@ libraries = [os.path.join(prefix, name) for prefix in (sys.prefix, sys.base_pref
 for library in libraries:
     print("readable", library)
 # An editable install puts a whole project on the path, and that may hold anything.
-installed = (*libraries, *site.getsitepackages(), site.getusersitepackages(), os.path.dirname(os.__file__), "/nix/store")
+installed = (
+    *libraries,
+    *site.getsitepackages(),
+    site.getusersitepackages(),
+    os.path.dirname(os.__file__),
+    "/nix/store",
+)
 for entry in sys.path:
     if entry.startswith(installed) and os.path.exists(entry):
         print("path", entry)

@@ -19,6 +19,8 @@ const ENV: &[(&str, &str)] = &[
     ("OMP_NUM_THREADS", "1"),
     ("MKL_NUM_THREADS", "1"),
     ("MALLOC_ARENA_MAX", "1"),
+    // Otherwise every child would resolve the same symbols again.
+    ("LD_BIND_NOW", "1"),
     // PyPy would size this from /sys, which the jail lacks.
     ("PYPY_GC_NURSERY", "4MB"),
 ];

@@ -8,6 +8,7 @@ run left, then a JSON object with `argv` or `function`, or nothing for a plain p
 A child pays for every page of this process that it touches, so the common path is short and binds its names early.
 """
 
+# ruff: noqa: E402
 from __future__ import annotations
 
 import sys
@@ -42,6 +43,19 @@ PRELUDE = (
     "string re datetime collections heapq bisect copy math random statistics itertools functools operator "
     "io sys json builtins typing"
 )
+
+# What most programs do. It reads nothing and prints nothing, because the streams are empty and shared.
+REHEARSAL = """
+import sys, threading
+from typing import List
+class Solution:
+    def f(self, *_: List[int]) -> List[List[int]]: return []
+try: input()
+except EOFError: print(*map(int, sys.stdin.read().split()), *sys.stdin.readline(), end="")
+thread = threading.Thread(target=int)
+thread.start()
+thread.join()
+"""
 
 
 class ListNode:
@@ -161,10 +175,10 @@ def to_argument(kind: str, value: Any, scope: dict[str, Any]) -> Any:
     if kind.endswith("[]"):
         return [to_argument(kind[:-2], item, scope) for item in value]
     make = scope.get(kind) or getattr(builtins, kind)
-    nodes = [None if item is None else make(item) for item in value or ()]
+    nodes: list[Any] = [None if item is None else make(item) for item in value or ()]
     if kind == "ListNode":
         for index in range(1, len(nodes)):
-            setattr(nodes[index - 1], "next", nodes[index])
+            nodes[index - 1].next = nodes[index]
     else:
         children = iter(nodes[1:])
         for node in nodes:
@@ -201,7 +215,9 @@ def plain(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} is not plain data")
 
 
-def run_function(code: CodeType, function: dict[str, Any], decode: Callable[[str], Any], encode: Callable[[Any], str]) -> int:
+def run_function(
+    code: CodeType, function: dict[str, Any], decode: Callable[[str], Any], encode: Callable[[Any], str]
+) -> int:
     """Calls the function on the arguments in standard input, and leaves its answer as JSON."""
     lines = [line for line in read_file(0).decode().split("\n") if line.strip()]
     try:
@@ -256,6 +272,16 @@ def run(request: bytes, decode: Callable[[str], Any], encode: Callable[[Any], st
     return run_script(code)
 
 
+def rehearse(decode: Callable[[str], Any], encode: Callable[[Any], str]) -> None:
+    """Fills the interpreter's caches and specialises its bytecode here, so that no child has to write those pages."""
+    main, code = sys.modules["__main__"], marshal.dumps(compile(REHEARSAL, FILE_NAME, "exec"))
+    function = '{"name": "f", "params": [{"type": "integer"}], "returns": "integer", "in_place": null}'
+    for _ in range(10):
+        run_function(marshal.loads(code), decode(function), decode, encode)
+        run_script(marshal.loads(code))
+    sys.modules["__main__"] = main
+
+
 def serve() -> NoReturn:
     cpu_limit = (int(sys.argv[2]),) * 2
     code = bytes.fromhex(sys.argv[3])
@@ -267,8 +293,9 @@ def serve() -> NoReturn:
     json = sys.modules["json"]
     decode, encode = json.JSONDecoder().decode, json.JSONEncoder(separators=(",", ":"), default=plain).encode
     fork, wait4, read, write, leave = os.fork, os.wait4, os.read, os.write, os._exit
-    gc.collect()
     if hasattr(gc, "freeze"):
+        gc.freeze()
+        rehearse(decode, encode)
         gc.freeze()
 
     write(CONTROL, b"ready")

@@ -1,0 +1,92 @@
+#!/usr/bin/env python3
+"""Times the judge beside LiveCodeBench's grader, and counts the verdicts on which the two differ.
+
+Run it with an interpreter that has the packages named in `../shared/judge/peer.py`, after `cargo build --release`.
+Both graders then use that interpreter. LiveCodeBench's has no sandbox, and runs the programs as you.
+"""
+
+import argparse
+import csv
+import json
+import statistics
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from common import BINARY, ROOT, read_rows, timed
+
+DATA = ROOT.parent / "shared/livecodebench"
+RELEASE = DATA / "derived/release.jsonl"
+WORKERS = 2
+
+
+def grade(home: Path, answers: Path, *flags: str) -> tuple[float, Path]:
+    """The whole process's seconds, and the run's folder."""
+    out = Path(tempfile.mkdtemp(dir=home))
+    command: list[str | Path] = [
+        BINARY,
+        "--home",
+        home,
+        "eval",
+        "--release",
+        RELEASE,
+        "--answers",
+        answers,
+        "--out",
+        out,
+    ]
+    return timed([*command, "--jobs", str(WORKERS), "--python", sys.executable, *flags])[0], out
+
+
+def speed(home: Path, rounds: int) -> None:
+    for name in ("finishing.json", "many_tests.json"):
+        answers = DATA / "derived" / name
+        ours, theirs = [], []
+        for _ in range(rounds):
+            theirs.append(timed([sys.executable, DATA.parent / "judge/peer.py", RELEASE, answers, str(WORKERS)])[0])
+            ours.append(grade(home, answers, "--no-cache")[0])
+        peer, own = statistics.median(theirs), statistics.median(ours)
+        print(f"{name}: LiveCodeBench {peer:.1f} s, contestbench {own:.2f} s, {peer / own:.1f}x")
+
+
+def whole_run(home: Path) -> None:
+    answers = min(DATA.glob("generation/*/*_10_*_eval_all.json"))
+    seconds, run = grade(home, answers)
+    # Identical programs for one problem run once.
+    own = sum({(row["id"], row["answer"]): row["cpu_ms"] for row in read_rows(run / "results.jsonl")}.values())
+    floor, again = own / 1000 / WORKERS, grade(home, answers)[0]
+    print(f"{answers.parent.name}: {seconds:.1f} s; the programs' CPU time over {WORKERS} workers is {floor:.1f} s")
+    print(f"  overhead {seconds / floor - 1:.1%}; from the cache {again:.2f} s, {again / seconds:.1%} of the first")
+
+
+def agreement(home: Path) -> None:
+    with (DATA / "derived/upstream_verdicts.tsv").open() as table:
+        rows = csv.DictReader(table, delimiter="\t")
+        theirs = {(row["model"], row["question_id"], int(row["sample"])): row["pass_on_release"] == "1" for row in rows}
+    counts: Counter[tuple[bool, bool]] = Counter()
+    for answers in sorted(DATA.glob("generation/*/*_eval_all.json")):
+        for row in read_rows(grade(home, answers)[1] / "results.jsonl"):
+            key = (answers.parent.name, row["id"], row["sample"])
+            counts[theirs[key], row["verdict"] == "accepted"] += 1
+            if theirs[key] != (row["verdict"] == "accepted"):
+                print(json.dumps([*key, row["verdict"]]))
+    passed = counts[True, True] + counts[True, False]
+    print(f"of {counts.total()} programs LiveCodeBench passes {passed}, and we accept {counts[True, True]} of those")
+    print(f"we accept {counts[False, True]} that it fails")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["speed", "whole-run", "agreement"])
+    parser.add_argument("--rounds", type=int, default=3, help="of speed; the median is printed")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if options.part == "speed":
+            speed(Path(folder), options.rounds)
+        else:
+            (whole_run if options.part == "whole-run" else agreement)(Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+//! The whole pipeline on the built-in sample.
+
+use serde_json::json;
+
+use crate::common::*;
+
+#[test]
+fn the_printed_next_command_grades_the_example_answers() {
+    let bench = Bench::new();
+    let run = |arguments| Output::of(bench.command(arguments).env_remove("CONTESTBENCH_HOME")).exits(0);
+    let refreshed = run("refresh --sample").says("released v1: 8 problems");
+    let next = refreshed.stdout.lines().last().unwrap().trim().strip_prefix("contestbench ").unwrap();
+    assert!(next.contains("--home datasets/sample-home"));
+    run(next).says("pass@1 50.0 over 5 problems");
+    run("refresh --sample").says("nothing has changed since v1");
+}
+
+#[test]
+fn every_file_fits_its_schema() {
+    let bench = Bench::with_sample();
+    bench.ok("eval --release v1 --answers home/example-answers.jsonl --out run");
+    for (schema, file) in [
+        ("release-manifest", "home/releases/v1/manifest.json"),
+        ("release-problem", "home/releases/v1/problems.jsonl.zst"),
+        ("release-left-out", "home/releases/v1/left_out.jsonl.zst"),
+        ("run", "run/run.json"),
+        ("run-item", "run/items.jsonl"),
+        ("run-result", "run/results.jsonl"),
+        ("run-summary", "run/summary.json"),
+    ] {
+        assert_fits(schema, &bench.rows(file));
+    }
+    assert_fits("release-test", &files(bench.path("home/releases/v1/tests")).iter().flat_map(rows).collect::<Vec<_>>());
+    bench.write("page.html", read(in_repository("datasets/sample/pages/atcoder-abc9001_a.html")));
+    assert_fits("parse", &[bench.ok("parse page.html --platform atcoder --json").json()]);
+}
+
+#[test]
+fn status_and_show_explain_the_store() {
+    let bench = Bench::with_sample();
+    bench.ok("status").says("1 interactive: abc9001_c");
+    let shown = bench.ok("show 99001_c --json").json();
+    assert_eq!(
+        (&shown["id"], &shown["difficulty"], &shown["provisional"]),
+        (&json!("99001_C"), &json!("medium"), &json!(true))
+    );
+    bench.ok("show 900002 --tests").says("10^5").says("unordered").says("official");
+    bench.run("show nothing").exits(1).says("no problem nothing");
+}
+
+#[test]
+fn sample_and_real_problems_never_mix() {
+    let (sample, real) = (Bench::with_sample(), Bench::new());
+    for bench in [&sample, &real] {
+        bench.write_rows("rows.jsonl", &[problem("a", "Print it.", &[("1", "1")])]);
+    }
+    sample.run("import rows.jsonl").exits(1).says("holds sample problems");
+    real.ok("import rows.jsonl");
+    real.run("refresh --sample").exits(1).says("holds real problems");
+}
+
+#[test]
+fn a_flag_that_cannot_apply_is_refused() {
+    let bench = Bench::new();
+    for arguments in [
+        "refresh --sample --since 2025-01-01",
+        "collect --difficulty easy",
+        "collect --reparse --rate 5",
+        "collect --since 2025-02-01 --until 2025-01-01",
+        "collect --platform codeforces --contest abc321",
+        "status --since 01/02/2025",
+    ] {
+        bench.run(arguments).exits(2);
+    }
+}
