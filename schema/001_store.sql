@@ -31,6 +31,7 @@ CREATE TABLE entries (
 ) STRICT;
 
 CREATE INDEX entries_by_problem ON entries (problem);
+CREATE INDEX entries_by_contest ON entries (contest);
 
 -- A problem's raw reply, compressed with zstd. Kept even when it does not parse.
 CREATE TABLE pages (
@@ -77,6 +78,22 @@ CREATE TABLE solutions (
     author   TEXT NOT NULL,
     wrong    INTEGER NOT NULL,
     PRIMARY KEY (problem, digest)
+) STRICT;
+
+-- How a problem's generated tests came about, or why it has none, as JSON. `basis` is a digest of all that decided it.
+CREATE TABLE builds (
+    problem TEXT PRIMARY KEY COLLATE NOCASE,
+    basis   TEXT NOT NULL,
+    record  TEXT NOT NULL
+) STRICT;
+
+-- When a problem's solutions or mirrored tests were last looked for.
+CREATE TABLE sought (
+    problem   TEXT NOT NULL COLLATE NOCASE,
+    what      TEXT NOT NULL,
+    found     INTEGER NOT NULL,
+    sought_at INTEGER NOT NULL,
+    PRIMARY KEY (problem, what)
 ) STRICT;
 
 -- What failed the last time it was tried. `subject` is a problem's id, "contest ID" or "site".

@@ -8,19 +8,21 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{
-    Case, Content, Difficulty, Flag, Origin, Platform, Problem, Selection, Test, TestSummary, id_key,
+    Build, Case, Content, Difficulty, Flag, Lack, Origin, Platform, Problem, Selection, Test, TestSummary, id_key,
 };
 use crate::sources::Sources;
 use crate::statement::read_prose;
 use crate::store::{Imported, Store, TestRef};
 use crate::util::{digest, to_json};
 
+const QUARANTINED: &str = "quarantined";
+
 /// A problem that a release does not hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LeftOut {
     pub id: String,
     pub platform: Platform,
-    /// A flag, or `withdrawn`, `undated`, `unfinished` or `duplicate`.
+    /// A flag, or `withdrawn`, `quarantined`, `undated`, `unfinished` or `duplicate`.
     pub reason: String,
     pub detail: String,
 }
@@ -34,6 +36,7 @@ pub struct Item {
     pub place: Option<Place>,
     /// Examples first. Withdrawn and repeated tests are not among them.
     pub tests: Vec<TestRef>,
+    pub build: Option<Build>,
     pub left_out: Option<LeftOut>,
 }
 
@@ -49,7 +52,7 @@ pub struct Place {
 
 pub struct Catalog<'a> {
     pub store: &'a Store,
-    sources: &'a Sources,
+    pub sources: &'a Sources,
     ids: Vec<String>,
     /// For each problem that is another one under a second id, the id that counts.
     copies: HashMap<String, String>,
@@ -96,6 +99,15 @@ impl<'a> Catalog<'a> {
         self.ids.iter().find(|held| held.eq_ignore_ascii_case(&key)).map(|id| self.item(id)).transpose()
     }
 
+    /// A problem that the operator named, or else why programs cannot be graded on it.
+    pub fn gradable(&self, id: &str) -> Result<Item> {
+        let item = self.find(id)?.with_context(|| format!("the store has no problem {id}"))?;
+        match item.left_out.as_ref().filter(|_| !item.is_gradable()) {
+            Some(left_out) => anyhow::bail!("{id} is left out of releases: {}", left_out.detail),
+            None => Ok(item),
+        }
+    }
+
     pub fn item(&self, id: &str) -> Result<Item> {
         let imported = self.store.imported(id)?;
         let collected = self.store.collected(id)?;
@@ -139,12 +151,18 @@ impl<'a> Catalog<'a> {
         content.flags.remove(&Flag::NoExamples);
         content.flags.extend(tests.is_empty().then_some(Flag::NoExamples));
 
+        let build = self.store.build(id)?.map(|(build, _)| build);
+        let is_doubted = |lack: &&Lack| {
+            matches!(lack, Lack::Agreement { .. }) && tests.iter().all(|test| test.origin == Origin::Example)
+        };
         let reason = if let Some(erratum) = erratum.filter(|erratum| erratum.withdraw) {
             Some(("withdrawn".to_owned(), erratum.reason.clone()))
         } else if let Some(first) = self.copies.get(id) {
             Some(("duplicate".to_owned(), format!("it is the same problem as {first}")))
         } else if let Some(flag) = content.flags.first() {
             Some((flag.to_string(), flag.explanation().to_owned()))
+        } else if let Some(lack) = build.as_ref().and_then(|build| build.lack.as_ref()).filter(is_doubted) {
+            Some((QUARANTINED.to_owned(), lack.to_string()))
         } else if place.is_none() {
             Some(("undated".to_owned(), "no listing of the contest that first held it has been collected".to_owned()))
         } else {
@@ -152,19 +170,7 @@ impl<'a> Catalog<'a> {
             running.map(|(contest, _)| ("unfinished".to_owned(), format!("contest {} is not over", contest.id)))
         };
         let left_out = reason.map(|(reason, detail)| LeftOut { id: id.to_owned(), platform, reason, detail });
-        Ok(Item { id: id.to_owned(), platform, content, place, tests, left_out })
-    }
-
-    /// The item's tests with their data, read one at a time.
-    pub fn tests<'b>(&'b self, item: &'b Item) -> impl Iterator<Item = Result<Test>> + 'b {
-        item.tests.iter().map(|test| {
-            let example = |case: &&Case| test.origin == Origin::Example && case.digest() == test.digest;
-            let case = match item.content.examples.iter().find(example) {
-                Some(example) => example.clone(),
-                None => self.store.test(&item.id, test)?,
-            };
-            Ok(Test { origin: test.origin, case })
-        })
+        Ok(Item { id: id.to_owned(), platform, content, place, tests, build, left_out })
     }
 }
 
@@ -179,6 +185,27 @@ pub fn content_of(row: &Imported) -> Content {
 }
 
 impl Item {
+    /// The tests with their data, read one at a time.
+    pub fn read_tests<'b>(&'b self, store: &'b Store) -> impl Iterator<Item = Result<Test>> + 'b {
+        self.tests.iter().map(|test| {
+            let example = |case: &&Case| test.origin == Origin::Example && case.digest() == test.digest;
+            let case = match self.content.examples.iter().find(example) {
+                Some(example) => example.clone(),
+                None => store.test(&self.id, test)?,
+            };
+            Ok(Test { origin: test.origin, case })
+        })
+    }
+
+    pub fn has_tests(&self, origin: Origin) -> bool {
+        self.tests.iter().any(|test| test.origin == origin)
+    }
+
+    /// Whether programs can be graded on it, or could be if its references agreed.
+    pub fn is_gradable(&self) -> bool {
+        self.left_out.as_ref().is_none_or(|left_out| left_out.reason == QUARANTINED)
+    }
+
     pub fn examples_only(&self) -> bool {
         self.tests.iter().all(|test| test.origin == Origin::Example)
     }
@@ -201,6 +228,11 @@ impl Item {
             content: self.content.clone(),
             examples_only: self.examples_only(),
             tests: self.test_summary(),
+            evidence: self
+                .build
+                .as_ref()
+                .and_then(|build| build.evidence.clone())
+                .filter(|_| self.has_tests(Origin::Generated)),
         })
     }
 }

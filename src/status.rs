@@ -7,23 +7,30 @@ use chrono::NaiveDate;
 use serde::Serialize;
 
 use crate::catalog::{Catalog, LeftOut};
-use crate::problem::{Platform, Selection};
+use crate::problem::{Lack, Platform, Selection};
 use crate::store::Failure;
 
 #[derive(Default, Serialize)]
 pub struct Status {
     pub platforms: BTreeMap<Platform, Holdings>,
     pub left_out: Vec<LeftOut>,
+    /// By id, why the last build gave none.
+    pub no_generated_tests: BTreeMap<String, String>,
     pub failures: Vec<Failure>,
 }
 
 #[derive(Default, Serialize)]
 pub struct Holdings {
     pub problems: usize,
-    /// The rest of the counts are of these.
     pub releasable: usize,
     pub examples_only: usize,
     pub provisional: usize,
+    /// What stands between a problem and generated tests. Quarantined problems count under `no_agreement`.
+    pub no_solution: usize,
+    pub no_specification: usize,
+    pub no_agreement: usize,
+    /// It has solutions, and `tests build` has not run on it.
+    pub not_built: usize,
     pub first_date: Option<NaiveDate>,
     pub last_date: Option<NaiveDate>,
 }
@@ -36,6 +43,18 @@ impl Status {
             let item = item?;
             let holdings = status.platforms.entry(item.platform).or_default();
             holdings.problems += 1;
+            match item.build.as_ref().map(|build| &build.lack) {
+                _ if !item.is_gradable() => {}
+                None if !catalog.store.solutions(&item.id)?.is_empty() => holdings.not_built += 1,
+                None | Some(Some(Lack::Solution { .. })) => holdings.no_solution += 1,
+                Some(Some(Lack::Specification { .. })) => holdings.no_specification += 1,
+                Some(Some(Lack::Agreement { .. })) => holdings.no_agreement += 1,
+                Some(None) => {}
+            }
+            if let Some(lack) = item.build.as_ref().and_then(|build| build.lack.as_ref()).filter(|_| item.is_gradable())
+            {
+                status.no_generated_tests.insert(item.id.clone(), lack.to_string());
+            }
             let (Some(place), None) = (&item.place, &item.left_out) else {
                 status.left_out.extend(item.left_out);
                 continue;

@@ -53,7 +53,7 @@ pub fn rate(text: &str) -> Result<f64> {
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let report = self.collecting.collect(home, &Sources::load(home)?)?;
+        let report = self.collecting.collect(home, &Sources::load(home)?, false)?;
         if self.json {
             output::json(&report)?;
         } else {
@@ -65,7 +65,7 @@ impl Args {
 }
 
 impl Collecting {
-    pub fn collect(&self, home: &Home, sources: &Sources) -> Result<Report> {
+    pub fn collect(&self, home: &Home, sources: &Sources, extras: bool) -> Result<Report> {
         let contests = self.contest.iter().map(|id| id.trim().to_lowercase()).collect();
         let wanted = Wanted { selection: self.window.selection()?, contests };
         match &self.from {
@@ -75,7 +75,7 @@ impl Collecting {
                 home,
                 sources,
                 &wanted,
-                &Politeness { rate: self.rate, ignore_robots: self.ignore_robots.clone() },
+                &Politeness { rate: self.rate, ignore_robots: self.ignore_robots.clone(), extras },
             ),
         }
     }
@@ -91,6 +91,13 @@ pub fn print(report: &Report) -> Result<()> {
             tally.failures.len(),
             counted(tally.requests, "request")
         );
+        if tally.solutions + tally.tests > 0 {
+            say!(
+                "{platform}: {} and {}",
+                counted(tally.solutions, "new solution"),
+                counted(tally.tests, "official test")
+            );
+        }
     }
     Ok(())
 }

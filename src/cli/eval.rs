@@ -39,6 +39,8 @@ pub struct Args {
     selection: flags::Graded,
     #[command(flatten)]
     judging: flags::Judging,
+    #[command(flatten)]
+    caching: flags::Caching,
 }
 
 impl Args {
@@ -46,7 +48,7 @@ impl Args {
         let selection = self.selection.selection()?;
         let secrets: Vec<&Path> =
             [Path::new(&self.release), &self.answers].into_iter().chain(self.out.as_deref()).collect();
-        let settings = self.judging.settings(home, &secrets);
+        let settings = self.caching.apply(self.judging.settings(home, &secrets));
         let (judge, inputs) = std::thread::scope(|scope| {
             let judge = scope.spawn(|| Judge::ready_for(settings, self.language));
             let inputs =

@@ -103,9 +103,6 @@ pub struct Judging {
     /// Programs that run at once [default: what the cores and free memory allow]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// Neither read nor write the cache of verdicts
-    #[arg(long)]
-    no_cache: bool,
     /// Use this sandbox or fail [default: the strongest that works]
     #[arg(long, value_name = "KIND")]
     sandbox: Option<Isolation>,
@@ -133,8 +130,21 @@ impl Judging {
             jobs: self.jobs.map(usize::from),
             isolation: self.sandbox,
             cache_folder: home.cache(),
-            cache_verdicts: !self.no_cache,
+            cache_verdicts: false,
             secrets: named.chain(std::env::home_dir()).collect(),
         }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Caching {
+    /// Neither read nor write the cache of verdicts
+    #[arg(long)]
+    no_cache: bool,
+}
+
+impl Caching {
+    pub fn apply(&self, settings: Settings) -> Settings {
+        Settings { cache_verdicts: !self.no_cache, ..settings }
     }
 }

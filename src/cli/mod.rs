@@ -57,7 +57,7 @@ enum Command {
     /// Add reference solutions
     #[command(subcommand)]
     Solutions(solutions::Command),
-    /// Attach hidden tests
+    /// Build, attach and measure hidden tests
     #[command(subcommand)]
     Tests(tests::Command),
     /// Create, list, verify and export releases

@@ -2,12 +2,16 @@ use anyhow::Result;
 
 use super::collect::{self, Collecting};
 use super::output::say;
-use super::{Done, release};
+use super::{Done, flags, release, tests};
+use crate::catalog::Catalog;
 use crate::home::Home;
+use crate::judge::Judge;
+use crate::problem::Language;
 use crate::problem::Selection;
 use crate::sample;
 use crate::sources::Sources;
 use crate::store::{Kind, Store};
+use crate::testgen;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -19,6 +23,8 @@ pub struct Args {
     pub sample: bool,
     #[command(flatten)]
     collecting: Collecting,
+    #[command(flatten)]
+    judging: flags::Judging,
 }
 
 impl Args {
@@ -26,10 +32,14 @@ impl Args {
         let sources = Sources::load(home)?;
         let report = match self.sample {
             true => sample::collect(home, &Store::open_for(home, Kind::Sample)?, &sources)?,
-            false => self.collecting.collect(home, &sources)?,
+            false => self.collecting.collect(home, &sources, true)?,
         };
         collect::print(&report)?;
-        release::print_created(&crate::release::create(home, &Store::open(home)?, &sources, &Selection::default())?)?;
+        let (store, judge) =
+            (Store::open(home)?, Judge::ready_for(self.judging.settings(home, &[]), Language::Python)?);
+        let built = testgen::build(&Catalog::new(&store, &sources)?, &judge, &Selection::default(), &[], false)?;
+        tests::print_built(&built)?;
+        release::print_created(&crate::release::create(home, &store, &sources, &Selection::default())?)?;
         if self.sample {
             let (home, answers) = (home.path().display(), home.path().join(sample::ANSWERS));
             say!(
@@ -37,6 +47,6 @@ impl Args {
                 answers.display()
             );
         }
-        Ok(Done::with_failures(report.failures()))
+        Ok(Done::with_failures(report.failures() + built.failures.len()))
     }
 }

@@ -32,10 +32,11 @@ impl Args {
             Some(failure) => format!("{} could not be collected: {}", self.id, failure.cause),
             None => format!("the store has no problem {}", self.id),
         })?;
-        let tests = catalog.tests(&item).take(if self.tests { usize::MAX } else { 0 });
+        let tests = item.read_tests(&store).take(if self.tests { usize::MAX } else { 0 });
         if self.json {
             let mut record = item.problem().map_or_else(|| json!(item.content), |problem| json!(problem));
             record["id"] = json!(item.id);
+            record["build"] = json!(item.build);
             record["left_out"] = json!(item.left_out);
             if self.tests {
                 record["test_cases"] = json!(tests.collect::<Result<Vec<_>>>()?);
@@ -54,6 +55,7 @@ impl Args {
         }
         facts.push(("tests", output::counts(&item.test_summary().origins)));
         facts.push(("solutions", store.solutions(&item.id)?.len().to_string()));
+        facts.extend(item.build.iter().filter_map(|build| Some(("generated", build.lack.as_ref()?.to_string()))));
         facts.extend(
             item.left_out.iter().map(|left_out| ("left out", format!("{}: {}", left_out.reason, left_out.detail))),
         );

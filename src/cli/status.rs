@@ -38,6 +38,14 @@ impl Args {
         };
         let header = ["platform", "problems", "releasable", "examples only", "provisional", "from", "to"];
         output::table(&header, &status.platforms.iter().map(row).collect::<Vec<_>>())?;
+        let row = |(platform, held): (_, &Holdings)| {
+            let numbers = [held.no_solution, held.no_specification, held.no_agreement, held.not_built]
+                .map(|count| count.to_string());
+            [&[format!("{platform}")][..], &numbers].concat()
+        };
+        say!("\nWith no generated tests:");
+        let header = ["platform", "no solution", "no specification", "no agreement", "not built yet"];
+        output::table(&header, &status.platforms.iter().map(row).collect::<Vec<_>>())?;
         let mut reasons: BTreeMap<_, Vec<_>> = BTreeMap::new();
         status.left_out.iter().for_each(|left_out| reasons.entry(&left_out.reason).or_default().push(&left_out.id));
         if !reasons.is_empty() {

@@ -2,12 +2,18 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Done, solutions};
+use super::output::{self, say};
+use super::{Done, flags, solutions};
 use crate::catalog::Catalog;
 use crate::home::Home;
+use crate::judge::Judge;
+use crate::problem::Language;
 use crate::sources::Sources;
 use crate::store::Store;
-use crate::testgen::official;
+use crate::testgen::audit::{self, Audit};
+use crate::testgen::survey::{self, Share, Survey};
+use crate::testgen::{self, Built, official};
+use crate::util::{counted, some_of};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -22,16 +28,132 @@ pub enum Command {
         #[arg(long, value_name = "ID")]
         problem: Option<String>,
     },
+    /// Generate inputs from each statement, and outputs from its reference solutions
+    #[command(after_help = "Example:\n  contestbench tests build --since 2025-01-01")]
+    Build {
+        /// Only this problem; may be repeated
+        #[arg(long, value_name = "ID", value_delimiter = ',', conflicts_with_all = ["since", "until", "platform", "difficulty"])]
+        problem: Vec<String>,
+        /// Build again although nothing has changed
+        #[arg(long)]
+        force: bool,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        selection: flags::Problems,
+        #[command(flatten)]
+        judging: flags::Judging,
+    },
+    /// Measure the store's tests against programs with known verdicts
+    #[command(after_help = "Example:\n  contestbench tests audit graded.jsonl --json")]
+    Audit {
+        /// JSON Lines of question_id, code_list and graded_list
+        file: PathBuf,
+        /// Print JSON, with each failing test
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        judging: flags::Judging,
+        #[command(flatten)]
+        caching: flags::Caching,
+    },
+    /// Which statements yield a full specification of their input, and what stops the others
+    Specs {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        selection: flags::Problems,
+    },
 }
 
 impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
         let (store, sources) = (Store::open(home)?, Sources::load(home)?);
-        let catalog = Catalog::new(&store, &sources)?;
+        let catalog = || Catalog::new(&store, &sources);
         match self {
+            Self::Build { problem, force, json, selection, judging } => {
+                let (selection, judge) =
+                    (selection.selection()?, Judge::ready_for(judging.settings(home, &[]), Language::Python)?);
+                let built = testgen::build(&catalog()?, &judge, &selection, &problem, force)?;
+                if json { output::json(&built) } else { print_built(&built) }?;
+                Ok(Done::with_failures(built.failures.len()))
+            }
+            Self::Audit { file, json, judging, caching } => {
+                let judge = Judge::new(caching.apply(judging.settings(home, &[&file])))?;
+                print_audit(&audit::audit(store, &sources, &judge, &file)?, json)
+            }
+            Self::Specs { json, selection } => {
+                print_survey(&survey::survey(&catalog()?, &selection.selection()?)?, json)
+            }
             Self::Add { path, problem } => {
-                solutions::print(&official::add(&catalog, &path, problem.as_deref())?, "test")
+                solutions::print(&official::add(&catalog()?, &path, problem.as_deref())?, "test")
             }
         }
     }
+}
+
+fn print_survey(survey: &Survey, json: bool) -> Result<Done> {
+    if json {
+        return output::json(survey).map(|()| Done::Fully);
+    }
+    for (id, cause) in survey.lacking.iter().flat_map(|(id, causes)| causes.iter().map(move |cause| (id, cause))) {
+        say!("{id}: {cause}");
+    }
+    let row = |(platform, Share { statements, full }): (_, &Share)| {
+        vec![
+            format!("{platform}"),
+            statements.to_string(),
+            full.to_string(),
+            format!("{:.1}", 100.0 * *full as f64 / *statements as f64),
+        ]
+    };
+    output::table(
+        &["platform", "statements", "full", "percent"],
+        &survey.platforms.iter().map(row).collect::<Vec<_>>(),
+    )?;
+    Ok(Done::Fully)
+}
+
+pub fn print_built(built: &Built) -> Result<()> {
+    let time = built.median_seconds.map(|seconds| format!(" (median {seconds:.1} s each)")).unwrap_or_default();
+    let lacking: String = built.lacking.iter().map(|(what, count)| format!(", {count} with no {what}")).collect();
+    say!(
+        "generated {} for {}{time}, {} unchanged{lacking}",
+        counted(built.tests, "test"),
+        counted(built.problems, "problem"),
+        built.unchanged
+    );
+    Ok(())
+}
+
+fn print_audit(audit: &Audit, json: bool) -> Result<Done> {
+    let ids = |findings: &[audit::Finding]| {
+        findings.iter().map(|finding| format!("{} #{}", finding.id, finding.sample)).collect::<Vec<_>>()
+    };
+    if !audit.ungraded.is_empty() {
+        crate::progress::warn(format_args!(
+            "{} could not be judged: {}",
+            counted(audit.ungraded.len(), "program"),
+            some_of(&ids(&audit.ungraded))
+        ));
+    }
+    if json {
+        output::json(audit)?;
+    } else {
+        say!(
+            "caught {} of {}; missed: {}",
+            audit.wrong_caught,
+            counted(audit.wrong, "wrong program"),
+            some_of(&ids(&audit.missed))
+        );
+        say!(
+            "rejected {} of {}: {}",
+            audit.right_rejected,
+            counted(audit.right, "right program"),
+            some_of(&ids(&audit.rejected))
+        );
+    }
+    Ok(Done::with_failures(audit.ungraded.len()))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use governor::DefaultDirectRateLimiter;
 use reqwest::StatusCode;
-use reqwest::header::{HeaderMap, LOCATION};
+use reqwest::header::{CONTENT_TYPE, COOKIE, HeaderMap, HeaderValue, LOCATION};
 use texting_robots::Robot;
 use url::Url;
 
@@ -27,12 +27,17 @@ pub struct Request {
     /// From the first slash, with any query.
     pub path: String,
     /// A request with a body is a POST.
-    pub json: Option<serde_json::Value>,
+    pub body: Option<Body>,
+}
+
+pub enum Body {
+    Json(serde_json::Value),
+    Form(String),
 }
 
 impl Request {
     pub fn get(path: impl Into<String>) -> Self {
-        Self { path: path.into(), json: None }
+        Self { path: path.into(), body: None }
     }
 }
 
@@ -78,6 +83,8 @@ pub struct Client {
     period: Duration,
     limiter: DefaultDirectRateLimiter,
     robots: Option<Robot>,
+    /// Sent only after `log_in`, and never to another origin.
+    cookie: Option<HeaderValue>,
     failures_in_a_row: u32,
     pub requests: usize,
 }
@@ -92,7 +99,29 @@ impl Client {
             .build()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let limiter = net::pace(period)?;
-        Ok(Self { platform, source, runtime, http, period, limiter, robots: None, failures_in_a_row: 0, requests: 0 })
+        Ok(Self {
+            platform,
+            source,
+            runtime,
+            http,
+            period,
+            limiter,
+            robots: None,
+            cookie: None,
+            failures_in_a_row: 0,
+            requests: 0,
+        })
+    }
+
+    /// Sends the operator's own cookie, from the environment, with every later request.
+    pub fn log_in(&mut self) -> Result<()> {
+        let variable = format!("CONTESTBENCH_{}_COOKIE", self.platform.to_string().to_uppercase());
+        let cookie = std::env::var(&variable).ok().filter(|cookie| !cookie.trim().is_empty());
+        let cookie = cookie.with_context(|| format!("`use_cookie` is set, and {variable} is not"))?;
+        self.cookie
+            .insert(HeaderValue::from_str(cookie.trim()).with_context(|| format!("{variable} is not a cookie"))?)
+            .set_sensitive(true);
+        Ok(())
     }
 
     pub fn url(&self, request: &Request) -> String {
@@ -110,7 +139,7 @@ impl Client {
             self.read_robots()?;
         }
         let url = self.url(request);
-        let outcome = self.follow(Url::parse(&url)?, request.json.as_ref()).context(url);
+        let outcome = self.follow(Url::parse(&url)?, request.body.as_ref()).context(url);
         match outcome {
             Err(error) if !error.is::<Stop>() && refusal(&error) != Some(StatusCode::NOT_FOUND) => {
                 self.failures_in_a_row += 1;
@@ -149,10 +178,10 @@ impl Client {
         Ok(())
     }
 
-    fn follow(&mut self, mut url: Url, json: Option<&serde_json::Value>) -> Result<String> {
+    fn follow(&mut self, mut url: Url, body: Option<&Body>) -> Result<String> {
         for _ in 0..=MOST_REDIRECTS {
             self.ask_robots(&url)?;
-            let reply = self.send_with_retries(&url, json)?;
+            let reply = self.send_with_retries(&url, body)?;
             if reply.status.is_success() {
                 return Ok(reply.body);
             }
@@ -182,11 +211,11 @@ impl Client {
         Ok(())
     }
 
-    fn send_with_retries(&mut self, url: &Url, json: Option<&serde_json::Value>) -> Result<Reply> {
+    fn send_with_retries(&mut self, url: &Url, body: Option<&Body>) -> Result<Reply> {
         let mut backoff = self.period.max(SHORTEST_BACKOFF);
         let mut retries = self.source.retries;
         loop {
-            let (error, asked) = match self.send(url, json) {
+            let (error, asked) = match self.send(url, body) {
                 Ok(reply) if !is_passing_trouble(&reply) => return Ok(reply),
                 Ok(reply) => (refused(&reply).into(), net::retry_after(&reply.headers)),
                 Err(error) => (anyhow::anyhow!(net::describe(error.downcast()?)), None),
@@ -207,12 +236,16 @@ impl Client {
     }
 
     /// One request. Of its errors, only a `reqwest::Error` is worth another try.
-    fn send(&mut self, url: &Url, json: Option<&serde_json::Value>) -> Result<Reply> {
+    fn send(&mut self, url: &Url, body: Option<&Body>) -> Result<Reply> {
         self.requests += 1;
-        let request = match json {
-            Some(json) => self.http.post(url.clone()).json(json),
+        let request = match body {
+            Some(Body::Json(json)) => self.http.post(url.clone()).json(json),
+            Some(Body::Form(form)) => {
+                self.http.post(url.clone()).header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(form.clone())
+            }
             None => self.http.get(url.clone()),
         };
+        let request = self.cookie.iter().fold(request, |request, cookie| request.header(COOKIE, cookie));
         let stop = |check: &str| {
             Stop(format!(
                 "{} answered with a bot check ({check}), which contestbench never works around. Try later, or save \

@@ -5,10 +5,11 @@ use chrono::Utc;
 use reqwest::StatusCode;
 
 use super::client::{Client, Stop, refusal};
-use super::site::{self, Facts, Site};
+use super::mirror::Mirror;
+use super::site::{self, Extras, Facts, Site};
 use super::{Report, Tally, Wanted};
 use crate::home::Home;
-use crate::problem::{Contest, Entry, Platform, Selection};
+use crate::problem::{Contest, Entry, Flag, Origin, Platform, Selection};
 use crate::progress::{Progress, note};
 use crate::sources::{Source, Sources};
 use crate::store::{Kind, Page, Store};
@@ -19,6 +20,8 @@ use crate::util::{Usage, counted, some_of};
 pub struct Politeness {
     pub rate: Option<f64>,
     pub ignore_robots: Vec<Platform>,
+    /// Also look for each problem's solutions and official tests.
+    pub extras: bool,
 }
 
 impl Politeness {
@@ -51,7 +54,8 @@ pub fn from_sites(home: &Home, sources: &Sources, wanted: &Wanted, politeness: &
             store: Store::open(home)?,
             tally: Tally::default(),
         };
-        match crawl.run(source, &wanted.selection, named.get(&platform)) {
+        let contests = crawl.run(source, &wanted.selection, named.get(&platform));
+        match contests.and_then(|ids| if politeness.extras { crawl.extras(source, politeness, &ids) } else { Ok(()) }) {
             Ok(()) => crawl.store.clear_failure(platform, "site")?,
             Err(error) if error.is::<rusqlite::Error>() => return Err(error),
             Err(error) => crawl.tally.fail(&crawl.store, platform, "site", &error.context("stopped"))?,
@@ -77,7 +81,8 @@ struct Crawl {
 }
 
 impl Crawl {
-    fn run(&mut self, source: &Source, selection: &Selection, named: Option<&Vec<String>>) -> Result<()> {
+    /// Gives the ids of the contests that it went through.
+    fn run(&mut self, source: &Source, selection: &Selection, named: Option<&Vec<String>>) -> Result<Vec<String>> {
         let since = selection.since.or(named.is_none().then_some(source.contests.since));
         let window = Selection { since, ..selection.clone() };
         let listing = self.site.list(&mut self.client, since.filter(|_| named.is_none()))?;
@@ -114,7 +119,52 @@ impl Crawl {
             let (count, ids) = (counted(empty.len(), "contest"), some_of(&empty));
             note(format_args!("{}: no problems are listed yet for {count}: {ids}", self.platform));
         }
+        Ok(ids)
+    }
+
+    /// Comes after every statement, because a statement matters more should the site stop us.
+    fn extras(&mut self, source: &Source, politeness: &Politeness, contests: &[String]) -> Result<()> {
+        let from_site = source.solutions && (source.use_cookie || !self.site.needs_login());
+        if from_site && source.use_cookie {
+            self.client.log_in()?;
+        }
+        let mut mirror = Mirror::of(self.platform, source, politeness)?;
+        let entries = contests.iter().map(|id| self.store.entries(id)).collect::<Result<Vec<_>>>()?.concat();
+        let progress = Progress::new(format_args!("{} extras", self.platform), Some(entries.len()));
+        for entry in entries.iter().inspect(|_| progress.advance(1)) {
+            if self
+                .store
+                .collected(&entry.problem)?
+                .is_none_or(|(_, content)| !content.flags.iter().all(|flag| *flag == Flag::SeveralAnswers))
+            {
+                continue;
+            }
+            if from_site {
+                self.seek(entry, "solutions", |crawl| crawl.site.extras(&mut crawl.client, entry))?;
+            }
+            if let Some(mirror) = &mut mirror {
+                self.seek(entry, "mirrored tests", |_| {
+                    Ok(Extras { tests: mirror.tests(entry)?, solutions: Vec::new() })
+                })?;
+            }
+        }
         Ok(())
+    }
+
+    fn seek(&mut self, entry: &Entry, what: &str, fetch: impl FnOnce(&mut Self) -> Result<Extras>) -> Result<()> {
+        let (id, subject) = (&entry.problem, format!("{what} for {}", entry.problem));
+        if !self.store.is_worth_seeking(id, what)? {
+            return Ok(());
+        }
+        let extras = match fetch(self) {
+            Err(error) if refusal(&error) != Some(StatusCode::NOT_FOUND) => return self.fail(&subject, error),
+            extras => extras.unwrap_or_default(),
+        };
+        let found = extras.solutions.len() + extras.tests.len() > 0;
+        self.tally.solutions += self.store.add_solutions(id, &extras.solutions)?;
+        self.tally.tests += self.store.add_tests(id, Origin::Official, extras.tests)?;
+        self.store.clear_failure(self.platform, &subject)?;
+        self.store.put_sought(id, what, found)
     }
 
     /// The contest's problems, or `None` if the store has them all.
@@ -163,7 +213,7 @@ impl Crawl {
             return Ok(());
         }
         let request = self.site.request(entry);
-        let url = match request.json {
+        let url = match request.body {
             Some(_) => format!("{} for {}", self.client.url(&request), entry.path),
             None => self.client.url(&request),
         };

@@ -18,6 +18,7 @@ use serde::Serialize;
 
 pub use codeforces::submission::{Submission, is_cut};
 pub use crawl::{Politeness, from_sites};
+pub use leetcode::examples::read as examples_in;
 pub use mirror::listed_tests;
 pub use saved::{from_documents, from_path};
 
@@ -42,6 +43,9 @@ pub struct Tally {
     pub stored: usize,
     /// Problems that the store had already.
     pub unchanged: usize,
+    /// New solutions and official tests.
+    pub solutions: usize,
+    pub tests: usize,
     pub requests: usize,
     pub failures: Vec<Failure>,
 }

@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 
 use super::client::{Client, Request};
 use super::{atcoder::Atcoder, codeforces::Codeforces, leetcode::Leetcode};
-use crate::problem::{Content, Contest, Entry, Platform};
+use crate::problem::{Author, Case, Content, Contest, Entry, Language, Platform, Solution};
 use crate::store::Page;
 
 /// What a listing or a saved document tells.
@@ -14,6 +14,28 @@ pub struct Facts {
     pub contests: Vec<Contest>,
     pub entries: Vec<Entry>,
     pub pages: Vec<Page>,
+}
+
+#[derive(Default)]
+pub struct Extras {
+    pub solutions: Vec<Solution>,
+    pub tests: Vec<Case>,
+}
+
+impl Extras {
+    /// Adds code that a person published at `path` on the site.
+    pub fn publish(&mut self, language: Language, code: &str, origin: &str, platform: Platform, path: &str) {
+        let (code, link) =
+            (code.replace("\r\n", "\n").replace('\u{a0}', " "), Some(format!("{}{path}", platform.site())));
+        self.solutions.push(Solution {
+            language,
+            code,
+            origin: origin.to_owned(),
+            link,
+            author: Author::Person,
+            wrong: false,
+        });
+    }
 }
 
 /// A page or reply that the operator saved.
@@ -46,6 +68,14 @@ pub trait Site: Sync {
 
     /// Normalises one problem's page. Given an id, it must be that problem's page.
     fn parse(&self, body: &str, id: Option<&str>) -> Result<Content>;
+
+    /// Solutions and tests that the site has for a problem, beyond its page.
+    fn extras(&self, client: &mut Client, entry: &Entry) -> Result<Extras>;
+
+    /// Whether `extras` needs the operator's cookie.
+    fn needs_login(&self) -> bool {
+        false
+    }
 
     /// What a saved document tells, or `None` if it is not one of this site's that matter here.
     fn read_saved(&self, document: &Document) -> Result<Option<Facts>>;

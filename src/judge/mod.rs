@@ -9,8 +9,9 @@ mod task;
 mod verdict;
 mod worker;
 
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, mpsc};
 
 use anyhow::{Result, anyhow};
 
@@ -68,6 +69,36 @@ impl Judge {
     /// The interpreter or compiler, for people to read.
     pub fn runtime_name(&self, language: Language) -> Result<&str> {
         Ok(self.runtime(language)?.name())
+    }
+
+    /// Does each job on one of the workers, and hands the results to `done` on this thread, in no fixed order.
+    pub fn spread<J: Send, R: Send>(
+        &self,
+        mut jobs: impl Iterator<Item = Result<J>>,
+        work: impl Fn(&mut Worker, J) -> Result<R> + Sync,
+        mut done: impl FnMut(R) -> Result<()>,
+    ) -> Result<()> {
+        let ((give, waiting), (answer, results)) = (mpsc::channel(), mpsc::channel());
+        let (waiting, work) = (&Mutex::new(waiting), &work);
+        std::thread::scope(move |scope| {
+            let mut busy = 0;
+            for job in jobs.by_ref().take(self.jobs()) {
+                let (answer, mut worker) = (answer.clone(), Worker::new(self));
+                scope.spawn(move || {
+                    while let Some(job) = waiting.lock().ok().and_then(|waiting| waiting.recv().ok()) {
+                        let result = std::panic::catch_unwind(AssertUnwindSafe(|| work(&mut worker, job)));
+                        drop(answer.send(result.unwrap_or_else(|_| Err(anyhow!("a worker crashed")))));
+                    }
+                });
+                busy += usize::from(give.send(job?).is_ok());
+            }
+            while busy > 0 {
+                let result = results.recv()??;
+                busy = busy - 1 + jobs.next().transpose()?.map_or(0, |job| usize::from(give.send(job).is_ok()));
+                done(result)?;
+            }
+            Ok(())
+        })
     }
 
     pub fn jobs(&self) -> usize {

@@ -32,6 +32,11 @@ impl Program {
     pub fn new(language: Language, source: impl Into<String>) -> Self {
         Self { language, source: source.into(), compiled: OnceLock::new() }
     }
+
+    /// False once a run has shown that it does not.
+    pub fn compiles(&self) -> bool {
+        !matches!(self.compiled.get(), Some(Err(_)))
+    }
 }
 
 /// One run, before any comparison.
@@ -68,7 +73,9 @@ impl<'a> Worker<'a> {
         }
         let runtime = self.judge.runtime(language)?;
         let context = || format!("{} does not work in the sandbox", runtime.name());
-        let run = self.run(&Program::new(language, runtime.echo()), None, b"echo\n", None).with_context(context)?;
+        let run = self
+            .run_job(&Program::new(language, runtime.echo()), None, Job { stdin: b"echo\n", ..Job::default() })
+            .with_context(context)?;
         match run.result {
             Ok(output) => ensure!(output == b"echo\n", "{}: a program that should print its input did not", context()),
             Err((verdict, error)) => bail!("{}: {verdict}: {error}", context()),
@@ -94,19 +101,23 @@ impl<'a> Worker<'a> {
         Ok(slot.as_mut())
     }
 
-    /// Runs a program on one input. An error is a fault that retries did not cure.
+    /// Runs a program on one input, with `cpu_ms` in the place of the usual limit. An error is a fault that retries did not cure.
     pub fn run(
         &mut self,
         program: &Program,
         function: Option<&Function>,
         input: &[u8],
-        abandon: Option<&dyn Fn() -> bool>,
+        cpu_ms: Option<u64>,
     ) -> Result<Run> {
+        self.prove(program.language)?;
+        self.run_job(program, function, Job { stdin: input, cpu_ms, ..Job::default() })
+    }
+
+    fn run_job(&mut self, program: &Program, function: Option<&Function>, job: Job) -> Result<Run> {
         let call = function.map_or(Call::Script { attached: false }, Call::Function);
-        let job = Job { stdin: input, abandon, ..Job::default() };
         let mut run = self.try_run(program, Role::Runner, call, job);
         for _ in 1..TRIES {
-            if run.is_err() && !abandon.is_some_and(|abandon| abandon()) {
+            if run.is_err() && !job.abandon.is_some_and(|abandon| abandon()) {
                 run = self.try_run(program, Role::Runner, call, job);
             }
         }
@@ -206,7 +217,11 @@ impl<'a> Worker<'a> {
         abandon: &dyn Fn() -> bool,
     ) -> Outcome {
         let mut judge = || {
-            let Run { result, cpu } = self.run(program, task.function, &test.input, Some(abandon))?;
+            let Run { result, cpu } = self.run_job(
+                program,
+                task.function,
+                Job { stdin: &test.input, abandon: Some(abandon), ..Job::default() },
+            )?;
             let (verdict, output, error) = match result {
                 Ok(answer) => {
                     let right =

@@ -1,5 +1,6 @@
 //! The vocabulary: problem, test, checker and selection. No I/O.
 
+mod build;
 mod checker;
 mod contest;
 mod function;
@@ -12,6 +13,7 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use build::{Build, Evidence, Helpers, Lack};
 pub use checker::{Checker, Unit};
 pub use contest::{Contest, Entry};
 pub use function::{Function, InPlace, Param};
@@ -219,6 +221,8 @@ pub struct Problem {
     /// It has no hidden tests.
     pub examples_only: bool,
     pub tests: TestSummary,
+    /// Set when it has generated tests.
+    pub evidence: Option<Evidence>,
 }
 
 /// The form in which ids are compared: other tools change their letter case.

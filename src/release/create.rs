@@ -1,5 +1,6 @@
 //! Freezes the store into the next release. It is built aside and renamed into place, so none is ever half there.
 
+use std::collections::btree_map::Entry;
 use std::fs::{self, File};
 use std::path::Path;
 
@@ -56,12 +57,12 @@ pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selecti
         let progress = Progress::new("releasing", Some(problems.len()));
         for problem in &problems {
             let name = tests_file(problem);
-            if !manifest.files.contains_key(&name) {
+            if let Entry::Vacant(entry) = manifest.files.entry(name.clone()) {
                 let sha256 = match previous.as_ref().and_then(|previous| link(previous, &name, &draft)) {
                     Some(sha256) => sha256,
-                    None => write_rows(&draft.join(&name), catalog.tests(&catalog.item(&problem.id)?))?,
+                    None => write_rows(&draft.join(&name), catalog.item(&problem.id)?.read_tests(store))?,
                 };
-                manifest.files.insert(name, sha256);
+                entry.insert(sha256);
             }
             progress.advance(1);
         }

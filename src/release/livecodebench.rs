@@ -200,6 +200,7 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
             content,
             examples_only,
             tests,
+            evidence: None,
         });
     }
     ensure!(!problems.is_empty(), "{} holds no problems", path.display());

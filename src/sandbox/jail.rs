@@ -15,7 +15,7 @@ use rustix::net::{AddressFamily, SendFlags, SocketFlags, SocketType, send, socke
 
 use super::keeper::{KEEPER_ARGUMENT, Orders};
 use super::watch::Watch;
-use super::{Isolation, Plan, Server, fd};
+use super::{Isolation, Limits, Plan, Server, fd};
 use crate::util::{excerpt, to_json};
 
 /// How often a slow run is looked at.
@@ -38,6 +38,8 @@ pub struct Job<'a> {
     pub program: &'a [u8],
     pub stdin: &'a [u8],
     pub attached: &'a [&'a [u8]],
+    /// Less CPU time than the jail's limits allow.
+    pub cpu_ms: Option<u64>,
     /// Asked now and then during a slow run. If it says yes, the run ends with an error.
     pub abandon: Option<&'a dyn Fn() -> bool>,
 }
@@ -159,7 +161,7 @@ impl Jail {
         send(&running.control, request.as_bytes(), SendFlags::NOSIGNAL).context("the jail's server is gone")?;
 
         let mut watch = Watch::new(running.keeper.id());
-        let limits = self.plan.limits;
+        let limits = Limits { cpu_ms: job.cpu_ms.unwrap_or(self.plan.limits.cpu_ms), ..self.plan.limits };
         let report = loop {
             if let Some(report) = receive(&running.control, TICK)? {
                 break report;
@@ -173,7 +175,7 @@ impl Jail {
                 watch.kill();
             }
         };
-        let exit = self.read_report(&report)?;
+        let exit = self.read_report(&report, limits)?;
         // A jail that cannot be shown to be as new is thrown away.
         if running.is_clean()? {
             self.running = Some(running);
@@ -181,15 +183,14 @@ impl Jail {
         Ok(exit)
     }
 
-    fn read_report(&mut self, report: &str) -> Result<Exit> {
+    fn read_report(&mut self, report: &str, limits: Limits) -> Result<Exit> {
         let numbers =
             report.strip_prefix("done ").map(|rest| rest.split(' ').map(str::parse).collect::<Result<Vec<u64>, _>>());
         let Some(Ok(&[status, micros, peak_kib])) = numbers.as_ref().map(|numbers| numbers.as_deref()) else {
             let cause = if report.is_empty() { self.tail(Stream::Stderr, 600)? } else { report.to_owned() };
             bail!("the jail's server failed: {}", cause.trim());
         };
-        let (status, cpu, limits) =
-            (ExitStatus::from_raw(status as i32), Duration::from_micros(micros), self.plan.limits);
+        let (status, cpu) = (ExitStatus::from_raw(status as i32), Duration::from_micros(micros));
         let mut largest = 0;
         for stream in [Stream::Stdout, Stream::Stderr, Stream::Value, Stream::Compiled] {
             let (file, length) = &mut self.files[stream as usize];

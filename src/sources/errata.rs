@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::home::Home;
 use crate::input;
-use crate::problem::{Checker, Content, Flag, Language, Origin, Unit, id_key};
+use crate::problem::{Checker, Content, Flag, Helpers, Language, Origin, Unit, id_key};
 use crate::util::from_word;
 
 pub struct Errata(BTreeMap<String, Erratum>);
@@ -29,6 +29,10 @@ pub struct Erratum {
     written: Option<WrittenChecker>,
     #[serde(skip)]
     checker: Option<Checker>,
+    generator: Option<PathBuf>,
+    validator: Option<PathBuf>,
+    #[serde(skip)]
+    pub helpers: Helpers,
 }
 
 #[derive(Deserialize)]
@@ -72,7 +76,7 @@ impl Errata {
 }
 
 impl Erratum {
-    /// Checks the entry and reads its checker program, whose path starts from `folder`.
+    /// Checks the entry and reads its programs, whose paths start from `folder`.
     fn finish(&mut self, folder: &Path) -> Result<()> {
         ensure!(!self.reason.trim().is_empty(), "the reason is empty");
         for test in &self.withdraw_tests {
@@ -82,6 +86,15 @@ impl Erratum {
                 "{test:?} is neither an origin nor a test's digest"
             );
         }
+        let program = |file: &PathBuf| {
+            let language =
+                Language::of_file(file).with_context(|| format!("{} does not end in .py or .cpp", file.display()))?;
+            anyhow::Ok((language, input::read_text(&folder.join(file))?))
+        };
+        self.helpers = Helpers {
+            generator: self.generator.as_ref().map(program).transpose()?,
+            validator: self.validator.as_ref().map(program).transpose()?,
+        };
         self.checker = match self.written.take() {
             None => None,
             Some(WrittenChecker::Exact) => Some(Checker::Exact),
@@ -93,8 +106,8 @@ impl Erratum {
                 Some(Checker::Float { absolute, relative })
             }
             Some(WrittenChecker::Program { file }) => {
-                let language = Language::of_file(&file).context("a checker program's name must end in .py or .cpp")?;
-                Some(Checker::Program { language, source: input::read_text(&folder.join(file))? })
+                let (language, source) = program(&file)?;
+                Some(Checker::Program { language, source })
             }
         };
         Ok(())

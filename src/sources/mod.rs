@@ -38,6 +38,10 @@ pub struct Source {
     pub timeout_seconds: u32,
     pub retries: u32,
     pub max_reply_mb: u32,
+    pub solutions: bool,
+    #[serde(default)]
+    pub use_cookie: bool,
+    pub tests_mirror: String,
     pub contests: Filter,
     difficulty: Bands,
     #[serde(default)]
@@ -118,8 +122,13 @@ impl Source {
     }
 
     fn check(&self) -> Result<()> {
-        let is_web = url::Url::parse(&self.url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
-        ensure!(is_web, "url must be an http or https address, not {:?}", self.url);
+        let is_web = |url: &str| url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+        let mirror = &self.tests_mirror;
+        ensure!(
+            mirror.is_empty() || is_web(mirror) && mirror.contains("/{"),
+            "tests_mirror must be an address with {{contest}} and {{label}}, or {{id}}, in its path"
+        );
+        ensure!(is_web(&self.url), "url must be an http or https address, not {:?}", self.url);
         ensure!(RATES.contains(&self.rate), "rate must be from {} to {}", RATES.start(), RATES.end());
         ensure!(self.timeout_seconds > 0 && self.max_reply_mb > 0, "timeout_seconds and max_reply_mb must be above 0");
         Ok(())

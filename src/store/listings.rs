@@ -12,7 +12,7 @@ use crate::util::to_json;
 #[derive(Clone, Debug, Serialize)]
 pub struct Failure {
     pub platform: Platform,
-    /// A problem's id, `contest ID` or `site`.
+    /// A problem's id, `contest ID`, `solutions for ID` or `site`.
     pub subject: String,
     pub cause: String,
 }
@@ -77,28 +77,19 @@ impl Store {
         Ok(self.db.query_row(sql, [&platform.to_string(), contest], |row| row.get::<_, u32>(0))? as usize)
     }
 
-    /// Each label of the contest, with the problem that it stands for.
-    pub fn positions(&self, contest: &str) -> Result<Vec<(String, String)>> {
-        self.rows("SELECT label, problem FROM entries WHERE contest = lower(?1)", [contest], |row| Ok(row.try_into()?))
+    pub fn entries(&self, contest: &str) -> Result<Vec<Entry>> {
+        let sql = "SELECT contest, problem, label, path, rating, borrowed_from FROM entries WHERE contest = lower(?1) ORDER BY label";
+        self.rows(sql, [contest], entry)
     }
 
     /// The contests that held a problem, earliest first.
     pub fn appearances(&self, id: &str) -> Result<Vec<(Contest, Entry)>> {
-        let sql = "SELECT c.id, name, start, finish, problem, label, path, rating, borrowed_from
+        let sql = "SELECT c.id, problem, label, path, rating, borrowed_from, name, start, finish
                    FROM entries e JOIN contests c ON c.platform = e.platform AND c.id = e.contest
                    WHERE problem = ?1 ORDER BY start, borrowed_from IS NOT NULL, c.id";
         self.rows(sql, [id], |row| {
-            let end = row.get::<_, Option<i64>>(3)?.map(|_| time(row, 3)).transpose()?;
-            let contest = Contest { id: row.get(0)?, name: row.get(1)?, start: time(row, 2)?, end };
-            let entry = Entry {
-                contest: row.get(0)?,
-                problem: row.get(4)?,
-                label: row.get(5)?,
-                path: row.get(6)?,
-                rating: json(row, 7)?,
-                borrowed_from: row.get(8)?,
-            };
-            Ok((contest, entry))
+            let end = row.get::<_, Option<i64>>(8)?.map(|_| time(row, 8)).transpose()?;
+            Ok((Contest { id: row.get(0)?, name: row.get(6)?, start: time(row, 7)?, end }, entry(row)?))
         })
     }
 
@@ -120,6 +111,17 @@ impl Store {
             Ok(Failure { platform: word(row, 0)?, subject: row.get(1)?, cause: row.get(2)? })
         })
     }
+}
+
+fn entry(row: &Row) -> Result<Entry> {
+    Ok(Entry {
+        contest: row.get(0)?,
+        problem: row.get(1)?,
+        label: row.get(2)?,
+        path: row.get(3)?,
+        rating: json(row, 4)?,
+        borrowed_from: row.get(5)?,
+    })
 }
 
 fn time(row: &Row, column: usize) -> Result<DateTime<Utc>> {

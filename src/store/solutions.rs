@@ -19,6 +19,19 @@ impl Store {
         Ok(added)
     }
 
+    /// Editorials come late, so a search that found nothing is repeated daily, until a month after the contest.
+    pub fn is_worth_seeking(&self, id: &str, what: &str) -> Result<bool> {
+        let sql = "SELECT NOT EXISTS (SELECT 1 FROM sought WHERE problem = ?1 AND what = ?2 AND (found
+                   OR sought_at > unixepoch() - 20 * 3600 OR sought_at > 30 * 86400 + (SELECT max(start) FROM entries e
+                   JOIN contests c ON c.platform = e.platform AND c.id = e.contest WHERE e.problem = ?1)))";
+        Ok(self.db.query_row(sql, [id, what], |row| row.get(0))?)
+    }
+
+    pub fn put_sought(&self, id: &str, what: &str, found: bool) -> Result<()> {
+        self.db.execute("INSERT OR REPLACE INTO sought VALUES (?1, ?2, ?3, unixepoch())", params![id, what, found])?;
+        Ok(())
+    }
+
     /// In an order that depends on their content alone.
     pub fn solutions(&self, id: &str) -> Result<Vec<Solution>> {
         let sql =

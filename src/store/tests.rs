@@ -3,8 +3,9 @@
 use anyhow::{Context, Result};
 use rusqlite::params;
 
-use super::{Store, compress, decompressed, word};
-use crate::problem::{Case, Origin};
+use super::{Store, compress, decompressed, json, word};
+use crate::problem::{Build, Case, Origin};
+use crate::util::to_json;
 
 /// Names one test of a problem, without its data.
 #[derive(Clone, Debug)]
@@ -35,6 +36,22 @@ impl Store {
             let (input, output) = (compress(&case.input)?, compress(&case.output)?);
             Ok(added + insert.execute(params![id, origin.to_string(), case.digest(), input, output])?)
         })
+    }
+
+    /// Replaces the problem's generated tests, and the record of how they were made.
+    pub fn put_build(&self, id: &str, basis: &str, build: &Build, generated: Vec<Case>) -> Result<()> {
+        let change = self.begin()?;
+        change.execute("DELETE FROM tests WHERE problem = ?1 AND origin = ?2", [id, &Origin::Generated.to_string()])?;
+        self.insert_tests(id, Origin::Generated, generated)?;
+        change.execute("INSERT OR REPLACE INTO builds VALUES (?1, ?2, ?3)", [id, basis, &to_json(build)])?;
+        Ok(change.commit()?)
+    }
+
+    /// The last build, and its basis.
+    pub fn build(&self, id: &str) -> Result<Option<(Build, String)>> {
+        Ok(self
+            .rows("SELECT record, basis FROM builds WHERE problem = ?1", [id], |row| Ok((json(row, 0)?, row.get(1)?)))?
+            .pop())
     }
 
     /// A problem's hidden tests by origin, and within an origin in the order that they were added.

@@ -1,10 +1,21 @@
 //! Hidden tests, and the reference solutions that give them their outputs.
 
+pub mod audit;
+mod build;
+mod generate;
+mod inputs;
+mod mutants;
 mod naming;
 pub mod official;
+mod panel;
+mod select;
 pub mod solutions;
+mod spec;
+pub mod survey;
 
 use serde::Serialize;
+
+pub use build::{Built, build};
 
 use crate::progress::warn;
 

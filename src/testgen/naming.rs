@@ -29,9 +29,9 @@ impl<'a> Names<'a> {
         let mut parts = path.iter().rev().filter_map(|part| part.to_str()).skip_while(|part| plain.is_match(part));
         let (Some(last), contest) = (parts.next(), parts.next().unwrap_or_default()) else { return Ok(None) };
         // A position need not be the id's suffix: arc065_c is problem E of its contest.
-        let listed = self.store.positions(contest)?;
-        let placed = match listed.iter().find(|(label, _)| label.eq_ignore_ascii_case(last)) {
-            Some((_, id)) => Some(id.clone()),
+        let listed = self.store.entries(contest)?;
+        let placed = match listed.iter().find(|entry| entry.label.eq_ignore_ascii_case(last)) {
+            Some(entry) => Some(entry.problem.clone()),
             None => listed.is_empty().then(|| format!("{contest}_{last}")),
         };
         Ok(placed.and_then(|id| self.id(&id).ok()).or_else(|| self.id(last).ok()))

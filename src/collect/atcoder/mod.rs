@@ -1,5 +1,6 @@
 //! AtCoder has no API: the archive lists contests, each contest lists its tasks, and each task has a page.
 
+mod editorial;
 mod listing;
 mod task;
 
@@ -7,8 +8,8 @@ use anyhow::{Context, Result};
 use chrono::NaiveDate;
 
 use super::client::{Client, Request};
-use super::site::{Document, Facts, Site};
-use crate::problem::{Content, Entry};
+use super::site::{Document, Extras, Facts, Site};
+use crate::problem::{Content, Entry, Platform};
 use crate::statement::html::{self, css};
 use crate::store::Page;
 use crate::util::regex;
@@ -62,6 +63,19 @@ impl Site for Atcoder {
             anyhow::ensure!(shown.eq_ignore_ascii_case(id), "it is the page of {shown}, not of {id}");
         }
         task::parse(&page)
+    }
+
+    fn extras(&self, client: &mut Client, entry: &Entry) -> Result<Extras> {
+        let index = Request::get(format!("{}/editorial?lang=en", entry.path));
+        let mut extras = Extras::default();
+        for path in client.read(&index, |body| Ok(editorial::articles(&html::parse(body)?)))? {
+            for (language, code) in
+                client.read(&Request::get(&path), |body| Ok(editorial::programs(&html::parse(body)?)))?
+            {
+                extras.publish(language, &code, "editorial", Platform::Atcoder, &path);
+            }
+        }
+        Ok(extras)
     }
 
     fn read_saved(&self, document: &Document) -> Result<Option<Facts>> {

@@ -1,11 +1,11 @@
-//! Parses the replies of `contest.list` and `problemset.problems`.
+//! Parses the replies of `contest.list`, `problemset.problems` and `contest.status`.
 
 use anyhow::{Context, Result, ensure};
 use chrono::DateTime;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::problem::{Contest, Entry, Rating};
+use crate::problem::{Contest, Entry, Language, Rating};
 
 #[derive(Deserialize)]
 struct Envelope<T> {
@@ -36,6 +36,15 @@ struct ProblemRow {
     rating: Option<u32>,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SubmissionRow {
+    id: u64,
+    problem: ProblemRow,
+    programming_language: String,
+    verdict: Option<String>,
+}
+
 fn result<T: DeserializeOwned>(body: &str) -> Result<T> {
     let envelope: Envelope<T> = serde_json::from_str(body).context("it is not the reply that the API documents")?;
     envelope.result.with_context(|| format!("the API refused: {}", envelope.comment.unwrap_or_default()))
@@ -60,6 +69,19 @@ pub fn entries(body: &str) -> Result<Vec<Entry>> {
         usable.filter_map(|row| Some(entry(&row.contest_id?.to_string(), &row.index, row.rating))).collect();
     entries.sort_by(|a, b| a.problem.cmp(&b.problem));
     Ok(entries)
+}
+
+/// The accepted submissions to one problem that are in a language of ours, Python first.
+pub fn accepted(body: &str, index: &str) -> Result<Vec<(u64, Language)>> {
+    let usable = |row: SubmissionRow| {
+        let name = row.programming_language.to_lowercase();
+        let python = (name.contains("python 3") || name.contains("pypy 3")).then_some(Language::Python);
+        let language = python.or(name.contains("++").then_some(Language::Cpp))?;
+        (row.verdict.as_deref() == Some("OK") && row.problem.index == index).then_some((row.id, language))
+    };
+    let mut found: Vec<_> = result::<Vec<SubmissionRow>>(body)?.into_iter().filter_map(usable).collect();
+    found.sort_by_key(|(_, language)| *language != Language::Python);
+    Ok(found)
 }
 
 pub fn entry(contest: &str, index: &str, rating: Option<u32>) -> Entry {

@@ -7,12 +7,16 @@ pub mod submission;
 use anyhow::{Context, Result};
 use chrono::NaiveDate;
 
-use super::client::{Client, Request};
-use super::site::{Document, Facts, Site};
-use crate::problem::{Content, Entry};
+use super::client::{Body, Client, Request};
+use super::site::{Document, Extras, Facts, Site};
+use crate::problem::{Content, Entry, Platform};
 use crate::statement::html::{self, css};
 use crate::store::Page;
 use crate::util::regex;
+
+/// How many of a contest's latest submissions are searched for accepted ones.
+const SUBMISSIONS_LISTED: usize = 1000;
+const SUBMISSIONS_READ: usize = 3;
 
 pub struct Codeforces;
 
@@ -54,6 +58,46 @@ impl Site for Codeforces {
             );
         }
         page::parse(&page)
+    }
+
+    fn needs_login(&self) -> bool {
+        true
+    }
+
+    fn extras(&self, client: &mut Client, entry: &Entry) -> Result<Extras> {
+        let listing =
+            Request::get(format!("/api/contest.status?contestId={}&from=1&count={SUBMISSIONS_LISTED}", entry.contest));
+        let accepted = client.read(&listing, |body| api::accepted(body, &entry.label))?;
+        let mut extras = Extras::default();
+        if accepted.is_empty() {
+            return Ok(extras);
+        }
+        let token = regex!(r#"(?i)(?:data-csrf=|X-Csrf-Token" content=)['"]([0-9a-f]+)"#);
+        let token = client.read(&self.request(entry), |page| {
+            Ok(token.captures(page).context("the page has no CSRF token")?[1].to_owned())
+        })?;
+        for (id, language) in accepted.into_iter().take(SUBMISSIONS_READ) {
+            let request = Request {
+                path: "/data/submitSource".to_owned(),
+                body: Some(Body::Form(format!("submissionId={id}&csrf_token={token}"))),
+            };
+            let read = |body: &str| {
+                submission::Submission::read(&serde_json::from_str(body).ok()?)
+                    .filter(|found| found.problem == entry.problem)
+            };
+            let found = client.read(&request, |body| {
+                read(body).context("the reply is not this problem's submission; the cookie may have expired")
+            })?;
+            extras.publish(
+                language,
+                &found.source,
+                "accepted submission",
+                Platform::Codeforces,
+                &format!("/contest/{}/submission/{id}", entry.contest),
+            );
+            extras.tests.extend(found.tests);
+        }
+        Ok(extras)
     }
 
     fn read_saved(&self, document: &Document) -> Result<Option<Facts>> {

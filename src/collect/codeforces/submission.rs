@@ -10,6 +10,7 @@ const KEPT: usize = 511;
 
 pub struct Submission {
     pub problem: String,
+    pub source: String,
     /// Only those that are whole.
     pub tests: Vec<Case>,
 }
@@ -35,7 +36,11 @@ impl Submission {
             Some(Case { input: whole("input")?.replace("\r\n", "\n"), output: whole("answer")?.replace("\r\n", "\n") })
         };
         let count = field("testCount")?.parse::<usize>().ok()?.min(reply.as_object()?.len());
-        Some(Self { problem: format!("{}_{}", &contest[1], &index[1]), tests: (1..=count).filter_map(test).collect() })
+        Some(Self {
+            problem: format!("{}_{}", &contest[1], &index[1]),
+            source: field("source")?.to_owned(),
+            tests: (1..=count).filter_map(test).collect(),
+        })
     }
 }
 

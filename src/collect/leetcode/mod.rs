@@ -1,16 +1,17 @@
 //! LeetCode: everything comes from its GraphQL endpoint. A question has no date, so its contest gives it one.
 
-mod examples;
+pub mod examples;
 mod listing;
+mod posts;
 mod question;
 
 use anyhow::{Context, Result};
 use chrono::NaiveDate;
 use serde_json::{Value, json};
 
-use super::client::{Client, Request, Stop};
-use super::site::{Document, Facts, Site};
-use crate::problem::{Content, Entry};
+use super::client::{Body, Client, Request, Stop};
+use super::site::{Document, Extras, Facts, Site};
+use crate::problem::{Content, Entry, Language, Platform};
 use crate::progress::note;
 use crate::store::Page;
 use crate::util::{regex, to_json};
@@ -24,10 +25,17 @@ const QUESTION: &str = "query ($titleSlug: String!) { question(titleSlug: $title
                         title titleSlug content difficulty isPaidOnly categoryTitle codeSnippets { langSlug code } \
                         metaData exampleTestcases } }";
 
+const POSTS: &str = "query ($questionSlug: String!, $skip: Int, $first: Int) { ugcArticleSolutionArticles(questionSlug: \
+                     $questionSlug, orderBy: MOST_VOTES, tagSlugs: [\"python3\"], skip: $skip, first: $first) \
+                     { edges { node { topicId } } } }";
+const POST: &str = "query ($topicId: ID) { ugcArticleSolutionArticle(topicId: $topicId) { content } }";
+/// Of each problem's posts, the most voted.
+const POSTS_READ: usize = 3;
+
 pub struct Leetcode;
 
 fn graphql(query: &str, variables: Value) -> Request {
-    Request { path: "/graphql".to_owned(), json: Some(json!({ "query": query, "variables": variables })) }
+    Request { path: "/graphql".to_owned(), body: Some(Body::Json(json!({ "query": query, "variables": variables }))) }
 }
 
 /// The JSON of a reply, or the data that a page of the site embeds.
@@ -102,6 +110,26 @@ impl Site for Leetcode {
             anyhow::ensure!(shown == id, "its slug now belongs to question {shown}, not {id}");
         }
         question::parse(&found)
+    }
+
+    fn extras(&self, client: &mut Client, entry: &Entry) -> Result<Extras> {
+        let listing = graphql(POSTS, json!({ "questionSlug": listing::slug(entry), "skip": 0, "first": POSTS_READ }));
+        let mut extras = Extras::default();
+        for topic in client.read(&listing, |body| posts::topics(&json_of(body)?))?.into_iter().take(POSTS_READ) {
+            let post = client.read(&graphql(POST, json!({ "topicId": topic })), json_of)?;
+            // A post for paying users has no content.
+            for code in posts::python(post["data"]["ugcArticleSolutionArticle"]["content"].as_str().unwrap_or_default())
+            {
+                extras.publish(
+                    Language::Python,
+                    &code,
+                    "solution post",
+                    Platform::Leetcode,
+                    &format!("{}solutions/{topic}/", entry.path),
+                );
+            }
+        }
+        Ok(extras)
     }
 
     fn read_saved(&self, document: &Document) -> Result<Option<Facts>> {

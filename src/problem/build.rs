@@ -1,0 +1,82 @@
+//! How a problem's generated tests came about.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Language;
+use crate::util::{excerpt, to_json};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Build {
+    /// The digests of the solutions that pass every test.
+    pub verified: Vec<String>,
+    pub evidence: Option<Evidence>,
+    /// Why no tests were generated, if they were wanted.
+    pub lack: Option<Lack>,
+}
+
+/// How far generated tests can be trusted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Evidence {
+    /// How many references agreed, on the test where the fewest did.
+    pub references: usize,
+    /// Copies of a reference with one small change each. Some change nothing, so the share killed is a lower bound.
+    pub mutants: usize,
+    /// From 0 to 1. Null with no mutants.
+    pub mutants_killed: Option<f64>,
+    /// Every reference was written by a model, which favours that model and easy problems.
+    pub model_written: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Lack {
+    Solution {
+        detail: String,
+    },
+    Specification {
+        causes: Vec<String>,
+    },
+    /// The references answer this input differently, with no clear majority.
+    Agreement {
+        input: String,
+        answers: Vec<String>,
+    },
+}
+
+impl Lack {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Solution { .. } => "solution",
+            Self::Specification { .. } => "specification",
+            Self::Agreement { .. } => "agreement",
+        }
+    }
+}
+
+impl std::fmt::Display for Lack {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let shown = |text: &String| to_json(&excerpt(text, 300));
+        match self {
+            Self::Solution { detail } => formatter.write_str(detail),
+            Self::Specification { causes } => formatter.write_str(&causes.join("; ")),
+            Self::Agreement { input, answers } => {
+                write!(
+                    formatter,
+                    "on the input {} the references answer {}",
+                    shown(input),
+                    answers.iter().map(shown).collect::<Vec<_>>().join(" and ")
+                )
+            }
+        }
+    }
+}
+
+/// Programs that do for one problem what the statement's specification cannot.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Helpers {
+    /// Reads a seed and a size, and prints one input.
+    pub generator: Option<(Language, String)>,
+    /// Reads one input, and exits with 0 only if it is valid.
+    pub validator: Option<(Language, String)>,
+}

@@ -1,0 +1,92 @@
+//! Measures a store's tests against programs whose verdicts are known. It changes nothing.
+
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+use crate::catalog::Catalog;
+use crate::judge::{Batch, Judge, Outcome, Task, Verdict};
+use crate::problem::Language;
+use crate::progress::Progress;
+use crate::run::Answers;
+use crate::sources::Sources;
+use crate::store::Store;
+
+/// Every program in the file is counted, whether or not its problem has hidden tests.
+#[derive(Default, Serialize)]
+pub struct Audit {
+    pub wrong: usize,
+    pub wrong_caught: usize,
+    pub right: usize,
+    pub right_rejected: usize,
+    /// Wrong programs that pass.
+    pub missed: Vec<Finding>,
+    /// Right programs that fail.
+    pub rejected: Vec<Finding>,
+    /// Programs that could not be judged, and so are neither caught nor rejected.
+    pub ungraded: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub id: String,
+    pub sample: usize,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+pub fn audit(store: Store, sources: &Sources, judge: &Judge, path: &Path) -> Result<Audit> {
+    let (answers, catalog) = (Answers::read(path)?, Catalog::new(&store, sources)?);
+    let (mut posed, mut outcomes) = (Vec::new(), Vec::new());
+    for answer in answers.rows.values() {
+        let passed = answer.passed.as_ref().with_context(|| {
+            format!("{}: {} needs a graded_list as long as its code_list", path.display(), answer.id)
+        })?;
+        let tags = passed.iter().enumerate().map(|(sample, passed)| (&answer.id, sample, *passed));
+        match catalog.find(&answer.id)?.filter(|item| !item.tests.is_empty()) {
+            Some(item) => posed.push((
+                item.test_summary().digest,
+                item,
+                tags.zip(answer.samples.iter().cloned()).collect::<Vec<_>>(),
+            )),
+            None => outcomes.extend(
+                tags.map(|tag| (tag, Outcome::of(Verdict::Fault, Some("the store has no tests for it".to_owned())))),
+            ),
+        }
+    }
+    ensure!(!posed.is_empty(), "the store has tests for none of the problems in {}", path.display());
+    let (store, outcomes) = (&Mutex::new(store), Mutex::new(outcomes));
+    let progress = Progress::new("auditing", Some(posed.iter().map(|posed| posed.2.len()).sum()));
+    let batches = posed.iter().flat_map(|(digest, item, programs)| {
+        [Language::Python, Language::Cpp].into_iter().filter_map(move |language| {
+            let programs: Vec<_> =
+                programs.iter().filter(|(_, code)| Language::of_source(code) == language).cloned().collect();
+            let task = Task::new(&item.content, digest, move |each| {
+                item.read_tests(&store.lock().unwrap_or_else(PoisonError::into_inner)).try_for_each(|test| each(test?))
+            });
+            (!programs.is_empty()).then_some(Ok(Batch { task, language, programs }))
+        })
+    });
+    judge.grade(batches, |tag, outcome| {
+        outcomes.lock().unwrap_or_else(PoisonError::into_inner).push((tag, outcome.clone()));
+        progress.advance(1);
+        Ok(())
+    })?;
+
+    let (mut outcomes, mut audit) = (outcomes.into_inner().unwrap_or_else(PoisonError::into_inner), Audit::default());
+    outcomes.sort_by_key(|(tag, _)| *tag);
+    for ((id, sample, is_right), outcome) in outcomes {
+        *(if is_right { &mut audit.right } else { &mut audit.wrong }) += 1;
+        let (verdict, finding) = (outcome.verdict, Finding { id: id.clone(), sample, outcome });
+        match (verdict, is_right) {
+            (Verdict::Fault, _) => audit.ungraded.push(finding),
+            (Verdict::Accepted, true) => {}
+            (Verdict::Accepted, false) => audit.missed.push(finding),
+            (_, true) => audit.rejected.push(finding),
+            (_, false) => audit.wrong_caught += 1,
+        }
+    }
+    Ok(Audit { right_rejected: audit.rejected.len(), ..audit })
+}
