@@ -87,6 +87,33 @@ CREATE TABLE builds (
     record  TEXT NOT NULL
 ) STRICT;
 
+-- Programs that a model wrote for a problem. `code` is null where it was asked and gave none that could be used.
+CREATE TABLE assists (
+    problem TEXT NOT NULL COLLATE NOCASE,
+    role    TEXT NOT NULL,
+    model   TEXT NOT NULL,
+    code    TEXT,
+    PRIMARY KEY (problem, role, model)
+) STRICT;
+
+-- Execution and output-prediction items, as JSON.
+CREATE TABLE questions (
+    scenario TEXT NOT NULL,
+    id       TEXT NOT NULL COLLATE NOCASE,
+    problem  TEXT NOT NULL COLLATE NOCASE,
+    derived  INTEGER NOT NULL,
+    record   TEXT NOT NULL,
+    PRIMARY KEY (scenario, id)
+) STRICT;
+
+CREATE INDEX questions_by_problem ON questions (problem);
+
+-- A digest of all that decided a problem's derived items.
+CREATE TABLE derivations (
+    problem TEXT PRIMARY KEY COLLATE NOCASE,
+    basis   TEXT NOT NULL
+) STRICT;
+
 -- When a problem's solutions or mirrored tests were last looked for.
 CREATE TABLE sought (
     problem   TEXT NOT NULL COLLATE NOCASE,

@@ -1,6 +1,6 @@
 //! Turns the store's facts into dated, banded problems, and says which of them a release leaves out and why.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{
-    Build, Case, Content, Difficulty, Flag, Lack, Origin, Platform, Problem, Selection, Test, TestSummary, id_key,
+    Build, Case, Checker, Content, Difficulty, Flag, Helpers, Lack, Language, Origin, Platform, Problem, Role,
+    Selection, Test, TestSummary, id_key,
 };
 use crate::sources::Sources;
 use crate::statement::read_prose;
@@ -37,6 +38,9 @@ pub struct Item {
     /// Examples first. Withdrawn and repeated tests are not among them.
     pub tests: Vec<TestRef>,
     pub build: Option<Build>,
+    pub helpers: Helpers,
+    pub model_written: Vec<Role>,
+    pub erratum: Option<String>,
     pub left_out: Option<LeftOut>,
 }
 
@@ -52,7 +56,7 @@ pub struct Place {
 
 pub struct Catalog<'a> {
     pub store: &'a Store,
-    pub sources: &'a Sources,
+    sources: &'a Sources,
     ids: Vec<String>,
     /// For each problem that is another one under a second id, the id that counts.
     copies: HashMap<String, String>,
@@ -99,15 +103,6 @@ impl<'a> Catalog<'a> {
         self.ids.iter().find(|held| held.eq_ignore_ascii_case(&key)).map(|id| self.item(id)).transpose()
     }
 
-    /// A problem that the operator named, or else why programs cannot be graded on it.
-    pub fn gradable(&self, id: &str) -> Result<Item> {
-        let item = self.find(id)?.with_context(|| format!("the store has no problem {id}"))?;
-        match item.left_out.as_ref().filter(|_| !item.is_gradable()) {
-            Some(left_out) => anyhow::bail!("{id} is left out of releases: {}", left_out.detail),
-            None => Ok(item),
-        }
-    }
-
     pub fn item(&self, id: &str) -> Result<Item> {
         let imported = self.store.imported(id)?;
         let collected = self.store.collected(id)?;
@@ -144,6 +139,8 @@ impl<'a> Catalog<'a> {
             erratum.correct(&mut content);
             content.examples.retain(|example| !withdrawn(Origin::Example, &example.digest()));
         }
+        let mut helpers = erratum.map(|erratum| erratum.helpers.clone()).unwrap_or_default();
+        let model_written = take_assists(self.store.assists(id)?, &mut content, &mut helpers);
         let examples = content.examples.iter().map(|case| TestRef { origin: Origin::Example, digest: case.digest() });
         let mut tests: Vec<_> = examples.chain(self.store.test_refs(id)?).collect();
         let mut seen = HashSet::new();
@@ -170,8 +167,37 @@ impl<'a> Catalog<'a> {
             running.map(|(contest, _)| ("unfinished".to_owned(), format!("contest {} is not over", contest.id)))
         };
         let left_out = reason.map(|(reason, detail)| LeftOut { id: id.to_owned(), platform, reason, detail });
-        Ok(Item { id: id.to_owned(), platform, content, place, tests, build, left_out })
+        Ok(Item {
+            id: id.to_owned(),
+            platform,
+            content,
+            place,
+            tests,
+            build,
+            helpers,
+            model_written,
+            erratum: erratum.map(|erratum| erratum.reason.clone()),
+            left_out,
+        })
     }
+}
+
+/// Uses a model's programs where the operator has given none, and names those that are used.
+fn take_assists(mut assists: BTreeMap<Role, String>, content: &mut Content, helpers: &mut Helpers) -> Vec<Role> {
+    let mut used = Vec::new();
+    if let Some(source) = assists.remove(&Role::Checker).filter(|_| content.flags.contains(&Flag::SeveralAnswers)) {
+        content.set_checker(Checker::Program { language: Language::Python, source });
+        used.push(Role::Checker);
+    }
+    // Nothing vouches for a model's generator but a validator.
+    let has_validator = helpers.validator.is_some() || assists.contains_key(&Role::Validator);
+    for (role, helper) in [(Role::Generator, &mut helpers.generator), (Role::Validator, &mut helpers.validator)] {
+        if let Some(source) = assists.remove(&role).filter(|_| helper.is_none() && has_validator) {
+            *helper = Some((Language::Python, source));
+            used.push(role);
+        }
+    }
+    used
 }
 
 /// An imported row's content, with the checker that the row names or else the one that its prose calls for.
@@ -228,6 +254,8 @@ impl Item {
             content: self.content.clone(),
             examples_only: self.examples_only(),
             tests: self.test_summary(),
+            erratum: self.erratum.clone(),
+            model_written: self.model_written.clone(),
             evidence: self
                 .build
                 .as_ref()

@@ -10,7 +10,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 /// Fills a temporary file beside `path`, then renames it into place.
-pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
     let write = || {
         // A rename would put a plain file in the place of a device or a pipe.
         if fs::metadata(path).is_ok_and(|found| !found.is_file()) {

@@ -33,6 +33,10 @@ impl Home {
         self.0.join("sources")
     }
 
+    pub fn models(&self) -> PathBuf {
+        self.0.join("models.toml")
+    }
+
     /// Holds only what can be made again.
     pub fn cache(&self) -> PathBuf {
         self.0.join("cache")

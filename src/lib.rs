@@ -11,20 +11,26 @@ compile_error!("contestbench needs Linux: its sandbox is built on namespaces, La
 mod catalog;
 mod cli;
 mod collect;
+mod derive;
 mod files;
 mod home;
 mod input;
 mod judge;
+mod llm;
 mod net;
 mod problem;
 mod progress;
+mod refresh;
 mod release;
+mod report;
 mod run;
 mod sample;
 #[allow(unsafe_code)]
 mod sandbox;
+mod scenario;
 #[cfg(test)]
 mod schemas;
+mod score;
 mod sources;
 mod spool;
 mod statement;

@@ -2,27 +2,44 @@
 
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// How often a long step reports when stderr is a file.
 const LOG_EVERY: Duration = Duration::from_secs(30);
 
+static QUIET: AtomicBool = AtomicBool::new(false);
+
+/// When quiet, only warnings and errors are printed.
+pub fn set_quiet(quiet: bool) {
+    QUIET.store(quiet, Ordering::Relaxed);
+    if quiet {
+        BARS.set_draw_target(ProgressDrawTarget::hidden());
+    }
+}
+
 pub fn note(message: impl Display) {
+    if !QUIET.load(Ordering::Relaxed) {
+        print(message);
+    }
+}
+
+fn print(message: impl Display) {
     // A closed stderr is no reason to stop the work.
     BARS.suspend(|| drop(writeln!(std::io::stderr(), "{message}")));
 }
 
 pub fn warn(message: impl Display) {
-    note(format_args!("warning: {message}"));
+    print(format_args!("warning: {message}"));
 }
 
 pub fn error(message: impl Display) {
-    note(format_args!("error: {message}"));
+    print(format_args!("error: {message}"));
 }
 
 pub struct Progress {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use schemars::schema_for;
 
-use crate::{catalog, problem, release, run};
+use crate::{catalog, problem, release, run, score};
 
 #[test]
 fn schemas_are_current() {
@@ -14,8 +14,13 @@ fn schemas_are_current() {
         ("release-problem", schema_for!(problem::Problem)),
         ("release-test", schema_for!(problem::Test)),
         ("release-left-out", schema_for!(catalog::LeftOut)),
+        ("release-question", schema_for!(problem::Question)),
+        ("run-reply", schema_for!(run::Kept)),
+        ("score", schema_for!(Vec<score::Score>)),
+        ("compare", schema_for!(score::compare::Comparison)),
+        ("contamination", schema_for!(Vec<score::contamination::Finding>)),
         ("run", schema_for!(run::Identity)),
-        ("run-item", schema_for!(run::About)),
+        ("run-item", schema_for!(problem::About)),
         ("run-result", schema_for!(run::Graded)),
         ("run-difference", schema_for!(run::Difference)),
         ("run-summary", schema_for!(run::Summary)),

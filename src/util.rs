@@ -1,5 +1,7 @@
 //! Small helpers that belong to no one module.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -39,6 +41,16 @@ pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
         hasher.update(part);
     }
     format!("{:x}", hasher.finalize())
+}
+
+/// A number that depends on the text alone, on every machine and in every version.
+pub fn number_of(text: &str) -> u64 {
+    u64::from_str_radix(&digest([text])[..16], 16).unwrap_or_default()
+}
+
+/// A thread that panicked has failed the whole command already, so its poison adds nothing.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// One of our own records as compact JSON.

@@ -1,40 +1,85 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
+use chrono::NaiveDate;
+use serde_json::json;
 
-use super::output::{self, say};
-use super::{Done, flags};
+use super::model::Modelling;
+use super::{Done, flags, output, summary};
 use crate::home::Home;
-use crate::judge::{Judge, Verdict};
-use crate::problem::Language;
-use crate::progress::warn;
+use crate::judge::Judge;
+use crate::problem::{Language, Scenario, Shard};
 use crate::release::Release;
-use crate::run::{self, Answers, Evaluation, Summary};
-use crate::util::{counted, digest, regex, some_of, to_json};
+use crate::run::{self, Answers, Asking, Evaluation, FORMAT, Identity, Run, Source};
+use crate::scenario::repair::Feedback;
+use crate::scenario::{Prompt, Style};
+use crate::util::{Usage, digest, regex, to_json};
+
+/// As in LiveCodeBench's paper.
+const SAMPLES: u16 = 10;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  contestbench eval --release latest --answers answers.jsonl
-  contestbench eval --release test6.jsonl --answers Scenario.codegeneration_10_0.2_eval_all.json --since 2025-01-01")]
+#[command(group = clap::ArgGroup::new("source").args(["model", "answers"]).required(true), after_help = "Examples:
+  contestbench eval --release latest --model openai/gpt-4o --since 2025-01-01 --dry-run
+  contestbench eval --release v3 --model local/Qwen/Qwen3-8B --base-url http://127.0.0.1:8000/v1 --out qwen
+  contestbench eval --release v3 --scenario repair --from-run qwen --model local/Qwen/Qwen3-8B --base-url http://127.0.0.1:8000/v1
+  contestbench eval --release test6.jsonl --answers Scenario.codegeneration_10_0.2_eval_all.json")]
 pub struct Args {
-    /// latest, v3, v2..v3, a release folder, or a LiveCodeBench JSON Lines file
+    /// latest, v3, v2..v3, a release folder or archive, or a LiveCodeBench JSON Lines file
     #[arg(long, value_name = "R")]
     release: String,
-    /// A JSON array or JSON Lines of question_id and code_list
+    #[arg(long, default_value = "generation", value_name = "S", ignore_case = true)]
+    scenario: Scenario,
+    /// Rows of ids with code_list, pred_list or raw replies in output_list
     #[arg(long, value_name = "FILE")]
-    answers: PathBuf,
-    /// The model's name in the run [default: from the file's name]
+    answers: Option<PathBuf>,
+    /// Find the answers in the file's output_list, although it has them extracted too
+    #[arg(long, conflicts_with = "model")]
+    extract: bool,
+    /// The generation run to repair, or a file of its answers
+    #[arg(long, value_name = "DIR")]
+    from_run: Option<PathBuf>,
+    /// Samples for each item [default: 10]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..), conflicts_with = "answers")]
+    n: Option<u16>,
+    /// A Jinja template in the place of the built-in prompt
+    #[arg(long, value_name = "FILE", conflicts_with = "answers")]
+    prompt: Option<PathBuf>,
+    /// The model is a base model: use the completions endpoint, and a worked example
+    #[arg(long, visible_alias = "base-model")]
+    completions: bool,
+    /// In execution, let the model reason before it answers
     #[arg(long)]
-    name: Option<String>,
+    cot: bool,
+    /// In repair, which failing tests are shown [default: all]
+    #[arg(long, conflicts_with = "answers")]
+    feedback: Option<Feedback>,
     /// The programs' language. Function problems take only Python
     #[arg(long, default_value = "python", ignore_case = true)]
     language: Language,
+    /// Only the first N items, in order of id
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    limit: Option<u32>,
+    /// Print the number of requests and the first of them, and send none
+    #[arg(long, conflicts_with = "answers")]
+    dry_run: bool,
+    /// The model's name in the run [default: from --model, or from the file's name]
+    #[arg(long)]
+    name: Option<String>,
+    /// The last day of the model's training data, for `score --after-cutoff`
+    #[arg(long, value_name = "DAY", value_parser = flags::day)]
+    cutoff: Option<NaiveDate>,
+    /// Only the Kth of N parts, split by problem; `merge` joins them
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
     /// The run's folder [default: a folder under runs/ in the home]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Print summary.json
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    modelling: Modelling,
     #[command(flatten)]
     selection: flags::Graded,
     #[command(flatten)]
@@ -44,82 +89,115 @@ pub struct Args {
 }
 
 impl Args {
+    fn check(&self) -> Result<()> {
+        let (scenario, is_repair) = (self.scenario, self.scenario == Scenario::Repair);
+        for (flag, is_given, applies) in [
+            ("--from-run", self.from_run.is_some(), is_repair),
+            ("--feedback", self.feedback.is_some(), is_repair),
+            ("--n", self.n.is_some(), !is_repair),
+            ("--cot", self.cot, scenario == Scenario::Execution),
+            ("--language", self.language != Language::Python, scenario.asks_for_programs()),
+        ] {
+            ensure!(!is_given || applies, Usage(format!("{flag} cannot apply to {scenario}")));
+        }
+        ensure!(
+            !is_repair || self.from_run.is_some() || self.answers.is_some(),
+            Usage("repair needs --from-run".to_owned())
+        );
+        Ok(())
+    }
+
+    fn earlier(&self, path: &Path) -> Result<Answers> {
+        if !path.is_dir() {
+            return Answers::read(path, Scenario::Generation, false);
+        }
+        let run = Run::open(path)?;
+        match &run.summary.identity {
+            Identity { scenario: Scenario::Generation, language, .. } if *language == self.language => {
+                Ok(Answers::of_run(&run))
+            }
+            Identity { scenario, language, .. } => {
+                bail!("{} is a run of {scenario} in {language}, not of generation in {}", path.display(), self.language)
+            }
+        }
+    }
+
     pub fn run(self, home: &Home) -> Result<Done> {
-        let selection = self.selection.selection()?;
-        let secrets: Vec<&Path> =
-            [Path::new(&self.release), &self.answers].into_iter().chain(self.out.as_deref()).collect();
+        self.check()?;
+        let (selection, model) = (self.selection.selection(self.scenario)?, self.modelling.client(self.completions)?);
+        let secrets: Vec<_> = [&self.answers, &self.from_run, &self.out]
+            .into_iter()
+            .flatten()
+            .map(PathBuf::as_path)
+            .chain([Path::new(&self.release)])
+            .collect();
         let settings = self.caching.apply(self.judging.settings(home, &secrets));
+        let read = || {
+            let answers =
+                self.answers.as_deref().map(|path| Answers::read(path, self.scenario, self.extract)).transpose()?;
+            anyhow::Ok((
+                Release::open(home, &self.release)?,
+                answers,
+                self.from_run.as_deref().map(|path| self.earlier(path)).transpose()?,
+            ))
+        };
         let (judge, inputs) = std::thread::scope(|scope| {
-            let judge = scope.spawn(|| Judge::ready_for(settings, self.language));
-            let inputs =
-                Release::open(home, &self.release).and_then(|release| Ok((release, Answers::read(&self.answers)?)));
+            let (judge, inputs) = (scope.spawn(|| Judge::ready_for(settings, self.language)), read());
             (judge.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), inputs)
         });
-        let ((release, answers), judge) = (inputs?, judge?);
-        let model = self.name.unwrap_or_else(|| Answers::model_name(&self.answers));
-        let out = self.out.unwrap_or_else(|| {
-            let settings =
-                to_json(&(&release.digest, &selection, answers.digest(), self.language, judge.settings.limits));
+        let ((release, answers, earlier), judge) = (inputs?, judge?);
+
+        let style = Style { language: self.language, base: self.completions, cot: self.cot };
+        let prompt = Prompt::new(self.scenario, self.prompt.as_deref(), style)?;
+        let source =
+            answers.as_ref().map(Source::File).or(model.as_ref().map(|(client, _)| Source::Model(client, &prompt)));
+        let is_repair = self.scenario == Scenario::Repair;
+        let name =
+            self.name.clone().or(self.modelling.model.clone()).or(self.answers.as_deref().map(Answers::model_name));
+        let (Some(source), Some(name)) = (source, name) else { bail!(Usage("name --model or --answers".to_owned())) };
+        let asking = model.as_ref().map(|(_, sampling)| Asking {
+            prompt: prompt.digest(),
+            n: (!is_repair).then_some(self.n.unwrap_or(SAMPLES).into()),
+            feedback: is_repair.then_some(self.feedback.unwrap_or(Feedback::All)),
+            sampling: sampling.clone(),
+        });
+        let identity = Identity {
+            format: FORMAT,
+            model: name,
+            scenario: self.scenario,
+            language: self.language,
+            cot: self.cot,
+            asking,
+            shard: self.shard,
+        };
+        let out = self.out.clone().unwrap_or_else(|| {
+            // A model's run keeps its folder from release to release, so that its replies are used again.
+            let graded = answers
+                .as_ref()
+                .map(|answers| (answers.digest(), &release.digest, &selection, self.limit, judge.settings.limits));
+            let name = regex!(r"[^A-Za-z0-9_-]+").replace_all(&identity.model, "-");
             home.runs().join(format!(
-                "{}-{}",
-                regex!(r"[^A-Za-z0-9_-]+").replace_all(&model, "-"),
-                &digest([settings])[..8]
+                "{name}-{}-{}",
+                self.scenario,
+                &digest([to_json(&(&identity, graded, &self.from_run))])[..8]
             ))
         });
+        let limit = self.limit.map(|limit| limit as usize);
         let evaluation = Evaluation {
             release: &release,
-            selection: &selection,
-            answers: &answers,
-            model,
-            language: self.language,
-            out: out.clone(),
+            selection,
+            limit,
+            identity,
+            style,
+            source,
+            earlier: earlier.as_ref(),
+            cutoff: self.cutoff,
+            out,
         };
-        let summary = run::evaluate(evaluation, &judge)?;
-        for (package, count) in &summary.missing_packages {
-            warn(format_args!(
-                "{} failed because {} has no package {package}",
-                counted(*count, "program"),
-                summary.interpreter
-            ));
+        if self.dry_run {
+            let (requests, first) = run::preview(&evaluation, &judge)?;
+            return output::json(&json!({ "requests": requests, "first": first })).map(|()| Done::Fully);
         }
-        let faults = summary.verdicts.get(&Verdict::Fault).copied().unwrap_or(0);
-        if faults > 0 {
-            warn(format_args!(
-                "{} could not be judged and are not scored: {}",
-                counted(faults, "sample"),
-                some_of(&summary.faults)
-            ));
-        }
-        if self.json {
-            output::json(&summary)?;
-        } else {
-            print(&summary, &out)?;
-        }
-        anyhow::ensure!(summary.pass_at_1.is_some(), "no sample could be judged");
-        Ok(Done::with_failures(faults))
+        summary::print(&run::evaluate(&evaluation, &judge)?, &evaluation.out, self.json)
     }
-}
-
-fn print(summary: &Summary, out: &Path) -> Result<()> {
-    let (problems, samples) = (counted(summary.problems, "problem"), counted(summary.samples, "sample"));
-    say!("{} on {}", summary.identity.model, summary.release);
-    say!("pass@1 {} over {problems}", output::or_dash(summary.pass_at_1.map(|score| format!("{score:.1}"))));
-    say!("{samples}: {}", output::counts(&summary.verdicts));
-    let left = &summary.not_graded;
-    for (ids, noun, what) in [
-        (&left.answers_without_problem, "answer", "had no problem in the release"),
-        (&left.answers_outside_selection, "answer", "had a problem that is not selected"),
-        (&left.problems_without_answer, "problem", "had no answer"),
-        (&left.examples_only, "problem", "with no hidden tests left out (see --include-examples-only)"),
-        (&left.other_language, "function problem", "left out, because they take only Python"),
-    ] {
-        if !ids.is_empty() {
-            say!("{} {what}: {}", counted(ids.len(), noun), some_of(ids));
-        }
-    }
-    if let Some(count) = summary.verdicts_differing {
-        say!("{count} of the verdicts differ from the file's own; differences.jsonl lists them");
-    }
-    say!("run: {}", out.display());
-    Ok(())
 }

@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 
 use crate::home::Home;
 use crate::judge::Settings;
-use crate::problem::{Difficulty, Platform, Selection};
+use crate::problem::{Difficulty, Platform, Scenario, Selection};
 use crate::sandbox::{Isolation, Limits};
 use crate::util::Usage;
 
@@ -41,6 +41,9 @@ pub struct Graded {
     /// Also take problems that have no hidden tests
     #[arg(long)]
     include_examples_only: bool,
+    /// Leave out problems whose tests rest on model-written references alone
+    #[arg(long)]
+    exclude_model_tests: bool,
 }
 
 pub fn day(text: &str) -> Result<NaiveDate> {
@@ -74,8 +77,13 @@ impl Problems {
 }
 
 impl Graded {
-    pub fn selection(&self) -> Result<Selection> {
-        Ok(Selection { include_examples_only: self.include_examples_only, ..self.problems.selection()? })
+    pub fn selection(&self, scenario: Scenario) -> Result<Selection> {
+        let Self { include_examples_only, exclude_model_tests, .. } = *self;
+        // Derived items are all taken anyway, so only the flag that would narrow them is refused.
+        if exclude_model_tests && !scenario.asks_for_programs() {
+            bail!(Usage(format!("--exclude-model-tests cannot apply to {scenario}, which uses no hidden tests")));
+        }
+        Ok(Selection { include_examples_only, exclude_model_tests, ..self.problems.selection()? })
     }
 }
 

@@ -1,17 +1,25 @@
 //! The command line: one file for each command, with flags in, one library call, and output out.
 
 mod collect;
+mod compare;
+mod contamination;
+mod derive;
 mod doctor;
 mod eval;
 mod flags;
 mod import;
+mod model;
 mod output;
 mod parse;
 mod refresh;
 mod release;
+mod report;
+mod results;
+mod score;
 mod show;
 mod solutions;
 mod status;
+mod summary;
 mod tests;
 
 use std::path::PathBuf;
@@ -46,8 +54,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some items failed.";
 
 #[derive(Subcommand)]
 enum Command {
-    /// Collect, and make a release if anything changed
-    Refresh(refresh::Args),
+    /// Collect, build tests, derive items, and make a release if anything changed
+    Refresh(Box<refresh::Args>),
     /// Fetch and normalise problems
     Collect(collect::Args),
     /// Normalise one saved page or reply, with no store
@@ -60,11 +68,21 @@ enum Command {
     /// Build, attach and measure hidden tests
     #[command(subcommand)]
     Tests(tests::Command),
-    /// Create, list, verify and export releases
+    /// Derive execution and output-prediction items
+    Derive(derive::Args),
+    /// Create, list, verify, compare and export releases
     #[command(subcommand)]
     Release(release::Command),
-    /// Grade a model's answers against a release
+    /// Ask a model or read its answers, and grade them against a release
     Eval(Box<eval::Args>),
+    /// Scores over a window of dates, with intervals
+    Score(score::Args),
+    /// The paired difference between two results
+    Compare(compare::Args),
+    /// Test each model and platform for a drop over time
+    Contamination(contamination::Args),
+    /// Write the leaderboard as one HTML file
+    Report(report::Args),
     /// What the store holds and lacks
     Status(status::Args),
     /// One problem of the store
@@ -117,8 +135,13 @@ fn run(cli: Cli) -> Result<Done> {
         Command::Import(args) => args.run(home),
         Command::Solutions(command) => command.run(home),
         Command::Tests(command) => command.run(home),
+        Command::Derive(args) => args.run(home),
         Command::Release(command) => command.run(home),
         Command::Eval(args) => args.run(home),
+        Command::Score(args) => args.run(home),
+        Command::Compare(args) => args.run(home),
+        Command::Contamination(args) => args.run(home),
+        Command::Report(args) => args.run(home),
         Command::Status(args) => args.run(home),
         Command::Show(args) => args.run(home),
         Command::Doctor(args) => args.run(home),

@@ -1,45 +1,60 @@
 use anyhow::Result;
 
 use super::collect::{self, Collecting};
-use super::output::say;
-use super::{Done, flags, release, tests};
-use crate::catalog::Catalog;
+use super::model::Modelling;
+use super::output::{self, say};
+use super::{Done, derive, flags, release, tests};
 use crate::home::Home;
 use crate::judge::Judge;
 use crate::problem::Language;
-use crate::problem::Selection;
-use crate::sample;
-use crate::sources::Sources;
+use crate::refresh::{Refreshed, refresh};
 use crate::store::{Kind, Store};
-use crate::testgen;
+use crate::{progress, sample};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   contestbench refresh --sample
-  contestbench --home /srv/bench refresh")]
+  contestbench --home /srv/bench refresh --quiet")]
 pub struct Args {
     /// Run offline on the built-in sample problems
     #[arg(long, conflicts_with_all = ["contest", "rate", "ignore_robots", "from", "reparse", "since", "until", "platform"])]
     pub sample: bool,
+    /// Print only trouble
+    #[arg(long)]
+    quiet: bool,
+    /// Print a summary for monitoring
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     collecting: Collecting,
     #[command(flatten)]
     judging: flags::Judging,
+    #[command(flatten)]
+    modelling: Modelling,
 }
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let sources = Sources::load(home)?;
-        let report = match self.sample {
-            true => sample::collect(home, &Store::open_for(home, Kind::Sample)?, &sources)?,
-            false => self.collecting.collect(home, &sources, true)?,
-        };
-        collect::print(&report)?;
-        let (store, judge) =
-            (Store::open(home)?, Judge::ready_for(self.judging.settings(home, &[]), Language::Python)?);
-        let built = testgen::build(&Catalog::new(&store, &sources)?, &judge, &Selection::default(), &[], false)?;
-        tests::print_built(&built)?;
-        release::print_created(&crate::release::create(home, &store, &sources, &Selection::default())?)?;
+        progress::set_quiet(self.quiet);
+        let model = self.modelling.client(false)?;
+        let judge = Judge::ready_for(self.judging.settings(home, &[]), Language::Python)?;
+        let refreshed = refresh(home, &judge, tests::assistant(&model), |sources| match self.sample {
+            true => sample::collect(home, &Store::open_for(home, Kind::Sample)?, sources),
+            false => self.collecting.collect(home, sources, true),
+        })?;
+        if self.json {
+            output::json(&refreshed)?;
+        } else if !self.quiet {
+            self.print(home, &refreshed)?;
+        }
+        Ok(Done::with_failures(refreshed.troubles()))
+    }
+
+    fn print(&self, home: &Home, refreshed: &Refreshed) -> Result<()> {
+        collect::print(&refreshed.collected)?;
+        tests::print_built(&refreshed.built)?;
+        derive::print(&refreshed.derived)?;
+        release::print_created(&refreshed.release)?;
         if self.sample {
             let (home, answers) = (home.path().display(), home.path().join(sample::ANSWERS));
             say!(
@@ -47,6 +62,6 @@ impl Args {
                 answers.display()
             );
         }
-        Ok(Done::with_failures(report.failures() + built.failures.len()))
+        Ok(())
     }
 }

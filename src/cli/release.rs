@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use serde_json::json;
 
 use super::output::{self, or_dash, say};
 use super::{Done, flags};
 use crate::home::Home;
+use crate::problem::Scenario;
 use crate::progress::{note, warn};
 use crate::release::{self, Created, Folder, Format, Release};
 use crate::sources::Sources;
@@ -24,18 +25,31 @@ pub enum Command {
     },
     /// Check every file of a release against its manifest
     Verify {
-        /// latest, a version such as v3, or a folder
+        /// latest, a version such as v3, a folder or an archive
         #[arg(value_name = "R")]
         release: String,
+    },
+    /// What the second release adds, withdraws and corrects, and why
+    Diff {
+        #[arg(value_name = "R1")]
+        before: String,
+        #[arg(value_name = "R2")]
+        after: String,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
     },
     /// Write a release for other tools
     #[command(after_help = "Example:\n  contestbench release export v2..v3 --format livecodebench --out new.jsonl")]
     Export {
-        /// latest, v3, v2..v3, a folder or a LiveCodeBench file
+        /// latest, v3, v2..v3, a folder, an archive or a LiveCodeBench file
         #[arg(value_name = "R")]
         release: String,
         #[arg(long, value_name = "F")]
         format: Format,
+        /// [default: generation; for an archive, every scenario]
+        #[arg(long, value_name = "S", ignore_case = true)]
+        scenario: Option<Scenario>,
         /// Where to write it
         #[arg(long, value_name = "PATH")]
         out: PathBuf,
@@ -67,26 +81,35 @@ impl Command {
                     folder.manifest.digest
                 );
             }
-            Self::Export { release, format, out, selection } => {
-                let (selection, release) = (selection.selection()?, Release::open(home, &release)?);
-                let selected = release.select(&selection);
-                if !selected.examples_only.is_empty() {
-                    note(format_args!(
-                        "left out {} with no hidden tests; --include-examples-only takes them",
-                        counted(selected.examples_only.len(), "problem")
-                    ));
+            Self::Diff { before, after, json } => {
+                let diff = release::diff(&Release::open(home, &before)?, &Release::open(home, &after)?)?;
+                if json {
+                    return output::json(&diff).map(|()| Done::Fully);
                 }
-                ensure!(!selected.problems.is_empty(), "there is nothing to export: {}", release.describe());
-                release::export(&release, &selected.problems, format, &out)?;
-                say!("wrote {} to {}", counted(selected.problems.len(), "problem"), out.display());
+                let lists = [("added", &diff.added), ("withdrawn", &diff.withdrawn), ("corrected", &diff.corrected)];
+                for (what, change) in
+                    lists.iter().flat_map(|(what, changes)| changes.iter().map(move |change| (what, change)))
+                {
+                    say!("{what} {}: {}", change.id, change.why);
+                }
+                let counts = lists.map(|(what, changes)| format!("{} {what}", changes.len())).join(", ");
+                say!(
+                    "problems: {counts}; derived items: {} added, {} withdrawn",
+                    diff.items_added,
+                    diff.items_withdrawn
+                );
+            }
+            Self::Export { release, format, scenario, out, selection } => {
+                let selection = selection.selection(scenario.unwrap_or_default())?;
+                let rows = release::export(&Release::open(home, &release)?, &selection, scenario, format, &out)?;
+                note(format_args!("wrote {} to {}", counted(rows, "row"), out.display()));
             }
         }
         Ok(Done::Fully)
     }
 }
 
-pub fn print_created(Created { folder, is_new }: &Created) -> Result<()> {
-    let (name, counts) = (folder.name(), &folder.manifest.counts);
+pub fn print_created(Created { name, is_new, counts, .. }: &Created) -> Result<()> {
     let what = if *is_new { format!("released {name}") } else { format!("nothing has changed since {name}") };
     let (problems, tests) = (counted(counts.problems, "problem"), counted(counts.tests, "test"));
     say!("{what}: {problems} ({} with examples only), {tests}, {} left out", counts.examples_only, counts.left_out);

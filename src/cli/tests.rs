@@ -2,17 +2,19 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::model::Modelling;
 use super::output::{self, say};
 use super::{Done, flags, solutions};
 use crate::catalog::Catalog;
 use crate::home::Home;
 use crate::judge::Judge;
+use crate::llm::{Client, Sampling};
 use crate::problem::Language;
 use crate::sources::Sources;
 use crate::store::Store;
 use crate::testgen::audit::{self, Audit};
 use crate::testgen::survey::{self, Share, Survey};
-use crate::testgen::{self, Built, official};
+use crate::testgen::{self, Assistant, Built, Scope, official};
 use crate::util::{counted, some_of};
 
 #[derive(clap::Subcommand)]
@@ -44,6 +46,8 @@ pub enum Command {
         selection: flags::Problems,
         #[command(flatten)]
         judging: flags::Judging,
+        #[command(flatten)]
+        modelling: Box<Modelling>,
     },
     /// Measure the store's tests against programs with known verdicts
     #[command(after_help = "Example:\n  contestbench tests audit graded.jsonl --json")]
@@ -73,10 +77,12 @@ impl Command {
         let (store, sources) = (Store::open(home)?, Sources::load(home)?);
         let catalog = || Catalog::new(&store, &sources);
         match self {
-            Self::Build { problem, force, json, selection, judging } => {
+            Self::Build { problem, force, json, selection, judging, modelling } => {
+                let model = modelling.client(false)?;
                 let (selection, judge) =
                     (selection.selection()?, Judge::ready_for(judging.settings(home, &[]), Language::Python)?);
-                let built = testgen::build(&catalog()?, &judge, &selection, &problem, force)?;
+                let built =
+                    testgen::build(&catalog()?, &judge, &Scope { selection, ids: problem, force }, assistant(&model))?;
                 if json { output::json(&built) } else { print_built(&built) }?;
                 Ok(Done::with_failures(built.failures.len()))
             }
@@ -156,4 +162,8 @@ fn print_audit(audit: &Audit, json: bool) -> Result<Done> {
         );
     }
     Ok(Done::with_failures(audit.ungraded.len()))
+}
+
+pub fn assistant(model: &Option<(Client, Sampling)>) -> Option<Assistant<'_>> {
+    model.as_ref().map(|(client, sampling)| Assistant { client, model: &sampling.model })
 }

@@ -43,6 +43,8 @@ pub struct Tally {
     pub stored: usize,
     /// Problems that the store had already.
     pub unchanged: usize,
+    /// Pages that arrived and did not parse. They are among the failures.
+    pub unparsed: usize,
     /// New solutions and official tests.
     pub solutions: usize,
     pub tests: usize,
@@ -118,7 +120,10 @@ impl Tally {
         match parsed {
             Ok(_) if changed => self.stored += 1,
             Ok(_) => self.unchanged += 1,
-            Err(error) => self.fail(store, platform, &page.id, &error)?,
+            Err(error) => {
+                self.unparsed += 1;
+                self.fail(store, platform, &page.id, &error)?;
+            }
         }
         Ok(())
     }

@@ -48,6 +48,13 @@ pub fn parse_date(text: &str) -> Result<DateTime<Utc>> {
         .ok_or_else(|| anyhow!("cannot read the date {text:?}: write it as YYYY-MM-DD"))
 }
 
+/// A day, quoted or written as a TOML date.
+pub fn toml_day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NaiveDate, D::Error> {
+    let value = toml::Value::deserialize(deserializer)?;
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    parse_date(&text).map(|date| date.date_naive()).map_err(D::Error::custom)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

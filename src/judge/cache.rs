@@ -31,7 +31,7 @@ impl Cache {
             _ => "",
         };
         let how = to_json(&(task.checker, task.function, judge.settings.limits, judge.sandbox.isolation));
-        let key = digest([&RULES, judge.runtime(language)?.fingerprint(), checker_runtime, task.tests_digest, &how]);
+        let key = digest([&RULES, judge.runtime(language)?.fingerprint(), checker_runtime, &task.tests_digest, &how]);
         Ok(Some(Self { file: judge.settings.cache_folder.join("verdicts").join(&key[..40]) }))
     }
 

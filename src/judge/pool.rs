@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
@@ -14,7 +14,7 @@ use super::cache::Cache;
 use super::worker::Program;
 use super::{Judge, Outcome, Task, Verdict, Worker};
 use crate::problem::Language;
-use crate::util::digest;
+use crate::util::{digest, lock};
 
 /// Programs for one problem, each with a tag that comes back with its outcome.
 pub struct Batch<'a, T> {
@@ -53,10 +53,6 @@ struct Pool<'a, T, I, F> {
     taking: AtomicUsize,
     failed: AtomicBool,
     done: F,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Judge {

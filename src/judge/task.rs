@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow, ensure};
 
-use crate::problem::{Checker, Function, Origin, Test};
+use crate::problem::{Case, Checker, Function, Origin, Test};
 use crate::spool::{Span, Spool};
 
 /// Hands each test in turn to its argument.
@@ -15,7 +15,7 @@ pub struct Task<'a> {
     pub function: Option<&'a Function>,
     pub checker: &'a Checker,
     /// Stands for the tests' content in the cache.
-    pub tests_digest: &'a str,
+    pub tests_digest: String,
     source: Source<'a>,
     tests: OnceLock<Result<Tests, String>>,
 }
@@ -40,7 +40,19 @@ impl<'a> Task<'a> {
         source: impl Fn(&mut dyn FnMut(Test) -> Result<()>) -> Result<()> + Send + Sync + 'a,
     ) -> Self {
         let (function, checker) = (content.function.as_ref(), &content.checker);
-        Self { function, checker, tests_digest, source: Box::new(source), tests: OnceLock::new() }
+        Self {
+            function,
+            checker,
+            tests_digest: tests_digest.to_owned(),
+            source: Box::new(source),
+            tests: OnceLock::new(),
+        }
+    }
+
+    pub fn of_one(function: Option<&'a Function>, checker: &'a Checker, case: Case) -> Self {
+        let tests_digest = case.digest();
+        let source: Source = Box::new(move |each| each(Test { origin: Origin::Example, case: case.clone() }));
+        Self { function, checker, tests_digest, source, tests: OnceLock::new() }
     }
 
     pub(super) fn tests(&self) -> Result<&Tests> {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::language::Call;
 use super::task::TestData;
 use super::{FailedTest, Judge, Outcome, Verdict, check};
-use crate::problem::{Checker, Function, Language};
+use crate::problem::{Case, Checker, Content, Function, Language};
 use crate::sandbox::{End, Exit, Jail, Job, Limits, Stream};
 use crate::util::excerpt;
 
@@ -189,8 +189,32 @@ impl<'a> Worker<'a> {
         expected: &[u8],
         answer: &[u8],
     ) -> Result<bool> {
-        let same = check::passes(checker, is_function, expected, answer);
-        let (Checker::Program { language, source }, false) = (checker, same) else { return Ok(same) };
+        Ok(check::passes(checker, is_function, expected, answer)
+            || self.ask_checker(checker, input, expected, answer)?)
+    }
+
+    /// The place of the first test that the program fails.
+    pub fn first_failure<'c>(
+        &mut self,
+        content: &Content,
+        program: &Program,
+        cases: impl IntoIterator<Item = &'c Case>,
+        cpu_ms: Option<u64>,
+    ) -> Result<Option<usize>> {
+        for (place, case) in cases.into_iter().enumerate() {
+            let (input, function) = (case.input.as_bytes(), content.function.as_ref());
+            match self.run(program, function, input, cpu_ms)?.result {
+                Ok(answer)
+                    if self.passes(&content.checker, function.is_some(), input, case.output.as_bytes(), &answer)? => {}
+                _ => return Ok(Some(place)),
+            }
+        }
+        Ok(None)
+    }
+
+    /// What a checker program says. False for a checker of any other kind.
+    pub fn ask_checker(&mut self, checker: &Checker, input: &[u8], expected: &[u8], answer: &[u8]) -> Result<bool> {
+        let Checker::Program { language, source } = checker else { return Ok(false) };
         let known = self.checker.take().filter(|known| known.source == *source);
         let program = known.unwrap_or_else(|| Program::new(*language, source));
         let job = Job { attached: &[input, answer, expected], ..Job::default() };

@@ -80,3 +80,15 @@ pub struct Helpers {
     /// Reads one input, and exits with 0 only if it is valid.
     pub validator: Option<(Language, String)>,
 }
+
+/// What a model may be asked to write for a problem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Solution,
+    Generator,
+    Validator,
+    Checker,
+}
+
+crate::util::display_as_serde!(Role);

@@ -4,7 +4,9 @@ mod build;
 mod checker;
 mod contest;
 mod function;
+mod question;
 mod selection;
+mod shard;
 mod solution;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,11 +15,13 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use build::{Build, Evidence, Helpers, Lack};
+pub use build::{Build, Evidence, Helpers, Lack, Role};
 pub use checker::{Checker, Unit};
 pub use contest::{Contest, Entry};
 pub use function::{Function, InPlace, Param};
+pub use question::{About, Ask, Execution, Prediction, Question, Scenario};
 pub use selection::Selection;
+pub use shard::Shard;
 pub use solution::{Author, Solution};
 
 use crate::util::{digest, display_as_serde, regex};
@@ -33,6 +37,15 @@ pub enum Platform {
 impl Platform {
     pub fn all() -> impl Iterator<Item = Self> {
         <Self as clap::ValueEnum>::value_variants().iter().copied()
+    }
+
+    /// For rows that name no platform.
+    pub fn of_id(id: &str) -> Self {
+        match id.split_once('_') {
+            None => Self::Leetcode,
+            Some((contest, _)) if contest.parse::<u32>().is_ok() => Self::Codeforces,
+            Some(_) => Self::Atcoder,
+        }
     }
 
     /// The site's own address, which links use whatever address a page was fetched from.
@@ -223,6 +236,10 @@ pub struct Problem {
     pub tests: TestSummary,
     /// Set when it has generated tests.
     pub evidence: Option<Evidence>,
+    /// Which of its generator, validator and checker a model wrote.
+    pub model_written: Vec<Role>,
+    /// The reason of the erratum that corrects it.
+    pub erratum: Option<String>,
 }
 
 /// The form in which ids are compared: other tools change their letter case.

@@ -14,11 +14,16 @@ pub struct Selection {
     pub platforms: Vec<Platform>,
     pub difficulties: Vec<Difficulty>,
     pub include_examples_only: bool,
+    /// Leave out problems whose tests rest on model-written references alone.
+    pub exclude_model_tests: bool,
 }
 
 impl Selection {
     pub fn has_date(&self, date: DateTime<Utc>) -> bool {
-        let day = date.date_naive();
+        self.has_day(date.date_naive())
+    }
+
+    pub fn has_day(&self, day: NaiveDate) -> bool {
         self.since.is_none_or(|since| since <= day) && self.until.is_none_or(|until| day <= until)
     }
 
@@ -32,9 +37,10 @@ impl Selection {
             && (self.difficulties.is_empty() || self.difficulties.contains(&difficulty))
     }
 
-    /// Whether the problem is in the window, platforms and difficulties, whatever tests it has.
+    /// Whether the problem is selected, if it has hidden tests.
     pub fn covers(&self, problem: &Problem) -> bool {
         self.has(problem.platform, problem.date, problem.difficulty)
+            && !(self.exclude_model_tests && problem.has_model_tests())
     }
 }
 

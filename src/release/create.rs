@@ -1,28 +1,37 @@
 //! Freezes the store into the next release. It is built aside and renamed into place, so none is ever half there.
 
-use std::collections::btree_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::manifest::{LEFT_OUT, MANIFEST, Manifest, PROBLEMS, tests_file};
+use super::manifest::{Counts, content_digest, tests_file};
+use super::writer::Writer;
 use super::{Folder, versions};
 use crate::catalog::Catalog;
 use crate::files;
 use crate::home::Home;
-use crate::problem::Selection;
+use crate::problem::{About, Problem, Question, Selection, id_key};
 use crate::progress::{Progress, warn};
 use crate::sources::Sources;
 use crate::store::Store;
 
 const DRAFT: &str = ".draft";
 
+#[derive(Serialize)]
 pub struct Created {
-    pub folder: Folder,
+    pub name: String,
     /// False when the latest release had this content already.
     pub is_new: bool,
+    pub digest: String,
+    pub counts: Counts,
+}
+
+impl Created {
+    fn of(folder: Folder, is_new: bool) -> Self {
+        Self { name: folder.name(), is_new, digest: folder.manifest.digest, counts: folder.manifest.counts }
+    }
 }
 
 pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selection) -> Result<Created> {
@@ -37,38 +46,38 @@ pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selecti
             None => problems.extend(item.problem()),
         }
     }
-    ensure!(!problems.is_empty(), "the store has no problem to release; `status` shows what it holds and lacks");
-    let mut manifest = Manifest::of(&problems, left_out.len());
+    let questions = questions(store, selection, &problems)?;
+    ensure!(
+        problems.len() + questions.len() > 0,
+        "the store has no problem to release; `status` shows what it holds and lacks"
+    );
+    let digest = content_digest(&problems, &questions);
 
     let latest = versions(home)?.last().copied();
     let mut previous =
         latest.and_then(|version| Folder::of_version(home, version).inspect_err(|e| warn(format_args!("{e:#}"))).ok());
-    if let Some(folder) = previous.take_if(|folder| folder.manifest.digest == manifest.digest && is_whole(folder)) {
-        return Ok(Created { folder, is_new: false });
+    if let Some(folder) = previous.take_if(|folder| folder.manifest.digest == digest && is_whole(folder)) {
+        return Ok(Created::of(folder, false));
     }
 
     let draft = home.releases().join(DRAFT);
-    let mut build = || {
+    let build = || {
         // What a killed run left.
         if draft.exists() {
             fs::remove_dir_all(&draft)?;
         }
-        fs::create_dir_all(draft.join("tests"))?;
-        let progress = Progress::new("releasing", Some(problems.len()));
-        for problem in &problems {
-            let name = tests_file(problem);
-            if let Entry::Vacant(entry) = manifest.files.entry(name.clone()) {
-                let sha256 = match previous.as_ref().and_then(|previous| link(previous, &name, &draft)) {
-                    Some(sha256) => sha256,
-                    None => write_rows(&draft.join(&name), catalog.item(&problem.id)?.read_tests(store))?,
-                };
-                entry.insert(sha256);
+        let (mut writer, progress) = (Writer::new(&draft)?, Progress::new("releasing", Some(problems.len())));
+        for (problem, name) in problems.iter().map(|problem| (problem, tests_file(problem))) {
+            if !writer.files.contains_key(&name)
+                && previous.as_ref().and_then(|previous| link(previous, &name, &mut writer)).is_none()
+            {
+                writer.file(&name, |out| {
+                    catalog.item(&problem.id)?.read_tests(store).try_for_each(|test| files::json_line(out, &test?))
+                })?;
             }
             progress.advance(1);
         }
-        manifest.files.insert(PROBLEMS.to_owned(), write_rows(&draft.join(PROBLEMS), problems.iter().map(Ok))?);
-        manifest.files.insert(LEFT_OUT.to_owned(), write_rows(&draft.join(LEFT_OUT), left_out.iter().map(Ok))?);
-        files::write_json(&draft.join(MANIFEST), &manifest)?;
+        writer.finish(&problems, &questions, &left_out)?;
         // One flush of the file system costs less than one for each of thousands of files.
         rustix::fs::syncfs(File::open(&draft)?)?;
         let version = latest.unwrap_or(0) + 1;
@@ -76,10 +85,19 @@ pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selecti
         Folder::of_version(home, version)
     };
     let folder = build().inspect_err(|_| drop(fs::remove_dir_all(&draft)));
-    Ok(Created {
-        folder: folder.with_context(|| format!("cannot make a release in {}", home.releases().display()))?,
-        is_new: true,
-    })
+    Ok(Created::of(folder.with_context(|| format!("cannot make a release in {}", home.releases().display()))?, true))
+}
+
+/// An item is dated like its problem and left out with it. An imported item's problem may not be in the store.
+fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Result<Vec<Question>> {
+    let released: HashMap<_, _> = problems.iter().map(|problem| (id_key(&problem.id), problem)).collect();
+    let known: HashSet<_> = store.ids()?.iter().map(|id| id_key(id)).collect();
+    let placed = |Question { about, ask }| match released.get(&id_key(&about.problem)) {
+        Some(problem) => Some(Question { about: About { id: about.id, model_tests: false, ..problem.about() }, ask }),
+        None if known.contains(&id_key(&about.problem)) => None,
+        None => selection.has(about.platform, about.date, about.difficulty).then_some(Question { about, ask }),
+    };
+    Ok(store.questions()?.into_iter().filter_map(placed).collect())
 }
 
 fn is_whole(folder: &Folder) -> bool {
@@ -88,19 +106,10 @@ fn is_whole(folder: &Folder) -> bool {
     damage.is_empty()
 }
 
-/// Shares the previous release's file if it is whole, and gives its SHA-256.
-fn link(previous: &Folder, name: &str, draft: &Path) -> Option<String> {
+/// Shares the previous release's file, if it is whole.
+fn link(previous: &Folder, name: &str, writer: &mut Writer) -> Option<()> {
     previous.check(name).ok()?;
-    fs::hard_link(previous.path.join(name), draft.join(name)).ok()?;
-    previous.manifest.files.get(name).cloned()
-}
-
-/// Writes compressed JSON Lines, and gives the file's SHA-256.
-fn write_rows<T: Serialize>(path: &Path, mut rows: impl Iterator<Item = Result<T>>) -> Result<String> {
-    let mut encoder = zstd::Encoder::new(File::create(path)?, 3)?;
-    encoder.include_checksum(true)?;
-    let mut out = std::io::BufWriter::new(encoder);
-    rows.try_for_each(|row| files::json_line(&mut out, &row?))?;
-    out.into_inner().map_err(std::io::IntoInnerError::into_error)?.finish()?;
-    Ok(files::sha256(path)?)
+    fs::hard_link(previous.path.join(name), writer.folder.join(name)).ok()?;
+    writer.files.insert(name.to_owned(), previous.manifest.files.get(name)?.clone());
+    Some(())
 }

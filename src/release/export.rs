@@ -2,29 +2,81 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::Release;
 use super::livecodebench::Metadata;
+use super::{Release, archive, parquet, questions};
 use crate::files;
-use crate::problem::{Origin, Problem};
-use crate::progress::Progress;
-use crate::util::to_json;
+use crate::problem::{About, Origin, Problem, Question, Scenario, Selection};
+use crate::progress::{Progress, note};
+use crate::util::{counted, to_json};
+
+pub const NOTICE: &str = include_str!("notice.md");
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
     /// One JSON Lines file with LiveCodeBench's fields
     Livecodebench,
+    /// A folder with a dataset card, which Hugging Face's `datasets` loads
+    Parquet,
+    /// One .tar.zst file, which `eval --release` takes
+    Archive,
 }
 
-pub fn export(release: &Release, problems: &[&Problem], format: Format, out: &Path) -> Result<()> {
-    release.check_tests(problems.iter().copied())?;
-    let progress = Progress::new("exporting", Some(problems.len()));
-    let mut rows = problems.iter().map(|problem| generation_row(release, problem)).inspect(|_| progress.advance(1));
-    match format {
-        Format::Livecodebench => files::replace(out, |out| rows.try_for_each(|row| files::json_line(out, &row?))),
+/// With no scenario, an archive takes all of them and the other formats take generation. Counts the rows.
+pub fn export(
+    release: &Release,
+    selection: &Selection,
+    scenario: Option<Scenario>,
+    format: Format,
+    out: &Path,
+) -> Result<usize> {
+    let scenario = scenario.or((format != Format::Archive).then_some(Scenario::Generation));
+    let mut problems = Vec::new();
+    if scenario.is_none_or(Scenario::asks_for_programs) {
+        let selected = release.select(selection);
+        if !selected.examples_only.is_empty() {
+            note(format_args!(
+                "left out {} with no hidden tests; --include-examples-only takes them",
+                counted(selected.examples_only.len(), "problem")
+            ));
+        }
+        problems = selected.problems;
     }
+    let derived = [Scenario::Execution, Scenario::OutputPrediction]
+        .into_iter()
+        .filter(|kind| scenario.is_none_or(|wanted| wanted == *kind));
+    let questions: Vec<&Question> = derived.flat_map(|kind| release.select_questions(kind, selection)).collect();
+    let items: Vec<About> = problems
+        .iter()
+        .map(|problem| problem.about())
+        .chain(questions.iter().map(|question| question.about.clone()))
+        .collect();
+    ensure!(!items.is_empty(), "there is nothing to export: {}", release.describe());
+    release.check_tests(problems.iter().copied())?;
+
+    let progress = Progress::new("exporting", Some(items.len()));
+    let rows = problems
+        .iter()
+        .map(|problem| generation_row(release, problem))
+        .chain(questions.iter().map(|question| Ok(questions::row(question))));
+    let mut rows = rows.inspect(|_| progress.advance(1));
+    match format {
+        Format::Archive => archive::write(release, &problems, &questions, out)?,
+        Format::Parquet => parquet::write(rows, &items, &release.digest, scenario.unwrap_or_default(), out)?,
+        Format::Livecodebench => {
+            files::replace(out, |out| rows.try_for_each(|row| files::json_line(out, &row?)))?;
+            // Its rows have no room for these.
+            if out.is_file() && !out.starts_with("/dev") {
+                let links: std::collections::BTreeSet<_> =
+                    items.iter().map(|item| format!("- {}: {}\n", item.problem, item.link)).collect();
+                let notice = format!("{NOTICE}\n## Sources\n\n{}", links.into_iter().collect::<String>());
+                files::replace(&out.with_added_extension("NOTICE.md"), |out| Ok(out.write_all(notice.as_bytes())?))?;
+            }
+        }
+    }
+    Ok(items.len())
 }
 
 /// LiveCodeBench's record class takes exactly these fields, so ours go inside `metadata`.

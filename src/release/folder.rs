@@ -5,18 +5,21 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 
-use super::manifest::{FORMAT, LEFT_OUT, MANIFEST, Manifest, PROBLEMS, tests_file};
+use super::archive;
+use super::manifest::{FORMAT, LEFT_OUT, MANIFEST, Manifest, PROBLEMS, QUESTIONS, is_file_name, tests_file};
 use crate::catalog::LeftOut;
 use crate::files;
 use crate::home::Home;
 use crate::input::{self, Records};
-use crate::problem::{Problem, Test};
+use crate::problem::{Problem, Question, Test};
 use crate::progress::Progress;
 use crate::util::{digest, regex};
 
 pub struct Folder {
     pub path: PathBuf,
     pub manifest: Manifest,
+    /// For an archive: the file, and the folder that it lies unpacked in.
+    unpacked: Option<(PathBuf, tempfile::TempDir)>,
 }
 
 /// The numbers of the home's releases, oldest first.
@@ -59,18 +62,27 @@ impl Folder {
     }
 
     pub(super) fn open(path: &Path) -> Result<Self> {
+        if archive::is_one(path) {
+            let folder = archive::unpack(path)?;
+            let opened = Self::open(folder.path()).with_context(|| path.display().to_string())?;
+            return Ok(Self { unpacked: Some((path.to_owned(), folder)), ..opened });
+        }
         let file = path.join(MANIFEST);
         ensure!(file.exists(), "{} is not a release: it has no {MANIFEST}", path.display());
         let manifest: Manifest = input::read_versioned(&file, FORMAT)?;
-        let is_inside = |name: &&String| regex!(r"^(tests/)?[a-z0-9_]+\.jsonl\.zst$").is_match(name);
-        if let Some(name) = manifest.files.keys().find(|name| !is_inside(name)) {
+        if let Some(name) = manifest.files.keys().find(|name| !is_file_name(name)) {
             bail!("{} is damaged: {name:?} is not the name of a release's file", file.display());
         }
-        Ok(Self { path: path.to_owned(), manifest })
+        Ok(Self { path: path.to_owned(), manifest, unpacked: None })
     }
 
     pub fn name(&self) -> String {
-        self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned()
+        self.shown().file_name().unwrap_or(self.shown().as_os_str()).to_string_lossy().into_owned()
+    }
+
+    /// The path that the operator knows it by.
+    fn shown(&self) -> &Path {
+        self.unpacked.as_ref().map_or(&self.path, |(archive, _)| archive)
     }
 
     pub(super) fn version(&self) -> Option<u32> {
@@ -80,7 +92,8 @@ impl Folder {
     /// Fails unless the file is as the manifest describes it.
     pub(super) fn check(&self, name: &str) -> Result<()> {
         let path = self.path.join(name);
-        let damaged = |cause: &dyn std::fmt::Display| anyhow!("{} is damaged: {cause}", path.display());
+        let damaged =
+            |cause: &dyn std::fmt::Display| anyhow!("{} is damaged: {cause}", self.shown().join(name).display());
         let listed = self.manifest.files.get(name).ok_or_else(|| damaged(&"the manifest does not list it"))?;
         let found = files::sha256(&path).map_err(|error| damaged(&error))?;
         ensure!(found == *listed, damaged(&"its SHA-256 is not the one in the manifest"));
@@ -94,6 +107,10 @@ impl Folder {
 
     pub(super) fn problems(&self) -> Result<Vec<Problem>> {
         self.rows(PROBLEMS)
+    }
+
+    pub(super) fn questions(&self) -> Result<Vec<Question>> {
+        self.rows(QUESTIONS)
     }
 
     pub(super) fn left_out(&self) -> Result<Vec<LeftOut>> {
@@ -124,12 +141,14 @@ impl Folder {
     /// No other file vouches for the manifest, so it is worked out again from the rest.
     fn check_manifest(&self) -> Result<()> {
         let (problems, file) = (self.problems()?, self.path.join(MANIFEST));
-        let lines = Records::open(&self.path.join(PROBLEMS))?.map(|record| Ok(record?.into_bytes()));
+        let lines = Records::open(&self.path.join(PROBLEMS))?
+            .chain(Records::open(&self.path.join(QUESTIONS))?)
+            .map(|record| Ok(record?.into_bytes()));
         let expected = Manifest {
             // From the stored lines, which a later version might write differently.
             digest: digest(lines.collect::<Result<Vec<_>>>()?),
             files: self.manifest.files.clone(),
-            ..Manifest::of(&problems, self.left_out()?.len())
+            ..Manifest::of(&problems, &self.questions()?, self.left_out()?.len())
         };
         ensure!(expected == self.manifest, "{} is damaged: it does not describe the problems", file.display());
         match problems.iter().find(|problem| !self.manifest.files.contains_key(&tests_file(problem))) {

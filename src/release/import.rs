@@ -43,6 +43,9 @@ pub fn import(store: &Store, paths: &[PathBuf]) -> Result<Imports> {
 
 /// Says whether the row is new or changed.
 fn import_row(store: &Store, record: Record) -> Result<bool> {
+    if let Some(question) = super::questions::read(&record)? {
+        return store.put_imported_question(&question);
+    }
     let (row, hidden) = livecodebench::read(&record)?;
     let context = format!("{} ({}): private_test_cases", record.place, row.id);
     drop(record);

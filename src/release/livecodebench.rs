@@ -1,6 +1,6 @@
 //! LiveCodeBench's dataset rows, and a file of them opened as a release.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -59,7 +59,7 @@ pub fn read(record: &Record) -> Result<(Imported, String)> {
 }
 
 /// The text of a field that holds JSON, whether inside a string or not.
-fn text_of(field: Value) -> String {
+pub fn text_of(field: Value) -> String {
     match field {
         Value::String(text) => text,
         Value::Null => String::new(),
@@ -100,9 +100,10 @@ fn convert(row: Row) -> Result<(Imported, String)> {
     Ok((imported, text_of(row.private_test_cases)))
 }
 
-fn link(platform: Platform, id: &str, contest: &str, title: &str) -> String {
+pub fn link(platform: Platform, id: &str, contest: &str, title: &str) -> String {
     let path = match platform {
         // LiveCodeBench's titles for LeetCode are the slugs.
+        Platform::Leetcode if title.is_empty() => "/problemset/".to_owned(),
         Platform::Leetcode => {
             let words = title.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric() && !" -".contains(c), "");
             format!(
@@ -173,8 +174,19 @@ impl Spooled {
 pub fn open(home: &Home, path: &Path) -> Result<Release> {
     let errata = Errata::load(home)?;
     let (mut problems, mut tests) = (Vec::new(), Spooled { spool: Spool::default(), by_id: HashMap::new() });
+    let (mut questions, mut seen) = (Vec::new(), HashSet::new());
     for record in Records::open(path)? {
         let record = record?;
+        if let Some(question) = super::questions::read(&record)? {
+            ensure!(
+                seen.insert((question.scenario() as u8, id_key(&question.about.id))),
+                "{}: {} stands on an earlier line too",
+                record.place,
+                question.about.id
+            );
+            questions.push(question);
+            continue;
+        }
         let (row, hidden) = read(&record)?;
         let mut content = crate::catalog::content_of(&row);
         if let Some(erratum) = errata.of(&row.id) {
@@ -201,14 +213,17 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
             examples_only,
             tests,
             evidence: None,
+            model_written: Vec::new(),
+            erratum: None,
         });
     }
-    ensure!(!problems.is_empty(), "{} holds no problems", path.display());
+    ensure!(problems.len() + questions.len() > 0, "{} holds no problems", path.display());
     problems.sort_by(|a, b| a.id.cmp(&b.id));
     Ok(Release {
         name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-        digest: digest(problems.iter().map(crate::util::to_json)),
+        digest: super::manifest::content_digest(&problems, &questions),
         problems,
+        questions,
         tests: Tests::File(tests),
     })
 }

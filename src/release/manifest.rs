@@ -6,12 +6,13 @@ use chrono::NaiveDate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::problem::{Platform, Problem};
+use crate::problem::{Platform, Problem, Question, Scenario};
 use crate::util::{digest, to_json};
 
 pub const FORMAT: u32 = 1;
 pub const MANIFEST: &str = "manifest.json";
 pub const PROBLEMS: &str = "problems.jsonl.zst";
+pub const QUESTIONS: &str = "questions.jsonl.zst";
 pub const LEFT_OUT: &str = "left_out.jsonl.zst";
 
 /// Named by content, so that the next release can link to it.
@@ -40,26 +41,47 @@ pub struct Counts {
     pub examples_only: usize,
     pub platforms: BTreeMap<Platform, usize>,
     pub tests: usize,
+    pub execution: usize,
+    pub output_prediction: usize,
     pub left_out: usize,
 }
 
 impl Manifest {
     /// With no files yet.
-    pub fn of(problems: &[Problem], left_out: usize) -> Self {
+    pub fn of(problems: &[Problem], questions: &[Question], left_out: usize) -> Self {
         let mut counts = Counts { problems: problems.len(), left_out, ..Counts::default() };
         for problem in problems {
             counts.examples_only += usize::from(problem.examples_only);
             counts.tests += problem.tests.count();
             *counts.platforms.entry(problem.platform).or_default() += 1;
         }
-        let days = || problems.iter().map(|problem| problem.date.date_naive());
+        counts.execution = questions.iter().filter(|question| question.scenario() == Scenario::Execution).count();
+        counts.output_prediction = questions.len() - counts.execution;
+        let days = || days(problems, questions);
         Self {
             format: FORMAT,
-            digest: digest(problems.iter().map(to_json)),
+            digest: content_digest(problems, questions),
             counts,
             first_date: days().min(),
             last_date: days().max(),
             files: BTreeMap::new(),
         }
     }
+}
+
+pub fn content_digest(problems: &[Problem], questions: &[Question]) -> String {
+    digest(problems.iter().map(to_json).chain(questions.iter().map(to_json)))
+}
+
+pub fn days<'a>(problems: &'a [Problem], questions: &'a [Question]) -> impl Iterator<Item = NaiveDate> + 'a {
+    problems
+        .iter()
+        .map(|problem| problem.date)
+        .chain(questions.iter().map(|question| question.about.date))
+        .map(|date| date.date_naive())
+}
+
+/// Whether a manifest may list it. No such name leads out of the folder.
+pub fn is_file_name(name: &str) -> bool {
+    crate::util::regex!(r"^(tests/)?[a-z0-9_]+\.jsonl\.zst$").is_match(name)
 }

@@ -1,18 +1,24 @@
 //! Releases: frozen sets of problems with their tests, and the files that they are exchanged in.
 
+mod archive;
 mod create;
+mod diff;
 mod export;
 mod folder;
 mod import;
 mod livecodebench;
 mod manifest;
+mod parquet;
+mod questions;
+mod writer;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
 pub use create::{Created, create};
+pub use diff::diff;
 pub use export::{Format, export};
 pub use folder::{Folder, versions};
 pub use import::import;
@@ -21,7 +27,7 @@ pub use manifest::Manifest;
 
 use crate::home::Home;
 use crate::judge::Task;
-use crate::problem::{Problem, Selection, Test, id_key};
+use crate::problem::{About, Problem, Question, Scenario, Selection, Test, id_key};
 use crate::util::{Usage, digest, regex};
 
 /// What `R` names, opened. No test is read until it is asked for.
@@ -30,6 +36,7 @@ pub struct Release {
     /// Depends on the content alone.
     pub digest: String,
     pub problems: Vec<Problem>,
+    questions: Vec<Question>,
     tests: Tests,
 }
 
@@ -47,7 +54,7 @@ pub struct Selected<'a> {
 }
 
 impl Release {
-    /// `name` is `latest`, `v3`, `v2..v3`, a release folder or a LiveCodeBench file.
+    /// `name` is `latest`, `v3`, `v2..v3`, a release folder or archive, or a LiveCodeBench file.
     pub fn open(home: &Home, name: &str) -> Result<Self> {
         if let Some(range) = regex!(r"^(v[0-9]+)\.\.(v[0-9]+|latest)$").captures(name) {
             let (before, after) = (Folder::find(home, &range[1])?, Folder::find(home, &range[2])?);
@@ -57,11 +64,14 @@ impl Release {
             let (before, mut after) = (Self::of_folder(before)?, Self::of_folder(after)?);
             let known: HashSet<_> = before.problems.iter().map(|problem| id_key(&problem.id)).collect();
             after.problems.retain(|problem| !known.contains(&id_key(&problem.id)));
+            let known: HashSet<_> =
+                before.questions.iter().map(|question| (question.scenario() as u8, &question.about.id)).collect();
+            after.questions.retain(|question| !known.contains(&(question.scenario() as u8, &question.about.id)));
             let name = format!("{}..{}", before.name, after.name);
             return Ok(Self { name, digest: digest([before.digest, after.digest.clone()]), ..after });
         }
         let path = Path::new(name);
-        if Folder::is_version(name) || path.is_dir() {
+        if Folder::is_version(name) || path.is_dir() || archive::is_one(path) {
             return Self::of_folder(Folder::find(home, name)?);
         }
         if !path.exists() {
@@ -75,6 +85,7 @@ impl Release {
             name: folder.name(),
             digest: folder.manifest.digest.clone(),
             problems: folder.problems()?,
+            questions: folder.questions()?,
             tests: Tests::Folder(Box::new(folder)),
         })
     }
@@ -88,15 +99,22 @@ impl Release {
 
     /// For a message about a selection that took nothing.
     pub fn describe(&self) -> String {
-        let days = || self.problems.iter().map(|problem| problem.date.date_naive());
+        let days = || manifest::days(&self.problems, &self.questions);
         match days().min().zip(days().max()) {
             Some((first, last)) => format!("{} has problems from {first} to {last}", self.name),
             None => format!("{} has no problems", self.name),
         }
     }
 
-    pub fn by_id(&self) -> HashMap<String, &Problem> {
-        self.problems.iter().map(|problem| (id_key(&problem.id), problem)).collect()
+    /// Of every derived item, and then of every problem.
+    pub fn abouts(&self) -> impl Iterator<Item = About> {
+        self.questions.iter().map(|question| question.about.clone()).chain(self.problems.iter().map(Problem::about))
+    }
+
+    pub fn select_questions(&self, scenario: Scenario, selection: &Selection) -> Vec<&Question> {
+        let is_selected =
+            |Question { about, .. }: &Question| selection.has(about.platform, about.date, about.difficulty);
+        self.questions.iter().filter(|question| question.scenario() == scenario && is_selected(question)).collect()
     }
 
     /// Fails if the tests of one of these problems are damaged.

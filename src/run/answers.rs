@@ -1,13 +1,15 @@
-//! A file of answers that were made elsewhere.
+//! Answers that were made elsewhere: in a file, or in an earlier run.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
+use serde_json::Value;
 
+use super::Run;
 use crate::input::{Id, Records};
-use crate::problem::id_key;
+use crate::problem::{Prediction, Scenario, id_key};
 use crate::util::{digest, regex};
 
 pub struct Answers {
@@ -19,35 +21,93 @@ pub struct Answer {
     pub id: String,
     /// Never empty.
     pub samples: Vec<String>,
+    /// They are whole replies, in which the answers have yet to be found.
+    pub are_raw: bool,
     /// The file's own verdicts, if it has one for each sample.
     pub passed: Option<Vec<bool>>,
+    /// In a file of repairs, the programs that were to be mended.
+    pub originals: Option<Vec<String>>,
+    /// Samples of an earlier run that have no answer through no fault of the model.
+    pub faults: Vec<usize>,
 }
 
 #[derive(Deserialize)]
 struct Row {
-    question_id: Id,
-    code_list: Vec<Option<String>>,
+    id: Option<Id>,
+    question_id: Option<Id>,
+    test_id: Option<Id>,
+    code_list: Option<Vec<Value>>,
+    pred_list: Option<Vec<Value>>,
+    output_list: Option<Vec<Value>>,
+    original_code_list: Option<Vec<Value>>,
     graded_list: Option<Vec<bool>>,
 }
 
+fn texts(list: Vec<Value>) -> Vec<String> {
+    let text = |value| match value {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        Value::Bool(truth) => if truth { "True" } else { "False" }.to_owned(),
+        other => other.to_string(),
+    };
+    list.into_iter().map(text).collect()
+}
+
 impl Answers {
-    pub fn read(path: &Path) -> Result<Self> {
+    /// With `raw`, the replies are taken even where the file has answers that were extracted from them.
+    pub fn read(path: &Path, scenario: Scenario, raw: bool) -> Result<Self> {
         let mut rows = BTreeMap::new();
         for record in Records::open(path)? {
             let record = record?;
-            let Row { question_id: Id(id), code_list, graded_list } = record.parse()?;
-            let mut samples: Vec<_> = code_list.into_iter().map(Option::unwrap_or_default).collect();
+            let row: Row = record.parse()?;
+            let (id, key, extracted, list) = match scenario {
+                Scenario::Generation | Scenario::Repair => (row.question_id, "question_id", row.code_list, "code_list"),
+                Scenario::Execution => (row.id, "id", row.pred_list, "pred_list"),
+                Scenario::OutputPrediction => {
+                    let id =
+                        row.question_id.zip(row.test_id).map(|(problem, test)| Id(Prediction::id(&problem.0, test.0)));
+                    (id.or(row.id), "question_id and test_id", row.pred_list, "pred_list")
+                }
+            };
+            let Id(id) = id.with_context(|| format!("{}: an answer for {scenario} needs {key}", record.place))?;
+            let (extracted, wanted) = if raw { (None, String::new()) } else { (extracted, format!("{list} or ")) };
+            let are_raw = extracted.is_none();
+            let mut samples =
+                texts(extracted.or(row.output_list).with_context(|| {
+                    format!("{}: an answer for {scenario} needs {wanted}output_list", record.place)
+                })?);
             // Passing over a problem that got no answer would raise the score.
             if samples.is_empty() {
                 samples.push(String::new());
             }
-            let passed = graded_list.filter(|list| list.len() == samples.len());
-            if let Some(earlier) = rows.insert(id_key(&id), Answer { id, samples, passed }) {
+            let passed = row.graded_list.filter(|list| list.len() == samples.len());
+            let originals = row.original_code_list.map(texts).filter(|list| list.len() == samples.len());
+            if let Some(earlier) =
+                rows.insert(id_key(&id), Answer { id, samples, are_raw, passed, originals, faults: Vec::new() })
+            {
                 bail!("{}: {} has answers on an earlier line too: put them in one list", record.place, earlier.id);
             }
         }
         ensure!(!rows.is_empty(), "{} holds no answers", path.display());
         Ok(Self { rows })
+    }
+
+    pub fn of_run(run: &Run) -> Self {
+        let answer = |samples: &[super::record::Graded]| Answer {
+            id: samples[0].id.clone(),
+            samples: samples.iter().map(|sample| sample.given.answer.clone()).collect(),
+            are_raw: false,
+            passed: None,
+            originals: None,
+            faults: samples.iter().filter(|sample| sample.passed().is_none()).map(|sample| sample.sample).collect(),
+        };
+        Self {
+            rows: run
+                .results
+                .chunk_by(|a, b| a.id == b.id)
+                .map(|samples| (id_key(&samples[0].id), answer(samples)))
+                .collect(),
+        }
     }
 
     pub fn digest(&self) -> String {

@@ -1,133 +1,177 @@
-//! Joins answers to a release's problems, grades them, and writes the run.
+//! Asks for what is missing, grades while it asks, and writes the run.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, mpsc};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
+use serde_json::Value;
 
-use super::answers::{Answer, Answers};
-use super::folder::Folder;
-use super::record::{About, Difference, FORMAT, Graded, Identity, NotGraded, Summary, pass_at_1};
-use crate::judge::{Batch, Judge, Verdict};
-use crate::problem::{Language, Problem, Selection, id_key};
-use crate::progress::Progress;
-use crate::release::Release;
-use crate::util::{counted, some_of};
+use super::folder::{Folder, Run};
+use super::plan::{Evaluation, Outcomes, Posed, Sample, Source};
+use super::record::{Given, Graded, Kept};
+use super::replies::Log;
+use super::summary::{Conditions, NotGraded, Summary, Totals};
+use crate::judge::{Batch, Judge, Outcome, Verdict, Worker};
+use crate::llm::Client;
+use crate::problem::id_key;
+use crate::progress::{Progress, note};
+use crate::scenario::Item;
+use crate::util::{counted, lock};
 
-pub struct Evaluation<'a> {
-    pub release: &'a Release,
-    pub selection: &'a Selection,
-    pub answers: &'a Answers,
-    pub model: String,
-    pub language: Language,
-    pub out: PathBuf,
+/// An item's place, the item, and its answers by sample.
+type Ready<'a> = (usize, Item<'a>, Vec<(usize, String)>);
+
+pub fn evaluate(evaluation: &Evaluation, judge: &Judge) -> Result<Summary> {
+    let (mut posed, not_graded) = checked_items(evaluation)?;
+    let folder = Folder::claim(&evaluation.out, &evaluation.identity)?;
+    fill(evaluation, judge, &mut posed)?;
+    if wanted(&posed).next().is_some() {
+        // No model is paid for answers that could not be judged.
+        Worker::new(judge).prove(evaluation.identity.language)?;
+    }
+
+    let (ready, batches) = mpsc::channel();
+    let mut complete: Vec<_> = (0..posed.len()).filter_map(|place| if_complete(&posed, place)).collect();
+    // Hard problems time out most, and a time-out that starts last would keep one core busy alone.
+    complete.sort_by_key(|(place, ..)| std::cmp::Reverse(posed[*place].about.difficulty));
+    complete.into_iter().for_each(|batch| drop(ready.send(batch)));
+    let progress = Progress::new("grading", Some(posed.iter().map(|posed| posed.samples.len()).sum()));
+    let mut outcomes = std::thread::scope(|scope| {
+        let asking = scope.spawn(|| match (evaluation.source, ready) {
+            (Source::Model(client, _), ready) => ask(evaluation, client, &mut posed, &ready),
+            _ => Ok(()),
+        });
+        let outcomes = grade(evaluation, judge, batches.into_iter(), &progress);
+        let asked = asking.join().map_err(|_| anyhow!("asking crashed"))?;
+        outcomes.and_then(|outcomes| asked.map(|()| outcomes))
+    })?;
+
+    let (mut items, mut results) = (Vec::new(), Vec::new());
+    for (place, Posed { item, about, samples }) in posed.into_iter().enumerate() {
+        for (sample, held) in samples.into_iter().enumerate() {
+            let (given, outcome) = match (held, outcomes.remove(&(place, sample))) {
+                (Sample::Given(given), Some(outcome)) => (given, item.outcome(&outcome)),
+                (Sample::Fault(cause), _) => (Given::default(), Outcome::of(Verdict::Fault, Some(cause))),
+                _ => anyhow::bail!("sample {sample} of {} was never graded", about.id),
+            };
+            let kept = given.kept.or_else(|| evaluation.was_kept(&about.id, sample, &given, &outcome));
+            results.push(Graded { id: about.id.clone(), sample, outcome, given: Given { kept, ..given } });
+        }
+        items.push(about);
+    }
+    let conditions = Conditions {
+        release: evaluation.release.name.clone(),
+        release_digest: evaluation.release.digest.clone(),
+        selection: evaluation.selection.clone(),
+        limit: evaluation.limit,
+        cutoff: evaluation.cutoff,
+        interpreter: judge.runtime_name(evaluation.identity.language)?.to_owned(),
+        limits: judge.settings.limits,
+        sandbox: judge.sandbox.isolation,
+    };
+    // A resumed run may ask nothing, and must still say how its replies were got.
+    let mut adjustments = Run::open(&evaluation.out).map(|run| run.summary.adjustments).unwrap_or_default();
+    if let Source::Model(client, _) = evaluation.source {
+        adjustments = Some(client.adjustments()).filter(|changes| !changes.is_empty()).unwrap_or(adjustments);
+    }
+    let summary = Summary {
+        identity: evaluation.identity.clone(),
+        conditions,
+        totals: Totals::of(&items, &results),
+        not_graded,
+        adjustments,
+    };
+    let run = Run { summary, items, results };
+    folder.finish(&run)?;
+    Ok(run.summary)
 }
 
-pub fn evaluate(evaluation: Evaluation, judge: &Judge) -> Result<Summary> {
-    let Evaluation { release, selection, language, .. } = evaluation;
-    let (pairs, not_graded) = join(&evaluation)?;
-    release.check_tests(pairs.iter().map(|(problem, _)| *problem))?;
-    let interpreter = judge.runtime_name(language)?.to_owned();
-    let identity = Identity { format: FORMAT, model: evaluation.model, language };
-    let folder = Folder::claim(&evaluation.out, &identity)?;
+/// How many requests the run would make, and the first. Nothing is sent, and no run is written.
+pub fn preview(evaluation: &Evaluation, judge: &Judge) -> Result<(usize, Option<Value>)> {
+    let mut posed = checked_items(evaluation)?.0;
+    Folder::check(&evaluation.out, &evaluation.identity)?;
+    fill(evaluation, judge, &mut posed)?;
+    let Source::Model(client, _) = evaluation.source else { return Ok((0, None)) };
+    Ok((wanted(&posed).count(), wanted(&posed).next().map(|(_, prompt)| client.preview(prompt))))
+}
 
-    let progress = Progress::new("grading", Some(pairs.iter().map(|(_, answer)| answer.samples.len()).sum()));
-    // Hard problems time out most, and a time-out that starts last would keep one core busy alone.
-    let mut order: Vec<_> = (0..pairs.len()).collect();
-    order.sort_by_key(|place| std::cmp::Reverse(pairs[*place].0.difficulty));
-    let batches = order.into_iter().map(|place| {
-        let (problem, answer) = pairs[place];
-        let programs = answer.samples.iter().enumerate().map(|(sample, code)| ((place, sample), code.clone()));
-        Ok(Batch { task: release.task(problem), language, programs: programs.collect() })
+fn checked_items<'a>(evaluation: &Evaluation<'a>) -> Result<(Vec<Posed<'a>>, NotGraded)> {
+    let (posed, not_graded) = evaluation.items()?;
+    evaluation.release.check_tests(
+        posed.iter().filter_map(|posed| if let Item::Problem(problem) = posed.item { Some(problem) } else { None }),
+    )?;
+    Ok((posed, not_graded))
+}
+
+/// Repair first grades the earlier programs again, so that it goes by this release's tests.
+fn fill<'a>(evaluation: &Evaluation<'a>, judge: &Judge, posed: &mut [Posed<'a>]) -> Result<()> {
+    let earlier = posed.iter().enumerate().filter_map(|(place, posed)| {
+        let programs = evaluation.earlier?.rows.get(&id_key(&posed.about.id))?.samples.iter().cloned();
+        Some((place, posed.item, programs.enumerate().collect()))
     });
-    let outcomes = Mutex::new(BTreeMap::new());
+    let before = match evaluation.earlier {
+        Some(_) => grade(evaluation, judge, earlier, &Progress::new("regrading", None))?,
+        None => Outcomes::new(),
+    };
+    evaluation.fill(posed, &before)
+}
+
+fn wanted<'p>(posed: &'p [Posed]) -> impl Iterator<Item = ((usize, usize), &'p std::sync::Arc<str>)> {
+    let samples = posed
+        .iter()
+        .enumerate()
+        .flat_map(|(place, posed)| posed.samples.iter().enumerate().map(move |(sample, held)| ((place, sample), held)));
+    samples.filter_map(|(tag, held)| if let Sample::Wanted { prompt, .. } = held { Some((tag, prompt)) } else { None })
+}
+
+/// An item goes to the judge with all of its samples, so that its tests are read once.
+fn if_complete<'a>(posed: &[Posed<'a>], place: usize) -> Option<Ready<'a>> {
+    let Posed { item, samples, .. } = &posed[place];
+    let given = samples.iter().enumerate().filter_map(|(sample, held)| {
+        if let Sample::Given(given) = held { Some((sample, given.answer.clone())) } else { None }
+    });
+    wanted(&posed[place..=place]).next().is_none().then(|| (place, *item, given.collect()))
+}
+
+fn ask<'a>(
+    evaluation: &Evaluation,
+    client: &Client,
+    posed: &mut [Posed<'a>],
+    ready: &mpsc::Sender<Ready<'a>>,
+) -> Result<()> {
+    let prompts: Vec<_> = wanted(posed).map(|(tag, prompt)| (tag, prompt.clone())).collect();
+    note(format_args!("{}: {} to make", evaluation.identity.model, counted(prompts.len(), "request")));
+    let (mut log, progress) = (Log::open(&evaluation.out)?, Progress::new("asking", Some(prompts.len())));
+    client.ask_all(prompts.into_iter().map(|(tag, prompt)| (tag, prompt.to_string())), |(place, sample), reply| {
+        let Posed { item, about, samples } = &mut posed[place];
+        samples[sample] = match (reply, &samples[sample]) {
+            (Ok(reply), Sample::Wanted { asked, .. }) => {
+                let kept = Kept { id: about.id.clone(), sample, asked: asked.clone(), reply };
+                log.add(&kept)?;
+                Sample::Given(evaluation.given(*item, &kept.reply))
+            }
+            (reply, _) => Sample::Fault(reply.err().unwrap_or_default()),
+        };
+        progress.advance(1);
+        if_complete(posed, place)
+            .map_or(Ok(()), |batch| ready.send(batch).map_err(|_| anyhow!("the judge has stopped")))
+    })
+}
+
+fn grade<'a>(
+    evaluation: &Evaluation<'a>,
+    judge: &Judge,
+    ready: impl Iterator<Item = Ready<'a>> + Send,
+    progress: &Progress,
+) -> Result<Outcomes> {
+    let (release, language, outcomes) = (evaluation.release, evaluation.identity.language, Mutex::new(Outcomes::new()));
+    let batches = ready.map(|(place, item, answers)| {
+        let programs = answers.into_iter().map(|(sample, answer)| ((place, sample), item.program(&answer))).collect();
+        Ok(Batch { task: item.task(release), language, programs })
+    });
     judge.grade(batches, |tag, outcome| {
-        outcomes.lock().unwrap_or_else(PoisonError::into_inner).insert(tag, outcome.clone());
+        lock(&outcomes).insert(tag, outcome.clone());
         progress.advance(1);
         Ok(())
     })?;
-
-    let (mut results, mut differences) = (Vec::new(), Vec::new());
-    let (mut verdicts, mut missing_packages) = (BTreeMap::new(), BTreeMap::new());
-    for ((place, sample), outcome) in outcomes.into_inner().unwrap_or_else(PoisonError::into_inner) {
-        let ((problem, answer), verdict) = (pairs[place], outcome.verdict);
-        *verdicts.entry(verdict).or_default() += 1;
-        if let Some(package) = outcome.missing_package() {
-            *missing_packages.entry(package.to_owned()).or_default() += 1;
-        }
-        if let Some(passed_in_file) = answer.passed.as_ref().map(|passed| passed[sample])
-            && verdict != Verdict::Fault
-            && passed_in_file != (verdict == Verdict::Accepted)
-        {
-            differences.push(Difference { id: problem.id.clone(), sample, verdict, passed_in_file });
-        }
-        results.push(Graded { id: problem.id.clone(), sample, outcome, answer: answer.samples[sample].clone() });
-    }
-    let differences = pairs.iter().any(|(_, answer)| answer.passed.is_some()).then_some(differences);
-    let (pass_at_1, problems) = pass_at_1(&results);
-    let summary = Summary {
-        identity,
-        release: release.name.clone(),
-        release_digest: release.digest.clone(),
-        selection: selection.clone(),
-        interpreter,
-        limits: judge.settings.limits,
-        sandbox: judge.sandbox.isolation,
-        pass_at_1,
-        problems,
-        samples: results.len(),
-        verdicts,
-        faults: results.chunk_by(|a, b| a.id == b.id).filter_map(first_fault).collect(),
-        not_graded,
-        verdicts_differing: differences.as_ref().map(Vec::len),
-        missing_packages,
-    };
-    let items: Vec<_> = pairs.iter().map(|(problem, _)| About::of(problem)).collect();
-    folder.finish(&items, &results, differences.as_deref(), &summary)?;
-    Ok(summary)
-}
-
-fn first_fault(samples: &[Graded]) -> Option<String> {
-    let fault = samples.iter().find(|sample| sample.outcome.verdict == Verdict::Fault)?;
-    Some(format!("{} ({})", fault.id, fault.outcome.error.as_deref().unwrap_or_default()))
-}
-
-fn join<'a>(evaluation: &Evaluation<'a>) -> Result<(Vec<(&'a Problem, &'a Answer)>, NotGraded)> {
-    let Evaluation { release, selection, answers, language, .. } = *evaluation;
-    let selected = release.select(selection);
-    let examples_only = selected.examples_only.iter().map(|problem| problem.id.clone()).collect();
-    let (mut pairs, mut left) = (Vec::new(), NotGraded { examples_only, ..NotGraded::default() });
-    for problem in selected.problems {
-        match answers.rows.get(&id_key(&problem.id)) {
-            _ if language != Language::Python && problem.content.function.is_some() => {
-                left.other_language.push(problem.id.clone())
-            }
-            Some(answer) => pairs.push((problem, answer)),
-            None => left.problems_without_answer.push(problem.id.clone()),
-        }
-    }
-    let (held, taken) = (release.by_id(), pairs.iter().map(|(problem, _)| id_key(&problem.id)).collect::<HashSet<_>>());
-    for (key, answer) in answers.rows.iter().filter(|(key, _)| !taken.contains(*key)) {
-        let list = if held.contains_key(key) {
-            &mut left.answers_outside_selection
-        } else {
-            &mut left.answers_without_problem
-        };
-        list.push(answer.id.clone());
-    }
-    if pairs.is_empty() {
-        let cause = if left.examples_only.iter().any(|id| answers.rows.contains_key(&id_key(id))) {
-            format!(
-                "{} with no hidden tests left out; --include-examples-only takes them",
-                counted(left.examples_only.len(), "problem")
-            )
-        } else if left.answers_outside_selection.is_empty() {
-            format!("{} holds none of the answers' ids ({})", release.name, some_of(&left.answers_without_problem))
-        } else {
-            format!("no answer is to a selected problem; {}", release.describe())
-        };
-        bail!("there is nothing to grade: {cause}");
-    }
-    Ok((pairs, left))
+    Ok(std::mem::take(&mut lock(&outcomes)))
 }

@@ -1,12 +1,16 @@
-//! A run's folder, held by one process at a time.
+//! A run's folder: held by one process while it is written, and read whole afterwards.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::record::{About, Difference, FORMAT, Graded, Identity, Summary};
-use crate::{files, input};
+use super::record::{FORMAT, Graded, Identity};
+use super::replies::REPLIES;
+use super::summary::Summary;
+use crate::input::{self, Records};
+use crate::problem::About;
+use crate::{files, util};
 
 const IDENTITY: &str = "run.json";
 const ITEMS: &str = "items.jsonl";
@@ -14,47 +18,97 @@ const RESULTS: &str = "results.jsonl";
 const DIFFERENCES: &str = "differences.jsonl";
 const SUMMARY: &str = "summary.json";
 
+/// A finished run.
+pub struct Run {
+    pub summary: Summary,
+    pub items: Vec<About>,
+    /// Each item's samples together, in the order of `items`.
+    pub results: Vec<Graded>,
+}
+
+impl Run {
+    pub fn is_at(path: &Path) -> bool {
+        path.join(IDENTITY).exists()
+    }
+
+    pub fn is_finished(path: &Path) -> bool {
+        path.join(SUMMARY).exists()
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        ensure!(Self::is_at(path), "{} is not a run: it has no {IDENTITY}", path.display());
+        ensure!(Self::is_finished(path), "the run {} is not finished: run its `eval` command again", path.display());
+        let summary: Summary = input::read_versioned(&path.join(SUMMARY), FORMAT)?;
+        let items: Vec<About> =
+            Records::open(&path.join(ITEMS))?.map(|record| record?.parse()).collect::<Result<_>>()?;
+        let results: Vec<Graded> =
+            Records::open(&path.join(RESULTS))?.map(|record| record?.parse()).collect::<Result<_>>()?;
+        let is_whole = results.len() == summary.totals.samples
+            && results
+                .chunk_by(|a, b| a.id == b.id)
+                .map(|samples| &samples[0].id)
+                .eq(items.iter().map(|item| &item.id));
+        ensure!(
+            is_whole,
+            "{} is damaged: it does not have the samples that {SUMMARY} and {ITEMS} name",
+            path.join(RESULTS).display()
+        );
+        Ok(Self { summary, items, results })
+    }
+
+    /// Each item with its samples.
+    pub fn by_item(&self) -> impl Iterator<Item = (&About, &[Graded])> {
+        self.items.iter().zip(self.results.chunk_by(|a, b| a.id == b.id))
+    }
+}
+
 pub struct Folder {
     path: PathBuf,
     _lock: File,
 }
 
 impl Folder {
-    /// Makes the folder, or takes up one that has the same identity.
-    pub fn claim(path: &Path, identity: &Identity) -> Result<Self> {
-        let lock = files::try_lock(&path.join(".lock"))?;
-        let lock = lock.with_context(|| format!("another process is working on the run {}", path.display()))?;
-        if path.join(IDENTITY).exists() {
-            let held: Identity = input::read_versioned(&path.join(IDENTITY), FORMAT)?;
-            let changes = crate::util::changed_fields(&held, identity);
+    /// Fails unless the folder is free, or is a run with this identity.
+    pub fn check(path: &Path, identity: &Identity) -> Result<()> {
+        if Run::is_at(path) {
+            let changes = util::changed_fields(&input::read_versioned(&path.join(IDENTITY), FORMAT)?, identity);
             ensure!(
                 changes.is_empty(),
                 "{} is a run with other settings ({}): name another --out",
                 path.display(),
                 changes.join("; ")
             );
-        } else if let Some(name) = [ITEMS, RESULTS, DIFFERENCES, SUMMARY].iter().find(|name| path.join(name).exists()) {
+        } else if let Some(name) =
+            [ITEMS, RESULTS, REPLIES, DIFFERENCES, SUMMARY].iter().find(|name| path.join(name).exists())
+        {
             bail!("{} holds a {name} that is not a run's: name another --out", path.display());
-        } else {
-            files::write_json(&path.join(IDENTITY), identity)?;
         }
+        Ok(())
+    }
+
+    pub fn claim(path: &Path, identity: &Identity) -> Result<Self> {
+        let lock = files::try_lock(&path.join(".lock"))?;
+        let lock = lock.with_context(|| format!("another process is working on the run {}", path.display()))?;
+        // An attempt that got nowhere, as with a mistyped model, leaves nothing to mix with.
+        let is_blank =
+            [RESULTS, REPLIES].iter().all(|name| fs::metadata(path.join(name)).map_or(true, |file| file.len() == 0));
+        if !(is_blank && Run::is_at(path)) {
+            Self::check(path, identity)?;
+        }
+        files::write_json(&path.join(IDENTITY), identity)?;
         Ok(Self { path: path.to_owned(), _lock: lock })
     }
 
-    pub fn finish(
-        &self,
-        items: &[About],
-        results: &[Graded],
-        differences: Option<&[Difference]>,
-        summary: &Summary,
-    ) -> Result<()> {
+    pub fn finish(&self, run: &Run) -> Result<()> {
         // Should the process die here, the old summary must not vouch for the new results.
         for stale in [SUMMARY, DIFFERENCES].map(|name| self.path.join(name)).iter().filter(|path| path.exists()) {
             fs::remove_file(stale).with_context(|| format!("cannot replace {}", stale.display()))?;
         }
-        files::write_json_lines(&self.path.join(ITEMS), items)?;
-        files::write_json_lines(&self.path.join(RESULTS), results)?;
-        differences.map_or(Ok(()), |rows| files::write_json_lines(&self.path.join(DIFFERENCES), rows))?;
-        files::write_json(&self.path.join(SUMMARY), summary)
+        files::write_json_lines(&self.path.join(ITEMS), &run.items)?;
+        files::write_json_lines(&self.path.join(RESULTS), &run.results)?;
+        if run.summary.totals.verdicts_differing.is_some() {
+            files::write_json_lines(&self.path.join(DIFFERENCES), run.results.iter().filter_map(Graded::difference))?;
+        }
+        files::write_json(&self.path.join(SUMMARY), &run.summary)
     }
 }

@@ -38,6 +38,7 @@ pub struct Source {
     pub timeout_seconds: u32,
     pub retries: u32,
     pub max_reply_mb: u32,
+    pub stale_after_days: u32,
     pub solutions: bool,
     #[serde(default)]
     pub use_cookie: bool,
@@ -51,7 +52,7 @@ pub struct Source {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Filter {
-    #[serde(deserialize_with = "day")]
+    #[serde(deserialize_with = "input::toml_day")]
     pub since: NaiveDate,
     id: Pattern,
     name: Pattern,
@@ -80,13 +81,6 @@ impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Regex::new(&String::deserialize(deserializer)?).map(Self).map_err(D::Error::custom)
     }
-}
-
-/// A day, quoted or written as a TOML date.
-fn day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NaiveDate, D::Error> {
-    let value = Value::deserialize(deserializer)?;
-    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    input::parse_date(&text).map(|date| date.date_naive()).map_err(D::Error::custom)
 }
 
 impl Sources {

@@ -1,7 +1,9 @@
 //! The SQLite store, and the only SQL. Every change to a problem is one transaction.
 
+mod assists;
 mod listings;
 mod problems;
+mod questions;
 mod solutions;
 mod tests;
 
@@ -44,7 +46,7 @@ impl Store {
         let held: Option<String> =
             change.query_row("SELECT value FROM meta WHERE key = 'kind'", [], |row| row.get(0)).optional()?;
         if held.as_deref() != Some(wanted) {
-            let any = "SELECT EXISTS (SELECT 1 FROM pages) OR EXISTS (SELECT 1 FROM imported)";
+            let any = "SELECT EXISTS (SELECT 1 FROM pages) OR EXISTS (SELECT 1 FROM imported) OR EXISTS (SELECT 1 FROM questions)";
             if change.query_row(any, [], |row| row.get(0))? {
                 bail!(
                     "{} holds {other} problems, and {wanted} ones cannot join them: name another folder with --home",

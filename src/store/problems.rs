@@ -57,6 +57,14 @@ impl Store {
         Ok(self.db.query_row("SELECT EXISTS (SELECT 1 FROM collected WHERE problem = ?1)", [id], |row| row.get(0))?)
     }
 
+    /// When a page that parses last arrived.
+    pub fn last_new_page(&self, platform: Platform) -> Result<Option<DateTime<Utc>>> {
+        let sql =
+            "SELECT max(fetched_at) FROM pages WHERE platform = ?1 AND problem IN (SELECT problem FROM collected)";
+        let seconds: Option<i64> = self.db.query_row(sql, [platform.to_string()], |row| row.get(0))?;
+        Ok(seconds.and_then(|seconds| DateTime::from_timestamp(seconds, 0)))
+    }
+
     pub fn page_ids(&self, platform: Platform) -> Result<Vec<String>> {
         self.rows("SELECT problem FROM pages WHERE platform = ?1 ORDER BY 1", [platform.to_string()], |row| {
             Ok(row.get(0)?)

@@ -1,18 +1,19 @@
 //! Measures a store's tests against programs whose verdicts are known. It changes nothing.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use crate::catalog::Catalog;
 use crate::judge::{Batch, Judge, Outcome, Task, Verdict};
-use crate::problem::Language;
+use crate::problem::{Language, Scenario};
 use crate::progress::Progress;
 use crate::run::Answers;
 use crate::sources::Sources;
 use crate::store::Store;
+use crate::util::lock;
 
 /// Every program in the file is counted, whether or not its problem has hidden tests.
 #[derive(Default, Serialize)]
@@ -38,7 +39,7 @@ pub struct Finding {
 }
 
 pub fn audit(store: Store, sources: &Sources, judge: &Judge, path: &Path) -> Result<Audit> {
-    let (answers, catalog) = (Answers::read(path)?, Catalog::new(&store, sources)?);
+    let (answers, catalog) = (Answers::read(path, Scenario::Generation, false)?, Catalog::new(&store, sources)?);
     let (mut posed, mut outcomes) = (Vec::new(), Vec::new());
     for answer in answers.rows.values() {
         let passed = answer.passed.as_ref().with_context(|| {
@@ -64,18 +65,18 @@ pub fn audit(store: Store, sources: &Sources, judge: &Judge, path: &Path) -> Res
             let programs: Vec<_> =
                 programs.iter().filter(|(_, code)| Language::of_source(code) == language).cloned().collect();
             let task = Task::new(&item.content, digest, move |each| {
-                item.read_tests(&store.lock().unwrap_or_else(PoisonError::into_inner)).try_for_each(|test| each(test?))
+                item.read_tests(&lock(store)).try_for_each(|test| each(test?))
             });
             (!programs.is_empty()).then_some(Ok(Batch { task, language, programs }))
         })
     });
     judge.grade(batches, |tag, outcome| {
-        outcomes.lock().unwrap_or_else(PoisonError::into_inner).push((tag, outcome.clone()));
+        lock(&outcomes).push((tag, outcome.clone()));
         progress.advance(1);
         Ok(())
     })?;
 
-    let (mut outcomes, mut audit) = (outcomes.into_inner().unwrap_or_else(PoisonError::into_inner), Audit::default());
+    let (mut outcomes, mut audit) = (std::mem::take(&mut *lock(&outcomes)), Audit::default());
     outcomes.sort_by_key(|(tag, _)| *tag);
     for ((id, sample, is_right), outcome) in outcomes {
         *(if is_right { &mut audit.right } else { &mut audit.wrong }) += 1;

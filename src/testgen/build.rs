@@ -1,20 +1,16 @@
-//! Builds one problem's tests: verify its solutions, generate inputs, agree on outputs, and keep the strongest.
+//! Decides which problems need their tests built, and stores what comes of it.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::generate::{Class, Input};
-use super::panel::{Panel, Vote, passes};
-use super::select::{self, Agreed};
-use super::{inputs, mutants, survey};
+use super::assist::Assistant;
+use super::make::{Job, make};
 use crate::catalog::{Catalog, Item};
-use crate::judge::{Judge, Program, Worker};
-use crate::problem::{
-    Author, Build, Case, Content, Evidence, Helpers, Lack, Language, Origin, Platform, Selection, Solution,
-};
+use crate::judge::{Judge, Worker};
+use crate::problem::{Build, Content, Lack, Origin, Platform, Selection, Solution};
 use crate::progress::{Progress, warn};
 use crate::util::{digest, to_json};
 
@@ -22,14 +18,6 @@ use crate::util::{digest, to_json};
 const METHOD: &str = "1";
 /// For one problem, whatever their origin.
 const MOST_TESTS: usize = 100;
-const MOST_REFERENCES: usize = 5;
-/// How many small inputs go before the whole panel.
-const POOL: usize = 130;
-/// A reference must answer in this share of the time limit.
-const SPARE: u64 = 3;
-/// A reference that takes longer than this on every example, such as one that sieves first, gets few inputs.
-const SLOW_START: Duration = Duration::from_millis(60);
-const MUTANT_MS: u64 = 300;
 
 #[derive(Default, Serialize)]
 pub struct Built {
@@ -45,30 +33,80 @@ pub struct Built {
     pub failures: Vec<String>,
 }
 
-struct Job {
-    id: String,
-    basis: String,
-    content: Content,
-    known: Vec<Case>,
-    solutions: Vec<Solution>,
-    helpers: Helpers,
-    /// How many tests may be added.
-    room: usize,
+/// Which problems are built.
+#[derive(Default)]
+pub struct Scope {
+    pub selection: Selection,
+    /// When not empty, only these.
+    pub ids: Vec<String>,
+    /// Also those whose last build still stands.
+    pub force: bool,
+}
+
+impl Scope {
+    fn items<'a>(&'a self, catalog: &'a Catalog) -> Box<dyn Iterator<Item = Result<Item>> + 'a> {
+        match &self.ids[..] {
+            [] => Box::new(catalog.selected(&self.selection)),
+            ids => Box::new(
+                ids.iter().map(|id| catalog.find(id)?.with_context(|| format!("the store has no problem {id}"))),
+            ),
+        }
+    }
 }
 
 /// Each problem is stored as it is done, so a run that was cut short goes on where it stopped.
-pub fn build(catalog: &Catalog, judge: &Judge, selection: &Selection, only: &[String], force: bool) -> Result<Built> {
-    let (mut built, mut unchanged, mut seconds) = (Built::default(), 0, Vec::new());
-    let progress = Progress::new("building", None);
-    let items: Box<dyn Iterator<Item = Result<Item>>> = match only {
-        [] => Box::new(catalog.selected(selection).filter(|item| item.as_ref().map_or(true, Item::is_gradable))),
-        ids => Box::new(ids.iter().map(|id| catalog.gradable(id))),
+pub fn build(catalog: &Catalog, judge: &Judge, scope: &Scope, assistant: Option<Assistant>) -> Result<Built> {
+    let (mut fates, mut failures) = (BTreeMap::new(), Vec::new());
+    let unchanged = pass(catalog, judge, scope, scope.force, &mut fates, &mut failures)?;
+    // A checker makes room for solutions, and those for a generator.
+    while let Some(assistant) = assistant.as_ref().filter(|_| failures.is_empty())
+        && assistant.help(catalog, judge, scope.items(catalog), &mut failures)? > 0
+    {
+        pass(catalog, judge, scope, false, &mut fates, &mut failures)?;
+    }
+    let mut built = Built {
+        unchanged: unchanged.iter().filter(|id| !fates.contains_key(*id)).count(),
+        failures,
+        ..Built::default()
     };
-    let jobs = items.filter_map(|item| {
-        item.and_then(|item| job(catalog, judge, item, force))
-            .inspect(|job| unchanged += usize::from(job.is_none()))
-            .transpose()
-    });
+    let mut seconds = Vec::new();
+    for Fate { tests, lack, took } in fates.into_values() {
+        lack.into_iter().for_each(|lack| *built.lacking.entry(lack).or_default() += 1);
+        seconds.extend((tests > 0).then_some(took.as_secs_f64()));
+        built.tests += tests;
+    }
+    seconds.sort_by(f64::total_cmp);
+    Ok(Built { problems: seconds.len(), median_seconds: seconds.get(seconds.len() / 2).copied(), ..built })
+}
+
+struct Fate {
+    tests: usize,
+    lack: Option<&'static str>,
+    took: Duration,
+}
+
+/// Builds each problem that needs it, and names the others.
+fn pass(
+    catalog: &Catalog,
+    judge: &Judge,
+    scope: &Scope,
+    force: bool,
+    fates: &mut BTreeMap<String, Fate>,
+    failures: &mut Vec<String>,
+) -> Result<Vec<String>> {
+    let (mut unchanged, progress) = (Vec::new(), Progress::new("building", None));
+    let mut job_of = |item: Item| {
+        if let Some(left_out) = item.left_out.as_ref().filter(|_| !item.is_gradable()) {
+            scope
+                .ids
+                .first()
+                .inspect(|_| warn(format_args!("{} is left out of releases: {}", item.id, left_out.detail)));
+            return Ok(None);
+        }
+        let id = item.id.clone();
+        job(catalog, judge, item, force).inspect(|job| unchanged.extend(job.is_none().then_some(id)))
+    };
+    let jobs = scope.items(catalog).filter_map(|item| item.and_then(&mut job_of).transpose());
     let work = |worker: &mut Worker, job: Job| {
         let started = Instant::now();
         let made = make(worker, &job, judge.settings.limits.cpu_ms);
@@ -76,28 +114,25 @@ pub fn build(catalog: &Catalog, judge: &Judge, selection: &Selection, only: &[St
     };
     judge.spread(jobs, work, |(id, basis, made, took)| {
         progress.advance(1);
-        let (build, tests) = match made {
-            Ok(made) => made,
-            Err(error) => {
-                built.failures.push(format!("{id}: {error:#}"));
-                return Ok(warn(format_args!("{id}: {error:#}")));
+        match made {
+            Ok((build, tests)) => {
+                fates.insert(id.clone(), Fate { tests: tests.len(), lack: build.lack.as_ref().map(Lack::kind), took });
+                catalog.store.put_build(&id, &basis, &build, tests)?;
             }
-        };
-        if let Some(lack) = &build.lack {
-            *built.lacking.entry(lack.kind()).or_default() += 1;
+            Err(error) => {
+                warn(format_args!("{id}: {error:#}"));
+                failures.push(format!("{id}: {error:#}"));
+            }
         }
-        seconds.extend((!tests.is_empty()).then_some(took.as_secs_f64()));
-        built.tests += tests.len();
-        catalog.store.put_build(&id, &basis, &build, tests)
+        Ok(())
     })?;
-    seconds.sort_by(f64::total_cmp);
-    Ok(Built { problems: seconds.len(), unchanged, median_seconds: seconds.get(seconds.len() / 2).copied(), ..built })
+    Ok(unchanged)
 }
 
 fn job(catalog: &Catalog, judge: &Judge, mut item: Item, force: bool) -> Result<Option<Job>> {
     item.tests.retain(|test| test.origin != Origin::Generated);
     let solutions = catalog.store.solutions(&item.id)?;
-    let helpers = catalog.sources.errata.of(&item.id).map(|erratum| erratum.helpers.clone()).unwrap_or_default();
+    let helpers = item.helpers.clone();
     // Of Codeforces' official tests only the small ones are whole.
     let is_complete =
         item.has_tests(Origin::Official) && item.platform != Platform::Codeforces && helpers.generator.is_none();
@@ -119,181 +154,4 @@ fn job(catalog: &Catalog, judge: &Judge, mut item: Item, force: bool) -> Result<
         item.read_tests(catalog.store).map(|test| Ok(test?.case)).collect::<Result<_>>()?
     };
     Ok(Some(Job { id: item.id, basis, content: item.content, known, solutions, helpers, room }))
-}
-
-fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<(Build, Vec<Case>)> {
-    let (references, wrong) = verify(worker, job)?;
-    let mut build =
-        Build { verified: references.iter().map(|(solution, _)| solution.digest()).collect(), ..Build::default() };
-    let lacking = |build, lack| Ok((Build { lack: Some(lack), ..build }, Vec::new()));
-    if job.room == 0 {
-        return Ok((build, Vec::new()));
-    }
-    if references.is_empty() {
-        let detail = if job.solutions.is_empty() {
-            "it has no solution"
-        } else {
-            "none of its solutions passes the known tests"
-        };
-        return lacking(build, Lack::Solution { detail: detail.to_owned() });
-    }
-    let mut candidates = match inputs::candidates(worker, &job.id, &job.content, &job.helpers)? {
-        Ok(candidates) => candidates,
-        Err(causes) => return lacking(build, Lack::Specification { causes }),
-    };
-    let mut panel = Panel::new(&job.content, cpu_ms / SPARE, references);
-    let is_quick = starts_quickly(worker, job, &panel.members[0].program)?;
-    let (small, large): (Vec<_>, Vec<_>) =
-        std::mem::take(&mut candidates.inputs).into_iter().partition(|input| input.class < Class::Large);
-    let mut agreed = Vec::new();
-    let mut lack =
-        shortlist(worker, &mut panel, small, is_quick).and_then(|pool| agree(worker, &mut panel, pool, &mut agreed))?;
-    if lack.is_none() {
-        let large = large.into_iter().chain(candidates.large(worker)?).collect();
-        lack = agree(worker, &mut panel, large, &mut agreed)?;
-    }
-    build.verified.retain(|digest| panel.members.iter().any(|member| member.solution.digest() == *digest));
-    if let Some(lack) = lack {
-        return lacking(Build::default(), lack);
-    }
-
-    let mut agreed = select::varied_first(agreed, |test| (test.class, &test.case.output));
-    for program in wrong.iter().chain(panel.outvoted.iter().map(|member| &member.program)) {
-        kill(worker, job, program, &mut agreed, Class::Largest, cpu_ms)?;
-    }
-    let lead = &panel.members[0].program;
-    let most = if !is_quick {
-        0
-    } else if lead.language == Language::Cpp {
-        5
-    } else {
-        20
-    };
-    let mut fates = Vec::new();
-    for source in mutants::of(lead.language, &lead.source, most, survey::seed(&job.id)) {
-        fates.extend(kill(worker, job, &Program::new(lead.language, source), &mut agreed, Class::Small, MUTANT_MS)?);
-    }
-    let kept = select::keep(agreed, job.room)?;
-    let Some(references) = kept.iter().map(|test| test.references).min() else {
-        return lacking(
-            build,
-            Lack::Solution { detail: "its solutions crash or are too slow on every generated input".to_owned() },
-        );
-    };
-    build.evidence = Some(Evidence {
-        references,
-        mutants: fates.len(),
-        mutants_killed: (!fates.is_empty())
-            .then(|| fates.iter().filter(|killed| **killed).count() as f64 / fates.len() as f64),
-        model_written: panel.members.iter().all(|member| member.solution.author == Author::Model),
-    });
-    Ok((build, kept.into_iter().map(|test| test.case).collect()))
-}
-
-/// Of the solutions that pass every known test: the references, best first, and those that are said to be wrong.
-fn verify<'a>(worker: &mut Worker, job: &'a Job) -> Result<(Vec<(&'a Solution, Program)>, Vec<Program>)> {
-    let mut solutions: Vec<_> = job.solutions.iter().collect();
-    // The first is run most, and numpy takes long to import.
-    solutions.sort_by_key(|solution| {
-        (solution.author != Author::Person, solution.language != Language::Python, solution.code.contains("numpy"))
-    });
-    let (mut references, mut wrong) = (Vec::new(), Vec::new());
-    for solution in
-        solutions.into_iter().filter(|solution| job.content.function.is_none() || solution.language == Language::Python)
-    {
-        let program = Program::new(solution.language, &solution.code);
-        let is_wanted =
-            if solution.wrong { wrong.len() < 4 * MOST_REFERENCES } else { references.len() < MOST_REFERENCES };
-        // Only Python is needed to judge, so a host may have no compiler.
-        let can_run = solution.language == Language::Python || worker.prove(solution.language).is_ok();
-        if is_wanted && can_run && first_failure(worker, job, &program, job.known.iter(), None)?.is_none() {
-            if solution.wrong { wrong.push(program) } else { references.push((solution, program)) }
-        }
-    }
-    Ok((references, wrong))
-}
-
-fn first_failure<'a>(
-    worker: &mut Worker,
-    job: &Job,
-    program: &Program,
-    cases: impl Iterator<Item = &'a Case>,
-    cpu_ms: Option<u64>,
-) -> Result<Option<usize>> {
-    for (place, case) in cases.enumerate() {
-        if !passes(worker, &job.content, program, case, cpu_ms)? {
-            return Ok(Some(place));
-        }
-    }
-    Ok(None)
-}
-
-fn starts_quickly(worker: &mut Worker, job: &Job, program: &Program) -> Result<bool> {
-    let runs = job
-        .known
-        .iter()
-        .take(3)
-        .map(|case| Ok(worker.run(program, job.content.function.as_ref(), case.input.as_bytes(), None)?.cpu));
-    Ok(runs.collect::<Result<Vec<_>>>()?.iter().any(|cpu| *cpu < SLOW_START))
-}
-
-/// The small inputs that the first reference gives the most varied answers to, smallest first.
-fn shortlist(worker: &mut Worker, panel: &mut Panel, inputs: Vec<Input>, is_quick: bool) -> Result<Vec<Input>> {
-    let mut answered = Vec::new();
-    let step = if is_quick { 1 } else { inputs.len().div_ceil(POOL / 3).max(1) };
-    for input in inputs.into_iter().step_by(step) {
-        // The others may outvote the first where it fails.
-        let answer = panel.answer(worker, 0, &input)?.or((panel.members.len() > 2).then(String::new));
-        answered.extend(answer.map(|answer| (input, answer)));
-    }
-    let mut pool: Vec<_> = select::varied_first(answered, |(input, answer)| (input.class, answer))
-        .into_iter()
-        .take(POOL)
-        .map(|(input, _)| input)
-        .collect();
-    pool.sort_by_key(|input| (input.class > Class::Small, input.text.len()));
-    Ok(pool)
-}
-
-/// Adds the inputs that the panel agrees on, up to one that splits it.
-fn agree(worker: &mut Worker, panel: &mut Panel, inputs: Vec<Input>, agreed: &mut Vec<Agreed>) -> Result<Option<Lack>> {
-    for input in inputs {
-        match panel.vote(worker, &input)? {
-            Vote::Agreed(output, references) => agreed.push(Agreed {
-                class: input.class,
-                case: Case { input: input.text, output },
-                references,
-                kills: false,
-            }),
-            Vote::Unanswered => {}
-            Vote::Split(lack) => return Ok(Some(lack)),
-        }
-    }
-    Ok(None)
-}
-
-/// Marks a test that the program fails, among those up to `largest`, and says whether any test kills it.
-/// `None` if it does not compile.
-fn kill(
-    worker: &mut Worker,
-    job: &Job,
-    program: &Program,
-    tests: &mut [Agreed],
-    largest: Class,
-    cpu_ms: u64,
-) -> Result<Option<bool>> {
-    let mut order: Vec<_> = tests.iter_mut().filter(|test| test.class <= largest).collect();
-    order.sort_by_key(|test| (!test.kills, test.class >= Class::Large));
-    let smallest = job.content.examples.iter().min_by_key(|example| example.input.len());
-    let failed = first_failure(
-        worker,
-        job,
-        program,
-        smallest.into_iter().chain(order.iter().map(|test| &test.case)),
-        Some(cpu_ms),
-    )?;
-    if let Some(place) = failed.and_then(|place| place.checked_sub(smallest.iter().count())) {
-        order[place].kills = true;
-    }
-    Ok(program.compiles().then_some(failed.is_some()))
 }

@@ -1,9 +1,11 @@
 //! Hidden tests, and the reference solutions that give them their outputs.
 
+mod assist;
 pub mod audit;
 mod build;
 mod generate;
 mod inputs;
+mod make;
 mod mutants;
 mod naming;
 pub mod official;
@@ -15,7 +17,8 @@ pub mod survey;
 
 use serde::Serialize;
 
-pub use build::{Built, build};
+pub use assist::Assistant;
+pub use build::{Built, Scope, build};
 
 use crate::progress::warn;
 

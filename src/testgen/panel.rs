@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::generate::{Class, Input};
 use crate::judge::{Program, Verdict, Worker};
-use crate::problem::{Case, Content, Lack, Solution};
+use crate::problem::{Content, Lack, Solution};
 
 /// After this many time-outs in one class of input, a reference is taken to be too slow for the class.
 const STRIKES: usize = 2;
@@ -33,20 +33,6 @@ pub enum Vote {
     /// Too many references failed to answer. The input may be invalid, or too large.
     Unanswered,
     Split(Lack),
-}
-
-/// Whether the program passes one test.
-pub fn passes(
-    worker: &mut Worker,
-    content: &Content,
-    program: &Program,
-    case: &Case,
-    cpu_ms: Option<u64>,
-) -> Result<bool> {
-    let Ok(answer) = worker.run(program, content.function.as_ref(), case.input.as_bytes(), cpu_ms)?.result else {
-        return Ok(false);
-    };
-    worker.passes(&content.checker, content.function.is_some(), case.input.as_bytes(), case.output.as_bytes(), &answer)
 }
 
 impl<'a> Panel<'a> {

@@ -10,7 +10,7 @@ use super::spec::{self, Spec};
 use crate::catalog::Catalog;
 use crate::problem::{Content, Platform, Selection};
 use crate::progress::Progress;
-use crate::util::digest;
+use crate::util::number_of;
 
 #[derive(Default, Serialize)]
 pub struct Survey {
@@ -26,7 +26,7 @@ pub struct Share {
 }
 
 pub fn seed(id: &str) -> u64 {
-    u64::from_str_radix(&digest([id.to_lowercase()])[..16], 16).unwrap_or_default()
+    number_of(&id.to_lowercase())
 }
 
 /// A specification is full when every constraint is understood, it accepts every example, and it gives new inputs.

@@ -9,7 +9,7 @@ use super::{Call, Runtime, ask, on_path};
 use crate::files;
 use crate::progress::note;
 use crate::sandbox::{ATTACHED_FILES, End, Job, Limits, Plan, Sandbox, Server, Stream};
-use crate::util::digest;
+use crate::util::{digest, lock};
 
 const FLAGS: &str = "-std=gnu++20 -O2 -pipe -w -fmax-errors=5 -DONLINE_JUDGE";
 const COMPILER_LIMITS: Limits = Limits { cpu_ms: 60_000, wall_ms: 600_000, memory_mb: 2048, output_mb: 512 };
@@ -65,7 +65,7 @@ impl Runtime for Cpp {
     }
 
     fn compiler(&self, sandbox: &Sandbox) -> Result<Option<Plan>> {
-        let headers = self.headers.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let headers = lock(&self.headers);
         // GCC takes this file in the header's place, when that is the program's first include.
         let precompiled = headers.join("bits/stdc++.h.gch");
         if !precompiled.exists() {

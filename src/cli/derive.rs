@@ -1,0 +1,41 @@
+use anyhow::Result;
+
+use super::output::{self, say};
+use super::{Done, flags};
+use crate::catalog::Catalog;
+use crate::derive::{Derived, derive};
+use crate::home::Home;
+use crate::judge::Judge;
+use crate::problem::Language;
+use crate::sources::Sources;
+use crate::store::Store;
+use crate::util::counted;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    selection: flags::Problems,
+    #[command(flatten)]
+    judging: flags::Judging,
+}
+
+impl Args {
+    pub fn run(self, home: &Home) -> Result<Done> {
+        let (selection, store, sources) = (self.selection.selection()?, Store::open(home)?, Sources::load(home)?);
+        let judge = Judge::ready_for(self.judging.settings(home, &[]), Language::Python)?;
+        let derived = derive(&Catalog::new(&store, &sources)?, &judge, &selection)?;
+        if self.json { output::json(&derived) } else { print(&derived) }?;
+        Ok(Done::with_failures(derived.failures.len()))
+    }
+}
+
+pub fn print(Derived { problems, unchanged, execution, output_prediction, .. }: &Derived) -> Result<()> {
+    say!(
+        "derived from {}, {unchanged} unchanged; the store has {execution} execution and {output_prediction} output-prediction items",
+        counted(*problems, "problem")
+    );
+    Ok(())
+}

@@ -1,0 +1,91 @@
+//! The flags that name a model and say how it is asked.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::llm::{Client, Sampling, Transport};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Model")]
+pub struct Modelling {
+    /// provider/name, as in openai/gpt-4o. The key is read from PROVIDER_API_KEY
+    #[arg(long, value_name = "M")]
+    pub model: Option<String>,
+    /// The server's address, such as http://127.0.0.1:8000/v1. It then needs no key
+    #[arg(long, value_name = "URL", requires = "model")]
+    base_url: Option<url::Url>,
+    /// A number, or `none` to send no value
+    #[arg(long, default_value = "0.2", value_name = "T", value_parser = setting, requires = "model")]
+    temperature: Setting,
+    /// A number, or `none` to send no value
+    #[arg(long, default_value = "0.95", value_name = "P", value_parser = setting, requires = "model")]
+    top_p: Setting,
+    /// A cap on each reply's tokens [default: as high as the server allows]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), requires = "model")]
+    max_tokens: Option<u64>,
+    /// How hard a reasoning model thinks, in its provider's words
+    #[arg(long, value_name = "LEVEL", requires = "model")]
+    reasoning_effort: Option<String>,
+    /// End a reply at this text; may be repeated
+    #[arg(long, value_name = "TEXT", requires = "model")]
+    stop: Vec<String>,
+    /// A JSON object that is merged into each request's body
+    #[arg(long, value_name = "JSON", value_parser = object, requires = "model")]
+    extra_body: Option<Value>,
+    /// Requests in flight at once
+    #[arg(long, default_value_t = 8, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), requires = "model")]
+    concurrency: u16,
+    /// The most requests to the model in a minute
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), requires = "model")]
+    requests_per_minute: Option<u32>,
+    /// Further tries after a 429, a 5xx or a broken reply
+    #[arg(long, default_value_t = 5, value_name = "N", requires = "model")]
+    retries: u32,
+    /// The longest silence from the server
+    #[arg(long, default_value_t = 1800, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..), requires = "model")]
+    timeout: u32,
+    /// Ask for whole replies
+    #[arg(long, requires = "model")]
+    no_stream: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Setting(Option<f64>);
+
+fn setting(text: &str) -> Result<Setting> {
+    let number = (!text.eq_ignore_ascii_case("none")).then(|| text.parse::<f64>()).transpose()?;
+    anyhow::ensure!(number.is_none_or(|number| (0.0..=2.0).contains(&number)), "it must be from 0 to 2");
+    Ok(Setting(number))
+}
+
+fn object(text: &str) -> Result<Value> {
+    Ok(Value::Object(serde_json::from_str(text)?))
+}
+
+impl Modelling {
+    /// `None` if no model is named.
+    pub fn client(&self, completions: bool) -> Result<Option<(Client, Sampling)>> {
+        let Some(model) = self.model.clone() else { return Ok(None) };
+        let sampling = Sampling {
+            model,
+            temperature: self.temperature.0,
+            top_p: self.top_p.0,
+            max_tokens: self.max_tokens,
+            reasoning_effort: self.reasoning_effort.clone(),
+            stop: self.stop.clone(),
+            completions,
+            extra_body: self.extra_body.clone(),
+        };
+        let transport = Transport {
+            base_url: self.base_url.clone(),
+            concurrency: self.concurrency.into(),
+            rate: self.requests_per_minute.map(|count| f64::from(count) / 60.0),
+            retries: self.retries,
+            timeout: Duration::from_secs(self.timeout.into()),
+            stream: !self.no_stream,
+        };
+        Ok(Some((Client::new(sampling.clone(), transport)?, sampling)))
+    }
+}

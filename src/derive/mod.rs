@@ -1,0 +1,100 @@
+//! Derives execution and output-prediction items from problems. The same store gives the same items.
+
+mod execution;
+mod prediction;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::catalog::{Catalog, Item};
+use crate::judge::{Judge, Worker};
+use crate::problem::{About, Ask, Case, Language, Problem, Question, Scenario, Selection, Solution};
+use crate::progress::{Progress, warn};
+use crate::util::{digest, to_json};
+
+/// Raise it when a change here should derive every store's items again.
+const METHOD: &str = "1";
+
+#[derive(Default, Serialize)]
+pub struct Derived {
+    /// Problems whose items were derived in this run.
+    pub problems: usize,
+    pub unchanged: usize,
+    /// How many items the store now holds.
+    pub execution: usize,
+    pub output_prediction: usize,
+    pub failures: Vec<String>,
+}
+
+struct Job {
+    problem: Problem,
+    basis: String,
+    /// Each with whether it is known to pass every test.
+    solutions: Vec<(Solution, bool)>,
+    tests: Vec<Case>,
+}
+
+pub fn derive(catalog: &Catalog, judge: &Judge, selection: &Selection) -> Result<Derived> {
+    let (mut derived, mut unchanged, progress) = (Derived::default(), 0, Progress::new("deriving", None));
+    let released =
+        catalog.selected(selection).filter(|item| item.as_ref().map_or(true, |item| item.left_out.is_none()));
+    let jobs = released.filter_map(|item| {
+        item.and_then(|item| job(catalog, &item)).inspect(|job| unchanged += usize::from(job.is_none())).transpose()
+    });
+    let work =
+        |worker: &mut Worker, job: Job| Ok((execution::items(worker, &job.problem, &job.solutions, &job.tests), job));
+    judge.spread(jobs, work, |(executions, Job { problem, basis, .. })| {
+        progress.advance(1);
+        match executions {
+            Ok(executions) => {
+                let question = |(id, ask): (String, Ask)| Question {
+                    about: About { id, model_tests: false, ..problem.about() },
+                    ask,
+                };
+                derived.problems += 1;
+                catalog.store.put_derived(
+                    &problem.id,
+                    &basis,
+                    &executions.into_iter().chain(prediction::items(&problem)).map(question).collect::<Vec<_>>(),
+                )?;
+            }
+            Err(error) => {
+                warn(format_args!("{}: {error:#}", problem.id));
+                derived.failures.push(format!("{}: {error:#}", problem.id));
+            }
+        }
+        Ok(())
+    })?;
+    let held = catalog.store.questions()?;
+    let execution = held.iter().filter(|question| question.scenario() == Scenario::Execution).count();
+    Ok(Derived { unchanged, execution, output_prediction: held.len() - execution, ..derived })
+}
+
+fn job(catalog: &Catalog, item: &Item) -> Result<Option<Job>> {
+    let Some(problem) = item.problem() else { return Ok(None) };
+    let mut solutions = catalog.store.solutions(&item.id)?;
+    solutions.retain(|solution| {
+        problem.content.function.is_some() && solution.language == Language::Python && !solution.wrong
+    });
+    let basis = digest(
+        [to_json(&(METHOD, &problem.content, &problem.tests))]
+            .into_iter()
+            .chain(solutions.iter().map(Solution::digest)),
+    );
+    if catalog.store.derivation(&item.id)?.is_some_and(|held| held == basis) {
+        return Ok(None);
+    }
+    let is_verified =
+        |solution: &Solution| item.build.as_ref().is_some_and(|build| build.verified.contains(&solution.digest()));
+    let tests = item
+        .read_tests(catalog.store)
+        .take(if solutions.is_empty() { 0 } else { usize::MAX })
+        .map(|test| Ok(test?.case))
+        .collect::<Result<_>>()?;
+    let solutions = solutions
+        .into_iter()
+        .map(|solution| (is_verified(&solution), solution))
+        .map(|(known, solution)| (solution, known))
+        .collect();
+    Ok(Some(Job { problem, basis, solutions, tests }))
+}

@@ -1,0 +1,53 @@
+//! Output-prediction items: a statement without its examples, and one example's input.
+
+use crate::problem::{Ask, Case, Checker, Prediction, Problem};
+use crate::statement::without_examples;
+use crate::util::regex;
+
+/// Of an input, and of an output.
+const MOST_BYTES: usize = 1000;
+
+pub fn items(problem: &Problem) -> Vec<(String, Ask)> {
+    let content = &problem.content;
+    let statement = without_examples(&content.statement);
+    // `assert f(input) == output` says nothing of an argument that was changed, or of a tree.
+    let is_plain = content.function.as_ref().is_none_or(|function| {
+        function.in_place.is_none()
+            && !function
+                .params
+                .iter()
+                .map(|param| &param.kind)
+                .chain([&function.returns])
+                .any(|kind| kind.contains("Node"))
+    });
+    let shows_examples =
+        regex!(r"(?im)^[#* ]*(?:sample (?:in|out)put|explanation\b|output\**:\** *[^\s*])").is_match(&statement);
+    if !is_plain || shows_examples || matches!(content.checker, Checker::Program { .. }) {
+        return Vec::new();
+    }
+    let item = |(test_id, Case { input, output }): (usize, &Case)| {
+        let prediction = Prediction {
+            statement: statement.clone(),
+            starter_code: content.starter_code.clone(),
+            function_name: content.function.as_ref().map(|function| function.name.clone()),
+            test_id,
+            input: input.clone(),
+            output: output.clone(),
+            checker: content.checker.clone(),
+        };
+        (Prediction::id(&problem.id, test_id), Ask::OutputPrediction(prediction))
+    };
+    let is_fair = |(_, example): &(usize, &Case)| {
+        example.input.len().max(example.output.len()) <= MOST_BYTES
+            && !example.output.trim().is_empty()
+            && !is_worked_in(&statement, &example.input)
+    };
+    content.examples.iter().enumerate().filter(is_fair).map(item).collect()
+}
+
+/// A statement may illustrate itself with the very input of an example.
+fn is_worked_in(statement: &str, input: &str) -> bool {
+    let compact = |text: &str| text.replace(|c: char| c.is_whitespace() || "\"'`".contains(c), "");
+    let longest = input.lines().map(compact).max_by_key(String::len).unwrap_or_default();
+    longest.len() >= 5 && compact(statement).contains(&longest)
+}

@@ -1,0 +1,130 @@
+//! What a model can be asked: a scenario, and the items that are derived from a problem.
+
+use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Author, Checker, Difficulty, Platform, Problem};
+use crate::util::display_as_serde;
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scenario {
+    /// Write a program from the statement
+    #[default]
+    #[value(aliases = ["codegeneration", "code_generation"])]
+    Generation,
+    /// Mend a program that fails, given the failure
+    #[value(aliases = ["selfrepair", "self_repair"])]
+    Repair,
+    /// Say what a function returns, given its code
+    #[value(aliases = ["codeexecution", "code_execution"])]
+    Execution,
+    /// Say what the answer to an input is, given the statement
+    #[value(aliases = ["testoutputprediction", "test_output_prediction", "output_prediction"])]
+    OutputPrediction,
+}
+
+display_as_serde!(Scenario);
+
+impl Scenario {
+    pub fn asks_for_programs(self) -> bool {
+        matches!(self, Self::Generation | Self::Repair)
+    }
+}
+
+/// What scoring needs to know of a problem or a derived item.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct About {
+    pub id: String,
+    /// The id of its problem.
+    pub problem: String,
+    pub title: String,
+    pub platform: Platform,
+    pub contest: String,
+    pub date: DateTime<Utc>,
+    pub difficulty: Difficulty,
+    pub link: String,
+    /// Its generated tests got their outputs from model-written references alone.
+    pub model_tests: bool,
+}
+
+impl Problem {
+    pub fn has_model_tests(&self) -> bool {
+        self.evidence.as_ref().is_some_and(|evidence| evidence.model_written)
+    }
+
+    pub fn about(&self) -> About {
+        About {
+            id: self.id.clone(),
+            problem: self.id.clone(),
+            title: self.content.title.clone(),
+            platform: self.platform,
+            contest: self.contest.clone(),
+            date: self.date,
+            difficulty: self.difficulty,
+            link: self.link.clone(),
+            model_tests: self.has_model_tests(),
+        }
+    }
+}
+
+/// An item that asks for a value, and not for a program.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Question {
+    #[serde(flatten)]
+    pub about: About,
+    #[serde(flatten)]
+    pub ask: Ask,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "scenario", rename_all = "kebab-case")]
+pub enum Ask {
+    Execution(Execution),
+    OutputPrediction(Prediction),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Execution {
+    pub function_name: String,
+    pub code: String,
+    /// The call, with keyword arguments.
+    pub input: String,
+    /// A Python literal.
+    pub output: String,
+    /// Bytecode steps, in the interpreter that derived it.
+    pub numsteps: u64,
+    pub author: Author,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Prediction {
+    /// Without its examples.
+    pub statement: String,
+    pub starter_code: String,
+    /// Null for a problem that reads standard input.
+    pub function_name: Option<String>,
+    /// Which example it is, from 0.
+    pub test_id: usize,
+    pub input: String,
+    pub output: String,
+    pub checker: Checker,
+}
+
+impl Prediction {
+    pub fn id(problem: &str, test_id: impl std::fmt::Display) -> String {
+        format!("{problem}-{test_id}")
+    }
+}
+
+impl Question {
+    pub fn scenario(&self) -> Scenario {
+        match self.ask {
+            Ask::Execution(_) => Scenario::Execution,
+            Ask::OutputPrediction(_) => Scenario::OutputPrediction,
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The cron job: collect, build tests, derive, and release if anything changed.
+
+use anyhow::{Context, Result};
+use chrono::Utc;
+use serde::Serialize;
+
+use crate::catalog::Catalog;
+use crate::collect::Report;
+use crate::derive::{Derived, derive};
+use crate::files;
+use crate::home::Home;
+use crate::judge::Judge;
+use crate::problem::Selection;
+use crate::release::{self, Created};
+use crate::sources::Sources;
+use crate::store::Store;
+use crate::testgen::{self, Assistant, Built, Scope};
+
+#[derive(Serialize)]
+pub struct Refreshed {
+    pub collected: Report,
+    pub built: Built,
+    pub derived: Derived,
+    pub release: Created,
+    /// What needs a person's attention.
+    pub alarms: Vec<String>,
+}
+
+impl Refreshed {
+    pub fn troubles(&self) -> usize {
+        self.collected.failures() + self.built.failures.len() + self.derived.failures.len() + self.alarms.len()
+    }
+}
+
+pub fn refresh(
+    home: &Home,
+    judge: &Judge,
+    assistant: Option<Assistant>,
+    collect: impl FnOnce(&Sources) -> Result<Report>,
+) -> Result<Refreshed> {
+    let lock = files::try_lock(&home.path().join("refresh.lock"))?;
+    let _lock =
+        lock.with_context(|| format!("another refresh is running in {}, so this one leaves", home.path().display()))?;
+    let sources = Sources::load(home)?;
+    let (collected, store) = (collect(&sources)?, Store::open(home)?);
+    let alarms = alarms(&collected, &store, &sources)?;
+    alarms.iter().for_each(|alarm| crate::progress::warn(format_args!("ALARM: {alarm}")));
+    let (catalog, all) = (Catalog::new(&store, &sources)?, Selection::default());
+    let built = testgen::build(&catalog, judge, &Scope::default(), assistant)?;
+    let derived = derive(&catalog, judge, &all)?;
+    Ok(Refreshed { release: release::create(home, &store, &sources, &all)?, collected, built, derived, alarms })
+}
+
+fn alarms(report: &Report, store: &Store, sources: &Sources) -> Result<Vec<String>> {
+    let mut alarms = Vec::new();
+    for (platform, tally) in report.sites.iter().filter(|(_, tally)| tally.requests > 0) {
+        if tally.unparsed > 0 && tally.unparsed >= tally.stored {
+            alarms.push(format!(
+                "{platform}: {} of {} fetched pages did not parse, so the site may have changed",
+                tally.unparsed,
+                tally.unparsed + tally.stored
+            ));
+        }
+        if let Some(stop) = tally.failures.iter().find(|failure| failure.subject == "site") {
+            alarms.push(format!("{platform}: {}", stop.cause));
+        }
+        let (days, most) = (
+            store.last_new_page(*platform)?.map(|time| (Utc::now() - time).num_days()),
+            sources.of(*platform).stale_after_days,
+        );
+        if let Some(days) = days.filter(|days| most > 0 && *days >= most.into()) {
+            alarms.push(format!("{platform} has given no new problem for {days} days (stale_after_days is {most})"));
+        }
+    }
+    Ok(alarms)
+}

@@ -1,0 +1,92 @@
+// The same sums and the same rules of ranking as `src/score`.
+
+/** @import {Entry, Field} from "./data.js" */
+/** @import {State} from "./state.js" */
+
+const Z = 1.959963984540054;
+
+/**
+ * @typedef {object} Standing
+ * @property {Entry} entry
+ * @property {number} score From 0 to 100, or NaN with no problems.
+ * @property {number} low
+ * @property {number} high
+ * @property {number} problems
+ * @property {number} coverage
+ * @property {number} modelTests
+ * @property {boolean} overlaps
+ * @property {number} rank NaN if it is not ranked.
+ * @property {number} best The best and worst ranks that the intervals allow.
+ * @property {number} worst
+ */
+
+/**
+ * The places of the items that the filters take.
+ * @param {Field} field
+ * @param {State} state
+ */
+export function placesIn(field, state) {
+  return field.items.flatMap((item, place) => {
+    const taken = item.day >= (state.since ?? "") && item.day <= (state.until ?? "9") &&
+      (state.platform?.includes(item.platform) ?? true) && (state.difficulty?.includes(item.difficulty ?? "") ?? true);
+    return taken ? [place] : [];
+  });
+}
+
+/**
+ * @param {Entry} entry
+ * @param {number[]} places
+ * @param {number[]} clusters Each place's problem, as a number.
+ */
+function estimate(entry, places, clusters) {
+  const sums = new Float64Array(places.length);
+  const counts = new Float64Array(places.length);
+  let [total, items, problems, squares, modelTests] = [0, 0, 0, 0, 0];
+  places.forEach((place, at) => {
+    const score = entry.scores[place];
+    if (score === null) return;
+    sums[clusters[at]] += score;
+    problems += counts[clusters[at]]++ === 0 ? 1 : 0;
+    modelTests += entry.modelTests?.[place] ?? 0;
+    total += score;
+    items += 1;
+  });
+  const mean = total / items;
+  sums.forEach((sum, at) => (squares += (sum - mean * counts[at]) ** 2));
+  const variance = problems > 1 ? (squares / items ** 2) * problems / (problems - 1) : 0;
+  const flips = variance > 1e-12 ? (mean * (1 - mean)) / variance : problems;
+  const pull = Z ** 2 / flips;
+  const reach = Z * Math.sqrt((mean * (1 - mean)) / flips + pull / (4 * flips));
+  const [low, high] = [-reach, reach].map((side) => Math.min(100, Math.max(0, (100 * (mean + pull / 2 + side)) / (1 + pull))));
+  return { score: 100 * mean, low, high, problems, items, modelTests: modelTests / items };
+}
+
+/**
+ * Best first.
+ * @param {Field} field
+ * @param {State} state
+ * @returns {Standing[]}
+ */
+export function standings(field, state) {
+  const places = placesIn(field, state);
+  /** @type {Map<string, number>} */
+  const numbers = new Map();
+  const clusters = places.map((place) => {
+    const problem = field.items[place].problem;
+    return numbers.get(problem) ?? numbers.set(problem, numbers.size).size - 1;
+  });
+  const possible = new Set(places.map((place) => field.items[place].id.toLowerCase())).size;
+  const start = state.since ?? field.items[places[0]]?.day ?? "";
+  const rows = field.entries.map((entry) => {
+    const found = estimate(entry, places, clusters);
+    const overlaps = entry.cutoff !== null && entry.cutoff >= start;
+    return { entry, ...found, coverage: found.items / possible || 0, overlaps, rank: NaN, best: NaN, worst: NaN };
+  });
+  const fit = rows.filter((row) => row.coverage >= 1 && !row.overlaps);
+  for (const row of fit) {
+    row.rank = 1 + fit.filter((other) => Math.round(10 * other.score) > Math.round(10 * row.score)).length;
+    row.best = 1 + fit.filter((other) => other.low > row.high).length;
+    row.worst = fit.filter((other) => other.high >= row.low).length;
+  }
+  return rows.sort((a, b) => (b.problems ? b.score : -1) - (a.problems ? a.score : -1));
+}

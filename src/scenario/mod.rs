@@ -1,0 +1,108 @@
+//! The four scenarios. Each says what its prompt holds, where the answer is in a reply, and how that is graded.
+
+mod execution;
+pub mod extract;
+mod generation;
+mod prediction;
+mod prompt;
+pub mod repair;
+
+use anyhow::Result;
+use serde_json::Value;
+
+pub use prompt::{Prompt, Style};
+
+use crate::judge::{Outcome, Task, Verdict};
+use crate::problem::{About, Ask, Language, Problem, Question};
+use crate::release::Release;
+
+/// One thing that is asked.
+#[derive(Clone, Copy)]
+pub enum Item<'a> {
+    Problem(&'a Problem),
+    Question(&'a Question),
+}
+
+impl<'a> Item<'a> {
+    pub fn about(self) -> About {
+        match self {
+            Self::Problem(problem) => problem.about(),
+            Self::Question(question) => question.about.clone(),
+        }
+    }
+
+    /// The values that a prompt's template may use.
+    pub fn values(self) -> Value {
+        match self {
+            Self::Problem(problem) => generation::values(&problem.content),
+            Self::Question(Question { ask: Ask::Execution(item), .. }) => execution::values(item),
+            Self::Question(Question { ask: Ask::OutputPrediction(item), .. }) => prediction::values(item),
+        }
+    }
+
+    /// The answer in a raw reply. Empty if there is none.
+    pub fn extract(self, reply: &str, style: Style) -> String {
+        let reply = extract::without_reasoning(reply);
+        // A base model's prompt ends inside an open block, and what follows that block is a problem of its own making.
+        let reply = if style.base && !style.cot {
+            format!("```\n{}\n```", reply.split("```").next().unwrap_or_default())
+        } else {
+            reply
+        };
+        match self {
+            Self::Problem(problem) => extract::program(
+                &reply,
+                style.language,
+                problem.content.function.as_ref().map(|function| &*function.name),
+            ),
+            Self::Question(Question { ask: Ask::OutputPrediction(item), .. }) if item.function_name.is_none() => {
+                extract::output(&reply)
+            }
+            Self::Question(_) => extract::value(if style.base {
+                reply.split_inclusive("[/ANSWER]").next().unwrap_or_default()
+            } else {
+                &reply
+            }),
+        }
+    }
+
+    /// What the judge runs for an answer. A value is wrapped in a program of ours that only parses it.
+    pub fn program(self, answer: &str) -> String {
+        match self {
+            _ if answer.trim().is_empty() => String::new(),
+            Self::Problem(_) => answer.to_owned(),
+            Self::Question(Question { ask: Ask::Execution(_), .. }) => execution::program(answer),
+            Self::Question(Question { ask: Ask::OutputPrediction(item), .. }) => prediction::program(item, answer),
+        }
+    }
+
+    pub fn task(self, release: &'a Release) -> Task<'a> {
+        match self {
+            Self::Problem(problem) => release.task(problem),
+            Self::Question(Question { ask: Ask::Execution(item), .. }) => execution::task(item),
+            Self::Question(Question { ask: Ask::OutputPrediction(item), .. }) => prediction::task(item),
+        }
+    }
+
+    /// A value that cannot be parsed is a wrong answer. How our own program failed on it says nothing.
+    pub fn outcome(self, outcome: &Outcome) -> Outcome {
+        match (self, outcome.verdict) {
+            (Self::Problem(_), _) | (_, Verdict::Fault) => outcome.clone(),
+            (_, verdict @ (Verdict::Accepted | Verdict::NoAnswer)) => Outcome::of(verdict, None),
+            (_, Verdict::WrongAnswer) => Outcome { cpu_ms: 0.0, ..outcome.clone() },
+            _ => Outcome::of(Verdict::WrongAnswer, Some("the answer is not a literal".to_owned())),
+        }
+    }
+}
+
+/// A program that has `literal(text)` in scope and `ANSWER` set to the text, and then does `rest`.
+fn literal_program(answer: &str, rest: &str) -> String {
+    let hex: String = answer.bytes().map(|byte| format!("{byte:02x}")).collect();
+    format!("{}\nANSWER = bytes.fromhex('{hex}').decode()\n{rest}\n", include_str!("literal.py"))
+}
+
+/// The prompt for a program that solves a problem, as `tests build` asks for one.
+pub fn solution_prompt(content: &crate::problem::Content) -> Result<String> {
+    let style = Style { language: Language::Python, base: false, cot: false };
+    Prompt::new(crate::problem::Scenario::Generation, None, style)?.render(generation::values(content))
+}

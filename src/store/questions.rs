@@ -1,0 +1,44 @@
+//! Execution and output-prediction items, derived or imported.
+
+use anyhow::Result;
+use rusqlite::{OptionalExtension, params};
+
+use super::{Store, json};
+use crate::problem::Question;
+use crate::util::to_json;
+
+impl Store {
+    /// Replaces a problem's derived items. An imported item keeps its id against a derived one.
+    pub fn put_derived(&self, problem: &str, basis: &str, questions: &[Question]) -> Result<()> {
+        let change = self.begin()?;
+        change.execute("DELETE FROM questions WHERE problem = ?1 AND derived", [problem])?;
+        for question in questions {
+            let row = params![question.scenario().to_string(), question.about.id, problem, to_json(question)];
+            change.execute("INSERT OR IGNORE INTO questions VALUES (?1, ?2, ?3, 1, ?4)", row)?;
+        }
+        change.execute("INSERT OR REPLACE INTO derivations VALUES (?1, ?2)", [problem, basis])?;
+        Ok(change.commit()?)
+    }
+
+    pub fn derivation(&self, problem: &str) -> Result<Option<String>> {
+        Ok(self
+            .db
+            .query_row("SELECT basis FROM derivations WHERE problem = ?1", [problem], |row| row.get(0))
+            .optional()?)
+    }
+
+    /// Says whether the item is new or changed.
+    pub fn put_imported_question(&self, question: &Question) -> Result<bool> {
+        let sql = "INSERT INTO questions VALUES (?1, ?2, ?3, 0, ?4)
+                   ON CONFLICT DO UPDATE SET problem = ?3, derived = 0, record = ?4 WHERE record != ?4";
+        Ok(self.db.execute(
+            sql,
+            [&question.scenario().to_string(), &question.about.id, &question.about.problem, &to_json(question)],
+        )? > 0)
+    }
+
+    /// In order of scenario and id.
+    pub fn questions(&self) -> Result<Vec<Question>> {
+        self.rows("SELECT record FROM questions ORDER BY scenario, id", [], |row| json(row, 0))
+    }
+}

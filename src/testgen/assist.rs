@@ -1,0 +1,113 @@
+//! Asks a model for what rules cannot do. Nothing that it writes is trusted: the next build checks it like any other.
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::catalog::{Catalog, Item};
+use crate::judge::{Judge, Worker};
+use crate::llm::Client;
+use crate::problem::{Author, Checker, Content, Flag, Lack, Language, Role, Solution};
+use crate::progress::warn;
+use crate::scenario::{Prompt, Style, extract, solution_prompt};
+
+/// Several, so that they can agree or not.
+const SOLUTIONS: usize = 3;
+
+pub struct Assistant<'a> {
+    pub client: &'a Client,
+    pub model: &'a str,
+}
+
+fn wanted(item: &Item) -> &'static [Role] {
+    let lacks_only_a_checker = item.content.flags.iter().eq([&Flag::SeveralAnswers])
+        && item.left_out.as_ref().is_some_and(|left_out| left_out.reason == Flag::SeveralAnswers.to_string());
+    match item.build.as_ref().and_then(|build| build.lack.as_ref()) {
+        _ if lacks_only_a_checker => &[Role::Checker],
+        _ if !item.is_gradable() => &[],
+        Some(Lack::Solution { .. }) => &[Role::Solution],
+        Some(Lack::Specification { .. }) => &[Role::Generator, Role::Validator],
+        _ => &[],
+    }
+}
+
+impl Assistant<'_> {
+    /// Asks for what each problem lacks, once for each model. Counts the problems that got something.
+    pub fn help(
+        &self,
+        catalog: &Catalog,
+        judge: &Judge,
+        items: impl Iterator<Item = Result<Item>>,
+        failures: &mut Vec<String>,
+    ) -> Result<usize> {
+        let template =
+            Prompt::of(include_str!("assist.jinja"), Style { language: Language::Python, base: false, cot: false });
+        let mut prompts = Vec::new();
+        for item in items {
+            let item @ Item { id, content, .. } = &item?;
+            for &role in wanted(item) {
+                if !catalog.store.was_asked(id, role, self.model)? {
+                    let values = json!({ "role": role, "statement": content.statement, "starter_code": content.starter_code, "example": content.examples.first() });
+                    let (prompt, count) = if role == Role::Solution {
+                        (solution_prompt(content)?, SOLUTIONS)
+                    } else {
+                        (template.render(values)?, 1)
+                    };
+                    prompts.extend(std::iter::repeat_n(((id.clone(), role), prompt), count));
+                }
+            }
+        }
+        let (mut worker, mut helped) = (Worker::new(judge), 0);
+        self.client.ask_all(prompts.into_iter(), |(id, role), reply| {
+            let content = catalog.item(&id)?.content;
+            let function = content.function.as_ref().filter(|_| role == Role::Solution).map(|function| &*function.name);
+            let code = match reply {
+                Ok(reply) => extract::program(&extract::without_reasoning(&reply.text), Language::Python, function),
+                Err(cause) => {
+                    warn(format_args!("{id}: no {role}: {cause}"));
+                    failures.push(format!("{id}: no {role}: {cause}"));
+                    return Ok(());
+                }
+            };
+            let is_usable =
+                !code.trim().is_empty() && (role != Role::Checker || is_sound(&mut worker, &content, &code));
+            if is_usable && role == Role::Solution {
+                let solution = Solution {
+                    language: Language::Python,
+                    code: code.clone(),
+                    origin: format!("model {}", self.model),
+                    link: None,
+                    author: Author::Model,
+                    wrong: false,
+                };
+                catalog.store.add_solutions(&id, &[solution])?;
+            }
+            helped += usize::from(is_usable);
+            catalog.store.put_assist(
+                &id,
+                role,
+                self.model,
+                Some(&*code).filter(|_| is_usable && role != Role::Solution),
+            )
+        })?;
+        Ok(helped)
+    }
+}
+
+/// A checker must accept each example's own output, and reject silence, nonsense and one value too many.
+fn is_sound(worker: &mut Worker, content: &Content, code: &str) -> bool {
+    let checker = Checker::Program { language: Language::Python, source: code.to_owned() };
+    content.examples.iter().all(|example| {
+        let (input, expected) = (example.input.as_bytes(), example.output.trim());
+        let answers = [
+            (format!("{expected}\n"), true),
+            (String::new(), false),
+            ("nonsense".to_owned(), false),
+            (format!("{expected}\n987654321\n"), false),
+        ];
+        answers.iter().all(|(answer, is_right)| {
+            worker
+                .ask_checker(&checker, input, expected.as_bytes(), answer.as_bytes())
+                .is_ok_and(|passes| passes == *is_right)
+        })
+    })
+}
