@@ -76,16 +76,28 @@ def agreement(home: Path) -> None:
     print(f"we accept {counts[False, True]} that it fails")
 
 
+def extraction(home: Path) -> None:
+    """Finds the programs in the raw replies, and sets them beside those that LiveCodeBench found."""
+    counts: Counter[str] = Counter()
+    for answers in sorted(DATA.glob("generation/*/*_eval_all.json")):
+        theirs, ours = (read_rows(grade(home, answers, *flags)[1] / "results.jsonl") for flags in ([], ["--extract"]))
+        for given, found in zip(theirs, ours, strict=True):
+            is_same = given["answer"].strip() == found["answer"].strip()
+            counts["the same" if is_same else f"{given['verdict']} -> {found['verdict']}"] += 1
+            if not is_same:
+                print(json.dumps([answers.parent.name, given["id"], given["sample"], given["answer"], found["answer"]]))
+    print(counts)
+
+
 def main() -> None:
+    parts = {"whole-run": whole_run, "agreement": agreement, "extraction": extraction}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["speed", "whole-run", "agreement"])
+    parser.add_argument("part", choices=["speed", *parts], nargs="+")
     parser.add_argument("--rounds", type=int, default=3, help="of speed; the median is printed")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        if options.part == "speed":
-            speed(Path(folder), options.rounds)
-        else:
-            (whole_run if options.part == "whole-run" else agreement)(Path(folder))
+        for part in options.part:
+            parts.get(part, lambda home: speed(home, options.rounds))(Path(folder))
 
 
 if __name__ == "__main__":

@@ -29,6 +29,11 @@ impl Home {
         self.0.join("runs")
     }
 
+    /// One share of `tests build`.
+    pub fn part(&self, part: u32, of: u32) -> PathBuf {
+        self.0.join(format!("parts/{part}-of-{of}"))
+    }
+
     pub fn sources(&self) -> PathBuf {
         self.0.join("sources")
     }

@@ -1,13 +1,29 @@
 //! Keeps a contamination-free coding benchmark alive.
 //!
-//! The flow runs one way: sites → collect → store → release → eval → run.
-//! `docs/architecture.md` gives each module's job.
+//! The `contestbench` command collects problems, makes releases and grades models. This library reads what it wrote:
+//!
+//! ```no_run
+//! use contestbench::{Release, Window};
+//!
+//! let this_year = Window::new(Some("2025-01-01"), None)?;
+//! let release = Release::open("datasets", "latest")?;
+//! for problem in release.problems(&this_year) {
+//!     println!("{} has {} tests", problem.link, release.tests(&problem.id)?.len());
+//! }
+//! for score in contestbench::score(&["datasets/runs"], &this_year)? {
+//!     println!("{}: {:?} on {} problems", score.model, score.pass_at_1, score.problems);
+//! }
+//! # Ok::<(), contestbench::Error>(())
+//! ```
 
 #![deny(unsafe_code)]
+#![warn(missing_docs)]
 
 #[cfg(not(target_os = "linux"))]
 compile_error!("contestbench needs Linux: its sandbox is built on namespaces, Landlock and seccomp");
 
+mod answers;
+mod api;
 mod catalog;
 mod cli;
 mod collect;
@@ -39,4 +55,5 @@ mod store;
 mod testgen;
 mod util;
 
+pub use api::{Error, Problem, Release, Score, Test, Window, score};
 pub use cli::main;

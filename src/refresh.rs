@@ -21,7 +21,8 @@ pub struct Refreshed {
     pub collected: Report,
     pub built: Built,
     pub derived: Derived,
-    pub release: Created,
+    /// Null if the store has nothing to release.
+    pub release: Option<Created>,
     /// What needs a person's attention.
     pub alarms: Vec<String>,
 }

@@ -17,8 +17,7 @@ static FILES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/
 pub const ANSWERS: &str = "example-answers.jsonl";
 
 pub fn collect(home: &Home, store: &Store, sources: &Sources) -> Result<Report> {
-    let folder =
-        tempfile::tempdir_in(home.path()).with_context(|| format!("cannot write in {}", home.path().display()))?;
+    let folder = tempfile::tempdir().context("cannot make a temporary folder (TMPDIR)")?;
     FILES.extract(folder.path())?;
     let pages = FILES.get_dir("pages").context("the sample has no pages")?.files();
     let documents = pages

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use schemars::schema_for;
 
-use crate::{catalog, problem, release, run, score};
+use crate::{catalog, problem, release, run, score, testgen};
 
 #[test]
 fn schemas_are_current() {
@@ -19,6 +19,8 @@ fn schemas_are_current() {
         ("score", schema_for!(Vec<score::Score>)),
         ("compare", schema_for!(score::compare::Comparison)),
         ("contamination", schema_for!(Vec<score::contamination::Finding>)),
+        ("tests-part", schema_for!(testgen::part::Part)),
+        ("tests-part-build", schema_for!(testgen::part::Row)),
         ("run", schema_for!(run::Identity)),
         ("run-item", schema_for!(problem::About)),
         ("run-result", schema_for!(run::Graded)),

@@ -12,6 +12,7 @@ use crate::store::Store;
 use crate::util::counted;
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  contestbench derive --platform leetcode")]
 pub struct Args {
     /// Print JSON
     #[arg(long)]

@@ -6,6 +6,7 @@ use crate::home::Home;
 use crate::judge::{self, Standing};
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  contestbench doctor --python pypy3")]
 pub struct Args {
     /// Print JSON
     #[arg(long)]

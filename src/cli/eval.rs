@@ -5,12 +5,14 @@ use chrono::NaiveDate;
 use serde_json::json;
 
 use super::model::Modelling;
+use super::slurm::Slurm;
 use super::{Done, flags, output, summary};
+use crate::answers::Answers;
 use crate::home::Home;
 use crate::judge::Judge;
 use crate::problem::{Language, Scenario, Shard};
 use crate::release::Release;
-use crate::run::{self, Answers, Asking, Evaluation, FORMAT, Identity, Run, Source};
+use crate::run::{self, Asking, Evaluation, FORMAT, Identity, Run, Source};
 use crate::scenario::repair::Feedback;
 use crate::scenario::{Prompt, Style};
 use crate::util::{Usage, digest, regex, to_json};
@@ -28,6 +30,7 @@ pub struct Args {
     /// latest, v3, v2..v3, a release folder or archive, or a LiveCodeBench JSON Lines file
     #[arg(long, value_name = "R")]
     release: String,
+    /// What the model is asked to do
     #[arg(long, default_value = "generation", value_name = "S", ignore_case = true)]
     scenario: Scenario,
     /// Rows of ids with code_list, pred_list or raw replies in output_list
@@ -67,7 +70,7 @@ pub struct Args {
     #[arg(long)]
     name: Option<String>,
     /// The last day of the model's training data, for `score --after-cutoff`
-    #[arg(long, value_name = "DAY", value_parser = flags::day)]
+    #[arg(long, value_name = "DAY", value_parser = crate::input::parse_day)]
     cutoff: Option<NaiveDate>,
     /// Only the Kth of N parts, split by problem; `merge` joins them
     #[arg(long, value_name = "K/N")]
@@ -86,6 +89,8 @@ pub struct Args {
     judging: flags::Judging,
     #[command(flatten)]
     caching: flags::Caching,
+    #[command(flatten)]
+    slurm: Slurm,
 }
 
 impl Args {
@@ -114,7 +119,7 @@ impl Args {
         let run = Run::open(path)?;
         match &run.summary.identity {
             Identity { scenario: Scenario::Generation, language, .. } if *language == self.language => {
-                Ok(Answers::of_run(&run))
+                Ok(run.answers())
             }
             Identity { scenario, language, .. } => {
                 bail!("{} is a run of {scenario} in {language}, not of generation in {}", path.display(), self.language)
@@ -132,6 +137,7 @@ impl Args {
             .chain([Path::new(&self.release)])
             .collect();
         let settings = self.caching.apply(self.judging.settings(home, &secrets));
+        let limits = settings.limits;
         let read = || {
             let answers =
                 self.answers.as_deref().map(|path| Answers::read(path, self.scenario, self.extract)).transpose()?;
@@ -145,7 +151,7 @@ impl Args {
             let (judge, inputs) = (scope.spawn(|| Judge::ready_for(settings, self.language)), read());
             (judge.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), inputs)
         });
-        let ((release, answers, earlier), judge) = (inputs?, judge?);
+        let ((release, answers, earlier), judge) = (inputs?, judge);
 
         let style = Style { language: self.language, base: self.completions, cot: self.cot };
         let prompt = Prompt::new(self.scenario, self.prompt.as_deref(), style)?;
@@ -172,9 +178,8 @@ impl Args {
         };
         let out = self.out.clone().unwrap_or_else(|| {
             // A model's run keeps its folder from release to release, so that its replies are used again.
-            let graded = answers
-                .as_ref()
-                .map(|answers| (answers.digest(), &release.digest, &selection, self.limit, judge.settings.limits));
+            let graded =
+                answers.as_ref().map(|answers| (answers.digest(), &release.digest, &selection, self.limit, limits));
             let name = regex!(r"[^A-Za-z0-9_-]+").replace_all(&identity.model, "-");
             home.runs().join(format!(
                 "{name}-{}-{}",
@@ -194,6 +199,16 @@ impl Args {
             cutoff: self.cutoff,
             out,
         };
+        // The host that submits need not be able to judge.
+        if let Some(parts) = self.slurm.parts {
+            let pinned = if self.release.ends_with("latest") && !Path::new(&self.release).exists() {
+                &release.name
+            } else {
+                &self.release
+            };
+            return self.slurm.submit(parts, &evaluation, pinned, self.json);
+        }
+        let judge = judge?;
         if self.dry_run {
             let (requests, first) = run::preview(&evaluation, &judge)?;
             return output::json(&json!({ "requests": requests, "first": first })).map(|()| Done::Fully);

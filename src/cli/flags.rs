@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use chrono::NaiveDate;
 
 use crate::home::Home;
+use crate::input::parse_day;
 use crate::judge::Settings;
 use crate::problem::{Difficulty, Platform, Scenario, Selection};
 use crate::sandbox::{Isolation, Limits};
@@ -15,10 +16,10 @@ use crate::util::Usage;
 #[command(next_help_heading = "Selection")]
 pub struct Window {
     /// The first day, in UTC
-    #[arg(long, value_name = "DAY", value_parser = day)]
+    #[arg(long, value_name = "DAY", value_parser = parse_day)]
     since: Option<NaiveDate>,
     /// The last day, in UTC
-    #[arg(long, value_name = "DAY", value_parser = day)]
+    #[arg(long, value_name = "DAY", value_parser = parse_day)]
     until: Option<NaiveDate>,
     /// Only this platform; may be repeated
     #[arg(long, value_name = "P", value_delimiter = ',', ignore_case = true)]
@@ -44,12 +45,6 @@ pub struct Graded {
     /// Leave out problems whose tests rest on model-written references alone
     #[arg(long)]
     exclude_model_tests: bool,
-}
-
-pub fn day(text: &str) -> Result<NaiveDate> {
-    let time = crate::input::parse_date(text)?;
-    anyhow::ensure!(time.time() == chrono::NaiveTime::MIN, "a window is made of whole UTC days: write YYYY-MM-DD");
-    Ok(time.date_naive())
 }
 
 fn distinct<T: Ord + Clone>(values: &[T]) -> Vec<T> {

@@ -2,12 +2,14 @@
 
 mod collect;
 mod compare;
+mod completions;
 mod contamination;
 mod derive;
 mod doctor;
 mod eval;
 mod flags;
 mod import;
+mod merge;
 mod model;
 mod output;
 mod parse;
@@ -15,8 +17,10 @@ mod refresh;
 mod release;
 mod report;
 mod results;
+mod run;
 mod score;
 mod show;
+mod slurm;
 mod solutions;
 mod status;
 mod summary;
@@ -48,7 +52,8 @@ const EXAMPLES: &str = "\
 Examples:
   contestbench refresh --sample
   contestbench refresh --platform atcoder --since 2025-01-01
-  contestbench eval --release latest --answers answers.jsonl
+  contestbench eval --release latest --model openai/gpt-4o --since 2025-01-01
+  contestbench score datasets/runs --by difficulty
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some items failed.";
 
@@ -75,6 +80,11 @@ enum Command {
     Release(release::Command),
     /// Ask a model or read its answers, and grade them against a release
     Eval(Box<eval::Args>),
+    /// Join the parts of a run, or of a build of tests
+    Merge(merge::Args),
+    /// Export a run
+    #[command(subcommand)]
+    Run(run::Command),
     /// Scores over a window of dates, with intervals
     Score(score::Args),
     /// The paired difference between two results
@@ -89,6 +99,8 @@ enum Command {
     Show(show::Args),
     /// Whether this host can judge
     Doctor(doctor::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 /// How a command that did not fail ended.
@@ -138,6 +150,9 @@ fn run(cli: Cli) -> Result<Done> {
         Command::Derive(args) => args.run(home),
         Command::Release(command) => command.run(home),
         Command::Eval(args) => args.run(home),
+        Command::Merge(args) => args.run(home),
+        Command::Run(command) => command.run(home),
+        Command::Completions(args) => args.run(),
         Command::Score(args) => args.run(home),
         Command::Compare(args) => args.run(home),
         Command::Contamination(args) => args.run(home),

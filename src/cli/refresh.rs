@@ -47,6 +47,7 @@ impl Args {
         } else if !self.quiet {
             self.print(home, &refreshed)?;
         }
+        anyhow::ensure!(refreshed.release.is_some() || !refreshed.alarms.is_empty(), release::NOTHING_TO_RELEASE);
         Ok(Done::with_failures(refreshed.troubles()))
     }
 
@@ -54,7 +55,7 @@ impl Args {
         collect::print(&refreshed.collected)?;
         tests::print_built(&refreshed.built)?;
         derive::print(&refreshed.derived)?;
-        release::print_created(&refreshed.release)?;
+        refreshed.release.iter().try_for_each(release::print_created)?;
         if self.sample {
             let (home, answers) = (home.path().display(), home.path().join(sample::ANSWERS));
             say!(

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 use super::output::{self, or_dash, say};
@@ -12,6 +12,8 @@ use crate::release::{self, Created, Folder, Format, Release};
 use crate::sources::Sources;
 use crate::store::Store;
 use crate::util::counted;
+
+pub const NOTHING_TO_RELEASE: &str = "the store has no problem to release; `status` shows what it holds and lacks";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -30,9 +32,12 @@ pub enum Command {
         release: String,
     },
     /// What the second release adds, withdraws and corrects, and why
+    #[command(after_help = "Example:\n  contestbench release diff v2 latest")]
     Diff {
+        /// The earlier release
         #[arg(value_name = "R1")]
         before: String,
+        /// The later one
         #[arg(value_name = "R2")]
         after: String,
         /// Print JSON
@@ -45,9 +50,10 @@ pub enum Command {
         /// latest, v3, v2..v3, a folder, an archive or a LiveCodeBench file
         #[arg(value_name = "R")]
         release: String,
+        /// What to write
         #[arg(long, value_name = "F")]
         format: Format,
-        /// [default: generation; for an archive, every scenario]
+        /// Whose items to take [default: generation; for an archive, every scenario]
         #[arg(long, value_name = "S", ignore_case = true)]
         scenario: Option<Scenario>,
         /// Where to write it
@@ -61,12 +67,10 @@ pub enum Command {
 impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
         match self {
-            Self::Create(problems) => print_created(&release::create(
-                home,
-                &Store::open(home)?,
-                &Sources::load(home)?,
-                &problems.selection()?,
-            )?)?,
+            Self::Create(problems) => print_created(
+                &release::create(home, &Store::open(home)?, &Sources::load(home)?, &problems.selection()?)?
+                    .context(NOTHING_TO_RELEASE)?,
+            )?,
             Self::List { json } => return list(home, json),
             Self::Verify { release } => {
                 let folder = Folder::find(home, &release)?;

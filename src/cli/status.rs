@@ -15,6 +15,7 @@ use crate::util::some_of;
 const SHOWN: usize = 20;
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  contestbench status --since 2025-01-01 --json")]
 pub struct Args {
     /// Print JSON, with every id and cause
     #[arg(long)]

@@ -9,12 +9,13 @@ use crate::catalog::Catalog;
 use crate::home::Home;
 use crate::judge::Judge;
 use crate::llm::{Client, Sampling};
-use crate::problem::Language;
+use crate::problem::{Language, Shard};
+use crate::progress::{note, warn};
 use crate::sources::Sources;
 use crate::store::Store;
 use crate::testgen::audit::{self, Audit};
 use crate::testgen::survey::{self, Share, Survey};
-use crate::testgen::{self, Assistant, Built, Scope, official};
+use crate::testgen::{self, Assistant, Built, Scope, official, part};
 use crate::util::{counted, some_of};
 
 #[derive(clap::Subcommand)]
@@ -39,6 +40,12 @@ pub enum Command {
         /// Build again although nothing has changed
         #[arg(long)]
         force: bool,
+        /// Only the Kth of N parts, split by problem; `merge` takes the parts into one store
+        #[arg(long, value_name = "K/N", conflicts_with_all = ["problem", "model"])]
+        shard: Option<Shard>,
+        /// The part's folder [default: parts/K-of-N in the home]
+        #[arg(long, value_name = "DIR", requires = "shard")]
+        out: Option<PathBuf>,
         /// Print JSON
         #[arg(long)]
         json: bool,
@@ -77,12 +84,25 @@ impl Command {
         let (store, sources) = (Store::open(home)?, Sources::load(home)?);
         let catalog = || Catalog::new(&store, &sources);
         match self {
-            Self::Build { problem, force, json, selection, judging, modelling } => {
+            Self::Build { problem, force, shard, out, json, selection, judging, modelling } => {
                 let model = modelling.client(false)?;
                 let (selection, judge) =
                     (selection.selection()?, Judge::ready_for(judging.settings(home, &[]), Language::Python)?);
-                let built =
-                    testgen::build(&catalog()?, &judge, &Scope { selection, ids: problem, force }, assistant(&model))?;
+                let (catalog, scope) = (catalog()?, Scope { selection, ids: problem, shard, force });
+                let built = testgen::build(&catalog, &judge, &scope, assistant(&model))?;
+                if let Some(shard) = shard {
+                    let (out, interpreter) = (
+                        out.unwrap_or_else(|| home.part(shard.part, shard.of)),
+                        judge.runtime_name(Language::Python)?.to_owned(),
+                    );
+                    part::write(
+                        &catalog,
+                        shard,
+                        part::Settings { selection: scope.selection, limits: judge.settings.limits, interpreter },
+                        &out,
+                    )?;
+                    note(format_args!("wrote the part {}", out.display()));
+                }
                 if json { output::json(&built) } else { print_built(&built) }?;
                 Ok(Done::with_failures(built.failures.len()))
             }
@@ -139,7 +159,7 @@ fn print_audit(audit: &Audit, json: bool) -> Result<Done> {
         findings.iter().map(|finding| format!("{} #{}", finding.id, finding.sample)).collect::<Vec<_>>()
     };
     if !audit.ungraded.is_empty() {
-        crate::progress::warn(format_args!(
+        warn(format_args!(
             "{} could not be judged: {}",
             counted(audit.ungraded.len(), "program"),
             some_of(&ids(&audit.ungraded))

@@ -48,6 +48,13 @@ pub fn parse_date(text: &str) -> Result<DateTime<Utc>> {
         .ok_or_else(|| anyhow!("cannot read the date {text:?}: write it as YYYY-MM-DD"))
 }
 
+/// An end of a window, which is made of whole days.
+pub fn parse_day(text: &str) -> Result<NaiveDate> {
+    let time = parse_date(text)?;
+    anyhow::ensure!(time.time() == NaiveTime::MIN, "a window is made of whole UTC days: write YYYY-MM-DD");
+    Ok(time.date_naive())
+}
+
 /// A day, quoted or written as a TOML date.
 pub fn toml_day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NaiveDate, D::Error> {
     let value = toml::Value::deserialize(deserializer)?;

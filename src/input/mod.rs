@@ -11,7 +11,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-pub use fields::{Id, parse_date, toml_day};
+pub use fields::{Id, parse_date, parse_day, toml_day};
 pub use records::{Record, Records};
 
 /// The most that is read of a file that has to fit in memory, after decompression.

@@ -3,11 +3,13 @@
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 
 /// The largest record. One LiveCodeBench row can be hundreds of megabytes.
-const RECORD_LIMIT: usize = 2 << 30;
+const RECORD_LIMIT: usize = 1 << 30;
+/// The most blank space between two records. A small compressed file can hold a great deal of it.
+const GAP_LIMIT: usize = 1 << 20;
 
 pub struct Records {
     path: PathBuf,
@@ -47,7 +49,10 @@ impl Records {
 
     /// Moves to the next opening brace. False at the end of the file.
     fn find_start(&mut self) -> Result<bool> {
+        let mut gap = 0;
         while let Some(&byte) = self.reader.fill_buf()?.first() {
+            gap += 1;
+            ensure!(gap <= GAP_LIMIT, "the blank space here is over the limit of {} MiB", GAP_LIMIT >> 20);
             match byte {
                 b'{' => return Ok(true),
                 b'\n' => self.line += 1,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Language;
 use crate::util::{excerpt, to_json};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Build {
     /// The digests of the solutions that pass every test.
     pub verified: Vec<String>,
@@ -28,7 +28,7 @@ pub struct Evidence {
     pub model_written: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Lack {
     Solution {

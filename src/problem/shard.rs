@@ -1,3 +1,7 @@
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use anyhow::{Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +19,22 @@ pub struct Shard {
 impl Shard {
     pub fn has(self, problem: &str) -> bool {
         number_of(&id_key(problem)) % u64::from(self.of) + 1 == u64::from(self.part)
+    }
+
+    /// Fails unless the named parts are each part of one split, once.
+    pub fn check_whole(parts: &[(impl Display, Self)]) -> Result<()> {
+        let Some((first, Self { of, .. })) = parts.first() else { bail!("there are no parts") };
+        let mut seen = HashMap::new();
+        for (name, shard) in parts {
+            ensure!(shard.of == *of, "{first} is one of {of} parts, and {name} is one of {}", shard.of);
+            if let Some(twin) = seen.insert(shard.part, name) {
+                bail!("{twin} and {name} overlap: both are part {} of {of}", shard.part);
+            }
+        }
+        match (1..=*of).find(|part| !seen.contains_key(part)) {
+            Some(part) => bail!("part {part} of {of} is missing; there are only {}", parts.len()),
+            None => Ok(()),
+        }
     }
 }
 

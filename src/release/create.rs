@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::manifest::{Counts, content_digest, tests_file};
@@ -34,7 +34,8 @@ impl Created {
     }
 }
 
-pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selection) -> Result<Created> {
+/// `None` if the store has nothing to release.
+pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selection) -> Result<Option<Created>> {
     let _lock = files::wait_for_lock(&home.releases().join(".lock"))?;
     let _snapshot = store.snapshot()?;
     let catalog = Catalog::new(store, sources)?;
@@ -47,17 +48,16 @@ pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selecti
         }
     }
     let questions = questions(store, selection, &problems)?;
-    ensure!(
-        problems.len() + questions.len() > 0,
-        "the store has no problem to release; `status` shows what it holds and lacks"
-    );
+    if problems.is_empty() && questions.is_empty() {
+        return Ok(None);
+    }
     let digest = content_digest(&problems, &questions);
 
     let latest = versions(home)?.last().copied();
     let mut previous =
         latest.and_then(|version| Folder::of_version(home, version).inspect_err(|e| warn(format_args!("{e:#}"))).ok());
     if let Some(folder) = previous.take_if(|folder| folder.manifest.digest == digest && is_whole(folder)) {
-        return Ok(Created::of(folder, false));
+        return Ok(Some(Created::of(folder, false)));
     }
 
     let draft = home.releases().join(DRAFT);
@@ -85,7 +85,8 @@ pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selecti
         Folder::of_version(home, version)
     };
     let folder = build().inspect_err(|_| drop(fs::remove_dir_all(&draft)));
-    Ok(Created::of(folder.with_context(|| format!("cannot make a release in {}", home.releases().display()))?, true))
+    let folder = folder.with_context(|| format!("cannot make a release in {}", home.releases().display()))?;
+    Ok(Some(Created::of(folder, true)))
 }
 
 /// An item is dated like its problem and left out with it. An imported item's problem may not be in the store.

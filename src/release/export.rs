@@ -99,7 +99,17 @@ fn generation_row(release: &Release, problem: &Problem) -> Result<Value> {
         memory_limit_mb: content.memory_limit_mb,
         rating: content.rating.clone(),
     };
-    let mut row = json!({
+    let mut row = problem_row(problem);
+    row["metadata"] = to_json(&metadata).into();
+    row["public_test_cases"] = (public + "]").into();
+    row["private_test_cases"] = (private + "]").into();
+    Ok(row)
+}
+
+/// The fields that LiveCodeBench's datasets and results share.
+pub fn problem_row(problem: &Problem) -> Value {
+    let content = &problem.content;
+    json!({
         "question_title": content.title,
         "question_content": content.statement,
         "platform": problem.platform,
@@ -108,9 +118,5 @@ fn generation_row(release: &Release, problem: &Problem) -> Result<Value> {
         "contest_date": problem.date.naive_utc(),
         "starter_code": content.starter_code,
         "difficulty": problem.difficulty,
-        "metadata": to_json(&metadata),
-    });
-    row["public_test_cases"] = (public + "]").into();
-    row["private_test_cases"] = (private + "]").into();
-    Ok(row)
+    })
 }

@@ -19,11 +19,12 @@ use anyhow::{Context, Result, bail};
 
 pub use create::{Created, create};
 pub use diff::diff;
-pub use export::{Format, export};
+pub use export::{Format, export, problem_row};
 pub use folder::{Folder, versions};
 pub use import::import;
 #[cfg(test)]
 pub use manifest::Manifest;
+pub use questions::row as question_row;
 
 use crate::home::Home;
 use crate::judge::Task;

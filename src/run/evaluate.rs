@@ -62,6 +62,7 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge) -> Result<Summary> {
         release: evaluation.release.name.clone(),
         release_digest: evaluation.release.digest.clone(),
         selection: evaluation.selection.clone(),
+        answers: evaluation.answers_digest(),
         limit: evaluation.limit,
         cutoff: evaluation.cutoff,
         interpreter: judge.runtime_name(evaluation.identity.language)?.to_owned(),
@@ -147,7 +148,7 @@ fn ask<'a>(
             (Ok(reply), Sample::Wanted { asked, .. }) => {
                 let kept = Kept { id: about.id.clone(), sample, asked: asked.clone(), reply };
                 log.add(&kept)?;
-                Sample::Given(evaluation.given(*item, &kept.reply))
+                Sample::Given(evaluation.given(*item, &kept))
             }
             (reply, _) => Sample::Fault(reply.err().unwrap_or_default()),
         };

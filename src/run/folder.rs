@@ -8,8 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use super::record::{FORMAT, Graded, Identity};
 use super::replies::REPLIES;
 use super::summary::Summary;
+use crate::answers::{Answer, Answers};
 use crate::input::{self, Records};
-use crate::problem::About;
+use crate::problem::{About, id_key};
 use crate::{files, util};
 
 const IDENTITY: &str = "run.json";
@@ -56,6 +57,19 @@ impl Run {
         Ok(Self { summary, items, results })
     }
 
+    /// The programs, for repair to start from.
+    pub fn answers(&self) -> Answers {
+        let answer = |samples: &[Graded]| Answer {
+            id: samples[0].id.clone(),
+            samples: samples.iter().map(|sample| sample.given.answer.clone()).collect(),
+            are_raw: false,
+            passed: None,
+            originals: None,
+            faults: samples.iter().filter(|sample| sample.passed().is_none()).map(|sample| sample.sample).collect(),
+        };
+        Answers { rows: self.by_item().map(|(item, samples)| (id_key(&item.id), answer(samples))).collect() }
+    }
+
     /// Each item with its samples.
     pub fn by_item(&self) -> impl Iterator<Item = (&About, &[Graded])> {
         self.items.iter().zip(self.results.chunk_by(|a, b| a.id == b.id))
@@ -99,11 +113,17 @@ impl Folder {
         Ok(Self { path: path.to_owned(), _lock: lock })
     }
 
-    pub fn finish(&self, run: &Run) -> Result<()> {
-        // Should the process die here, the old summary must not vouch for the new results.
+    /// Makes the run unfinished. Its replies stay.
+    pub fn reopen(&self) -> Result<()> {
         for stale in [SUMMARY, DIFFERENCES].map(|name| self.path.join(name)).iter().filter(|path| path.exists()) {
             fs::remove_file(stale).with_context(|| format!("cannot replace {}", stale.display()))?;
         }
+        Ok(())
+    }
+
+    pub fn finish(&self, run: &Run) -> Result<()> {
+        // Should the process die here, the old summary must not vouch for the new results.
+        self.reopen()?;
         files::write_json_lines(&self.path.join(ITEMS), &run.items)?;
         files::write_json_lines(&self.path.join(RESULTS), &run.results)?;
         if run.summary.totals.verdicts_differing.is_some() {

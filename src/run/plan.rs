@@ -7,12 +7,12 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use chrono::NaiveDate;
 
-use super::answers::{Answer, Answers};
-use super::record::{Given, Identity};
+use super::record::{Given, Identity, Kept};
 use super::replies;
 use super::summary::NotGraded;
+use crate::answers::{Answer, Answers};
 use crate::judge::{Outcome, Verdict};
-use crate::llm::{Client, Reply};
+use crate::llm::Client;
 use crate::problem::{About, Language, Scenario, Selection, id_key};
 use crate::release::Release;
 use crate::scenario::{Item, Prompt, Style, extract, repair};
@@ -57,6 +57,12 @@ impl<'a> Evaluation<'a> {
         if let Source::File(answers) = self.source { Some(answers) } else { None }
     }
 
+    /// Stands for the answers that came from a file, and the programs that repair starts from.
+    pub(super) fn answers_digest(&self) -> Option<String> {
+        let digests: Vec<_> = self.file().into_iter().chain(self.earlier).map(Answers::digest).collect();
+        (!digests.is_empty()).then(|| digest(digests))
+    }
+
     /// The items that the run takes, with no samples yet.
     pub(super) fn items(&self) -> Result<(Vec<Posed<'a>>, NotGraded)> {
         let (release, scenario, mut left) = (self.release, self.identity.scenario, NotGraded::default());
@@ -89,6 +95,7 @@ impl<'a> Evaluation<'a> {
                 left.problems_without_answer.push(about.id);
             }
         }
+        posed.sort_by_cached_key(|posed| id_key(&posed.about.id));
         posed.truncate(self.limit.unwrap_or(usize::MAX));
         let taken: HashSet<_> = posed.iter().map(|posed| id_key(&posed.about.id)).collect();
         for (key, answer) in
@@ -124,11 +131,12 @@ impl<'a> Evaluation<'a> {
         Ok((posed, left))
     }
 
-    pub(super) fn given(&self, item: Item, reply: &Reply) -> Given {
+    pub(super) fn given(&self, item: Item, Kept { reply, asked, .. }: &Kept) -> Given {
         let kept = self.earlier.map(|_| false);
         Given {
             answer: item.extract(&reply.text, self.style),
             kept,
+            asked: Some(asked.clone()),
             cut_off: reply.cut_off,
             tokens: Some(reply.tokens),
             passed_in_file: None,
@@ -148,7 +156,7 @@ impl<'a> Evaluation<'a> {
     /// Gives each item its samples. `before` has the verdicts of the programs that repair starts from.
     pub(super) fn fill(&self, posed: &mut [Posed], before: &Outcomes) -> Result<()> {
         let items: HashMap<_, _> = posed.iter().map(|posed| (posed.about.id.clone(), posed.item)).collect();
-        let mut replies = replies::read(&self.out, |kept| Some(self.given(*items.get(&kept.id)?, &kept.reply)))?;
+        let mut replies = replies::read(&self.out, |kept| Some(self.given(*items.get(&kept.id)?, kept)))?;
         let asking = self.identity.asking.as_ref();
         for (place, Posed { item, about, samples }) in posed.iter_mut().enumerate() {
             let row = |answers: Option<&'a Answers>| answers?.rows.get(&id_key(&about.id));

@@ -66,6 +66,9 @@ pub struct Given {
     /// In repair: whether the program passed already, and so was kept. Null if that is not known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept: Option<bool>,
+    /// With the id and sample, it names the reply in `replies.jsonl` that the answer is from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asked: Option<String>,
     /// The reply ended at the cap on tokens.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut_off: bool,

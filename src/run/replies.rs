@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 use super::record::Kept;
 use crate::progress::warn;
-use crate::util::to_json;
+use crate::util::{digest, to_json};
 
 pub const REPLIES: &str = "replies.jsonl";
 
@@ -30,6 +30,22 @@ pub fn read<T>(folder: &Path, mut keep: impl FnMut(&Kept) -> Option<T>) -> Resul
         }
     }
     Ok(found)
+}
+
+/// Adds the wanted replies of one run to another that lacks them.
+pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&Kept) -> bool) -> Result<()> {
+    let held = read(to, |kept| Some(digest([&kept.reply.text])))?;
+    let is_new = |kept: &Kept| {
+        held.get(&(kept.id.clone(), kept.sample, kept.asked.clone())) != Some(&digest([&kept.reply.text]))
+    };
+    let mut new: Vec<_> =
+        read(from, |kept| (is_wanted(kept) && is_new(kept)).then(|| kept.clone()))?.into_iter().collect();
+    new.sort_by(|a, b| a.0.cmp(&b.0));
+    if new.is_empty() {
+        return Ok(());
+    }
+    let mut log = Log::open(to)?;
+    new.iter().try_for_each(|(_, kept)| log.add(kept))
 }
 
 pub struct Log {

@@ -31,6 +31,8 @@ pub struct Conditions {
     pub release: String,
     pub release_digest: String,
     pub selection: Selection,
+    /// A digest of the answers file, and of the programs that repair started from. Null with neither.
+    pub answers: Option<String>,
     /// Only the first so many items were taken.
     pub limit: Option<usize>,
     /// The last day of the model's training data, as the operator gave it.

@@ -76,6 +76,7 @@ pub fn compare(a: &Entry, b: &Entry, selection: &Selection) -> Result<Comparison
             settings["asking"] = json!(summary.identity.asking);
             settings["adjustments"] = json!(summary.adjustments);
             settings["graded"] = json!(summary.conditions);
+            settings["graded"]["answers"].take();
         }
         settings
     };

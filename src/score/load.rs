@@ -85,7 +85,9 @@ fn results_under(path: &Path) -> Result<Vec<PathBuf>> {
             .is_match(&file.to_string_lossy())
             .then_some(file),
     };
-    Ok(files::under(path)?.into_iter().filter_map(result).collect())
+    // The runs inside a run are its parts.
+    let is_outermost = |file: &PathBuf| !file.ancestors().skip(2).take_while(|up| up.starts_with(path)).any(Run::is_at);
+    Ok(files::under(path)?.into_iter().filter(is_outermost).filter_map(result).collect())
 }
 
 fn of_run(path: &Path) -> Result<Entry> {

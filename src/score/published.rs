@@ -10,9 +10,9 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{Entry, Origin, Row};
+use crate::answers::Answers;
 use crate::input::{self, Id, Record, Records};
 use crate::problem::{Platform, Prediction, Scenario, id_key};
-use crate::run::Answers;
 use crate::util::from_word;
 
 #[derive(Deserialize)]
@@ -49,6 +49,17 @@ struct Published {
     graded_list: Option<Vec<bool>>,
     pred_list: Option<IgnoredAny>,
     original_code_list: Option<IgnoredAny>,
+    contestbench: Option<Exported>,
+}
+
+/// What `run export` adds to a row, so that the run comes back as ours.
+#[derive(Clone, Deserialize)]
+struct Exported {
+    model: String,
+    scenario: Scenario,
+    cot: bool,
+    cutoff: Option<NaiveDate>,
+    model_tests: bool,
 }
 
 fn day(value: &Value) -> Result<NaiveDate> {
@@ -69,7 +80,7 @@ impl Published {
             difficulty: self.difficulty.as_deref().map(from_word).transpose().context("difficulty")?,
             day: day(self.contest_date.as_ref().or(self.date.as_ref()).context("it has no date")?)?,
             passes: self.graded_list.clone().unwrap_or_default(),
-            model_tests: false,
+            model_tests: self.contestbench.as_ref().is_some_and(|ours| ours.model_tests),
             samples: Vec::new(),
             id,
             problem,
@@ -92,6 +103,7 @@ pub fn read(path: &Path) -> Result<Vec<Entry>> {
 
 fn run(records: impl Iterator<Item = Result<Record>>, model: String, source: String) -> Result<Entry> {
     let (mut rows, mut seen, mut scenario) = (Vec::new(), HashSet::new(), Scenario::Generation);
+    let mut exported = None;
     for record in records {
         let (record, is_repair) = (record?, source.to_lowercase().contains("repair"));
         let row: Published = record.parse()?;
@@ -110,9 +122,10 @@ fn run(records: impl Iterator<Item = Result<Record>>, model: String, source: Str
         ensure!(seen.insert(id_key(&id)), "{}: {id} stands on an earlier line too", record.place);
         let score = passes.iter().filter(|passed| **passed).count() as f64 / passes.len().max(1) as f64;
         rows.push(row.row(id, score).context(record.place)?);
+        exported = row.contestbench;
     }
     let cot = scenario == Scenario::Execution && source.to_lowercase().contains("_cot");
-    Ok(Entry {
+    let entry = Entry {
         model,
         scenario,
         cot,
@@ -122,6 +135,12 @@ fn run(records: impl Iterator<Item = Result<Record>>, model: String, source: Str
         released: None,
         rows,
         summary: None,
+    };
+    Ok(match exported {
+        Some(Exported { model, scenario, cot, cutoff, .. }) => {
+            Entry { model, scenario, cot, cutoff, origin: Origin::Contestbench, ..entry }
+        }
+        None => entry,
     })
 }
 

@@ -61,3 +61,32 @@ fn pictures_get_whole_addresses_even_inside_code() {
     assert_eq!(convert("<img src='/a b.png' alt='[x]'>"), "![x](https://site.example/a%20b.png)");
     assert_eq!(convert("<pre>1<img src='//cdn.example/a.png'></pre>"), "```\n1\n```\n\n![](https://cdn.example/a.png)");
 }
+
+proptest::proptest! {
+    #![proptest_config(crate::util::seeded(300))]
+
+    #[test]
+    fn words_and_exponents_survive_any_nesting_and_hidden_words_do_not(
+        parts in proptest::collection::vec(("[a-z]{3,8}", 2u32..10, proptest::collection::vec(0usize..9, 0..4)), 1..6)
+    ) {
+        let tags = ["p", "b", "i", "code", "pre", "li", "div", "blockquote", "span"];
+        let wrapped = |(word, exponent, wrappers): &(String, u32, Vec<usize>)| {
+            let inner = format!("{word}\u{200b}x 10<sup>{exponent}</sup> <span style='display:none'>BAIT</span>");
+            wrappers.iter().fold(inner, |inner, tag| format!("<{0}>{inner}</{0}>", tags[*tag]))
+        };
+        let markdown = convert(&parts.iter().map(wrapped).collect::<String>());
+        let mut rest = markdown.as_str();
+        for piece in parts.iter().flat_map(|(word, exponent, _)| [format!("{word}x"), format!("10^{exponent}")]) {
+            rest = rest.split_once(&piece).unwrap_or_else(|| panic!("no {piece} in {markdown}")).1;
+        }
+        proptest::prop_assert!(!markdown.contains("BAIT"));
+    }
+
+    #[test]
+    fn broken_markup_never_panics_or_leaks_invisible_characters(
+        html in "(</?(p|b|sup|sub|var|pre|code|table|tr|td|ul|li|img|br)>|\\$\\$\\$|&[a-z]{2};|[a-c1 \n`*é\u{200b}]){0,40}"
+    ) {
+        let has_invisible = convert(&html).contains('\u{200b}');
+        proptest::prop_assert!(!has_invisible);
+    }
+}

@@ -6,11 +6,11 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
+use crate::answers::Answers;
 use crate::catalog::Catalog;
 use crate::judge::{Batch, Judge, Outcome, Task, Verdict};
 use crate::problem::{Language, Scenario};
 use crate::progress::Progress;
-use crate::run::Answers;
 use crate::sources::Sources;
 use crate::store::Store;
 use crate::util::lock;

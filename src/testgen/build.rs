@@ -10,8 +10,9 @@ use super::assist::Assistant;
 use super::make::{Job, make};
 use crate::catalog::{Catalog, Item};
 use crate::judge::{Judge, Worker};
-use crate::problem::{Build, Content, Lack, Origin, Platform, Selection, Solution};
+use crate::problem::{Build, Content, Lack, Origin, Platform, Selection, Shard, Solution, TestSummary};
 use crate::progress::{Progress, warn};
+use crate::sandbox::Limits;
 use crate::util::{digest, to_json};
 
 /// Raise it when a change here should rebuild the tests in every store.
@@ -39,6 +40,8 @@ pub struct Scope {
     pub selection: Selection,
     /// When not empty, only these.
     pub ids: Vec<String>,
+    /// When set, only this share of the selection.
+    pub shard: Option<Shard>,
     /// Also those whose last build still stands.
     pub force: bool,
 }
@@ -46,7 +49,10 @@ pub struct Scope {
 impl Scope {
     fn items<'a>(&'a self, catalog: &'a Catalog) -> Box<dyn Iterator<Item = Result<Item>> + 'a> {
         match &self.ids[..] {
-            [] => Box::new(catalog.selected(&self.selection)),
+            [] => Box::new(catalog.selected(&self.selection).filter(|item| match (item, self.shard) {
+                (Ok(item), Some(shard)) => shard.has(&item.id),
+                _ => true,
+            })),
             ids => Box::new(
                 ids.iter().map(|id| catalog.find(id)?.with_context(|| format!("the store has no problem {id}"))),
             ),
@@ -129,6 +135,22 @@ fn pass(
     Ok(unchanged)
 }
 
+/// A digest of all that decides a problem's generated tests.
+fn basis(item: &Item, solutions: &[Solution], limits: Limits) -> String {
+    let Content { statement, function, checker, .. } = &item.content;
+    let known = item.tests.iter().filter(|test| test.origin != Origin::Generated);
+    let known = TestSummary::of(known.map(|test| (test.origin, &*test.digest))).digest;
+    let what = to_json(&(METHOD, statement, function, checker, &item.helpers, limits, known));
+    digest([what].into_iter().chain(solutions.iter().map(Solution::digest)))
+}
+
+/// The basis of each problem that a build would take, by id.
+pub(super) fn bases(catalog: &Catalog, scope: &Scope, limits: Limits) -> Result<BTreeMap<String, String>> {
+    let gradable = scope.items(catalog).filter(|item| item.as_ref().map_or(true, Item::is_gradable));
+    let with_basis = |item: Item| Ok((item.id.clone(), basis(&item, &catalog.store.solutions(&item.id)?, limits)));
+    gradable.map(|item| with_basis(item?)).collect()
+}
+
 fn job(catalog: &Catalog, judge: &Judge, mut item: Item, force: bool) -> Result<Option<Job>> {
     item.tests.retain(|test| test.origin != Origin::Generated);
     let solutions = catalog.store.solutions(&item.id)?;
@@ -137,10 +159,7 @@ fn job(catalog: &Catalog, judge: &Judge, mut item: Item, force: bool) -> Result<
     let is_complete =
         item.has_tests(Origin::Official) && item.platform != Platform::Codeforces && helpers.generator.is_none();
     let room = if is_complete { 0 } else { MOST_TESTS.saturating_sub(item.tests.len()) };
-    let Content { statement, function, checker, .. } = &item.content;
-    let what =
-        to_json(&(METHOD, statement, function, checker, &helpers, judge.settings.limits, item.test_summary().digest));
-    let basis = digest([what].into_iter().chain(solutions.iter().map(Solution::digest)));
+    let basis = basis(&item, &solutions, judge.settings.limits);
     // Solutions that all failed may have lacked only a compiler or a package, and trying them again is cheap.
     let stands = |build: &Build| {
         solutions.is_empty() || !build.verified.is_empty() || matches!(build.lack, Some(Lack::Agreement { .. }))

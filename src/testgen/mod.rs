@@ -10,6 +10,7 @@ mod mutants;
 mod naming;
 pub mod official;
 mod panel;
+pub mod part;
 mod select;
 pub mod solutions;
 mod spec;

@@ -9,7 +9,7 @@ use wiremock::{Request, ResponseTemplate};
 use crate::common::*;
 use crate::server::{Server, reply};
 
-fn page(name: &str) -> String {
+pub fn page(name: &str) -> String {
     read(in_repository(&format!("datasets/sample/pages/{name}")))
 }
 
@@ -31,6 +31,7 @@ pub fn sites(request: &Request) -> ResponseTemplate {
             let variables = request.body_json::<serde_json::Value>().unwrap()["variables"].clone();
             let contest = serde_json::from_str::<serde_json::Value>(&page("leetcode-contest.json")).unwrap()["data"]["contest"].clone();
             match (variables["titleSlug"].as_str(), variables["contestSlug"].is_string()) {
+                _ if variables["questionSlug"].is_string() => json!({ "data": { "ugcArticleSolutionArticles": { "edges": [] } } }).to_string(),
                 (Some(slug), _) => page(&format!("leetcode-{slug}.json")),
                 (_, true) => json!({ "data": { "contestQuestionList": contest["questions"] } }).to_string(),
                 _ => json!({ "data": { "allContests": [contest] } }).to_string(),
@@ -53,7 +54,7 @@ pub fn served(change: impl Fn(&Request, usize) -> Option<ResponseTemplate> + Sen
     (bench, server)
 }
 
-fn at(path: &'static str, response: ResponseTemplate) -> impl Fn(&Request, usize) -> Option<ResponseTemplate> {
+pub fn at(path: &'static str, response: ResponseTemplate) -> impl Fn(&Request, usize) -> Option<ResponseTemplate> {
     move |request, _| request.url.path().contains(path).then(|| response.clone())
 }
 
@@ -160,6 +161,6 @@ fn saved_pages_and_a_har_file_give_what_the_site_gives() {
     archived.write("pages", json!({ "log": { "entries": entries } }).to_string());
     for bench in [saved, archived] {
         bench.ok("refresh --from pages");
-        assert_eq!(crate::release::digest(&bench, "v1"), crate::release::digest(&fetched, "v1"));
+        assert_eq!(bench.digest("v1"), fetched.digest("v1"));
     }
 }

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
@@ -53,9 +54,40 @@ impl Bench {
     }
 
     pub fn with_sample() -> Self {
+        static HOME: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
+            let bench = Bench::new();
+            bench.ok("refresh --sample");
+            bench.snapshot("home")
+        });
         let bench = Self::new();
-        bench.ok("refresh --sample");
+        HOME.iter().for_each(|(name, content)| bench.write(&format!("home/{name}"), content));
         bench
+    }
+
+    /// The files under a folder, by their paths in it.
+    pub fn snapshot(&self, folder: &str) -> Vec<(String, Vec<u8>)> {
+        let name = |file: &Path| file.strip_prefix(self.path(folder)).unwrap().display().to_string();
+        files(self.path(folder)).iter().map(|file| (name(file), std::fs::read(file).unwrap())).collect()
+    }
+
+    /// Imports the rows.
+    pub fn holding(rows: &[Value]) -> Self {
+        let bench = Self::new();
+        bench.write_rows("rows.jsonl", rows);
+        bench.ok("import rows.jsonl");
+        bench
+    }
+
+    /// A run's results, without the times.
+    pub fn verdicts(&self, run: &str) -> Vec<Value> {
+        let mut results = self.rows(&format!("{run}/results.jsonl"));
+        results.iter_mut().for_each(|result| drop(result["cpu_ms"].take()));
+        results
+    }
+
+    /// The digest of a release in the home.
+    pub fn digest(&self, version: &str) -> Value {
+        self.json(&format!("home/releases/{version}/manifest.json"))["digest"].clone()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -68,6 +100,9 @@ impl Bench {
         command.current_dir(self.folder.path()).env("CONTESTBENCH_HOME", "home").env("NO_PROXY", "127.0.0.1");
         for site in ["LEETCODE", "ATCODER", "CODEFORCES"] {
             command.env(format!("CONTESTBENCH_{site}_URL"), "http://127.0.0.1:0");
+        }
+        for provider in ["OPENAI", "ANTHROPIC", "GEMINI", "GOOGLE"] {
+            command.env_remove(format!("{provider}_API_KEY"));
         }
         command.envs(self.env.iter().cloned());
         command
@@ -193,4 +228,8 @@ pub fn wait_for<T>(mut look: impl FnMut() -> Option<T>) -> T {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
     panic!("it never happened");
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
 }

@@ -10,10 +10,6 @@ fn echo(id: &str) -> Value {
     problem(id, "Print the input.", &[("1\n", "1\n"), (id, id)])
 }
 
-pub fn digest(bench: &Bench, version: &str) -> Value {
-    bench.json(&format!("home/releases/{version}/manifest.json"))["digest"].clone()
-}
-
 fn release(bench: &Bench, rows: &[Value]) {
     bench.write_rows("rows.jsonl", rows);
     bench.ok("import rows.jsonl");
@@ -31,8 +27,8 @@ fn the_digest_depends_on_content_and_not_on_order() {
     release(&one, &[echo("a"), echo("b")]);
     release(&other, &[echo("b")]);
     release(&other, &[echo("a")]);
-    assert_eq!(digest(&one, "v1"), digest(&other, "v2"));
-    assert_ne!(digest(&one, "v1"), digest(&other, "v1"));
+    assert_eq!(one.digest("v1"), other.digest("v2"));
+    assert_ne!(one.digest("v1"), other.digest("v1"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn the_printed_next_command_grades_the_example_answers() {
     let refreshed = run("refresh --sample").says("released v1: 8 problems");
     let next = refreshed.stdout.lines().last().unwrap().trim().strip_prefix("contestbench ").unwrap();
     assert!(next.contains("--home datasets/sample-home"));
-    run(next).says("pass@1 50.0 over 5 problems");
+    run(next).says("pass@1 50.0 over 8 problems");
     run("refresh --sample").says("nothing has changed since v1");
 }
 
@@ -23,6 +23,7 @@ fn every_file_fits_its_schema() {
         ("release-manifest", "home/releases/v1/manifest.json"),
         ("release-problem", "home/releases/v1/problems.jsonl.zst"),
         ("release-left-out", "home/releases/v1/left_out.jsonl.zst"),
+        ("release-question", "home/releases/v1/questions.jsonl.zst"),
         ("run", "run/run.json"),
         ("run-item", "run/items.jsonl"),
         ("run-result", "run/results.jsonl"),
@@ -68,8 +69,40 @@ fn a_flag_that_cannot_apply_is_refused() {
         "collect --reparse --rate 5",
         "collect --since 2025-02-01 --until 2025-01-01",
         "collect --platform codeforces --contest abc321",
+        "eval --release v1 --answers a --cot",
+        "eval --release v1 --answers a --temperature 1",
+        "eval --release v1 --model openai/a --scenario repair",
+        "eval --release v1 --model a",
+        "eval --release v1 --answers a --shard 3/2",
+        "tests build --out part",
         "status --since 01/02/2025",
     ] {
         bench.run(arguments).exits(2);
     }
+}
+
+#[test]
+fn completions_know_the_commands_and_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        Bench::new().ok(&format!("completions {shell}")).says("contamination").says("include-examples-only");
+    }
+}
+
+#[test]
+fn the_library_reads_what_the_command_wrote() {
+    use contestbench::{Release, Window};
+    let bench = Bench::with_sample();
+    bench.ok("eval --release v1 --answers home/example-answers.jsonl");
+    let release = Release::open(bench.path("home"), "latest").unwrap();
+    assert_eq!(release.digest(), bench.digest("v1"));
+    let march = Window::new(Some("2025-03-08"), Some("2025-03-08")).unwrap();
+    assert_eq!(
+        release.problems(&march).iter().map(|problem| &problem.id).collect::<Vec<_>>(),
+        ["abc9001_a", "abc9001_b"]
+    );
+    let tests = release.tests("ABC9001_B").unwrap();
+    assert_eq!((&*tests[0].origin, &*tests.last().unwrap().origin), ("example", "generated"));
+    let scores = contestbench::score(&[bench.path("home/runs")], &Window::default()).unwrap();
+    assert_eq!((scores[0].problems, scores[0].pass_at_1), (8, Some(50.0)));
+    assert!(release.tests("none").unwrap_err().to_string().contains("no problem none"));
 }

@@ -15,7 +15,7 @@ pub fn under_server(bench: &Bench, options: &str, arguments: &str) -> Output {
     Output::of(command.args(arguments.split_whitespace()))
 }
 
-fn collected() -> Bench {
+pub fn collected() -> Bench {
     let bench = Bench::new();
     under_server(&bench, "", &format!("collect {LEETCODE}")).exits(0).says("54 contests, 216 problems");
     under_server(&bench, "", &format!("collect {CONTESTS}"))
@@ -82,7 +82,7 @@ fn spoiled_replies_change_nothing() {
     under_server(&spoiled, "--fail-every 6", &format!("collect {LEETCODE}")).exits(0);
     under_server(&spoiled, "--fail-every 6", &format!("collect {CONTESTS}")).exits(3);
     spoiled.ok("release create");
-    assert_eq!(crate::release::digest(&spoiled, "v1"), crate::release::digest(&calm, "v1"));
+    assert_eq!(spoiled.digest("v1"), calm.digest("v1"));
 }
 
 #[test]

@@ -54,3 +54,18 @@ fn values_keep_their_type_and_every_digit() {
     check(&Checker::Exact, true, "\"é\"", &["\"\\u00e9\""], &["é"]);
     check(&Checker::Exact, true, "[]", &[], &["null", &format!("{}{}", "[".repeat(500), "]".repeat(500))]);
 }
+
+proptest::proptest! {
+    #![proptest_config(crate::util::seeded(200))]
+
+    #[test]
+    fn spacing_never_matters_and_one_changed_number_always_does(numbers in proptest::collection::vec(-99i64..99, 1..9), place in 0usize..9, gap in "[ \t]{1,3}") {
+        let (mut changed, json) = (numbers.clone(), |numbers: &[i64]| format!("{numbers:?}"));
+        changed[place % numbers.len()] += 1;
+        let line = |numbers: &[i64], gap: &str| numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(gap);
+        for checker in [Checker::Exact, FLOAT, Checker::CaseInsensitive, Checker::Unordered { unit: Unit::Both }] {
+            check(&checker, false, &line(&numbers, " "), &[&format!("{gap}{}\r\n\n", line(&numbers, &gap))], &[&line(&changed, " ")]);
+            check(&checker, true, &json(&numbers), &[&json(&numbers).replace(' ', &gap)], &[&json(&changed)]);
+        }
+    }
+}

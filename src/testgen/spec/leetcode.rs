@@ -76,7 +76,7 @@ pub fn expand_names(spec: &Spec, function: &Function, constraints: &[String], pr
             }
             sentences.extend(row.find(text).is_none_or(|found| found.len() < text.len()).then(|| text.clone()));
         } else if let Some(found) =
-            regex!(r"\b([A-Za-z0-9]+),? (?:both |each )?of (?:size|length) ([a-z])\b(?: [^x*+-]|[.,]|$)").captures(text)
+            regex!(r"\b([A-Za-z0-9]+),? (?:both |each )?(?:of|having|with) (?:an? )?(?:size|length) (?:of )?([a-z])\b(?: [^x*+-]|[.,]|$)").captures(text)
         {
             spec.var(&found[1]).inspect(|_| name(&found[2], format!("{}.length", &found[1])));
         } else if let Some(found) =

@@ -5,7 +5,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::graph::Claim;
 use super::tex::plain;
 use super::wire::NotNumber;
-use super::{Cases, Dim, Expr, Kind, Op, Place, Spec, Var, format_block, formula, input_prose, leetcode, sentences};
+use super::{
+    Cases, Data, Dim, Expr, Kind, Op, Place, Rule, Spec, Var, format_block, formula, input_prose, leetcode, sentences,
+};
 use crate::problem::{Content, Function};
 use crate::statement::without_examples;
 use crate::util::{excerpt, regex};
@@ -48,7 +50,28 @@ pub fn read(content: &Content) -> Result<Spec> {
         let cases = spec.decode(input).and_then(|cases| spec.check(&cases).map(|()| cases));
         spec.examples.push(cases.with_context(|| format!("what was read does not accept example {number}"))?);
     }
+    keep_grids_rectangular(&mut spec, &statement);
     Ok(spec)
+}
+
+/// Constraints often bound each row's length and leave it unsaid that the rows are equal. Where they are equal in
+/// every example, generated rows are too.
+fn keep_grids_rectangular(spec: &mut Spec, statement: &str) {
+    let speaks_of_a_grid = regex!(r"(?i)\b(?:grid|matrix|board)\b").is_match(statement);
+    for var in 0..spec.vars.len() {
+        let Var { kind, dims, .. } = &spec.vars[var];
+        let is_even =
+            |data: &Data| data[var].items().windows(2).all(|rows| rows[0].items().len() == rows[1].items().len());
+        if dims.len() > 1
+            && dims[1].length.is_none()
+            && (*kind != Kind::Text || speaks_of_a_grid)
+            && spec.examples.iter().flatten().all(is_even)
+        {
+            let [row, first] =
+                [Expr::Index(0), Expr::Num(dims[0].first)].map(|sub| Expr::Len(Place { var, subs: vec![sub] }));
+            spec.rules.push(Rule { guard: None, holds: Expr::op(Op::Eq, row, first), is_hint: true });
+        }
+    }
 }
 
 /// A row that was imported without its tests still shows their inputs in its statement.
@@ -112,13 +135,19 @@ fn of_function(function: &Function, statement: &str) -> Result<Found> {
 fn of_stdin(statement: &str, inputs: &[String]) -> Result<Found> {
     let input = section(statement, "Input").context("the statement has no section on its input")?;
     let mut spec = Spec { layout: Some(Vec::new()), ..Spec::default() };
-    let (blocks, constraints) = match section(statement, "Constraints") {
+    let (blocks, constraints): (Vec<_>, Vec<_>) = match section(statement, "Constraints") {
         Some(listed) => {
             let lines: Vec<_> = input.lines().map(plain).collect();
             let blocks = lines
                 .split(|line| line.is_empty() || !format_block::is_format_line(line))
                 .filter(|block| !block.is_empty());
-            (blocks.map(<[_]>::to_vec).collect(), items(listed))
+            // The list of constraints repeats what the story guarantees, but not that the input is of a special form.
+            let story = items(statement.split(input).next().unwrap_or_default());
+            let special = story.into_iter().filter(|sentence| {
+                regex!(r"\buniquely determined\b|[Tt]here (?:was|is) exactly one\b").is_match(sentence)
+                    && !regex!(r"(?i)integer [A-Za-z]\b|prove|mod").is_match(sentence)
+            });
+            (blocks.map(<[_]>::to_vec).collect(), items(listed).into_iter().chain(special).collect())
         }
         None => {
             let described = input_prose::read(input);

@@ -7,7 +7,6 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Run;
 use crate::input::{Id, Records};
 use crate::problem::{Prediction, Scenario, id_key};
 use crate::util::{digest, regex};
@@ -90,24 +89,6 @@ impl Answers {
         }
         ensure!(!rows.is_empty(), "{} holds no answers", path.display());
         Ok(Self { rows })
-    }
-
-    pub fn of_run(run: &Run) -> Self {
-        let answer = |samples: &[super::record::Graded]| Answer {
-            id: samples[0].id.clone(),
-            samples: samples.iter().map(|sample| sample.given.answer.clone()).collect(),
-            are_raw: false,
-            passed: None,
-            originals: None,
-            faults: samples.iter().filter(|sample| sample.passed().is_none()).map(|sample| sample.sample).collect(),
-        };
-        Self {
-            rows: run
-                .results
-                .chunk_by(|a, b| a.id == b.id)
-                .map(|samples| (id_key(&samples[0].id), answer(samples)))
-                .collect(),
-        }
     }
 
     pub fn digest(&self) -> String {

@@ -1,0 +1,39 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::Done;
+use crate::home::Home;
+use crate::progress::note;
+use crate::release::Release;
+use crate::run::{self, Run};
+use crate::util::counted;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Write a run as LiveCodeBench's *_eval_all.json
+    #[command(after_help = "Example:\n  contestbench run export my-run --out my-model_eval_all.json")]
+    Export {
+        /// The run's folder
+        #[arg(value_name = "DIR")]
+        run: PathBuf,
+        /// Where its release is now [default: by the name in the run]
+        #[arg(long, value_name = "R")]
+        release: Option<String>,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+}
+
+impl Command {
+    pub fn run(self, home: &Home) -> Result<Done> {
+        let Self::Export { run: path, release, out } = self;
+        let run = Run::open(&path)?;
+        let release = Release::open(home, release.as_ref().unwrap_or(&run.summary.conditions.release))
+            .context("the statements come from the run's release, which --release can name")?;
+        let rows = run::export(&path, &run, &release, &out)?;
+        note(format_args!("wrote {} to {}", counted(rows, "row"), out.display()));
+        Ok(Done::Fully)
+    }
+}

@@ -1,0 +1,115 @@
+//! Work that is split by problem, and joined again.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use crate::common::*;
+use crate::hidden_tests::{LARGEST, largest, solved};
+use crate::model::*;
+
+#[test]
+fn merged_parts_are_the_single_run_and_can_be_resumed() {
+    let mut bench =
+        Bench::holding(&["a", "B", "c", "d", "e"].map(|id| problem(id, "Print it.", &[("1", "1"), (id, "c")])));
+    bench.ok("release create");
+    let model = bench.model(|request, _| says(request, &fenced("print(input())")));
+    let evaluate = |flags: &str| bench.ok(&format!("eval --release latest --n 2 {} {flags}", model.flags("openai")));
+    evaluate("--out whole");
+    // Some of these parts are empty.
+    (1..=6).for_each(|part| drop(evaluate(&format!("--shard {part}/6 --out parts/{part}"))));
+    bench.ok("merge parts --out merged").says("pass@1 20.0 over 5 problems");
+    bench.ok("merge parts --out merged");
+    assert_eq!(bench.verdicts("merged"), bench.verdicts("whole"));
+    assert_eq!(bench.json("merged/summary.json"), bench.json("whole/summary.json"));
+    evaluate("--out merged");
+    assert_eq!((model.requests().len(), bench.rows("merged/replies.jsonl").len()), (20, 10));
+}
+
+#[test]
+fn gaps_overlaps_and_mixed_settings_are_refused() {
+    let bench = Bench::new();
+    bench.pose(&problem("a", "Print it.", &[("1", "1")]), &["print(1)"]);
+    bench.write_rows("other/answers.jsonl", &[json!({ "question_id": "a", "code_list": ["print(2)"] })]);
+    for (out, flags) in [
+        ("one", "answers.jsonl --shard 1/2"),
+        ("two", "answers.jsonl --shard 2/2"),
+        ("third", "answers.jsonl --shard 2/3"),
+        ("slow", "answers.jsonl --shard 2/2 --time-limit 9"),
+        ("foreign", "other/answers.jsonl --shard 2/2"),
+        ("whole", "answers.jsonl"),
+    ] {
+        bench.ok(&format!("eval --release release.jsonl --out {out} --answers {flags}"));
+    }
+    for (parts, cause) in [
+        ("one", "part 2 of 2 is missing"),
+        ("one two two", "overlap"),
+        ("one third", "is one of 3"),
+        ("one slow", "limits.cpu_ms"),
+        ("one foreign", "graded.answers"),
+        ("one two whole", "is a whole run"),
+    ] {
+        bench.run(&format!("merge {parts} --out merged")).exits(1).says(cause);
+    }
+    assert!(!bench.path("merged").exists());
+    bench.ok("score one two --since 2025-01-01").says("is only part 1 of 2");
+}
+
+#[test]
+fn tests_built_in_parts_give_the_same_release() {
+    let problems = ["a", "b", "c"].map(|id| largest(id, ""));
+    let [whole, first, second, target] = [(); 4].map(|()| solved(&problems, &[LARGEST]));
+    let parts = target.path("parts").display().to_string();
+    whole.ok("tests build");
+    first.ok(&format!("tests build --shard 1/2 --out {parts}/1"));
+    target.run("merge parts").exits(1).says("part 2 of 2 is missing");
+    second.ok(&format!("tests build --shard 2/2 --out {parts}/2 --time-limit 5"));
+    target.run("merge parts").exits(1).says("limits.cpu_ms");
+    second.ok(&format!("tests build --shard 2/2 --out {parts}/2"));
+    assert_fits("tests-part", &target.rows("parts/1/part.json"));
+    assert_fits(
+        "tests-part-build",
+        &["1", "2"].map(|part| target.rows(&format!("parts/{part}/builds.jsonl.zst"))).concat(),
+    );
+    solved(&problems, &["print(5)"])
+        .run(&format!("merge {parts}"))
+        .exits(1)
+        .says("other statements, tests or solutions");
+    solved(&["a", "b", "c", "d"].map(|id| largest(id, "")), &[LARGEST])
+        .run(&format!("merge {parts}"))
+        .exits(1)
+        .says("no part has built d");
+
+    target.ok("merge parts").says("for 3 problems");
+    target.ok("tests build").says("3 unchanged");
+    whole.ok("release create");
+    target.ok("release create");
+    assert_eq!(target.digest("v1"), whole.digest("v1"));
+}
+
+/// `tests/slurm/run` does this on a real cluster.
+#[test]
+fn the_commands_that_go_to_sbatch_make_the_run() {
+    let mut bench = Bench::with_sample();
+    let sbatch = "#!/bin/sh\nfor last; do :; done\necho \"$*\" >> submitted\nprintf '%s\\n' \"$last\" > job$(wc -l < submitted)\necho '41;cluster'";
+    bench.write("bin/sbatch", sbatch);
+    std::fs::set_permissions(bench.path("bin/sbatch"), PermissionsExt::from_mode(0o755)).unwrap();
+    bench.env.push(("PATH".into(), format!("{}:{}", bench.path("bin").display(), std::env::var("PATH").unwrap())));
+    let command = "eval --release=latest --answers home/example-answers.jsonl --name it's$HOME";
+    bench.ok(&format!("{command} --out whole"));
+    bench.ok(&format!("{command} --slurm 2 --sbatch --mem=4G --out runs/run")).says("job array 41");
+    let submitted = read(bench.path("submitted"));
+    assert!(
+        ["--array=1-2", "--dependency=afterany:41", "--mem=4G", "--release=v1"]
+            .iter()
+            .all(|part| submitted.contains(part))
+    );
+
+    let job = |name, task| Output::of(bench.program("sh").arg(name).env("SLURM_ARRAY_TASK_ID", task));
+    job("job1", "1").exits(0);
+    job("job2", "").exits(1).says("not finished");
+    job("job1", "2").exits(0);
+    job("job2", "").exits(0);
+    assert_eq!(bench.json("runs/run/summary.json"), bench.json("whole/summary.json"));
+    assert_eq!(bench.ok("score runs --json").json().as_array().unwrap().len(), 1);
+}
