@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, default_value = "generation", value_name = "S", ignore_case = true)]
     scenario: Scenario,
     /// Rows of ids with code_list, pred_list or raw replies in output_list
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "Modelling")]
     answers: Option<PathBuf>,
     /// Find the answers in the file's output_list, although it has them extracted too
     #[arg(long, conflicts_with = "model")]

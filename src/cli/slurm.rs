@@ -16,7 +16,7 @@ pub struct Slurm {
     #[arg(long = "slurm", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000), conflicts_with_all = ["shard", "dry_run"])]
     pub parts: Option<u32>,
     /// An option for sbatch, such as --sbatch=--cpus-per-task=8; may be repeated
-    #[arg(long, value_name = "OPTION", allow_hyphen_values = true, requires = "parts")]
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true, requires = "parts", conflicts_with_all = ["shard", "dry_run"])]
     sbatch: Vec<String>,
 }
 

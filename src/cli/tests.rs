@@ -41,10 +41,10 @@ pub enum Command {
         #[arg(long)]
         force: bool,
         /// Only the Kth of N parts, split by problem; `merge` takes the parts into one store
-        #[arg(long, value_name = "K/N", conflicts_with_all = ["problem", "model"])]
+        #[arg(long, value_name = "K/N", conflicts_with_all = ["problem", "Modelling"])]
         shard: Option<Shard>,
         /// The part's folder [default: parts/K-of-N in the home]
-        #[arg(long, value_name = "DIR", requires = "shard")]
+        #[arg(long, value_name = "DIR", requires = "shard", conflicts_with_all = ["problem", "Modelling"])]
         out: Option<PathBuf>,
         /// Print JSON
         #[arg(long)]

@@ -1,6 +1,7 @@
 //! Reading parsed HTML the way a person sees it.
 
 use ego_tree::NodeRef;
+use html5ever::tendril::TendrilSink;
 use scraper::{ElementRef, Node};
 
 use crate::util::regex;
@@ -20,11 +21,25 @@ const DEPTH_LIMIT: usize = 200;
 
 /// Parses a page or a fragment of one.
 pub fn parse(text: &str) -> anyhow::Result<scraper::Html> {
-    let page = scraper::Html::parse_document(text);
-    let mut depth = 0;
+    let check = |depth: usize| {
+        anyhow::ensure!(depth <= DEPTH_LIMIT, "the markup nests more than {DEPTH_LIMIT} elements deep");
+        Ok(())
+    };
+    let sink = scraper::HtmlTreeSink::new(scraper::Html::new_document());
+    let (mut parser, mut rest) = (html5ever::parse_document(sink, Default::default()), text);
+    // The parser's time grows with the square of the depth, so it is stopped as it goes.
+    while !rest.is_empty() {
+        let piece;
+        (piece, rest) = rest.split_at(rest.floor_char_boundary(4096));
+        parser.process(piece.into());
+        check(
+            parser.tokenizer.sink.sink.0.borrow().tree.nodes().next_back().map_or(0, |last| last.ancestors().count()),
+        )?;
+    }
+    let (page, mut depth) = (parser.finish(), 0);
     for edge in page.tree.root().traverse() {
         depth = if matches!(edge, ego_tree::iter::Edge::Open(_)) { depth + 1 } else { depth - 1 };
-        anyhow::ensure!(depth <= DEPTH_LIMIT, "the markup nests more than {DEPTH_LIMIT} elements deep");
+        check(depth)?;
     }
     Ok(page)
 }

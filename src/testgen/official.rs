@@ -30,8 +30,10 @@ pub fn add(catalog: &Catalog, path: &Path, problem: Option<&str>) -> Result<Adde
         let zip = File::open(path).map_err(anyhow::Error::from).and_then(|file| Ok(zip::ZipArchive::new(file)?));
         let zip = zip.with_context(|| format!("cannot read {}", path.display()))?;
         let root = path.with_extension("");
-        let inside =
-            zip.file_names().filter_map(Result::ok).filter(|name| !regex!(r"/$|(^|/)(\.[^/]|__MACOSX)").is_match(name));
+        let inside = zip
+            .file_names()
+            .filter_map(Result::ok)
+            .filter(|name| !regex!(r"/$|(^|/)(\.[^/.]|__MACOSX)").is_match(name));
         let names: BTreeMap<_, _> = inside
             .map(|name| (root.join(name.replace('\\', "/").trim_start_matches('/')), name.into_owned()))
             .collect();

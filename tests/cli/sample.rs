@@ -74,7 +74,10 @@ fn a_flag_that_cannot_apply_is_refused() {
         "eval --release v1 --model openai/a --scenario repair",
         "eval --release v1 --model a",
         "eval --release v1 --answers a --shard 3/2",
+        "eval --release v1 --answers a --shard 1/2 --sbatch=--mem=1G",
         "tests build --out part",
+        "tests build --out part --problem a",
+        "tests build --shard 1/2 --retries 1",
         "status --since 01/02/2025",
     ] {
         bench.run(arguments).exits(2);

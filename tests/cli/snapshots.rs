@@ -104,7 +104,7 @@ proptest! {
         let row = |(id, (statement, tests)): (usize, &(String, std::collections::HashMap<String, String>))| {
             let mut tests: Vec<_> = tests.iter().map(|(input, output)| (&**input, &**output)).collect();
             tests.sort_unstable();
-            problem(&format!("p{id}"), &format!("Do it. {statement}"), &tests)
+            problem(&format!("p{id}"), &format!("{}{statement}", "Print the answer to the input. ".repeat(20)), &tests)
         };
         let given: Vec<_> = problems.iter().enumerate().map(row).collect();
         let bench = Bench::holding(&given);

@@ -67,8 +67,11 @@ pub fn expand_names(spec: &Spec, function: &Function, constraints: &[String], pr
                 let Some(meaning) = known.iter().find(|term| term.contains(['.', '['])) else { continue };
                 let meaning = if meaning.ends_with(".length") {
                     regex!(r"\[[a-z]\]").replace_all(meaning, "[0]")
-                } else {
+                } else if run.start() == 0 {
                     (*meaning).into()
+                } else {
+                    // Inside a sentence it compares an item with something, and names nothing.
+                    continue;
                 };
                 bare.iter().for_each(|bare| {
                     name(bare, if is_less { format!("({meaning} + 1)") } else { meaning.to_string() })
