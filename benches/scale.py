@@ -51,7 +51,9 @@ def growth(folder: Path) -> None:
     for count in (1000, 10_000):
         print(f"{count} problems, with 20 tests of 2 kB each")
         home, rows = folder / str(count), write(folder / "rows", (problem(number, 20, 2000) for number in range(count)))
-        answers = write(folder / "answers", ({"question_id": f"p{n}", "code_list": ["pass"] * 10} for n in range(count)))
+        answers = write(
+            folder / "answers", ({"question_id": f"p{n}", "code_list": ["pass"] * 10} for n in range(count))
+        )
         measure("import", home, "import", rows)
         measure("derive", home, "derive")
         measure("release create", home, "release", "create")

@@ -4,8 +4,9 @@ import json
 import sys
 from pathlib import Path
 
-import datasets
 from livecodebench import benchmarks
+
+import datasets
 
 RECORDS = {
     "generation": benchmarks.CodeGenerationProblem,
