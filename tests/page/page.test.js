@@ -71,6 +71,7 @@ test("filters and sorting live in the address", async () => {
 test("a phone needs no sideways scrolling of the page", async () => {
   const page = await open(browser, "made-up.html", { viewport: { width: 375, height: 700 } });
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
+  assert.ok(await page.$eval("#controls", (card) => card.scrollWidth <= card.clientWidth));
 });
 
 test("names, titles and programs stay text, and programs need --details", async () => {
