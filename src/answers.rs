@@ -4,16 +4,29 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::input::{Id, Records};
 use crate::problem::{Prediction, Scenario, id_key};
+use crate::progress::warn;
 use crate::util::{digest, regex};
 
 pub struct Answers {
     /// By the id's key.
     pub rows: BTreeMap<String, Answer>,
+    pub exported: Option<Exported>,
+}
+
+/// What `run export` adds to a row, so that the run comes back as ours.
+#[derive(Clone, Deserialize)]
+pub struct Exported {
+    pub model: String,
+    pub scenario: Scenario,
+    pub cot: bool,
+    pub cutoff: Option<NaiveDate>,
+    pub model_tests: bool,
 }
 
 pub struct Answer {
@@ -40,6 +53,7 @@ struct Row {
     output_list: Option<Vec<Value>>,
     original_code_list: Option<Vec<Value>>,
     graded_list: Option<Vec<bool>>,
+    contestbench: Option<Exported>,
 }
 
 fn texts(list: Vec<Value>) -> Vec<String> {
@@ -55,10 +69,24 @@ fn texts(list: Vec<Value>) -> Vec<String> {
 impl Answers {
     /// With `raw`, the replies are taken even where the file has answers that were extracted from them.
     pub fn read(path: &Path, scenario: Scenario, raw: bool) -> Result<Self> {
-        let mut rows = BTreeMap::new();
+        let (mut rows, mut exported) = (BTreeMap::new(), None);
         for record in Records::open(path)? {
             let record = record?;
             let row: Row = record.parse()?;
+            let own = match (&row.contestbench, &row.pred_list, &row.code_list) {
+                (Some(run), ..) => run.scenario,
+                (_, Some(_), None) if row.test_id.is_some() => Scenario::OutputPrediction,
+                (_, Some(_), None) if scenario.asks_for_programs() => Scenario::Execution,
+                _ => scenario,
+            };
+            ensure!(own == scenario, "{}: it is an answer for --scenario {own}, not {scenario}", record.place);
+            if rows.is_empty() && scenario == Scenario::Generation && row.original_code_list.is_some() {
+                warn(format_args!(
+                    "{} holds repairs, which are taken as first tries without --scenario repair",
+                    path.display()
+                ));
+            }
+            exported = row.contestbench;
             let (id, key, extracted, list) = match scenario {
                 Scenario::Generation | Scenario::Repair => (row.question_id, "question_id", row.code_list, "code_list"),
                 Scenario::Execution => (row.id, "id", row.pred_list, "pred_list"),
@@ -88,7 +116,7 @@ impl Answers {
             }
         }
         ensure!(!rows.is_empty(), "{} holds no answers", path.display());
-        Ok(Self { rows })
+        Ok(Self { rows, exported })
     }
 
     pub fn digest(&self) -> String {

@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{
-    Build, Case, Checker, Content, Difficulty, Flag, Helpers, Lack, Language, Origin, Platform, Problem, Role,
-    Selection, Test, TestSummary, id_key,
+    Build, Case, Checker, Content, Difficulty, Evidence, Flag, Helpers, Lack, Language, Origin, Platform, Problem,
+    Role, Selection, Test, TestSummary, id_key,
 };
 use crate::sources::Sources;
 use crate::statement::read_prose;
@@ -37,6 +37,12 @@ pub struct Item {
     pub place: Option<Place>,
     /// Examples first. Withdrawn and repeated tests are not among them.
     pub tests: Vec<TestRef>,
+    /// The digests of the tests that an erratum withdraws.
+    withdrawn: Vec<String>,
+    /// Each example's place on the page, which withdrawing another does not change.
+    pub example_numbers: Vec<usize>,
+    /// What an imported row says of its tests.
+    imported_evidence: Option<Evidence>,
     pub build: Option<Build>,
     pub helpers: Helpers,
     pub model_written: Vec<Role>,
@@ -103,6 +109,23 @@ impl<'a> Catalog<'a> {
         self.ids.iter().find(|held| held.eq_ignore_ascii_case(&key)).map(|id| self.item(id)).transpose()
     }
 
+    /// The operator's errata that correct nothing, as after a slip of the hand.
+    pub fn idle_errata(&self) -> Result<Vec<String>> {
+        let mut idle = Vec::new();
+        for (id, erratum) in self.sources.errata.own() {
+            let Some(item) = self.find(id)? else {
+                idle.push(format!("the erratum [{id}] names no problem of the store"));
+                continue;
+            };
+            let unmatched =
+                erratum.test_digests().filter(|named| !item.withdrawn.iter().any(|test| test.starts_with(*named)));
+            idle.extend(
+                unmatched.map(|named| format!("the erratum [{id}] withdraws {named}, which is none of its tests")),
+            );
+        }
+        Ok(idle)
+    }
+
     pub fn item(&self, id: &str) -> Result<Item> {
         let imported = self.store.imported(id)?;
         let collected = self.store.collected(id)?;
@@ -117,16 +140,17 @@ impl<'a> Catalog<'a> {
         // Practice sets borrow old problems, and would make them look fresh. Regular rounds share only new ones.
         appearances.retain(|(contest, entry)| entry.borrowed_from.is_none() || source.contests.takes(contest));
         content.rating = content.rating.or_else(|| appearances.iter().find_map(|(_, entry)| entry.rating.clone()));
+        let imported_evidence = imported.as_ref().and_then(|row| row.evidence.clone());
         let mut place = imported.map(|row| Place {
             contest: row.contest,
             date: row.date,
             link: row.link,
             difficulty: row.difficulty,
-            provisional: false,
+            provisional: row.provisional,
         });
         if let Some((contest, entry)) = appearances.first() {
             let (difficulty, provisional) = match (source.band(content.rating.as_ref(), contest, &entry.label), place) {
-                ((_, true), Some(imported)) => (imported.difficulty, false),
+                ((_, true), Some(imported)) => (imported.difficulty, imported.provisional),
                 (band, _) => band,
             };
             let link = format!("{}{}", platform.site(), entry.path);
@@ -134,17 +158,19 @@ impl<'a> Catalog<'a> {
         }
 
         let erratum = self.sources.errata.of(id);
-        let withdrawn = |origin, digest: &str| erratum.is_some_and(|erratum| erratum.withdraws_test(origin, digest));
-        if let Some(erratum) = erratum {
-            erratum.correct(&mut content);
-            content.examples.retain(|example| !withdrawn(Origin::Example, &example.digest()));
-        }
+        erratum.iter().for_each(|erratum| erratum.correct(&mut content));
+        let is_withdrawn =
+            |test: &TestRef| erratum.is_some_and(|erratum| erratum.withdraws_test(test.origin, &test.digest));
+        let example = |case: &Case| TestRef { origin: Origin::Example, digest: case.digest() };
+        let (withdrawn, mut tests): (Vec<_>, Vec<_>) =
+            content.examples.iter().map(example).chain(self.store.test_refs(id)?).partition(is_withdrawn);
+        let mut seen = HashSet::new();
+        tests.retain(|test| seen.insert(test.digest.clone()));
+        let (examples, example_numbers) =
+            content.examples.into_iter().zip(0..).filter(|(case, _)| !is_withdrawn(&example(case))).unzip();
+        content.examples = examples;
         let mut helpers = erratum.map(|erratum| erratum.helpers.clone()).unwrap_or_default();
         let model_written = take_assists(self.store.assists(id)?, &mut content, &mut helpers);
-        let examples = content.examples.iter().map(|case| TestRef { origin: Origin::Example, digest: case.digest() });
-        let mut tests: Vec<_> = examples.chain(self.store.test_refs(id)?).collect();
-        let mut seen = HashSet::new();
-        tests.retain(|test| !withdrawn(test.origin, &test.digest) && seen.insert(test.digest.clone()));
         content.flags.remove(&Flag::NoExamples);
         content.flags.extend(tests.is_empty().then_some(Flag::NoExamples));
 
@@ -173,6 +199,9 @@ impl<'a> Catalog<'a> {
             content,
             place,
             tests,
+            withdrawn: withdrawn.into_iter().map(|test| test.digest).collect(),
+            example_numbers,
+            imported_evidence,
             build,
             helpers,
             model_written,
@@ -260,7 +289,10 @@ impl Item {
                 .build
                 .as_ref()
                 .and_then(|build| build.evidence.clone())
-                .filter(|_| self.has_tests(Origin::Generated)),
+                .filter(|_| self.has_tests(Origin::Generated))
+                .into_iter()
+                .chain(self.imported_evidence.clone().filter(|_| self.has_tests(Origin::Imported)))
+                .max_by_key(|evidence| evidence.model_written),
         })
     }
 }

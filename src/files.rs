@@ -36,6 +36,20 @@ pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut (dyn Write + Send)) -> Res
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Like [`replace`], with gzip or zstd if the name ends in `.gz` or `.zst`.
+pub fn replace_compressed(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    fn buffered<W: Write>(out: W, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<W> {
+        let mut out = BufWriter::new(out);
+        fill(&mut out)?;
+        Ok(out.into_inner().map_err(io::IntoInnerError::into_error)?)
+    }
+    replace(path, |out| match path.extension().and_then(|end| end.to_str()) {
+        Some("gz") => Ok(buffered(flate2::write::GzEncoder::new(out, Default::default()), fill)?.finish().map(drop)?),
+        Some("zst") => Ok(buffered(zstd::Encoder::new(out, 3)?, fill)?.finish().map(drop)?),
+        _ => fill(out),
+    })
+}
+
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     replace(path, |out| {
         serde_json::to_writer_pretty(&mut *out, value)?;

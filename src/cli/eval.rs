@@ -158,8 +158,13 @@ impl Args {
         let source =
             answers.as_ref().map(Source::File).or(model.as_ref().map(|(client, _)| Source::Model(client, &prompt)));
         let is_repair = self.scenario == Scenario::Repair;
-        let name =
-            self.name.clone().or(self.modelling.model.clone()).or(self.answers.as_deref().map(Answers::model_name));
+        let exported = answers.as_ref().and_then(|answers| answers.exported.as_ref());
+        ensure!(
+            exported.is_none_or(|run| run.cot == self.cot),
+            Usage("--cot must be as it was in the exported run".to_owned())
+        );
+        let name = self.name.clone().or(self.modelling.model.clone()).or(exported.map(|run| run.model.clone()));
+        let name = name.or(self.answers.as_deref().map(Answers::model_name));
         let (Some(source), Some(name)) = (source, name) else { bail!(Usage("name --model or --answers".to_owned())) };
         let asking = model.as_ref().map(|(_, sampling)| Asking {
             prompt: prompt.digest(),
@@ -180,13 +185,19 @@ impl Args {
             // A model's run keeps its folder from release to release, so that its replies are used again.
             let graded =
                 answers.as_ref().map(|answers| (answers.digest(), &release.digest, &selection, self.limit, limits));
+            let earlier_at = self.from_run.as_ref().and_then(|path| path.canonicalize().ok());
             let name = regex!(r"[^A-Za-z0-9_-]+").replace_all(&identity.model, "-");
             home.runs().join(format!(
                 "{name}-{}-{}",
                 self.scenario,
-                &digest([to_json(&(&identity, graded, &self.from_run))])[..8]
+                &digest([to_json(&(&identity, graded, earlier_at))])[..8]
             ))
         });
+        // A cutoff that was forgotten on resuming would let the model be ranked.
+        let cutoff = self
+            .cutoff
+            .or_else(|| Run::open(&out).ok()?.summary.conditions.cutoff)
+            .or(exported.and_then(|run| run.cutoff));
         let limit = self.limit.map(|limit| limit as usize);
         let evaluation = Evaluation {
             release: &release,
@@ -196,7 +207,7 @@ impl Args {
             style,
             source,
             earlier: earlier.as_ref(),
-            cutoff: self.cutoff,
+            cutoff,
             out,
         };
         // The host that submits need not be able to judge.

@@ -67,7 +67,7 @@ enum Command {
     Parse(parse::Args),
     /// Read LiveCodeBench dataset files into the store
     Import(import::Args),
-    /// Add reference solutions
+    /// Add, list and remove reference solutions
     #[command(subcommand)]
     Solutions(solutions::Command),
     /// Build, attach and measure hidden tests

@@ -25,7 +25,7 @@ pub struct Modelling {
     /// A cap on each reply's tokens [default: as high as the server allows]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), requires = "model")]
     max_tokens: Option<u64>,
-    /// How hard a reasoning model thinks, in its provider's words
+    /// How hard a reasoning model thinks, in its provider's words; for Claude and Gemini, also a number of tokens
     #[arg(long, value_name = "LEVEL", requires = "model")]
     reasoning_effort: Option<String>,
     /// End a reply at this text; may be repeated

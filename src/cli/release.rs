@@ -98,9 +98,10 @@ impl Command {
                 }
                 let counts = lists.map(|(what, changes)| format!("{} {what}", changes.len())).join(", ");
                 say!(
-                    "problems: {counts}; derived items: {} added, {} withdrawn",
+                    "problems: {counts}; derived items: {} added, {} withdrawn, {} corrected",
                     diff.items_added,
-                    diff.items_withdrawn
+                    diff.items_withdrawn,
+                    diff.items_corrected
                 );
             }
             Self::Export { release, format, scenario, out, selection } => {
@@ -116,7 +117,12 @@ impl Command {
 pub fn print_created(Created { name, is_new, counts, .. }: &Created) -> Result<()> {
     let what = if *is_new { format!("released {name}") } else { format!("nothing has changed since {name}") };
     let (problems, tests) = (counted(counts.problems, "problem"), counted(counts.tests, "test"));
-    say!("{what}: {problems} ({} with examples only), {tests}, {} left out", counts.examples_only, counts.left_out);
+    say!(
+        "{what}: {problems} ({} with examples only), {tests}, {}, {} left out",
+        counts.examples_only,
+        counted(counts.execution + counts.output_prediction, "derived item"),
+        counts.left_out
+    );
     Ok(())
 }
 

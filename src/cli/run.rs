@@ -34,6 +34,9 @@ impl Command {
             .context("the statements come from the run's release, which --release can name")?;
         let rows = run::export(&path, &run, &release, &out)?;
         note(format_args!("wrote {} to {}", counted(rows, "row"), out.display()));
+        if !out.to_string_lossy().ends_with("_eval_all.json") {
+            note("in a folder, `score` finds only files that are named *_eval_all.json");
+        }
         Ok(Done::Fully)
     }
 }

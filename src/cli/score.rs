@@ -87,6 +87,8 @@ impl Args {
         let mut rows = Vec::new();
         for score in field {
             let notes = [
+                score.repair_rate.map(|rate| format!("repair rate {rate:.1}")),
+                (self.after_cutoff && score.cutoff.is_none()).then(|| "--after-cutoff needs its cutoff".to_owned()),
                 (score.overlaps_cutoff == Some(true)).then(|| "overlaps its cutoff".to_owned()),
                 (score.coverage < 1.0).then(|| format!("covers {}%", (100.0 * score.coverage).floor())),
                 score
@@ -129,7 +131,7 @@ impl Args {
         say!("{}", scenario_name(field[0].scenario, field[0].cot));
         output::table(&header.collect::<Vec<_>>(), &rows)?;
         if field.iter().any(|score| score.across_origins) {
-            say!("* ranked across origins, whose prompts, tests and graders differ");
+            say!("* ranked across origins or releases, whose prompts, tests or graders differ");
         }
         say!("");
         Ok(())
@@ -148,7 +150,7 @@ impl Args {
             value.map(|value| value.to_string()).unwrap_or_default()
         }
         let mut csv = csv::Writer::from_writer(Vec::new());
-        let header = "model scenario cot group problems pass_at_1 low high rank across_origins coverage model_tests cutoff overlaps_cutoff origin source";
+        let header = "model scenario cot group problems pass_at_1 low high rank across_origins coverage model_tests cutoff overlaps_cutoff origin source repair_rate";
         csv.write_record(header.split(' ').map(str::to_owned).chain(self.k.iter().map(|k| format!("pass_at_{k}"))))?;
         for score in scores {
             for (place, (group, estimate)) in
@@ -171,8 +173,13 @@ impl Args {
                     score.coverage.to_string(),
                     score.model_tests.to_string(),
                 ];
-                let source =
-                    [cell(score.cutoff), cell(score.overlaps_cutoff), score.origin.to_string(), text(&score.source)];
+                let source = [
+                    cell(score.cutoff),
+                    cell(score.overlaps_cutoff),
+                    score.origin.to_string(),
+                    text(&score.source),
+                    cell(score.repair_rate.filter(|_| place == 0)),
+                ];
                 csv.write_record(
                     own.into_iter()
                         .chain(standing)

@@ -23,8 +23,10 @@ pub struct Slurm {
 impl Slurm {
     /// `release` must name the same release for as long as the jobs wait.
     pub fn submit(&self, parts: u32, evaluation: &Evaluation, release: &str, json: bool) -> Result<Done> {
-        let mut arguments = without(std::env::args_os().skip(1), &["--slurm", "--sbatch", "--out", "--release"]);
+        let mut arguments =
+            without(std::env::args_os().skip(1), &["--slurm", "--sbatch", "--out", "--release", "--cutoff"]);
         arguments.push(format!("--release={release}").into());
+        arguments.extend(evaluation.cutoff.map(|cutoff| format!("--cutoff={cutoff}").into()));
         let jobs = run::submit(evaluation, parts, &arguments, &self.sbatch)?;
         if json {
             output::json(&json!({ "array": jobs.array, "merge": jobs.merge, "run": evaluation.out }))?;

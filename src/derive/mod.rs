@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use crate::catalog::{Catalog, Item};
 use crate::judge::{Judge, Worker};
-use crate::problem::{About, Ask, Case, Language, Problem, Question, Scenario, Selection, Solution};
+use crate::problem::{About, Ask, Case, Content, Language, Problem, Question, Scenario, Selection, Solution};
 use crate::progress::{Progress, warn};
+use crate::store::Store;
 use crate::util::{digest, to_json};
 
 /// Raise it when a change here should derive every store's items again.
@@ -28,6 +29,7 @@ pub struct Derived {
 
 struct Job {
     problem: Problem,
+    example_numbers: Vec<usize>,
     basis: String,
     /// Each with whether it is known to pass every test.
     solutions: Vec<(Solution, bool)>,
@@ -43,7 +45,7 @@ pub fn derive(catalog: &Catalog, judge: &Judge, selection: &Selection) -> Result
     });
     let work =
         |worker: &mut Worker, job: Job| Ok((execution::items(worker, &job.problem, &job.solutions, &job.tests), job));
-    judge.spread(jobs, work, |(executions, Job { problem, basis, .. })| {
+    judge.spread(jobs, work, |(executions, Job { problem, example_numbers, basis, .. })| {
         progress.advance(1);
         match executions {
             Ok(executions) => {
@@ -55,7 +57,11 @@ pub fn derive(catalog: &Catalog, judge: &Judge, selection: &Selection) -> Result
                 catalog.store.put_derived(
                     &problem.id,
                     &basis,
-                    &executions.into_iter().chain(prediction::items(&problem)).map(question).collect::<Vec<_>>(),
+                    &executions
+                        .into_iter()
+                        .chain(prediction::items(&problem, &example_numbers))
+                        .map(question)
+                        .collect::<Vec<_>>(),
                 )?;
             }
             Err(error) => {
@@ -66,8 +72,19 @@ pub fn derive(catalog: &Catalog, judge: &Judge, selection: &Selection) -> Result
         Ok(())
     })?;
     let held = catalog.store.questions()?;
-    let execution = held.iter().filter(|question| question.scenario() == Scenario::Execution).count();
+    let execution = held.iter().filter(|(question, _)| question.scenario() == Scenario::Execution).count();
     Ok(Derived { unchanged, execution, output_prediction: held.len() - execution, ..derived })
+}
+
+/// The start of a derivation's basis. Items that were derived under another wording may be wrong, and not just old.
+fn wording(problem: &Problem) -> String {
+    let Content { statement, starter_code, examples, checker, .. } = &problem.content;
+    digest([to_json(&(statement, starter_code, examples, checker))])
+}
+
+/// Whether the problem was corrected after its items were derived.
+pub fn is_stale(store: &Store, problem: &Problem) -> Result<bool> {
+    Ok(store.derivation(&problem.id)?.is_some_and(|basis| !basis.starts_with(&wording(problem))))
 }
 
 fn job(catalog: &Catalog, item: &Item) -> Result<Option<Job>> {
@@ -76,11 +93,8 @@ fn job(catalog: &Catalog, item: &Item) -> Result<Option<Job>> {
     solutions.retain(|solution| {
         problem.content.function.is_some() && solution.language == Language::Python && !solution.wrong
     });
-    let basis = digest(
-        [to_json(&(METHOD, &problem.content, &problem.tests))]
-            .into_iter()
-            .chain(solutions.iter().map(Solution::digest)),
-    );
+    let rest = [to_json(&(METHOD, &problem.tests))].into_iter().chain(solutions.iter().map(Solution::digest));
+    let basis = wording(&problem) + &digest(rest);
     if catalog.store.derivation(&item.id)?.is_some_and(|held| held == basis) {
         return Ok(None);
     }
@@ -91,10 +105,6 @@ fn job(catalog: &Catalog, item: &Item) -> Result<Option<Job>> {
         .take(if solutions.is_empty() { 0 } else { usize::MAX })
         .map(|test| Ok(test?.case))
         .collect::<Result<_>>()?;
-    let solutions = solutions
-        .into_iter()
-        .map(|solution| (is_verified(&solution), solution))
-        .map(|(known, solution)| (solution, known))
-        .collect();
-    Ok(Some(Job { problem, basis, solutions, tests }))
+    let solutions = solutions.iter().map(|solution| (solution.clone(), is_verified(solution))).collect();
+    Ok(Some(Job { problem, example_numbers: item.example_numbers.clone(), basis, solutions, tests }))
 }

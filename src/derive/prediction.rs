@@ -7,7 +7,8 @@ use crate::util::regex;
 /// Of an input, and of an output.
 const MOST_BYTES: usize = 1000;
 
-pub fn items(problem: &Problem) -> Vec<(String, Ask)> {
+/// `numbers` has each example's place on its page.
+pub fn items(problem: &Problem, numbers: &[usize]) -> Vec<(String, Ask)> {
     let content = &problem.content;
     let statement = without_examples(&content.statement);
     // `assert f(input) == output` says nothing of an argument that was changed, or of a tree.
@@ -42,7 +43,7 @@ pub fn items(problem: &Problem) -> Vec<(String, Ask)> {
             && !example.output.trim().is_empty()
             && !is_worked_in(&statement, &example.input)
     };
-    content.examples.iter().enumerate().filter(is_fair).map(item).collect()
+    numbers.iter().copied().zip(&content.examples).filter(is_fair).map(item).collect()
 }
 
 /// A statement may illustrate itself with the very input of an example.

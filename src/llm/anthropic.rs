@@ -16,14 +16,18 @@ impl Protocol for Anthropic {
 
     fn request(&self, name: &str, wording: &Wording, prompt: &str) -> (String, Value) {
         let sampling = &wording.sampling;
+        let thinking = sampling.thinking().map(|thinking| match thinking {
+            Ok(tokens) => json!({ "type": "enabled", "budget_tokens": tokens }),
+            Err(_) => json!({ "type": "adaptive" }),
+        });
         let body = json!({
             "model": name,
             "messages": [{ "role": "user", "content": prompt }],
             "max_tokens": sampling.max_tokens,
             "temperature": sampling.temperature,
             "top_p": sampling.top_p,
-            "thinking": sampling.reasoning_effort.as_ref().map(|_| json!({ "type": "adaptive" })),
-            "output_config": sampling.reasoning_effort.as_ref().map(|effort| json!({ "effort": effort })),
+            "thinking": thinking,
+            "output_config": sampling.thinking().and_then(Result::err).map(|level| json!({ "effort": level })),
             "stop_sequences": sampling.stop,
             "stream": wording.stream.then_some(true),
         });

@@ -42,8 +42,8 @@ pub struct Client {
     transport: Transport,
     limiter: Option<DefaultDirectRateLimiter>,
     may_lower_cap: bool,
-    /// With what has been changed in it.
-    wording: Mutex<(Wording, Vec<String>)>,
+    /// The last that was answered.
+    wording: Mutex<Wording>,
     has_replied: AtomicBool,
 }
 
@@ -100,11 +100,12 @@ impl Client {
             stream_usage: true,
             max_completion_tokens,
             cap_renamed: false,
+            changes: Vec::new(),
         };
         Ok(Self {
             missing_key: variables.into_iter().next().filter(|_| key.is_none() && transport.base_url.is_none()),
             limiter: transport.rate.map(|rate| net::pace(Duration::from_secs_f64(1.0 / rate))).transpose()?,
-            wording: Mutex::new((wording, Vec::new())),
+            wording: Mutex::new(wording),
             has_replied: AtomicBool::new(false),
             protocol,
             name,
@@ -115,14 +116,14 @@ impl Client {
         })
     }
 
-    /// What had to be changed for the server to answer.
-    pub fn adjustments(&self) -> Vec<String> {
-        lock(&self.wording).1.clone()
+    /// Says that this model has answered these settings before, so a refusal is about one prompt.
+    pub fn trust(&self) {
+        self.has_replied.store(true, Relaxed);
     }
 
     /// The address and body that would be sent. The key is in neither.
     pub fn preview(&self, prompt: &str) -> Value {
-        let (url, body) = self.request(&lock(&self.wording).0, prompt);
+        let (url, body) = self.request(&lock(&self.wording), prompt);
         json!({ "url": url, "body": body })
     }
 
@@ -185,29 +186,33 @@ impl Client {
     /// An error means that no other request would do better.
     async fn ask(&self, http: &reqwest::Client, prompt: &str, stopped: &AtomicBool) -> Result<Asked> {
         let (mut retries, mut backoff) = (self.transport.retries, Duration::from_millis(500));
+        let (mut wording, mut fitted_cap) = (lock(&self.wording).clone(), None);
         loop {
-            let (wording, is_first) = (lock(&self.wording).0.clone(), !self.has_replied.load(Relaxed));
-            let (url, body) = self.request(&wording, prompt);
+            let is_first = !self.has_replied.load(Relaxed);
+            let mut sent = wording.clone();
+            sent.sampling.max_tokens = fitted_cap.or(sent.sampling.max_tokens);
+            let (url, body) = self.request(&sent, prompt);
             let (cause, asked) = match self.send(http, &url, &body).await {
                 Ok(reply) => {
-                    self.has_replied.store(true, Relaxed);
-                    return Ok(Ok(Reply {
-                        text: self.redacted(&reply.text),
-                        reasoning: self.redacted(&reply.reasoning),
-                        ..reply
-                    }));
+                    self.adopt(&wording);
+                    let (text, reasoning) = (self.redacted(&reply.text), self.redacted(&reply.reasoning));
+                    return Ok(Ok(Reply { text, reasoning, adjustments: wording.changes, ..reply }));
                 }
                 Err(Failure::Refused(status, said)) => {
-                    let (cause, is_about_wording) = (
-                        self.redacted(&format!("{url}: HTTP {status}: {said}")),
-                        matches!(status.as_u16(), 400 | 413 | 422),
-                    );
-                    // One long prompt must not change how all the others are asked.
-                    match is_about_wording {
-                        true if is_first && self.adapt(&wording, &said) => continue,
-                        true if !is_first || said.contains("context") => return Ok(Err(cause)),
-                        _ => bail!(cause),
+                    let cause = self.redacted(&format!("{url}: HTTP {status}: {said}"));
+                    if !matches!(status.as_u16(), 400 | 413 | 422) || refusals::is_about_the_key(&said) {
+                        bail!(cause);
+                    } else if !refusals::is_about_the_prompt(&said) {
+                        if refusals::adapt(&mut wording, &said, self.may_lower_cap) {
+                            continue;
+                        }
+                        anyhow::ensure!(!is_first, cause);
+                    } else if let Some(cap) = refusals::lower_cap(&sent, &said).filter(|_| self.may_lower_cap) {
+                        // A long prompt leaves less room, which says nothing of the other prompts.
+                        fitted_cap = Some(cap);
+                        continue;
                     }
+                    return Ok(Err(cause));
                 }
                 Err(Failure::Unreachable(cause)) if is_first => bail!("cannot reach {url}: {cause}"),
                 Err(Failure::Unreachable(cause)) => (cause, None),
@@ -229,16 +234,14 @@ impl Client {
         }
     }
 
-    /// Whether the wording is now another than the one that was refused.
-    fn adapt(&self, refused: &Wording, said: &str) -> bool {
-        let (wording, changes) = &mut *lock(&self.wording);
-        if wording == refused {
-            changes.extend(
-                refusals::adapt(wording, said, self.may_lower_cap)
-                    .inspect(|change| warn(format_args!("{}: {change}", self.name))),
-            );
+    /// Later requests start from a wording that was answered.
+    fn adopt(&self, answered: &Wording) {
+        self.trust();
+        let mut shared = lock(&self.wording);
+        if let Some(new) = answered.changes.get(shared.changes.len()..).filter(|new| !new.is_empty()) {
+            new.iter().for_each(|change| warn(format_args!("{}: {change}", self.name)));
+            *shared = answered.clone();
         }
-        wording != refused
     }
 
     /// Servers quote a key that they reject. A short one is a placeholder, and may be any word.
@@ -294,7 +297,12 @@ impl Client {
             }
             let event: Value = serde_json::from_str(event).context("the reply is not JSON")?;
             for event in event.as_array().map_or(std::slice::from_ref(&event), Vec::as_slice) {
-                if !event["error"].is_null() || event["choices"][0]["finish_reason"] == "error" {
+                let reason =
+                    event["choices"][0]["finish_reason"].as_str().or(event["candidates"][0]["finishReason"].as_str());
+                // The server gave up, and the model did not.
+                let is_broken_off = regex!(r"(?i)^(?:error|abort|cancel|insufficient_system_resource|other$)")
+                    .is_match(reason.unwrap_or_default());
+                if !event["error"].is_null() || is_broken_off {
                     bail!("the reply holds an error: {}", excerpt(&self.redacted(&event.to_string()), 300));
                 }
                 finished |= self.protocol.read(event, &mut reply);

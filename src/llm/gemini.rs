@@ -13,11 +13,15 @@ impl Protocol for Gemini {
 
     fn request(&self, name: &str, wording: &Wording, prompt: &str) -> (String, Value) {
         let sampling = &wording.sampling;
+        let thinking = sampling.thinking().map(|thinking| match thinking {
+            Ok(tokens) => json!({ "thinkingBudget": tokens }),
+            Err(level) => json!({ "thinkingLevel": level }),
+        });
         let config = json!({
             "temperature": sampling.temperature,
             "topP": sampling.top_p,
             "maxOutputTokens": sampling.max_tokens,
-            "thinkingConfig": sampling.reasoning_effort.as_ref().map(|effort| json!({ "thinkingLevel": effort })),
+            "thinkingConfig": thinking,
             "stopSequences": sampling.stop,
         });
         let method = if wording.stream { "streamGenerateContent?alt=sse" } else { "generateContent" };

@@ -39,6 +39,9 @@ pub struct Reply {
     /// It ended at the cap on tokens.
     pub cut_off: bool,
     pub tokens: Tokens,
+    /// What had to be changed in the request for the server to answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adjustments: Vec<String>,
 }
 
 /// As the provider counts them. Reasoning is part of the output.
@@ -49,7 +52,7 @@ pub struct Tokens {
 }
 
 /// How one request is worded, after what the server has refused so far.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 struct Wording {
     sampling: Sampling,
     stream: bool,
@@ -58,6 +61,8 @@ struct Wording {
     /// OpenAI's newer name for the cap.
     max_completion_tokens: bool,
     cap_renamed: bool,
+    /// How it differs from what the operator asked for, in words.
+    changes: Vec<String>,
 }
 
 /// One provider's way of asking and answering.
@@ -78,6 +83,11 @@ impl Sampling {
     fn provider(&self) -> Result<(&str, &str)> {
         let parts = self.model.split_once('/').filter(|(provider, name)| !provider.is_empty() && !name.is_empty());
         parts.with_context(|| Usage(format!("--model {} must be provider/name, as in openai/gpt-4o", self.model)))
+    }
+
+    /// Older Claude and Gemini models take a number of tokens to think with, and newer ones a level.
+    fn thinking(&self) -> Option<Result<u64, &str>> {
+        self.reasoning_effort.as_deref().map(|effort| effort.parse().map_err(|_| effort))
     }
 
     /// Any other provider is taken to speak OpenAI's protocol.

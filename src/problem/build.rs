@@ -40,7 +40,8 @@ pub enum Lack {
     /// The references answer this input differently, with no clear majority.
     Agreement {
         input: String,
-        answers: Vec<String>,
+        /// Each with the digest of a solution that gives it.
+        answers: Vec<(String, String)>,
     },
 }
 
@@ -65,7 +66,11 @@ impl std::fmt::Display for Lack {
                     formatter,
                     "on the input {} the references answer {}",
                     shown(input),
-                    answers.iter().map(shown).collect::<Vec<_>>().join(" and ")
+                    answers
+                        .iter()
+                        .map(|(answer, by)| format!("{} (solution {by:.12})", shown(answer)))
+                        .collect::<Vec<_>>()
+                        .join(" and ")
                 )
             }
         }

@@ -121,6 +121,13 @@ impl Prediction {
 }
 
 impl Question {
+    /// A checker program needs the input in a form that an output-prediction item does not give it.
+    pub fn set_checker(&mut self, checker: &Checker) {
+        if let (Ask::OutputPrediction(item), false) = (&mut self.ask, matches!(checker, Checker::Program { .. })) {
+            item.checker = checker.clone();
+        }
+    }
+
     pub fn scenario(&self) -> Scenario {
         match self.ask {
             Ask::Execution(_) => Scenario::Execution,

@@ -10,12 +10,13 @@ use super::manifest::{Counts, content_digest, tests_file};
 use super::writer::Writer;
 use super::{Folder, versions};
 use crate::catalog::Catalog;
-use crate::files;
 use crate::home::Home;
 use crate::problem::{About, Problem, Question, Selection, id_key};
 use crate::progress::{Progress, warn};
 use crate::sources::Sources;
 use crate::store::Store;
+use crate::util::some_of;
+use crate::{derive, files};
 
 const DRAFT: &str = ".draft";
 
@@ -39,6 +40,7 @@ pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selecti
     let _lock = files::wait_for_lock(&home.releases().join(".lock"))?;
     let _snapshot = store.snapshot()?;
     let catalog = Catalog::new(store, sources)?;
+    catalog.idle_errata()?.iter().for_each(warn);
     let (mut problems, mut left_out) = (Vec::new(), Vec::new());
     for item in catalog.selected(selection) {
         let item = item?;
@@ -93,8 +95,20 @@ pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selecti
 fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Result<Vec<Question>> {
     let released: HashMap<_, _> = problems.iter().map(|problem| (id_key(&problem.id), problem)).collect();
     let known: HashSet<_> = store.ids()?.iter().map(|id| id_key(id)).collect();
-    let placed = |Question { about, ask }| match released.get(&id_key(&about.problem)) {
-        Some(problem) => Some(Question { about: About { id: about.id, model_tests: false, ..problem.about() }, ask }),
+    let mut stale = Vec::new();
+    for problem in problems {
+        stale.extend(derive::is_stale(store, problem)?.then_some(&problem.id));
+    }
+    if !stale.is_empty() {
+        warn(format_args!("the derived items of {} are out of date and left out: run `derive`", some_of(&stale)));
+    }
+    let placed = |(Question { about, ask }, is_derived)| match released.get(&id_key(&about.problem)) {
+        Some(problem) if is_derived && stale.contains(&&problem.id) => None,
+        Some(problem) => {
+            let mut question = Question { about: About { id: about.id, model_tests: false, ..problem.about() }, ask };
+            question.set_checker(&problem.content.checker);
+            Some(question)
+        }
         None if known.contains(&id_key(&about.problem)) => None,
         None => selection.has(about.platform, about.date, about.difficulty).then_some(Question { about, ask }),
     };

@@ -18,6 +18,7 @@ pub struct Diff {
     /// Of execution and output-prediction items.
     pub items_added: usize,
     pub items_withdrawn: usize,
+    pub items_corrected: usize,
 }
 
 #[derive(Serialize)]
@@ -62,15 +63,13 @@ pub fn diff(before: &Release, after: &Release) -> Result<Diff> {
         let why = is_out.get(key).cloned().unwrap_or_else(|| format!("{} does not hold it", after.name));
         diff.withdrawn.push(Change { id: before.problems[*place].id.clone(), why });
     }
-    let ids = |release: &Release| {
-        release
-            .questions
-            .iter()
-            .map(|question| (question.scenario(), question.about.id.clone()))
-            .collect::<std::collections::BTreeSet<_>>()
-    };
-    let (old, new) = (ids(before), ids(after));
-    Ok(Diff { items_added: new.difference(&old).count(), items_withdrawn: old.difference(&new).count(), ..diff })
+    let [old, new] = [before, after].map(|release| {
+        let asks = release.questions.iter().map(|question| ((question.scenario(), &question.about.id), &question.ask));
+        asks.collect::<BTreeMap<_, _>>()
+    });
+    let shared = new.keys().filter(|id| old.contains_key(*id)).count();
+    let items_corrected = new.iter().filter(|(id, ask)| old.get(*id).is_some_and(|earlier| earlier != *ask)).count();
+    Ok(Diff { items_added: new.len() - shared, items_withdrawn: old.len() - shared, items_corrected, ..diff })
 }
 
 fn corrections(before: &Problem, after: &Problem) -> String {

@@ -9,8 +9,8 @@ use super::livecodebench::Metadata;
 use super::{Release, archive, parquet, questions};
 use crate::files;
 use crate::problem::{About, Origin, Problem, Question, Scenario, Selection};
-use crate::progress::{Progress, note};
-use crate::util::{counted, to_json};
+use crate::progress::{Progress, note, warn};
+use crate::util::{counted, some_of, to_json};
 
 pub const NOTICE: &str = include_str!("notice.md");
 
@@ -55,6 +55,11 @@ pub fn export(
         .collect();
     ensure!(!items.is_empty(), "there is nothing to export: {}", release.describe());
     release.check_tests(problems.iter().copied())?;
+    let lossy = questions.iter().filter(|question| format != Format::Archive && questions::loses_checker(question));
+    let lossy: Vec<_> = lossy.map(|question| &question.about.id).collect();
+    if !lossy.is_empty() {
+        warn(format_args!("this format has no room for the checker of {}; an archive keeps it", some_of(&lossy)));
+    }
 
     let progress = Progress::new("exporting", Some(items.len()));
     let rows = problems
@@ -66,7 +71,7 @@ pub fn export(
         Format::Archive => archive::write(release, &problems, &questions, out)?,
         Format::Parquet => parquet::write(rows, &items, &release.digest, scenario.unwrap_or_default(), out)?,
         Format::Livecodebench => {
-            files::replace(out, |out| rows.try_for_each(|row| files::json_line(out, &row?)))?;
+            files::replace_compressed(out, |out| rows.try_for_each(|row| files::json_line(out, &row?)))?;
             // Its rows have no room for these.
             if out.is_file() && !out.starts_with("/dev") {
                 let links: std::collections::BTreeSet<_> =
@@ -98,6 +103,8 @@ fn generation_row(release: &Release, problem: &Problem) -> Result<Value> {
         time_limit_ms: content.time_limit_ms,
         memory_limit_mb: content.memory_limit_mb,
         rating: content.rating.clone(),
+        provisional: problem.provisional,
+        evidence: problem.evidence.clone(),
     };
     let mut row = problem_row(problem);
     row["metadata"] = to_json(&metadata).into();

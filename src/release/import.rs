@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use serde::Serialize;
+use anyhow::{Context, Result, ensure};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
-use super::livecodebench;
+use super::{archive, livecodebench};
 use crate::input::{Record, Records};
 use crate::progress::{Progress, warn};
 use crate::store::Store;
@@ -19,12 +20,21 @@ pub struct Imports {
     pub failures: Vec<String>,
 }
 
+#[derive(Deserialize)]
+struct Answered {
+    #[serde(rename = "code_list")]
+    _programs: IgnoredAny,
+}
+
 pub fn import(store: &Store, paths: &[PathBuf]) -> Result<Imports> {
     let mut imports = Imports::default();
     let progress = Progress::new("importing", None);
     for path in paths {
         let mut records = Records::open(path)?.peekable();
-        anyhow::ensure!(records.peek().is_some(), "{} holds no rows", path.display());
+        ensure!(!archive::is_one(path), "{} is a release: `--release` takes it as it is", path.display());
+        let first = records.peek().with_context(|| format!("{} holds no rows", path.display()))?;
+        let holds_programs = first.as_ref().is_ok_and(|first| first.parse::<Answered>().is_ok());
+        ensure!(!holds_programs, "{} holds answers, which `eval --answers` and `score` read", path.display());
         for record in records {
             match record.and_then(|record| import_row(store, record)) {
                 Ok(true) => imports.stored += 1,

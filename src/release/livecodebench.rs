@@ -11,7 +11,9 @@ use serde_json::Value;
 use super::{Release, Tests};
 use crate::home::Home;
 use crate::input::{self, Id, Record, Records};
-use crate::problem::{Case, Checker, Content, Function, Origin, Platform, Problem, Rating, Test, TestSummary, id_key};
+use crate::problem::{
+    Case, Checker, Content, Evidence, Function, Origin, Platform, Problem, Rating, Test, TestSummary, id_key,
+};
 use crate::sources::Errata;
 use crate::spool::{Span, Spool};
 use crate::store::Imported;
@@ -49,6 +51,9 @@ pub struct Metadata {
     pub time_limit_ms: Option<u32>,
     pub memory_limit_mb: Option<u32>,
     pub rating: Option<Rating>,
+    #[serde(default)]
+    pub provisional: bool,
+    pub evidence: Option<Evidence>,
 }
 
 /// A row's problem, and its hidden tests as they are written.
@@ -82,6 +87,8 @@ fn convert(row: Row) -> Result<(Imported, String)> {
         date: input::parse_date(&text_of(row.contest_date)).context("contest_date")?,
         difficulty: from_word(&row.difficulty).context("difficulty")?,
         checker: metadata.checker,
+        provisional: metadata.provisional,
+        evidence: metadata.evidence,
         content: Content {
             examples: decode_tests(&text_of(row.public_test_cases)).context("public_test_cases")?,
             function: metadata.function.or_else(|| name.map(signature)),
@@ -177,7 +184,10 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
     let (mut questions, mut seen) = (Vec::new(), HashSet::new());
     for record in Records::open(path)? {
         let record = record?;
-        if let Some(question) = super::questions::read(&record)? {
+        if let Some(mut question) = super::questions::read(&record)? {
+            if let Some(checker) = errata.of(&question.about.problem).and_then(|erratum| erratum.checker.as_ref()) {
+                question.set_checker(checker);
+            }
             ensure!(
                 seen.insert((question.scenario() as u8, id_key(&question.about.id))),
                 "{}: {} stands on an earlier line too",
@@ -199,7 +209,7 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
         // Counting the hidden tests would mean decoding them all.
         let origins = [(Origin::Example, content.examples.len())].into();
         let digest = digest(content.examples.iter().map(Case::digest).chain([hidden]));
-        let Imported { id, platform, contest, date, link, difficulty, .. } = row;
+        let Imported { id, platform, contest, date, link, difficulty, provisional, evidence, .. } = row;
         let tests = TestSummary { digest, origins };
         problems.push(Problem {
             id,
@@ -208,11 +218,11 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
             date,
             link,
             difficulty,
-            provisional: false,
+            provisional,
             content,
             examples_only,
             tests,
-            evidence: None,
+            evidence,
             model_written: Vec::new(),
             erratum: None,
         });

@@ -118,6 +118,14 @@ impl Release {
         self.questions.iter().filter(|question| question.scenario() == scenario && is_selected(question)).collect()
     }
 
+    /// The items that a whole run of the scenario would answer.
+    pub fn items(&self, scenario: Scenario, selection: &Selection) -> Vec<About> {
+        match scenario.asks_for_programs() {
+            true => self.select(selection).problems.into_iter().map(Problem::about).collect(),
+            false => self.select_questions(scenario, selection).into_iter().map(|item| item.about.clone()).collect(),
+        }
+    }
+
     /// Fails if the tests of one of these problems are damaged.
     pub fn check_tests<'a>(&self, problems: impl IntoIterator<Item = &'a Problem>) -> Result<()> {
         let Tests::Folder(folder) = &self.tests else { return Ok(()) };

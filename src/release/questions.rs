@@ -105,6 +105,14 @@ fn prediction(row: PredictionRow, function_name: Option<String>) -> Result<Predi
     })
 }
 
+/// Whether reading its row back would give it another checker, as when an erratum chose this one.
+pub fn loses_checker(question: &Question) -> bool {
+    let Ask::OutputPrediction(item) = &question.ask else { return false };
+    let back =
+        serde_json::from_value(row(question)).ok().and_then(|row| prediction(row, item.function_name.clone()).ok());
+    back.is_none_or(|back| back.checker != item.checker)
+}
+
 /// LiveCodeBench's record classes take exactly these fields.
 pub fn row(Question { about, ask }: &Question) -> Value {
     let mut row = match ask {

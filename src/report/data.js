@@ -8,6 +8,7 @@
  * @typedef {object} Entry
  * @property {string} model
  * @property {string} origin
+ * @property {string} footing Entries with different ones had different prompts, tests or graders.
  * @property {string} source
  * @property {string | null} cutoff
  * @property {string | null} released

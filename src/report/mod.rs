@@ -63,13 +63,10 @@ fn field(
     }
     let (scenario, cot) = entries.first().filter(|_| !items.is_empty())?.field();
     // What nobody answered still counts against coverage.
-    for problem in release
-        .filter(|_| scenario.asks_for_programs())
-        .into_iter()
-        .flat_map(|release| release.select(selection).problems)
-    {
-        let key = (problem.date.date_naive(), id_key(&problem.id), problem.platform, Some(problem.difficulty));
-        items.entry(key).or_insert((&problem.id, id_key(&problem.id), &problem.content.title));
+    let released = release.map(|release| release.items(scenario, selection)).unwrap_or_default();
+    for item in &released {
+        let key = (item.date.date_naive(), id_key(&item.id), item.platform, Some(item.difficulty));
+        items.entry(key).or_insert((&item.id, id_key(&item.problem), &item.title));
     }
     let entry = |entry: &Entry| {
         let own: BTreeMap<_, _> =
@@ -84,7 +81,7 @@ fn field(
         };
         let flags = findings.iter().filter(|finding| finding.flagged).filter(is_own);
         json!({
-            "model": entry.model, "origin": entry.origin, "source": entry.source, "cutoff": entry.cutoff, "released": entry.released,
+            "model": entry.model, "origin": entry.origin, "footing": entry.footing(), "source": entry.source, "cutoff": entry.cutoff, "released": entry.released,
             "flags": flags.map(|flag| json!({ "platform": flag.platform, "day": flag.change_at, "drop": flag.drop })).collect::<Vec<_>>(),
             "scores": each(&|row| json!((row.score * 1e12).round() / 1e12)),
             "verdicts": any(|row| !row.passes.is_empty()).then(|| each(&|row| json!(letters(row)))),

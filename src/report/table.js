@@ -59,7 +59,7 @@ function marks({ entry, overlaps, modelTests }) {
  * @param {State} state
  */
 export function leaderboard(field, rows, state) {
-  const isMixed = new Set(rows.filter((row) => row.rank).map((row) => row.entry.origin)).size > 1;
+  const isMixed = new Set(rows.filter((row) => row.rank).map((row) => row.entry.footing)).size > 1;
   /** @param {Standing} row */
   const isTied = (row) => rows.some((other) => other !== row && other.rank === row.rank);
   /** @param {Standing} row */
@@ -83,7 +83,7 @@ export function leaderboard(field, rows, state) {
   ];
   const note = "A model is not ranked if its cutoff is on or after the window’s start, or if it covers only part of the window. " +
     "“Could rank” spans the models whose intervals overlap its own." +
-    (isMixed ? " * Ranked across origins, whose prompts, tests and graders differ." : "");
+    (isMixed ? " * Ranked across origins or releases, whose prompts, tests or graders differ." : "");
   return { table: sortable(columns, rows, state.sort ?? "score", (row) => ({ class: row.rank ? null : "unranked" })), note };
 }
 

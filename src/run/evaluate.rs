@@ -1,5 +1,6 @@
 //! Asks for what is missing, grades while it asks, and writes the run.
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Mutex, mpsc};
 
 use anyhow::{Result, anyhow};
@@ -12,8 +13,7 @@ use super::replies::Log;
 use super::summary::{Conditions, NotGraded, Summary, Totals};
 use crate::judge::{Batch, Judge, Outcome, Verdict, Worker};
 use crate::llm::Client;
-use crate::problem::id_key;
-use crate::progress::{Progress, note};
+use crate::progress::{Progress, note, warn};
 use crate::scenario::Item;
 use crate::util::{counted, lock};
 
@@ -23,6 +23,7 @@ type Ready<'a> = (usize, Item<'a>, Vec<(usize, String)>);
 pub fn evaluate(evaluation: &Evaluation, judge: &Judge) -> Result<Summary> {
     let (mut posed, not_graded) = checked_items(evaluation)?;
     let folder = Folder::claim(&evaluation.out, &evaluation.identity)?;
+    warn_of_dropped(evaluation, &posed);
     fill(evaluation, judge, &mut posed)?;
     if wanted(&posed).next().is_some() {
         // No model is paid for answers that could not be judged.
@@ -69,17 +70,13 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge) -> Result<Summary> {
         limits: judge.settings.limits,
         sandbox: judge.sandbox.isolation,
     };
-    // A resumed run may ask nothing, and must still say how its replies were got.
-    let mut adjustments = Run::open(&evaluation.out).map(|run| run.summary.adjustments).unwrap_or_default();
-    if let Source::Model(client, _) = evaluation.source {
-        adjustments = Some(client.adjustments()).filter(|changes| !changes.is_empty()).unwrap_or(adjustments);
-    }
+    let adjustments: BTreeSet<_> = results.iter().flat_map(|result| result.given.adjustments.clone()).collect();
     let summary = Summary {
         identity: evaluation.identity.clone(),
         conditions,
         totals: Totals::of(&items, &results),
         not_graded,
-        adjustments,
+        adjustments: adjustments.into_iter().collect(),
     };
     let run = Run { summary, items, results };
     folder.finish(&run)?;
@@ -95,8 +92,30 @@ pub fn preview(evaluation: &Evaluation, judge: &Judge) -> Result<(usize, Option<
     Ok((wanted(&posed).count(), wanted(&posed).next().map(|(_, prompt)| client.preview(prompt))))
 }
 
+/// A run's results are those of its last command.
+fn warn_of_dropped(evaluation: &Evaluation, posed: &[Posed]) {
+    let taken: HashSet<_> = posed.iter().map(|posed| &posed.about.id).collect();
+    let earlier = Run::open(&evaluation.out).map(|run| run.items).unwrap_or_default();
+    let dropped = earlier.iter().filter(|item| !taken.contains(&item.id)).count();
+    if dropped > 0 {
+        warn(format_args!(
+            "the results in {} lose {} that this command does not take; replies are kept, so the wider command restores them",
+            evaluation.out.display(),
+            counted(dropped, "item")
+        ));
+    }
+}
+
 fn checked_items<'a>(evaluation: &Evaluation<'a>) -> Result<(Vec<Posed<'a>>, NotGraded)> {
     let (posed, not_graded) = evaluation.items()?;
+    let is_untested = |posed: &&Posed| matches!(posed.item, Item::Problem(problem) if problem.examples_only && problem.tests.count() == 0);
+    if let Some(untested) = posed.iter().find(is_untested) {
+        anyhow::bail!(
+            "{} has no tests for {}, so it cannot grade programs",
+            evaluation.release.name,
+            untested.about.id
+        );
+    }
     evaluation.release.check_tests(
         posed.iter().filter_map(|posed| if let Item::Problem(problem) = posed.item { Some(problem) } else { None }),
     )?;
@@ -106,8 +125,7 @@ fn checked_items<'a>(evaluation: &Evaluation<'a>) -> Result<(Vec<Posed<'a>>, Not
 /// Repair first grades the earlier programs again, so that it goes by this release's tests.
 fn fill<'a>(evaluation: &Evaluation<'a>, judge: &Judge, posed: &mut [Posed<'a>]) -> Result<()> {
     let earlier = posed.iter().enumerate().filter_map(|(place, posed)| {
-        let programs = evaluation.earlier?.rows.get(&id_key(&posed.about.id))?.samples.iter().cloned();
-        Some((place, posed.item, programs.enumerate().collect()))
+        Some((place, posed.item, evaluation.earlier_programs(posed)?.into_iter().enumerate().collect()))
     });
     let before = match evaluation.earlier {
         Some(_) => grade(evaluation, judge, earlier, &Progress::new("regrading", None))?,
@@ -141,6 +159,13 @@ fn ask<'a>(
 ) -> Result<()> {
     let prompts: Vec<_> = wanted(posed).map(|(tag, prompt)| (tag, prompt.clone())).collect();
     note(format_args!("{}: {} to make", evaluation.identity.model, counted(prompts.len(), "request")));
+    if posed
+        .iter()
+        .flat_map(|posed| &posed.samples)
+        .any(|sample| matches!(sample, Sample::Given(given) if given.asked.is_some()))
+    {
+        client.trust();
+    }
     let (mut log, progress) = (Log::open(&evaluation.out)?, Progress::new("asking", Some(prompts.len())));
     client.ask_all(prompts.into_iter().map(|(tag, prompt)| (tag, prompt.to_string())), |(place, sample), reply| {
         let Posed { item, about, samples } = &mut posed[place];

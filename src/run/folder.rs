@@ -67,7 +67,10 @@ impl Run {
             originals: None,
             faults: samples.iter().filter(|sample| sample.passed().is_none()).map(|sample| sample.sample).collect(),
         };
-        Answers { rows: self.by_item().map(|(item, samples)| (id_key(&item.id), answer(samples))).collect() }
+        Answers {
+            exported: None,
+            rows: self.by_item().map(|(item, samples)| (id_key(&item.id), answer(samples))).collect(),
+        }
     }
 
     /// Each item with its samples.

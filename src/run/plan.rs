@@ -137,6 +137,7 @@ impl<'a> Evaluation<'a> {
             answer: item.extract(&reply.text, self.style),
             kept,
             asked: Some(asked.clone()),
+            adjustments: reply.adjustments.clone(),
             cut_off: reply.cut_off,
             tokens: Some(reply.tokens),
             passed_in_file: None,
@@ -147,10 +148,18 @@ impl<'a> Evaluation<'a> {
         let text = &row.samples[sample];
         let answer = match item {
             _ if row.are_raw => item.extract(text, self.style),
-            Item::Question(_) if text.trim_start().starts_with("assert ") => extract::value(text),
+            Item::Question(_) if !item.asks_for_output() && text.trim_start().starts_with("assert ") => {
+                extract::value(text)
+            }
             _ => text.clone(),
         };
         Given { answer, passed_in_file: row.passed.as_ref().map(|passed| passed[sample]), ..Given::default() }
+    }
+
+    /// The programs that repair starts from.
+    pub(super) fn earlier_programs(&self, posed: &Posed) -> Option<Vec<String>> {
+        let row = self.earlier?.rows.get(&id_key(&posed.about.id))?;
+        Some((0..row.samples.len()).map(|sample| self.in_file(posed.item, row, sample).answer).collect())
     }
 
     /// Gives each item its samples. `before` has the verdicts of the programs that repair starts from.
@@ -158,7 +167,8 @@ impl<'a> Evaluation<'a> {
         let items: HashMap<_, _> = posed.iter().map(|posed| (posed.about.id.clone(), posed.item)).collect();
         let mut replies = replies::read(&self.out, |kept| Some(self.given(*items.get(&kept.id)?, kept)))?;
         let asking = self.identity.asking.as_ref();
-        for (place, Posed { item, about, samples }) in posed.iter_mut().enumerate() {
+        for (place, posed) in posed.iter_mut().enumerate() {
+            let (programs, Posed { item, about, samples }) = (self.earlier_programs(posed).unwrap_or_default(), posed);
             let row = |answers: Option<&'a Answers>| answers?.rows.get(&id_key(&about.id));
             let (row, earlier) = (row(self.file()), row(self.earlier));
             let count =
@@ -171,9 +181,7 @@ impl<'a> Evaluation<'a> {
             );
             let mut shared: Option<Arc<str>> = None;
             for sample in 0..count {
-                let failed = earlier
-                    .zip(before.get(&(place, sample)))
-                    .map(|(earlier, outcome)| (&earlier.samples[sample], outcome));
+                let failed = programs.get(sample).zip(before.get(&(place, sample)));
                 samples.push(match (failed, self.source, row) {
                     (Some((_, outcome)), ..)
                         if outcome.verdict == Verdict::Fault

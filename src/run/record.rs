@@ -69,6 +69,9 @@ pub struct Given {
     /// With the id and sample, it names the reply in `replies.jsonl` that the answer is from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asked: Option<String>,
+    /// The reply's own, which the summary gathers.
+    #[serde(skip)]
+    pub adjustments: Vec<String>,
     /// The reply ended at the cap on tokens.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut_off: bool,
@@ -92,6 +95,11 @@ impl Graded {
     /// `None` for a fault, which is never scored.
     pub fn passed(&self) -> Option<bool> {
         (self.outcome.verdict != Verdict::Fault).then_some(self.outcome.verdict == Verdict::Accepted)
+    }
+
+    /// Whether the repair worked, if one was tried.
+    pub fn repaired(&self) -> Option<bool> {
+        self.passed().filter(|_| self.given.kept == Some(false))
     }
 
     pub fn difference(&self) -> Option<Difference<'_>> {

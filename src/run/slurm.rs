@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::folder::Folder;
 use super::plan::Evaluation;
 use super::replies;
+use crate::files;
 use crate::problem::Shard;
 
 /// Under the run's folder, for the parts and the logs.
@@ -26,6 +27,10 @@ pub fn submit(evaluation: &Evaluation, of: u32, arguments: &[OsString], options:
     let (items, out) = (evaluation.items()?.0, std::path::absolute(&evaluation.out)?);
     let (_claimed, folder) = (Folder::claim(&out, &evaluation.identity)?, out.join(FOLDER));
     let part_at = |part: &dyn std::fmt::Display| folder.join(format!("of-{of}")).join(part.to_string());
+    // Parts of an earlier submission, which may never have been merged.
+    for file in files::under(&folder).unwrap_or_default().iter().filter(|file| file.ends_with(replies::REPLIES)) {
+        file.parent().map_or(Ok(()), |part| replies::copy(part, &out, |_| true))?;
+    }
     for shard in (1..=of).map(|part| Shard { part, of }) {
         let identity = super::Identity { shard: Some(shard), ..evaluation.identity.clone() };
         // Should a task fail, its earlier result must not be merged in its place.

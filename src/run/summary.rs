@@ -105,7 +105,7 @@ impl Totals {
             totals.cut_off += usize::from(given.cut_off);
             totals.tokens.input += given.tokens.unwrap_or_default().input;
             totals.tokens.output += given.tokens.unwrap_or_default().output;
-            if let Some(package) = outcome.missing_package() {
+            if let Some(package) = outcome.missing_package().filter(|_| outcome.verdict != Verdict::Fault) {
                 *totals.missing_packages.entry(package.to_owned()).or_default() += 1;
             }
         }
@@ -114,13 +114,7 @@ impl Totals {
             items: scores.len(),
             problems: problems.len(),
             pass_at_1: percent(scores.into_iter()),
-            repair_rate: percent(
-                results
-                    .iter()
-                    .filter(|result| result.given.kept == Some(false))
-                    .filter_map(Graded::passed)
-                    .map(f64::from),
-            ),
+            repair_rate: percent(results.iter().filter_map(Graded::repaired).map(f64::from)),
             verdicts_differing: has_verdicts.then(|| results.iter().filter_map(Graded::difference).count()),
             ..totals
         }

@@ -83,12 +83,19 @@ pub fn program(reply: &str, language: Language, function: Option<&str>) -> Strin
         function
             .map_or_else(|| reads.is_match(text) && code.is_match(text), |name| text.contains(&format!("def {name}")))
     };
+    // A block that quotes part of the program lacks its output, or its class.
+    let has_both_ends = |text: &str| match function {
+        Some(_) => text.contains("class ") || !text.contains("(self"),
+        None => language == Language::Cpp || regex!(r"\bprint\b|stdout|\bwrite").is_match(text),
+    };
     let blocks = blocks(reply);
     let is_ours = |block: &&Block| {
         label.is_match(&block.label)
             || block.label.is_empty() && code.is_match(&block.text) && Language::of_source(&block.text) == language
     };
-    let best = blocks.iter().filter(is_ours).max_by_key(|block| (is_whole(&block.text), block.is_closed));
+    let best = blocks.iter().filter(is_ours).max_by_key(|block| {
+        (is_whole(&block.text), is_whole(&block.text) && has_both_ends(&block.text), block.is_closed)
+    });
     let starts_as_code =
         regex!(r"^(?:(?:import|from|def|class) [A-Za-z_]|#|[A-Za-z_][A-Za-z0-9_, ]* = |[a-z_]+\(|for [a-z_]+ in )")
             .is_match(reply.trim_start());
@@ -154,6 +161,7 @@ mod tests {
             "```python\nprint(input(), 1)\n```\n</think>\n```py\nprint(input())\n```\n<think>\n```python\ninput()\n```",
             "```python\nprint(input(), 1)\n```\nBetter:\n```Python3\nprint(input())\n```\nIt prints:\n```\n5\n```\n```python\nprint(5)\n```",
             "1. So:\r\n   ```\r\n   print(input())\r\n   ```\r\n```cpp\n#include <cstdio>\n```",
+            "```python\nprint(input())\n```\nThe key line is:\n```python\nn = int(input())\n```",
             "Here: ```python\nprint(input())```",
             "```python\nprint(input())",
             "print(input())",
@@ -163,6 +171,13 @@ mod tests {
         for reply in ["<think>\n```python\nprint(input())\n```", "I cannot read the input.", "```text\n5\n```"] {
             assert_eq!(program(&without_reasoning(reply), Language::Python, None), "", "{reply}");
         }
+    }
+
+    #[test]
+    fn a_quoted_method_does_not_replace_its_class() {
+        let class = "class Solution:\n  def f(self): return 1";
+        let reply = format!("```python\n{class}\n```\nNote:\n```python\ndef f(self): ...\n```");
+        assert_eq!(program(&reply, Language::Python, Some("f")), class);
     }
 
     #[test]

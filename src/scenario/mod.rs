@@ -40,6 +40,11 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// Whether the answer is what a program prints, and so neither a program nor a literal.
+    pub fn asks_for_output(self) -> bool {
+        matches!(self, Self::Question(Question { ask: Ask::OutputPrediction(item), .. }) if item.function_name.is_none())
+    }
+
     /// The answer in a raw reply. Empty if there is none.
     pub fn extract(self, reply: &str, style: Style) -> String {
         let reply = extract::without_reasoning(reply);
@@ -55,9 +60,7 @@ impl<'a> Item<'a> {
                 style.language,
                 problem.content.function.as_ref().map(|function| &*function.name),
             ),
-            Self::Question(Question { ask: Ask::OutputPrediction(item), .. }) if item.function_name.is_none() => {
-                extract::output(&reply)
-            }
+            _ if self.asks_for_output() => extract::output(&reply),
             Self::Question(_) => extract::value(if style.base {
                 reply.split_inclusive("[/ANSWER]").next().unwrap_or_default()
             } else {

@@ -59,6 +59,9 @@ impl Prompt {
         }
         let mut jinja = Environment::new();
         jinja.set_undefined_behavior(UndefinedBehavior::Strict);
-        jinja.render_str(&self.template, minijinja::value::Serde(&values)).with_context(|| self.name.clone())
+        jinja.render_str(&self.template, minijinja::value::Serde(&values)).with_context(|| {
+            let names: Vec<_> = values.as_object().into_iter().flatten().map(|(name, _)| &**name).collect();
+            format!("{} (its values are {})", self.name, names.join(", "))
+        })
     }
 }

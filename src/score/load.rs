@@ -104,6 +104,7 @@ fn of_run(path: &Path) -> Result<Entry> {
                 day: date.date_naive(),
                 score: passes.iter().filter(|passed| **passed).count() as f64 / passes.len() as f64,
                 passes,
+                repairs: samples.iter().filter_map(|sample| sample.repaired()).collect(),
                 model_tests: *model_tests,
                 samples: samples.iter().map(|sample| (sample.outcome.clone(), sample.given.answer.clone())).collect(),
             })
@@ -112,10 +113,13 @@ fn of_run(path: &Path) -> Result<Entry> {
     let (rows, identity) = (rows.collect(), &run.summary.identity);
     if !run.summary.totals.faults.is_empty() {
         warn(format_args!(
-            "{}: {} have faults, which are not scored",
+            "{}: faults in {} are not scored",
             path.display(),
             counted(run.summary.totals.faults.len(), "item")
         ));
+    }
+    if let Some(limit) = run.summary.conditions.limit.filter(|limit| *limit == run.items.len()) {
+        warn(format_args!("{} was run with --limit {limit}; --release shows how much it covers", path.display()));
     }
     if let Some(shard) = identity.shard {
         warn(format_args!("{} is only part {} of {}; `merge` joins the parts", path.display(), shard.part, shard.of));

@@ -63,6 +63,8 @@ pub struct Row {
     pub score: f64,
     /// Whether each sample passed. Empty where only the score was published.
     pub passes: Vec<bool>,
+    /// In our own repair runs, whether each failing program was mended.
+    pub repairs: Vec<bool>,
     pub model_tests: bool,
     /// For our own runs: each sample's outcome and answer, faults too.
     pub samples: Vec<(Outcome, String)>,
@@ -85,6 +87,13 @@ impl Entry {
         (self.scenario, self.cot)
     }
 
+    /// Results with different footings had different prompts, tests or graders.
+    pub fn footing(&self) -> String {
+        self.summary
+            .as_ref()
+            .map_or_else(|| self.origin.to_string(), |summary| summary.conditions.release_digest.clone())
+    }
+
     fn rows_in(&self, selection: &Selection) -> Vec<&Row> {
         self.rows.iter().filter(|row| row.is_in(selection)).collect()
     }
@@ -94,6 +103,10 @@ impl Entry {
 fn check_window(entries: &[Entry], selection: &Selection) -> anyhow::Result<()> {
     let rows = || entries.iter().flat_map(|entry| &entry.rows);
     let (first, last) = rows().map(|row| row.day).min().zip(rows().map(|row| row.day).max()).unwrap_or_default();
+    anyhow::ensure!(
+        selection.difficulties.is_empty() || rows().any(|row| row.difficulty.is_some()),
+        "the results give no difficulty; --release takes it from a release"
+    );
     anyhow::ensure!(
         rows().any(|row| row.is_in(selection)),
         "no problem is selected: the results have problems from {first} to {last}"

@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{Entry, Origin, Row};
-use crate::answers::Answers;
+use crate::answers::{Answers, Exported};
 use crate::input::{self, Id, Record, Records};
 use crate::problem::{Platform, Prediction, Scenario, id_key};
 use crate::util::from_word;
@@ -52,16 +52,6 @@ struct Published {
     contestbench: Option<Exported>,
 }
 
-/// What `run export` adds to a row, so that the run comes back as ours.
-#[derive(Clone, Deserialize)]
-struct Exported {
-    model: String,
-    scenario: Scenario,
-    cot: bool,
-    cutoff: Option<NaiveDate>,
-    model_tests: bool,
-}
-
 fn day(value: &Value) -> Result<NaiveDate> {
     Ok(input::parse_date(value.as_str().map_or_else(|| value.to_string(), str::to_owned).trim_end_matches(".0"))?
         .date_naive())
@@ -82,6 +72,7 @@ impl Published {
             passes: self.graded_list.clone().unwrap_or_default(),
             model_tests: self.contestbench.as_ref().is_some_and(|ours| ours.model_tests),
             samples: Vec::new(),
+            repairs: Vec::new(),
             id,
             problem,
             score,

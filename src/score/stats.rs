@@ -79,6 +79,7 @@ mod tests {
             passes: passes.into(),
             model_tests: false,
             samples: Vec::new(),
+            repairs: Vec::new(),
         }
     }
 

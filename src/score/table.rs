@@ -23,6 +23,8 @@ pub struct Score {
     pub estimate: Estimate,
     /// For each k that every problem has enough samples for.
     pub pass_at_k: BTreeMap<usize, f64>,
+    /// In our own repair runs, from 0 to 100: the share of failing programs that were mended.
+    pub repair_rate: Option<f64>,
     /// The first day of its window.
     pub since: Option<NaiveDate>,
     /// From 0 to 1: its share of the window's items that any of the results, or the release, has.
@@ -37,6 +39,8 @@ pub struct Score {
     pub rank: Option<usize>,
     /// It is ranked against results with other prompts, tests or graders.
     pub across_origins: bool,
+    #[serde(skip)]
+    footing: String,
     pub by_difficulty: BTreeMap<Difficulty, Estimate>,
     pub by_platform: BTreeMap<Platform, Estimate>,
     pub by_month: BTreeMap<String, Estimate>,
@@ -71,17 +75,9 @@ pub fn table(
                     selection.since.max(entry.cutoff.filter(|_| after_cutoff).and_then(|cutoff| cutoff.succ_opt()));
                 let window = Selection { since, ..selection.clone() };
                 let all = possible.entry(since).or_insert_with(|| {
-                    let released = release
-                        .filter(|_| entry.scenario.asks_for_programs())
-                        .into_iter()
-                        .flat_map(|release| release.select(&window).problems);
-                    field
-                        .iter()
-                        .flat_map(|entry| entry.rows_in(&window))
-                        .map(|row| &row.id)
-                        .chain(released.map(|problem| &problem.id))
-                        .map(|id| id_key(id))
-                        .collect()
+                    let released = release.into_iter().flat_map(|release| release.items(entry.scenario, &window));
+                    let answered = field.iter().flat_map(|entry| entry.rows_in(&window)).map(|row| id_key(&row.id));
+                    answered.chain(released.map(|item| id_key(&item.id))).collect()
                 });
                 let rows = if after_cutoff && entry.cutoff.is_none() { Vec::new() } else { entry.rows_in(&window) };
                 score(entry, &rows, since.or(first_day), all.len(), ks)
@@ -91,6 +87,12 @@ pub fn table(
         scores.extend(own);
     }
     Ok(scores)
+}
+
+fn repair_rate(rows: &[&Row]) -> Option<f64> {
+    let repairs = || rows.iter().flat_map(|row| &row.repairs);
+    (repairs().count() > 0)
+        .then(|| 100.0 * repairs().filter(|mended| **mended).count() as f64 / repairs().count() as f64)
 }
 
 fn score(entry: &Entry, rows: &[&Row], since: Option<NaiveDate>, possible: usize, ks: &[usize]) -> Score {
@@ -111,6 +113,8 @@ fn score(entry: &Entry, rows: &[&Row], since: Option<NaiveDate>, possible: usize
         overlaps_cutoff: entry.cutoff.map(|cutoff| since.is_some_and(|since| cutoff >= since)),
         rank: None,
         across_origins: false,
+        footing: entry.footing(),
+        repair_rate: repair_rate(rows),
         by_difficulty: by(rows, |row| row.difficulty),
         by_platform: by(rows, |row| Some(row.platform)),
         by_month: by(rows, |row| Some(row.day.format("%Y-%m").to_string())),
@@ -125,7 +129,7 @@ fn rank(scores: &mut [Score]) {
     let fit: Vec<_> = scores
         .iter()
         .filter(|score| is_fit(score))
-        .map(|score| ((10.0 * value(score)).round(), score.origin, score.estimate.items))
+        .map(|score| ((10.0 * value(score)).round(), score.footing.clone(), score.estimate.items))
         .collect();
     if fit.iter().all(|other| other.2 == fit[0].2) {
         for (score, own) in scores.iter_mut().filter(|score| is_fit(score)).zip(&fit) {

@@ -28,11 +28,14 @@ pub struct Erratum {
     #[serde(rename = "checker")]
     written: Option<WrittenChecker>,
     #[serde(skip)]
-    checker: Option<Checker>,
+    pub checker: Option<Checker>,
     generator: Option<PathBuf>,
     validator: Option<PathBuf>,
     #[serde(skip)]
     pub helpers: Helpers,
+    /// It is in the home's file, and not only among the built-in ones.
+    #[serde(skip)]
+    is_own: bool,
 }
 
 #[derive(Deserialize)]
@@ -59,9 +62,11 @@ impl Errata {
     pub fn load(home: &Home) -> Result<Self> {
         let path = home.sources().join("errata.toml");
         let written: BTreeMap<String, Erratum> = super::read_merged(&path)?;
+        let own: toml::Table = if path.exists() { input::read_text(&path)?.parse()? } else { toml::Table::new() };
         let mut errata = BTreeMap::new();
         for (id, mut erratum) in written {
             let context = || format!("{}, [{id}]", path.display());
+            erratum.is_own = own.contains_key(&id);
             erratum.finish(&home.sources()).with_context(context)?;
             if errata.insert(id_key(&id), erratum).is_some() {
                 bail!("{}: the same id stands elsewhere in another letter case", context());
@@ -72,6 +77,11 @@ impl Errata {
 
     pub fn of(&self, id: &str) -> Option<&Erratum> {
         self.0.get(&id_key(id))
+    }
+
+    /// The operator's, by the id's key.
+    pub fn own(&self) -> impl Iterator<Item = (&String, &Erratum)> {
+        self.0.iter().filter(|(_, erratum)| erratum.is_own)
     }
 }
 
@@ -120,6 +130,10 @@ impl Erratum {
         if let Some(checker) = &self.checker {
             content.set_checker(checker.clone());
         }
+    }
+
+    pub fn test_digests(&self) -> impl Iterator<Item = &String> {
+        self.withdraw_tests.iter().filter(|test| from_word::<Origin>(test).is_err())
     }
 
     pub fn withdraws_test(&self, origin: Origin, digest: &str) -> bool {

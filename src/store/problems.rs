@@ -6,7 +6,7 @@ use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
 use super::{Store, compress, decompressed, json, word};
-use crate::problem::{Case, Checker, Content, Difficulty, Origin, Platform};
+use crate::problem::{Case, Checker, Content, Difficulty, Evidence, Origin, Platform};
 use crate::util::to_json;
 
 /// One problem's raw reply.
@@ -26,6 +26,9 @@ pub struct Imported {
     pub date: DateTime<Utc>,
     pub link: String,
     pub difficulty: Difficulty,
+    /// These two come only with our own exports.
+    pub provisional: bool,
+    pub evidence: Option<Evidence>,
     /// Set when the file names one.
     pub checker: Option<Checker>,
     pub content: Content,

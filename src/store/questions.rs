@@ -37,8 +37,10 @@ impl Store {
         )? > 0)
     }
 
-    /// In order of scenario and id.
-    pub fn questions(&self) -> Result<Vec<Question>> {
-        self.rows("SELECT record FROM questions ORDER BY scenario, id", [], |row| json(row, 0))
+    /// In order of scenario and id, each with whether it was derived here.
+    pub fn questions(&self) -> Result<Vec<(Question, bool)>> {
+        self.rows("SELECT record, derived FROM questions ORDER BY scenario, id", [], |row| {
+            Ok((json(row, 0)?, row.get(1)?))
+        })
     }
 }

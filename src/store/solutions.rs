@@ -19,6 +19,11 @@ impl Store {
         Ok(added)
     }
 
+    pub fn remove_solution(&self, id: &str, solution: &Solution) -> Result<()> {
+        self.db.execute("DELETE FROM solutions WHERE problem = ?1 AND digest = ?2", [id, &solution.digest()])?;
+        Ok(())
+    }
+
     /// Editorials come late, so a search that found nothing is repeated daily, until a month after the contest.
     pub fn is_worth_seeking(&self, id: &str, what: &str) -> Result<bool> {
         let sql = "SELECT NOT EXISTS (SELECT 1 FROM sought WHERE problem = ?1 AND what = ?2 AND (found

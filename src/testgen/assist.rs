@@ -1,5 +1,7 @@
 //! Asks a model for what rules cannot do. Nothing that it writes is trusted: the next build checks it like any other.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use serde_json::json;
 
@@ -56,7 +58,7 @@ impl Assistant<'_> {
                 }
             }
         }
-        let (mut worker, mut helped) = (Worker::new(judge), 0);
+        let (mut worker, mut helped, mut solutions) = (Worker::new(judge), 0, HashMap::<_, Vec<_>>::new());
         self.client.ask_all(prompts.into_iter(), |(id, role), reply| {
             let content = catalog.item(&id)?.content;
             let function = content.function.as_ref().filter(|_| role == Role::Solution).map(|function| &*function.name);
@@ -70,24 +72,26 @@ impl Assistant<'_> {
             };
             let is_usable =
                 !code.trim().is_empty() && (role != Role::Checker || is_sound(&mut worker, &content, &code));
-            if is_usable && role == Role::Solution {
-                let solution = Solution {
-                    language: Language::Python,
-                    code: code.clone(),
-                    origin: format!("model {}", self.model),
-                    link: None,
-                    author: Author::Model,
-                    wrong: false,
-                };
-                catalog.store.add_solutions(&id, &[solution])?;
+            if role != Role::Solution {
+                helped += usize::from(is_usable);
+                return catalog.store.put_assist(&id, role, self.model, Some(&*code).filter(|_| is_usable));
             }
-            helped += usize::from(is_usable);
-            catalog.store.put_assist(
-                &id,
-                role,
-                self.model,
-                Some(&*code).filter(|_| is_usable && role != Role::Solution),
-            )
+            // They are stored together, or a run that was cut short would leave one with none to check it.
+            let own = solutions.entry(id.clone()).or_default();
+            let origin = format!("model {}", self.model);
+            own.push(is_usable.then_some(Solution {
+                language: Language::Python,
+                code,
+                origin,
+                link: None,
+                author: Author::Model,
+                wrong: false,
+            }));
+            if own.len() == SOLUTIONS {
+                helped += catalog.store.add_solutions(&id, &own.drain(..).flatten().collect::<Vec<_>>())?;
+                catalog.store.put_assist(&id, role, self.model, None)?;
+            }
+            Ok(())
         })?;
         Ok(helped)
     }

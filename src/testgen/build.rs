@@ -122,6 +122,12 @@ fn pass(
         progress.advance(1);
         match made {
             Ok((build, tests)) => {
+                let had_tests = catalog.store.build(&id)?.is_some_and(|(earlier, _)| earlier.evidence.is_some());
+                match &build.lack {
+                    Some(lack) if had_tests => warn(format_args!("{id} loses its generated tests: {lack}")),
+                    Some(lack @ Lack::Agreement { .. }) => warn(format_args!("{id} gets no generated tests: {lack}")),
+                    _ => {}
+                }
                 fates.insert(id.clone(), Fate { tests: tests.len(), lack: build.lack.as_ref().map(Lack::kind), took });
                 catalog.store.put_build(&id, &basis, &build, tests)?;
             }

@@ -104,7 +104,10 @@ impl<'a> Panel<'a> {
         if !is_clear(camps[0].1.len()) {
             return Ok(Vote::Split(Lack::Agreement {
                 input: input.text.clone(),
-                answers: camps.into_iter().map(|camp| camp.0).collect(),
+                answers: camps
+                    .into_iter()
+                    .map(|(answer, camp)| (answer, self.members[camp[0]].solution.digest()))
+                    .collect(),
             }));
         }
         let mut wrong: Vec<_> = camps[1..].iter().flat_map(|camp| camp.1.clone()).collect();

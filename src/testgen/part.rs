@@ -51,17 +51,16 @@ pub struct Row {
 pub fn write(catalog: &Catalog, shard: Shard, settings: Settings, out: &Path) -> Result<()> {
     let scope = Scope { selection: settings.selection.clone(), shard: Some(shard), ..Scope::default() };
     let (store, mut problems) = (catalog.store, BTreeMap::new());
-    files::replace(&out.join(BUILDS), |file| {
-        let mut rows = zstd::Encoder::new(file, 3)?;
+    files::replace_compressed(&out.join(BUILDS), |rows| {
         for (id, basis) in bases(catalog, &scope, settings.limits)? {
             if let Some((build, _)) = store.build(&id)?.filter(|(_, held)| *held == basis) {
                 let generated = store.test_refs(&id)?.into_iter().filter(|test| test.origin == Origin::Generated);
                 let tests = generated.map(|test| store.test(&id, &test)).collect::<Result<_>>()?;
-                files::json_line(&mut rows, &Row { id: id.clone(), build, tests })?;
+                files::json_line(rows, &Row { id: id.clone(), build, tests })?;
                 problems.insert(id, basis);
             }
         }
-        Ok(rows.finish().map(drop)?)
+        Ok(())
     })?;
     let sha256 = files::sha256(&out.join(BUILDS))?;
     files::write_json(&out.join(PART), &Part { format: FORMAT, shard, settings, problems, sha256 })

@@ -162,3 +162,82 @@ fn changed_settings_are_refused() {
     }
     assert_eq!(model.requests().len(), 1);
 }
+
+#[test]
+fn reasoning_effort_is_a_level_or_a_budget() {
+    let bench = bench();
+    for (provider, effort, place, expected) in [
+        ("anthropic", "high", "/output_config/effort", json!("high")),
+        ("anthropic", "2048", "/thinking/budget_tokens", json!(2048)),
+        ("gemini", "low", "/generationConfig/thinkingConfig/thinkingLevel", json!("low")),
+        ("gemini", "2048", "/generationConfig/thinkingConfig/thinkingBudget", json!(2048)),
+    ] {
+        let plan =
+            bench.ok(&format!("eval --release v1 --model {provider}/a --reasoning-effort {effort} --dry-run")).json();
+        assert_eq!(plan["first"]["body"].pointer(place), Some(&expected));
+    }
+}
+
+#[test]
+fn a_reply_that_the_server_breaks_off_is_a_fault() {
+    for body in [
+        json!({ "choices": [{ "message": { "content": "```" }, "finish_reason": "abort" }] }),
+        json!({ "candidates": [{ "finishReason": "OTHER" }] }),
+    ] {
+        let (mut bench, provider) = (bench(), if body["choices"].is_null() { "gemini" } else { "openai" });
+        let model = bench
+            .model(move |request, turn| if turn == 0 { reply(200, body.to_string()) } else { says(request, ECHO) });
+        bench
+            .run(&format!("eval --release v1 --n 1 --retries 0 {}", model.flags(provider)))
+            .exits(3)
+            .says("2 accepted, 1 fault");
+    }
+}
+
+#[test]
+fn one_long_prompt_lowers_no_other_cap() {
+    let mut bench = bench();
+    let model = bench.model(|request, _| {
+        match prompt(request).contains("of a") && body(request)["max_tokens"].as_u64() > Some(4096) {
+            true => reply(400, "the maximum context length is 20000 tokens"),
+            false => says(request, "print(input())"),
+        }
+    });
+    bench.ok(&format!("eval --release v1 --n 1 --completions {}", model.flags("openai"))).says("3 accepted");
+    assert_eq!(body(&model.requests().pop().unwrap())["max_tokens"], 16384);
+}
+
+#[test]
+fn a_prompt_that_is_always_refused_holds_back_no_other() {
+    let mut bench = bench();
+    let model =
+        bench.model(|request, _| if prompt(request).contains("of b") { reply(400, "no") } else { says(request, ECHO) });
+    let command = format!("eval --release v1 --n 1 {}", model.flags("openai"));
+    bench.run(&format!("{command} --limit 2")).exits(3);
+    bench.run(&command).exits(3).says("2 accepted, 1 fault");
+}
+
+#[test]
+fn a_narrower_command_warns_and_keeps_the_cutoff_and_the_replies() {
+    let mut bench = bench();
+    let model = bench.model(|request, _| says(request, ECHO));
+    let command = format!("eval --release v1 --n 1 --json {}", model.flags("openai"));
+    bench.ok(&format!("{command} --cutoff 2025-02-01"));
+    bench.ok(&format!("{command} --limit 1")).says("lose 2 items");
+    bench.ok("score home/runs").says("--limit 1");
+    assert_eq!((&bench.ok(&command).json()["cutoff"], model.requests().len()), (&json!("2025-02-01"), 3));
+}
+
+#[test]
+fn repair_extracts_raw_replies_and_pays_once_however_the_path_is_spelt() {
+    let mut bench = bench();
+    bench.write_rows("raw.jsonl", &[json!({ "question_id": "a", "output_list": [ECHO, fenced("print(0)")] })]);
+    let model = bench.model(|request, _| says(request, ECHO));
+    for path in ["raw.jsonl", "./raw.jsonl"] {
+        bench
+            .ok(&format!("eval --release v1 --scenario repair --from-run {path} {}", model.flags("openai")))
+            .says("2 accepted");
+    }
+    assert_eq!(model.requests().len(), 1);
+    bench.ok("score home/runs").says("repair rate 100.0");
+}

@@ -52,3 +52,14 @@ fn a_models_checker_is_used_only_if_it_can_reject() {
         assert_eq!(bench.ok("show a --json").json()["left_out"].is_null(), is_released);
     }
 }
+
+#[test]
+fn solutions_are_asked_for_again_unless_all_of_them_came() {
+    let mut bench = Bench::holding(&[largest("a", "")]);
+    let model = bench
+        .model(|request, turn| if turn == 1 { crate::server::reply(500, "") } else { says(request, &fenced(LARGEST)) });
+    let command = format!("tests build --retries 0 {}", model.flags("openai"));
+    bench.run(&command).exits(3);
+    bench.ok(&command).says("for 1 problem");
+    assert_eq!(model.requests().len(), 6);
+}

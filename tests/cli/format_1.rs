@@ -17,7 +17,9 @@ fn bench() -> Bench {
 fn the_store_still_holds_its_release() {
     let bench = bench();
     bench.ok("release create");
-    bench.ok("release diff v1 latest").says("0 added, 0 withdrawn, 0 corrected; derived items: 0 added, 0 withdrawn");
+    bench
+        .ok("release diff v1 latest")
+        .says("0 added, 0 withdrawn, 0 corrected; derived items: 0 added, 0 withdrawn, 0 corrected");
     bench.ok("show 99001_C").says("solutions  1");
     bench.ok("collect --reparse");
 }

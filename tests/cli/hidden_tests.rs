@@ -143,3 +143,18 @@ fn official_tests_are_read_in_the_usual_layouts() {
     assert!(!bench.path("abc9001_a").exists());
     assert_eq!(inputs(&bench, "abc9001_a", "official"), ["1\n1\n", "1\n2\n", "1\n5\n"]);
 }
+
+#[test]
+fn a_wrong_solution_that_costs_the_tests_is_named_and_can_be_removed() {
+    let bench = solved(&[largest("a", "")], &[LARGEST]);
+    bench.ok("tests build");
+    bench.write("a.py", FORGETS_NEGATIVES);
+    bench.ok("solutions add a.py");
+    let listed = bench.ok("solutions list a --json").json();
+    let wrong =
+        text(&listed.as_array().unwrap().iter().find(|solution| solution["verified"] == false).unwrap()["digest"]);
+    bench.ok("tests build").says("a loses its generated tests").says(wrong);
+    bench.run("solutions remove a 00000000").exits(1).says("has no solution");
+    bench.ok(&format!("solutions remove A {wrong}")).says("file a.py");
+    bench.ok("tests build").says("for 1 problem");
+}

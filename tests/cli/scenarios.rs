@@ -193,3 +193,49 @@ fn derived_items_are_plain_and_come_back_from_an_export() {
         assert_eq!(export(&other), items);
     }
 }
+
+#[test]
+fn a_correction_never_ships_stale_items_or_renumbers_them() {
+    let bench = Bench::with_sample();
+    let example = bench.ok("show 99001_C --tests").stdout.lines().find(|line| line.contains("  example  ")).unwrap()
+        [..12]
+        .to_owned();
+    let items = |version| {
+        let all = bench.rows(&format!("home/releases/{version}/questions.jsonl.zst"));
+        all.into_iter().filter(|item| item["problem"] == "99001_C").collect::<Vec<_>>()
+    };
+    bench.write("home/sources/errata.toml", format!("[99001_C]\nreason = 'Bad.'\nwithdraw_tests = ['{example}']"));
+    bench.ok("release create").says("99001_C are out of date");
+    bench.ok("derive");
+    bench.ok("release create");
+    assert_eq!((items("v2").len(), &items("v3")[..]), (0, &items("v1")[1..]));
+
+    bench.write("home/sources/errata.toml", "[99001_C]\nreason = 'Any order.'\nchecker = { kind = 'unordered' }");
+    bench.ok("derive");
+    bench.ok("release create");
+    bench.ok("release diff v1 v4").says("0 withdrawn, 2 corrected");
+    bench
+        .ok("release export v4 --scenario output-prediction --format livecodebench --out a.jsonl")
+        .says("the checker of 99001_C-0");
+    bench.ok("release export a.jsonl --format archive --out a.tar.zst");
+    bench.ok("release diff v4 a.tar.zst").says("derived items: 0 added, 6 withdrawn, 0 corrected");
+}
+
+#[test]
+fn answers_for_another_scenario_are_refused_and_an_output_is_taken_as_it_is() {
+    let bench = Bench::with_sample();
+    let item = bench.rows("home/releases/v1/questions.jsonl.zst").pop().unwrap();
+    let guesses = [text(&item["output"]).to_owned(), format!("assert f(1) == {}", text(&item["output"]))];
+    bench.write_rows(
+        "a.jsonl",
+        &[json!({ "question_id": item["problem"], "test_id": item["test_id"], "pred_list": guesses })],
+    );
+    bench.run("eval --release v1 --answers a.jsonl").exits(1).says("for --scenario output-prediction");
+    bench.ok("eval --release v1 --answers a.jsonl --scenario output-prediction --out run").says("pass@1 50.0");
+    bench.ok("score run --release v1").says("covers 7%");
+    bench.ok("run export run --out b.json");
+    bench
+        .run("eval --release v1 --answers b.json --scenario execution")
+        .exits(1)
+        .says("for --scenario output-prediction");
+}

@@ -117,3 +117,13 @@ fn an_exported_run_scores_and_regrades_as_itself() {
     bench.write_rows("other.jsonl", &[problem("a", "Do it.", &[("1", "1")])]);
     bench.run("run export run --release other.jsonl --out y.json").exits(1).says("is not the release");
 }
+
+#[test]
+fn a_rank_across_releases_is_marked() {
+    let bench = Bench::new();
+    for (out, hidden) in [("one", "2"), ("two", "3")] {
+        bench.pose(&problem("a", "Print it.", &[("1", "1"), (hidden, "2")]), &["print(input())"]);
+        bench.ok(&format!("eval --release release.jsonl --answers answers.jsonl --out {out}"));
+    }
+    bench.ok("score one two").says("2*").says("ranked across origins or releases");
+}

@@ -91,11 +91,15 @@ fn tests_built_in_parts_give_the_same_release() {
 #[test]
 fn the_commands_that_go_to_sbatch_make_the_run() {
     let mut bench = Bench::with_sample();
+    let model = bench.model(|request, _| match body(request)["temperature"].is_null() {
+        true => says(request, &fenced("print(input())")),
+        false => crate::server::reply(400, "temperature is not supported"),
+    });
     let sbatch = "#!/bin/sh\nfor last; do :; done\necho \"$*\" >> submitted\nprintf '%s\\n' \"$last\" > job$(wc -l < submitted)\necho '41;cluster'";
     bench.write("bin/sbatch", sbatch);
     std::fs::set_permissions(bench.path("bin/sbatch"), PermissionsExt::from_mode(0o755)).unwrap();
     bench.env.push(("PATH".into(), format!("{}:{}", bench.path("bin").display(), std::env::var("PATH").unwrap())));
-    let command = "eval --release=latest --answers home/example-answers.jsonl --name it's$HOME";
+    let command = format!("eval --release=latest --n 1 {} --name it's$HOME", model.flags("openai"));
     bench.ok(&format!("{command} --out whole"));
     bench.ok(&format!("{command} --slurm 2 --sbatch --mem=4G --out runs/run")).says("job array 41");
     let submitted = read(bench.path("submitted"));
@@ -108,8 +112,12 @@ fn the_commands_that_go_to_sbatch_make_the_run() {
     let job = |name, task| Output::of(bench.program("sh").arg(name).env("SLURM_ARRAY_TASK_ID", task));
     job("job1", "1").exits(0);
     job("job2", "").exits(1).says("not finished");
-    job("job1", "2").exits(0);
-    job("job2", "").exits(0);
+    // Another split takes over the replies, and how they were got.
+    bench.ok(&format!("{command} --slurm 3 --out runs/run"));
+    for (name, task) in [("job3", "1"), ("job3", "2"), ("job3", "3"), ("job4", "")] {
+        job(name, task).exits(0);
+    }
+    assert_eq!(model.requests().iter().filter(|request| body(request)["temperature"].is_null()).count(), 16);
     assert_eq!(bench.json("runs/run/summary.json"), bench.json("whole/summary.json"));
     assert_eq!(bench.ok("score runs --json").json().as_array().unwrap().len(), 1);
 }

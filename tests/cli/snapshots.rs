@@ -120,3 +120,31 @@ proptest! {
         prop_assert_eq!(bench.rows("out.jsonl").iter().map(content).collect::<Value>(), given.iter().map(content).collect::<Value>());
     }
 }
+
+#[test]
+fn an_export_keeps_the_mark_of_model_written_tests() {
+    let bench = Bench::with_sample();
+    bench.ok("release export v1 --format livecodebench --out all.jsonl.gz");
+    assert!(std::fs::read(bench.path("all.jsonl.gz")).unwrap().starts_with(&[0x1f, 0x8b]));
+    bench.ok("--home other import all.jsonl.gz");
+    bench.ok("--home other release create");
+    for release in ["v1", "all.jsonl.gz", "other/releases/v1"] {
+        bench
+            .ok(&format!("eval --release {release} --answers home/example-answers.jsonl --exclude-model-tests"))
+            .says("over 3 problems");
+    }
+    bench.run("--home other import home/example-answers.jsonl").exits(1).says("holds answers");
+}
+
+#[test]
+fn an_erratum_that_corrects_nothing_is_warned_of() {
+    let bench = Bench::holding(&[problem("a", "Do it.", &[("1", "1")])]);
+    bench.write(
+        "home/sources/errata.toml",
+        "[aa]\nreason = 'x'\nwithdraw = true\n[a]\nreason = 'x'\nwithdraw_tests = ['0123abcd']",
+    );
+    assert_eq!(
+        bench.ok("release create").says("[aa] names no problem").says("0123abcd, which is none").stderr.lines().count(),
+        2
+    );
+}
