@@ -50,7 +50,7 @@ pub fn items(
         }
         let request = json!({ "source": solution.code, "name": function.name, "tests": small }).to_string();
         let Ok(printed) = worker.run(&tracer, None, request.as_bytes(), None)?.result else { continue };
-        let Some(Traced { code, calls }) =
+        let Some(Traced { code, mut calls }) =
             serde_json::from_slice(&printed).context("the tracer's output is not JSON")?
         else {
             continue;
@@ -67,10 +67,12 @@ pub fn items(
         }
         shapes.push(shape);
         let mut outputs = HashSet::new();
+        calls.sort_by_key(|call| inputs.contains(&call.input));
         for Call { input, output, numsteps } in calls {
             if items.len() == MOST_ITEMS
                 || outputs.len() == MOST_CALLS_OF_A_PROGRAM
-                || inputs.contains(&input)
+                // Another program's input is used again only where this program would have no item.
+                || inputs.contains(&input) && !outputs.is_empty()
                 || outputs.contains(&output)
             {
                 continue;

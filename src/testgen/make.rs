@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::generate::{Class, Input};
-use super::panel::{Panel, Vote};
+use super::panel::{Panel, Reference, Vote};
 use super::select::{self, Agreed};
 use super::{inputs, mutants, survey};
 use crate::judge::{Program, Worker};
@@ -101,7 +101,7 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<(Build, Vec<C
 }
 
 /// Of the solutions that pass every known test: the references, best first, and those that are said to be wrong.
-fn verify<'a>(worker: &mut Worker, job: &'a Job) -> Result<(Vec<(&'a Solution, Program)>, Vec<Program>)> {
+fn verify<'a>(worker: &mut Worker, job: &'a Job) -> Result<(Vec<Reference<'a>>, Vec<Program>)> {
     let mut solutions: Vec<_> = job.solutions.iter().collect();
     // The first is run most, and numpy takes long to import.
     solutions.sort_by_key(|solution| {

@@ -12,6 +12,9 @@ use crate::problem::{Content, Lack, Solution};
 const STRIKES: usize = 2;
 const MOST_OUTPUT_BYTES: usize = 8 << 20;
 
+/// A solution that passes the known tests, ready to run.
+pub type Reference<'a> = (&'a Solution, Program);
+
 pub struct Member<'a> {
     pub solution: &'a Solution,
     pub program: Program,
@@ -36,7 +39,7 @@ pub enum Vote {
 }
 
 impl<'a> Panel<'a> {
-    pub fn new(content: &'a Content, cpu_ms: u64, references: Vec<(&'a Solution, Program)>) -> Self {
+    pub fn new(content: &'a Content, cpu_ms: u64, references: Vec<Reference<'a>>) -> Self {
         let members = references
             .into_iter()
             .map(|(solution, program)| Member { solution, program, strikes: HashMap::new() })

@@ -195,6 +195,9 @@ fn pypy_runs_scripts_and_functions() {
         ("runtime_error", "1 / 0"),
     ];
     Bench::new().judge(&sum(), "--python pypy3 --time-limit 1", &cases);
+    let deep = "import threading\nsys.setrecursionlimit(10 ** 7)\nthreading.stack_size(1 << 28)\ndef deep(n): return n and deep(n - 1) + 1\n\
+                threading.Thread(target=lambda: print(deep(200000) - 200000 + sum(map(int, input().split())))).start()";
+    Bench::new().judge(&sum(), "--python pypy3", &[("accepted", deep)]);
     let double = function("1", "a: int) -> int", "Double it.", &[("2", "4")]);
     Bench::new().judge(&double, "--python pypy3", &[("accepted", "class Solution:\n  def f(self, a): return 2 * a")]);
 }

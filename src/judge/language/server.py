@@ -35,6 +35,8 @@ VALUE, PROGRAM, COMPILED, ATTACHED, CONTROL = 3, 4, 5, 6, 9
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 4, 22, 2
 FILE_NAME = "solution.py"
 RECURSION_LIMIT = 1_000_000
+# PyPy reserves 1.3 kB of address space for each level, in every thread, and crashes if it gets none.
+PYPY_RECURSION_LIMIT = 250_000
 # The main thread's stack limit would be every thread's size, and three of those exhaust the address space.
 THREAD_STACK_BYTES = 32 << 20
 
@@ -95,6 +97,9 @@ def warm_up() -> None:
     random._urandom = lambda size: bytes(entropy.getrandbits(8) for _ in range(size))
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(0)
+    if sys.implementation.name == "pypy":
+        set_limit = sys.setrecursionlimit
+        sys.setrecursionlimit = lambda limit, /: set_limit(min(limit, PYPY_RECURSION_LIMIT))
     sys.setrecursionlimit(RECURSION_LIMIT)
     # Python ignores this signal, and a program that swallows errors would then write forever.
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)

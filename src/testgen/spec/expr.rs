@@ -101,7 +101,7 @@ impl Expr {
         if number == 0 { self } else { Self::op(Op::Add, self, Self::Num(number)) }
     }
 
-    pub fn is_even(self, even: bool) -> Self {
+    pub fn has_parity(self, even: bool) -> Self {
         Self::op(Op::Eq, Self::op(Op::Mod, self, Self::Num(2)), Self::Num((!even).into()))
     }
 

@@ -36,7 +36,7 @@ pub fn read(section: &str) -> Described {
 fn split(paragraph: &str) -> Vec<&str> {
     let (mut sentences, mut start) = (Vec::new(), 0);
     for end in regex!(r"\.(?:\*\*)? [A-Z*]").find_iter(paragraph).map(|stop| stop.end() - 2) {
-        if paragraph[start..end].matches('$').count() % 2 == 0 {
+        if paragraph[start..end].matches('$').count().is_multiple_of(2) {
             sentences.push(&paragraph[start..end]);
             start = end + 1;
         }

@@ -19,7 +19,7 @@ fn qualities(spec: &Spec, item: &Expr, phrase: &str) -> Option<Expr> {
         all.extend(match kind {
             "positive" => Some(Expr::op(Op::Le, Expr::Num(1), item())),
             "non-negative" | "nonnegative" => Some(Expr::op(Op::Le, Expr::Num(0), item())),
-            "odd" | "even" => Some(item().is_even(kind == "even")),
+            "odd" | "even" => Some(item().has_parity(kind == "even")),
             "prime" => Some(Expr::Prime(item().into())),
             _ => None,
         });
