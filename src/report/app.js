@@ -1,7 +1,7 @@
 // Ties the controls to the state, and the state to the page.
 
 import { FIELDS, dayNumber, dayText, nameOf, tabOf } from "./data.js";
-import { byId, counted, html } from "./dom.js";
+import { byId, counted, html, patch } from "./dom.js";
 import { MOST_LINES, chart } from "./chart.js";
 import { modelView } from "./model.js";
 import { readState, writeState } from "./state.js";
@@ -55,10 +55,10 @@ function draw() {
   byId("summary").textContent = problems
     ? `${counted(problems, "problem")} from ${state.since ?? first} to ${state.until ?? last}${ranked}`
     : `No problem is selected. The results have problems from ${first} to ${last}.`;
-  byId("table").replaceChildren(...(problems ? [table] : []));
+  patch(byId("table"), problems ? [table] : []);
   byId("notes").textContent = problems ? note : "";
   byId("months").hidden = !rows.length;
-  byId("chart").replaceChildren(...chart(fields[0], rows.slice(0, MOST_LINES).map((row) => row.entry), state, width));
+  patch(byId("chart"), chart(fields[0], rows.slice(0, MOST_LINES).map((row) => row.entry), state, width));
 
   const entry = state.model !== null && rows.length ? fields[0].entries[Number(state.model)] : undefined;
   if (entry) {

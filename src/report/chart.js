@@ -44,7 +44,7 @@ export function chart(field, entries, state, width) {
   entries.forEach((entry, line) => {
     const colour = `var(--c${line})`;
     const points = [...months].flatMap(([month, places]) => {
-      const scores = places.flatMap((place) => entry.scores[place] ?? []);
+      const scores = places.map((place) => entry.scores[place]).filter((score) => score !== null);
       return scores.length ? [{ month, count: scores.length, score: (100 * scores.reduce((a, b) => a + b)) / scores.length }] : [];
     });
     const path = points.map((point) => `${x(`${point.month}-15`)},${y(point.score)}`).join(" ");

@@ -9,8 +9,8 @@
  * @param {Child[]} children
  */
 function filled(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value !== null) element.setAttribute(name, String(value));
+  for (const name in attributes) {
+    if (attributes[name] !== null) element.setAttribute(name, String(attributes[name]));
   }
   for (const child of children) {
     if (child) element.append(child);
@@ -25,13 +25,40 @@ export const html = (tag, attributes = {}, ...children) => filled(document.creat
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/**
+ * Like `replaceChildren`, but changes the old nodes where it can, which spares the browser most of its styling and layout.
+ * The new nodes' listeners are not carried over.
+ * @param {Node} parent
+ * @param {Node[]} children
+ */
+export function patch(parent, children) {
+  const olds = [...parent.childNodes];
+  olds.slice(children.length).forEach((old) => old.remove());
+  children.forEach((child, at) => {
+    const old = olds[at];
+    if (!old) parent.appendChild(child);
+    else if (old.nodeName !== child.nodeName) old.replaceWith(child);
+    else if (old.isEqualNode(child)) return;
+    else if (old instanceof Element && child instanceof Element) {
+      old.getAttributeNames().filter((name) => !child.hasAttribute(name)).forEach((name) => old.removeAttribute(name));
+      for (const name of child.getAttributeNames()) {
+        const value = child.getAttribute(name) ?? "";
+        if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+      }
+      patch(old, [...child.childNodes]);
+    } else old.nodeValue = child.nodeValue;
+  });
+}
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLInputElement} */ (document.getElementById(id));
 }
 
+const NUMBERS = new Intl.NumberFormat("en");
+
 /** @type {(count: number, noun: string) => string} */
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) => `${NUMBERS.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
  * One decimal. An exact tie goes to the even digit, as in `contestbench score`.

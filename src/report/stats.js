@@ -26,10 +26,10 @@ const Z = 1.959963984540054;
  * @param {State} state
  */
 export function placesIn(field, state) {
-  return field.items.flatMap((item, place) => {
-    const taken = item.day >= (state.since ?? "") && item.day <= (state.until ?? "9") &&
+  return [...field.items.keys()].filter((place) => {
+    const item = field.items[place];
+    return item.day >= (state.since ?? "") && item.day <= (state.until ?? "9") &&
       (state.platform?.includes(item.platform) ?? true) && (state.difficulty?.includes(item.difficulty ?? "") ?? true);
-    return taken ? [place] : [];
   });
 }
 
@@ -42,17 +42,18 @@ function estimate(entry, places, clusters) {
   const sums = new Float64Array(places.length);
   const counts = new Float64Array(places.length);
   let [total, items, problems, squares, modelTests] = [0, 0, 0, 0, 0];
-  places.forEach((place, at) => {
+  for (let at = 0; at < places.length; at++) {
+    const place = places[at];
     const score = entry.scores[place];
-    if (score === null) return;
+    if (score === null) continue;
     sums[clusters[at]] += score;
     problems += counts[clusters[at]]++ === 0 ? 1 : 0;
     modelTests += entry.modelTests?.[place] ?? 0;
     total += score;
     items += 1;
-  });
+  }
   const mean = total / items;
-  sums.forEach((sum, at) => (squares += (sum - mean * counts[at]) ** 2));
+  for (let at = 0; at < sums.length; at++) squares += (sums[at] - mean * counts[at]) ** 2;
   const variance = problems > 1 ? (squares / items ** 2) * problems / (problems - 1) : 0;
   const flips = variance > 1e-12 ? (mean * (1 - mean)) / variance : problems;
   const pull = Z ** 2 / flips;
