@@ -55,7 +55,8 @@ export function chart(field, entries, state, width) {
     }
     if (entry.cutoff && dayNumber(entry.cutoff) >= first && dayNumber(entry.cutoff) <= last) {
       // Each model's dashes fall in the others' gaps, so that a shared cutoff shows them all.
-      const dashes = { stroke: colour, "stroke-width": 2, "stroke-dasharray": "5 25", "stroke-dashoffset": 5 * line };
+      const sharing = entries.filter((other) => other.cutoff === entry.cutoff);
+      const dashes = { stroke: colour, "stroke-dasharray": `5 ${9 * sharing.length - 5}`, "stroke-dashoffset": 9 * sharing.indexOf(entry) };
       const at = { class: "cutoff", x1: x(entry.cutoff), x2: x(entry.cutoff), y1: y(100), y2: y(0) };
       parts.push(svg("line", { ...at, ...dashes }, svg("title", {}, `${entry.model}: cutoff ${entry.cutoff}`)));
     }

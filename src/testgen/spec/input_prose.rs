@@ -15,9 +15,13 @@ pub fn read(section: &str) -> Described {
     let mut described = Described::default();
     let chatter = regex!(
         r"(?ix) ^ each\s(?:test|input)\s(?:contains|consists\sof)\s(?:multiple|several)\stest\s?cases | description\sof\s(?:the\s|each\s)?(?:\S+\s)?(?:test\s?)?cases?(?:\s(?:is\sas\s)?follows)?[.:]?$
-        | ^ (?:each\stest\s?case|the\sinput)\s(?:consists\sof|contains|is\sdescribed\s(?:by|in))\s\S+\slines[.:]?$ | ^ then\s\S+\stest\s?cases\sfollow"
+        | ^ (?:each\stest\s?case|the\sinput)\s(?:consists\sof|contains|is\sdescribed\s(?:by|in))\s\S+\slines[.:]?$ | ^ then\s\S+\stest\s?cases\sfollow
+        | ^ each\stest\s?case\sis\sdescribed\sas\sfollows[.:]?$ | ^ (?:the\s)?(?:numbers|integers)\sare\sseparated\sby\s(?:a\s|single\s)*spaces?\.?$
+        | ^ this\sis\sfollowed\sby\stheir\sdescriptions?\.?$"
     );
-    let gives = regex!(r"\b(?:contains?|consists? of|there (?:is|are)|you are given|follows? containing)\b");
+    let gives = regex!(
+        r"\b(?:contains?|consists? of|there (?:is|are)|you are given|follows? containing|is given as a line of)\b"
+    );
     for sentence in section.lines().flat_map(split) {
         let sentence = sentence.trim_start_matches("- ").trim();
         let verb = gives.find(sentence).filter(|verb| {
@@ -91,7 +95,7 @@ fn line(described: &mut Described, which: &str, content: &str) -> Option<()> {
     let names: Vec<_> = fields.iter().map(|field| field.0.as_str()).collect();
     (!names.is_empty() && count.is_none()).then_some(())?;
     let (subject, words) = (names.join(", "), plain(given));
-    if regex!(r"number of (?:test ?cases|tests|sets of input)").is_match(&content)
+    if regex!(r"number of (?:the )?(?:test ?cases|tests|sets of input)").is_match(&content)
         && described.lines.is_empty()
         && described.count.is_none()
     {

@@ -135,6 +135,20 @@ It is guaranteed that the sum of $n$ over all test cases does not exceed $500$.
 }
 
 #[test]
+fn codeforces_lead_ins_are_no_constraints() {
+    let statement = r"### Input
+
+The first line contains $t$ ($1 \le t \le 9$) — the number of the test cases. This is followed by their description. Each test case is described as follows.
+
+Each test case is given as a line of two integers $a$ and $b$ ($1 \le a < b \le 50$). The numbers are separated by a space.
+
+### Output";
+    check(&content(statement.into(), "2\n1 2\n3 9\n", None), &["1\n2 2", "2\n1 2"], |input| {
+        input.lines().skip(1).map(numbers).all(|pair| pair[0] < pair[1])
+    });
+}
+
+#[test]
 fn leetcode_names_and_columns() {
     let constraints =
         "- `1 <= n == s.length <= 50`\n- `s` consists of lowercase English letters.\n- `1 <= queries.length <= 50`
