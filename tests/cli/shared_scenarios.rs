@@ -18,16 +18,20 @@ fn derive(bench: &Bench) -> Value {
     let latest = bench.ok("release list --json").json().as_array().unwrap().last().unwrap().clone();
     let rows = |file| bench.rows(&format!("home/releases/{}/{file}.jsonl.zst", text(&latest["name"])));
     let problems: HashMap<_, _> = rows("problems").into_iter().map(|row| (row["id"].clone(), row)).collect();
-    let first_example = regex::Regex::new(r"(?i)Example 1\b|Sample Input 1|Input:|# Examples?\n").unwrap();
+    let first_example =
+        regex::Regex::new(r"(?m:^[#* ]*Example 1\b)|(?i:Sample Input 1:?[ \r]*\n)|(?m:^[* ]*Input:)|# Examples?\n")
+            .unwrap();
+    let mut survivors = Vec::new();
     for item in rows("questions").iter().filter(|item| item["scenario"] == "output-prediction") {
         let (whole, shown) = (text(&problems[&item["problem"]]["statement"]), words(text(&item["statement"])));
         let (before, after) = whole.split_at(first_example.find(whole).unwrap().start());
         let (examples, constraints) = after.split_once("Constraints").unwrap_or((after, ""));
         let elsewhere = words(&format!("{before} {constraints}"));
         for line in examples.lines().map(words).filter(|line| line.len() >= 10 && !elsewhere.contains(line)) {
-            assert!(!shown.contains(&line), "{}: {line}", item["id"]);
+            survivors.extend(shown.contains(&line).then(|| format!("{}: {line}", item["id"])));
         }
     }
+    assert!(survivors.is_empty(), "{survivors:#?}");
     latest["counts"].clone()
 }
 
