@@ -8,9 +8,9 @@ import { ROOT, contestbench, folder, launch, madeUp, open } from "../tests/page/
 process.env.CONTESTBENCH ??= join(ROOT, "target/release/contestbench");
 madeUp("performances_large.json", 50, 1055);
 contestbench("report", "performances_large.json", "--out", "large.html");
-const browser = await launch();
-const page = await open(browser, "large.html");
-const times = await page.evaluate(async () => {
+console.log(`${(statSync(join(folder, "large.html")).size / 1e6).toFixed(2)} MB`);
+
+async function moveSlider() {
   const [handle, found] = [document.getElementById("since-handle"), []];
   for (let move = 0; move < 100; move++) {
     await new Promise(requestAnimationFrame);
@@ -21,9 +21,21 @@ const times = await page.evaluate(async () => {
     document.body.getBoundingClientRect();
     found.push(performance.now() - started);
   }
-  return found.sort((a, b) => a - b);
-});
-await browser.close();
-const [median, most, worst] = [50, 94, 99].map((place) => times[place].toFixed(0));
-console.log(`${(statSync(join(folder, "large.html")).size / 1e6).toFixed(2)} MB`);
-console.log(`100 slider moves: median ${median} ms, 95th percentile ${most} ms, worst ${worst} ms`);
+  return found;
+}
+
+// A browser that has just started is busy with its own work, on the same cores.
+for (const pause of [0, 2000]) {
+  const times = [];
+  for (let round = 0; round < 5; round++) {
+    const browser = await launch();
+    const page = await open(browser, "large.html");
+    await page.waitForTimeout(pause);
+    times.push(...await page.evaluate(moveSlider));
+    await browser.close();
+  }
+  times.sort((a, b) => a - b);
+  const [median, most, worst] = [250, 474, 499].map((place) => times[place].toFixed(0));
+  const slow = times.filter((time) => time > 50).length;
+  console.log(`500 slider moves, from ${pause} ms after loading: median ${median} ms, 95th percentile ${most} ms, worst ${worst} ms, ${slow} over 50 ms`);
+}

@@ -1,7 +1,7 @@
 // Ties the controls to the state, and the state to the page.
 
 import { FIELDS, dayNumber, dayText, nameOf, tabOf } from "./data.js";
-import { byId, counted, html, patch } from "./dom.js";
+import { build, byId, counted, html, patch } from "./dom.js";
 import { MOST_LINES, chart } from "./chart.js";
 import { modelView } from "./model.js";
 import { readState, writeState } from "./state.js";
@@ -56,7 +56,7 @@ function draw() {
     ? `${counted(problems, "problem")} from ${state.since ?? first} to ${state.until ?? last}${ranked}`
     : `No problem is selected. The results have problems from ${first} to ${last}.`;
   patch(byId("table"), problems ? [table] : []);
-  byId("notes").textContent = problems ? note : "";
+  patch(byId("notes"), problems ? [note] : []);
   byId("months").hidden = !rows.length;
   patch(byId("chart"), chart(fields[0], rows.slice(0, MOST_LINES).map((row) => row.entry), state, width));
 
@@ -64,7 +64,7 @@ function draw() {
   if (entry) {
     if (!dialog.open) dialog.showModal();
     byId("model-name").textContent = entry.model;
-    byId("model-body").replaceChildren(...modelView(fields[0], entry, state, byId("model-body").clientWidth));
+    byId("model-body").replaceChildren(...modelView(fields[0], entry, state, byId("model-body").clientWidth).map(build));
   } else {
     dialog.close();
     if (focused) byId(focused)?.focus({ preventScroll: true });
@@ -86,7 +86,8 @@ function update(change) {
 
 function addTabs() {
   TABS.forEach((tab, at) => {
-    const button = html("button", { type: "button", role: "tab", id: `tab-${tab}`, "aria-controls": "panel" }, nameOf(tab));
+    byId("tabs").append(build(html("button", { type: "button", role: "tab", id: `tab-${tab}`, "aria-controls": "panel" }, nameOf(tab))));
+    const button = byId(`tab-${tab}`);
     button.addEventListener("click", () => update({ tab, sort: null, model: null }));
     button.addEventListener("keydown", ({ key }) => {
       const next = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[key];
@@ -95,7 +96,6 @@ function addTabs() {
       target.focus();
       target.click();
     });
-    byId("tabs").append(button);
   });
 }
 
@@ -103,7 +103,7 @@ function addFilters() {
   for (const filter of FILTERS) {
     const held = new Set(FIELDS.flatMap((field) => field.items.flatMap((item) => item[filter] ?? [])));
     const values = [...new Set(["easy", "medium", "hard", ...held])].filter((value) => held.has(value));
-    byId(filter).append(...values.map((value) => html("label", {}, html("input", { type: "checkbox", value }), nameOf(value))));
+    byId(filter).append(...values.map((value) => build(html("label", {}, html("input", { type: "checkbox", value }), nameOf(value)))));
     byId(filter).hidden = !values.length;
     byId(filter).addEventListener("change", () => {
       const chosen = [...byId(filter).querySelectorAll("input")].filter((box) => box.checked).map((box) => box.value);

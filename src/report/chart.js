@@ -1,14 +1,37 @@
 // Score by month, with the window shaded and each model's cutoff drawn in.
 
-import { dayNumber, dayText } from "./data.js";
+import { dayNumber, dayText, tabOf } from "./data.js";
 import { counted, html, svg, tenths } from "./dom.js";
-import { placesIn } from "./stats.js";
+import { grouped, placesIn } from "./stats.js";
 
 /** @import {Entry, Field} from "./data.js" */
+/** @import {Part} from "./dom.js" */
 /** @import {State} from "./state.js" */
 
 export const MOST_LINES = 6;
 const [HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [260, 32, 26, 10, 26];
+
+/** What does not depend on the window, so that a move of the slider can reuse it. */
+let kept = { key: "", months: /** @type {Map<string, number[]>} */ (new Map()), curves: /** @type {Map<Entry, Part>} */ (new Map()) };
+
+/**
+ * @param {Entry} entry
+ * @param {Map<string, number[]>} months
+ * @param {(day: string) => number} x
+ * @param {(score: number) => number} y
+ */
+function curve(entry, months, x, y) {
+  const points = [...months].flatMap(([month, places]) => {
+    const scores = places.map((place) => entry.scores[place]).filter((score) => score !== null);
+    return scores.length ? [{ month, count: scores.length, score: (100 * scores.reduce((a, b) => a + b)) / scores.length }] : [];
+  });
+  const path = points.map((point) => `${x(`${point.month}-15`)},${y(point.score)}`).join(" ");
+  const dots = points.map(({ month, count, score }) => {
+    const title = svg("title", {}, `${entry.model}, ${month}: ${tenths(score)} on ${counted(count, "item")}`);
+    return svg("circle", { cx: x(`${month}-15`), cy: y(score), r: 3, fill: "currentColor" }, title);
+  });
+  return svg("g", {}, svg("polyline", { points: path, fill: "none", stroke: "currentColor", "stroke-width": 2 }), ...dots);
+}
 
 /**
  * @param {Field} field
@@ -29,12 +52,12 @@ export function chart(field, entries, state, width) {
     parts.push(svg("line", { class: "grid", x1: LEFT, x2: width - RIGHT, y1: y(score), y2: y(score) }));
     parts.push(svg("text", { x: LEFT - 6, y: y(score) + 4, "text-anchor": "end" }, String(score)));
   }
-  /** @type {Map<string, number[]>} */
-  const months = new Map();
-  for (const place of placesIn(field, { ...state, since: null, until: null })) {
-    const month = field.items[place].day.slice(0, 7);
-    (months.get(month) ?? months.set(month, []).get(month))?.push(place);
+  const key = JSON.stringify([tabOf(field), state.platform, state.difficulty, width]);
+  if (kept.key !== key) {
+    const places = placesIn(field, { ...state, since: null, until: null });
+    kept = { key, months: grouped(places, (place) => field.items[place].day.slice(0, 7)), curves: new Map() };
   }
+  const { months, curves } = kept;
   let free = 0;
   for (const month of months.keys()) {
     if (x(`${month}-15`) < free) continue;
@@ -43,16 +66,9 @@ export function chart(field, entries, state, width) {
   }
   entries.forEach((entry, line) => {
     const colour = `var(--c${line})`;
-    const points = [...months].flatMap(([month, places]) => {
-      const scores = places.map((place) => entry.scores[place]).filter((score) => score !== null);
-      return scores.length ? [{ month, count: scores.length, score: (100 * scores.reduce((a, b) => a + b)) / scores.length }] : [];
-    });
-    const path = points.map((point) => `${x(`${point.month}-15`)},${y(point.score)}`).join(" ");
-    parts.push(svg("polyline", { points: path, fill: "none", stroke: colour, "stroke-width": 2 }));
-    for (const { month, count, score } of points) {
-      const title = svg("title", {}, `${entry.model}, ${month}: ${tenths(score)} on ${counted(count, "item")}`);
-      parts.push(svg("circle", { cx: x(`${month}-15`), cy: y(score), r: 3, fill: colour }, title));
-    }
+    const drawn = curves.get(entry) ?? curve(entry, months, x, y);
+    curves.set(entry, drawn);
+    parts.push(svg("g", { color: colour }, drawn));
     if (entry.cutoff && dayNumber(entry.cutoff) >= first && dayNumber(entry.cutoff) <= last) {
       // Each model's dashes fall in the others' gaps, so that a shared cutoff shows them all.
       const sharing = entries.filter((other) => other.cutoff === entry.cutoff);

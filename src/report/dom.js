@@ -1,53 +1,81 @@
-// Builds elements. Text only ever becomes a text node, so no name, title or program can become markup.
+// Describes elements, and makes the page match. Text only ever becomes a text node, so no name, title or program can become markup.
 
-/** @typedef {Node | string | null | false} Child */
+/** @typedef {Record<string, string | number | null>} Attributes */
 
 /**
- * @template {Element} T
- * @param {T} element
- * @param {Record<string, string | number | null>} attributes
- * @param {Child[]} children
+ * A description of an element, which costs far less to make and to compare than the element.
+ * @typedef {object} Part
+ * @property {string} namespace
+ * @property {string} tag
+ * @property {Attributes} attributes
+ * @property {(Part | string)[]} children
+ * @property {(element: Element) => void} [onBuilt]
  */
-function filled(element, attributes, children) {
-  for (const name in attributes) {
-    if (attributes[name] !== null) element.setAttribute(name, String(attributes[name]));
+
+/** @typedef {Part | string | null | false} Child */
+
+/** @type {(namespace: string) => (tag: string, attributes?: Attributes, ...children: Child[]) => Part} */
+const describer = (namespace) => (tag, attributes = {}, ...children) =>
+  ({ namespace, tag, attributes, children: /** @type {(Part | string)[]} */ (children.filter(Boolean)) });
+
+export const html = describer("http://www.w3.org/1999/xhtml");
+export const svg = describer("http://www.w3.org/2000/svg");
+
+/** @type {(element: Element, before: Attributes, after: Attributes) => void} */
+function setAttributes(element, before, after) {
+  for (const name in before) {
+    if (before[name] !== null && (after[name] ?? null) === null) element.removeAttribute(name);
   }
-  for (const child of children) {
-    if (child) element.append(child);
+  for (const name in after) {
+    if (after[name] !== null && after[name] !== before[name]) element.setAttribute(name, String(after[name]));
   }
+}
+
+/**
+ * @param {Part | string} part
+ * @returns {Node}
+ */
+export function build(part) {
+  if (typeof part === "string") return document.createTextNode(part);
+  const element = document.createElementNS(part.namespace, part.tag);
+  setAttributes(element, {}, part.attributes);
+  for (const child of part.children) element.appendChild(build(child));
+  part.onBuilt?.(element);
   return element;
 }
 
-/** @type {(tag: string, attributes?: Record<string, string | number | null>, ...children: Child[]) => HTMLElement} */
-export const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+/** @type {(parent: Node, before: (Part | string)[], after: (Part | string)[]) => void} */
+function patchChildren(parent, before, after) {
+  for (let at = after.length; at < before.length; at++) parent.lastChild?.remove();
+  let node = parent.firstChild;
+  for (let at = 0; at < after.length; at++) {
+    const old = before[at];
+    const part = after[at];
+    const next = node?.nextSibling ?? null;
+    if (!node) parent.appendChild(build(part));
+    else if (typeof old === "string" && typeof part === "string") {
+      if (old !== part) node.nodeValue = part;
+    } else if (typeof old === "string" || typeof part === "string" || old.tag !== part.tag) node.replaceWith(build(part));
+    else if (old !== part) {
+      setAttributes(/** @type {Element} */ (node), old.attributes, part.attributes);
+      patchChildren(node, old.children, part.children);
+    }
+    node = next;
+  }
+}
 
-/** @type {(tag: string, attributes?: Record<string, string | number | null>, ...children: Child[]) => SVGElement} */
-export const svg = (tag, attributes = {}, ...children) =>
-  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+/** @type {WeakMap<Node, (Part | string)[]>} */
+const shown = new WeakMap();
 
 /**
- * Like `replaceChildren`, but changes the old nodes where it can, which spares the browser most of its styling and layout.
- * The new nodes' listeners are not carried over.
+ * Sets the children of a node that nothing else fills. It touches only what changed, which spares the browser most of its
+ * styling and layout.
  * @param {Node} parent
- * @param {Node[]} children
+ * @param {(Part | string)[]} children
  */
 export function patch(parent, children) {
-  const olds = [...parent.childNodes];
-  olds.slice(children.length).forEach((old) => old.remove());
-  children.forEach((child, at) => {
-    const old = olds[at];
-    if (!old) parent.appendChild(child);
-    else if (old.nodeName !== child.nodeName) old.replaceWith(child);
-    else if (old.isEqualNode(child)) return;
-    else if (old instanceof Element && child instanceof Element) {
-      old.getAttributeNames().filter((name) => !child.hasAttribute(name)).forEach((name) => old.removeAttribute(name));
-      for (const name of child.getAttributeNames()) {
-        const value = child.getAttribute(name) ?? "";
-        if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-      }
-      patch(old, [...child.childNodes]);
-    } else old.nodeValue = child.nodeValue;
-  });
+  patchChildren(parent, shown.get(parent) ?? [], children);
+  shown.set(parent, children);
 }
 
 /** @param {string} id */

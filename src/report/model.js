@@ -1,11 +1,12 @@
 // One model's problems and verdicts, down to the program where the page has it.
 
 import { nameOf } from "./data.js";
-import { html, tenths } from "./dom.js";
+import { build, html, tenths } from "./dom.js";
 import { chart } from "./chart.js";
 import { placesIn } from "./stats.js";
 
 /** @import {Entry, Field, Sample} from "./data.js" */
+/** @import {Part} from "./dom.js" */
 /** @import {State} from "./state.js" */
 
 /** @param {string} letters */
@@ -19,16 +20,16 @@ function tally(letters) {
  * @param {string} letters
  */
 function disclosure(samples, letters) {
-  /** @type {(title: string, text: string | null | undefined) => HTMLElement[]} */
+  /** @type {(title: string, text: string | null | undefined) => Part[]} */
   const part = (title, text) => (text ? [html("div", { class: "soft" }, title), html("pre", {}, text)] : []);
-  const details = html("details", {}, html("summary", {}, tally(letters)));
-  const fill = () => samples.forEach(({ answer, error, test }, at) => details.append(
+  const contents = () => samples.flatMap(({ answer, error, test }, at) => [
     html("p", { class: letters[at] === "A" ? "good" : "bad" }, `Sample ${at}: ${nameOf(letters[at])}`),
     ...part("Answer", answer), ...part(`Input (${test?.origin})`, test?.input), ...part("Expected", test?.expected),
     ...part("Output", test?.output), ...part("Error", error),
-  ));
-  details.addEventListener("toggle", fill, { once: true });
-  return details;
+  ]);
+  /** @param {Element} details */
+  const onBuilt = (details) => details.addEventListener("toggle", () => details.append(...contents().map(build)), { once: true });
+  return { ...html("details", {}, html("summary", {}, tally(letters))), onBuilt };
 }
 
 /**

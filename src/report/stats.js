@@ -34,26 +34,46 @@ export function placesIn(field, state) {
 }
 
 /**
- * @param {Entry} entry
  * @param {number[]} places
- * @param {number[]} clusters Each place's problem, as a number.
+ * @param {(place: number) => string} keyOf
  */
-function estimate(entry, places, clusters) {
-  const sums = new Float64Array(places.length);
-  const counts = new Float64Array(places.length);
-  let [total, items, problems, squares, modelTests] = [0, 0, 0, 0, 0];
-  for (let at = 0; at < places.length; at++) {
-    const place = places[at];
-    const score = entry.scores[place];
-    if (score === null) continue;
-    sums[clusters[at]] += score;
-    problems += counts[clusters[at]]++ === 0 ? 1 : 0;
-    modelTests += entry.modelTests?.[place] ?? 0;
-    total += score;
-    items += 1;
+export function grouped(places, keyOf) {
+  /** @type {Map<string, number[]>} */
+  const groups = new Map();
+  places.forEach((place) => {
+    const key = keyOf(place);
+    if (!groups.get(key)?.push(place)) groups.set(key, [place]);
+  });
+  return groups;
+}
+
+/**
+ * @param {Entry} entry
+ * @param {number[][]} clusters The places of each problem.
+ */
+function estimate({ scores, modelTests: marked }, clusters) {
+  // One pass with plain loops: this runs for every model at each move of the slider, at first before it is compiled.
+  let total = 0, items = 0, problems = 0, modelTests = 0, sumSquares = 0, countSquares = 0, products = 0;
+  for (let at = 0; at < clusters.length; at++) {
+    const places = clusters[at];
+    let sum = 0, count = 0;
+    for (let within = 0; within < places.length; within++) {
+      const score = scores[places[within]];
+      if (score === null) continue;
+      sum += score;
+      count += 1;
+      if (marked) modelTests += marked[places[within]] ?? 0;
+    }
+    if (!count) continue;
+    problems += 1;
+    total += sum;
+    items += count;
+    sumSquares += sum * sum;
+    countSquares += count * count;
+    products += sum * count;
   }
   const mean = total / items;
-  for (let at = 0; at < sums.length; at++) squares += (sums[at] - mean * counts[at]) ** 2;
+  const squares = sumSquares - 2 * mean * products + mean * mean * countSquares;
   const variance = problems > 1 ? (squares / items ** 2) * problems / (problems - 1) : 0;
   const flips = variance > 1e-12 ? (mean * (1 - mean)) / variance : problems;
   const pull = Z ** 2 / flips;
@@ -70,16 +90,11 @@ function estimate(entry, places, clusters) {
  */
 export function standings(field, state) {
   const places = placesIn(field, state);
-  /** @type {Map<string, number>} */
-  const numbers = new Map();
-  const clusters = places.map((place) => {
-    const problem = field.items[place].problem;
-    return numbers.get(problem) ?? numbers.set(problem, numbers.size).size - 1;
-  });
+  const clusters = [...grouped(places, (place) => field.items[place].problem).values()];
   const possible = new Set(places.map((place) => field.items[place].id.toLowerCase())).size;
   const start = state.since ?? field.items[places[0]]?.day ?? "";
   const rows = field.entries.map((entry) => {
-    const found = estimate(entry, places, clusters);
+    const found = estimate(entry, clusters);
     const overlaps = entry.cutoff !== null && entry.cutoff >= start;
     return { entry, ...found, coverage: found.items / possible || 0, overlaps, rank: NaN, best: NaN, worst: NaN };
   });

@@ -44,7 +44,7 @@ function sortable(columns, rows, sort, attributes) {
 
 /** @param {Standing} row */
 function marks({ entry, overlaps, modelTests }) {
-  /** @type {(text: string, title: string, style?: string) => HTMLElement} */
+  /** @type {(text: string, title: string, style?: string) => Child} */
   const mark = (text, title, style = "") => html("span", { class: `mark ${style}`, title }, text);
   return [
     overlaps && mark("overlaps cutoff", "Its training data may hold problems of this window, so it is not ranked."),

@@ -68,6 +68,26 @@ test("filters and sorting live in the address", async () => {
   assert.match(await page.textContent("#summary"), /from 2023-05-01 to 2025-04/);
 });
 
+test("after each change the table and chart equal those of a fresh page", async () => {
+  const [page, fresh] = [await open(browser, "made-up.html"), await open(browser, "made-up.html")];
+  const contents = (shown) => shown.$$eval("#panel *", (elements) =>
+    elements.map((element) => [element.tagName, element.textContent.slice(0, 80), [...element.attributes].map(({ name, value }) => `${name}=${value}`).sort()]));
+  for (const [change, address] of [
+    [() => page.fill("#since", "2024-06-01"), /since=2024/],
+    [() => page.uncheck("#platform [value=atcoder]"), /platform=/],
+    [() => page.uncheck("#difficulty [value=easy]"), /difficulty=/],
+    [() => page.click("#sort-model"), /sort=model/],
+    [() => page.fill("#since", "2030-01-01"), /since=2030/],
+    [() => page.fill("#since", "2023-07-01"), /since=2023/],
+  ]) {
+    await change();
+    await page.waitForURL(address);
+    await fresh.goto(page.url());
+    await fresh.reload();
+    assert.deepEqual(await contents(page), await contents(fresh), page.url());
+  }
+});
+
 test("a phone needs no sideways scrolling of the page", async () => {
   const page = await open(browser, "made-up.html", { viewport: { width: 375, height: 700 } });
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
