@@ -85,6 +85,12 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     format!("{}...{}", &text[..head], &text[tail..])
 }
 
+/// The mean of shares, from 0 to 100. `None` over none.
+pub fn percent(passes: impl Iterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = passes.fold((0.0, 0.0), |(sum, count), pass| (sum + pass, count + 1.0));
+    (count > 0.0).then(|| 100.0 * sum / count)
+}
+
 /// "1 problem", "2 problems".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -11,6 +11,7 @@ use crate::judge::Verdict;
 use crate::llm::Tokens;
 use crate::problem::{About, Selection};
 use crate::sandbox::{Isolation, Limits};
+use crate::util::percent;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Summary {
@@ -78,11 +79,6 @@ pub struct NotGraded {
     pub examples_only: Vec<String>,
     /// Function problems, which only Python can answer.
     pub other_language: Vec<String>,
-}
-
-fn percent(passes: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = passes.fold((0.0, 0.0), |(sum, count), pass| (sum + pass, count + 1.0));
-    (count > 0.0).then(|| 100.0 * sum / count)
 }
 
 impl Totals {

@@ -11,6 +11,7 @@ use super::stats::{Estimate, pass_at};
 use super::{Entry, Origin, Row, check_window};
 use crate::problem::{Difficulty, Platform, Scenario, Selection, id_key};
 use crate::release::Release;
+use crate::util::percent;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Score {
@@ -89,12 +90,6 @@ pub fn table(
     Ok(scores)
 }
 
-fn repair_rate(rows: &[&Row]) -> Option<f64> {
-    let repairs = || rows.iter().flat_map(|row| &row.repairs);
-    (repairs().count() > 0)
-        .then(|| 100.0 * repairs().filter(|mended| **mended).count() as f64 / repairs().count() as f64)
-}
-
 fn score(entry: &Entry, rows: &[&Row], since: Option<NaiveDate>, possible: usize, ks: &[usize]) -> Score {
     let share = |count: usize, of: usize| count as f64 / of.max(1) as f64;
     Score {
@@ -114,7 +109,7 @@ fn score(entry: &Entry, rows: &[&Row], since: Option<NaiveDate>, possible: usize
         rank: None,
         across_origins: false,
         footing: entry.footing(),
-        repair_rate: repair_rate(rows),
+        repair_rate: percent(rows.iter().flat_map(|row| &row.repairs).copied().map(f64::from)),
         by_difficulty: by(rows, |row| row.difficulty),
         by_platform: by(rows, |row| Some(row.platform)),
         by_month: by(rows, |row| Some(row.day.format("%Y-%m").to_string())),

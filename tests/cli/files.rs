@@ -27,7 +27,7 @@ fn every_kind_of_file_gives_the_clean_files_result() {
         "{}\n",
         json!({ "question_id": 7, "code_list": ["print('é')"], "graded_list": [true], "contest_date": "2025/1/4" })
     );
-    let page = read(in_repository("datasets/sample/pages/atcoder-abc9001_a.html"));
+    let page = crate::collect::page("atcoder-abc9001_a.html");
     for (name, clean, commands) in [
         ("file", &*dataset, &["import file", "show 7 --tests --json"][..]),
         ("file", &programs, &["eval --release rows.jsonl --answers file --json"]),

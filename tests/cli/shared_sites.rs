@@ -39,7 +39,6 @@ fn real_pages_agree_with_livecodebench_and_real_programs_are_graded() {
     for ours in
         bench.rows("home/releases/v1/problems.jsonl.zst").iter().filter(|problem| problem["platform"] == "leetcode")
     {
-        let text = |value: &Value| value.as_str().unwrap().to_owned();
         let same_slug = |row: &&Value| text(&ours["link"]).ends_with(&format!("/{}/", text(&row["question_title"])));
         let Some(row) = theirs.iter().find(same_slug).or(theirs.iter().find(|row| row["question_id"] == ours["id"]))
         else {
@@ -56,7 +55,7 @@ fn real_pages_agree_with_livecodebench_and_real_programs_are_graded() {
         };
         let examples = with_examples
             .get(&row["question_id"])
-            .map(|row| values(&serde_json::from_str(&text(&row["public_test_cases"])).unwrap()));
+            .map(|row| values(&serde_json::from_str(text(&row["public_test_cases"])).unwrap()));
         compared += 1;
         if ours["id"] != row["question_id"]
             || (day(&ours["date"]) - day(&row["contest_date"])).num_days().abs() > 1

@@ -61,12 +61,16 @@ pub fn read(spec: &mut Spec, sentence: &str) -> Option<()> {
         | ^For\s(?:all|each|every)\s(?:[a-z](?:,\s[a-z])?\b(?:\s\([^()]*\)|\s?=\s?[01],[^()]*\.\.\.,?\s?[^\s,]+)?,?|integer\s[01]\s<=\s[a-z]\s<=\s[^\s,]+,)\s"
     );
     let bare = range.replace_all(sentence, "");
-    let attempt = |text: &str, reader: &Reader| {
-        let mut changed = spec.clone();
-        reader(&mut changed, text.trim()).map(|()| changed)
-    };
-    let understood = [&*bare, sentence].iter().find_map(|text| READERS.iter().find_map(|reader| attempt(text, reader)));
+    let understood = [&*bare, sentence].iter().find_map(|text| first_reading(spec, READERS, text.trim()));
     understood.map(|changed| *spec = changed)
+}
+
+/// Each reader works on a copy, because one that fails halfway may have changed it.
+fn first_reading(spec: &Spec, readers: &[Reader], text: &str) -> Option<Spec> {
+    readers.iter().find_map(|reader| {
+        let mut changed = spec.clone();
+        reader(&mut changed, text).map(|()| changed)
+    })
 }
 
 fn group<'a>(found: &Captures<'a>, names: &[&str]) -> Option<&'a str> {
@@ -225,12 +229,8 @@ fn total(spec: &mut Spec, text: &str) -> Option<()> {
 /// Two constraints in one sentence.
 fn both(spec: &mut Spec, text: &str) -> Option<()> {
     let understood = regex!(r",? and |; |, ").find_iter(text).take(8).find_map(|joint| {
-        let (left, right, mut changed) = (&text[..joint.start()], &text[joint.end()..], spec.clone());
-        let left_only = READERS[..READERS.len() - 1].iter().find_map(|reader| {
-            let mut changed = changed.clone();
-            reader(&mut changed, left).map(|()| changed)
-        });
-        changed = left_only?;
+        let (left, right) = (&text[..joint.start()], &text[joint.end()..]);
+        let mut changed = first_reading(spec, &READERS[..READERS.len() - 1], left)?;
         read(&mut changed, right).map(|()| changed)
     });
     understood.map(|changed| *spec = changed)

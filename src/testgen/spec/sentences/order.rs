@@ -5,6 +5,11 @@ use crate::testgen::spec::formula::{expr, list};
 use crate::testgen::spec::{Distinct, Expr, Kind, Op, Place, Rule, Spec, alphabet};
 use crate::util::regex;
 
+/// `A_{i+1}` for `A_i`.
+fn successor(item: &Expr) -> Expr {
+    item.map(&|part| (*part == Expr::Index(0)).then(|| Expr::Index(0).plus(1)))
+}
+
 pub fn distinct(spec: &mut Spec, text: &str) -> Option<()> {
     if let Some(found) =
         regex!(r"^(?:i != j implies )?\{ ?([^{}]+?) ?\} != \{[^{}]+\}(?: ?\(i != j\)| (?:if|for) i != j)?$")
@@ -22,7 +27,7 @@ pub fn distinct(spec: &mut Spec, text: &str) -> Option<()> {
     if let Some(found) = regex!(r"^(?:It is not the case that all|Not all) (.+) are (?:equal|the same)$").captures(text)
     {
         let item = expr(spec, &found[1]).filter(Expr::has_index)?;
-        let next = item.map(&|part| (*part == Expr::Index(0)).then(|| Expr::Index(0).plus(1)));
+        let next = successor(&item);
         return require(spec, None, &Expr::op(Op::Le, Expr::Num(1), Expr::Sum(Expr::op(Op::Ne, item, next).into())));
     }
     let found = phrase.captures(text)?;
@@ -115,7 +120,7 @@ pub fn sorted(spec: &mut Spec, text: &str) -> Option<()> {
     let rising = regex!(r"increasing|ascending").is_match(&found[3]) != weak;
     for item in subjects(spec, found.get(4).unwrap_or(found.get(1)?).as_str())? {
         item.place().filter(|place| spec.is_leaf(place) && item.has_index())?;
-        let next = item.map(&|part| (*part == Expr::Index(0)).then(|| Expr::Index(0).plus(1)));
+        let next = successor(&item);
         let (low, high) = if rising { (item, next) } else { (next, item) };
         // "Increasing" may or may not allow ties, so none are generated, and they are accepted.
         spec.rules.push(Rule {
