@@ -151,7 +151,7 @@ impl Args {
             let (judge, inputs) = (scope.spawn(|| Judge::ready_for(settings, self.language)), read());
             (judge.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), inputs)
         });
-        let ((release, answers, earlier), judge) = (inputs?, judge);
+        let (release, answers, earlier) = inputs?;
 
         let style = Style { language: self.language, base: self.completions, cot: self.cot };
         let prompt = Prompt::new(self.scenario, self.prompt.as_deref(), style)?;
@@ -196,7 +196,7 @@ impl Args {
         // A cutoff that was forgotten on resuming would let the model be ranked.
         let cutoff = self
             .cutoff
-            .or_else(|| Run::open(&out).ok()?.summary.conditions.cutoff)
+            .or_else(|| Run::summary_at(&out).ok()?.conditions.cutoff)
             .or(exported.and_then(|run| run.cutoff));
         let limit = self.limit.map(|limit| limit as usize);
         let evaluation = Evaluation {

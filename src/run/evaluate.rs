@@ -94,8 +94,11 @@ pub fn preview(evaluation: &Evaluation, judge: &Judge) -> Result<(usize, Option<
 
 /// A run's results are those of its last command.
 fn warn_of_dropped(evaluation: &Evaluation, posed: &[Posed]) {
+    if !Run::is_finished(&evaluation.out) {
+        return;
+    }
     let taken: HashSet<_> = posed.iter().map(|posed| &posed.about.id).collect();
-    let earlier = Run::open(&evaluation.out).map(|run| run.items).unwrap_or_default();
+    let earlier = Run::items_at(&evaluation.out).unwrap_or_default();
     let dropped = earlier.iter().filter(|item| !taken.contains(&item.id)).count();
     if dropped > 0 {
         warn(format_args!(

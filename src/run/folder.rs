@@ -36,12 +36,19 @@ impl Run {
         path.join(SUMMARY).exists()
     }
 
-    pub fn open(path: &Path) -> Result<Self> {
+    /// The summary alone. The results hold every program, and are slow to read.
+    pub fn summary_at(path: &Path) -> Result<Summary> {
         ensure!(Self::is_at(path), "{} is not a run: it has no {IDENTITY}", path.display());
         ensure!(Self::is_finished(path), "the run {} is not finished: run its `eval` command again", path.display());
-        let summary: Summary = input::read_versioned(&path.join(SUMMARY), FORMAT)?;
-        let items: Vec<About> =
-            Records::open(&path.join(ITEMS))?.map(|record| record?.parse()).collect::<Result<_>>()?;
+        input::read_versioned(&path.join(SUMMARY), FORMAT)
+    }
+
+    pub fn items_at(path: &Path) -> Result<Vec<About>> {
+        Records::open(&path.join(ITEMS))?.map(|record| record?.parse()).collect()
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        let (summary, items) = (Self::summary_at(path)?, Self::items_at(path)?);
         let results: Vec<Graded> =
             Records::open(&path.join(RESULTS))?.map(|record| record?.parse()).collect::<Result<_>>()?;
         let is_whole = results.len() == summary.totals.samples

@@ -229,6 +229,16 @@ fn a_narrower_command_warns_and_keeps_the_cutoff_and_the_replies() {
 }
 
 #[test]
+fn damaged_results_do_not_cost_the_cutoff() {
+    let bench = bench();
+    bench.write_rows("answers.jsonl", &[json!({ "question_id": "a", "code_list": ["print(input())"] })]);
+    let command = "eval --release v1 --answers answers.jsonl --out run --json";
+    bench.ok(&format!("{command} --cutoff 2025-02-01"));
+    bench.write("run/results.jsonl", "");
+    assert_eq!(bench.ok(command).json()["cutoff"], "2025-02-01");
+}
+
+#[test]
 fn repair_extracts_raw_replies_and_pays_once_however_the_path_is_spelt() {
     let mut bench = bench();
     bench.write_rows("raw.jsonl", &[json!({ "question_id": "a", "output_list": [ECHO, fenced("print(0)")] })]);
