@@ -79,8 +79,15 @@ impl Answers {
                 (_, Some(_), None) if scenario.asks_for_programs() => Scenario::Execution,
                 _ => scenario,
             };
-            ensure!(own == scenario, "{}: it is an answer for --scenario {own}, not {scenario}", record.place);
-            if rows.is_empty() && scenario == Scenario::Generation && row.original_code_list.is_some() {
+            ensure!(
+                own == scenario,
+                "{}: it is an answer for --scenario {own}, not {scenario}",
+                record.place
+            );
+            if rows.is_empty()
+                && scenario == Scenario::Generation
+                && row.original_code_list.is_some()
+            {
                 warn(format_args!(
                     "{} holds repairs, which are taken as first tries without --scenario repair",
                     path.display()
@@ -88,31 +95,63 @@ impl Answers {
             }
             exported = row.contestbench;
             let (id, key, extracted, list) = match scenario {
-                Scenario::Generation | Scenario::Repair => (row.question_id, "question_id", row.code_list, "code_list"),
+                Scenario::Generation | Scenario::Repair => {
+                    (row.question_id, "question_id", row.code_list, "code_list")
+                }
                 Scenario::Execution => (row.id, "id", row.pred_list, "pred_list"),
                 Scenario::OutputPrediction => {
-                    let id =
-                        row.question_id.zip(row.test_id).map(|(problem, test)| Id(Prediction::id(&problem.0, test.0)));
-                    (id.or(row.id), "question_id and test_id", row.pred_list, "pred_list")
+                    let id = row
+                        .question_id
+                        .zip(row.test_id)
+                        .map(|(problem, test)| Id(Prediction::id(&problem.0, test.0)));
+                    (
+                        id.or(row.id),
+                        "question_id and test_id",
+                        row.pred_list,
+                        "pred_list",
+                    )
                 }
             };
-            let Id(id) = id.with_context(|| format!("{}: an answer for {scenario} needs {key}", record.place))?;
-            let (extracted, wanted) = if raw { (None, String::new()) } else { (extracted, format!("{list} or ")) };
+            let Id(id) = id.with_context(|| {
+                format!("{}: an answer for {scenario} needs {key}", record.place)
+            })?;
+            let (extracted, wanted) = if raw {
+                (None, String::new())
+            } else {
+                (extracted, format!("{list} or "))
+            };
             let are_raw = extracted.is_none();
-            let mut samples =
-                texts(extracted.or(row.output_list).with_context(|| {
-                    format!("{}: an answer for {scenario} needs {wanted}output_list", record.place)
-                })?);
+            let mut samples = texts(extracted.or(row.output_list).with_context(|| {
+                format!(
+                    "{}: an answer for {scenario} needs {wanted}output_list",
+                    record.place
+                )
+            })?);
             // Passing over a problem that got no answer would raise the score.
             if samples.is_empty() {
                 samples.push(String::new());
             }
             let passed = row.graded_list.filter(|list| list.len() == samples.len());
-            let originals = row.original_code_list.map(texts).filter(|list| list.len() == samples.len());
-            if let Some(earlier) =
-                rows.insert(id_key(&id), Answer { id, samples, are_raw, passed, originals, faults: Vec::new() })
-            {
-                bail!("{}: {} has answers on an earlier line too: put them in one list", record.place, earlier.id);
+            let originals = row
+                .original_code_list
+                .map(texts)
+                .filter(|list| list.len() == samples.len());
+            if let Some(earlier) = rows.insert(
+                id_key(&id),
+                Answer {
+                    id,
+                    samples,
+                    are_raw,
+                    passed,
+                    originals,
+                    faults: Vec::new(),
+                },
+            ) {
+                bail!(
+                    "{}: {} has answers on an earlier line too: put them in one list",
+                    record.place,
+                    earlier.id
+                );
             }
         }
         ensure!(!rows.is_empty(), "{} holds no answers", path.display());
@@ -120,17 +159,29 @@ impl Answers {
     }
 
     pub fn digest(&self) -> String {
-        digest(self.rows.iter().map(|(key, answer)| digest([key].into_iter().chain(&answer.samples))))
+        digest(
+            self.rows
+                .iter()
+                .map(|(key, answer)| digest([key].into_iter().chain(&answer.samples))),
+        )
     }
 
     /// LiveCodeBench names the folder after the model, and the file after the settings.
     pub fn model_name(path: &Path) -> String {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        match path.parent().filter(|_| regex!(r"(?i)^(scenario\.|codegeneration_|selfrepair_)").is_match(&name(&path)))
-        {
+        let name = |path: &Path| {
+            path.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
+        match path.parent().filter(|_| {
+            regex!(r"(?i)^(scenario\.|codegeneration_|selfrepair_)").is_match(&name(&path))
+        }) {
             Some(folder) => name(folder),
-            None => regex!(r"(?i)(_eval_all)?(\.(jsonl?|gz|zst))*$").replace(&name(&path), "").into_owned(),
+            None => regex!(r"(?i)(_eval_all)?(\.(jsonl?|gz|zst))*$")
+                .replace(&name(&path), "")
+                .into_owned(),
         }
     }
 }

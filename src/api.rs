@@ -28,7 +28,11 @@ impl Window {
     /// Each end is written `YYYY-MM-DD`, or left open.
     pub fn new(since: Option<&str>, until: Option<&str>) -> Result<Self, Error> {
         let day = |text: Option<&str>| text.map(input::parse_day).transpose().map_err(Error);
-        Ok(Self(Selection { since: day(since)?, until: day(until)?, ..Selection::default() }))
+        Ok(Self(Selection {
+            since: day(since)?,
+            until: day(until)?,
+            ..Selection::default()
+        }))
     }
 }
 
@@ -74,7 +78,9 @@ pub struct Test {
 impl Release {
     /// `name` is what `--release` takes: `latest`, `v3`, `v2..v3`, a folder, an archive or a LiveCodeBench file.
     pub fn open(home: impl AsRef<Path>, name: &str) -> Result<Self, Error> {
-        release::Release::open(&Home::at(home.as_ref()), name).map(Self).map_err(Error)
+        release::Release::open(&Home::at(home.as_ref()), name)
+            .map(Self)
+            .map_err(Error)
     }
 
     /// Depends on the content alone.
@@ -95,19 +101,36 @@ impl Release {
             starter_code: held.content.starter_code.clone(),
             examples_only: held.examples_only,
         };
-        self.0.problems.iter().filter(|held| window.0.covers(held)).map(problem).collect()
+        self.0
+            .problems
+            .iter()
+            .filter(|held| window.0.covers(held))
+            .map(problem)
+            .collect()
     }
 
     /// A problem's tests, examples first. Fails if their file is damaged.
     pub fn tests(&self, id: &str) -> Result<Vec<Test>, Error> {
         let (key, mut tests) = (id_key(id), Vec::new());
-        let problem = self.0.problems.iter().find(|problem| id_key(&problem.id) == key);
-        let problem = problem.ok_or_else(|| Error(anyhow::anyhow!("{} has no problem {id}", self.0.name)))?;
+        let problem = self
+            .0
+            .problems
+            .iter()
+            .find(|problem| id_key(&problem.id) == key);
+        let problem =
+            problem.ok_or_else(|| Error(anyhow::anyhow!("{} has no problem {id}", self.0.name)))?;
         let mut keep = |crate::problem::Test { origin, case }| {
-            tests.push(Test { origin: origin.to_string(), input: case.input, output: case.output });
+            tests.push(Test {
+                origin: origin.to_string(),
+                input: case.input,
+                output: case.output,
+            });
             Ok(())
         };
-        self.0.check_tests([problem]).and_then(|()| self.0.read_tests(problem, &mut keep)).map_err(Error)?;
+        self.0
+            .check_tests([problem])
+            .and_then(|()| self.0.read_tests(problem, &mut keep))
+            .map_err(Error)?;
         Ok(tests)
     }
 }
@@ -135,7 +158,13 @@ pub struct Score {
 /// Scores runs, `*_eval_all.json` and `performances_*.json` files, or folders of them: by scenario, best first.
 pub fn score(paths: &[impl AsRef<Path>], window: &Window) -> Result<Vec<Score>, Error> {
     let paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
-    let inputs = Inputs { paths: &paths, release: None, models_file: None, scenario: None, models: &[] };
+    let inputs = Inputs {
+        paths: &paths,
+        release: None,
+        models_file: None,
+        scenario: None,
+        models: &[],
+    };
     let scores = load(&inputs).and_then(|entries| table(&entries, &window.0, false, &[], None));
     let own = |held: crate::score::Score| Score {
         model: held.model,

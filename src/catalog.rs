@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{
-    Build, Case, Checker, Content, Difficulty, Evidence, Flag, Helpers, Lack, Language, Origin, Platform, Problem,
-    Role, Selection, Test, TestSummary, id_key,
+    Build, Case, Checker, Content, Difficulty, Evidence, Flag, Helpers, Lack, Language, Origin,
+    Platform, Problem, Role, Selection, Test, TestSummary, id_key,
 };
 use crate::sources::Sources;
 use crate::statement::read_prose;
@@ -70,7 +70,12 @@ pub struct Catalog<'a> {
 
 impl<'a> Catalog<'a> {
     pub fn new(store: &'a Store, sources: &'a Sources) -> Result<Self> {
-        let mut catalog = Self { store, sources, ids: store.ids()?, copies: HashMap::new() };
+        let mut catalog = Self {
+            store,
+            sources,
+            ids: store.ids()?,
+            copies: HashMap::new(),
+        };
         catalog.copies = catalog.find_copies()?;
         Ok(catalog)
     }
@@ -83,14 +88,25 @@ impl<'a> Catalog<'a> {
                 && !content.examples.is_empty()
                 && let Some((contest, _)) = self.store.appearances(id)?.first()
             {
-                let likeness = digest([platform.to_string(), content.title, to_json(&content.examples)]);
-                alike.entry(likeness).or_default().push((contest.start, id.len(), id));
+                let likeness = digest([
+                    platform.to_string(),
+                    content.title,
+                    to_json(&content.examples),
+                ]);
+                alike
+                    .entry(likeness)
+                    .or_default()
+                    .push((contest.start, id.len(), id));
             }
         }
         let mut copies = HashMap::new();
         for mut group in alike.into_values() {
             group.sort();
-            copies.extend(group[1..].iter().map(|copy| (copy.2.clone(), group[0].2.clone())));
+            copies.extend(
+                group[1..]
+                    .iter()
+                    .map(|copy| (copy.2.clone(), group[0].2.clone())),
+            );
         }
         Ok(copies)
     }
@@ -101,12 +117,19 @@ impl<'a> Catalog<'a> {
             Some(place) => selection.has(item.platform, place.date, place.difficulty),
             None => selection.has_platform(item.platform),
         };
-        self.ids.iter().map(|id| self.item(id)).filter(move |item| item.as_ref().map_or(true, is_selected))
+        self.ids
+            .iter()
+            .map(|id| self.item(id))
+            .filter(move |item| item.as_ref().map_or(true, is_selected))
     }
 
     pub fn find(&self, id: &str) -> Result<Option<Item>> {
         let key = id_key(id);
-        self.ids.iter().find(|held| held.eq_ignore_ascii_case(&key)).map(|id| self.item(id)).transpose()
+        self.ids
+            .iter()
+            .find(|held| held.eq_ignore_ascii_case(&key))
+            .map(|id| self.item(id))
+            .transpose()
     }
 
     /// The operator's errata that correct nothing, as after a slip of the hand.
@@ -117,11 +140,12 @@ impl<'a> Catalog<'a> {
                 idle.push(format!("the erratum [{id}] names no problem of the store"));
                 continue;
             };
-            let unmatched =
-                erratum.test_digests().filter(|named| !item.withdrawn.iter().any(|test| test.starts_with(*named)));
-            idle.extend(
-                unmatched.map(|named| format!("the erratum [{id}] withdraws {named}, which is none of its tests")),
-            );
+            let unmatched = erratum
+                .test_digests()
+                .filter(|named| !item.withdrawn.iter().any(|test| test.starts_with(*named)));
+            idle.extend(unmatched.map(|named| {
+                format!("the erratum [{id}] withdraws {named}, which is none of its tests")
+            }));
         }
         Ok(idle)
     }
@@ -130,7 +154,8 @@ impl<'a> Catalog<'a> {
         let imported = self.store.imported(id)?;
         let collected = self.store.collected(id)?;
         // A statement that has gone behind the paywall is still whole in the imported row.
-        let collected = collected.filter(|(_, content)| imported.is_none() || !content.flags.contains(&Flag::Paid));
+        let collected = collected
+            .filter(|(_, content)| imported.is_none() || !content.flags.contains(&Flag::Paid));
         let (platform, mut content) = collected
             .or_else(|| imported.as_ref().map(|row| (row.platform, content_of(row))))
             .with_context(|| format!("{id} is no longer in the store"))?;
@@ -138,8 +163,14 @@ impl<'a> Catalog<'a> {
         let source = self.sources.of(platform);
         let mut appearances = self.store.appearances(id)?;
         // Practice sets borrow old problems, and would make them look fresh. Regular rounds share only new ones.
-        appearances.retain(|(contest, entry)| entry.borrowed_from.is_none() || source.contests.takes(contest));
-        content.rating = content.rating.or_else(|| appearances.iter().find_map(|(_, entry)| entry.rating.clone()));
+        appearances.retain(|(contest, entry)| {
+            entry.borrowed_from.is_none() || source.contests.takes(contest)
+        });
+        content.rating = content.rating.or_else(|| {
+            appearances
+                .iter()
+                .find_map(|(_, entry)| entry.rating.clone())
+        });
         let imported_evidence = imported.as_ref().and_then(|row| row.evidence.clone());
         let mut place = imported.map(|row| Place {
             contest: row.contest,
@@ -149,50 +180,100 @@ impl<'a> Catalog<'a> {
             provisional: row.provisional,
         });
         if let Some((contest, entry)) = appearances.first() {
-            let (difficulty, provisional) = match (source.band(content.rating.as_ref(), contest, &entry.label), place) {
+            let (difficulty, provisional) = match (
+                source.band(content.rating.as_ref(), contest, &entry.label),
+                place,
+            ) {
                 ((_, true), Some(imported)) => (imported.difficulty, imported.provisional),
                 (band, _) => band,
             };
             let link = format!("{}{}", platform.site(), entry.path);
-            place = Some(Place { contest: contest.id.clone(), date: contest.start, link, difficulty, provisional });
+            place = Some(Place {
+                contest: contest.id.clone(),
+                date: contest.start,
+                link,
+                difficulty,
+                provisional,
+            });
         }
 
         let erratum = self.sources.errata.of(id);
-        erratum.iter().for_each(|erratum| erratum.correct(&mut content));
-        let is_withdrawn =
-            |test: &TestRef| erratum.is_some_and(|erratum| erratum.withdraws_test(test.origin, &test.digest));
-        let example = |case: &Case| TestRef { origin: Origin::Example, digest: case.digest() };
-        let (withdrawn, mut tests): (Vec<_>, Vec<_>) =
-            content.examples.iter().map(example).chain(self.store.test_refs(id)?).partition(is_withdrawn);
+        erratum
+            .iter()
+            .for_each(|erratum| erratum.correct(&mut content));
+        let is_withdrawn = |test: &TestRef| {
+            erratum.is_some_and(|erratum| erratum.withdraws_test(test.origin, &test.digest))
+        };
+        let example = |case: &Case| TestRef {
+            origin: Origin::Example,
+            digest: case.digest(),
+        };
+        let (withdrawn, mut tests): (Vec<_>, Vec<_>) = content
+            .examples
+            .iter()
+            .map(example)
+            .chain(self.store.test_refs(id)?)
+            .partition(is_withdrawn);
         let mut seen = HashSet::new();
         tests.retain(|test| seen.insert(test.digest.clone()));
-        let (examples, example_numbers) =
-            content.examples.into_iter().zip(0..).filter(|(case, _)| !is_withdrawn(&example(case))).unzip();
+        let (examples, example_numbers) = content
+            .examples
+            .into_iter()
+            .zip(0..)
+            .filter(|(case, _)| !is_withdrawn(&example(case)))
+            .unzip();
         content.examples = examples;
-        let mut helpers = erratum.map(|erratum| erratum.helpers.clone()).unwrap_or_default();
+        let mut helpers = erratum
+            .map(|erratum| erratum.helpers.clone())
+            .unwrap_or_default();
         let model_written = take_assists(self.store.assists(id)?, &mut content, &mut helpers);
         content.flags.remove(&Flag::NoExamples);
-        content.flags.extend(tests.is_empty().then_some(Flag::NoExamples));
+        content
+            .flags
+            .extend(tests.is_empty().then_some(Flag::NoExamples));
 
         let build = self.store.build(id)?.map(|(build, _)| build);
         let is_doubted = |lack: &&Lack| {
-            matches!(lack, Lack::Agreement { .. }) && tests.iter().all(|test| test.origin == Origin::Example)
+            matches!(lack, Lack::Agreement { .. })
+                && tests.iter().all(|test| test.origin == Origin::Example)
         };
         let reason = if let Some(erratum) = erratum.filter(|erratum| erratum.withdraw) {
             Some(("withdrawn".to_owned(), erratum.reason.clone()))
         } else if let Some(first) = self.copies.get(id) {
-            Some(("duplicate".to_owned(), format!("it is the same problem as {first}")))
+            Some((
+                "duplicate".to_owned(),
+                format!("it is the same problem as {first}"),
+            ))
         } else if let Some(flag) = content.flags.first() {
             Some((flag.to_string(), flag.explanation().to_owned()))
-        } else if let Some(lack) = build.as_ref().and_then(|build| build.lack.as_ref()).filter(is_doubted) {
+        } else if let Some(lack) = build
+            .as_ref()
+            .and_then(|build| build.lack.as_ref())
+            .filter(is_doubted)
+        {
             Some((QUARANTINED.to_owned(), lack.to_string()))
         } else if place.is_none() {
-            Some(("undated".to_owned(), "no listing of the contest that first held it has been collected".to_owned()))
+            Some((
+                "undated".to_owned(),
+                "no listing of the contest that first held it has been collected".to_owned(),
+            ))
         } else {
-            let running = appearances.first().filter(|(contest, _)| !contest.is_over(Utc::now()));
-            running.map(|(contest, _)| ("unfinished".to_owned(), format!("contest {} is not over", contest.id)))
+            let running = appearances
+                .first()
+                .filter(|(contest, _)| !contest.is_over(Utc::now()));
+            running.map(|(contest, _)| {
+                (
+                    "unfinished".to_owned(),
+                    format!("contest {} is not over", contest.id),
+                )
+            })
         };
-        let left_out = reason.map(|(reason, detail)| LeftOut { id: id.to_owned(), platform, reason, detail });
+        let left_out = reason.map(|(reason, detail)| LeftOut {
+            id: id.to_owned(),
+            platform,
+            reason,
+            detail,
+        });
         Ok(Item {
             id: id.to_owned(),
             platform,
@@ -212,16 +293,32 @@ impl<'a> Catalog<'a> {
 }
 
 /// Uses a model's programs where the operator has given none, and names those that are used.
-fn take_assists(mut assists: BTreeMap<Role, String>, content: &mut Content, helpers: &mut Helpers) -> Vec<Role> {
+fn take_assists(
+    mut assists: BTreeMap<Role, String>,
+    content: &mut Content,
+    helpers: &mut Helpers,
+) -> Vec<Role> {
     let mut used = Vec::new();
-    if let Some(source) = assists.remove(&Role::Checker).filter(|_| content.flags.contains(&Flag::SeveralAnswers)) {
-        content.set_checker(Checker::Program { language: Language::Python, source });
+    if let Some(source) = assists
+        .remove(&Role::Checker)
+        .filter(|_| content.flags.contains(&Flag::SeveralAnswers))
+    {
+        content.set_checker(Checker::Program {
+            language: Language::Python,
+            source,
+        });
         used.push(Role::Checker);
     }
     // Nothing vouches for a model's generator but a validator.
     let has_validator = helpers.validator.is_some() || assists.contains_key(&Role::Validator);
-    for (role, helper) in [(Role::Generator, &mut helpers.generator), (Role::Validator, &mut helpers.validator)] {
-        if let Some(source) = assists.remove(&role).filter(|_| helper.is_none() && has_validator) {
+    for (role, helper) in [
+        (Role::Generator, &mut helpers.generator),
+        (Role::Validator, &mut helpers.validator),
+    ] {
+        if let Some(source) = assists
+            .remove(&role)
+            .filter(|_| helper.is_none() && has_validator)
+        {
             *helper = Some((Language::Python, source));
             used.push(role);
         }
@@ -243,12 +340,16 @@ impl Item {
     /// The tests with their data, read one at a time.
     pub fn read_tests<'b>(&'b self, store: &'b Store) -> impl Iterator<Item = Result<Test>> + 'b {
         self.tests.iter().map(|test| {
-            let example = |case: &&Case| test.origin == Origin::Example && case.digest() == test.digest;
+            let example =
+                |case: &&Case| test.origin == Origin::Example && case.digest() == test.digest;
             let case = match self.content.examples.iter().find(example) {
                 Some(example) => example.clone(),
                 None => store.test(&self.id, test)?,
             };
-            Ok(Test { origin: test.origin, case })
+            Ok(Test {
+                origin: test.origin,
+                case,
+            })
         })
     }
 
@@ -258,7 +359,9 @@ impl Item {
 
     /// Whether programs can be graded on it, or could be if its references agreed.
     pub fn is_gradable(&self) -> bool {
-        self.left_out.as_ref().is_none_or(|left_out| left_out.reason == QUARANTINED)
+        self.left_out
+            .as_ref()
+            .is_none_or(|left_out| left_out.reason == QUARANTINED)
     }
 
     pub fn examples_only(&self) -> bool {
@@ -266,12 +369,22 @@ impl Item {
     }
 
     pub fn test_summary(&self) -> TestSummary {
-        TestSummary::of(self.tests.iter().map(|test| (test.origin, test.digest.as_str())))
+        TestSummary::of(
+            self.tests
+                .iter()
+                .map(|test| (test.origin, test.digest.as_str())),
+        )
     }
 
     /// The record that a release would hold, if the problem has a date.
     pub fn problem(&self) -> Option<Problem> {
-        let Place { contest, date, link, difficulty, provisional } = self.place.clone()?;
+        let Place {
+            contest,
+            date,
+            link,
+            difficulty,
+            provisional,
+        } = self.place.clone()?;
         Some(Problem {
             id: self.id.clone(),
             platform: self.platform,
@@ -291,7 +404,11 @@ impl Item {
                 .and_then(|build| build.evidence.clone())
                 .filter(|_| self.has_tests(Origin::Generated))
                 .into_iter()
-                .chain(self.imported_evidence.clone().filter(|_| self.has_tests(Origin::Imported)))
+                .chain(
+                    self.imported_evidence
+                        .clone()
+                        .filter(|_| self.has_tests(Origin::Imported)),
+                )
                 .max_by_key(|evidence| evidence.model_written),
         })
     }

@@ -10,7 +10,10 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 /// Fills a temporary file beside `path`, then renames it into place.
-pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
+pub fn replace<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
+) -> Result<T> {
     let write = || {
         // A rename would put a plain file in the place of a device or a pipe.
         if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
@@ -20,7 +23,10 @@ pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut (dyn Write + Send)) -> Res
             return Ok(value);
         }
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let draft = tempfile::Builder::new()
             .prefix(".draft")
@@ -37,16 +43,28 @@ pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut (dyn Write + Send)) -> Res
 }
 
 /// Like [`replace`], with gzip or zstd if the name ends in `.gz` or `.zst`.
-pub fn replace_compressed(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub fn replace_compressed(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
     fn buffered<W: Write>(out: W, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<W> {
         let mut out = BufWriter::new(out);
         fill(&mut out)?;
         Ok(out.into_inner().map_err(io::IntoInnerError::into_error)?)
     }
-    replace(path, |out| match path.extension().and_then(|end| end.to_str()) {
-        Some("gz") => Ok(buffered(flate2::write::GzEncoder::new(out, Default::default()), fill)?.finish().map(drop)?),
-        Some("zst") => Ok(buffered(zstd::Encoder::new(out, 3)?, fill)?.finish().map(drop)?),
-        _ => fill(out),
+    replace(path, |out| {
+        match path.extension().and_then(|end| end.to_str()) {
+            Some("gz") => Ok(buffered(
+                flate2::write::GzEncoder::new(out, Default::default()),
+                fill,
+            )?
+            .finish()
+            .map(drop)?),
+            Some("zst") => Ok(buffered(zstd::Encoder::new(out, 3)?, fill)?
+                .finish()
+                .map(drop)?),
+            _ => fill(out),
+        }
     })
 }
 
@@ -57,8 +75,13 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     })
 }
 
-pub fn write_json_lines<T: Serialize>(path: &Path, rows: impl IntoIterator<Item = T>) -> Result<()> {
-    replace(path, |out| rows.into_iter().try_for_each(|row| json_line(out, &row)))
+pub fn write_json_lines<T: Serialize>(
+    path: &Path,
+    rows: impl IntoIterator<Item = T>,
+) -> Result<()> {
+    replace(path, |out| {
+        rows.into_iter().try_for_each(|row| json_line(out, &row))
+    })
 }
 
 pub fn json_line(out: &mut dyn Write, row: &impl Serialize) -> Result<()> {
@@ -84,7 +107,8 @@ fn open_lock(path: &Path) -> Result<File> {
 /// Holds the lock until the file is dropped or the process dies.
 pub fn wait_for_lock(path: &Path) -> Result<File> {
     let file = open_lock(path)?;
-    file.lock().with_context(|| format!("cannot lock {}", path.display()))?;
+    file.lock()
+        .with_context(|| format!("cannot lock {}", path.display()))?;
     Ok(file)
 }
 
@@ -94,7 +118,9 @@ pub fn try_lock(path: &Path) -> Result<Option<File>> {
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(fs::TryLockError::WouldBlock) => Ok(None),
-        Err(fs::TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
+        Err(fs::TryLockError::Error(error)) => {
+            Err(error).with_context(|| format!("cannot lock {}", path.display()))
+        }
     }
 }
 
@@ -104,12 +130,16 @@ pub fn under(path: &Path) -> Result<Vec<std::path::PathBuf>> {
     if !fs::metadata(path).with_context(context)?.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let mut entries = fs::read_dir(path).and_then(Iterator::collect::<io::Result<Vec<_>>>).with_context(context)?;
+    let mut entries = fs::read_dir(path)
+        .and_then(Iterator::collect::<io::Result<Vec<_>>>)
+        .with_context(context)?;
     entries.sort_by_key(fs::DirEntry::file_name);
     let mut found = Vec::new();
     for entry in entries {
         let path = entry.path();
-        if !(entry.file_name().as_encoded_bytes().starts_with(b".") || path.is_symlink() && path.is_dir()) {
+        if !(entry.file_name().as_encoded_bytes().starts_with(b".")
+            || path.is_symlink() && path.is_dir())
+        {
             found.extend(under(&path)?);
         }
     }

@@ -20,7 +20,9 @@
 #![warn(missing_docs)]
 
 #[cfg(not(target_os = "linux"))]
-compile_error!("contestbench needs Linux: its sandbox is built on namespaces, Landlock and seccomp");
+compile_error!(
+    "contestbench needs Linux: its sandbox is built on namespaces, Landlock and seccomp"
+);
 
 mod answers;
 mod api;

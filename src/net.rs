@@ -6,12 +6,17 @@ use anyhow::{Context, Result};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 
-pub const USER_AGENT: &str =
-    concat!("contestbench/", env!("CARGO_PKG_VERSION"), " (automated client of a coding benchmark)");
+pub const USER_AGENT: &str = concat!(
+    "contestbench/",
+    env!("CARGO_PKG_VERSION"),
+    " (automated client of a coding benchmark)"
+);
 
 /// Lets one request through each `period`, with no burst.
 pub fn pace(period: Duration) -> Result<DefaultDirectRateLimiter> {
-    Ok(RateLimiter::direct(Quota::with_period(period).context("the rate is too high")?))
+    Ok(RateLimiter::direct(
+        Quota::with_period(period).context("the rate is too high")?,
+    ))
 }
 
 /// The wait that a server asks for, given in seconds or as a date.
@@ -19,7 +24,12 @@ pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
     match value.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default()),
+        Err(_) => Some(
+            httpdate::parse_http_date(value)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .unwrap_or_default(),
+        ),
     }
 }
 
@@ -46,9 +56,17 @@ mod tests {
 
     #[test]
     fn retry_after_is_read_in_both_forms() {
-        let read = |value: &str| retry_after(&HeaderMap::from_iter([(RETRY_AFTER, value.parse().unwrap())]));
+        let read = |value: &str| {
+            retry_after(&HeaderMap::from_iter([(
+                RETRY_AFTER,
+                value.parse().unwrap(),
+            )]))
+        };
         assert_eq!(read("7"), Some(Duration::from_secs(7)));
-        let later = read(&httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(3600))).unwrap();
+        let later = read(&httpdate::fmt_http_date(
+            SystemTime::now() + Duration::from_secs(3600),
+        ))
+        .unwrap();
         assert!((3000..=3600).contains(&later.as_secs()));
         assert_eq!(read("Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
         assert_eq!((read("soon"), read("-1")), (None, None));

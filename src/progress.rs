@@ -52,12 +52,21 @@ impl Progress {
     /// `total` is `None` for a stream of unknown length.
     pub fn new(label: impl Display, total: Option<usize>) -> Self {
         let (bar, template) = match total {
-            Some(total) => (ProgressBar::new(total as u64), "{prefix:<12} [{bar:30}] {pos}/{len}, {eta} left"),
+            Some(total) => (
+                ProgressBar::new(total as u64),
+                "{prefix:<12} [{bar:30}] {pos}/{len}, {eta} left",
+            ),
             None => (ProgressBar::no_length(), "{prefix:<12} {spinner} {pos}"),
         };
-        let style = ProgressStyle::with_template(template).expect("a valid template").progress_chars("=> ");
+        let style = ProgressStyle::with_template(template)
+            .expect("a valid template")
+            .progress_chars("=> ");
         let bar = BARS.add(bar.with_style(style).with_prefix(label.to_string()));
-        Self { label: label.to_string(), bar, logged: Mutex::new(Instant::now()) }
+        Self {
+            label: label.to_string(),
+            bar,
+            logged: Mutex::new(Instant::now()),
+        }
     }
 
     pub fn advance(&self, steps: usize) {
@@ -67,8 +76,16 @@ impl Progress {
             && !std::io::stderr().is_terminal()
         {
             *logged = Instant::now();
-            let total = self.bar.length().map(|total| format!(" of {total}")).unwrap_or_default();
-            note(format_args!("{}: {}{total}", self.label, self.bar.position()));
+            let total = self
+                .bar
+                .length()
+                .map(|total| format!(" of {total}"))
+                .unwrap_or_default();
+            note(format_args!(
+                "{}: {}{total}",
+                self.label,
+                self.bar.position()
+            ));
         }
     }
 }

@@ -29,7 +29,10 @@ pub struct Refreshed {
 
 impl Refreshed {
     pub fn troubles(&self) -> usize {
-        self.collected.failures() + self.built.failures.len() + self.derived.failures.len() + self.alarms.len()
+        self.collected.failures()
+            + self.built.failures.len()
+            + self.derived.failures.len()
+            + self.alarms.len()
     }
 }
 
@@ -40,16 +43,28 @@ pub fn refresh(
     collect: impl FnOnce(&Sources) -> Result<Report>,
 ) -> Result<Refreshed> {
     let lock = files::try_lock(&home.path().join("refresh.lock"))?;
-    let _lock =
-        lock.with_context(|| format!("another refresh is running in {}, so this one leaves", home.path().display()))?;
+    let _lock = lock.with_context(|| {
+        format!(
+            "another refresh is running in {}, so this one leaves",
+            home.path().display()
+        )
+    })?;
     let sources = Sources::load(home)?;
     let (collected, store) = (collect(&sources)?, Store::open(home)?);
     let alarms = alarms(&collected, &store, &sources)?;
-    alarms.iter().for_each(|alarm| crate::progress::warn(format_args!("ALARM: {alarm}")));
+    alarms
+        .iter()
+        .for_each(|alarm| crate::progress::warn(format_args!("ALARM: {alarm}")));
     let (catalog, all) = (Catalog::new(&store, &sources)?, Selection::default());
     let built = testgen::build(&catalog, judge, &Scope::default(), assistant)?;
     let derived = derive(&catalog, judge, &all)?;
-    Ok(Refreshed { release: release::create(home, &store, &sources, &all)?, collected, built, derived, alarms })
+    Ok(Refreshed {
+        release: release::create(home, &store, &sources, &all)?,
+        collected,
+        built,
+        derived,
+        alarms,
+    })
 }
 
 fn alarms(report: &Report, store: &Store, sources: &Sources) -> Result<Vec<String>> {
@@ -62,15 +77,23 @@ fn alarms(report: &Report, store: &Store, sources: &Sources) -> Result<Vec<Strin
                 tally.unparsed + tally.stored
             ));
         }
-        if let Some(stop) = tally.failures.iter().find(|failure| failure.subject == "site") {
+        if let Some(stop) = tally
+            .failures
+            .iter()
+            .find(|failure| failure.subject == "site")
+        {
             alarms.push(format!("{platform}: {}", stop.cause));
         }
         let (days, most) = (
-            store.last_new_page(*platform)?.map(|time| (Utc::now() - time).num_days()),
+            store
+                .last_new_page(*platform)?
+                .map(|time| (Utc::now() - time).num_days()),
             sources.of(*platform).stale_after_days,
         );
         if let Some(days) = days.filter(|days| most > 0 && *days >= most.into()) {
-            alarms.push(format!("{platform} has given no new problem for {days} days (stale_after_days is {most})"));
+            alarms.push(format!(
+                "{platform} has given no new problem for {days} days (stale_after_days is {most})"
+            ));
         }
     }
     Ok(alarms)

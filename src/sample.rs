@@ -19,14 +19,32 @@ pub const ANSWERS: &str = "example-answers.jsonl";
 pub fn collect(home: &Home, store: &Store, sources: &Sources) -> Result<Report> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder (TMPDIR)")?;
     FILES.extract(folder.path())?;
-    let pages = FILES.get_dir("pages").context("the sample has no pages")?.files();
-    let documents = pages
-        .map(|page| (page.path().display().to_string(), Ok(String::from_utf8_lossy(page.contents()).into_owned())));
+    let pages = FILES
+        .get_dir("pages")
+        .context("the sample has no pages")?
+        .files();
+    let documents = pages.map(|page| {
+        (
+            page.path().display().to_string(),
+            Ok(String::from_utf8_lossy(page.contents()).into_owned()),
+        )
+    });
     let report = collect::from_documents(store, documents, &Wanted::default())?;
-    let tests = official::add(&Catalog::new(store, sources)?, &folder.path().join("tests.jsonl"), None)?;
+    let tests = official::add(
+        &Catalog::new(store, sources)?,
+        &folder.path().join("tests.jsonl"),
+        None,
+    )?;
     let solutions = solutions::add(store, &folder.path().join("solutions.jsonl"), Author::Model)?;
-    ensure!(tests.failures.is_empty() && solutions.failures.is_empty(), "the sample is damaged");
-    let answers = FILES.get_file(ANSWERS).context("the sample has no answers")?;
-    files::replace(&home.path().join(ANSWERS), |out| Ok(out.write_all(answers.contents())?))?;
+    ensure!(
+        tests.failures.is_empty() && solutions.failures.is_empty(),
+        "the sample is damaged"
+    );
+    let answers = FILES
+        .get_file(ANSWERS)
+        .context("the sample has no answers")?;
+    files::replace(&home.path().join(ANSWERS), |out| {
+        Ok(out.write_all(answers.contents())?)
+    })?;
     Ok(report)
 }

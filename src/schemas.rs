@@ -18,7 +18,10 @@ fn schemas_are_current() {
         ("run-reply", schema_for!(run::Kept)),
         ("score", schema_for!(Vec<score::Score>)),
         ("compare", schema_for!(score::compare::Comparison)),
-        ("contamination", schema_for!(Vec<score::contamination::Finding>)),
+        (
+            "contamination",
+            schema_for!(Vec<score::contamination::Finding>),
+        ),
         ("tests-part", schema_for!(testgen::part::Part)),
         ("tests-part-build", schema_for!(testgen::part::Row)),
         ("run", schema_for!(run::Identity)),
@@ -31,7 +34,12 @@ fn schemas_are_current() {
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {
             crate::files::write_json(&path, &schema).unwrap();
         }
-        let written: serde_json::Value = serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
-        assert!(written == *schema.as_value(), "{} is out of date", path.display());
+        let written: serde_json::Value =
+            serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
+        assert!(
+            written == *schema.as_value(),
+            "{} is out of date",
+            path.display()
+        );
     }
 }

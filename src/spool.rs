@@ -26,16 +26,28 @@ impl Spool {
         let length = bytes.len();
         if self.memory.len() + length <= IN_MEMORY {
             self.memory.extend_from_slice(bytes);
-            return Ok(Span::Memory { start: self.memory.len() - length, length });
+            return Ok(Span::Memory {
+                start: self.memory.len() - length,
+                length,
+            });
         }
-        let context = || format!("cannot write a temporary file in {} (TMPDIR)", std::env::temp_dir().display());
+        let context = || {
+            format!(
+                "cannot write a temporary file in {} (TMPDIR)",
+                std::env::temp_dir().display()
+            )
+        };
         let file = match &mut self.file {
             Some(file) => file,
             none => none.insert(tempfile::tempfile().with_context(context)?),
         };
-        file.write_all_at(bytes, self.file_length).with_context(context)?;
+        file.write_all_at(bytes, self.file_length)
+            .with_context(context)?;
         self.file_length += length as u64;
-        Ok(Span::File { start: self.file_length - length as u64, length })
+        Ok(Span::File {
+            start: self.file_length - length as u64,
+            length,
+        })
     }
 
     pub fn get(&self, span: Span) -> Result<std::borrow::Cow<'_, [u8]>> {
@@ -43,7 +55,10 @@ impl Spool {
             Span::Memory { start, length } => Ok(self.memory[start..start + length].into()),
             Span::File { start, length } => {
                 let mut bytes = vec![0; length];
-                self.file.as_ref().context("the span is of another spool")?.read_exact_at(&mut bytes, start)?;
+                self.file
+                    .as_ref()
+                    .context("the span is of another spool")?
+                    .read_exact_at(&mut bytes, start)?;
                 Ok(bytes.into())
             }
         }
@@ -56,10 +71,24 @@ mod tests {
 
     #[test]
     fn pieces_come_back_from_memory_and_from_the_file() {
-        let pieces = [vec![1; 10], vec![2; IN_MEMORY], vec![], vec![3; 10], vec![4; IN_MEMORY]];
+        let pieces = [
+            vec![1; 10],
+            vec![2; IN_MEMORY],
+            vec![],
+            vec![3; 10],
+            vec![4; IN_MEMORY],
+        ];
         let mut spool = Spool::default();
-        let spans: Vec<_> = pieces.iter().map(|piece| spool.push(piece).unwrap()).collect();
+        let spans: Vec<_> = pieces
+            .iter()
+            .map(|piece| spool.push(piece).unwrap())
+            .collect();
         assert_eq!(spool.memory.len(), 20);
-        assert!(spans.iter().zip(&pieces).all(|(span, piece)| *spool.get(*span).unwrap() == **piece));
+        assert!(
+            spans
+                .iter()
+                .zip(&pieces)
+                .all(|(span, piece)| *spool.get(*span).unwrap() == **piece)
+        );
     }
 }

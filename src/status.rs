@@ -37,8 +37,13 @@ pub struct Holdings {
 
 impl Status {
     pub fn of(catalog: &Catalog, selection: &Selection) -> Result<Self> {
-        let mut status = Self { failures: catalog.store.failures()?, ..Self::default() };
-        status.failures.retain(|failure| selection.has_platform(failure.platform));
+        let mut status = Self {
+            failures: catalog.store.failures()?,
+            ..Self::default()
+        };
+        status
+            .failures
+            .retain(|failure| selection.has_platform(failure.platform));
         for item in catalog.selected(selection) {
             let item = item?;
             let holdings = status.platforms.entry(item.platform).or_default();
@@ -51,9 +56,15 @@ impl Status {
                 Some(Some(Lack::Agreement { .. })) => holdings.no_agreement += 1,
                 Some(None) => {}
             }
-            if let Some(lack) = item.build.as_ref().and_then(|build| build.lack.as_ref()).filter(|_| item.is_gradable())
+            if let Some(lack) = item
+                .build
+                .as_ref()
+                .and_then(|build| build.lack.as_ref())
+                .filter(|_| item.is_gradable())
             {
-                status.no_generated_tests.insert(item.id.clone(), lack.to_string());
+                status
+                    .no_generated_tests
+                    .insert(item.id.clone(), lack.to_string());
             }
             let (Some(place), None) = (&item.place, &item.left_out) else {
                 status.left_out.extend(item.left_out);

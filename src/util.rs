@@ -64,11 +64,23 @@ pub fn changed_fields<T: Serialize>(before: &T, after: &T) -> Vec<String> {
         match (before, after) {
             _ if before == after => Vec::new(),
             (Value::Object(old), Value::Object(new)) => {
-                let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)));
-                keys.flat_map(|key| compare(format!("{name}.{key}").trim_start_matches('.'), &before[key], &after[key]))
-                    .collect()
+                let keys = old
+                    .keys()
+                    .chain(new.keys().filter(|key| !old.contains_key(*key)));
+                keys.flat_map(|key| {
+                    compare(
+                        format!("{name}.{key}").trim_start_matches('.'),
+                        &before[key],
+                        &after[key],
+                    )
+                })
+                .collect()
             }
-            _ => vec![format!("{name}: {} -> {}", excerpt(&before.to_string(), 60), excerpt(&after.to_string(), 60))],
+            _ => vec![format!(
+                "{name}: {} -> {}",
+                excerpt(&before.to_string(), 60),
+                excerpt(&after.to_string(), 60)
+            )],
         }
     }
     let value = |record| serde_json::to_value(record).expect("our records have string keys");
@@ -81,7 +93,10 @@ pub fn excerpt(text: &str, limit: usize) -> String {
         return text.to_owned();
     }
     let head = text.char_indices().nth(limit / 2).map_or(0, |(at, _)| at);
-    let tail = text.char_indices().nth_back(limit / 2).map_or(0, |(at, c)| at + c.len_utf8());
+    let tail = text
+        .char_indices()
+        .nth_back(limit / 2)
+        .map_or(0, |(at, c)| at + c.len_utf8());
     format!("{}...{}", &text[..head], &text[tail..])
 }
 
@@ -99,8 +114,17 @@ pub fn counted(count: usize, noun: &str) -> String {
 /// The first few names, and how many more there are.
 pub fn some_of<S: AsRef<str>>(names: &[S]) -> String {
     const SHOWN: usize = 5;
-    let shown = names.iter().take(SHOWN).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
+    let shown = names
+        .iter()
+        .take(SHOWN)
+        .map(AsRef::as_ref)
+        .collect::<Vec<_>>()
+        .join(", ");
+    if names.len() > SHOWN {
+        format!("{shown} and {} more", names.len() - SHOWN)
+    } else {
+        shown
+    }
 }
 
 /// A request that the flags cannot mean. The command exits with status 2.
@@ -119,7 +143,12 @@ impl std::error::Error for Usage {}
 #[cfg(test)]
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 #[cfg(test)]
@@ -139,7 +168,9 @@ mod tests {
     fn every_pattern_in_the_source_compiles() {
         let literal = Regex::new(r##"(?s)regex!\(\s*r(?:"([^"]*)"|#"(.*?)"#)"##).unwrap();
         let mut count = 0;
-        for file in crate::files::under(concat!(env!("CARGO_MANIFEST_DIR"), "/src").as_ref()).unwrap() {
+        for file in
+            crate::files::under(concat!(env!("CARGO_MANIFEST_DIR"), "/src").as_ref()).unwrap()
+        {
             for found in literal.captures_iter(&std::fs::read_to_string(&file).unwrap()) {
                 let (_, [pattern]) = found.extract();
                 Regex::new(pattern).unwrap_or_else(|error| panic!("{}: {error}", file.display()));

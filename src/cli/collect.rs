@@ -47,13 +47,20 @@ pub struct Collecting {
 
 pub fn rate(text: &str) -> Result<f64> {
     let rate = text.parse()?;
-    anyhow::ensure!(RATES.contains(&rate), "it must be from {} to {}", RATES.start(), RATES.end());
+    anyhow::ensure!(
+        RATES.contains(&rate),
+        "it must be from {} to {}",
+        RATES.start(),
+        RATES.end()
+    );
     Ok(rate)
 }
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let report = self.collecting.collect(home, &Sources::load(home)?, false)?;
+        let report = self
+            .collecting
+            .collect(home, &Sources::load(home)?, false)?;
         if self.json {
             output::json(&report)?;
         } else {
@@ -66,8 +73,15 @@ impl Args {
 
 impl Collecting {
     pub fn collect(&self, home: &Home, sources: &Sources, extras: bool) -> Result<Report> {
-        let contests = self.contest.iter().map(|id| id.trim().to_lowercase()).collect();
-        let wanted = Wanted { selection: self.window.selection()?, contests };
+        let contests = self
+            .contest
+            .iter()
+            .map(|id| id.trim().to_lowercase())
+            .collect();
+        let wanted = Wanted {
+            selection: self.window.selection()?,
+            contests,
+        };
         match &self.from {
             Some(path) => collect::from_path(&Store::open_for(home, Kind::Real)?, path, &wanted),
             None if self.reparse => collect::reparse(&Store::open(home)?, &wanted),
@@ -75,7 +89,11 @@ impl Collecting {
                 home,
                 sources,
                 &wanted,
-                &Politeness { rate: self.rate, ignore_robots: self.ignore_robots.clone(), extras },
+                &Politeness {
+                    rate: self.rate,
+                    ignore_robots: self.ignore_robots.clone(),
+                    extras,
+                },
             ),
         }
     }

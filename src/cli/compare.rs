@@ -38,8 +38,12 @@ impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let (selection, release) = (self.results.selection()?, self.results.release(home)?);
         let side = |path: &PathBuf, model: &Option<String>, flag| {
-            let mut entries =
-                self.results.load(home, std::slice::from_ref(path), release.as_ref(), model.as_slice())?;
+            let mut entries = self.results.load(
+                home,
+                std::slice::from_ref(path),
+                release.as_ref(),
+                model.as_slice(),
+            )?;
             let is_only = entries.len() == 1;
             entries.retain(|entry| is_only || entry.cot == self.cot);
             match entries.len() {
@@ -75,8 +79,12 @@ impl Args {
             or_dash(found.interval.map(range))
         );
         for (name, is_a) in [("A", true), ("B", false)] {
-            let ids: Vec<_> =
-                found.flipped.iter().filter(|flip| (flip.a > flip.b) == is_a).map(|flip| &*flip.id).collect();
+            let ids: Vec<_> = found
+                .flipped
+                .iter()
+                .filter(|flip| (flip.a > flip.b) == is_a)
+                .map(|flip| &*flip.id)
+                .collect();
             say!("only {name} solves {}: {}", ids.len(), ids.join(" "));
         }
         for setting in &found.settings {

@@ -25,15 +25,31 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let (selection, store, sources) = (self.selection.selection()?, Store::open(home)?, Sources::load(home)?);
+        let (selection, store, sources) = (
+            self.selection.selection()?,
+            Store::open(home)?,
+            Sources::load(home)?,
+        );
         let judge = Judge::ready_for(self.judging.settings(home, &[]), Language::Python)?;
         let derived = derive(&Catalog::new(&store, &sources)?, &judge, &selection)?;
-        if self.json { output::json(&derived) } else { print(&derived) }?;
+        if self.json {
+            output::json(&derived)
+        } else {
+            print(&derived)
+        }?;
         Ok(Done::with_failures(derived.failures.len()))
     }
 }
 
-pub fn print(Derived { problems, unchanged, execution, output_prediction, .. }: &Derived) -> Result<()> {
+pub fn print(
+    Derived {
+        problems,
+        unchanged,
+        execution,
+        output_prediction,
+        ..
+    }: &Derived,
+) -> Result<()> {
     say!(
         "derived from {}, {unchanged} unchanged; the store has {execution} execution and {output_prediction} output-prediction items",
         counted(*problems, "problem")

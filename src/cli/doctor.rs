@@ -22,10 +22,20 @@ impl Args {
             output::json(&findings)?;
         } else {
             for finding in &findings {
-                say!("{:<8} {:<17} {}", finding.standing.to_string(), finding.subject, finding.detail);
+                say!(
+                    "{:<8} {:<17} {}",
+                    finding.standing.to_string(),
+                    finding.subject,
+                    finding.detail
+                );
             }
         }
-        ensure!(findings.iter().all(|finding| finding.standing != Standing::Failed), "this host cannot judge");
+        ensure!(
+            findings
+                .iter()
+                .all(|finding| finding.standing != Standing::Failed),
+            "this host cannot judge"
+        );
         Ok(Done::Fully)
     }
 }

@@ -31,7 +31,12 @@ pub struct Args {
     #[arg(long, value_name = "R")]
     release: String,
     /// What the model is asked to do
-    #[arg(long, default_value = "generation", value_name = "S", ignore_case = true)]
+    #[arg(
+        long,
+        default_value = "generation",
+        value_name = "S",
+        ignore_case = true
+    )]
     scenario: Scenario,
     /// Rows of ids with code_list, pred_list or raw replies in output_list
     #[arg(long, value_name = "FILE", conflicts_with = "Modelling")]
@@ -101,9 +106,16 @@ impl Args {
             ("--feedback", self.feedback.is_some(), is_repair),
             ("--n", self.n.is_some(), !is_repair),
             ("--cot", self.cot, scenario == Scenario::Execution),
-            ("--language", self.language != Language::Python, scenario.asks_for_programs()),
+            (
+                "--language",
+                self.language != Language::Python,
+                scenario.asks_for_programs(),
+            ),
         ] {
-            ensure!(!is_given || applies, Usage(format!("{flag} cannot apply to {scenario}")));
+            ensure!(
+                !is_given || applies,
+                Usage(format!("{flag} cannot apply to {scenario}"))
+            );
         }
         ensure!(
             !is_repair || self.from_run.is_some() || self.answers.is_some(),
@@ -118,18 +130,29 @@ impl Args {
         }
         let run = Run::open(path)?;
         match &run.summary.identity {
-            Identity { scenario: Scenario::Generation, language, .. } if *language == self.language => {
-                Ok(run.answers())
-            }
-            Identity { scenario, language, .. } => {
-                bail!("{} is a run of {scenario} in {language}, not of generation in {}", path.display(), self.language)
+            Identity {
+                scenario: Scenario::Generation,
+                language,
+                ..
+            } if *language == self.language => Ok(run.answers()),
+            Identity {
+                scenario, language, ..
+            } => {
+                bail!(
+                    "{} is a run of {scenario} in {language}, not of generation in {}",
+                    path.display(),
+                    self.language
+                )
             }
         }
     }
 
     pub fn run(self, home: &Home) -> Result<Done> {
         self.check()?;
-        let (selection, model) = (self.selection.selection(self.scenario)?, self.modelling.client(self.completions)?);
+        let (selection, model) = (
+            self.selection.selection(self.scenario)?,
+            self.modelling.client(self.completions)?,
+        );
         let secrets: Vec<_> = [&self.answers, &self.from_run, &self.out]
             .into_iter()
             .flatten()
@@ -139,33 +162,60 @@ impl Args {
         let settings = self.caching.apply(self.judging.settings(home, &secrets));
         let limits = settings.limits;
         let read = || {
-            let answers =
-                self.answers.as_deref().map(|path| Answers::read(path, self.scenario, self.extract)).transpose()?;
+            let answers = self
+                .answers
+                .as_deref()
+                .map(|path| Answers::read(path, self.scenario, self.extract))
+                .transpose()?;
             anyhow::Ok((
                 Release::open(home, &self.release)?,
                 answers,
-                self.from_run.as_deref().map(|path| self.earlier(path)).transpose()?,
+                self.from_run
+                    .as_deref()
+                    .map(|path| self.earlier(path))
+                    .transpose()?,
             ))
         };
         let (judge, inputs) = std::thread::scope(|scope| {
-            let (judge, inputs) = (scope.spawn(|| Judge::ready_for(settings, self.language)), read());
-            (judge.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), inputs)
+            let (judge, inputs) = (
+                scope.spawn(|| Judge::ready_for(settings, self.language)),
+                read(),
+            );
+            (
+                judge
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                inputs,
+            )
         });
         let (release, answers, earlier) = inputs?;
 
-        let style = Style { language: self.language, base: self.completions, cot: self.cot };
+        let style = Style {
+            language: self.language,
+            base: self.completions,
+            cot: self.cot,
+        };
         let prompt = Prompt::new(self.scenario, self.prompt.as_deref(), style)?;
-        let source =
-            answers.as_ref().map(Source::File).or(model.as_ref().map(|(client, _)| Source::Model(client, &prompt)));
+        let source = answers.as_ref().map(Source::File).or(model
+            .as_ref()
+            .map(|(client, _)| Source::Model(client, &prompt)));
         let is_repair = self.scenario == Scenario::Repair;
-        let exported = answers.as_ref().and_then(|answers| answers.exported.as_ref());
+        let exported = answers
+            .as_ref()
+            .and_then(|answers| answers.exported.as_ref());
         ensure!(
             exported.is_none_or(|run| run.cot == self.cot),
             Usage("--cot must be as it was in the exported run".to_owned())
         );
-        let name = self.name.clone().or(self.modelling.model.clone()).or(exported.map(|run| run.model.clone()));
+        let name = self
+            .name
+            .clone()
+            .or(self.modelling.model.clone())
+            .or(exported.map(|run| run.model.clone()));
         let name = name.or(self.answers.as_deref().map(Answers::model_name));
-        let (Some(source), Some(name)) = (source, name) else { bail!(Usage("name --model or --answers".to_owned())) };
+        let (Some(source), Some(name)) = (source, name) else {
+            bail!(Usage("name --model or --answers".to_owned()))
+        };
         let asking = model.as_ref().map(|(_, sampling)| Asking {
             prompt: prompt.digest(),
             n: (!is_repair).then_some(self.n.unwrap_or(SAMPLES).into()),
@@ -183,9 +233,19 @@ impl Args {
         };
         let out = self.out.clone().unwrap_or_else(|| {
             // A model's run keeps its folder from release to release, so that its replies are used again.
-            let graded =
-                answers.as_ref().map(|answers| (answers.digest(), &release.digest, &selection, self.limit, limits));
-            let earlier_at = self.from_run.as_ref().and_then(|path| path.canonicalize().ok());
+            let graded = answers.as_ref().map(|answers| {
+                (
+                    answers.digest(),
+                    &release.digest,
+                    &selection,
+                    self.limit,
+                    limits,
+                )
+            });
+            let earlier_at = self
+                .from_run
+                .as_ref()
+                .and_then(|path| path.canonicalize().ok());
             let name = regex!(r"[^A-Za-z0-9_-]+").replace_all(&identity.model, "-");
             home.runs().join(format!(
                 "{name}-{}-{}",
@@ -222,8 +282,13 @@ impl Args {
         let judge = judge?;
         if self.dry_run {
             let (requests, first) = run::preview(&evaluation, &judge)?;
-            return output::json(&json!({ "requests": requests, "first": first })).map(|()| Done::Fully);
+            return output::json(&json!({ "requests": requests, "first": first }))
+                .map(|()| Done::Fully);
         }
-        summary::print(&run::evaluate(&evaluation, &judge)?, &evaluation.out, self.json)
+        summary::print(
+            &run::evaluate(&evaluation, &judge)?,
+            &evaluation.out,
+            self.json,
+        )
     }
 }

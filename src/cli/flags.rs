@@ -48,12 +48,21 @@ pub struct Graded {
 }
 
 fn distinct<T: Ord + Clone>(values: &[T]) -> Vec<T> {
-    values.iter().cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    values
+        .iter()
+        .cloned()
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 impl Window {
     pub fn selection(&self) -> Result<Selection> {
-        if let Some((since, until)) = self.since.zip(self.until).filter(|(since, until)| since > until) {
+        if let Some((since, until)) = self
+            .since
+            .zip(self.until)
+            .filter(|(since, until)| since > until)
+        {
             bail!(Usage(format!("--since {since} is after --until {until}")));
         }
         Ok(Selection {
@@ -67,18 +76,31 @@ impl Window {
 
 impl Problems {
     pub fn selection(&self) -> Result<Selection> {
-        Ok(Selection { difficulties: distinct(&self.difficulty), ..self.window.selection()? })
+        Ok(Selection {
+            difficulties: distinct(&self.difficulty),
+            ..self.window.selection()?
+        })
     }
 }
 
 impl Graded {
     pub fn selection(&self, scenario: Scenario) -> Result<Selection> {
-        let Self { include_examples_only, exclude_model_tests, .. } = *self;
+        let Self {
+            include_examples_only,
+            exclude_model_tests,
+            ..
+        } = *self;
         // Derived items are all taken anyway, so only the flag that would narrow them is refused.
         if exclude_model_tests && !scenario.asks_for_programs() {
-            bail!(Usage(format!("--exclude-model-tests cannot apply to {scenario}, which uses no hidden tests")));
+            bail!(Usage(format!(
+                "--exclude-model-tests cannot apply to {scenario}, which uses no hidden tests"
+            )));
         }
-        Ok(Selection { include_examples_only, exclude_model_tests, ..self.problems.selection()? })
+        Ok(Selection {
+            include_examples_only,
+            exclude_model_tests,
+            ..self.problems.selection()?
+        })
     }
 }
 
@@ -86,10 +108,20 @@ impl Graded {
 #[command(next_help_heading = "Judge")]
 pub struct Judging {
     /// The Python interpreter: CPython 3.8 or later, or PyPy
-    #[arg(long, env = "CONTESTBENCH_PYTHON", default_value = "python3", value_name = "PATH")]
+    #[arg(
+        long,
+        env = "CONTESTBENCH_PYTHON",
+        default_value = "python3",
+        value_name = "PATH"
+    )]
     python: PathBuf,
     /// The C++ compiler
-    #[arg(long, env = "CONTESTBENCH_CXX", default_value = "g++", value_name = "PATH")]
+    #[arg(
+        long,
+        env = "CONTESTBENCH_CXX",
+        default_value = "g++",
+        value_name = "PATH"
+    )]
     cxx: PathBuf,
     /// CPU time for each test
     #[arg(long, default_value = "6", value_name = "SECONDS", value_parser = millis)]
@@ -113,14 +145,21 @@ pub struct Judging {
 
 fn millis(text: &str) -> Result<u64> {
     let seconds: f64 = text.parse()?;
-    anyhow::ensure!((0.01..=3600.0).contains(&seconds), "it must be from 0.01 to 3600");
+    anyhow::ensure!(
+        (0.01..=3600.0).contains(&seconds),
+        "it must be from 0.01 to 3600"
+    );
     Ok((seconds * 1000.0).round() as u64)
 }
 
 impl Judging {
     /// No program will see the home, the user's own folder, or any of `secrets`.
     pub fn settings(&self, home: &Home, secrets: &[&Path]) -> Settings {
-        let named = secrets.iter().copied().chain([home.path()]).map(Path::to_owned);
+        let named = secrets
+            .iter()
+            .copied()
+            .chain([home.path()])
+            .map(Path::to_owned);
         Settings {
             python: self.python.clone(),
             cxx: self.cxx.clone(),
@@ -148,6 +187,9 @@ pub struct Caching {
 
 impl Caching {
     pub fn apply(&self, settings: Settings) -> Settings {
-        Settings { cache_verdicts: !self.no_cache, ..settings }
+        Settings {
+            cache_verdicts: !self.no_cache,
+            ..settings
+        }
     }
 }

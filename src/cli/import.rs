@@ -20,7 +20,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let imports = release::import(&Store::open_for(home, Kind::Real)?, &self.files)?;
-        ensure!(imports.stored + imports.unchanged > 0, "no row could be imported");
+        ensure!(
+            imports.stored + imports.unchanged > 0,
+            "no row could be imported"
+        );
         say!(
             "{} new or changed, {} unchanged, {} failed",
             counted(imports.stored, "row"),

@@ -38,30 +38,55 @@ fn parts_at(path: &Path) -> Result<Vec<PathBuf>> {
     if is_part(path) {
         return Ok(vec![path.to_owned()]);
     }
-    let inside = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let inside = path
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
     let mut parts: Vec<_> = inside.filter(|path| is_part(path)).collect();
-    ensure!(!parts.is_empty(), "{} is not a part, and holds none", path.display());
+    ensure!(
+        !parts.is_empty(),
+        "{} is not a part, and holds none",
+        path.display()
+    );
     parts.sort();
     Ok(parts)
 }
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let parts = self.parts.iter().map(|path| parts_at(path)).collect::<Result<Vec<_>>>()?.concat();
+        let parts = self
+            .parts
+            .iter()
+            .map(|path| parts_at(path))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
         let usage = |message: &str| Usage(message.to_owned());
-        match (parts.iter().filter(|part| Run::is_at(part)).count(), &self.out) {
+        match (
+            parts.iter().filter(|part| Run::is_at(part)).count(),
+            &self.out,
+        ) {
             (0, None) => {
                 let (store, sources) = (Store::open(home)?, Sources::load(home)?);
                 let (problems, tests) = part::merge(&Catalog::new(&store, &sources)?, &parts)?;
                 if self.json {
                     output::json(&json!({ "problems": problems, "tests": tests }))?;
                 } else {
-                    say!("stored {} for {}", counted(tests, "generated test"), counted(problems, "problem"));
+                    say!(
+                        "stored {} for {}",
+                        counted(tests, "generated test"),
+                        counted(problems, "problem")
+                    );
                 }
                 Ok(Done::Fully)
             }
-            (0, Some(_)) => bail!(usage("--out cannot apply to tests, which go into the store")),
-            (runs, _) if runs < parts.len() => bail!(usage("runs and tests cannot be merged together")),
+            (0, Some(_)) => bail!(usage(
+                "--out cannot apply to tests, which go into the store"
+            )),
+            (runs, _) if runs < parts.len() => {
+                bail!(usage("runs and tests cannot be merged together"))
+            }
             (_, Some(out)) => summary::print(&run::merge(&parts, out)?, out, self.json),
             (_, None) => bail!(usage("name the merged run's folder with --out")),
         }

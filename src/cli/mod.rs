@@ -42,7 +42,13 @@ use crate::util::Usage;
 #[command(name = "contestbench", version, max_term_width = 120, after_help = EXAMPLES)]
 struct Cli {
     /// The folder that holds the store, releases and runs [default: ./datasets]
-    #[arg(long, global = true, env = "CONTESTBENCH_HOME", value_name = "DIR", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        env = "CONTESTBENCH_HOME",
+        value_name = "DIR",
+        help_heading = "Global options"
+    )]
     home: Option<PathBuf>,
     #[command(subcommand)]
     command: Command,
@@ -113,7 +119,11 @@ enum Done {
 
 impl Done {
     fn with_failures(count: usize) -> Self {
-        if count == 0 { Self::Fully } else { Self::Partly }
+        if count == 0 {
+            Self::Fully
+        } else {
+            Self::Partly
+        }
     }
 }
 
@@ -122,7 +132,10 @@ impl Done {
 /// Call it first in `main`, before any thread starts: the sandbox starts the same executable again for each jail.
 pub fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);
-    if arguments.next().is_some_and(|first| first == KEEPER_ARGUMENT) {
+    if arguments
+        .next()
+        .is_some_and(|first| first == KEEPER_ARGUMENT)
+    {
         return keep(&arguments.next().unwrap_or_default().to_string_lossy());
     }
     match run(Cli::parse()) {
@@ -138,8 +151,14 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<Done> {
     let is_sample = matches!(&cli.command, Command::Refresh(args) if args.sample);
-    let home =
-        &Home::at(cli.home.unwrap_or_else(|| if is_sample { Home::DEFAULT_FOR_SAMPLE } else { Home::DEFAULT }.into()));
+    let home = &Home::at(cli.home.unwrap_or_else(|| {
+        if is_sample {
+            Home::DEFAULT_FOR_SAMPLE
+        } else {
+            Home::DEFAULT
+        }
+        .into()
+    }));
     match cli.command {
         Command::Refresh(args) => args.run(home),
         Command::Collect(args) => args.run(home),

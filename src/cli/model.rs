@@ -55,8 +55,13 @@ pub struct Modelling {
 struct Setting(Option<f64>);
 
 fn setting(text: &str) -> Result<Setting> {
-    let number = (!text.eq_ignore_ascii_case("none")).then(|| text.parse::<f64>()).transpose()?;
-    anyhow::ensure!(number.is_none_or(|number| (0.0..=2.0).contains(&number)), "it must be from 0 to 2");
+    let number = (!text.eq_ignore_ascii_case("none"))
+        .then(|| text.parse::<f64>())
+        .transpose()?;
+    anyhow::ensure!(
+        number.is_none_or(|number| (0.0..=2.0).contains(&number)),
+        "it must be from 0 to 2"
+    );
     Ok(Setting(number))
 }
 
@@ -67,7 +72,9 @@ fn object(text: &str) -> Result<Value> {
 impl Modelling {
     /// `None` if no model is named.
     pub fn client(&self, completions: bool) -> Result<Option<(Client, Sampling)>> {
-        let Some(model) = self.model.clone() else { return Ok(None) };
+        let Some(model) = self.model.clone() else {
+            return Ok(None);
+        };
         let sampling = Sampling {
             model,
             temperature: self.temperature.0,
@@ -81,7 +88,9 @@ impl Modelling {
         let transport = Transport {
             base_url: self.base_url.clone(),
             concurrency: self.concurrency.into(),
-            rate: self.requests_per_minute.map(|count| f64::from(count) / 60.0),
+            rate: self
+                .requests_per_minute
+                .map(|count| f64::from(count) / 60.0),
             retries: self.retries,
             timeout: Duration::from_secs(self.timeout.into()),
             stream: !self.no_stream,

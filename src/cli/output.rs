@@ -39,14 +39,25 @@ pub fn table(header: &[&str], rows: &[Vec<String>]) -> Result<()> {
     let column = |at: usize| rows.iter().map(move |row| row[at].as_str());
     let layout: Vec<_> = (0..header.len())
         .map(|at| {
-            let width = column(at).chain([header[at].as_str()]).map(|cell| cell.chars().count()).max().unwrap_or(0);
-            (width, column(at).all(|cell| matches!(cell, "" | "-") || cell.parse::<f64>().is_ok()))
+            let width = column(at)
+                .chain([header[at].as_str()])
+                .map(|cell| cell.chars().count())
+                .max()
+                .unwrap_or(0);
+            (
+                width,
+                column(at).all(|cell| matches!(cell, "" | "-") || cell.parse::<f64>().is_ok()),
+            )
         })
         .collect();
     for row in [&header].into_iter().chain(rows) {
         let cells = row.iter().zip(&layout).map(|(cell, &(width, right))| {
             let cell = cell.replace(char::is_control, " ");
-            if right { format!("{cell:>width$}") } else { format!("{cell:width$}") }
+            if right {
+                format!("{cell:>width$}")
+            } else {
+                format!("{cell:width$}")
+            }
         });
         line(cells.collect::<Vec<_>>().join("  ").trim_end())?;
     }
@@ -55,7 +66,11 @@ pub fn table(header: &[&str], rows: &[Vec<String>]) -> Result<()> {
 
 /// "3 easy, 1 hard".
 pub fn counts<K: std::fmt::Display>(counts: &std::collections::BTreeMap<K, usize>) -> String {
-    counts.iter().map(|(kind, count)| format!("{count} {kind}")).collect::<Vec<_>>().join(", ")
+    counts
+        .iter()
+        .map(|(kind, count)| format!("{count} {kind}"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub fn or_dash(value: Option<impl ToString>) -> String {

@@ -21,12 +21,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Done> {
-        let problems =
-            collect::parse(self.platform, &input::read_text(&self.file)?).context(self.file.display().to_string())?;
+        let problems = collect::parse(self.platform, &input::read_text(&self.file)?)
+            .context(self.file.display().to_string())?;
         match &problems[..] {
             [only] if self.json => output::json(only)?,
             several if self.json => output::json(&several)?,
-            all => all.iter().try_for_each(|content| show::print(content, Vec::new()))?,
+            all => all
+                .iter()
+                .try_for_each(|content| show::print(content, Vec::new()))?,
         }
         Ok(Done::Fully)
     }

@@ -38,16 +38,24 @@ impl Args {
         progress::set_quiet(self.quiet);
         let model = self.modelling.client(false)?;
         let judge = Judge::ready_for(self.judging.settings(home, &[]), Language::Python)?;
-        let refreshed = refresh(home, &judge, tests::assistant(&model), |sources| match self.sample {
-            true => sample::collect(home, &Store::open_for(home, Kind::Sample)?, sources),
-            false => self.collecting.collect(home, sources, true),
-        })?;
+        let refreshed = refresh(
+            home,
+            &judge,
+            tests::assistant(&model),
+            |sources| match self.sample {
+                true => sample::collect(home, &Store::open_for(home, Kind::Sample)?, sources),
+                false => self.collecting.collect(home, sources, true),
+            },
+        )?;
         if self.json {
             output::json(&refreshed)?;
         } else if !self.quiet {
             self.print(home, &refreshed)?;
         }
-        anyhow::ensure!(refreshed.release.is_some() || !refreshed.alarms.is_empty(), release::NOTHING_TO_RELEASE);
+        anyhow::ensure!(
+            refreshed.release.is_some() || !refreshed.alarms.is_empty(),
+            release::NOTHING_TO_RELEASE
+        );
         Ok(Done::with_failures(refreshed.troubles()))
     }
 
@@ -55,7 +63,10 @@ impl Args {
         collect::print(&refreshed.collected)?;
         tests::print_built(&refreshed.built)?;
         derive::print(&refreshed.derived)?;
-        refreshed.release.iter().try_for_each(release::print_created)?;
+        refreshed
+            .release
+            .iter()
+            .try_for_each(release::print_created)?;
         if self.sample {
             let (home, answers) = (home.path().display(), home.path().join(sample::ANSWERS));
             say!(

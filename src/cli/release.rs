@@ -13,7 +13,8 @@ use crate::sources::Sources;
 use crate::store::Store;
 use crate::util::counted;
 
-pub const NOTHING_TO_RELEASE: &str = "the store has no problem to release; `status` shows what it holds and lacks";
+pub const NOTHING_TO_RELEASE: &str =
+    "the store has no problem to release; `status` shows what it holds and lacks";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -45,7 +46,9 @@ pub enum Command {
         json: bool,
     },
     /// Write a release for other tools
-    #[command(after_help = "Example:\n  contestbench release export v2..v3 --format livecodebench --out new.jsonl")]
+    #[command(
+        after_help = "Example:\n  contestbench release export v2..v3 --format livecodebench --out new.jsonl"
+    )]
     Export {
         /// latest, v3, v2..v3, a folder, an archive or a LiveCodeBench file
         #[arg(value_name = "R")]
@@ -68,8 +71,13 @@ impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
         match self {
             Self::Create(problems) => print_created(
-                &release::create(home, &Store::open(home)?, &Sources::load(home)?, &problems.selection()?)?
-                    .context(NOTHING_TO_RELEASE)?,
+                &release::create(
+                    home,
+                    &Store::open(home)?,
+                    &Sources::load(home)?,
+                    &problems.selection()?,
+                )?
+                .context(NOTHING_TO_RELEASE)?,
             )?,
             Self::List { json } => return list(home, json),
             Self::Verify { release } => {
@@ -85,18 +93,32 @@ impl Command {
                     folder.manifest.digest
                 );
             }
-            Self::Diff { before, after, json } => {
-                let diff = release::diff(&Release::open(home, &before)?, &Release::open(home, &after)?)?;
+            Self::Diff {
+                before,
+                after,
+                json,
+            } => {
+                let diff = release::diff(
+                    &Release::open(home, &before)?,
+                    &Release::open(home, &after)?,
+                )?;
                 if json {
                     return output::json(&diff).map(|()| Done::Fully);
                 }
-                let lists = [("added", &diff.added), ("withdrawn", &diff.withdrawn), ("corrected", &diff.corrected)];
-                for (what, change) in
-                    lists.iter().flat_map(|(what, changes)| changes.iter().map(move |change| (what, change)))
+                let lists = [
+                    ("added", &diff.added),
+                    ("withdrawn", &diff.withdrawn),
+                    ("corrected", &diff.corrected),
+                ];
+                for (what, change) in lists
+                    .iter()
+                    .flat_map(|(what, changes)| changes.iter().map(move |change| (what, change)))
                 {
                     say!("{what} {}: {}", change.id, change.why);
                 }
-                let counts = lists.map(|(what, changes)| format!("{} {what}", changes.len())).join(", ");
+                let counts = lists
+                    .map(|(what, changes)| format!("{} {what}", changes.len()))
+                    .join(", ");
                 say!(
                     "problems: {counts}; derived items: {} added, {} withdrawn, {} corrected",
                     diff.items_added,
@@ -104,19 +126,49 @@ impl Command {
                     diff.items_corrected
                 );
             }
-            Self::Export { release, format, scenario, out, selection } => {
+            Self::Export {
+                release,
+                format,
+                scenario,
+                out,
+                selection,
+            } => {
                 let selection = selection.selection(scenario.unwrap_or_default())?;
-                let rows = release::export(&Release::open(home, &release)?, &selection, scenario, format, &out)?;
-                note(format_args!("wrote {} to {}", counted(rows, "row"), out.display()));
+                let rows = release::export(
+                    &Release::open(home, &release)?,
+                    &selection,
+                    scenario,
+                    format,
+                    &out,
+                )?;
+                note(format_args!(
+                    "wrote {} to {}",
+                    counted(rows, "row"),
+                    out.display()
+                ));
             }
         }
         Ok(Done::Fully)
     }
 }
 
-pub fn print_created(Created { name, is_new, counts, .. }: &Created) -> Result<()> {
-    let what = if *is_new { format!("released {name}") } else { format!("nothing has changed since {name}") };
-    let (problems, tests) = (counted(counts.problems, "problem"), counted(counts.tests, "test"));
+pub fn print_created(
+    Created {
+        name,
+        is_new,
+        counts,
+        ..
+    }: &Created,
+) -> Result<()> {
+    let what = if *is_new {
+        format!("released {name}")
+    } else {
+        format!("nothing has changed since {name}")
+    };
+    let (problems, tests) = (
+        counted(counts.problems, "problem"),
+        counted(counts.tests, "test"),
+    );
     say!(
         "{what}: {problems} ({} with examples only), {tests}, {}, {} left out",
         counts.examples_only,
@@ -128,8 +180,11 @@ pub fn print_created(Created { name, is_new, counts, .. }: &Created) -> Result<(
 
 fn list(home: &Home, json: bool) -> Result<Done> {
     let versions = release::versions(home)?;
-    let open =
-        |version: &u32| Folder::of_version(home, *version).inspect_err(|error| warn(format_args!("{error:#}"))).ok();
+    let open = |version: &u32| {
+        Folder::of_version(home, *version)
+            .inspect_err(|error| warn(format_args!("{error:#}")))
+            .ok()
+    };
     let folders: Vec<_> = versions.iter().filter_map(open).collect();
     if json {
         let row = |folder: &Folder| {
@@ -142,16 +197,29 @@ fn list(home: &Home, json: bool) -> Result<Done> {
     } else {
         let row = |folder: &Folder| {
             let (held, counts) = (&folder.manifest, &folder.manifest.counts);
-            let numbers = [counts.problems, counts.examples_only, counts.tests].map(|count| count.to_string());
+            let numbers = [counts.problems, counts.examples_only, counts.tests]
+                .map(|count| count.to_string());
             [
                 &[folder.name()][..],
                 &numbers,
-                &[or_dash(held.first_date), or_dash(held.last_date), held.digest.chars().take(12).collect()],
+                &[
+                    or_dash(held.first_date),
+                    or_dash(held.last_date),
+                    held.digest.chars().take(12).collect(),
+                ],
             ]
             .concat()
         };
         output::table(
-            &["release", "problems", "examples only", "tests", "from", "to", "digest"],
+            &[
+                "release",
+                "problems",
+                "examples only",
+                "tests",
+                "from",
+                "to",
+                "digest",
+            ],
             &folders.iter().map(row).collect::<Vec<_>>(),
         )?;
     }

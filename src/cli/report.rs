@@ -33,7 +33,9 @@ impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let (selection, release) = (self.results.selection()?, self.results.release(home)?);
         let page = report::page(
-            &self.results.load(home, &self.paths, release.as_ref(), &self.model)?,
+            &self
+                .results
+                .load(home, &self.paths, release.as_ref(), &self.model)?,
             &selection,
             release.as_ref(),
             self.details,

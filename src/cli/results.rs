@@ -30,11 +30,17 @@ pub struct Results {
 
 impl Results {
     pub fn selection(&self) -> Result<Selection> {
-        Ok(Selection { exclude_model_tests: self.exclude_model_tests, ..self.selection.selection()? })
+        Ok(Selection {
+            exclude_model_tests: self.exclude_model_tests,
+            ..self.selection.selection()?
+        })
     }
 
     pub fn release(&self, home: &Home) -> Result<Option<Release>> {
-        self.release.as_deref().map(|name| Release::open(home, name)).transpose()
+        self.release
+            .as_deref()
+            .map(|name| Release::open(home, name))
+            .transpose()
     }
 
     pub fn load(
@@ -44,8 +50,17 @@ impl Results {
         release: Option<&Release>,
         models: &[String],
     ) -> Result<Vec<Entry>> {
-        let file = self.models.clone().or(Some(home.models()).filter(|file| file.exists()));
-        score::load(&Inputs { paths, release, models_file: file.as_deref(), scenario: self.scenario, models })
+        let file = self
+            .models
+            .clone()
+            .or(Some(home.models()).filter(|file| file.exists()));
+        score::load(&Inputs {
+            paths,
+            release,
+            models_file: file.as_deref(),
+            scenario: self.scenario,
+            models,
+        })
     }
 }
 

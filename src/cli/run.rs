@@ -12,7 +12,9 @@ use crate::util::counted;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Write a run as LiveCodeBench's *_eval_all.json
-    #[command(after_help = "Example:\n  contestbench run export my-run --out my-model_eval_all.json")]
+    #[command(
+        after_help = "Example:\n  contestbench run export my-run --out my-model_eval_all.json"
+    )]
     Export {
         /// The run's folder
         #[arg(value_name = "DIR")]
@@ -28,12 +30,23 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let Self::Export { run: path, release, out } = self;
+        let Self::Export {
+            run: path,
+            release,
+            out,
+        } = self;
         let run = Run::open(&path)?;
-        let release = Release::open(home, release.as_ref().unwrap_or(&run.summary.conditions.release))
-            .context("the statements come from the run's release, which --release can name")?;
+        let release = Release::open(
+            home,
+            release.as_ref().unwrap_or(&run.summary.conditions.release),
+        )
+        .context("the statements come from the run's release, which --release can name")?;
         let rows = run::export(&path, &run, &release, &out)?;
-        note(format_args!("wrote {} to {}", counted(rows, "row"), out.display()));
+        note(format_args!(
+            "wrote {} to {}",
+            counted(rows, "row"),
+            out.display()
+        ));
         if !out.to_string_lossy().ends_with("_eval_all.json") {
             note("in a folder, `score` finds only files that are named *_eval_all.json");
         }

@@ -52,8 +52,16 @@ fn tenths(value: Option<f64>) -> String {
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let (selection, release) = (self.results.selection()?, self.results.release(home)?);
-        let entries = self.results.load(home, &self.paths, release.as_ref(), &self.model)?;
-        let scores = score::table(&entries, &selection, self.after_cutoff, &self.k, release.as_ref())?;
+        let entries = self
+            .results
+            .load(home, &self.paths, release.as_ref(), &self.model)?;
+        let scores = score::table(
+            &entries,
+            &selection,
+            self.after_cutoff,
+            &self.k,
+            release.as_ref(),
+        )?;
         match () {
             _ if self.json => output::json(&scores)?,
             _ if self.csv => self.print_csv(&scores)?,
@@ -67,43 +75,76 @@ impl Args {
     fn groups<'a>(&self, score: &'a Score) -> Vec<(String, &'a Estimate)> {
         let named = |grouping: &Grouping| -> Vec<_> {
             match grouping {
-                Grouping::Difficulty => {
-                    score.by_difficulty.iter().map(|(key, estimate)| (key.to_string(), estimate)).collect()
-                }
-                Grouping::Platform => {
-                    score.by_platform.iter().map(|(key, estimate)| (key.to_string(), estimate)).collect()
-                }
-                Grouping::Month => score.by_month.iter().map(|(key, estimate)| (key.clone(), estimate)).collect(),
+                Grouping::Difficulty => score
+                    .by_difficulty
+                    .iter()
+                    .map(|(key, estimate)| (key.to_string(), estimate))
+                    .collect(),
+                Grouping::Platform => score
+                    .by_platform
+                    .iter()
+                    .map(|(key, estimate)| (key.to_string(), estimate))
+                    .collect(),
+                Grouping::Month => score
+                    .by_month
+                    .iter()
+                    .map(|(key, estimate)| (key.clone(), estimate))
+                    .collect(),
             }
         };
         self.by.iter().flat_map(named).collect()
     }
 
     fn print(&self, field: &[Score]) -> Result<()> {
-        let ks: Vec<_> = self.k.iter().filter(|k| field.iter().any(|score| score.pass_at_k.contains_key(k))).collect();
+        let ks: Vec<_> = self
+            .k
+            .iter()
+            .filter(|k| field.iter().any(|score| score.pass_at_k.contains_key(k)))
+            .collect();
         let figures = |estimate: &Estimate| {
-            vec![tenths(estimate.pass_at_1), or_dash(estimate.interval.map(range)), estimate.problems.to_string()]
+            vec![
+                tenths(estimate.pass_at_1),
+                or_dash(estimate.interval.map(range)),
+                estimate.problems.to_string(),
+            ]
         };
         let mut rows = Vec::new();
         for score in field {
             let notes = [
-                score.repair_rate.map(|rate| format!("repair rate {rate:.1}")),
-                (self.after_cutoff && score.cutoff.is_none()).then(|| "--after-cutoff needs its cutoff".to_owned()),
+                score
+                    .repair_rate
+                    .map(|rate| format!("repair rate {rate:.1}")),
+                (self.after_cutoff && score.cutoff.is_none())
+                    .then(|| "--after-cutoff needs its cutoff".to_owned()),
                 (score.overlaps_cutoff == Some(true)).then(|| "overlaps its cutoff".to_owned()),
-                (score.coverage < 1.0).then(|| format!("covers {}%", (100.0 * score.coverage).floor())),
+                (score.coverage < 1.0)
+                    .then(|| format!("covers {}%", (100.0 * score.coverage).floor())),
                 score
                     .since
                     .filter(|_| self.after_cutoff && score.cutoff.is_some())
                     .map(|since| format!("from {since}")),
-                (score.model_tests > 0.0).then(|| format!("{:.0}% model-written tests", 100.0 * score.model_tests)),
+                (score.model_tests > 0.0)
+                    .then(|| format!("{:.0}% model-written tests", 100.0 * score.model_tests)),
             ];
-            let is_shared =
-                field.iter().filter(|other| other.model == score.model && other.origin == score.origin).count() > 1;
-            let from =
-                if is_shared { format!("{} ({})", score.origin, score.source) } else { score.origin.to_string() };
-            let rank = or_dash(score.rank.map(|rank| format!("{rank}{}", if score.across_origins { "*" } else { "" })));
+            let is_shared = field
+                .iter()
+                .filter(|other| other.model == score.model && other.origin == score.origin)
+                .count()
+                > 1;
+            let from = if is_shared {
+                format!("{} ({})", score.origin, score.source)
+            } else {
+                score.origin.to_string()
+            };
+            let rank = or_dash(
+                score
+                    .rank
+                    .map(|rank| format!("{rank}{}", if score.across_origins { "*" } else { "" })),
+            );
             let rest = [
-                score.cutoff.map_or("unknown".to_owned(), |day| day.to_string()),
+                score
+                    .cutoff
+                    .map_or("unknown".to_owned(), |day| day.to_string()),
                 from,
                 notes.into_iter().flatten().collect::<Vec<_>>().join("; "),
             ];
@@ -111,15 +152,21 @@ impl Args {
                 [
                     vec![rank, score.model.clone()],
                     figures(&score.estimate),
-                    ks.iter().map(|k| tenths(score.pass_at_k.get(k).copied())).collect(),
+                    ks.iter()
+                        .map(|k| tenths(score.pass_at_k.get(k).copied()))
+                        .collect(),
                     rest.into(),
                 ]
                 .concat(),
             );
             for (group, estimate) in self.groups(score) {
                 rows.push(
-                    [vec![String::new(), format!("  {group}")], figures(estimate), vec![String::new(); ks.len() + 3]]
-                        .concat(),
+                    [
+                        vec![String::new(), format!("  {group}")],
+                        figures(estimate),
+                        vec![String::new(); ks.len() + 3],
+                    ]
+                    .concat(),
                 );
             }
         }
@@ -140,7 +187,8 @@ impl Args {
     fn print_csv(&self, scores: &[Score]) -> Result<()> {
         // A spreadsheet would take such a name for a formula.
         let text = |text: &str| {
-            if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) {
+            if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r'])
+            {
                 format!("'{text}")
             } else {
                 text.to_owned()
@@ -151,10 +199,17 @@ impl Args {
         }
         let mut csv = csv::Writer::from_writer(Vec::new());
         let header = "model scenario cot group problems pass_at_1 low high rank across_origins coverage model_tests cutoff overlaps_cutoff origin source repair_rate";
-        csv.write_record(header.split(' ').map(str::to_owned).chain(self.k.iter().map(|k| format!("pass_at_{k}"))))?;
+        csv.write_record(
+            header
+                .split(' ')
+                .map(str::to_owned)
+                .chain(self.k.iter().map(|k| format!("pass_at_{k}"))),
+        )?;
         for score in scores {
-            for (place, (group, estimate)) in
-                [("all".to_owned(), &score.estimate)].into_iter().chain(self.groups(score)).enumerate()
+            for (place, (group, estimate)) in [("all".to_owned(), &score.estimate)]
+                .into_iter()
+                .chain(self.groups(score))
+                .enumerate()
             {
                 let end = |end: usize| cell(estimate.interval.map(|interval| interval[end]));
                 let own = [
@@ -181,10 +236,11 @@ impl Args {
                     cell(score.repair_rate.filter(|_| place == 0)),
                 ];
                 csv.write_record(
-                    own.into_iter()
-                        .chain(standing)
-                        .chain(source)
-                        .chain(self.k.iter().map(|k| cell(score.pass_at_k.get(k).filter(|_| place == 0)))),
+                    own.into_iter().chain(standing).chain(source).chain(
+                        self.k
+                            .iter()
+                            .map(|k| cell(score.pass_at_k.get(k).filter(|_| place == 0))),
+                    ),
                 )?;
             }
         }

@@ -27,14 +27,21 @@ impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let (store, sources) = (Store::open(home)?, Sources::load(home)?);
         let catalog = Catalog::new(&store, &sources)?;
-        let failure = store.failures()?.into_iter().find(|failure| failure.subject.eq_ignore_ascii_case(&self.id));
+        let failure = store
+            .failures()?
+            .into_iter()
+            .find(|failure| failure.subject.eq_ignore_ascii_case(&self.id));
         let item = catalog.find(&self.id)?.with_context(|| match failure {
             Some(failure) => format!("{} could not be collected: {}", self.id, failure.cause),
             None => format!("the store has no problem {}", self.id),
         })?;
-        let tests = item.read_tests(&store).take(if self.tests { usize::MAX } else { 0 });
+        let tests = item
+            .read_tests(&store)
+            .take(if self.tests { usize::MAX } else { 0 });
         if self.json {
-            let mut record = item.problem().map_or_else(|| json!(item.content), |problem| json!(problem));
+            let mut record = item
+                .problem()
+                .map_or_else(|| json!(item.content), |problem| json!(problem));
             record["id"] = json!(item.id);
             record["build"] = json!(item.build);
             record["left_out"] = json!(item.left_out);
@@ -46,19 +53,37 @@ impl Args {
         }
         let mut facts = vec![("id", item.id.clone())];
         if let Some(place) = &item.place {
-            facts.push(("contest", format!("{} {}, {}", item.platform, place.contest, place.date)));
+            facts.push((
+                "contest",
+                format!("{} {}, {}", item.platform, place.contest, place.date),
+            ));
             facts.push(("link", place.link.clone()));
             facts.push((
                 "difficulty",
-                format!("{}{}", place.difficulty, if place.provisional { " (provisional)" } else { "" }),
+                format!(
+                    "{}{}",
+                    place.difficulty,
+                    if place.provisional {
+                        " (provisional)"
+                    } else {
+                        ""
+                    }
+                ),
             ));
         }
         facts.push(("tests", output::counts(&item.test_summary().origins)));
         facts.push(("solutions", store.solutions(&item.id)?.len().to_string()));
-        facts.extend(item.build.iter().filter_map(|build| Some(("generated", build.lack.as_ref()?.to_string()))));
         facts.extend(
-            item.left_out.iter().map(|left_out| ("left out", format!("{}: {}", left_out.reason, left_out.detail))),
+            item.build
+                .iter()
+                .filter_map(|build| Some(("generated", build.lack.as_ref()?.to_string()))),
         );
+        facts.extend(item.left_out.iter().map(|left_out| {
+            (
+                "left out",
+                format!("{}: {}", left_out.reason, left_out.detail),
+            )
+        }));
         print(&item.content, facts)?;
         let shown = |text: &str| to_json(&excerpt(text, 40));
         let rows = tests.map(|test| {
@@ -72,7 +97,10 @@ impl Args {
             })
         });
         if self.tests {
-            output::table(&["digest", "origin", "input", "output"], &rows.collect::<Result<Vec<_>>>()?)?;
+            output::table(
+                &["digest", "origin", "input", "output"],
+                &rows.collect::<Result<Vec<_>>>()?,
+            )?;
         }
         Ok(Done::Fully)
     }
@@ -87,11 +115,19 @@ pub fn print(content: &Content, mut facts: Vec<(&str, String)>) -> Result<()> {
             .map(|(time, memory)| ("limits", format!("{time} ms, {memory} MiB"))),
     );
     facts.push(("checker", content.checker.kind().to_owned()));
-    facts.extend(content.flags.iter().map(|flag| ("flag", format!("{flag}: {}", flag.explanation()))));
+    facts.extend(
+        content
+            .flags
+            .iter()
+            .map(|flag| ("flag", format!("{flag}: {}", flag.explanation()))),
+    );
     say!("# {}\n", content.title);
     for (name, value) in facts {
         say!("{name:<11}{value}");
     }
-    say!("\n{}\n", format!("{}\n\n{}", content.statement, content.starter_code).trim_end());
+    say!(
+        "\n{}\n",
+        format!("{}\n\n{}", content.statement, content.starter_code).trim_end()
+    );
     Ok(())
 }

@@ -22,17 +22,39 @@ pub struct Slurm {
 
 impl Slurm {
     /// `release` must name the same release for as long as the jobs wait.
-    pub fn submit(&self, parts: u32, evaluation: &Evaluation, release: &str, json: bool) -> Result<Done> {
-        let mut arguments =
-            without(std::env::args_os().skip(1), &["--slurm", "--sbatch", "--out", "--release", "--cutoff"]);
+    pub fn submit(
+        &self,
+        parts: u32,
+        evaluation: &Evaluation,
+        release: &str,
+        json: bool,
+    ) -> Result<Done> {
+        let mut arguments = without(
+            std::env::args_os().skip(1),
+            &["--slurm", "--sbatch", "--out", "--release", "--cutoff"],
+        );
         arguments.push(format!("--release={release}").into());
-        arguments.extend(evaluation.cutoff.map(|cutoff| format!("--cutoff={cutoff}").into()));
+        arguments.extend(
+            evaluation
+                .cutoff
+                .map(|cutoff| format!("--cutoff={cutoff}").into()),
+        );
         let jobs = run::submit(evaluation, parts, &arguments, &self.sbatch)?;
         if json {
-            output::json(&json!({ "array": jobs.array, "merge": jobs.merge, "run": evaluation.out }))?;
+            output::json(
+                &json!({ "array": jobs.array, "merge": jobs.merge, "run": evaluation.out }),
+            )?;
         } else {
-            say!("submitted job array {} of {parts} parts, and job {} to merge them", jobs.array, jobs.merge);
-            say!("logs: {}\nrun: {}", jobs.logs.display(), evaluation.out.display());
+            say!(
+                "submitted job array {} of {parts} parts, and job {} to merge them",
+                jobs.array,
+                jobs.merge
+            );
+            say!(
+                "logs: {}\nrun: {}",
+                jobs.logs.display(),
+                evaluation.out.display()
+            );
         }
         Ok(Done::Fully)
     }
@@ -45,7 +67,10 @@ fn without(mut arguments: impl Iterator<Item = OsString>, flags: &[&str]) -> Vec
         let text = word.to_string_lossy();
         if flags.contains(&&*text) {
             arguments.next();
-        } else if !text.split_once('=').is_some_and(|(flag, _)| flags.contains(&flag)) {
+        } else if !text
+            .split_once('=')
+            .is_some_and(|(flag, _)| flags.contains(&flag))
+        {
             kept.push(word);
         }
     }

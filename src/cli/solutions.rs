@@ -44,12 +44,17 @@ impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
         let store = Store::open(home)?;
         match self {
-            Self::Add { path, author } => return print(&solutions::add(&store, &path, author)?, "solution"),
+            Self::Add { path, author } => {
+                return print(&solutions::add(&store, &path, author)?, "solution");
+            }
             Self::List { id, json } => list(&store, &id, json)?,
             Self::Remove { id, digest } => {
                 let mut named = store.solutions(&id)?;
-                named.retain(|solution| digest.len() >= 8 && solution.digest().starts_with(&digest));
-                let [solution] = &named[..] else { bail!("{id} has no solution {digest}: see `solutions list {id}`") };
+                named
+                    .retain(|solution| digest.len() >= 8 && solution.digest().starts_with(&digest));
+                let [solution] = &named[..] else {
+                    bail!("{id} has no solution {digest}: see `solutions list {id}`")
+                };
                 store.remove_solution(&id, solution)?;
                 say!("removed a solution of {id}, from {}", solution.origin);
             }
@@ -59,8 +64,13 @@ impl Command {
 }
 
 fn list(store: &Store, id: &str, json: bool) -> Result<()> {
-    let (held, verified) =
-        (store.solutions(id)?, store.build(id)?.map(|(build, _)| build.verified).unwrap_or_default());
+    let (held, verified) = (
+        store.solutions(id)?,
+        store
+            .build(id)?
+            .map(|(build, _)| build.verified)
+            .unwrap_or_default(),
+    );
     ensure!(!held.is_empty(), "the store has no solution for {id}");
     let row = |held: &Solution| {
         json!({
@@ -68,19 +78,39 @@ fn list(store: &Store, id: &str, json: bool) -> Result<()> {
             "wrong": held.wrong, "origin": held.origin, "link": held.link, "code": held.code,
         })
     };
-    let (rows, header): (Vec<_>, _) =
-        (held.iter().map(row).collect(), ["digest", "language", "author", "verified", "wrong", "origin", "link"]);
+    let (rows, header): (Vec<_>, _) = (
+        held.iter().map(row).collect(),
+        [
+            "digest", "language", "author", "verified", "wrong", "origin", "link",
+        ],
+    );
     if json {
         return output::json(&rows);
     }
     let cell = |value: &Value| {
-        value.as_bool().map(|truth| truth.to_string()).unwrap_or_else(|| output::or_dash(value.as_str()))
+        value
+            .as_bool()
+            .map(|truth| truth.to_string())
+            .unwrap_or_else(|| output::or_dash(value.as_str()))
     };
-    output::table(&header, &rows.iter().map(|row| header.map(|name| cell(&row[name])).into()).collect::<Vec<_>>())
+    output::table(
+        &header,
+        &rows
+            .iter()
+            .map(|row| header.map(|name| cell(&row[name])).into())
+            .collect::<Vec<_>>(),
+    )
 }
 
 pub fn print(added: &Added, noun: &str) -> Result<Done> {
-    let (new, problems) = (counted(added.added, noun), counted(added.problems.len(), "problem"));
-    say!("{new} added for {problems}, {} known already, {} failed", added.known, added.failures.len());
+    let (new, problems) = (
+        counted(added.added, noun),
+        counted(added.problems.len(), "problem"),
+    );
+    say!(
+        "{new} added for {problems}, {} known already, {} failed",
+        added.known,
+        added.failures.len()
+    );
     Ok(Done::with_failures(added.failures.len()))
 }

@@ -26,29 +26,73 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let (selection, store, sources) = (self.selection.selection()?, Store::open(home)?, Sources::load(home)?);
+        let (selection, store, sources) = (
+            self.selection.selection()?,
+            Store::open(home)?,
+            Sources::load(home)?,
+        );
         let status = Status::of(&Catalog::new(&store, &sources)?, &selection)?;
         if self.json {
             output::json(&status)?;
             return Ok(Done::Fully);
         }
         let row = |(platform, held): (_, &Holdings)| {
-            let numbers =
-                [held.problems, held.releasable, held.examples_only, held.provisional].map(|count| count.to_string());
-            [&[format!("{platform}")][..], &numbers, &[or_dash(held.first_date), or_dash(held.last_date)]].concat()
+            let numbers = [
+                held.problems,
+                held.releasable,
+                held.examples_only,
+                held.provisional,
+            ]
+            .map(|count| count.to_string());
+            [
+                &[format!("{platform}")][..],
+                &numbers,
+                &[or_dash(held.first_date), or_dash(held.last_date)],
+            ]
+            .concat()
         };
-        let header = ["platform", "problems", "releasable", "examples only", "provisional", "from", "to"];
-        output::table(&header, &status.platforms.iter().map(row).collect::<Vec<_>>())?;
+        let header = [
+            "platform",
+            "problems",
+            "releasable",
+            "examples only",
+            "provisional",
+            "from",
+            "to",
+        ];
+        output::table(
+            &header,
+            &status.platforms.iter().map(row).collect::<Vec<_>>(),
+        )?;
         let row = |(platform, held): (_, &Holdings)| {
-            let numbers = [held.no_solution, held.no_specification, held.no_agreement, held.not_built]
-                .map(|count| count.to_string());
+            let numbers = [
+                held.no_solution,
+                held.no_specification,
+                held.no_agreement,
+                held.not_built,
+            ]
+            .map(|count| count.to_string());
             [&[format!("{platform}")][..], &numbers].concat()
         };
         say!("\nWith no generated tests:");
-        let header = ["platform", "no solution", "no specification", "no agreement", "not built yet"];
-        output::table(&header, &status.platforms.iter().map(row).collect::<Vec<_>>())?;
+        let header = [
+            "platform",
+            "no solution",
+            "no specification",
+            "no agreement",
+            "not built yet",
+        ];
+        output::table(
+            &header,
+            &status.platforms.iter().map(row).collect::<Vec<_>>(),
+        )?;
         let mut reasons: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        status.left_out.iter().for_each(|left_out| reasons.entry(&left_out.reason).or_default().push(&left_out.id));
+        status.left_out.iter().for_each(|left_out| {
+            reasons
+                .entry(&left_out.reason)
+                .or_default()
+                .push(&left_out.id)
+        });
         if !reasons.is_empty() {
             say!("\nLeft out of releases:");
         }

@@ -44,23 +44,60 @@ pub fn print(summary: &Summary, out: &Path, json: bool) -> Result<Done> {
             some_of(&totals.faults)
         ));
     }
-    if json { output::json(summary) } else { print_text(summary, out) }?;
-    anyhow::ensure!(totals.pass_at_1.is_some() || totals.samples == 0, "no sample could be judged");
+    if json {
+        output::json(summary)
+    } else {
+        print_text(summary, out)
+    }?;
+    anyhow::ensure!(
+        totals.pass_at_1.is_some() || totals.samples == 0,
+        "no sample could be judged"
+    );
     Ok(Done::with_failures(count(Verdict::Fault)))
 }
 
-fn print_text(Summary { identity, conditions, totals, not_graded: left, .. }: &Summary, out: &Path) -> Result<()> {
-    let noun = if identity.scenario.asks_for_programs() { "problem" } else { "item" };
-    say!("{}, {} on {}", identity.model, identity.scenario, conditions.release);
-    let repaired = totals.repair_rate.map(|rate| format!("; repair rate {rate:.1}")).unwrap_or_default();
+fn print_text(
+    Summary {
+        identity,
+        conditions,
+        totals,
+        not_graded: left,
+        ..
+    }: &Summary,
+    out: &Path,
+) -> Result<()> {
+    let noun = if identity.scenario.asks_for_programs() {
+        "problem"
+    } else {
+        "item"
+    };
+    say!(
+        "{}, {} on {}",
+        identity.model,
+        identity.scenario,
+        conditions.release
+    );
+    let repaired = totals
+        .repair_rate
+        .map(|rate| format!("; repair rate {rate:.1}"))
+        .unwrap_or_default();
     say!(
         "pass@1 {} over {}{repaired}",
         output::or_dash(totals.pass_at_1.map(|score| format!("{score:.1}"))),
         counted(totals.items, noun)
     );
-    say!("{}: {}", counted(totals.samples, "sample"), output::counts(&totals.verdicts));
+    say!(
+        "{}: {}",
+        counted(totals.samples, "sample"),
+        output::counts(&totals.verdicts)
+    );
     if identity.asking.is_some() {
-        say!("{} cut off; {} input and {} output tokens", totals.cut_off, totals.tokens.input, totals.tokens.output);
+        say!(
+            "{} cut off; {} input and {} output tokens",
+            totals.cut_off,
+            totals.tokens.input,
+            totals.tokens.output
+        );
     }
     if totals.model_tests > 0 {
         say!(
@@ -69,11 +106,27 @@ fn print_text(Summary { identity, conditions, totals, not_graded: left, .. }: &S
         );
     }
     for (ids, noun, what) in [
-        (&left.answers_without_problem, "answer", "had no problem in the release"),
-        (&left.answers_outside_selection, "answer", "had a problem that is not selected"),
+        (
+            &left.answers_without_problem,
+            "answer",
+            "had no problem in the release",
+        ),
+        (
+            &left.answers_outside_selection,
+            "answer",
+            "had a problem that is not selected",
+        ),
         (&left.problems_without_answer, noun, "had no answer"),
-        (&left.examples_only, noun, "with no hidden tests left out (see --include-examples-only)"),
-        (&left.other_language, "function problem", "left out, because they take only Python"),
+        (
+            &left.examples_only,
+            noun,
+            "with no hidden tests left out (see --include-examples-only)",
+        ),
+        (
+            &left.other_language,
+            "function problem",
+            "left out, because they take only Python",
+        ),
     ] {
         if !ids.is_empty() {
             say!("{} {what}: {}", counted(ids.len(), noun), some_of(ids));

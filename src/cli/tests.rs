@@ -84,11 +84,30 @@ impl Command {
         let (store, sources) = (Store::open(home)?, Sources::load(home)?);
         let catalog = || Catalog::new(&store, &sources);
         match self {
-            Self::Build { problem, force, shard, out, json, selection, judging, modelling } => {
+            Self::Build {
+                problem,
+                force,
+                shard,
+                out,
+                json,
+                selection,
+                judging,
+                modelling,
+            } => {
                 let model = modelling.client(false)?;
-                let (selection, judge) =
-                    (selection.selection()?, Judge::ready_for(judging.settings(home, &[]), Language::Python)?);
-                let (catalog, scope) = (catalog()?, Scope { selection, ids: problem, shard, force });
+                let (selection, judge) = (
+                    selection.selection()?,
+                    Judge::ready_for(judging.settings(home, &[]), Language::Python)?,
+                );
+                let (catalog, scope) = (
+                    catalog()?,
+                    Scope {
+                        selection,
+                        ids: problem,
+                        shard,
+                        force,
+                    },
+                );
                 let built = testgen::build(&catalog, &judge, &scope, assistant(&model))?;
                 if let Some(shard) = shard {
                     let (out, interpreter) = (
@@ -98,24 +117,38 @@ impl Command {
                     part::write(
                         &catalog,
                         shard,
-                        part::Settings { selection: scope.selection, limits: judge.settings.limits, interpreter },
+                        part::Settings {
+                            selection: scope.selection,
+                            limits: judge.settings.limits,
+                            interpreter,
+                        },
                         &out,
                     )?;
                     note(format_args!("wrote the part {}", out.display()));
                 }
-                if json { output::json(&built) } else { print_built(&built) }?;
+                if json {
+                    output::json(&built)
+                } else {
+                    print_built(&built)
+                }?;
                 Ok(Done::with_failures(built.failures.len()))
             }
-            Self::Audit { file, json, judging, caching } => {
+            Self::Audit {
+                file,
+                json,
+                judging,
+                caching,
+            } => {
                 let judge = Judge::new(caching.apply(judging.settings(home, &[&file])))?;
                 print_audit(&audit::audit(store, &sources, &judge, &file)?, json)
             }
             Self::Specs { json, selection } => {
                 print_survey(&survey::survey(&catalog()?, &selection.selection()?)?, json)
             }
-            Self::Add { path, problem } => {
-                solutions::print(&official::add(&catalog()?, &path, problem.as_deref())?, "test")
-            }
+            Self::Add { path, problem } => solutions::print(
+                &official::add(&catalog()?, &path, problem.as_deref())?,
+                "test",
+            ),
         }
     }
 }
@@ -124,7 +157,11 @@ fn print_survey(survey: &Survey, json: bool) -> Result<Done> {
     if json {
         return output::json(survey).map(|()| Done::Fully);
     }
-    for (id, cause) in survey.lacking.iter().flat_map(|(id, causes)| causes.iter().map(move |cause| (id, cause))) {
+    for (id, cause) in survey
+        .lacking
+        .iter()
+        .flat_map(|(id, causes)| causes.iter().map(move |cause| (id, cause)))
+    {
         say!("{id}: {cause}");
     }
     let row = |(platform, Share { statements, full }): (_, &Share)| {
@@ -143,8 +180,15 @@ fn print_survey(survey: &Survey, json: bool) -> Result<Done> {
 }
 
 pub fn print_built(built: &Built) -> Result<()> {
-    let time = built.median_seconds.map(|seconds| format!(" (median {seconds:.1} s each)")).unwrap_or_default();
-    let lacking: String = built.lacking.iter().map(|(what, count)| format!(", {count} with no {what}")).collect();
+    let time = built
+        .median_seconds
+        .map(|seconds| format!(" (median {seconds:.1} s each)"))
+        .unwrap_or_default();
+    let lacking: String = built
+        .lacking
+        .iter()
+        .map(|(what, count)| format!(", {count} with no {what}"))
+        .collect();
     say!(
         "generated {} for {}{time}, {} unchanged{lacking}",
         counted(built.tests, "test"),
@@ -156,7 +200,10 @@ pub fn print_built(built: &Built) -> Result<()> {
 
 fn print_audit(audit: &Audit, json: bool) -> Result<Done> {
     let ids = |findings: &[audit::Finding]| {
-        findings.iter().map(|finding| format!("{} #{}", finding.id, finding.sample)).collect::<Vec<_>>()
+        findings
+            .iter()
+            .map(|finding| format!("{} #{}", finding.id, finding.sample))
+            .collect::<Vec<_>>()
     };
     if !audit.ungraded.is_empty() {
         warn(format_args!(
@@ -185,5 +232,8 @@ fn print_audit(audit: &Audit, json: bool) -> Result<Done> {
 }
 
 pub fn assistant(model: &Option<(Client, Sampling)>) -> Option<Assistant<'_>> {
-    model.as_ref().map(|(client, sampling)| Assistant { client, model: &sampling.model })
+    model.as_ref().map(|(client, sampling)| Assistant {
+        client,
+        model: &sampling.model,
+    })
 }

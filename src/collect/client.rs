@@ -37,7 +37,10 @@ pub enum Body {
 
 impl Request {
     pub fn get(path: impl Into<String>) -> Self {
-        Self { path: path.into(), body: None }
+        Self {
+            path: path.into(),
+            body: None,
+        }
     }
 }
 
@@ -97,7 +100,9 @@ impl Client {
             .timeout(Duration::from_secs(source.timeout_seconds.into()))
             .redirect(reqwest::redirect::Policy::none())
             .build()?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let limiter = net::pace(period)?;
         Ok(Self {
             platform,
@@ -115,11 +120,20 @@ impl Client {
 
     /// Sends the operator's own cookie, from the environment, with every later request.
     pub fn log_in(&mut self) -> Result<()> {
-        let variable = format!("CONTESTBENCH_{}_COOKIE", self.platform.to_string().to_uppercase());
-        let cookie = std::env::var(&variable).ok().filter(|cookie| !cookie.trim().is_empty());
-        let cookie = cookie.with_context(|| format!("`use_cookie` is set, and {variable} is not"))?;
+        let variable = format!(
+            "CONTESTBENCH_{}_COOKIE",
+            self.platform.to_string().to_uppercase()
+        );
+        let cookie = std::env::var(&variable)
+            .ok()
+            .filter(|cookie| !cookie.trim().is_empty());
+        let cookie =
+            cookie.with_context(|| format!("`use_cookie` is set, and {variable} is not"))?;
         self.cookie
-            .insert(HeaderValue::from_str(cookie.trim()).with_context(|| format!("{variable} is not a cookie"))?)
+            .insert(
+                HeaderValue::from_str(cookie.trim())
+                    .with_context(|| format!("{variable} is not a cookie"))?,
+            )
             .set_sensitive(true);
         Ok(())
     }
@@ -129,7 +143,11 @@ impl Client {
     }
 
     /// Fetches and reads a reply. An error from either step names the address.
-    pub fn read<T>(&mut self, request: &Request, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    pub fn read<T>(
+        &mut self,
+        request: &Request,
+        parse: impl FnOnce(&str) -> Result<T>,
+    ) -> Result<T> {
         let body = self.fetch(request)?;
         parse(&body).with_context(|| self.url(request))
     }
@@ -139,12 +157,16 @@ impl Client {
             self.read_robots()?;
         }
         let url = self.url(request);
-        let outcome = self.follow(Url::parse(&url)?, request.body.as_ref()).context(url);
+        let outcome = self
+            .follow(Url::parse(&url)?, request.body.as_ref())
+            .context(url);
         match outcome {
             Err(error) if !error.is::<Stop>() && refusal(&error) != Some(StatusCode::NOT_FOUND) => {
                 self.failures_in_a_row += 1;
                 if self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW {
-                    bail!(Stop(format!("{MOST_FAILURES_IN_A_ROW} requests in a row failed; the last was {error:#}")));
+                    bail!(Stop(format!(
+                        "{MOST_FAILURES_IN_A_ROW} requests in a row failed; the last was {error:#}"
+                    )));
                 }
                 Err(error)
             }
@@ -160,16 +182,27 @@ impl Client {
         let url = Url::parse(&self.source.url)?.join("/robots.txt")?;
         let text = match self.follow(url.clone(), None) {
             Ok(text) => text,
-            Err(error) if refusal(&error).is_some_and(|status| status.is_client_error()) => String::new(),
+            Err(error) if refusal(&error).is_some_and(|status| status.is_client_error()) => {
+                String::new()
+            }
             Err(error) => bail!(Stop(format!("{url}: {error:#}"))),
         };
-        let robots = Robot::new("contestbench", text.as_bytes()).map_err(|error| Stop(format!("{url}: {error}")))?;
-        let delay = robots.delay.and_then(|seconds| Duration::try_from_secs_f32(seconds).ok());
+        let robots = Robot::new("contestbench", text.as_bytes())
+            .map_err(|error| Stop(format!("{url}: {error}")))?;
+        let delay = robots
+            .delay
+            .and_then(|seconds| Duration::try_from_secs_f32(seconds).ok());
         if let Some(delay) = delay.filter(|delay| *delay > self.period) {
             if delay > LONGEST_WAIT {
-                bail!(Stop(format!("{url} asks for {} s between requests", delay.as_secs())));
+                bail!(Stop(format!(
+                    "{url} asks for {} s between requests",
+                    delay.as_secs()
+                )));
             }
-            note(format_args!("{}: robots.txt asks for {delay:?} between requests", self.platform));
+            note(format_args!(
+                "{}: robots.txt asks for {delay:?} between requests",
+                self.platform
+            ));
             (self.period, self.limiter) = (delay, net::pace(delay)?);
             // The request for robots.txt has used the first turn.
             self.runtime.block_on(self.limiter.until_ready());
@@ -185,10 +218,20 @@ impl Client {
             if reply.status.is_success() {
                 return Ok(reply.body);
             }
-            let location = reply.headers.get(LOCATION).and_then(|location| url.join(location.to_str().ok()?).ok());
+            let location = reply
+                .headers
+                .get(LOCATION)
+                .and_then(|location| url.join(location.to_str().ok()?).ok());
             match location.filter(|_| reply.status.is_redirection()) {
-                Some(next) if next.origin() != url.origin() => bail!("it redirects to another site, {next}"),
-                Some(next) if self.robots.as_ref().is_some_and(|robots| !robots.allowed(next.as_str())) => {
+                Some(next) if next.origin() != url.origin() => {
+                    bail!("it redirects to another site, {next}")
+                }
+                Some(next)
+                    if self
+                        .robots
+                        .as_ref()
+                        .is_some_and(|robots| !robots.allowed(next.as_str())) =>
+                {
                     bail!("it redirects to {next}, which robots.txt bars")
                 }
                 Some(next) => url = next,
@@ -199,7 +242,11 @@ impl Client {
     }
 
     fn ask_robots(&self, url: &Url) -> Result<()> {
-        if self.robots.as_ref().is_some_and(|robots| !robots.allowed(url.as_str())) {
+        if self
+            .robots
+            .as_ref()
+            .is_some_and(|robots| !robots.allowed(url.as_str()))
+        {
             bail!(Stop(format!(
                 "the site's robots.txt bars {path}, which the collector needs. If you have read the site's terms and \
                  choose to go on, pass `--ignore-robots {platform}` or set `ignore_robots = true` in the home's \
@@ -220,16 +267,25 @@ impl Client {
                 Ok(reply) => (refused(&reply).into(), net::retry_after(&reply.headers)),
                 Err(error) => (anyhow::anyhow!(net::describe(error.downcast()?)), None),
             };
-            let throttled = refusal(&error) == Some(StatusCode::TOO_MANY_REQUESTS) || asked.is_some();
+            let throttled =
+                refusal(&error) == Some(StatusCode::TOO_MANY_REQUESTS) || asked.is_some();
             if throttled && (retries == 0 || asked > Some(LONGEST_WAIT)) {
-                let wait = asked.map(|wait| format!(" for {} s", wait.as_secs())).unwrap_or_default();
-                bail!(Stop(format!("the site asks to be left alone{wait} ({error})")));
+                let wait = asked
+                    .map(|wait| format!(" for {} s", wait.as_secs()))
+                    .unwrap_or_default();
+                bail!(Stop(format!(
+                    "the site asks to be left alone{wait} ({error})"
+                )));
             }
             if retries == 0 {
                 return Err(error);
             }
             let wait = backoff.min(LONGEST_WAIT).max(asked.unwrap_or_default());
-            note(format_args!("{}: {}: {error}; trying again in {wait:.1?}", self.platform, url.path()));
+            note(format_args!(
+                "{}: {}: {error}; trying again in {wait:.1?}",
+                self.platform,
+                url.path()
+            ));
             std::thread::sleep(wait);
             (retries, backoff) = (retries - 1, backoff.saturating_mul(2));
         }
@@ -240,12 +296,17 @@ impl Client {
         self.requests += 1;
         let request = match body {
             Some(Body::Json(json)) => self.http.post(url.clone()).json(json),
-            Some(Body::Form(form)) => {
-                self.http.post(url.clone()).header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(form.clone())
-            }
+            Some(Body::Form(form)) => self
+                .http
+                .post(url.clone())
+                .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
+                .body(form.clone()),
             None => self.http.get(url.clone()),
         };
-        let request = self.cookie.iter().fold(request, |request, cookie| request.header(COOKIE, cookie));
+        let request = self
+            .cookie
+            .iter()
+            .fold(request, |request, cookie| request.header(COOKIE, cookie));
         let stop = |check: &str| {
             Stop(format!(
                 "{} answered with a bot check ({check}), which contestbench never works around. Try later, or save \
@@ -265,10 +326,16 @@ impl Client {
             }
             let limit = self.source.max_reply_mb;
             let body = net::body(reply, (limit as usize) << 20).await?;
-            let body = body.with_context(|| format!("the reply is over the limit of {limit} MiB (max_reply_mb)"))?;
+            let body = body.with_context(|| {
+                format!("the reply is over the limit of {limit} MiB (max_reply_mb)")
+            })?;
             match bot_check(&body) {
                 Some(check) => bail!(stop(check)),
-                None => Ok(Reply { status, headers, body }),
+                None => Ok(Reply {
+                    status,
+                    headers,
+                    body,
+                }),
             }
         })
     }
@@ -283,5 +350,12 @@ fn is_passing_trouble(reply: &Reply) -> bool {
 
 fn refused(reply: &Reply) -> Refused {
     let body = reply.body.trim();
-    Refused(reply.status, if body.starts_with('{') { format!(": {}", excerpt(body, 200)) } else { String::new() })
+    Refused(
+        reply.status,
+        if body.starts_with('{') {
+            format!(": {}", excerpt(body, 200))
+        } else {
+            String::new()
+        },
+    )
 }

@@ -33,7 +33,12 @@ impl Politeness {
     }
 }
 
-pub fn from_sites(home: &Home, sources: &Sources, wanted: &Wanted, politeness: &Politeness) -> Result<Report> {
+pub fn from_sites(
+    home: &Home,
+    sources: &Sources,
+    wanted: &Wanted,
+    politeness: &Politeness,
+) -> Result<Report> {
     let named = wanted.by_platform()?;
     let chosen = |platform: &Platform| match (named.is_empty(), &wanted.selection.platforms[..]) {
         (false, _) => named.contains_key(platform),
@@ -42,7 +47,9 @@ pub fn from_sites(home: &Home, sources: &Sources, wanted: &Wanted, politeness: &
     };
     let platforms: Vec<_> = Platform::all().filter(chosen).collect();
     if platforms.is_empty() {
-        bail!(Usage("every source has `enabled = false`: name one with --platform".to_owned()));
+        bail!(Usage(
+            "every source has `enabled = false`: name one with --platform".to_owned()
+        ));
     }
     Store::open_for(home, Kind::Real)?;
     let crawl = |platform: Platform| {
@@ -55,21 +62,43 @@ pub fn from_sites(home: &Home, sources: &Sources, wanted: &Wanted, politeness: &
             tally: Tally::default(),
         };
         let contests = crawl.run(source, &wanted.selection, named.get(&platform));
-        match contests.and_then(|ids| if politeness.extras { crawl.extras(source, politeness, &ids) } else { Ok(()) }) {
+        match contests.and_then(|ids| {
+            if politeness.extras {
+                crawl.extras(source, politeness, &ids)
+            } else {
+                Ok(())
+            }
+        }) {
             Ok(()) => crawl.store.clear_failure(platform, "site")?,
             Err(error) if error.is::<rusqlite::Error>() => return Err(error),
-            Err(error) => crawl.tally.fail(&crawl.store, platform, "site", &error.context("stopped"))?,
+            Err(error) => {
+                crawl
+                    .tally
+                    .fail(&crawl.store, platform, "site", &error.context("stopped"))?
+            }
         }
-        Ok((platform, Tally { requests: crawl.client.requests, ..crawl.tally }))
+        Ok((
+            platform,
+            Tally {
+                requests: crawl.client.requests,
+                ..crawl.tally
+            },
+        ))
     };
     let sites = std::thread::scope(|scope| {
-        let threads: Vec<_> = platforms.iter().map(|platform| scope.spawn(|| crawl(*platform))).collect();
+        let threads: Vec<_> = platforms
+            .iter()
+            .map(|platform| scope.spawn(|| crawl(*platform)))
+            .collect();
         threads
             .into_iter()
             .map(|thread| thread.join().map_err(|_| anyhow!("a collector crashed"))?)
             .collect::<Result<_>>()
     })?;
-    Ok(Report { sites, unreadable: Vec::new() })
+    Ok(Report {
+        sites,
+        unreadable: Vec::new(),
+    })
 }
 
 struct Crawl {
@@ -82,21 +111,43 @@ struct Crawl {
 
 impl Crawl {
     /// Gives the ids of the contests that it went through.
-    fn run(&mut self, source: &Source, selection: &Selection, named: Option<&Vec<String>>) -> Result<Vec<String>> {
-        let since = selection.since.or(named.is_none().then_some(source.contests.since));
-        let window = Selection { since, ..selection.clone() };
-        let listing = self.site.list(&mut self.client, since.filter(|_| named.is_none()))?;
+    fn run(
+        &mut self,
+        source: &Source,
+        selection: &Selection,
+        named: Option<&Vec<String>>,
+    ) -> Result<Vec<String>> {
+        let since = selection
+            .since
+            .or(named.is_none().then_some(source.contests.since));
+        let window = Selection {
+            since,
+            ..selection.clone()
+        };
+        let listing = self
+            .site
+            .list(&mut self.client, since.filter(|_| named.is_none()))?;
         // All of it is kept: ratings arrive days after a round, and pages saved later need the dates.
-        self.store.put_listing(self.platform, &listing.contests, &listing.entries, None)?;
+        self.store
+            .put_listing(self.platform, &listing.contests, &listing.entries, None)?;
         let ids = named.cloned().unwrap_or_else(|| {
-            let taken = |c: &&Contest| source.contests.takes(c) && window.has_date(c.start) && c.is_over(Utc::now());
+            let taken = |c: &&Contest| {
+                source.contests.takes(c) && window.has_date(c.start) && c.is_over(Utc::now())
+            };
             let mut contests: Vec<_> = listing.contests.iter().filter(taken).collect();
             // Fresh problems matter most, should the site stop us.
             contests.sort_by_key(|contest| (std::cmp::Reverse(contest.start), &contest.id));
             contests.dedup_by_key(|contest| &contest.id);
-            contests.into_iter().map(|contest| contest.id.clone()).collect()
+            contests
+                .into_iter()
+                .map(|contest| contest.id.clone())
+                .collect()
         });
-        note(format_args!("{}: {}", self.platform, counted(ids.len(), "contest")));
+        note(format_args!(
+            "{}: {}",
+            self.platform,
+            counted(ids.len(), "contest")
+        ));
         let progress = Progress::new(self.platform, Some(ids.len()));
         let mut empty = Vec::new();
         for id in &ids {
@@ -109,7 +160,10 @@ impl Crawl {
                 Ok(entries) => {
                     self.tally.contests += 1;
                     self.store.clear_failure(self.platform, &subject)?;
-                    entries.into_iter().flatten().try_for_each(|entry| self.problem(&entry))?;
+                    entries
+                        .into_iter()
+                        .flatten()
+                        .try_for_each(|entry| self.problem(&entry))?;
                 }
                 Err(error) => self.fail(&subject, error)?,
             }
@@ -117,47 +171,79 @@ impl Crawl {
         }
         if !empty.is_empty() {
             let (count, ids) = (counted(empty.len(), "contest"), some_of(&empty));
-            note(format_args!("{}: no problems are listed yet for {count}: {ids}", self.platform));
+            note(format_args!(
+                "{}: no problems are listed yet for {count}: {ids}",
+                self.platform
+            ));
         }
         Ok(ids)
     }
 
     /// Comes after every statement, because a statement matters more should the site stop us.
-    fn extras(&mut self, source: &Source, politeness: &Politeness, contests: &[String]) -> Result<()> {
+    fn extras(
+        &mut self,
+        source: &Source,
+        politeness: &Politeness,
+        contests: &[String],
+    ) -> Result<()> {
         let from_site = source.solutions && (source.use_cookie || !self.site.needs_login());
         if from_site && source.use_cookie {
             self.client.log_in()?;
         }
         let mut mirror = Mirror::of(self.platform, source, politeness)?;
-        let entries = contests.iter().map(|id| self.store.entries(id)).collect::<Result<Vec<_>>>()?.concat();
-        let progress = Progress::new(format_args!("{} extras", self.platform), Some(entries.len()));
+        let entries = contests
+            .iter()
+            .map(|id| self.store.entries(id))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
+        let progress = Progress::new(
+            format_args!("{} extras", self.platform),
+            Some(entries.len()),
+        );
         for entry in entries.iter().inspect(|_| progress.advance(1)) {
             if self
                 .store
                 .collected(&entry.problem)?
-                .is_none_or(|(_, content)| !content.flags.iter().all(|flag| *flag == Flag::SeveralAnswers))
+                .is_none_or(|(_, content)| {
+                    !content
+                        .flags
+                        .iter()
+                        .all(|flag| *flag == Flag::SeveralAnswers)
+                })
             {
                 continue;
             }
             if from_site {
-                self.seek(entry, "solutions", |crawl| crawl.site.extras(&mut crawl.client, entry))?;
+                self.seek(entry, "solutions", |crawl| {
+                    crawl.site.extras(&mut crawl.client, entry)
+                })?;
             }
             if let Some(mirror) = &mut mirror {
                 self.seek(entry, "mirrored tests", |_| {
-                    Ok(Extras { tests: mirror.tests(entry)?, solutions: Vec::new() })
+                    Ok(Extras {
+                        tests: mirror.tests(entry)?,
+                        solutions: Vec::new(),
+                    })
                 })?;
             }
         }
         Ok(())
     }
 
-    fn seek(&mut self, entry: &Entry, what: &str, fetch: impl FnOnce(&mut Self) -> Result<Extras>) -> Result<()> {
+    fn seek(
+        &mut self,
+        entry: &Entry,
+        what: &str,
+        fetch: impl FnOnce(&mut Self) -> Result<Extras>,
+    ) -> Result<()> {
         let (id, subject) = (&entry.problem, format!("{what} for {}", entry.problem));
         if !self.store.is_worth_seeking(id, what)? {
             return Ok(());
         }
         let extras = match fetch(self) {
-            Err(error) if refusal(&error) != Some(StatusCode::NOT_FOUND) => return self.fail(&subject, error),
+            Err(error) if refusal(&error) != Some(StatusCode::NOT_FOUND) => {
+                return self.fail(&subject, error);
+            }
             extras => extras.unwrap_or_default(),
         };
         let found = extras.solutions.len() + extras.tests.len() > 0;
@@ -168,29 +254,58 @@ impl Crawl {
     }
 
     /// The contest's problems, or `None` if the store has them all.
-    fn entries(&mut self, id: &str, listing: &Facts, window: &Selection) -> Result<Option<Vec<Entry>>> {
-        let mut entries: Vec<_> = listing.entries.iter().filter(|entry| entry.contest == id).cloned().collect();
+    fn entries(
+        &mut self,
+        id: &str,
+        listing: &Facts,
+        window: &Selection,
+    ) -> Result<Option<Vec<Entry>>> {
+        let mut entries: Vec<_> = listing
+            .entries
+            .iter()
+            .filter(|entry| entry.contest == id)
+            .cloned()
+            .collect();
         if entries.is_empty() && self.store.has_all_of(self.platform, id)? {
             self.tally.unchanged += self.store.count_entries(self.platform, id)?;
             return Ok(None);
         }
-        let mut contest = listing.contests.iter().find(|contest| contest.id == id).cloned();
+        let mut contest = listing
+            .contests
+            .iter()
+            .find(|contest| contest.id == id)
+            .cloned();
         if entries.is_empty() {
             let facts = self.site.contest(&mut self.client, id)?;
             (entries, contest) = (facts.entries, contest.or(facts.contests.into_iter().next()));
         }
-        let Some(contest) = contest else { bail!("the site lists no such contest") };
+        let Some(contest) = contest else {
+            bail!("the site lists no such contest")
+        };
         if !contest.is_over(Utc::now()) {
             bail!("it is not over yet");
         }
         if !window.has_date(contest.start) {
-            bail!("it was held on {}, outside --since and --until", contest.start.date_naive());
+            bail!(
+                "it was held on {}, outside --since and --until",
+                contest.start.date_naive()
+            );
         }
-        let mut lenders: Vec<_> = entries.iter().filter_map(|entry| entry.borrowed_from.as_ref()).collect();
+        let mut lenders: Vec<_> = entries
+            .iter()
+            .filter_map(|entry| entry.borrowed_from.as_ref())
+            .collect();
         lenders.sort();
         lenders.dedup();
-        lenders.into_iter().try_for_each(|lender| self.date_lender(lender))?;
-        self.store.put_listing(self.platform, &[contest], &entries, Some(id).filter(|_| !entries.is_empty()))?;
+        lenders
+            .into_iter()
+            .try_for_each(|lender| self.date_lender(lender))?;
+        self.store.put_listing(
+            self.platform,
+            &[contest],
+            &entries,
+            Some(id).filter(|_| !entries.is_empty()),
+        )?;
         Ok(Some(entries))
     }
 
@@ -200,7 +315,10 @@ impl Crawl {
             return Ok(());
         }
         match self.site.contest(&mut self.client, id) {
-            Ok(facts) => self.store.put_listing(self.platform, &facts.contests, &facts.entries, None),
+            Ok(facts) => {
+                self.store
+                    .put_listing(self.platform, &facts.contests, &facts.entries, None)
+            }
             // An id only hints at its contest.
             Err(error) if refusal(&error) == Some(StatusCode::NOT_FOUND) => Ok(()),
             Err(error) => Err(error),
@@ -218,7 +336,15 @@ impl Crawl {
             None => self.client.url(&request),
         };
         match self.client.fetch(&request) {
-            Ok(body) => self.tally.keep(&self.store, self.platform, Page { id: entry.problem.clone(), url, body }),
+            Ok(body) => self.tally.keep(
+                &self.store,
+                self.platform,
+                Page {
+                    id: entry.problem.clone(),
+                    url,
+                    body,
+                },
+            ),
             Err(error) => self.fail(&entry.problem, error),
         }
     }

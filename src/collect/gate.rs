@@ -6,14 +6,24 @@ use crate::util::regex;
 ///
 /// Ordinary pages load Cloudflare's scripts too, and a statement may say anything, so neither counts.
 pub fn bot_check(body: &str) -> Option<&'static str> {
-    if !body.trim_start().starts_with('<') || body.contains("problem-statement") || body.contains("task-statement") {
+    if !body.trim_start().starts_with('<')
+        || body.contains("problem-statement")
+        || body.contains("task-statement")
+    {
         return None;
     }
-    let title = regex!(r"(?is)<title[^>]*>(.*?)</title>").captures(body).map(|title| title[1].trim().to_lowercase());
+    let title = regex!(r"(?is)<title[^>]*>(.*?)</title>")
+        .captures(body)
+        .map(|title| title[1].trim().to_lowercase());
     let title = title.unwrap_or_default();
-    if body.contains("_cf_chl_opt") || title.starts_with("just a moment") || title.starts_with("attention required") {
+    if body.contains("_cf_chl_opt")
+        || title.starts_with("just a moment")
+        || title.starts_with("attention required")
+    {
         Some("a Cloudflare challenge")
-    } else if title.contains("verification") && (body.contains("turnstile") || body.contains("captcha")) {
+    } else if title.contains("verification")
+        && (body.contains("turnstile") || body.contains("captcha"))
+    {
         Some("a verification page")
     } else if body.contains("browser is being checked") || body.contains("slowAES") {
         Some("a browser check")
@@ -31,8 +41,14 @@ mod tests {
         assert!(bot_check("<html><title>Just a moment...</title>").is_some());
         assert!(bot_check("<title>Verification</title><div class=cf-turnstile>").is_some());
         assert!(bot_check("<p>Your browser is being checked.</p>").is_some());
-        assert!(bot_check("<title>Contests</title><script src='/cdn-cgi/challenge-platform/a.js'>").is_none());
-        assert!(bot_check("<div class=problem-statement>Your browser is being checked.</div>").is_none());
+        assert!(
+            bot_check("<title>Contests</title><script src='/cdn-cgi/challenge-platform/a.js'>")
+                .is_none()
+        );
+        assert!(
+            bot_check("<div class=problem-statement>Your browser is being checked.</div>")
+                .is_none()
+        );
         assert!(bot_check("{\"content\": \"Your browser is being checked.\"}").is_none());
     }
 }

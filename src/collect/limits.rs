@@ -3,15 +3,21 @@
 use crate::util::regex;
 
 pub fn time_ms(text: &str) -> Option<u32> {
-    let found = regex!(r"(?i)([0-9]+(?:[.,][0-9]+)?)\s*(ms|millis|мс|s\b|sec|秒|сек)").captures(text)?;
-    let scale = if found[2].to_lowercase().starts_with(['m', 'м']) { 1.0 } else { 1000.0 };
+    let found =
+        regex!(r"(?i)([0-9]+(?:[.,][0-9]+)?)\s*(ms|millis|мс|s\b|sec|秒|сек)").captures(text)?;
+    let scale = if found[2].to_lowercase().starts_with(['m', 'м']) {
+        1.0
+    } else {
+        1000.0
+    };
     Some((number(&found[1])? * scale).round() as u32)
 }
 
 /// The sites write MB and MiB for the same amount.
 pub fn memory_mb(text: &str) -> Option<u32> {
     let found =
-        regex!(r"(?i)([0-9]+(?:[.,][0-9]+)?)\s*([kmg]i?b\b|(?:kilo|mega|giga|mebi)byte|мега|мб)").captures(text)?;
+        regex!(r"(?i)([0-9]+(?:[.,][0-9]+)?)\s*([kmg]i?b\b|(?:kilo|mega|giga|mebi)byte|мега|мб)")
+            .captures(text)?;
     let scale = match found[2].to_lowercase().chars().next() {
         Some('k') => 1.0 / 1024.0,
         Some('g') => 1024.0,
@@ -36,7 +42,11 @@ mod tests {
             ("1 second, 1 gigabyte", 1000, 1024),
             ("1,5 секунды 256 мегабайт", 1500, 256),
         ] {
-            assert_eq!((time_ms(text), memory_mb(text)), (Some(time), Some(memory)), "{text}");
+            assert_eq!(
+                (time_ms(text), memory_mb(text)),
+                (Some(time), Some(memory)),
+                "{text}"
+            );
         }
     }
 }

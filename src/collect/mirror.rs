@@ -16,14 +16,32 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    pub fn of(platform: Platform, source: &Source, politeness: &Politeness) -> Result<Option<Self>> {
-        let Some(at) = source.tests_mirror.match_indices('/').nth(2).map(|(at, _)| at) else { return Ok(None) };
+    pub fn of(
+        platform: Platform,
+        source: &Source,
+        politeness: &Politeness,
+    ) -> Result<Option<Self>> {
+        let Some(at) = source
+            .tests_mirror
+            .match_indices('/')
+            .nth(2)
+            .map(|(at, _)| at)
+        else {
+            return Ok(None);
+        };
         let (origin, folder) = source.tests_mirror.split_at(at);
         let mut source = source.clone();
         // An opt-in for the site says nothing of its mirror.
         (source.url, source.ignore_robots) = (origin.to_owned(), false);
-        let client = Politeness { ignore_robots: Vec::new(), ..politeness.clone() }.client(platform, &source)?;
-        Ok(Some(Self { client, folder: folder.trim_end_matches('/').to_owned() }))
+        let client = Politeness {
+            ignore_robots: Vec::new(),
+            ..politeness.clone()
+        }
+        .client(platform, &source)?;
+        Ok(Some(Self {
+            client,
+            folder: folder.trim_end_matches('/').to_owned(),
+        }))
     }
 
     pub fn tests(&mut self, entry: &Entry) -> Result<Vec<Case>> {
@@ -33,20 +51,36 @@ impl Mirror {
             .replace("{label}", &entry.label)
             .replace("{id}", &entry.problem);
         let (mut tests, mut missing) = (Vec::new(), 0);
-        for (name, sizes) in self.client.read(&Request::get(format!("{folder}/list.txt")), listed_tests)? {
+        for (name, sizes) in self
+            .client
+            .read(&Request::get(format!("{folder}/list.txt")), listed_tests)?
+        {
             let mut side = |side: &str, size: usize| {
-                self.client.read(&Request::get(format!("{folder}/{side}/{name}")), |text| {
-                    ensure!(text.len() == size, "it has {} bytes, and list.txt says {size}", text.len());
-                    Ok(text.replace("\r\n", "\n"))
-                })
+                self.client
+                    .read(&Request::get(format!("{folder}/{side}/{name}")), |text| {
+                        ensure!(
+                            text.len() == size,
+                            "it has {} bytes, and list.txt says {size}",
+                            text.len()
+                        );
+                        Ok(text.replace("\r\n", "\n"))
+                    })
             };
-            match side("in", sizes[0]).and_then(|input| Ok(Case { input, output: side("out", sizes[1])? })) {
+            match side("in", sizes[0]).and_then(|input| {
+                Ok(Case {
+                    input,
+                    output: side("out", sizes[1])?,
+                })
+            }) {
                 Err(error) if refusal(&error) == Some(StatusCode::NOT_FOUND) => missing += 1,
                 test => tests.push(test?),
             }
         }
         if missing > 0 {
-            warn(format_args!("{}: the mirror lacks {missing} of the tests that it lists", entry.problem));
+            warn(format_args!(
+                "{}: the mirror lacks {missing} of the tests that it lists",
+                entry.problem
+            ));
         }
         Ok(tests)
     }
@@ -55,11 +89,18 @@ impl Mirror {
 /// Each line of a `list.txt` is a test's name, then the sizes of its input and output in bytes.
 pub fn listed_tests(list: &str) -> Result<Vec<(String, [usize; 2])>> {
     let test = |line: &str| match line.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-        [name, input, output] => Some((name.to_owned(), [input.parse().ok()?, output.parse().ok()?])),
+        [name, input, output] => {
+            Some((name.to_owned(), [input.parse().ok()?, output.parse().ok()?]))
+        }
         _ => None,
     };
-    let lines = list.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let lines = list
+        .lines()
+        .zip(1..)
+        .filter(|(line, _)| !line.trim().is_empty());
     lines
-        .map(|(line, number)| test(line).with_context(|| format!("line {number} is not a name and two sizes")))
+        .map(|(line, number)| {
+            test(line).with_context(|| format!("line {number} is not a name and two sizes"))
+        })
         .collect()
 }

@@ -62,11 +62,20 @@ pub struct Report {
 impl Report {
     /// Whether something failed and nothing worked.
     pub fn is_fruitless(&self) -> bool {
-        self.failures() > 0 && self.sites.values().all(|tally| tally.stored + tally.unchanged + tally.contests == 0)
+        self.failures() > 0
+            && self
+                .sites
+                .values()
+                .all(|tally| tally.stored + tally.unchanged + tally.contests == 0)
     }
 
     pub fn failures(&self) -> usize {
-        self.unreadable.len() + self.sites.values().map(|tally| tally.failures.len()).sum::<usize>()
+        self.unreadable.len()
+            + self
+                .sites
+                .values()
+                .map(|tally| tally.failures.len())
+                .sum::<usize>()
     }
 }
 
@@ -76,36 +85,69 @@ impl Wanted {
         let mut named: BTreeMap<_, Vec<String>> = BTreeMap::new();
         for contest in &self.contests {
             let owns = |platform: &Platform| site::of(*platform).could_own(contest);
-            let mut owners = Platform::all().filter(|platform| self.selection.has_platform(*platform)).filter(owns);
+            let mut owners = Platform::all()
+                .filter(|platform| self.selection.has_platform(*platform))
+                .filter(owns);
             let Some(owner) = owners.next() else {
-                bail!(Usage(format!("--contest {contest} is not the id of a contest on the chosen platforms")));
+                bail!(Usage(format!(
+                    "--contest {contest} is not the id of a contest on the chosen platforms"
+                )));
             };
             let ids = named.entry(owner).or_default();
             if !ids.contains(contest) {
                 ids.push(contest.clone());
             }
         }
-        if let Some(idle) = self.selection.platforms.iter().find(|p| !named.is_empty() && !named.contains_key(p)) {
-            bail!(Usage(format!("--platform {idle} cannot apply: no --contest names one of its contests")));
+        if let Some(idle) = self
+            .selection
+            .platforms
+            .iter()
+            .find(|p| !named.is_empty() && !named.contains_key(p))
+        {
+            bail!(Usage(format!(
+                "--platform {idle} cannot apply: no --contest names one of its contests"
+            )));
         }
         Ok(named)
     }
 
     /// For a page that is here already: whether the contests that held it, earliest first, are wanted.
     fn covers(&self, contests: &[Contest]) -> bool {
-        let named = |contest: &Contest| self.contests.iter().any(|id| id.eq_ignore_ascii_case(&contest.id));
+        let named = |contest: &Contest| {
+            self.contests
+                .iter()
+                .any(|id| id.eq_ignore_ascii_case(&contest.id))
+        };
         (self.contests.is_empty() || contests.iter().any(named))
-            && contests.first().is_none_or(|contest| self.selection.has_date(contest.start))
+            && contests
+                .first()
+                .is_none_or(|contest| self.selection.has_date(contest.start))
     }
 
     fn covers_problem(&self, store: &Store, id: &str) -> Result<bool> {
-        Ok(self.covers(&store.appearances(id)?.into_iter().map(|(contest, _)| contest).collect::<Vec<_>>()))
+        Ok(self.covers(
+            &store
+                .appearances(id)?
+                .into_iter()
+                .map(|(contest, _)| contest)
+                .collect::<Vec<_>>(),
+        ))
     }
 }
 
 impl Tally {
-    fn fail(&mut self, store: &Store, platform: Platform, subject: &str, error: &anyhow::Error) -> Result<()> {
-        let failure = Failure { platform, subject: subject.to_owned(), cause: format!("{error:#}") };
+    fn fail(
+        &mut self,
+        store: &Store,
+        platform: Platform,
+        subject: &str,
+        error: &anyhow::Error,
+    ) -> Result<()> {
+        let failure = Failure {
+            platform,
+            subject: subject.to_owned(),
+            cause: format!("{error:#}"),
+        };
         warn(&failure);
         store.put_failure(&failure)?;
         self.failures.push(failure);
@@ -115,7 +157,8 @@ impl Tally {
     /// Parses a page and keeps it, whether or not it parses.
     fn keep(&mut self, store: &Store, platform: Platform, mut page: Page) -> Result<()> {
         page.body = without_identity(&page.body);
-        let parsed = parse_one(platform, &page.body, Some(&page.id)).with_context(|| page.url.clone());
+        let parsed =
+            parse_one(platform, &page.body, Some(&page.id)).with_context(|| page.url.clone());
         let changed = store.put_page(platform, &page, parsed.as_ref().ok())?;
         match parsed {
             Ok(_) if changed => self.stored += 1,
@@ -131,7 +174,11 @@ impl Tally {
 
 /// Normalises a saved page or reply. Most hold one problem; a contest's print page holds several.
 pub fn parse(platform: Platform, body: &str) -> Result<Vec<Content>> {
-    site::of(platform).split(body).iter().map(|page| parse_one(platform, page, None)).collect()
+    site::of(platform)
+        .split(body)
+        .iter()
+        .map(|page| parse_one(platform, page, None))
+        .collect()
 }
 
 fn parse_one(platform: Platform, body: &str, id: Option<&str>) -> Result<Content> {
@@ -139,7 +186,10 @@ fn parse_one(platform: Platform, body: &str, id: Option<&str>) -> Result<Content
         bail!("it is a bot check ({check}), not a problem");
     }
     let content = site::of(platform).parse(body, id)?;
-    ensure!(id.is_none() || !content.title.is_empty(), "the page has no title");
+    ensure!(
+        id.is_none() || !content.title.is_empty(),
+        "the page has no title"
+    );
     Ok(content)
 }
 
@@ -154,7 +204,11 @@ pub fn reparse(store: &Store, wanted: &Wanted) -> Result<Report> {
             if wanted.covers_problem(store, id)?
                 && let Some(page) = store.page(id)?
             {
-                report.sites.entry(platform).or_default().keep(store, platform, page)?;
+                report
+                    .sites
+                    .entry(platform)
+                    .or_default()
+                    .keep(store, platform, page)?;
             }
             progress.advance(1);
         }
@@ -172,7 +226,9 @@ fn without_identity(page: &str) -> String {
     );
     let page = values.replace_all(page, "$1");
     // A statement may hold anything, so only what comes before it is cut.
-    let start = ["id=\"task-statement\"", "class=\"problemindexholder\""].iter().find_map(|mark| page.find(mark));
+    let start = ["id=\"task-statement\"", "class=\"problemindexholder\""]
+        .iter()
+        .find_map(|mark| page.find(mark));
     let (chrome, rest) = page.split_at(start.unwrap_or(0));
     menus.replace_all(chrome, "").into_owned() + rest
 }

@@ -16,20 +16,33 @@ use crate::util::{counted, regex, some_of};
 use crate::{files, input};
 
 /// What a browser saves beside a page.
-const ASSETS: &[&str] =
-    &["css", "js", "png", "jpg", "jpeg", "gif", "svg", "ico", "webp", "woff", "woff2", "ttf", "download"];
+const ASSETS: &[&str] = &[
+    "css", "js", "png", "jpg", "jpeg", "gif", "svg", "ico", "webp", "woff", "woff2", "ttf",
+    "download",
+];
 
 /// Reads one file, or every file under a folder.
 pub fn from_path(store: &Store, path: &Path, wanted: &Wanted) -> Result<Report> {
     let is_asset = |file: &Path| {
-        file.extension().is_some_and(|end| ASSETS.iter().any(|asset| end.eq_ignore_ascii_case(asset)))
-            || file.strip_prefix(path).is_ok_and(|inside| inside.to_string_lossy().contains("_files/"))
+        file.extension()
+            .is_some_and(|end| ASSETS.iter().any(|asset| end.eq_ignore_ascii_case(asset)))
+            || file
+                .strip_prefix(path)
+                .is_ok_and(|inside| inside.to_string_lossy().contains("_files/"))
     };
-    let files = files::under(path)?.into_iter().filter(|file| !is_asset(file));
-    let report =
-        from_documents(store, files.map(|file| (file.display().to_string(), input::read_text(&file))), wanted)?;
+    let files = files::under(path)?
+        .into_iter()
+        .filter(|file| !is_asset(file));
+    let report = from_documents(
+        store,
+        files.map(|file| (file.display().to_string(), input::read_text(&file))),
+        wanted,
+    )?;
     if report.sites.is_empty() && report.unreadable.is_empty() {
-        bail!("{} holds no problem page or listing of the chosen platforms", path.display());
+        bail!(
+            "{} holds no problem page or listing of the chosen platforms",
+            path.display()
+        );
     }
     Ok(report)
 }
@@ -41,7 +54,12 @@ pub fn from_documents(
     wanted: &Wanted,
 ) -> Result<Report> {
     wanted.by_platform()?;
-    let mut reader = Reader { store, wanted, report: Report::default(), pages: Vec::new() };
+    let mut reader = Reader {
+        store,
+        wanted,
+        report: Report::default(),
+        pages: Vec::new(),
+    };
     let mut passed_over = Vec::new();
     for (name, text) in documents {
         match text.and_then(|text| reader.file(&name, &text).context(name.clone())) {
@@ -52,7 +70,9 @@ pub fn from_documents(
     }
     if !passed_over.is_empty() {
         let (count, names) = (counted(passed_over.len(), "file"), some_of(&passed_over));
-        note(format_args!("passed over {count} with no problem or listing of the chosen platforms: {names}"));
+        note(format_args!(
+            "passed over {count} with no problem or listing of the chosen platforms: {names}"
+        ));
     }
     reader.keep_pages()
 }
@@ -77,30 +97,57 @@ impl Reader<'_> {
 
     /// Says whether the file held anything of use.
     fn file(&mut self, name: &str, text: &str) -> Result<bool> {
-        let json = text.trim_start().starts_with('{').then(|| serde_json::from_str::<Value>(text));
-        let Some(entries) =
-            json.transpose().ok().flatten().and_then(|mut json| json.pointer_mut("/log/entries").map(Value::take))
+        let json = text
+            .trim_start()
+            .starts_with('{')
+            .then(|| serde_json::from_str::<Value>(text));
+        let Some(entries) = json
+            .transpose()
+            .ok()
+            .flatten()
+            .and_then(|mut json| json.pointer_mut("/log/entries").map(Value::take))
         else {
             if name.ends_with(".har") || name.ends_with(".json") {
-                serde_json::from_str::<serde::de::IgnoredAny>(text).context("it is not valid JSON")?;
+                serde_json::from_str::<serde::de::IgnoredAny>(text)
+                    .context("it is not valid JSON")?;
             }
             if let Some(check) = gate::bot_check(text) {
                 bail!("it is a bot check ({check}), not the page behind it");
             }
             let saved_from = regex!(r"<!-- saved from url=\([0-9]+\)(\S+) -->").captures(text);
             let url = saved_from.as_ref().map_or(name, |found| &found[1]);
-            return self.document(&Document { url, request: "", body: text });
+            return self.document(&Document {
+                url,
+                request: "",
+                body: text,
+            });
         };
         let mut useful = false;
-        for entry in entries.as_array().into_iter().flatten().filter(|entry| entry["response"]["status"] == 200) {
-            let field = |pointer| entry.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+        for entry in entries
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry["response"]["status"] == 200)
+        {
+            let field = |pointer| {
+                entry
+                    .pointer(pointer)
+                    .and_then(Value::as_str)
+                    .unwrap_or_default()
+            };
             let mut body = field("/response/content/text").to_owned();
             if field("/response/content/encoding") == "base64" {
-                let bytes = base64::prelude::BASE64_STANDARD.decode(&body).unwrap_or_default();
+                let bytes = base64::prelude::BASE64_STANDARD
+                    .decode(&body)
+                    .unwrap_or_default();
                 body = String::from_utf8(bytes).unwrap_or_default();
             }
             let url = field("/request/url");
-            match self.document(&Document { url, request: field("/request/postData/text"), body: &body }) {
+            match self.document(&Document {
+                url,
+                request: field("/request/postData/text"),
+                body: &body,
+            }) {
                 Ok(found) => useful |= found,
                 Err(error) => self.unreadable(error.context(format!("{name}: {url}")))?,
             }
@@ -112,11 +159,15 @@ impl Reader<'_> {
         if !document.body.trim_start().starts_with(['<', '{']) {
             return Ok(false);
         }
-        for platform in Platform::all().filter(|platform| self.wanted.selection.has_platform(*platform)) {
+        for platform in
+            Platform::all().filter(|platform| self.wanted.selection.has_platform(*platform))
+        {
             if let Some(facts) = site::of(platform).read_saved(document)? {
-                self.store.put_listing(platform, &facts.contests, &facts.entries, None)?;
+                self.store
+                    .put_listing(platform, &facts.contests, &facts.entries, None)?;
                 self.report.sites.entry(platform).or_default();
-                self.pages.extend(facts.pages.into_iter().map(|page| (platform, page)));
+                self.pages
+                    .extend(facts.pages.into_iter().map(|page| (platform, page)));
                 return Ok(true);
             }
         }
@@ -131,11 +182,15 @@ impl Reader<'_> {
             }
             let tally = self.report.sites.entry(platform).or_default();
             match self.store.appearances(&page.id)?.into_iter().next() {
-                Some((contest, _)) => tally.contests += usize::from(contests.insert((platform, contest.id))),
+                Some((contest, _)) => {
+                    tally.contests += usize::from(contests.insert((platform, contest.id)))
+                }
                 None if self.store.imported(&page.id)?.is_some() => {}
                 None => {
-                    let error =
-                        anyhow!("{}: it is kept, but has no date until its contest's listing is added", page.url);
+                    let error = anyhow!(
+                        "{}: it is kept, but has no date until its contest's listing is added",
+                        page.url
+                    );
                     warn(format_args!("{platform} {}: {error}", page.id));
                     self.report.unreadable.push(error.to_string());
                 }

@@ -24,9 +24,18 @@ pub struct Extras {
 
 impl Extras {
     /// Adds code that a person published at `path` on the site.
-    pub fn publish(&mut self, language: Language, code: &str, origin: &str, platform: Platform, path: &str) {
-        let (code, link) =
-            (code.replace("\r\n", "\n").replace('\u{a0}', " "), Some(format!("{}{path}", platform.site())));
+    pub fn publish(
+        &mut self,
+        language: Language,
+        code: &str,
+        origin: &str,
+        platform: Platform,
+        path: &str,
+    ) {
+        let (code, link) = (
+            code.replace("\r\n", "\n").replace('\u{a0}', " "),
+            Some(format!("{}{path}", platform.site())),
+        );
         self.solutions.push(Solution {
             language,
             code,

@@ -37,19 +37,33 @@ pub fn items(
     solutions: &[(Solution, bool)],
     tests: &[Case],
 ) -> Result<Vec<(String, Ask)>> {
-    let Some(function) = problem.content.function.as_ref().filter(|function| function.in_place.is_none()) else {
+    let Some(function) = problem
+        .content
+        .function
+        .as_ref()
+        .filter(|function| function.in_place.is_none())
+    else {
         return Ok(Vec::new());
     };
     let tracer = Program::new(Language::Python, include_str!("trace.py"));
-    let small: Vec<_> = tests.iter().filter(|case| case.input.len() <= LONGEST_INPUT).take(INPUTS_TRIED).collect();
+    let small: Vec<_> = tests
+        .iter()
+        .filter(|case| case.input.len() <= LONGEST_INPUT)
+        .take(INPUTS_TRIED)
+        .collect();
     let (mut items, mut shapes, mut inputs) = (Vec::new(), Vec::new(), HashSet::new());
     for (solution, is_verified) in solutions {
         // Where any order is right, the order of a set could decide the value, and no reader can trace that.
-        if items.len() == MOST_ITEMS || problem.content.checker != Checker::Exact && solution.code.contains("set") {
+        if items.len() == MOST_ITEMS
+            || problem.content.checker != Checker::Exact && solution.code.contains("set")
+        {
             continue;
         }
-        let request = json!({ "source": solution.code, "name": function.name, "tests": small }).to_string();
-        let Ok(printed) = worker.run(&tracer, None, request.as_bytes(), None)?.result else { continue };
+        let request =
+            json!({ "source": solution.code, "name": function.name, "tests": small }).to_string();
+        let Ok(printed) = worker.run(&tracer, None, request.as_bytes(), None)?.result else {
+            continue;
+        };
         let Some(Traced { code, mut calls }) =
             serde_json::from_slice(&printed).context("the tracer's output is not JSON")?
         else {
@@ -61,14 +75,22 @@ pub fn items(
         });
         if calls.is_empty()
             || is_copy
-            || !is_verified && worker.first_failure(&problem.content, &program, tests, None)?.is_some()
+            || !is_verified
+                && worker
+                    .first_failure(&problem.content, &program, tests, None)?
+                    .is_some()
         {
             continue;
         }
         shapes.push(shape);
         let mut outputs = HashSet::new();
         calls.sort_by_key(|call| inputs.contains(&call.input));
-        for Call { input, output, numsteps } in calls {
+        for Call {
+            input,
+            output,
+            numsteps,
+        } in calls
+        {
             if items.len() == MOST_ITEMS
                 || outputs.len() == MOST_CALLS_OF_A_PROGRAM
                 // Another program's input is used again only where this program would have no item.
@@ -78,8 +100,15 @@ pub fn items(
                 continue;
             }
             // The second run is of the very text that a model will see, with no tracer.
-            let alone = Program::new(Language::Python, format!("{code}\nprint(repr({input}), end='')"));
-            if worker.run(&alone, None, b"", None)?.result.is_ok_and(|printed| printed == output.as_bytes()) {
+            let alone = Program::new(
+                Language::Python,
+                format!("{code}\nprint(repr({input}), end='')"),
+            );
+            if worker
+                .run(&alone, None, b"", None)?
+                .result
+                .is_ok_and(|printed| printed == output.as_bytes())
+            {
                 let id = format!("{}-{}", problem.id, &digest([&code, &input])[..8]);
                 outputs.insert(output.clone());
                 inputs.insert(input.clone());
@@ -102,11 +131,16 @@ pub fn items(
 
 /// The program's runs of three tokens, with every name but a keyword or a method blanked.
 fn shape(code: &str) -> HashSet<String> {
-    let keyword = regex!(r"^(?:for|in|if|else|elif|while|return|def|and|or|not|break|continue|lambda)$");
-    let tokens = regex!(r"\.?[A-Za-z_][A-Za-z0-9_]*|[0-9]+|[^\s]").find_iter(code).map(|token| token.as_str());
+    let keyword =
+        regex!(r"^(?:for|in|if|else|elif|while|return|def|and|or|not|break|continue|lambda)$");
+    let tokens = regex!(r"\.?[A-Za-z_][A-Za-z0-9_]*|[0-9]+|[^\s]")
+        .find_iter(code)
+        .map(|token| token.as_str());
     let tokens: Vec<_> = tokens
         .map(|token| {
-            if token.starts_with(|c: char| c.is_alphabetic() || c == '_') && !keyword.is_match(token) {
+            if token.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                && !keyword.is_match(token)
+            {
                 "_"
             } else {
                 token

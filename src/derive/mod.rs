@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use crate::catalog::{Catalog, Item};
 use crate::judge::{Judge, Worker};
-use crate::problem::{About, Ask, Case, Content, Language, Problem, Question, Scenario, Selection, Solution};
+use crate::problem::{
+    About, Ask, Case, Content, Language, Problem, Question, Scenario, Selection, Solution,
+};
 use crate::progress::{Progress, warn};
 use crate::store::Store;
 use crate::util::{digest, to_json};
@@ -37,74 +39,136 @@ struct Job {
 }
 
 pub fn derive(catalog: &Catalog, judge: &Judge, selection: &Selection) -> Result<Derived> {
-    let (mut derived, mut unchanged, progress) = (Derived::default(), 0, Progress::new("deriving", None));
-    let released =
-        catalog.selected(selection).filter(|item| item.as_ref().map_or(true, |item| item.left_out.is_none()));
+    let (mut derived, mut unchanged, progress) =
+        (Derived::default(), 0, Progress::new("deriving", None));
+    let released = catalog
+        .selected(selection)
+        .filter(|item| item.as_ref().map_or(true, |item| item.left_out.is_none()));
     let jobs = released.filter_map(|item| {
-        item.and_then(|item| job(catalog, &item)).inspect(|job| unchanged += usize::from(job.is_none())).transpose()
+        item.and_then(|item| job(catalog, &item))
+            .inspect(|job| unchanged += usize::from(job.is_none()))
+            .transpose()
     });
-    let work =
-        |worker: &mut Worker, job: Job| Ok((execution::items(worker, &job.problem, &job.solutions, &job.tests), job));
-    judge.spread(jobs, work, |(executions, Job { problem, example_numbers, basis, .. })| {
-        progress.advance(1);
-        match executions {
-            Ok(executions) => {
-                let question = |(id, ask): (String, Ask)| Question {
-                    about: About { id, model_tests: false, ..problem.about() },
-                    ask,
-                };
-                derived.problems += 1;
-                catalog.store.put_derived(
-                    &problem.id,
-                    &basis,
-                    &executions
-                        .into_iter()
-                        .chain(prediction::items(&problem, &example_numbers))
-                        .map(question)
-                        .collect::<Vec<_>>(),
-                )?;
+    let work = |worker: &mut Worker, job: Job| {
+        Ok((
+            execution::items(worker, &job.problem, &job.solutions, &job.tests),
+            job,
+        ))
+    };
+    judge.spread(
+        jobs,
+        work,
+        |(
+            executions,
+            Job {
+                problem,
+                example_numbers,
+                basis,
+                ..
+            },
+        )| {
+            progress.advance(1);
+            match executions {
+                Ok(executions) => {
+                    let question = |(id, ask): (String, Ask)| Question {
+                        about: About {
+                            id,
+                            model_tests: false,
+                            ..problem.about()
+                        },
+                        ask,
+                    };
+                    derived.problems += 1;
+                    catalog.store.put_derived(
+                        &problem.id,
+                        &basis,
+                        &executions
+                            .into_iter()
+                            .chain(prediction::items(&problem, &example_numbers))
+                            .map(question)
+                            .collect::<Vec<_>>(),
+                    )?;
+                }
+                Err(error) => {
+                    warn(format_args!("{}: {error:#}", problem.id));
+                    derived.failures.push(format!("{}: {error:#}", problem.id));
+                }
             }
-            Err(error) => {
-                warn(format_args!("{}: {error:#}", problem.id));
-                derived.failures.push(format!("{}: {error:#}", problem.id));
-            }
-        }
-        Ok(())
-    })?;
+            Ok(())
+        },
+    )?;
     let held = catalog.store.questions()?;
-    let execution = held.iter().filter(|(question, _)| question.scenario() == Scenario::Execution).count();
-    Ok(Derived { unchanged, execution, output_prediction: held.len() - execution, ..derived })
+    let execution = held
+        .iter()
+        .filter(|(question, _)| question.scenario() == Scenario::Execution)
+        .count();
+    Ok(Derived {
+        unchanged,
+        execution,
+        output_prediction: held.len() - execution,
+        ..derived
+    })
 }
 
 /// The start of a derivation's basis. Items that were derived under another wording may be wrong, and not just old.
 fn wording(problem: &Problem) -> String {
-    let Content { statement, starter_code, examples, checker, .. } = &problem.content;
+    let Content {
+        statement,
+        starter_code,
+        examples,
+        checker,
+        ..
+    } = &problem.content;
     digest([to_json(&(statement, starter_code, examples, checker))])
 }
 
 /// Whether the problem was corrected after its items were derived.
 pub fn is_stale(store: &Store, problem: &Problem) -> Result<bool> {
-    Ok(store.derivation(&problem.id)?.is_some_and(|basis| !basis.starts_with(&wording(problem))))
+    Ok(store
+        .derivation(&problem.id)?
+        .is_some_and(|basis| !basis.starts_with(&wording(problem))))
 }
 
 fn job(catalog: &Catalog, item: &Item) -> Result<Option<Job>> {
-    let Some(problem) = item.problem() else { return Ok(None) };
+    let Some(problem) = item.problem() else {
+        return Ok(None);
+    };
     let mut solutions = catalog.store.solutions(&item.id)?;
     solutions.retain(|solution| {
-        problem.content.function.is_some() && solution.language == Language::Python && !solution.wrong
+        problem.content.function.is_some()
+            && solution.language == Language::Python
+            && !solution.wrong
     });
-    let rest = [to_json(&(METHOD, &problem.tests))].into_iter().chain(solutions.iter().map(Solution::digest));
+    let rest = [to_json(&(METHOD, &problem.tests))]
+        .into_iter()
+        .chain(solutions.iter().map(Solution::digest));
     let basis = wording(&problem) + &digest(rest);
-    if catalog.store.derivation(&item.id)?.is_some_and(|held| held == basis) {
+    if catalog
+        .store
+        .derivation(&item.id)?
+        .is_some_and(|held| held == basis)
+    {
         return Ok(None);
     }
-    let is_verified =
-        |solution: &Solution| item.build.as_ref().is_some_and(|build| build.verified.contains(&solution.digest()));
+    let is_verified = |solution: &Solution| {
+        item.build
+            .as_ref()
+            .is_some_and(|build| build.verified.contains(&solution.digest()))
+    };
     let tests = item
         .read_tests(catalog.store)
         .take(if solutions.is_empty() { 0 } else { usize::MAX })
         .map(|test| Ok(test?.case))
         .collect::<Result<_>>()?;
-    let solutions = solutions.iter().map(|solution| (solution.clone(), is_verified(solution))).collect();
-    Ok(Some(Job { problem, example_numbers: item.example_numbers.clone(), basis, solutions, tests }))
+    let solutions = solutions
+        .iter()
+        .map(|solution| (solution.clone(), is_verified(solution)))
+        .collect();
+    Ok(Some(Job {
+        problem,
+        example_numbers: item.example_numbers.clone(),
+        basis,
+        solutions,
+        tests,
+    }))
 }

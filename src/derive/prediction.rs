@@ -22,7 +22,8 @@ pub fn items(problem: &Problem, numbers: &[usize]) -> Vec<(String, Ask)> {
                 .any(|kind| kind.contains("Node"))
     });
     let shows_examples =
-        regex!(r"(?im)^[#* ]*(?:sample (?:in|out)put|explanation\b|output\**:\** *[^\s*])").is_match(&statement);
+        regex!(r"(?im)^[#* ]*(?:sample (?:in|out)put|explanation\b|output\**:\** *[^\s*])")
+            .is_match(&statement);
     if !is_plain || shows_examples || matches!(content.checker, Checker::Program { .. }) {
         return Vec::new();
     }
@@ -30,25 +31,41 @@ pub fn items(problem: &Problem, numbers: &[usize]) -> Vec<(String, Ask)> {
         let prediction = Prediction {
             statement: statement.clone(),
             starter_code: content.starter_code.clone(),
-            function_name: content.function.as_ref().map(|function| function.name.clone()),
+            function_name: content
+                .function
+                .as_ref()
+                .map(|function| function.name.clone()),
             test_id,
             input: input.clone(),
             output: output.clone(),
             checker: content.checker.clone(),
         };
-        (Prediction::id(&problem.id, test_id), Ask::OutputPrediction(prediction))
+        (
+            Prediction::id(&problem.id, test_id),
+            Ask::OutputPrediction(prediction),
+        )
     };
     let is_fair = |(_, example): &(usize, &Case)| {
         example.input.len().max(example.output.len()) <= MOST_BYTES
             && !example.output.trim().is_empty()
             && !is_worked_in(&statement, &example.input)
     };
-    numbers.iter().copied().zip(&content.examples).filter(is_fair).map(item).collect()
+    numbers
+        .iter()
+        .copied()
+        .zip(&content.examples)
+        .filter(is_fair)
+        .map(item)
+        .collect()
 }
 
 /// A statement may illustrate itself with the very input of an example.
 fn is_worked_in(statement: &str, input: &str) -> bool {
     let compact = |text: &str| text.replace(|c: char| c.is_whitespace() || "\"'`".contains(c), "");
-    let longest = input.lines().map(compact).max_by_key(String::len).unwrap_or_default();
+    let longest = input
+        .lines()
+        .map(compact)
+        .max_by_key(String::len)
+        .unwrap_or_default();
     longest.len() >= 5 && compact(statement).contains(&longest)
 }

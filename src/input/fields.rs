@@ -17,7 +17,9 @@ impl<'de> Deserialize<'de> for Id {
             Value::Number(number) if number.as_f64().is_some_and(|n| n.fract() == 0.0) => {
                 Ok(Self(number.to_string().trim_end_matches(".0").to_owned()))
             }
-            other => Err(D::Error::custom(format!("an id must be a string or a whole number, not {other}"))),
+            other => Err(D::Error::custom(format!(
+                "an id must be a string or a whole number, not {other}"
+            ))),
         }
     }
 }
@@ -25,15 +27,27 @@ impl<'de> Deserialize<'de> for Id {
 /// Reads a date or time that starts with its year, or a Unix time in seconds or milliseconds.
 /// A time with no offset is UTC. Day-first and month-first dates are refused, because they cannot be told apart.
 pub fn parse_date(text: &str) -> Result<DateTime<Utc>> {
-    let plain = text.trim().trim_end_matches(" UTC").replace('/', "-").replacen(' ', "T", 1);
+    let plain = text
+        .trim()
+        .trim_end_matches(" UTC")
+        .replace('/', "-")
+        .replacen(' ', "T", 1);
     let unix = || match (plain.len(), plain.parse().ok()?) {
         (9..=10, seconds) => DateTime::from_timestamp(seconds, 0),
         (12..=13, millis) => DateTime::from_timestamp_millis(millis),
         _ => None,
     };
-    let zoned = || DateTime::parse_from_str(&plain, "%Y-%m-%dT%H:%M:%S%.f%#z").ok().map(|time| time.to_utc());
+    let zoned = || {
+        DateTime::parse_from_str(&plain, "%Y-%m-%dT%H:%M:%S%.f%#z")
+            .ok()
+            .map(|time| time.to_utc())
+    };
     let time = |format| NaiveDateTime::parse_from_str(&plain, format).ok();
-    let day = |format| NaiveDate::parse_from_str(&plain, format).ok().map(|day| day.and_time(NaiveTime::MIN));
+    let day = |format| {
+        NaiveDate::parse_from_str(&plain, format)
+            .ok()
+            .map(|day| day.and_time(NaiveTime::MIN))
+    };
     let naive = || {
         time("%Y-%m-%dT%H:%M:%S%.f")
             .or_else(|| time("%Y-%m-%dT%H:%M"))
@@ -51,15 +65,22 @@ pub fn parse_date(text: &str) -> Result<DateTime<Utc>> {
 /// An end of a window, which is made of whole days.
 pub fn parse_day(text: &str) -> Result<NaiveDate> {
     let time = parse_date(text)?;
-    anyhow::ensure!(time.time() == NaiveTime::MIN, "a window is made of whole UTC days: write YYYY-MM-DD");
+    anyhow::ensure!(
+        time.time() == NaiveTime::MIN,
+        "a window is made of whole UTC days: write YYYY-MM-DD"
+    );
     Ok(time.date_naive())
 }
 
 /// A day, quoted or written as a TOML date.
 pub fn toml_day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NaiveDate, D::Error> {
     let value = toml::Value::deserialize(deserializer)?;
-    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    parse_date(&text).map(|date| date.date_naive()).map_err(D::Error::custom)
+    let text = value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned);
+    parse_date(&text)
+        .map(|date| date.date_naive())
+        .map_err(D::Error::custom)
 }
 
 #[cfg(test)]
@@ -80,7 +101,11 @@ mod tests {
             "1710028800",
             "1710028800000",
         ] {
-            assert_eq!(parse_date(text).unwrap().timestamp(), 1_710_028_800, "{text}");
+            assert_eq!(
+                parse_date(text).unwrap().timestamp(),
+                1_710_028_800,
+                "{text}"
+            );
         }
     }
 

@@ -19,7 +19,9 @@ const TEXT_LIMIT: u64 = 1 << 30;
 
 /// The file's content as a stream of UTF-8.
 pub fn open(path: &Path) -> Result<Box<dyn BufRead>> {
-    let file = File::open(path).map_err(anyhow::Error::from).and_then(|file| decode(Box::new(file)));
+    let file = File::open(path)
+        .map_err(anyhow::Error::from)
+        .and_then(|file| decode(Box::new(file)));
     file.with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -38,7 +40,10 @@ fn as_text(reader: impl Read, limit: u64) -> Result<String> {
         Ok(text) if text.contains('\r') => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
         Ok(text) => Ok(text),
         Err(error) => {
-            let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|b| **b == b'\n').count();
+            let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()]
+                .iter()
+                .filter(|b| **b == b'\n')
+                .count();
             bail!("line {line} is neither UTF-8 nor UTF-16; save the file as UTF-8")
         }
     }
@@ -50,7 +55,9 @@ pub fn read_versioned<T: serde::de::DeserializeOwned>(path: &Path, newest: u32) 
     struct Versioned {
         format: u32,
     }
-    let (text, damaged) = (read_text(path)?, || format!("{} is damaged", path.display()));
+    let (text, damaged) = (read_text(path)?, || {
+        format!("{} is damaged", path.display())
+    });
     let Versioned { format } = serde_json::from_str(&text).with_context(damaged)?;
     if format > newest {
         bail!(
@@ -84,7 +91,11 @@ fn decode(raw: Box<dyn Read>) -> Result<Box<dyn BufRead>> {
         [0, 1..=127, 0, _] => Some(encoding_rs::UTF_16BE),
         _ => None,
     };
-    let text = DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).strip_bom(true).build(plain);
+    let text = DecodeReaderBytesBuilder::new()
+        .encoding(unmarked)
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(plain);
     Ok(Box::new(BufReader::with_capacity(1 << 16, text)))
 }
 
@@ -110,7 +121,11 @@ mod tests {
     #[test]
     fn every_wrapping_gives_the_same_text() {
         let text = "a = \"é\"\n";
-        let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+        let utf16 = |text: &str| {
+            text.encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect::<Vec<_>>()
+        };
         let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
         gzip.write_all(&utf16(&format!("\u{feff}{text}"))).unwrap();
         for bytes in [

@@ -33,7 +33,11 @@ impl Record {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_slice(&self.json).map_err(|error| {
             let message = error.to_string();
-            anyhow!("{}: {}", self.place, message.split(" at line ").next().unwrap_or(&message))
+            anyhow!(
+                "{}: {}",
+                self.place,
+                message.split(" at line ").next().unwrap_or(&message)
+            )
         })
     }
 }
@@ -44,7 +48,13 @@ impl Records {
     }
 
     pub fn new(path: &Path, reader: Box<dyn BufRead>) -> Self {
-        Self { path: path.to_owned(), reader, line: 1, in_array: false, ended: false }
+        Self {
+            path: path.to_owned(),
+            reader,
+            line: 1,
+            in_array: false,
+            ended: false,
+        }
     }
 
     /// Moves to the next opening brace. False at the end of the file.
@@ -52,7 +62,11 @@ impl Records {
         let mut gap = 0;
         while let Some(&byte) = self.reader.fill_buf()?.first() {
             gap += 1;
-            ensure!(gap <= GAP_LIMIT, "the blank space here is over the limit of {} MiB", GAP_LIMIT >> 20);
+            ensure!(
+                gap <= GAP_LIMIT,
+                "the blank space here is over the limit of {} MiB",
+                GAP_LIMIT >> 20
+            );
             match byte {
                 b'{' => return Ok(true),
                 b'\n' => self.line += 1,
@@ -145,14 +159,22 @@ mod tests {
     use super::*;
 
     fn read(text: &'static str) -> Result<Vec<Value>> {
-        Records::new(Path::new("f"), Box::new(text.as_bytes())).map(|record| record?.parse()).collect()
+        Records::new(Path::new("f"), Box::new(text.as_bytes()))
+            .map(|record| record?.parse())
+            .collect()
     }
 
     #[test]
     fn arrays_and_lines_read_alike() {
         let expected = [json!({"a": "}\"\\"}), json!({"b": {}})];
-        assert_eq!(read("{\"a\": \"}\\\"\\\\\"}\r\n\r\n{\"b\": {}}").unwrap(), expected);
-        assert_eq!(read("[\n {\n\"a\": \"}\\\"\\\\\"\n},\n {\"b\": {}}\n]\n").unwrap(), expected);
+        assert_eq!(
+            read("{\"a\": \"}\\\"\\\\\"}\r\n\r\n{\"b\": {}}").unwrap(),
+            expected
+        );
+        assert_eq!(
+            read("[\n {\n\"a\": \"}\\\"\\\\\"\n},\n {\"b\": {}}\n]\n").unwrap(),
+            expected
+        );
     }
 
     #[test]

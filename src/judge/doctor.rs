@@ -31,8 +31,16 @@ display_as_serde!(Standing);
 
 fn finding(subject: &'static str, otherwise: Standing, outcome: Result<String>) -> Finding {
     match outcome {
-        Ok(detail) => Finding { subject, standing: Standing::Ok, detail },
-        Err(error) => Finding { subject, standing: otherwise, detail: format!("{error:#}") },
+        Ok(detail) => Finding {
+            subject,
+            standing: Standing::Ok,
+            detail,
+        },
+        Err(error) => Finding {
+            subject,
+            standing: otherwise,
+            detail: format!("{error:#}"),
+        },
     }
 }
 
@@ -41,24 +49,43 @@ pub fn examine(settings: Settings) -> Vec<Finding> {
         Ok(judge) => judge,
         Err(error) => return vec![finding("sandbox", Standing::Failed, Err(error))],
     };
-    let cause = judge.sandbox.fallback_cause.as_ref().map(|cause| format!(", because of {cause}")).unwrap_or_default();
+    let cause = judge
+        .sandbox
+        .fallback_cause
+        .as_ref()
+        .map(|cause| format!(", because of {cause}"))
+        .unwrap_or_default();
     let mut findings = vec![
-        finding("sandbox", Standing::Failed, Ok(format!("{} with seccomp{cause}", judge.sandbox.isolation))),
+        finding(
+            "sandbox",
+            Standing::Failed,
+            Ok(format!("{} with seccomp{cause}", judge.sandbox.isolation)),
+        ),
         finding("workers", Standing::Failed, Ok(judge.jobs().to_string())),
     ];
     let mut worker = Worker::new(&judge);
-    let mut prove = |language| worker.prove(language).and_then(|()| Ok(judge.runtime_name(language)?.to_owned()));
+    let mut prove = |language| {
+        worker
+            .prove(language)
+            .and_then(|()| Ok(judge.runtime_name(language)?.to_owned()))
+    };
     let (python, cpp) = (prove(Language::Python), prove(Language::Cpp));
     let packages = if python.is_ok() { &PACKAGES[..] } else { &[] };
     findings.push(finding("python", Standing::Failed, python));
     for package in packages {
-        let program = Program::new(Language::Python, format!("import {package}\nprint({package}.__version__)"));
-        let version = worker.run(&program, None, b"", None).and_then(|run| match run.result {
-            Ok(output) => Ok(String::from_utf8_lossy(&output).trim().to_owned()),
-            Err((_, said)) => {
-                Err(anyhow!("programs that import it will fail: {}", said.lines().last().unwrap_or_default()))
-            }
-        });
+        let program = Program::new(
+            Language::Python,
+            format!("import {package}\nprint({package}.__version__)"),
+        );
+        let version = worker
+            .run(&program, None, b"", None)
+            .and_then(|run| match run.result {
+                Ok(output) => Ok(String::from_utf8_lossy(&output).trim().to_owned()),
+                Err((_, said)) => Err(anyhow!(
+                    "programs that import it will fail: {}",
+                    said.lines().last().unwrap_or_default()
+                )),
+            });
         findings.push(finding(package, Standing::Missing, version));
     }
     findings.push(finding("c++", Standing::Missing, cpp));

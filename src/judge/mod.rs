@@ -51,7 +51,11 @@ impl Judge {
     /// Fails if this host has no sandbox.
     pub fn new(settings: Settings) -> Result<Self> {
         let sandbox = Sandbox::detect(settings.isolation, &settings.secrets)?;
-        Ok(Self { settings, sandbox, runtimes: Default::default() })
+        Ok(Self {
+            settings,
+            sandbox,
+            runtimes: Default::default(),
+        })
     }
 
     /// Also fails if the language has no runtime here.
@@ -62,8 +66,12 @@ impl Judge {
     }
 
     fn runtime(&self, language: Language) -> Result<&dyn Runtime> {
-        let find = || language::find(language, &self.settings).map_err(|error| format!("{error:#}"));
-        self.runtimes[language as usize].get_or_init(find).as_deref().map_err(|cause| anyhow!("{cause}"))
+        let find =
+            || language::find(language, &self.settings).map_err(|error| format!("{error:#}"));
+        self.runtimes[language as usize]
+            .get_or_init(find)
+            .as_deref()
+            .map_err(|cause| anyhow!("{cause}"))
     }
 
     /// The interpreter or compiler, for people to read.
@@ -85,16 +93,26 @@ impl Judge {
             for job in jobs.by_ref().take(self.jobs()) {
                 let (answer, mut worker) = (answer.clone(), Worker::new(self));
                 scope.spawn(move || {
-                    while let Some(job) = waiting.lock().ok().and_then(|waiting| waiting.recv().ok()) {
-                        let result = std::panic::catch_unwind(AssertUnwindSafe(|| work(&mut worker, job)));
-                        drop(answer.send(result.unwrap_or_else(|_| Err(anyhow!("a worker crashed")))));
+                    while let Some(job) =
+                        waiting.lock().ok().and_then(|waiting| waiting.recv().ok())
+                    {
+                        let result =
+                            std::panic::catch_unwind(AssertUnwindSafe(|| work(&mut worker, job)));
+                        drop(
+                            answer
+                                .send(result.unwrap_or_else(|_| Err(anyhow!("a worker crashed")))),
+                        );
                     }
                 });
                 busy += usize::from(give.send(job?).is_ok());
             }
             while busy > 0 {
                 let result = results.recv()??;
-                busy = busy - 1 + jobs.next().transpose()?.map_or(0, |job| usize::from(give.send(job).is_ok()));
+                busy = busy - 1
+                    + jobs
+                        .next()
+                        .transpose()?
+                        .map_or(0, |job| usize::from(give.send(job).is_ok()));
                 done(result)?;
             }
             Ok(())
@@ -105,7 +123,9 @@ impl Judge {
         self.settings.jobs.unwrap_or_else(|| {
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
             let each = (self.settings.limits.memory_mb + ADDRESS_SLACK_MB) << 20;
-            cores.min(free_memory().map_or(cores, |free| (free / each) as usize)).max(1)
+            cores
+                .min(free_memory().map_or(cores, |free| (free / each) as usize))
+                .max(1)
         })
     }
 }
@@ -114,16 +134,29 @@ impl Judge {
 fn free_memory() -> Option<u64> {
     let read = |path: &std::path::Path| std::fs::read_to_string(path).unwrap_or_default();
     let host = read("/proc/meminfo".as_ref()).lines().find_map(|line| {
-        Some(line.strip_prefix("MemAvailable:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok()? << 10)
+        Some(
+            line.strip_prefix("MemAvailable:")?
+                .trim()
+                .strip_suffix(" kB")?
+                .parse::<u64>()
+                .ok()?
+                << 10,
+        )
     });
     let groups = read("/proc/self/cgroup".as_ref());
-    let limits = groups.lines().filter_map(|line| line.split_once(":/")).flat_map(|(kind, group)| {
-        let (root, file) =
-            if kind.contains("memory") { ("memory", "memory.limit_in_bytes") } else { ("", "memory.max") };
-        let files = std::path::Path::new(group)
-            .ancestors()
-            .map(move |group| format!("/sys/fs/cgroup/{root}/{}/{file}", group.display()));
-        files.filter_map(|file| read(file.as_ref()).trim().parse::<u64>().ok())
-    });
+    let limits = groups
+        .lines()
+        .filter_map(|line| line.split_once(":/"))
+        .flat_map(|(kind, group)| {
+            let (root, file) = if kind.contains("memory") {
+                ("memory", "memory.limit_in_bytes")
+            } else {
+                ("", "memory.max")
+            };
+            let files = std::path::Path::new(group)
+                .ancestors()
+                .map(move |group| format!("/sys/fs/cgroup/{root}/{}/{file}", group.display()));
+            files.filter_map(|file| read(file.as_ref()).trim().parse::<u64>().ok())
+        });
     limits.chain(host).min()
 }

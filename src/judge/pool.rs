@@ -65,7 +65,10 @@ impl Judge {
         let jobs = self.jobs();
         let pool = Pool {
             judge: self,
-            queue: Mutex::new(Queue { batches: batches.fuse(), waiting: VecDeque::new() }),
+            queue: Mutex::new(Queue {
+                batches: batches.fuse(),
+                waiting: VecDeque::new(),
+            }),
             joinable: Mutex::default(),
             taking: AtomicUsize::new(jobs),
             failed: AtomicBool::new(false),
@@ -79,7 +82,10 @@ impl Judge {
         };
         std::thread::scope(|scope| {
             let threads: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
-            threads.into_iter().filter_map(|thread| thread.join().ok()).collect()
+            threads
+                .into_iter()
+                .filter_map(|thread| thread.join().ok())
+                .collect()
         })
     }
 }
@@ -139,8 +145,12 @@ where
             } else {
                 let place = *places.entry(digest.clone()).or_insert(jobs.len());
                 if place == jobs.len() {
-                    let state =
-                        Mutex::new(State { tags: Vec::new(), cpu_ms: Vec::new(), running: 0, first_failure: None });
+                    let state = Mutex::new(State {
+                        tags: Vec::new(),
+                        cpu_ms: Vec::new(),
+                        running: 0,
+                        first_failure: None,
+                    });
                     jobs.push(Job {
                         shared: shared.clone(),
                         program: Program::new(batch.language, source),
@@ -158,7 +168,8 @@ where
     fn step(&self, worker: &mut Worker, job: &Job<'a, T>) -> Result<bool> {
         let (task, cache) = &*job.shared;
         let tests = task.tests()?;
-        let has_more = |state: &State<T>| state.first_failure.is_none() && state.cpu_ms.len() < tests.count();
+        let has_more =
+            |state: &State<T>| state.first_failure.is_none() && state.cpu_ms.len() < tests.count();
         let index = {
             let mut state = lock(&job.state);
             if !has_more(&state) || self.has_failed() {
@@ -168,10 +179,16 @@ where
             state.cpu_ms.push(0.0);
             state.cpu_ms.len() - 1
         };
-        let is_moot = |state: &State<T>| state.first_failure.as_ref().is_some_and(|(failed, _)| *failed < index);
+        let is_moot = |state: &State<T>| {
+            state
+                .first_failure
+                .as_ref()
+                .is_some_and(|(failed, _)| *failed < index)
+        };
         worker.prove(job.program.language)?;
-        let outcome =
-            worker.test(&job.program, task, &tests.get(index)?, &|| self.has_failed() || is_moot(&lock(&job.state)));
+        let outcome = worker.test(&job.program, task, &tests.get(index)?, &|| {
+            self.has_failed() || is_moot(&lock(&job.state))
+        });
 
         let mut state = lock(&job.state);
         state.running -= 1;
@@ -182,13 +199,18 @@ where
         if has_more(&state) || state.running > 0 || self.has_failed() {
             return Ok(has_more(&state));
         }
-        let (last, mut outcome) =
-            state.first_failure.clone().unwrap_or((tests.count() - 1, Outcome::of(Verdict::Accepted, None)));
+        let (last, mut outcome) = state
+            .first_failure
+            .clone()
+            .unwrap_or((tests.count() - 1, Outcome::of(Verdict::Accepted, None)));
         outcome.cpu_ms = (state.cpu_ms[..=last].iter().sum::<f64>() * 10.0).round() / 10.0;
         if let Some(cache) = cache {
             cache.add(&job.digest, &outcome);
         }
-        state.tags.drain(..).try_for_each(|tag| (self.done)(tag, &outcome))?;
+        state
+            .tags
+            .drain(..)
+            .try_for_each(|tag| (self.done)(tag, &outcome))?;
         Ok(false)
     }
 }

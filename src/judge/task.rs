@@ -51,19 +51,36 @@ impl<'a> Task<'a> {
 
     pub fn of_one(function: Option<&'a Function>, checker: &'a Checker, case: Case) -> Self {
         let tests_digest = case.digest();
-        let source: Source = Box::new(move |each| each(Test { origin: Origin::Example, case: case.clone() }));
-        Self { function, checker, tests_digest, source, tests: OnceLock::new() }
+        let source: Source = Box::new(move |each| {
+            each(Test {
+                origin: Origin::Example,
+                case: case.clone(),
+            })
+        });
+        Self {
+            function,
+            checker,
+            tests_digest,
+            source,
+            tests: OnceLock::new(),
+        }
     }
 
     pub(super) fn tests(&self) -> Result<&Tests> {
         let read = || {
             let mut tests = Tests::default();
             (self.source)(&mut |Test { origin, case }| {
-                let spans = (tests.spool.push(case.input.as_bytes())?, tests.spool.push(case.output.as_bytes())?);
+                let spans = (
+                    tests.spool.push(case.input.as_bytes())?,
+                    tests.spool.push(case.output.as_bytes())?,
+                );
                 tests.index.push((origin, spans.0, spans.1));
                 Ok(())
             })?;
-            ensure!(!tests.index.is_empty(), "a problem has no tests, and so would accept every program");
+            ensure!(
+                !tests.index.is_empty(),
+                "a problem has no tests, and so would accept every program"
+            );
             Ok(tests)
         };
         self.tests
@@ -80,6 +97,11 @@ impl Tests {
 
     pub fn get(&self, index: usize) -> Result<TestData<'_>> {
         let (origin, input, expected) = self.index[index];
-        Ok(TestData { index, origin, input: self.spool.get(input)?, expected: self.spool.get(expected)? })
+        Ok(TestData {
+            index,
+            origin,
+            input: self.spool.get(input)?,
+            expected: self.spool.get(expected)?,
+        })
     }
 }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use crate::problem::Origin;
 use crate::util::{display_as_serde, regex};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Accepted,
@@ -44,13 +46,18 @@ pub struct FailedTest {
 
 impl Outcome {
     pub fn of(verdict: Verdict, error: Option<String>) -> Self {
-        Self { verdict, cpu_ms: 0.0, failing_test: None, error }
+        Self {
+            verdict,
+            cpu_ms: 0.0,
+            failing_test: None,
+            error,
+        }
     }
 
     /// The Python package for want of which the program failed.
     pub fn missing_package(&self) -> Option<&str> {
-        let found =
-            regex!(r"ModuleNotFoundError: No module named '([A-Za-z0-9_]+)'\s*$").captures(self.error.as_ref()?)?;
+        let found = regex!(r"ModuleNotFoundError: No module named '([A-Za-z0-9_]+)'\s*$")
+            .captures(self.error.as_ref()?)?;
         found.get(1).map(|name| name.as_str())
     }
 }

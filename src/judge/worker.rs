@@ -18,7 +18,12 @@ use crate::util::excerpt;
 const SHOWN: usize = 300;
 const SHOWN_OF_ERROR: usize = 600;
 /// A checker has limits of its own: the operator's choice for programs must not make it fail.
-const CHECKER_LIMITS: Limits = Limits { cpu_ms: 30_000, wall_ms: 30_000, memory_mb: 2048, output_mb: 64 };
+const CHECKER_LIMITS: Limits = Limits {
+    cpu_ms: 30_000,
+    wall_ms: 30_000,
+    memory_mb: 2048,
+    output_mb: 64,
+};
 const TRIES: usize = 3;
 
 pub struct Program {
@@ -30,7 +35,11 @@ pub struct Program {
 
 impl Program {
     pub fn new(language: Language, source: impl Into<String>) -> Self {
-        Self { language, source: source.into(), compiled: OnceLock::new() }
+        Self {
+            language,
+            source: source.into(),
+            compiled: OnceLock::new(),
+        }
     }
 
     /// False once a run has shown that it does not.
@@ -63,7 +72,12 @@ pub struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(judge: &'a Judge) -> Self {
-        Self { judge, jails: HashMap::new(), proved: Vec::new(), checker: None }
+        Self {
+            judge,
+            jails: HashMap::new(),
+            proved: Vec::new(),
+            checker: None,
+        }
     }
 
     /// Runs an echo program in the real sandbox. Without this, a broken runtime would fail every program.
@@ -74,10 +88,21 @@ impl<'a> Worker<'a> {
         let runtime = self.judge.runtime(language)?;
         let context = || format!("{} does not work in the sandbox", runtime.name());
         let run = self
-            .run_job(&Program::new(language, runtime.echo()), None, Job { stdin: b"echo\n", ..Job::default() })
+            .run_job(
+                &Program::new(language, runtime.echo()),
+                None,
+                Job {
+                    stdin: b"echo\n",
+                    ..Job::default()
+                },
+            )
             .with_context(context)?;
         match run.result {
-            Ok(output) => ensure!(output == b"echo\n", "{}: a program that should print its input did not", context()),
+            Ok(output) => ensure!(
+                output == b"echo\n",
+                "{}: a program that should print its input did not",
+                context()
+            ),
             Err((verdict, error)) => bail!("{}: {verdict}: {error}", context()),
         }
         self.proved.push(language);
@@ -110,7 +135,15 @@ impl<'a> Worker<'a> {
         cpu_ms: Option<u64>,
     ) -> Result<Run> {
         self.prove(program.language)?;
-        self.run_job(program, function, Job { stdin: input, cpu_ms, ..Job::default() })
+        self.run_job(
+            program,
+            function,
+            Job {
+                stdin: input,
+                cpu_ms,
+                ..Job::default()
+            },
+        )
     }
 
     fn run_job(&mut self, program: &Program, function: Option<&Function>, job: Job) -> Result<Run> {
@@ -124,12 +157,21 @@ impl<'a> Worker<'a> {
         Ok(run?.0)
     }
 
-    fn try_run(&mut self, program: &Program, role: Role, call: Call, job: Job) -> Result<(Run, End)> {
+    fn try_run(
+        &mut self,
+        program: &Program,
+        role: Role,
+        call: Call,
+        job: Job,
+    ) -> Result<(Run, End)> {
         let runtime = self.judge.runtime(program.language)?;
         if program.compiled.get().is_none()
             && let Some(compiler) = self.jail(program.language, Role::Compiler)?
         {
-            let exit = compiler.run(Job { stdin: program.source.as_bytes(), ..Job::default() })?;
+            let exit = compiler.run(Job {
+                stdin: program.source.as_bytes(),
+                ..Job::default()
+            })?;
             let compiled = match exit.end {
                 End::Status(0) => Ok(compiler.read(Stream::Stdout)?),
                 end => Err(error_text(compiler, end)?),
@@ -139,23 +181,37 @@ impl<'a> Worker<'a> {
         let compiled = match program.compiled.get() {
             Some(Err(error)) => {
                 return Ok((
-                    Run { result: Err((Verdict::CompileError, error.clone())), cpu: Duration::ZERO },
+                    Run {
+                        result: Err((Verdict::CompileError, error.clone())),
+                        cpu: Duration::ZERO,
+                    },
                     End::Status(-1),
                 ));
             }
             Some(Ok(compiled)) => Some(compiled.as_slice()),
             None => None,
         };
-        let jail = self.jail(program.language, role)?.context("the language has no runner")?;
+        let jail = self
+            .jail(program.language, role)?
+            .context("the language has no runner")?;
         let request = runtime.request(call, compiled.is_some());
-        let Exit { end, cpu } =
-            jail.run(Job { request: &request, program: compiled.unwrap_or(program.source.as_bytes()), ..job })?;
+        let Exit { end, cpu } = jail.run(Job {
+            request: &request,
+            program: compiled.unwrap_or(program.source.as_bytes()),
+            ..job
+        })?;
         if compiled.is_none() {
             let bytecode = jail.read(Stream::Compiled)?;
             if bytecode.is_empty() && matches!(end, End::Status(_) | End::Signal(_)) {
                 let error = error_text(jail, end)?;
                 drop(program.compiled.set(Err(error.clone())));
-                return Ok((Run { result: Err((Verdict::CompileError, error)), cpu }, End::Status(-1)));
+                return Ok((
+                    Run {
+                        result: Err((Verdict::CompileError, error)),
+                        cpu,
+                    },
+                    End::Status(-1),
+                ));
             } else if matches!(end, End::Status(_)) {
                 drop(program.compiled.set(Ok(bytecode)));
             }
@@ -164,14 +220,26 @@ impl<'a> Worker<'a> {
             (End::Status(0), Call::Script { .. }) => Ok(jail.read(Stream::Stdout)?),
             (End::Status(0), Call::Function(_)) => Some(jail.read(Stream::Value)?)
                 .filter(|value| !value.is_empty())
-                .ok_or_else(|| (Verdict::RuntimeError, "the program exited before the function returned".to_owned())),
+                .ok_or_else(|| {
+                    (
+                        Verdict::RuntimeError,
+                        "the program exited before the function returned".to_owned(),
+                    )
+                }),
             _ => {
                 let error = error_text(jail, end)?;
                 let verdict = match end {
                     End::CpuLimit | End::WallLimit => Verdict::TimeLimit,
                     End::MemoryLimit => Verdict::MemoryLimit,
                     End::OutputLimit => Verdict::OutputLimit,
-                    _ if error.lines().rev().take(2).any(|line| runtime.out_of_memory(line)) => Verdict::MemoryLimit,
+                    _ if error
+                        .lines()
+                        .rev()
+                        .take(2)
+                        .any(|line| runtime.out_of_memory(line)) =>
+                    {
+                        Verdict::MemoryLimit
+                    }
                     _ => Verdict::RuntimeError,
                 };
                 Err((verdict, error))
@@ -205,7 +273,13 @@ impl<'a> Worker<'a> {
             let (input, function) = (case.input.as_bytes(), content.function.as_ref());
             match self.run(program, function, input, cpu_ms)?.result {
                 Ok(answer)
-                    if self.passes(&content.checker, function.is_some(), input, case.output.as_bytes(), &answer)? => {}
+                    if self.passes(
+                        &content.checker,
+                        function.is_some(),
+                        input,
+                        case.output.as_bytes(),
+                        &answer,
+                    )? => {}
                 _ => return Ok(Some(place)),
             }
         }
@@ -213,22 +287,46 @@ impl<'a> Worker<'a> {
     }
 
     /// What a checker program says. False for a checker of any other kind.
-    pub fn ask_checker(&mut self, checker: &Checker, input: &[u8], expected: &[u8], answer: &[u8]) -> Result<bool> {
-        let Checker::Program { language, source } = checker else { return Ok(false) };
+    pub fn ask_checker(
+        &mut self,
+        checker: &Checker,
+        input: &[u8],
+        expected: &[u8],
+        answer: &[u8],
+    ) -> Result<bool> {
+        let Checker::Program { language, source } = checker else {
+            return Ok(false);
+        };
         let known = self.checker.take().filter(|known| known.source == *source);
         let program = known.unwrap_or_else(|| Program::new(*language, source));
-        let job = Job { attached: &[input, answer, expected], ..Job::default() };
-        let run = self.try_run(&program, Role::Checker, Call::Script { attached: true }, job);
+        let job = Job {
+            attached: &[input, answer, expected],
+            ..Job::default()
+        };
+        let run = self.try_run(
+            &program,
+            Role::Checker,
+            Call::Script { attached: true },
+            job,
+        );
         self.checker = Some(program);
         match run.context("the checker program could not run")? {
             (Run { result: Ok(_), .. }, _) => Ok(true),
             // These are testlib's statuses for a wrong answer and a malformed one. A Python crash has status 1 too.
-            (Run { result: Err((_, said)), .. }, End::Status(1 | 2))
-                if !said.contains("File \"solution.py\", line") =>
-            {
-                Ok(false)
-            }
-            (Run { result: Err((verdict, error)), .. }, _) => bail!("the checker program failed: {verdict}: {error}"),
+            (
+                Run {
+                    result: Err((_, said)),
+                    ..
+                },
+                End::Status(1 | 2),
+            ) if !said.contains("File \"solution.py\", line") => Ok(false),
+            (
+                Run {
+                    result: Err((verdict, error)),
+                    ..
+                },
+                _,
+            ) => bail!("the checker program failed: {verdict}: {error}"),
         }
     }
 
@@ -244,25 +342,48 @@ impl<'a> Worker<'a> {
             let Run { result, cpu } = self.run_job(
                 program,
                 task.function,
-                Job { stdin: &test.input, abandon: Some(abandon), ..Job::default() },
+                Job {
+                    stdin: &test.input,
+                    abandon: Some(abandon),
+                    ..Job::default()
+                },
             )?;
             let (verdict, output, error) = match result {
                 Ok(answer) => {
-                    let right =
-                        self.passes(task.checker, task.function.is_some(), &test.input, &test.expected, &answer)?;
-                    (if right { Verdict::Accepted } else { Verdict::WrongAnswer }, answer, None)
+                    let right = self.passes(
+                        task.checker,
+                        task.function.is_some(),
+                        &test.input,
+                        &test.expected,
+                        &answer,
+                    )?;
+                    (
+                        if right {
+                            Verdict::Accepted
+                        } else {
+                            Verdict::WrongAnswer
+                        },
+                        answer,
+                        None,
+                    )
                 }
                 Err((verdict, error)) => (verdict, Vec::new(), Some(error)),
             };
             let shown = |bytes: &[u8]| excerpt(&String::from_utf8_lossy(bytes), SHOWN);
-            let failing_test = (!matches!(verdict, Verdict::Accepted | Verdict::CompileError)).then(|| FailedTest {
-                index: test.index,
-                origin: test.origin,
-                input: shown(&test.input),
-                expected: shown(&test.expected),
-                output: shown(&output),
-            });
-            anyhow::Ok(Outcome { verdict, cpu_ms: cpu.as_secs_f64() * 1000.0, failing_test, error })
+            let failing_test = (!matches!(verdict, Verdict::Accepted | Verdict::CompileError))
+                .then(|| FailedTest {
+                    index: test.index,
+                    origin: test.origin,
+                    input: shown(&test.input),
+                    expected: shown(&test.expected),
+                    output: shown(&output),
+                });
+            anyhow::Ok(Outcome {
+                verdict,
+                cpu_ms: cpu.as_secs_f64() * 1000.0,
+                failing_test,
+                error,
+            })
         };
         judge().unwrap_or_else(|error| Outcome::of(Verdict::Fault, Some(format!("{error:#}"))))
     }
@@ -271,10 +392,12 @@ impl<'a> Worker<'a> {
 fn error_text(jail: &Jail, end: End) -> Result<String> {
     let said = || anyhow::Ok(jail.tail(Stream::Stderr, SHOWN_OF_ERROR)?.trim().to_owned());
     Ok(match end {
-        End::Status(status) => {
-            Some(said()?).filter(|said| !said.is_empty()).unwrap_or_else(|| format!("exit status {status}"))
-        }
-        End::Signal(signal) => format!("{}\nended by signal {signal}", said()?).trim().to_owned(),
+        End::Status(status) => Some(said()?)
+            .filter(|said| !said.is_empty())
+            .unwrap_or_else(|| format!("exit status {status}")),
+        End::Signal(signal) => format!("{}\nended by signal {signal}", said()?)
+            .trim()
+            .to_owned(),
         End::CpuLimit => "over the limit on CPU time".to_owned(),
         End::WallLimit => "over the limit on time spent waiting".to_owned(),
         End::MemoryLimit => "over the limit on memory".to_owned(),

@@ -42,7 +42,11 @@ impl Protocol for Anthropic {
     }
 
     fn read(&self, event: &Value, reply: &mut Reply) -> bool {
-        for block in event["content"].as_array().into_iter().flatten().chain([&event["content_block"], &event["delta"]])
+        for block in event["content"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .chain([&event["content_block"], &event["delta"]])
         {
             reply.text += text(&block["text"]);
             reply.reasoning += text(&block["thinking"]);
@@ -50,9 +54,13 @@ impl Protocol for Anthropic {
         // Counts are running totals.
         for usage in [&event["message"]["usage"], &event["usage"]] {
             reply.tokens.input = usage["input_tokens"].as_u64().unwrap_or(reply.tokens.input);
-            reply.tokens.output = usage["output_tokens"].as_u64().unwrap_or(reply.tokens.output);
+            reply.tokens.output = usage["output_tokens"]
+                .as_u64()
+                .unwrap_or(reply.tokens.output);
         }
-        let reason = event["stop_reason"].as_str().or(event["delta"]["stop_reason"].as_str());
+        let reason = event["stop_reason"]
+            .as_str()
+            .or(event["delta"]["stop_reason"].as_str());
         reply.cut_off |= matches!(reason, Some("max_tokens" | "model_context_window_exceeded"));
         reason.is_some() || event["type"] == "message_stop"
     }

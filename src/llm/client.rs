@@ -60,10 +60,15 @@ pub type Asked = Result<Reply, String>;
 impl Client {
     pub fn new(mut sampling: Sampling, transport: Transport) -> Result<Self> {
         let protocol = sampling.protocol(transport.base_url.is_some())?;
-        let (provider, name) = sampling.provider().map(|(provider, name)| (provider.to_owned(), name.to_owned()))?;
+        let (provider, name) = sampling
+            .provider()
+            .map(|(provider, name)| (provider.to_owned(), name.to_owned()))?;
         let variables = match &*provider {
             "gemini" | "google" => vec!["GEMINI_API_KEY".to_owned(), "GOOGLE_API_KEY".to_owned()],
-            other => vec![format!("{}_API_KEY", other.to_uppercase().replace(['-', '.'], "_"))],
+            other => vec![format!(
+                "{}_API_KEY",
+                other.to_uppercase().replace(['-', '.'], "_")
+            )],
         };
         let key = variables
             .iter()
@@ -73,7 +78,9 @@ impl Client {
         let (own, version) = protocol.address();
         let address = match &transport.base_url {
             Some(url)
-                if !matches!(url.scheme(), "http" | "https") || url.query().is_some() || url.password().is_some() =>
+                if !matches!(url.scheme(), "http" | "https")
+                    || url.query().is_some()
+                    || url.password().is_some() =>
             {
                 bail!(Usage(
                     "--base-url must be a plain http or https address; a key goes in the environment".to_owned()
@@ -81,11 +88,16 @@ impl Client {
             }
             Some(url)
                 if url.path() != "/"
-                    && (provider != "anthropic" || url.path().trim_end_matches('/').ends_with(version)) =>
+                    && (provider != "anthropic"
+                        || url.path().trim_end_matches('/').ends_with(version)) =>
             {
                 url.as_str().trim_end_matches('/').to_owned()
             }
-            url => format!("{}{version}", url.as_ref().map_or(own, |url| url.as_str().trim_end_matches('/'))),
+            url => format!(
+                "{}{version}",
+                url.as_ref()
+                    .map_or(own, |url| url.as_str().trim_end_matches('/'))
+            ),
         };
         let may_lower_cap = sampling.max_tokens.is_none();
         sampling.max_tokens = sampling
@@ -103,8 +115,14 @@ impl Client {
             changes: Vec::new(),
         };
         Ok(Self {
-            missing_key: variables.into_iter().next().filter(|_| key.is_none() && transport.base_url.is_none()),
-            limiter: transport.rate.map(|rate| net::pace(Duration::from_secs_f64(1.0 / rate))).transpose()?,
+            missing_key: variables
+                .into_iter()
+                .next()
+                .filter(|_| key.is_none() && transport.base_url.is_none()),
+            limiter: transport
+                .rate
+                .map(|rate| net::pace(Duration::from_secs_f64(1.0 / rate)))
+                .transpose()?,
             wording: Mutex::new(wording),
             has_replied: AtomicBool::new(false),
             protocol,
@@ -129,7 +147,11 @@ impl Client {
 
     fn request(&self, wording: &Wording, prompt: &str) -> (String, Value) {
         let (path, mut body) = self.protocol.request(&self.name, wording, prompt);
-        wording.sampling.extra_body.iter().for_each(|extra| merge(&mut body, extra));
+        wording
+            .sampling
+            .extra_body
+            .iter()
+            .for_each(|extra| merge(&mut body, extra));
         (format!("{}{path}", self.address), body)
     }
 
@@ -141,23 +163,40 @@ impl Client {
         mut done: impl FnMut(T, Asked) -> Result<()>,
     ) -> Result<()> {
         let mut prompts = prompts.peekable();
-        if let Some(variable) = self.missing_key.as_ref().filter(|_| prompts.peek().is_some()) {
+        if let Some(variable) = self
+            .missing_key
+            .as_ref()
+            .filter(|_| prompts.peek().is_some())
+        {
             bail!("{variable} is not set");
         }
-        let (prompts, stopped, faults) = (&Mutex::new(prompts), &AtomicBool::new(false), &AtomicUsize::new(0));
+        let (prompts, stopped, faults) = (
+            &Mutex::new(prompts),
+            &AtomicBool::new(false),
+            &AtomicUsize::new(0),
+        );
         let serve = |most: usize, answer: mpsc::Sender<_>| {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-            let http =
-                reqwest::Client::builder().user_agent(net::USER_AGENT).redirect(reqwest::redirect::Policy::none());
-            let http = http.connect_timeout(Duration::from_secs(30)).read_timeout(self.transport.timeout).build()?;
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()?;
+            let http = reqwest::Client::builder()
+                .user_agent(net::USER_AGENT)
+                .redirect(reqwest::redirect::Policy::none());
+            let http = http
+                .connect_timeout(Duration::from_secs(30))
+                .read_timeout(self.transport.timeout)
+                .build()?;
             for (tag, prompt) in
-                std::iter::from_fn(|| lock(prompts).next().filter(|_| !stopped.load(Relaxed))).take(most)
+                std::iter::from_fn(|| lock(prompts).next().filter(|_| !stopped.load(Relaxed)))
+                    .take(most)
             {
                 let asked = runtime.block_on(self.ask(&http, &prompt, stopped))?;
                 match &asked {
                     Ok(_) => faults.store(0, Relaxed),
                     Err(cause) if faults.fetch_add(1, Relaxed) + 1 >= MOST_FAULTS_IN_A_ROW => {
-                        bail!("{MOST_FAULTS_IN_A_ROW} requests in a row got no reply; the last: {cause}")
+                        bail!(
+                            "{MOST_FAULTS_IN_A_ROW} requests in a row got no reply; the last: {cause}"
+                        )
                     }
                     Err(_) => {}
                 }
@@ -165,26 +204,38 @@ impl Client {
             }
             Ok(())
         };
-        [(1, 1), (self.transport.concurrency, usize::MAX)].into_iter().try_for_each(|(threads, most)| {
-            std::thread::scope(|scope| {
-                let (answer, answers) = mpsc::channel();
-                let start =
-                    |answer| scope.spawn(move || serve(most, answer).inspect_err(|_| stopped.store(true, Relaxed)));
-                let threads: Vec<_> = std::iter::repeat_n(answer, threads).map(start).collect();
-                let kept = answers
-                    .iter()
-                    .try_for_each(|(tag, asked)| done(tag, asked))
-                    .inspect_err(|_| stopped.store(true, Relaxed));
-                threads
-                    .into_iter()
-                    .try_for_each(|thread| thread.join().map_err(|_| anyhow!("a client crashed"))?)
-                    .and(kept)
+        [(1, 1), (self.transport.concurrency, usize::MAX)]
+            .into_iter()
+            .try_for_each(|(threads, most)| {
+                std::thread::scope(|scope| {
+                    let (answer, answers) = mpsc::channel();
+                    let start = |answer| {
+                        scope.spawn(move || {
+                            serve(most, answer).inspect_err(|_| stopped.store(true, Relaxed))
+                        })
+                    };
+                    let threads: Vec<_> = std::iter::repeat_n(answer, threads).map(start).collect();
+                    let kept = answers
+                        .iter()
+                        .try_for_each(|(tag, asked)| done(tag, asked))
+                        .inspect_err(|_| stopped.store(true, Relaxed));
+                    threads
+                        .into_iter()
+                        .try_for_each(|thread| {
+                            thread.join().map_err(|_| anyhow!("a client crashed"))?
+                        })
+                        .and(kept)
+                })
             })
-        })
     }
 
     /// An error means that no other request would do better.
-    async fn ask(&self, http: &reqwest::Client, prompt: &str, stopped: &AtomicBool) -> Result<Asked> {
+    async fn ask(
+        &self,
+        http: &reqwest::Client,
+        prompt: &str,
+        stopped: &AtomicBool,
+    ) -> Result<Asked> {
         let (mut retries, mut backoff) = (self.transport.retries, Duration::from_millis(500));
         let (mut wording, mut fitted_cap) = (lock(&self.wording).clone(), None);
         loop {
@@ -195,26 +246,38 @@ impl Client {
             let (cause, asked) = match self.send(http, &url, &body).await {
                 Ok(reply) => {
                     self.adopt(&wording);
-                    let (text, reasoning) = (self.redacted(&reply.text), self.redacted(&reply.reasoning));
-                    return Ok(Ok(Reply { text, reasoning, adjustments: wording.changes, ..reply }));
+                    let (text, reasoning) =
+                        (self.redacted(&reply.text), self.redacted(&reply.reasoning));
+                    return Ok(Ok(Reply {
+                        text,
+                        reasoning,
+                        adjustments: wording.changes,
+                        ..reply
+                    }));
                 }
                 Err(Failure::Refused(status, said)) => {
                     let cause = self.redacted(&format!("{url}: HTTP {status}: {said}"));
-                    if !matches!(status.as_u16(), 400 | 413 | 422) || refusals::is_about_the_key(&said) {
+                    if !matches!(status.as_u16(), 400 | 413 | 422)
+                        || refusals::is_about_the_key(&said)
+                    {
                         bail!(cause);
                     } else if !refusals::is_about_the_prompt(&said) {
                         if refusals::adapt(&mut wording, &said, self.may_lower_cap) {
                             continue;
                         }
                         anyhow::ensure!(!is_first, cause);
-                    } else if let Some(cap) = refusals::lower_cap(&sent, &said).filter(|_| self.may_lower_cap) {
+                    } else if let Some(cap) =
+                        refusals::lower_cap(&sent, &said).filter(|_| self.may_lower_cap)
+                    {
                         // A long prompt leaves less room, which says nothing of the other prompts.
                         fitted_cap = Some(cap);
                         continue;
                     }
                     return Ok(Err(cause));
                 }
-                Err(Failure::Unreachable(cause)) if is_first => bail!("cannot reach {url}: {cause}"),
+                Err(Failure::Unreachable(cause)) if is_first => {
+                    bail!("cannot reach {url}: {cause}")
+                }
                 Err(Failure::Unreachable(cause)) => (cause, None),
                 Err(Failure::Passing(cause, asked)) => (self.redacted(&cause), asked),
             };
@@ -228,7 +291,10 @@ impl Client {
                 return Ok(Err(cause));
             }
             let wait = asked.unwrap_or_else(|| backoff.mul_f64(0.5 + fastrand::f64()));
-            note(format_args!("{}: {cause}; trying again in {wait:.1?}", self.name));
+            note(format_args!(
+                "{}: {cause}; trying again in {wait:.1?}",
+                self.name
+            ));
             tokio::time::sleep(wait).await;
             (retries, backoff) = (retries - 1, (2 * backoff).min(Duration::from_secs(60)));
         }
@@ -238,18 +304,31 @@ impl Client {
     fn adopt(&self, answered: &Wording) {
         self.trust();
         let mut shared = lock(&self.wording);
-        if let Some(new) = answered.changes.get(shared.changes.len()..).filter(|new| !new.is_empty()) {
-            new.iter().for_each(|change| warn(format_args!("{}: {change}", self.name)));
+        if let Some(new) = answered
+            .changes
+            .get(shared.changes.len()..)
+            .filter(|new| !new.is_empty())
+        {
+            new.iter()
+                .for_each(|change| warn(format_args!("{}: {change}", self.name)));
             *shared = answered.clone();
         }
     }
 
     /// Servers quote a key that they reject. A short one is a placeholder, and may be any word.
     fn redacted(&self, text: &str) -> String {
-        self.key.as_ref().filter(|key| key.len() >= 8).map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"))
+        self.key
+            .as_ref()
+            .filter(|key| key.len() >= 8)
+            .map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"))
     }
 
-    async fn send(&self, http: &reqwest::Client, url: &str, body: &Value) -> Result<Reply, Failure> {
+    async fn send(
+        &self,
+        http: &reqwest::Client,
+        url: &str,
+        body: &Value,
+    ) -> Result<Reply, Failure> {
         if let Some(limiter) = &self.limiter {
             limiter.until_ready().await;
         }
@@ -264,19 +343,31 @@ impl Client {
             .protocol
             .headers(self.key.as_deref())
             .into_iter()
-            .fold(http.post(url), |request, (name, value)| request.header(name, value));
+            .fold(http.post(url), |request, (name, value)| {
+                request.header(name, value)
+            });
         let response = request.json(body).send().await.map_err(broken)?;
         let (status, asked) = (response.status(), net::retry_after(response.headers()));
         let text = net::body(response, REPLY_LIMIT).await.map_err(broken)?;
         let text = text.ok_or_else(|| {
-            Failure::Passing(format!("the reply is over the limit of {} MiB", REPLY_LIMIT >> 20), None)
+            Failure::Passing(
+                format!("the reply is over the limit of {} MiB", REPLY_LIMIT >> 20),
+                None,
+            )
         })?;
-        let said = || excerpt(&self.redacted(&regex!(r"\s+").replace_all(text.trim(), " ")), 600);
+        let said = || {
+            excerpt(
+                &self.redacted(&regex!(r"\s+").replace_all(text.trim(), " ")),
+                600,
+            )
+        };
         match status.as_u16() {
-            200..300 => self.read(&text).map_err(|error| Failure::Passing(format!("{error:#}"), None)),
-            408 | 409 | 429 | 500.. if !text.contains("insufficient_quota") => {
-                Err(Failure::Passing(format!("HTTP {status}: {}", said()), asked))
-            }
+            200..300 => self
+                .read(&text)
+                .map_err(|error| Failure::Passing(format!("{error:#}"), None)),
+            408 | 409 | 429 | 500.. if !text.contains("insufficient_quota") => Err(
+                Failure::Passing(format!("HTTP {status}: {}", said()), asked),
+            ),
             _ => Err(Failure::Refused(status, said())),
         }
     }
@@ -287,7 +378,9 @@ impl Client {
         let events: Vec<_> = if is_whole {
             vec![text]
         } else {
-            text.lines().filter_map(|line| Some(line.strip_prefix("data:")?.trim())).collect()
+            text.lines()
+                .filter_map(|line| Some(line.strip_prefix("data:")?.trim()))
+                .collect()
         };
         let (mut reply, mut finished) = (Reply::default(), false);
         for event in events.into_iter().filter(|event| !event.is_empty()) {
@@ -296,14 +389,22 @@ impl Client {
                 continue;
             }
             let event: Value = serde_json::from_str(event).context("the reply is not JSON")?;
-            for event in event.as_array().map_or(std::slice::from_ref(&event), Vec::as_slice) {
-                let reason =
-                    event["choices"][0]["finish_reason"].as_str().or(event["candidates"][0]["finishReason"].as_str());
+            for event in event
+                .as_array()
+                .map_or(std::slice::from_ref(&event), Vec::as_slice)
+            {
+                let reason = event["choices"][0]["finish_reason"]
+                    .as_str()
+                    .or(event["candidates"][0]["finishReason"].as_str());
                 // The server gave up, and the model did not.
-                let is_broken_off = regex!(r"(?i)^(?:error|abort|cancel|insufficient_system_resource|other$)")
-                    .is_match(reason.unwrap_or_default());
+                let is_broken_off =
+                    regex!(r"(?i)^(?:error|abort|cancel|insufficient_system_resource|other$)")
+                        .is_match(reason.unwrap_or_default());
                 if !event["error"].is_null() || is_broken_off {
-                    bail!("the reply holds an error: {}", excerpt(&self.redacted(&event.to_string()), 300));
+                    bail!(
+                        "the reply holds an error: {}",
+                        excerpt(&self.redacted(&event.to_string()), 300)
+                    );
                 }
                 finished |= self.protocol.read(event, &mut reply);
             }
@@ -316,9 +417,9 @@ impl Client {
 
 fn merge(body: &mut Value, extra: &Value) {
     match (body, extra) {
-        (Value::Object(fields), Value::Object(more)) => {
-            more.iter().for_each(|(name, value)| merge(fields.entry(name).or_insert(Value::Null), value))
-        }
+        (Value::Object(fields), Value::Object(more)) => more
+            .iter()
+            .for_each(|(name, value)| merge(fields.entry(name).or_insert(Value::Null), value)),
         (body, extra) => *body = extra.clone(),
     }
 }

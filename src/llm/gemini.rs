@@ -24,19 +24,36 @@ impl Protocol for Gemini {
             "thinkingConfig": thinking,
             "stopSequences": sampling.stop,
         });
-        let method = if wording.stream { "streamGenerateContent?alt=sse" } else { "generateContent" };
+        let method = if wording.stream {
+            "streamGenerateContent?alt=sse"
+        } else {
+            "generateContent"
+        };
         let body = json!({ "contents": [{ "role": "user", "parts": [{ "text": prompt }] }], "generationConfig": sparse(config) });
-        (format!("/models/{}:{method}", name.trim_start_matches("models/")), body)
+        (
+            format!("/models/{}:{method}", name.trim_start_matches("models/")),
+            body,
+        )
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("x-goog-api-key", key.to_owned())).into_iter().collect()
+        key.map(|key| ("x-goog-api-key", key.to_owned()))
+            .into_iter()
+            .collect()
     }
 
     fn read(&self, event: &Value, reply: &mut Reply) -> bool {
         let candidate = &event["candidates"][0];
-        for part in candidate["content"]["parts"].as_array().into_iter().flatten() {
-            *(if part["thought"] == true { &mut reply.reasoning } else { &mut reply.text }) += text(&part["text"]);
+        for part in candidate["content"]["parts"]
+            .as_array()
+            .into_iter()
+            .flatten()
+        {
+            *(if part["thought"] == true {
+                &mut reply.reasoning
+            } else {
+                &mut reply.text
+            }) += text(&part["text"]);
         }
         let count = |name: &str| event["usageMetadata"][name].as_u64().unwrap_or(0);
         if event["usageMetadata"].is_object() {

@@ -81,13 +81,23 @@ trait Protocol: Sync {
 
 impl Sampling {
     fn provider(&self) -> Result<(&str, &str)> {
-        let parts = self.model.split_once('/').filter(|(provider, name)| !provider.is_empty() && !name.is_empty());
-        parts.with_context(|| Usage(format!("--model {} must be provider/name, as in openai/gpt-4o", self.model)))
+        let parts = self
+            .model
+            .split_once('/')
+            .filter(|(provider, name)| !provider.is_empty() && !name.is_empty());
+        parts.with_context(|| {
+            Usage(format!(
+                "--model {} must be provider/name, as in openai/gpt-4o",
+                self.model
+            ))
+        })
     }
 
     /// Older Claude and Gemini models take a number of tokens to think with, and newer ones a level.
     fn thinking(&self) -> Option<Result<u64, &str>> {
-        self.reasoning_effort.as_deref().map(|effort| effort.parse().map_err(|_| effort))
+        self.reasoning_effort
+            .as_deref()
+            .map(|effort| effort.parse().map_err(|_| effort))
     }
 
     /// Any other provider is taken to speak OpenAI's protocol.
@@ -109,7 +119,9 @@ impl Sampling {
 /// The object without its null fields and empty lists.
 fn sparse(mut object: Value) -> Value {
     if let Some(fields) = object.as_object_mut() {
-        fields.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
+        fields.retain(|_, value| {
+            !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty())
+        });
     }
     object
 }

@@ -34,27 +34,46 @@ pub struct InPlace {
 impl Function {
     /// Reads the signature of `name` from Python starter code.
     pub fn from_starter(name: &str, starter: &str) -> Option<Self> {
-        let found = regex!(r"(?m)^[ \t]*def ([A-Za-z0-9_]+)\(\s*self\s*,?([^)]*)\)\s*(?:->([^:]*))?:")
-            .captures_iter(starter)
-            .find(|found| &found[1] == name)?;
+        let found =
+            regex!(r"(?m)^[ \t]*def ([A-Za-z0-9_]+)\(\s*self\s*,?([^)]*)\)\s*(?:->([^:]*))?:")
+                .captures_iter(starter)
+                .find(|found| &found[1] == name)?;
         let params = regex!(r"([A-Za-z0-9_]+)\s*(?::([^,\[]*(?:\[[^:]*\]['\x22]?)?))?")
             .captures_iter(&found[2])
-            .map(|param| Param { name: param[1].to_owned(), kind: kind_of(param.get(2).map_or("", |m| m.as_str())) })
+            .map(|param| Param {
+                name: param[1].to_owned(),
+                kind: kind_of(param.get(2).map_or("", |m| m.as_str())),
+            })
             .collect();
         let returns = kind_of(found.get(3).map_or("", |m| m.as_str()));
-        let in_place = (returns == "void").then_some(InPlace { param: 0, returns_length: false });
-        Some(Self { name: name.to_owned(), params, returns, in_place })
+        let in_place = (returns == "void").then_some(InPlace {
+            param: 0,
+            returns_length: false,
+        });
+        Some(Self {
+            name: name.to_owned(),
+            params,
+            returns,
+            in_place,
+        })
     }
 
     /// The type of the value that is compared.
     pub fn answer_type(&self) -> &str {
-        self.in_place.and_then(|place| self.params.get(place.param)).map_or(&self.returns, |param| &param.kind)
+        self.in_place
+            .and_then(|place| self.params.get(place.param))
+            .map_or(&self.returns, |param| &param.kind)
     }
 }
 
 fn kind_of(annotation: &str) -> String {
     let annotation = annotation.trim().trim_matches(['\'', '"']);
-    let inside = |wrapper: &str| annotation.strip_prefix(wrapper)?.strip_suffix(']').map(kind_of);
+    let inside = |wrapper: &str| {
+        annotation
+            .strip_prefix(wrapper)?
+            .strip_suffix(']')
+            .map(kind_of)
+    };
     if let Some(item) = inside("List[").or_else(|| inside("list[")) {
         return format!("{item}[]");
     }
@@ -80,7 +99,11 @@ mod tests {
         let starter = "# class ListNode:\n#     def f(self, val=0):\nclass Solution:\n    \
                        def f(self, a: List[List[int]], b: 'Optional[ListNode]', c) -> List[str]:\n        ";
         let function = Function::from_starter("f", starter).unwrap();
-        let params: Vec<_> = function.params.iter().map(|p| (p.name.as_str(), p.kind.as_str())).collect();
+        let params: Vec<_> = function
+            .params
+            .iter()
+            .map(|p| (p.name.as_str(), p.kind.as_str()))
+            .collect();
         assert_eq!(params, [("a", "integer[][]"), ("b", "ListNode"), ("c", "")]);
         assert_eq!(function.returns, "string[]");
         assert_eq!(Function::from_starter("g", starter), None);
@@ -88,7 +111,8 @@ mod tests {
 
     #[test]
     fn a_function_that_returns_nothing_answers_in_its_first_argument() {
-        let function = Function::from_starter("f", "    def f(self, a: List[float]) -> None:").unwrap();
+        let function =
+            Function::from_starter("f", "    def f(self, a: List[float]) -> None:").unwrap();
         assert_eq!(function.answer_type(), "double[]");
     }
 }

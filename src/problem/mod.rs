@@ -26,7 +26,19 @@ pub use solution::{Author, Solution};
 
 use crate::util::{digest, display_as_serde, regex};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Platform {
     Leetcode,
@@ -58,7 +70,19 @@ impl Platform {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Difficulty {
     Easy,
@@ -66,7 +90,9 @@ pub enum Difficulty {
     Hard,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     Python,
@@ -83,7 +109,11 @@ impl Language {
     }
 
     pub fn of_source(code: &str) -> Self {
-        if regex!(r#"(?m)^\s*#\s*include\s*[<"]"#).is_match(code) { Self::Cpp } else { Self::Python }
+        if regex!(r#"(?m)^\s*#\s*include\s*[<"]"#).is_match(code) {
+            Self::Cpp
+        } else {
+            Self::Python
+        }
     }
 }
 
@@ -98,7 +128,9 @@ pub enum Rating {
 }
 
 /// Something that stands in the way of grading a problem fairly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Flag {
     Paid,
@@ -119,7 +151,9 @@ impl Flag {
         match self {
             Self::Paid => "the statement is for paying users only",
             Self::NoEnglish => "there is no English statement",
-            Self::NotAlgorithmic => "it is a database, shell, data-frame, concurrency or JavaScript exercise",
+            Self::NotAlgorithmic => {
+                "it is a database, shell, data-frame, concurrency or JavaScript exercise"
+            }
             Self::ClassDesign => "it asks for a class with several methods",
             Self::CustomDriver => "the site calls it through a driver of its own",
             Self::Interactive => "the program talks with the judge, or is run twice",
@@ -133,7 +167,9 @@ impl Flag {
 }
 
 /// Where a test came from. Tests run in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
     Example,

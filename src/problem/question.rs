@@ -8,7 +8,18 @@ use super::{Author, Checker, Difficulty, Platform, Problem};
 use crate::util::display_as_serde;
 
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Scenario {
@@ -53,7 +64,9 @@ pub struct About {
 
 impl Problem {
     pub fn has_model_tests(&self) -> bool {
-        self.evidence.as_ref().is_some_and(|evidence| evidence.model_written)
+        self.evidence
+            .as_ref()
+            .is_some_and(|evidence| evidence.model_written)
     }
 
     pub fn about(&self) -> About {
@@ -123,7 +136,9 @@ impl Prediction {
 impl Question {
     /// A checker program needs the input in a form that an output-prediction item does not give it.
     pub fn set_checker(&mut self, checker: &Checker) {
-        if let (Ask::OutputPrediction(item), false) = (&mut self.ask, matches!(checker, Checker::Program { .. })) {
+        if let (Ask::OutputPrediction(item), false) =
+            (&mut self.ask, matches!(checker, Checker::Program { .. }))
+        {
             item.checker = checker.clone();
         }
     }

@@ -51,7 +51,11 @@ mod tests {
     #[test]
     fn both_ends_of_the_window_are_whole_days() {
         let day = "2024-03-10".parse().ok();
-        let window = Selection { since: day, until: day, ..Selection::default() };
+        let window = Selection {
+            since: day,
+            until: day,
+            ..Selection::default()
+        };
         let has = |time: &str| window.has_date(time.parse().unwrap());
         assert!(has("2024-03-10T00:00:00Z") && has("2024-03-10T23:59:59Z"));
         assert!(!has("2024-03-09T23:59:59Z") && !has("2024-03-11T00:00:00Z"));

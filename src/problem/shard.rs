@@ -23,16 +23,28 @@ impl Shard {
 
     /// Fails unless the named parts are each part of one split, once.
     pub fn check_whole(parts: &[(impl Display, Self)]) -> Result<()> {
-        let Some((first, Self { of, .. })) = parts.first() else { bail!("there are no parts") };
+        let Some((first, Self { of, .. })) = parts.first() else {
+            bail!("there are no parts")
+        };
         let mut seen = HashMap::new();
         for (name, shard) in parts {
-            ensure!(shard.of == *of, "{first} is one of {of} parts, and {name} is one of {}", shard.of);
+            ensure!(
+                shard.of == *of,
+                "{first} is one of {of} parts, and {name} is one of {}",
+                shard.of
+            );
             if let Some(twin) = seen.insert(shard.part, name) {
-                bail!("{twin} and {name} overlap: both are part {} of {of}", shard.part);
+                bail!(
+                    "{twin} and {name} overlap: both are part {} of {of}",
+                    shard.part
+                );
             }
         }
         match (1..=*of).find(|part| !seen.contains_key(part)) {
-            Some(part) => bail!("part {part} of {of} is missing; there are only {}", parts.len()),
+            Some(part) => bail!(
+                "part {part} of {of} is missing; there are only {}",
+                parts.len()
+            ),
             None => Ok(()),
         }
     }
@@ -43,8 +55,15 @@ impl std::str::FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let read = || {
-            text.split_once('/').and_then(|(part, of)| Some(Self { part: part.parse().ok()?, of: of.parse().ok()? }))
+            text.split_once('/').and_then(|(part, of)| {
+                Some(Self {
+                    part: part.parse().ok()?,
+                    of: of.parse().ok()?,
+                })
+            })
         };
-        read().filter(|shard| (1..=shard.of).contains(&shard.part)).ok_or("write K/N, with K from 1 to N")
+        read()
+            .filter(|shard| (1..=shard.of).contains(&shard.part))
+            .ok_or("write K/N, with K from 1 to N")
     }
 }

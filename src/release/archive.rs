@@ -19,7 +19,12 @@ const NOTICE_FILE: &str = "NOTICE.md";
 const MOST_GROWTH: u64 = 20;
 const SLACK_BYTES: u64 = 64 << 20;
 
-pub fn write(release: &Release, problems: &[&Problem], questions: &[&Question], out: &Path) -> Result<()> {
+pub fn write(
+    release: &Release,
+    problems: &[&Problem],
+    questions: &[&Question],
+    out: &Path,
+) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let (mut writer, mut kept) = (Writer::new(folder.path())?, Vec::new());
     for problem in problems {
@@ -37,12 +42,22 @@ pub fn write(release: &Release, problems: &[&Problem], questions: &[&Question], 
             examples_only,
             ..(*problem).clone()
         };
-        fs::rename(folder.path().join("next"), folder.path().join(tests_file(&problem)))?;
+        fs::rename(
+            folder.path().join("next"),
+            folder.path().join(tests_file(&problem)),
+        )?;
         let sha256 = writer.files.remove("next").unwrap_or_default();
         writer.files.insert(tests_file(&problem), sha256);
         kept.push(problem);
     }
-    let names = writer.finish(&kept, &questions.iter().map(|question| (*question).clone()).collect::<Vec<_>>(), &[])?;
+    let names = writer.finish(
+        &kept,
+        &questions
+            .iter()
+            .map(|question| (*question).clone())
+            .collect::<Vec<_>>(),
+        &[],
+    )?;
     fs::write(folder.path().join(NOTICE_FILE), NOTICE)?;
     files::replace(out, |out| {
         let mut tar = tar::Builder::new(zstd::Encoder::new(out, 1)?);
@@ -59,7 +74,10 @@ pub fn write(release: &Release, problems: &[&Problem], questions: &[&Question], 
 pub fn is_one(path: &Path) -> bool {
     let mut start = [0; 262];
     path.is_file()
-        && File::open(path).and_then(zstd::Decoder::new).and_then(|mut tar| tar.read_exact(&mut start)).is_ok()
+        && File::open(path)
+            .and_then(zstd::Decoder::new)
+            .and_then(|mut tar| tar.read_exact(&mut start))
+            .is_ok()
         && start.ends_with(b"ustar")
 }
 
@@ -71,22 +89,32 @@ pub fn unpack(path: &Path) -> Result<TempDir> {
         fs::create_dir(folder.path().join("tests"))?;
         for entry in tar::Archive::new(zstd::Decoder::new(file)?.take(room)).entries()? {
             let mut entry = entry?;
-            let (name, kind) = (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), entry.header().entry_type());
+            let (name, kind) = (
+                String::from_utf8_lossy(&entry.path_bytes()).into_owned(),
+                entry.header().entry_type(),
+            );
             if kind.is_dir() {
                 continue;
             }
             // A release folder that was packed by hand has its own name in front.
             let inside = [
                 &*name,
-                name.split_once('/').filter(|(first, _)| !matches!(*first, "" | "..")).map_or("", |(_, rest)| rest),
+                name.split_once('/')
+                    .filter(|(first, _)| !matches!(*first, "" | ".."))
+                    .map_or("", |(_, rest)| rest),
             ];
+            let inside = inside.into_iter().find(|name| {
+                kind.is_file() && (is_file_name(name) || [MANIFEST, NOTICE_FILE].contains(name))
+            });
             let inside = inside
-                .into_iter()
-                .find(|name| kind.is_file() && (is_file_name(name) || [MANIFEST, NOTICE_FILE].contains(name)));
-            let inside = inside.with_context(|| format!("it holds {name:?}, which is no file of a release"))?;
-            ensure!(entry.size() <= room, "it unpacks to over {MOST_GROWTH} times its size");
+                .with_context(|| format!("it holds {name:?}, which is no file of a release"))?;
+            ensure!(
+                entry.size() <= room,
+                "it unpacks to over {MOST_GROWTH} times its size"
+            );
             room -= entry.size();
-            std::io::copy(&mut entry, &mut File::create(folder.path().join(inside))?).with_context(|| name.clone())?;
+            std::io::copy(&mut entry, &mut File::create(folder.path().join(inside))?)
+                .with_context(|| name.clone())?;
         }
         Ok(folder)
     };

@@ -31,12 +31,22 @@ pub struct Created {
 
 impl Created {
     fn of(folder: Folder, is_new: bool) -> Self {
-        Self { name: folder.name(), is_new, digest: folder.manifest.digest, counts: folder.manifest.counts }
+        Self {
+            name: folder.name(),
+            is_new,
+            digest: folder.manifest.digest,
+            counts: folder.manifest.counts,
+        }
     }
 }
 
 /// `None` if the store has nothing to release.
-pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selection) -> Result<Option<Created>> {
+pub fn create(
+    home: &Home,
+    store: &Store,
+    sources: &Sources,
+    selection: &Selection,
+) -> Result<Option<Created>> {
     let _lock = files::wait_for_lock(&home.releases().join(".lock"))?;
     let _snapshot = store.snapshot()?;
     let catalog = Catalog::new(store, sources)?;
@@ -56,9 +66,14 @@ pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selecti
     let digest = content_digest(&problems, &questions);
 
     let latest = versions(home)?.last().copied();
-    let mut previous =
-        latest.and_then(|version| Folder::of_version(home, version).inspect_err(|e| warn(format_args!("{e:#}"))).ok());
-    if let Some(folder) = previous.take_if(|folder| folder.manifest.digest == digest && is_whole(folder)) {
+    let mut previous = latest.and_then(|version| {
+        Folder::of_version(home, version)
+            .inspect_err(|e| warn(format_args!("{e:#}")))
+            .ok()
+    });
+    if let Some(folder) =
+        previous.take_if(|folder| folder.manifest.digest == digest && is_whole(folder))
+    {
         return Ok(Some(Created::of(folder, false)));
     }
 
@@ -68,13 +83,25 @@ pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selecti
         if draft.exists() {
             fs::remove_dir_all(&draft)?;
         }
-        let (mut writer, progress) = (Writer::new(&draft)?, Progress::new("releasing", Some(problems.len())));
-        for (problem, name) in problems.iter().map(|problem| (problem, tests_file(problem))) {
+        let (mut writer, progress) = (
+            Writer::new(&draft)?,
+            Progress::new("releasing", Some(problems.len())),
+        );
+        for (problem, name) in problems
+            .iter()
+            .map(|problem| (problem, tests_file(problem)))
+        {
             if !writer.files.contains_key(&name)
-                && previous.as_ref().and_then(|previous| link(previous, &name, &mut writer)).is_none()
+                && previous
+                    .as_ref()
+                    .and_then(|previous| link(previous, &name, &mut writer))
+                    .is_none()
             {
                 writer.file(&name, |out| {
-                    catalog.item(&problem.id)?.read_tests(store).try_for_each(|test| files::json_line(out, &test?))
+                    catalog
+                        .item(&problem.id)?
+                        .read_tests(store)
+                        .try_for_each(|test| files::json_line(out, &test?))
                 })?;
             }
             progress.advance(1);
@@ -87,30 +114,47 @@ pub fn create(home: &Home, store: &Store, sources: &Sources, selection: &Selecti
         Folder::of_version(home, version)
     };
     let folder = build().inspect_err(|_| drop(fs::remove_dir_all(&draft)));
-    let folder = folder.with_context(|| format!("cannot make a release in {}", home.releases().display()))?;
+    let folder = folder
+        .with_context(|| format!("cannot make a release in {}", home.releases().display()))?;
     Ok(Some(Created::of(folder, true)))
 }
 
 /// An item is dated like its problem and left out with it. An imported item's problem may not be in the store.
 fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Result<Vec<Question>> {
-    let released: HashMap<_, _> = problems.iter().map(|problem| (id_key(&problem.id), problem)).collect();
+    let released: HashMap<_, _> = problems
+        .iter()
+        .map(|problem| (id_key(&problem.id), problem))
+        .collect();
     let known: HashSet<_> = store.ids()?.iter().map(|id| id_key(id)).collect();
     let mut stale = Vec::new();
     for problem in problems {
         stale.extend(derive::is_stale(store, problem)?.then_some(&problem.id));
     }
     if !stale.is_empty() {
-        warn(format_args!("the derived items of {} are out of date and left out: run `derive`", some_of(&stale)));
+        warn(format_args!(
+            "the derived items of {} are out of date and left out: run `derive`",
+            some_of(&stale)
+        ));
     }
-    let placed = |(Question { about, ask }, is_derived)| match released.get(&id_key(&about.problem)) {
+    let placed = |(Question { about, ask }, is_derived)| match released.get(&id_key(&about.problem))
+    {
         Some(problem) if is_derived && stale.contains(&&problem.id) => None,
         Some(problem) => {
-            let mut question = Question { about: About { id: about.id, model_tests: false, ..problem.about() }, ask };
+            let mut question = Question {
+                about: About {
+                    id: about.id,
+                    model_tests: false,
+                    ..problem.about()
+                },
+                ask,
+            };
             question.set_checker(&problem.content.checker);
             Some(question)
         }
         None if known.contains(&id_key(&about.problem)) => None,
-        None => selection.has(about.platform, about.date, about.difficulty).then_some(Question { about, ask }),
+        None => selection
+            .has(about.platform, about.date, about.difficulty)
+            .then_some(Question { about, ask }),
     };
     Ok(store.questions()?.into_iter().filter_map(placed).collect())
 }
@@ -125,6 +169,8 @@ fn is_whole(folder: &Folder) -> bool {
 fn link(previous: &Folder, name: &str, writer: &mut Writer) -> Option<()> {
     previous.check(name).ok()?;
     fs::hard_link(previous.path.join(name), writer.folder.join(name)).ok()?;
-    writer.files.insert(name.to_owned(), previous.manifest.files.get(name)?.clone());
+    writer
+        .files
+        .insert(name.to_owned(), previous.manifest.files.get(name)?.clone());
     Some(())
 }

@@ -37,39 +37,84 @@ pub fn diff(before: &Release, after: &Release) -> Result<Diff> {
             .collect::<BTreeMap<_, _>>()
     };
     let reasons = |release: &Release| {
-        let left_out = if let Tests::Folder(folder) = &release.tests { folder.left_out()? } else { Vec::new() };
+        let left_out = if let Tests::Folder(folder) = &release.tests {
+            folder.left_out()?
+        } else {
+            Vec::new()
+        };
         anyhow::Ok(
             left_out
                 .into_iter()
-                .map(|left| (id_key(&left.id), format!("{}: {}", left.reason, left.detail)))
+                .map(|left| {
+                    (
+                        id_key(&left.id),
+                        format!("{}: {}", left.reason, left.detail),
+                    )
+                })
                 .collect::<BTreeMap<_, _>>(),
         )
     };
-    let (old, new, was_out, is_out, mut diff) =
-        (by_id(before), by_id(after), reasons(before)?, reasons(after)?, Diff::default());
-    for (key, problem) in new.iter().map(|(key, place)| (key, &after.problems[*place])) {
-        let (list, why) = match (old.get(key).map(|place| &before.problems[*place]), was_out.get(key)) {
+    let (old, new, was_out, is_out, mut diff) = (
+        by_id(before),
+        by_id(after),
+        reasons(before)?,
+        reasons(after)?,
+        Diff::default(),
+    );
+    for (key, problem) in new
+        .iter()
+        .map(|(key, place)| (key, &after.problems[*place]))
+    {
+        let (list, why) = match (
+            old.get(key).map(|place| &before.problems[*place]),
+            was_out.get(key),
+        ) {
             (Some(earlier), _) if earlier == problem => continue,
             (Some(earlier), _) => (&mut diff.corrected, corrections(earlier, problem)),
             (None, Some(reason)) => (&mut diff.added, format!("no longer left out ({reason})")),
             (None, None) => (
                 &mut diff.added,
-                format!("from {} {}, held on {}", problem.platform, problem.contest, problem.date.date_naive()),
+                format!(
+                    "from {} {}, held on {}",
+                    problem.platform,
+                    problem.contest,
+                    problem.date.date_naive()
+                ),
             ),
         };
-        list.push(Change { id: problem.id.clone(), why });
+        list.push(Change {
+            id: problem.id.clone(),
+            why,
+        });
     }
     for (key, place) in old.iter().filter(|(key, _)| !new.contains_key(*key)) {
-        let why = is_out.get(key).cloned().unwrap_or_else(|| format!("{} does not hold it", after.name));
-        diff.withdrawn.push(Change { id: before.problems[*place].id.clone(), why });
+        let why = is_out
+            .get(key)
+            .cloned()
+            .unwrap_or_else(|| format!("{} does not hold it", after.name));
+        diff.withdrawn.push(Change {
+            id: before.problems[*place].id.clone(),
+            why,
+        });
     }
     let [old, new] = [before, after].map(|release| {
-        let asks = release.questions.iter().map(|question| ((question.scenario(), &question.about.id), &question.ask));
+        let asks = release
+            .questions
+            .iter()
+            .map(|question| ((question.scenario(), &question.about.id), &question.ask));
         asks.collect::<BTreeMap<_, _>>()
     });
     let shared = new.keys().filter(|id| old.contains_key(*id)).count();
-    let items_corrected = new.iter().filter(|(id, ask)| old.get(*id).is_some_and(|earlier| earlier != *ask)).count();
-    Ok(Diff { items_added: new.len() - shared, items_withdrawn: old.len() - shared, items_corrected, ..diff })
+    let items_corrected = new
+        .iter()
+        .filter(|(id, ask)| old.get(*id).is_some_and(|earlier| earlier != *ask))
+        .count();
+    Ok(Diff {
+        items_added: new.len() - shared,
+        items_withdrawn: old.len() - shared,
+        items_corrected,
+        ..diff
+    })
 }
 
 fn corrections(before: &Problem, after: &Problem) -> String {
@@ -81,17 +126,16 @@ fn corrections(before: &Problem, after: &Problem) -> String {
         fields
     };
     let mut changes = changed_fields(&shown(before), &shown(after));
-    if before.tests.origins == after.tests.origins && (before.tests != after.tests || before.evidence != after.evidence)
+    if before.tests.origins == after.tests.origins
+        && (before.tests != after.tests || before.evidence != after.evidence)
     {
         changes.push("its tests were replaced".to_owned());
     }
     if before.erratum != after.erratum {
-        changes.push(
-            after
-                .erratum
-                .as_ref()
-                .map_or_else(|| "its erratum was removed".to_owned(), |reason| format!("erratum: {reason}")),
-        );
+        changes.push(after.erratum.as_ref().map_or_else(
+            || "its erratum was removed".to_owned(),
+            |reason| format!("erratum: {reason}"),
+        ));
     }
     changes.join("; ")
 }

@@ -47,37 +47,67 @@ pub fn export(
     let derived = [Scenario::Execution, Scenario::OutputPrediction]
         .into_iter()
         .filter(|kind| scenario.is_none_or(|wanted| wanted == *kind));
-    let questions: Vec<&Question> = derived.flat_map(|kind| release.select_questions(kind, selection)).collect();
+    let questions: Vec<&Question> = derived
+        .flat_map(|kind| release.select_questions(kind, selection))
+        .collect();
     let items: Vec<About> = problems
         .iter()
         .map(|problem| problem.about())
         .chain(questions.iter().map(|question| question.about.clone()))
         .collect();
-    ensure!(!items.is_empty(), "there is nothing to export: {}", release.describe());
+    ensure!(
+        !items.is_empty(),
+        "there is nothing to export: {}",
+        release.describe()
+    );
     release.check_tests(problems.iter().copied())?;
-    let lossy = questions.iter().filter(|question| format != Format::Archive && questions::loses_checker(question));
+    let lossy = questions
+        .iter()
+        .filter(|question| format != Format::Archive && questions::loses_checker(question));
     let lossy: Vec<_> = lossy.map(|question| &question.about.id).collect();
     if !lossy.is_empty() {
-        warn(format_args!("this format has no room for the checker of {}; an archive keeps it", some_of(&lossy)));
+        warn(format_args!(
+            "this format has no room for the checker of {}; an archive keeps it",
+            some_of(&lossy)
+        ));
     }
 
     let progress = Progress::new("exporting", Some(items.len()));
     let rows = problems
         .iter()
         .map(|problem| generation_row(release, problem))
-        .chain(questions.iter().map(|question| Ok(questions::row(question))));
+        .chain(
+            questions
+                .iter()
+                .map(|question| Ok(questions::row(question))),
+        );
     let mut rows = rows.inspect(|_| progress.advance(1));
     match format {
         Format::Archive => archive::write(release, &problems, &questions, out)?,
-        Format::Parquet => parquet::write(rows, &items, &release.digest, scenario.unwrap_or_default(), out)?,
+        Format::Parquet => parquet::write(
+            rows,
+            &items,
+            &release.digest,
+            scenario.unwrap_or_default(),
+            out,
+        )?,
         Format::Livecodebench => {
-            files::replace_compressed(out, |out| rows.try_for_each(|row| files::json_line(out, &row?)))?;
+            files::replace_compressed(out, |out| {
+                rows.try_for_each(|row| files::json_line(out, &row?))
+            })?;
             // Its rows have no room for these.
             if out.is_file() && !out.starts_with("/dev") {
-                let links: std::collections::BTreeSet<_> =
-                    items.iter().map(|item| format!("- {}: {}\n", item.problem, item.link)).collect();
-                let notice = format!("{NOTICE}\n## Sources\n\n{}", links.into_iter().collect::<String>());
-                files::replace(&out.with_added_extension("NOTICE.md"), |out| Ok(out.write_all(notice.as_bytes())?))?;
+                let links: std::collections::BTreeSet<_> = items
+                    .iter()
+                    .map(|item| format!("- {}: {}\n", item.problem, item.link))
+                    .collect();
+                let notice = format!(
+                    "{NOTICE}\n## Sources\n\n{}",
+                    links.into_iter().collect::<String>()
+                );
+                files::replace(&out.with_added_extension("NOTICE.md"), |out| {
+                    Ok(out.write_all(notice.as_bytes())?)
+                })?;
             }
         }
     }
@@ -87,16 +117,29 @@ pub fn export(
 /// LiveCodeBench's record class takes exactly these fields, so ours go inside `metadata`.
 fn generation_row(release: &Release, problem: &Problem) -> Result<Value> {
     let content = &problem.content;
-    let testtype = if content.function.is_some() { "functional" } else { "stdin" };
+    let testtype = if content.function.is_some() {
+        "functional"
+    } else {
+        "stdin"
+    };
     let (mut public, mut private) = (String::from("["), String::from("["));
     release.read_tests(problem, &mut |test| {
-        let list = if test.origin == Origin::Example { &mut public } else { &mut private };
+        let list = if test.origin == Origin::Example {
+            &mut public
+        } else {
+            &mut private
+        };
         list.push_str(if list.len() > 1 { ", " } else { "" });
-        list.push_str(&to_json(&json!({ "input": test.case.input, "output": test.case.output, "testtype": testtype })));
+        list.push_str(&to_json(
+            &json!({ "input": test.case.input, "output": test.case.output, "testtype": testtype }),
+        ));
         Ok(())
     })?;
     let metadata = Metadata {
-        func_name: content.function.as_ref().map(|function| function.name.clone()),
+        func_name: content
+            .function
+            .as_ref()
+            .map(|function| function.name.clone()),
         link: Some(problem.link.clone()),
         checker: Some(content.checker.clone()),
         function: content.function.clone(),

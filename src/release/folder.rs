@@ -6,7 +6,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 
 use super::archive;
-use super::manifest::{FORMAT, LEFT_OUT, MANIFEST, Manifest, PROBLEMS, QUESTIONS, is_file_name, tests_file};
+use super::manifest::{
+    FORMAT, LEFT_OUT, MANIFEST, Manifest, PROBLEMS, QUESTIONS, is_file_name, tests_file,
+};
 use crate::catalog::LeftOut;
 use crate::files;
 use crate::home::Home;
@@ -28,13 +30,18 @@ pub fn versions(home: &Home) -> Result<Vec<u32>> {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries.with_context(|| format!("cannot read {}", home.releases().display()))?,
     };
-    let mut numbers: Vec<_> = entries.flatten().filter_map(|entry| number(entry.file_name().to_str()?)).collect();
+    let mut numbers: Vec<_> = entries
+        .flatten()
+        .filter_map(|entry| number(entry.file_name().to_str()?))
+        .collect();
     numbers.sort_unstable();
     Ok(numbers)
 }
 
 fn number(name: &str) -> Option<u32> {
-    regex!(r"^v(0|[1-9][0-9]*)$").captures(name)?[1].parse().ok()
+    regex!(r"^v(0|[1-9][0-9]*)$").captures(name)?[1]
+        .parse()
+        .ok()
 }
 
 impl Folder {
@@ -52,8 +59,14 @@ impl Folder {
             (_, Some(wanted)) if held.contains(&wanted) => Self::of_version(home, wanted),
             (Some(latest), None) => Self::of_version(home, *latest),
             _ if Path::new(name).is_dir() => Self::open(Path::new(name)),
-            (Some(latest), _) => bail!("{} has no release {name}: the latest is v{latest}", place.display()),
-            (None, _) => bail!("{} has no release: run `release create`, or name another --home", place.display()),
+            (Some(latest), _) => bail!(
+                "{} has no release {name}: the latest is v{latest}",
+                place.display()
+            ),
+            (None, _) => bail!(
+                "{} has no release: run `release create`, or name another --home",
+                place.display()
+            ),
         }
     }
 
@@ -65,24 +78,44 @@ impl Folder {
         if archive::is_one(path) {
             let folder = archive::unpack(path)?;
             let opened = Self::open(folder.path()).with_context(|| path.display().to_string())?;
-            return Ok(Self { unpacked: Some((path.to_owned(), folder)), ..opened });
+            return Ok(Self {
+                unpacked: Some((path.to_owned(), folder)),
+                ..opened
+            });
         }
         let file = path.join(MANIFEST);
-        ensure!(file.exists(), "{} is not a release: it has no {MANIFEST}", path.display());
+        ensure!(
+            file.exists(),
+            "{} is not a release: it has no {MANIFEST}",
+            path.display()
+        );
         let manifest: Manifest = input::read_versioned(&file, FORMAT)?;
         if let Some(name) = manifest.files.keys().find(|name| !is_file_name(name)) {
-            bail!("{} is damaged: {name:?} is not the name of a release's file", file.display());
+            bail!(
+                "{} is damaged: {name:?} is not the name of a release's file",
+                file.display()
+            );
         }
-        Ok(Self { path: path.to_owned(), manifest, unpacked: None })
+        Ok(Self {
+            path: path.to_owned(),
+            manifest,
+            unpacked: None,
+        })
     }
 
     pub fn name(&self) -> String {
-        self.shown().file_name().unwrap_or(self.shown().as_os_str()).to_string_lossy().into_owned()
+        self.shown()
+            .file_name()
+            .unwrap_or(self.shown().as_os_str())
+            .to_string_lossy()
+            .into_owned()
     }
 
     /// The path that the operator knows it by.
     fn shown(&self) -> &Path {
-        self.unpacked.as_ref().map_or(&self.path, |(archive, _)| archive)
+        self.unpacked
+            .as_ref()
+            .map_or(&self.path, |(archive, _)| archive)
     }
 
     pub(super) fn version(&self) -> Option<u32> {
@@ -92,17 +125,27 @@ impl Folder {
     /// Fails unless the file is as the manifest describes it.
     pub(super) fn check(&self, name: &str) -> Result<()> {
         let path = self.path.join(name);
-        let damaged =
-            |cause: &dyn std::fmt::Display| anyhow!("{} is damaged: {cause}", self.shown().join(name).display());
-        let listed = self.manifest.files.get(name).ok_or_else(|| damaged(&"the manifest does not list it"))?;
+        let damaged = |cause: &dyn std::fmt::Display| {
+            anyhow!("{} is damaged: {cause}", self.shown().join(name).display())
+        };
+        let listed = self
+            .manifest
+            .files
+            .get(name)
+            .ok_or_else(|| damaged(&"the manifest does not list it"))?;
         let found = files::sha256(&path).map_err(|error| damaged(&error))?;
-        ensure!(found == *listed, damaged(&"its SHA-256 is not the one in the manifest"));
+        ensure!(
+            found == *listed,
+            damaged(&"its SHA-256 is not the one in the manifest")
+        );
         Ok(())
     }
 
     fn rows<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {
         self.check(name)?;
-        Records::open(&self.path.join(name))?.map(|record| record?.parse()).collect()
+        Records::open(&self.path.join(name))?
+            .map(|record| record?.parse())
+            .collect()
     }
 
     pub(super) fn problems(&self) -> Result<Vec<Problem>> {
@@ -117,13 +160,21 @@ impl Folder {
         self.rows(LEFT_OUT)
     }
 
-    pub(super) fn read_tests(&self, problem: &Problem, each: &mut dyn FnMut(Test) -> Result<()>) -> Result<()> {
+    pub(super) fn read_tests(
+        &self,
+        problem: &Problem,
+        each: &mut dyn FnMut(Test) -> Result<()>,
+    ) -> Result<()> {
         let (path, mut count) = (self.path.join(tests_file(problem)), 0);
         for record in Records::open(&path)? {
             each(record?.parse()?)?;
             count += 1;
         }
-        ensure!(count == problem.tests.count(), "{} is damaged: it holds {count} tests", path.display());
+        ensure!(
+            count == problem.tests.count(),
+            "{} is damaged: it holds {count} tests",
+            path.display()
+        );
         Ok(())
     }
 
@@ -150,9 +201,20 @@ impl Folder {
             files: self.manifest.files.clone(),
             ..Manifest::of(&problems, &self.questions()?, self.left_out()?.len())
         };
-        ensure!(expected == self.manifest, "{} is damaged: it does not describe the problems", file.display());
-        match problems.iter().find(|problem| !self.manifest.files.contains_key(&tests_file(problem))) {
-            Some(problem) => bail!("{} is damaged: it does not list the tests of {}", file.display(), problem.id),
+        ensure!(
+            expected == self.manifest,
+            "{} is damaged: it does not describe the problems",
+            file.display()
+        );
+        match problems
+            .iter()
+            .find(|problem| !self.manifest.files.contains_key(&tests_file(problem)))
+        {
+            Some(problem) => bail!(
+                "{} is damaged: it does not list the tests of {}",
+                file.display(),
+                problem.id
+            ),
             None => Ok(()),
         }
     }

@@ -31,10 +31,22 @@ pub fn import(store: &Store, paths: &[PathBuf]) -> Result<Imports> {
     let progress = Progress::new("importing", None);
     for path in paths {
         let mut records = Records::open(path)?.peekable();
-        ensure!(!archive::is_one(path), "{} is a release: `--release` takes it as it is", path.display());
-        let first = records.peek().with_context(|| format!("{} holds no rows", path.display()))?;
-        let holds_programs = first.as_ref().is_ok_and(|first| first.parse::<Answered>().is_ok());
-        ensure!(!holds_programs, "{} holds answers, which `eval --answers` and `score` read", path.display());
+        ensure!(
+            !archive::is_one(path),
+            "{} is a release: `--release` takes it as it is",
+            path.display()
+        );
+        let first = records
+            .peek()
+            .with_context(|| format!("{} holds no rows", path.display()))?;
+        let holds_programs = first
+            .as_ref()
+            .is_ok_and(|first| first.parse::<Answered>().is_ok());
+        ensure!(
+            !holds_programs,
+            "{} holds answers, which `eval --answers` and `score` read",
+            path.display()
+        );
         for record in records {
             match record.and_then(|record| import_row(store, record)) {
                 Ok(true) => imports.stored += 1,

@@ -12,7 +12,8 @@ use super::{Release, Tests};
 use crate::home::Home;
 use crate::input::{self, Id, Record, Records};
 use crate::problem::{
-    Case, Checker, Content, Evidence, Function, Origin, Platform, Problem, Rating, Test, TestSummary, id_key,
+    Case, Checker, Content, Evidence, Function, Origin, Platform, Problem, Rating, Test,
+    TestSummary, id_key,
 };
 use crate::sources::Errata;
 use crate::spool::{Span, Spool};
@@ -74,16 +75,31 @@ pub fn text_of(field: Value) -> String {
 
 fn convert(row: Row) -> Result<(Imported, String)> {
     let metadata = Some(text_of(row.metadata)).filter(|text| !text.trim().is_empty());
-    let metadata: Metadata =
-        metadata.map_or(Ok(Metadata::default()), |text| serde_json::from_str(&text)).context("metadata")?;
+    let metadata: Metadata = metadata
+        .map_or(Ok(Metadata::default()), |text| serde_json::from_str(&text))
+        .context("metadata")?;
     let starter_code = row.starter_code.unwrap_or_default();
-    let first_method = regex!(r"(?m)^[ \t]+def ([A-Za-z][A-Za-z0-9_]*)\(\s*self").captures(&starter_code);
-    let name = metadata.func_name.filter(|name| !name.is_empty()).or_else(|| Some(first_method?[1].to_owned()));
-    let signature =
-        |name: String| Function::from_starter(&name, &starter_code).unwrap_or(Function { name, ..Function::default() });
-    let (id, contest, platform) = (row.question_id.0, row.contest_id.0, from_word(&row.platform).context("platform")?);
+    let first_method =
+        regex!(r"(?m)^[ \t]+def ([A-Za-z][A-Za-z0-9_]*)\(\s*self").captures(&starter_code);
+    let name = metadata
+        .func_name
+        .filter(|name| !name.is_empty())
+        .or_else(|| Some(first_method?[1].to_owned()));
+    let signature = |name: String| {
+        Function::from_starter(&name, &starter_code).unwrap_or(Function {
+            name,
+            ..Function::default()
+        })
+    };
+    let (id, contest, platform) = (
+        row.question_id.0,
+        row.contest_id.0,
+        from_word(&row.platform).context("platform")?,
+    );
     let imported = Imported {
-        link: metadata.link.unwrap_or_else(|| link(platform, &id, &contest, &row.question_title)),
+        link: metadata
+            .link
+            .unwrap_or_else(|| link(platform, &id, &contest, &row.question_title)),
         date: input::parse_date(&text_of(row.contest_date)).context("contest_date")?,
         difficulty: from_word(&row.difficulty).context("difficulty")?,
         checker: metadata.checker,
@@ -112,10 +128,17 @@ pub fn link(platform: Platform, id: &str, contest: &str, title: &str) -> String 
         // LiveCodeBench's titles for LeetCode are the slugs.
         Platform::Leetcode if title.is_empty() => "/problemset/".to_owned(),
         Platform::Leetcode => {
-            let words = title.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric() && !" -".contains(c), "");
+            let words = title.to_lowercase().replace(
+                |c: char| !c.is_ascii_alphanumeric() && !" -".contains(c),
+                "",
+            );
             format!(
                 "/problems/{}/",
-                words.split([' ', '-']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+                words
+                    .split([' ', '-'])
+                    .filter(|word| !word.is_empty())
+                    .collect::<Vec<_>>()
+                    .join("-")
             )
         }
         Platform::Atcoder => format!("/contests/{contest}/tasks/{id}"),
@@ -133,9 +156,11 @@ pub fn decode_tests(field: &str) -> Result<Vec<Case>> {
     if field.starts_with('[') {
         return Ok(serde_json::from_str(field)?);
     }
-    let deflated = base64::prelude::BASE64_STANDARD.decode(field).context("it is neither a JSON list nor base64")?;
-    let pickle =
-        input::read_capped(flate2::read::ZlibDecoder::new(&deflated[..]), TESTS_LIMIT).context("inflating it")?;
+    let deflated = base64::prelude::BASE64_STANDARD
+        .decode(field)
+        .context("it is neither a JSON list nor base64")?;
+    let pickle = input::read_capped(flate2::read::ZlibDecoder::new(&deflated[..]), TESTS_LIMIT)
+        .context("inflating it")?;
     drop(deflated);
     // The reader would make room for a string of whatever length the pickle claims.
     let text = pickled_text(&pickle).context("it is not the pickle of one string")?;
@@ -145,7 +170,13 @@ pub fn decode_tests(field: &str) -> Result<Vec<Case>> {
 fn pickled_text(pickle: &[u8]) -> Result<std::borrow::Cow<'_, [u8]>> {
     let body = match pickle {
         [0x80, _, 0x95, _, _, _, _, _, _, _, _, body @ ..] | [0x80, _, body @ ..] => body,
-        [b'V', ..] => return Ok(serde_pickle::from_slice::<String>(pickle, Default::default())?.into_bytes().into()),
+        [b'V', ..] => {
+            return Ok(
+                serde_pickle::from_slice::<String>(pickle, Default::default())?
+                    .into_bytes()
+                    .into(),
+            );
+        }
         body => body,
     };
     let width = match body.first() {
@@ -154,11 +185,19 @@ fn pickled_text(pickle: &[u8]) -> Result<std::borrow::Cow<'_, [u8]>> {
         Some(0x8d) => 8,
         _ => bail!("it holds something else"),
     };
-    let (length, rest) = body[1..].split_at_checked(width).context("it is cut short")?;
-    let length = length.iter().rev().fold(0, |length, byte| length << 8 | usize::from(*byte));
+    let (length, rest) = body[1..]
+        .split_at_checked(width)
+        .context("it is cut short")?;
+    let length = length
+        .iter()
+        .rev()
+        .fold(0, |length, byte| length << 8 | usize::from(*byte));
     let (text, end) = rest.split_at_checked(length).context("it is cut short")?;
     // What may follow is a note to the pickle's memo, in a frame of its own after a long string.
-    let is_end = matches!(end, [b'.'] | [0x94, b'.'] | [b'q', _, b'.'] | [0x95, _, _, _, _, _, _, _, _, 0x94, b'.']);
+    let is_end = matches!(
+        end,
+        [b'.'] | [0x94, b'.'] | [b'q', _, b'.'] | [0x95, _, _, _, _, _, _, _, _, 0x94, b'.']
+    );
     ensure!(is_end, "it holds more than the string");
     Ok(text.into())
 }
@@ -170,22 +209,47 @@ pub struct Spooled {
 }
 
 impl Spooled {
-    pub fn read_tests(&self, problem: &Problem, each: &mut dyn FnMut(Test) -> Result<()>) -> Result<()> {
-        let span = self.by_id.get(&id_key(&problem.id)).context("the file does not hold them")?;
-        let hidden = decode_tests(str::from_utf8(&self.spool.get(*span)?)?).context("private_test_cases")?;
-        let examples = problem.content.examples.iter().map(|case| Test { origin: Origin::Example, case: case.clone() });
-        examples.chain(hidden.into_iter().map(|case| Test { origin: Origin::Imported, case })).try_for_each(each)
+    pub fn read_tests(
+        &self,
+        problem: &Problem,
+        each: &mut dyn FnMut(Test) -> Result<()>,
+    ) -> Result<()> {
+        let span = self
+            .by_id
+            .get(&id_key(&problem.id))
+            .context("the file does not hold them")?;
+        let hidden =
+            decode_tests(str::from_utf8(&self.spool.get(*span)?)?).context("private_test_cases")?;
+        let examples = problem.content.examples.iter().map(|case| Test {
+            origin: Origin::Example,
+            case: case.clone(),
+        });
+        examples
+            .chain(hidden.into_iter().map(|case| Test {
+                origin: Origin::Imported,
+                case,
+            }))
+            .try_for_each(each)
     }
 }
 
 pub fn open(home: &Home, path: &Path) -> Result<Release> {
     let errata = Errata::load(home)?;
-    let (mut problems, mut tests) = (Vec::new(), Spooled { spool: Spool::default(), by_id: HashMap::new() });
+    let (mut problems, mut tests) = (
+        Vec::new(),
+        Spooled {
+            spool: Spool::default(),
+            by_id: HashMap::new(),
+        },
+    );
     let (mut questions, mut seen) = (Vec::new(), HashSet::new());
     for record in Records::open(path)? {
         let record = record?;
         if let Some(mut question) = super::questions::read(&record)? {
-            if let Some(checker) = errata.of(&question.about.problem).and_then(|erratum| erratum.checker.as_ref()) {
+            if let Some(checker) = errata
+                .of(&question.about.problem)
+                .and_then(|erratum| erratum.checker.as_ref())
+            {
                 question.set_checker(checker);
             }
             ensure!(
@@ -202,14 +266,28 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
         if let Some(erratum) = errata.of(&row.id) {
             erratum.correct(&mut content);
         }
-        if tests.by_id.insert(id_key(&row.id), tests.spool.push(hidden.as_bytes())?).is_some() {
+        if tests
+            .by_id
+            .insert(id_key(&row.id), tests.spool.push(hidden.as_bytes())?)
+            .is_some()
+        {
             bail!("{}: {} stands on an earlier line too", record.place, row.id);
         }
         let examples_only = matches!(hidden.trim(), "" | "[]");
         // Counting the hidden tests would mean decoding them all.
         let origins = [(Origin::Example, content.examples.len())].into();
         let digest = digest(content.examples.iter().map(Case::digest).chain([hidden]));
-        let Imported { id, platform, contest, date, link, difficulty, provisional, evidence, .. } = row;
+        let Imported {
+            id,
+            platform,
+            contest,
+            date,
+            link,
+            difficulty,
+            provisional,
+            evidence,
+            ..
+        } = row;
         let tests = TestSummary { digest, origins };
         problems.push(Problem {
             id,
@@ -227,10 +305,18 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
             erratum: None,
         });
     }
-    ensure!(problems.len() + questions.len() > 0, "{} holds no problems", path.display());
+    ensure!(
+        problems.len() + questions.len() > 0,
+        "{} holds no problems",
+        path.display()
+    );
     problems.sort_by(|a, b| a.id.cmp(&b.id));
     Ok(Release {
-        name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        name: path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
         digest: super::manifest::content_digest(&problems, &questions),
         problems,
         questions,
@@ -259,7 +345,10 @@ mod tests {
             (b"\x80\x04\x95\x20\0\0\0\0\0\0\0\x8c\x1c", b"\x94."),
             (b"\x80\x04X\x1c\0\0\0", b"\x95\x02\0\0\0\0\0\0\0\x94."),
         ] {
-            assert_eq!(decode_tests(&wrapped(&[start, json, end].concat())).unwrap()[0].output, "2");
+            assert_eq!(
+                decode_tests(&wrapped(&[start, json, end].concat())).unwrap()[0].output,
+                "2"
+            );
         }
     }
 
@@ -271,7 +360,8 @@ mod tests {
             b"\x80\x04\x8c\x02[]\x85R.",
         ] {
             assert!(
-                format!("{:#}", decode_tests(&wrapped(pickle)).unwrap_err()).contains("not the pickle of one string")
+                format!("{:#}", decode_tests(&wrapped(pickle)).unwrap_err())
+                    .contains("not the pickle of one string")
             );
         }
     }

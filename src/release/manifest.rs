@@ -49,13 +49,20 @@ pub struct Counts {
 impl Manifest {
     /// With no files yet.
     pub fn of(problems: &[Problem], questions: &[Question], left_out: usize) -> Self {
-        let mut counts = Counts { problems: problems.len(), left_out, ..Counts::default() };
+        let mut counts = Counts {
+            problems: problems.len(),
+            left_out,
+            ..Counts::default()
+        };
         for problem in problems {
             counts.examples_only += usize::from(problem.examples_only);
             counts.tests += problem.tests.count();
             *counts.platforms.entry(problem.platform).or_default() += 1;
         }
-        counts.execution = questions.iter().filter(|question| question.scenario() == Scenario::Execution).count();
+        counts.execution = questions
+            .iter()
+            .filter(|question| question.scenario() == Scenario::Execution)
+            .count();
         counts.output_prediction = questions.len() - counts.execution;
         let days = || days(problems, questions);
         Self {
@@ -70,10 +77,18 @@ impl Manifest {
 }
 
 pub fn content_digest(problems: &[Problem], questions: &[Question]) -> String {
-    digest(problems.iter().map(to_json).chain(questions.iter().map(to_json)))
+    digest(
+        problems
+            .iter()
+            .map(to_json)
+            .chain(questions.iter().map(to_json)),
+    )
 }
 
-pub fn days<'a>(problems: &'a [Problem], questions: &'a [Question]) -> impl Iterator<Item = NaiveDate> + 'a {
+pub fn days<'a>(
+    problems: &'a [Problem],
+    questions: &'a [Question],
+) -> impl Iterator<Item = NaiveDate> + 'a {
     problems
         .iter()
         .map(|problem| problem.date)

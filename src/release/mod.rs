@@ -58,25 +58,47 @@ impl Release {
     /// `name` is `latest`, `v3`, `v2..v3`, a release folder or archive, or a LiveCodeBench file.
     pub fn open(home: &Home, name: &str) -> Result<Self> {
         if let Some(range) = regex!(r"^(v[0-9]+)\.\.(v[0-9]+|latest)$").captures(name) {
-            let (before, after) = (Folder::find(home, &range[1])?, Folder::find(home, &range[2])?);
+            let (before, after) = (
+                Folder::find(home, &range[1])?,
+                Folder::find(home, &range[2])?,
+            );
             if before.version() >= after.version() {
-                bail!(Usage(format!("{name} is empty: write the older release first")));
+                bail!(Usage(format!(
+                    "{name} is empty: write the older release first"
+                )));
             }
             let (before, mut after) = (Self::of_folder(before)?, Self::of_folder(after)?);
-            let known: HashSet<_> = before.problems.iter().map(|problem| id_key(&problem.id)).collect();
-            after.problems.retain(|problem| !known.contains(&id_key(&problem.id)));
-            let known: HashSet<_> =
-                before.questions.iter().map(|question| (question.scenario() as u8, &question.about.id)).collect();
-            after.questions.retain(|question| !known.contains(&(question.scenario() as u8, &question.about.id)));
+            let known: HashSet<_> = before
+                .problems
+                .iter()
+                .map(|problem| id_key(&problem.id))
+                .collect();
+            after
+                .problems
+                .retain(|problem| !known.contains(&id_key(&problem.id)));
+            let known: HashSet<_> = before
+                .questions
+                .iter()
+                .map(|question| (question.scenario() as u8, &question.about.id))
+                .collect();
+            after.questions.retain(|question| {
+                !known.contains(&(question.scenario() as u8, &question.about.id))
+            });
             let name = format!("{}..{}", before.name, after.name);
-            return Ok(Self { name, digest: digest([before.digest, after.digest.clone()]), ..after });
+            return Ok(Self {
+                name,
+                digest: digest([before.digest, after.digest.clone()]),
+                ..after
+            });
         }
         let path = Path::new(name);
         if Folder::is_version(name) || path.is_dir() || archive::is_one(path) {
             return Self::of_folder(Folder::find(home, name)?);
         }
         if !path.exists() {
-            bail!("there is no release {name}: name `latest`, a version such as `v1`, a folder or a file");
+            bail!(
+                "there is no release {name}: name `latest`, a version such as `v1`, a folder or a file"
+            );
         }
         livecodebench::open(home, path)
     }
@@ -93,9 +115,16 @@ impl Release {
 
     pub fn select(&self, selection: &Selection) -> Selected<'_> {
         let whole = selection.include_examples_only || matches!(self.tests, Tests::File(_));
-        let covered = self.problems.iter().filter(|problem| selection.covers(problem));
-        let (problems, examples_only) = covered.partition(|problem| whole || !problem.examples_only);
-        Selected { problems, examples_only }
+        let covered = self
+            .problems
+            .iter()
+            .filter(|problem| selection.covers(problem));
+        let (problems, examples_only) =
+            covered.partition(|problem| whole || !problem.examples_only);
+        Selected {
+            problems,
+            examples_only,
+        }
     }
 
     /// For a message about a selection that took nothing.
@@ -109,31 +138,55 @@ impl Release {
 
     /// Of every derived item, and then of every problem.
     pub fn abouts(&self) -> impl Iterator<Item = About> {
-        self.questions.iter().map(|question| question.about.clone()).chain(self.problems.iter().map(Problem::about))
+        self.questions
+            .iter()
+            .map(|question| question.about.clone())
+            .chain(self.problems.iter().map(Problem::about))
     }
 
     pub fn select_questions(&self, scenario: Scenario, selection: &Selection) -> Vec<&Question> {
-        let is_selected =
-            |Question { about, .. }: &Question| selection.has(about.platform, about.date, about.difficulty);
-        self.questions.iter().filter(|question| question.scenario() == scenario && is_selected(question)).collect()
+        let is_selected = |Question { about, .. }: &Question| {
+            selection.has(about.platform, about.date, about.difficulty)
+        };
+        self.questions
+            .iter()
+            .filter(|question| question.scenario() == scenario && is_selected(question))
+            .collect()
     }
 
     /// The items that a whole run of the scenario would answer.
     pub fn items(&self, scenario: Scenario, selection: &Selection) -> Vec<About> {
         match scenario.asks_for_programs() {
-            true => self.select(selection).problems.into_iter().map(Problem::about).collect(),
-            false => self.select_questions(scenario, selection).into_iter().map(|item| item.about.clone()).collect(),
+            true => self
+                .select(selection)
+                .problems
+                .into_iter()
+                .map(Problem::about)
+                .collect(),
+            false => self
+                .select_questions(scenario, selection)
+                .into_iter()
+                .map(|item| item.about.clone())
+                .collect(),
         }
     }
 
     /// Fails if the tests of one of these problems are damaged.
     pub fn check_tests<'a>(&self, problems: impl IntoIterator<Item = &'a Problem>) -> Result<()> {
-        let Tests::Folder(folder) = &self.tests else { return Ok(()) };
-        problems.into_iter().try_for_each(|problem| folder.check(&manifest::tests_file(problem)))
+        let Tests::Folder(folder) = &self.tests else {
+            return Ok(());
+        };
+        problems
+            .into_iter()
+            .try_for_each(|problem| folder.check(&manifest::tests_file(problem)))
     }
 
     /// Hands over the problem's tests one at a time, examples first.
-    pub fn read_tests(&self, problem: &Problem, each: &mut dyn FnMut(Test) -> Result<()>) -> Result<()> {
+    pub fn read_tests(
+        &self,
+        problem: &Problem,
+        each: &mut dyn FnMut(Test) -> Result<()>,
+    ) -> Result<()> {
         match &self.tests {
             Tests::Folder(folder) => folder.read_tests(problem, each),
             Tests::File(file) => file.read_tests(problem, each),
@@ -142,6 +195,8 @@ impl Release {
     }
 
     pub fn task<'a>(&'a self, problem: &'a Problem) -> Task<'a> {
-        Task::new(&problem.content, &problem.tests.digest, |each| self.read_tests(problem, each))
+        Task::new(&problem.content, &problem.tests.digest, |each| {
+            self.read_tests(problem, each)
+        })
     }
 }

@@ -35,24 +35,33 @@ pub fn write(
         card.display()
     );
     let mut rows = rows.zip(items).map(|(row, item)| {
-        let Value::Object(mut row) = row? else { anyhow::bail!("a row is not an object") };
-        row.extend([("link".to_owned(), json!(item.link)), ("platform".to_owned(), json!(item.platform))]);
+        let Value::Object(mut row) = row? else {
+            anyhow::bail!("a row is not an object")
+        };
+        row.extend([
+            ("link".to_owned(), json!(item.link)),
+            ("platform".to_owned(), json!(item.platform)),
+        ]);
         Ok(row)
     });
     let first = rows.next().context("there are no rows")??;
-    let columns: Vec<_> = first.iter().map(|(name, value)| (name.clone(), value.is_number())).collect();
-    let fields: String =
-        columns
-            .iter()
-            .map(|(name, is_number)| {
-                if *is_number {
-                    format!("required int64 {name}; ")
-                } else {
-                    format!("required binary {name} (STRING); ")
-                }
-            })
-            .collect();
-    let schema = Arc::new(parquet::schema::parser::parse_message_type(&format!("message row {{ {fields} }}"))?);
+    let columns: Vec<_> = first
+        .iter()
+        .map(|(name, value)| (name.clone(), value.is_number()))
+        .collect();
+    let fields: String = columns
+        .iter()
+        .map(|(name, is_number)| {
+            if *is_number {
+                format!("required int64 {name}; ")
+            } else {
+                format!("required binary {name} (STRING); ")
+            }
+        })
+        .collect();
+    let schema = Arc::new(parquet::schema::parser::parse_message_type(&format!(
+        "message row {{ {fields} }}"
+    ))?);
     let properties = WriterProperties::builder()
         .set_compression(Compression::ZSTD(Default::default()))
         .set_dictionary_enabled(false)
@@ -62,7 +71,11 @@ pub fn write(
         let (mut group, mut bytes) = (Vec::new(), 0);
         for row in std::iter::once(Ok(first)).chain(rows) {
             let row = row?;
-            bytes += row.values().filter_map(Value::as_str).map(str::len).sum::<usize>();
+            bytes += row
+                .values()
+                .filter_map(Value::as_str)
+                .map(str::len)
+                .sum::<usize>();
             group.push(row);
             if bytes >= GROUP_BYTES {
                 write_group(&mut writer, &columns, std::mem::take(&mut group))?;
@@ -77,7 +90,11 @@ pub fn write(
 
     let days = || items.iter().map(|item| item.date.date_naive());
     let (first, last) = days().min().zip(days().max()).unwrap_or_default();
-    let names = columns.iter().map(|(name, _)| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+    let names = columns
+        .iter()
+        .map(|(name, _)| format!("`{name}`"))
+        .collect::<Vec<_>>()
+        .join(", ");
     let text = format!(
         include_str!("card.md"),
         data = DATA,
@@ -101,16 +118,23 @@ fn write_group(
     let mut group = writer.next_row_group()?;
     for (name, is_number) in columns {
         let mut column = group.next_column()?.context("the schema lacks a column")?;
-        let values = rows.iter_mut().map(|row| row.remove(name).unwrap_or_default());
+        let values = rows
+            .iter_mut()
+            .map(|row| row.remove(name).unwrap_or_default());
         if *is_number {
             column.typed::<Int64Type>().write_batch(
-                &values.map(|value| value.as_i64().unwrap_or(0)).collect::<Vec<_>>(),
+                &values
+                    .map(|value| value.as_i64().unwrap_or(0))
+                    .collect::<Vec<_>>(),
                 None,
                 None,
             )?;
         } else {
-            let texts = values.map(|value| ByteArray::from(super::livecodebench::text_of(value).into_bytes()));
-            column.typed::<ByteArrayType>().write_batch(&texts.collect::<Vec<_>>(), None, None)?;
+            let texts = values
+                .map(|value| ByteArray::from(super::livecodebench::text_of(value).into_bytes()));
+            column
+                .typed::<ByteArrayType>()
+                .write_batch(&texts.collect::<Vec<_>>(), None, None)?;
         }
         column.close()?;
     }

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::livecodebench::{decode_tests, link, text_of};
 use crate::input::{self, Id, Record};
-use crate::problem::{About, Ask, Author, Content, Execution, Function, Platform, Prediction, Question};
+use crate::problem::{
+    About, Ask, Author, Content, Execution, Function, Platform, Prediction, Question,
+};
 use crate::statement::{read_prose, without_examples};
 use crate::util::{from_word, to_json};
 
@@ -50,9 +52,18 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
         return Ok(None);
     }
     let (shared, place) = (record.parse::<Shared>()?, || record.place.clone());
-    let (problem, function_name) = (shared.question_id.0, shared.function_name.filter(|name| !name.is_empty()));
+    let (problem, function_name) = (
+        shared.question_id.0,
+        shared.function_name.filter(|name| !name.is_empty()),
+    );
     let (id, ask) = if marks.code.is_some() {
-        let ExecutionRow { id, code, input, output, numsteps } = record.parse()?;
+        let ExecutionRow {
+            id,
+            code,
+            input,
+            output,
+            numsteps,
+        } = record.parse()?;
         let function_name = function_name.unwrap_or_default();
         (
             id.0,
@@ -67,14 +78,24 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
         )
     } else {
         let item = prediction(record.parse()?, function_name).with_context(place)?;
-        (Prediction::id(&problem, item.test_id), Ask::OutputPrediction(item))
+        (
+            Prediction::id(&problem, item.test_id),
+            Ask::OutputPrediction(item),
+        )
     };
     let platform = Platform::of_id(&problem);
-    let (title, contest) = (shared.question_title.unwrap_or_default(), shared.contest_id.0);
+    let (title, contest) = (
+        shared.question_title.unwrap_or_default(),
+        shared.contest_id.0,
+    );
     let about = About {
         link: link(platform, &problem, &contest, &title),
-        date: input::parse_date(&text_of(shared.contest_date)).context("contest_date").with_context(place)?,
-        difficulty: from_word(&shared.difficulty).context("difficulty").with_context(place)?,
+        date: input::parse_date(&text_of(shared.contest_date))
+            .context("contest_date")
+            .with_context(place)?,
+        difficulty: from_word(&shared.difficulty)
+            .context("difficulty")
+            .with_context(place)?,
         model_tests: false,
         id,
         problem,
@@ -86,14 +107,27 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
 }
 
 fn prediction(row: PredictionRow, function_name: Option<String>) -> Result<Prediction> {
-    let (examples, starter_code) =
-        (decode_tests(&text_of(row.test)).context("test")?, row.starter_code.unwrap_or_default());
+    let (examples, starter_code) = (
+        decode_tests(&text_of(row.test)).context("test")?,
+        row.starter_code.unwrap_or_default(),
+    );
     ensure!(examples.len() == 1, "test must be a list of one test");
-    let function = function_name.as_ref().map(|name| Function::from_starter(name, &starter_code).unwrap_or_default());
-    let mut content =
-        Content { statement: without_examples(&row.question_content), function, examples, ..Content::default() };
+    let function = function_name
+        .as_ref()
+        .map(|name| Function::from_starter(name, &starter_code).unwrap_or_default());
+    let mut content = Content {
+        statement: without_examples(&row.question_content),
+        function,
+        examples,
+        ..Content::default()
+    };
     read_prose(&mut content);
-    let (Content { statement, checker, .. }, test) = (content.clone(), content.examples.remove(0));
+    let (
+        Content {
+            statement, checker, ..
+        },
+        test,
+    ) = (content.clone(), content.examples.remove(0));
     Ok(Prediction {
         statement,
         starter_code,
@@ -107,9 +141,12 @@ fn prediction(row: PredictionRow, function_name: Option<String>) -> Result<Predi
 
 /// Whether reading its row back would give it another checker, as when an erratum chose this one.
 pub fn loses_checker(question: &Question) -> bool {
-    let Ask::OutputPrediction(item) = &question.ask else { return false };
-    let back =
-        serde_json::from_value(row(question)).ok().and_then(|row| prediction(row, item.function_name.clone()).ok());
+    let Ask::OutputPrediction(item) = &question.ask else {
+        return false;
+    };
+    let back = serde_json::from_value(row(question))
+        .ok()
+        .and_then(|row| prediction(row, item.function_name.clone()).ok());
     back.is_none_or(|back| back.checker != item.checker)
 }
 
@@ -121,7 +158,11 @@ pub fn row(Question { about, ask }: &Question) -> Value {
             "input": item.input, "output": item.output, "numsteps": item.numsteps,
         }),
         Ask::OutputPrediction(item) => {
-            let testtype = if item.function_name.is_some() { "functional" } else { "stdin" };
+            let testtype = if item.function_name.is_some() {
+                "functional"
+            } else {
+                "stdin"
+            };
             json!({
                 "question_title": about.title, "question_content": item.statement, "starter_code": item.starter_code,
                 "function_name": item.function_name.as_deref().unwrap_or_default(), "test_id": item.test_id,

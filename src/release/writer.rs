@@ -22,32 +22,54 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn new(folder: &'a Path) -> Result<Self> {
         fs::create_dir_all(folder.join("tests"))?;
-        Ok(Self { folder, files: BTreeMap::new() })
+        Ok(Self {
+            folder,
+            files: BTreeMap::new(),
+        })
     }
 
     /// Makes a compressed file of what `fill` writes.
-    pub fn file(&mut self, name: &str, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    pub fn file(
+        &mut self,
+        name: &str,
+        fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
         let path = self.folder.join(name);
         let mut encoder = zstd::Encoder::new(File::create(&path)?, 3)?;
         encoder.include_checksum(true)?;
         let mut out = BufWriter::new(encoder);
         fill(&mut out)?;
-        out.into_inner().map_err(std::io::IntoInnerError::into_error)?.finish()?;
+        out.into_inner()
+            .map_err(std::io::IntoInnerError::into_error)?
+            .finish()?;
         self.files.insert(name.to_owned(), files::sha256(&path)?);
         Ok(())
     }
 
     fn rows(&mut self, name: &str, rows: &[impl Serialize]) -> Result<()> {
-        self.file(name, |out| rows.iter().try_for_each(|row| files::json_line(out, row)))
+        self.file(name, |out| {
+            rows.iter().try_for_each(|row| files::json_line(out, row))
+        })
     }
 
     /// Comes after the tests. Gives the names of all files, the manifest first.
-    pub fn finish(mut self, problems: &[Problem], questions: &[Question], left_out: &[LeftOut]) -> Result<Vec<String>> {
+    pub fn finish(
+        mut self,
+        problems: &[Problem],
+        questions: &[Question],
+        left_out: &[LeftOut],
+    ) -> Result<Vec<String>> {
         self.rows(PROBLEMS, problems)?;
         self.rows(QUESTIONS, questions)?;
         self.rows(LEFT_OUT, left_out)?;
-        let manifest = Manifest { files: self.files, ..Manifest::of(problems, questions, left_out.len()) };
+        let manifest = Manifest {
+            files: self.files,
+            ..Manifest::of(problems, questions, left_out.len())
+        };
         files::write_json(&self.folder.join(MANIFEST), &manifest)?;
-        Ok([MANIFEST.to_owned()].into_iter().chain(manifest.files.into_keys()).collect())
+        Ok([MANIFEST.to_owned()]
+            .into_iter()
+            .chain(manifest.files.into_keys())
+            .collect())
     }
 }

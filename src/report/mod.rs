@@ -32,7 +32,12 @@ fn key(row: &Row) -> Key {
     (row.day, id_key(&row.id), row.platform, row.difficulty)
 }
 
-pub fn page(entries: &[Entry], selection: &Selection, release: Option<&Release>, details: bool) -> Result<String> {
+pub fn page(
+    entries: &[Entry],
+    selection: &Selection,
+    release: Option<&Release>,
+    details: bool,
+) -> Result<String> {
     let findings = contamination::test(entries, selection, Threshold::default(), None)?;
     let fields = entries
         .chunk_by(|a, b| a.field() == b.field())
@@ -40,13 +45,17 @@ pub fn page(entries: &[Entry], selection: &Selection, release: Option<&Release>,
     // With no `<` in it, no name or program can end the script element.
     let data = to_json(&fields.collect::<Vec<_>>()).replace('<', "\\u003c");
     // A page that is opened from disk cannot load modules, so they become one.
-    let script = regex!(r"(?m)^import .*\n|^export ").replace_all(&SCRIPTS.concat(), "").into_owned();
+    let script = regex!(r"(?m)^import .*\n|^export ")
+        .replace_all(&SCRIPTS.concat(), "")
+        .into_owned();
     let parts = |slot: &regex::Captures| match &slot[1] {
         "style" => include_str!("style.css"),
         "data" => &data,
         _ => &script,
     };
-    Ok(regex!(r"/\* (style|data|script) \*/").replace_all(include_str!("page.html"), parts).into_owned())
+    Ok(regex!(r"/\* (style|data|script) \*/")
+        .replace_all(include_str!("page.html"), parts)
+        .into_owned())
 }
 
 fn field(
@@ -57,29 +66,58 @@ fn field(
     details: bool,
 ) -> Option<Value> {
     let mut items: BTreeMap<Key, (&str, String, &str)> = BTreeMap::new();
-    for row in entries.iter().flat_map(|entry| &entry.rows).filter(|row| row.is_in(selection)) {
-        let item = items.entry(key(row)).or_insert((&row.id, row.problem.clone(), ""));
+    for row in entries
+        .iter()
+        .flat_map(|entry| &entry.rows)
+        .filter(|row| row.is_in(selection))
+    {
+        let item = items
+            .entry(key(row))
+            .or_insert((&row.id, row.problem.clone(), ""));
         item.2 = item.2.max(&row.title);
     }
     let (scenario, cot) = entries.first().filter(|_| !items.is_empty())?.field();
     // What nobody answered still counts against coverage.
-    let released = release.map(|release| release.items(scenario, selection)).unwrap_or_default();
+    let released = release
+        .map(|release| release.items(scenario, selection))
+        .unwrap_or_default();
     for item in &released {
-        let key = (item.date.date_naive(), id_key(&item.id), item.platform, Some(item.difficulty));
-        items.entry(key).or_insert((&item.id, id_key(&item.problem), &item.title));
+        let key = (
+            item.date.date_naive(),
+            id_key(&item.id),
+            item.platform,
+            Some(item.difficulty),
+        );
+        items
+            .entry(key)
+            .or_insert((&item.id, id_key(&item.problem), &item.title));
     }
     let entry = |entry: &Entry| {
-        let own: BTreeMap<_, _> =
-            entry.rows.iter().filter(|row| row.is_in(selection)).map(|row| (key(row), row)).collect();
+        let own: BTreeMap<_, _> = entry
+            .rows
+            .iter()
+            .filter(|row| row.is_in(selection))
+            .map(|row| (key(row), row))
+            .collect();
         let each = |value: &dyn Fn(&Row) -> Value| {
-            items.keys().map(|key| own.get(key).map(|row| value(row))).collect::<Vec<_>>()
+            items
+                .keys()
+                .map(|key| own.get(key).map(|row| value(row)))
+                .collect::<Vec<_>>()
         };
         let any = |has: fn(&Row) -> bool| own.values().any(|row| has(row));
         let is_own = |finding: &&Finding| {
-            (&finding.model, &finding.source, finding.scenario, finding.cot)
-                == (&entry.model, &entry.source, scenario, cot)
+            (
+                &finding.model,
+                &finding.source,
+                finding.scenario,
+                finding.cot,
+            ) == (&entry.model, &entry.source, scenario, cot)
         };
-        let flags = findings.iter().filter(|finding| finding.flagged).filter(is_own);
+        let flags = findings
+            .iter()
+            .filter(|finding| finding.flagged)
+            .filter(is_own);
         json!({
             "model": entry.model, "origin": entry.origin, "footing": entry.footing(), "source": entry.source, "cutoff": entry.cutoff, "released": entry.released,
             "flags": flags.map(|flag| json!({ "platform": flag.platform, "day": flag.change_at, "drop": flag.drop })).collect::<Vec<_>>(),
@@ -89,7 +127,10 @@ fn field(
             "details": (details && any(|row| !row.samples.is_empty())).then(|| each(&samples)),
         })
     };
-    let item = |((day, _, platform, difficulty), (id, problem, title)): (&Key, &(&str, String, &str))| json!({ "id": id, "problem": problem, "title": title, "platform": platform, "difficulty": difficulty, "day": day });
+    let item = |((day, _, platform, difficulty), (id, problem, title)): (
+        &Key,
+        &(&str, String, &str),
+    )| json!({ "id": id, "problem": problem, "title": title, "platform": platform, "difficulty": difficulty, "day": day });
     Some(
         json!({ "scenario": scenario, "cot": cot, "items": items.iter().map(item).collect::<Vec<_>>(), "entries": entries.iter().map(entry).collect::<Vec<_>>() }),
     )
@@ -116,7 +157,14 @@ fn letters(row: &Row) -> String {
         Verdict::Fault => 'F',
     };
     match &row.samples[..] {
-        [] => row.passes.iter().map(|passed| if *passed { 'A' } else { 'X' }).collect(),
-        samples => samples.iter().map(|(outcome, _)| letter(outcome.verdict)).collect(),
+        [] => row
+            .passes
+            .iter()
+            .map(|passed| if *passed { 'A' } else { 'X' })
+            .collect(),
+        samples => samples
+            .iter()
+            .map(|(outcome, _)| letter(outcome.verdict))
+            .collect(),
     }
 }

@@ -31,11 +31,18 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge) -> Result<Summary> {
     }
 
     let (ready, batches) = mpsc::channel();
-    let mut complete: Vec<_> = (0..posed.len()).filter_map(|place| if_complete(&posed, place)).collect();
+    let mut complete: Vec<_> = (0..posed.len())
+        .filter_map(|place| if_complete(&posed, place))
+        .collect();
     // Hard problems time out most, and a time-out that starts last would keep one core busy alone.
     complete.sort_by_key(|(place, ..)| std::cmp::Reverse(posed[*place].about.difficulty));
-    complete.into_iter().for_each(|batch| drop(ready.send(batch)));
-    let progress = Progress::new("grading", Some(posed.iter().map(|posed| posed.samples.len()).sum()));
+    complete
+        .into_iter()
+        .for_each(|batch| drop(ready.send(batch)));
+    let progress = Progress::new(
+        "grading",
+        Some(posed.iter().map(|posed| posed.samples.len()).sum()),
+    );
     let mut outcomes = std::thread::scope(|scope| {
         let asking = scope.spawn(|| match (evaluation.source, ready) {
             (Source::Model(client, _), ready) => ask(evaluation, client, &mut posed, &ready),
@@ -47,15 +54,32 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge) -> Result<Summary> {
     })?;
 
     let (mut items, mut results) = (Vec::new(), Vec::new());
-    for (place, Posed { item, about, samples }) in posed.into_iter().enumerate() {
+    for (
+        place,
+        Posed {
+            item,
+            about,
+            samples,
+        },
+    ) in posed.into_iter().enumerate()
+    {
         for (sample, held) in samples.into_iter().enumerate() {
             let (given, outcome) = match (held, outcomes.remove(&(place, sample))) {
                 (Sample::Given(given), Some(outcome)) => (given, item.outcome(&outcome)),
-                (Sample::Fault(cause), _) => (Given::default(), Outcome::of(Verdict::Fault, Some(cause))),
+                (Sample::Fault(cause), _) => {
+                    (Given::default(), Outcome::of(Verdict::Fault, Some(cause)))
+                }
                 _ => anyhow::bail!("sample {sample} of {} was never graded", about.id),
             };
-            let kept = given.kept.or_else(|| evaluation.was_kept(&about.id, sample, &given, &outcome));
-            results.push(Graded { id: about.id.clone(), sample, outcome, given: Given { kept, ..given } });
+            let kept = given
+                .kept
+                .or_else(|| evaluation.was_kept(&about.id, sample, &given, &outcome));
+            results.push(Graded {
+                id: about.id.clone(),
+                sample,
+                outcome,
+                given: Given { kept, ..given },
+            });
         }
         items.push(about);
     }
@@ -70,7 +94,10 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge) -> Result<Summary> {
         limits: judge.settings.limits,
         sandbox: judge.sandbox.isolation,
     };
-    let adjustments: BTreeSet<_> = results.iter().flat_map(|result| result.given.adjustments.clone()).collect();
+    let adjustments: BTreeSet<_> = results
+        .iter()
+        .flat_map(|result| result.given.adjustments.clone())
+        .collect();
     let summary = Summary {
         identity: evaluation.identity.clone(),
         conditions,
@@ -78,7 +105,11 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge) -> Result<Summary> {
         not_graded,
         adjustments: adjustments.into_iter().collect(),
     };
-    let run = Run { summary, items, results };
+    let run = Run {
+        summary,
+        items,
+        results,
+    };
     folder.finish(&run)?;
     Ok(run.summary)
 }
@@ -88,8 +119,15 @@ pub fn preview(evaluation: &Evaluation, judge: &Judge) -> Result<(usize, Option<
     let mut posed = checked_items(evaluation)?.0;
     Folder::check(&evaluation.out, &evaluation.identity)?;
     fill(evaluation, judge, &mut posed)?;
-    let Source::Model(client, _) = evaluation.source else { return Ok((0, None)) };
-    Ok((wanted(&posed).count(), wanted(&posed).next().map(|(_, prompt)| client.preview(prompt))))
+    let Source::Model(client, _) = evaluation.source else {
+        return Ok((0, None));
+    };
+    Ok((
+        wanted(&posed).count(),
+        wanted(&posed)
+            .next()
+            .map(|(_, prompt)| client.preview(prompt)),
+    ))
 }
 
 /// A run's results are those of its last command.
@@ -99,7 +137,10 @@ fn warn_of_dropped(evaluation: &Evaluation, posed: &[Posed]) {
     }
     let taken: HashSet<_> = posed.iter().map(|posed| &posed.about.id).collect();
     let earlier = Run::items_at(&evaluation.out).unwrap_or_default();
-    let dropped = earlier.iter().filter(|item| !taken.contains(&item.id)).count();
+    let dropped = earlier
+        .iter()
+        .filter(|item| !taken.contains(&item.id))
+        .count();
     if dropped > 0 {
         warn(format_args!(
             "the results in {} lose {} that this command does not take; replies are kept, so the wider command restores them",
@@ -119,39 +160,76 @@ fn checked_items<'a>(evaluation: &Evaluation<'a>) -> Result<(Vec<Posed<'a>>, Not
             untested.about.id
         );
     }
-    evaluation.release.check_tests(
-        posed.iter().filter_map(|posed| if let Item::Problem(problem) = posed.item { Some(problem) } else { None }),
-    )?;
+    evaluation
+        .release
+        .check_tests(posed.iter().filter_map(|posed| {
+            if let Item::Problem(problem) = posed.item {
+                Some(problem)
+            } else {
+                None
+            }
+        }))?;
     Ok((posed, not_graded))
 }
 
 /// Repair first grades the earlier programs again, so that it goes by this release's tests.
 fn fill<'a>(evaluation: &Evaluation<'a>, judge: &Judge, posed: &mut [Posed<'a>]) -> Result<()> {
     let earlier = posed.iter().enumerate().filter_map(|(place, posed)| {
-        Some((place, posed.item, evaluation.earlier_programs(posed)?.into_iter().enumerate().collect()))
+        Some((
+            place,
+            posed.item,
+            evaluation
+                .earlier_programs(posed)?
+                .into_iter()
+                .enumerate()
+                .collect(),
+        ))
     });
     let before = match evaluation.earlier {
-        Some(_) => grade(evaluation, judge, earlier, &Progress::new("regrading", None))?,
+        Some(_) => grade(
+            evaluation,
+            judge,
+            earlier,
+            &Progress::new("regrading", None),
+        )?,
         None => Outcomes::new(),
     };
     evaluation.fill(posed, &before)
 }
 
-fn wanted<'p>(posed: &'p [Posed]) -> impl Iterator<Item = ((usize, usize), &'p std::sync::Arc<str>)> {
-    let samples = posed
-        .iter()
-        .enumerate()
-        .flat_map(|(place, posed)| posed.samples.iter().enumerate().map(move |(sample, held)| ((place, sample), held)));
-    samples.filter_map(|(tag, held)| if let Sample::Wanted { prompt, .. } = held { Some((tag, prompt)) } else { None })
+fn wanted<'p>(
+    posed: &'p [Posed],
+) -> impl Iterator<Item = ((usize, usize), &'p std::sync::Arc<str>)> {
+    let samples = posed.iter().enumerate().flat_map(|(place, posed)| {
+        posed
+            .samples
+            .iter()
+            .enumerate()
+            .map(move |(sample, held)| ((place, sample), held))
+    });
+    samples.filter_map(|(tag, held)| {
+        if let Sample::Wanted { prompt, .. } = held {
+            Some((tag, prompt))
+        } else {
+            None
+        }
+    })
 }
 
 /// An item goes to the judge with all of its samples, so that its tests are read once.
 fn if_complete<'a>(posed: &[Posed<'a>], place: usize) -> Option<Ready<'a>> {
     let Posed { item, samples, .. } = &posed[place];
     let given = samples.iter().enumerate().filter_map(|(sample, held)| {
-        if let Sample::Given(given) = held { Some((sample, given.answer.clone())) } else { None }
+        if let Sample::Given(given) = held {
+            Some((sample, given.answer.clone()))
+        } else {
+            None
+        }
     });
-    wanted(&posed[place..=place]).next().is_none().then(|| (place, *item, given.collect()))
+    wanted(&posed[place..=place])
+        .next()
+        .is_none()
+        .then(|| (place, *item, given.collect()))
 }
 
 fn ask<'a>(
@@ -160,8 +238,14 @@ fn ask<'a>(
     posed: &mut [Posed<'a>],
     ready: &mpsc::Sender<Ready<'a>>,
 ) -> Result<()> {
-    let prompts: Vec<_> = wanted(posed).map(|(tag, prompt)| (tag, prompt.clone())).collect();
-    note(format_args!("{}: {} to make", evaluation.identity.model, counted(prompts.len(), "request")));
+    let prompts: Vec<_> = wanted(posed)
+        .map(|(tag, prompt)| (tag, prompt.clone()))
+        .collect();
+    note(format_args!(
+        "{}: {} to make",
+        evaluation.identity.model,
+        counted(prompts.len(), "request")
+    ));
     if posed
         .iter()
         .flat_map(|posed| &posed.samples)
@@ -169,21 +253,41 @@ fn ask<'a>(
     {
         client.trust();
     }
-    let (mut log, progress) = (Log::open(&evaluation.out)?, Progress::new("asking", Some(prompts.len())));
-    client.ask_all(prompts.into_iter().map(|(tag, prompt)| (tag, prompt.to_string())), |(place, sample), reply| {
-        let Posed { item, about, samples } = &mut posed[place];
-        samples[sample] = match (reply, &samples[sample]) {
-            (Ok(reply), Sample::Wanted { asked, .. }) => {
-                let kept = Kept { id: about.id.clone(), sample, asked: asked.clone(), reply };
-                log.add(&kept)?;
-                Sample::Given(evaluation.given(*item, &kept))
-            }
-            (reply, _) => Sample::Fault(reply.err().unwrap_or_default()),
-        };
-        progress.advance(1);
-        if_complete(posed, place)
-            .map_or(Ok(()), |batch| ready.send(batch).map_err(|_| anyhow!("the judge has stopped")))
-    })
+    let (mut log, progress) = (
+        Log::open(&evaluation.out)?,
+        Progress::new("asking", Some(prompts.len())),
+    );
+    client.ask_all(
+        prompts
+            .into_iter()
+            .map(|(tag, prompt)| (tag, prompt.to_string())),
+        |(place, sample), reply| {
+            let Posed {
+                item,
+                about,
+                samples,
+            } = &mut posed[place];
+            samples[sample] = match (reply, &samples[sample]) {
+                (Ok(reply), Sample::Wanted { asked, .. }) => {
+                    let kept = Kept {
+                        id: about.id.clone(),
+                        sample,
+                        asked: asked.clone(),
+                        reply,
+                    };
+                    log.add(&kept)?;
+                    Sample::Given(evaluation.given(*item, &kept))
+                }
+                (reply, _) => Sample::Fault(reply.err().unwrap_or_default()),
+            };
+            progress.advance(1);
+            if_complete(posed, place).map_or(Ok(()), |batch| {
+                ready
+                    .send(batch)
+                    .map_err(|_| anyhow!("the judge has stopped"))
+            })
+        },
+    )
 }
 
 fn grade<'a>(
@@ -192,10 +296,21 @@ fn grade<'a>(
     ready: impl Iterator<Item = Ready<'a>> + Send,
     progress: &Progress,
 ) -> Result<Outcomes> {
-    let (release, language, outcomes) = (evaluation.release, evaluation.identity.language, Mutex::new(Outcomes::new()));
+    let (release, language, outcomes) = (
+        evaluation.release,
+        evaluation.identity.language,
+        Mutex::new(Outcomes::new()),
+    );
     let batches = ready.map(|(place, item, answers)| {
-        let programs = answers.into_iter().map(|(sample, answer)| ((place, sample), item.program(&answer))).collect();
-        Ok(Batch { task: item.task(release), language, programs })
+        let programs = answers
+            .into_iter()
+            .map(|(sample, answer)| ((place, sample), item.program(&answer)))
+            .collect();
+        Ok(Batch {
+            task: item.task(release),
+            language,
+            programs,
+        })
     });
     judge.grade(batches, |tag, outcome| {
         lock(&outcomes).insert(tag, outcome.clone());

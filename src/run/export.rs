@@ -25,26 +25,55 @@ pub fn export(path: &Path, run: &Run, release: &Release, out: &Path) -> Result<u
         conditions.release
     );
     let mut asked: HashMap<_, _> = if identity.scenario.asks_for_programs() {
-        release.problems.iter().map(|problem| (&problem.id, problem_row(problem))).collect()
+        release
+            .problems
+            .iter()
+            .map(|problem| (&problem.id, problem_row(problem)))
+            .collect()
     } else {
         let questions = release.select_questions(identity.scenario, &Selection::default());
-        questions.into_iter().map(|question| (&question.about.id, question_row(question))).collect()
+        questions
+            .into_iter()
+            .map(|question| (&question.about.id, question_row(question)))
+            .collect()
     };
     let raw = replies::read(path, |kept| Some(kept.reply.text.clone()))?;
-    let reply = |sample: &Graded| raw.get(&(sample.id.clone(), sample.sample, sample.given.asked.clone()?));
+    let reply = |sample: &Graded| {
+        raw.get(&(
+            sample.id.clone(),
+            sample.sample,
+            sample.given.asked.clone()?,
+        ))
+    };
     let mut rows = Vec::new();
     for (item, samples) in run.by_item() {
         // The format has only right and wrong, and a fault is neither.
-        let samples: Vec<_> = samples.iter().filter(|sample| sample.passed().is_some()).collect();
+        let samples: Vec<_> = samples
+            .iter()
+            .filter(|sample| sample.passed().is_some())
+            .collect();
         if samples.is_empty() {
             continue;
         }
-        let list = |value: &dyn Fn(&Graded) -> Value| samples.iter().map(|sample| value(sample)).collect::<Value>();
-        let passing = samples.iter().filter(|sample| sample.passed() == Some(true)).count();
-        let mut row = asked.remove(&item.id).with_context(|| format!("{} lacks {}", release.name, item.id))?;
+        let list = |value: &dyn Fn(&Graded) -> Value| {
+            samples
+                .iter()
+                .map(|sample| value(sample))
+                .collect::<Value>()
+        };
+        let passing = samples
+            .iter()
+            .filter(|sample| sample.passed() == Some(true))
+            .count();
+        let mut row = asked
+            .remove(&item.id)
+            .with_context(|| format!("{} lacks {}", release.name, item.id))?;
         row["output_list"] = list(&|sample| json!(reply(sample).unwrap_or(&sample.given.answer)));
-        row[if identity.scenario.asks_for_programs() { "code_list" } else { "pred_list" }] =
-            list(&|sample| json!(sample.given.answer));
+        row[if identity.scenario.asks_for_programs() {
+            "code_list"
+        } else {
+            "pred_list"
+        }] = list(&|sample| json!(sample.given.answer));
         row["graded_list"] = list(&|sample| json!(sample.passed()));
         row["pass@1"] = json!(passing as f64 / samples.len() as f64);
         row["metadata"] = list(&|sample| json!(to_json(&sample.outcome)));
@@ -54,7 +83,11 @@ pub fn export(path: &Path, run: &Run, release: &Release, out: &Path) -> Result<u
         });
         rows.push(row);
     }
-    let faults = run.results.iter().filter(|sample| sample.passed().is_none()).count();
+    let faults = run
+        .results
+        .iter()
+        .filter(|sample| sample.passed().is_none())
+        .count();
     if faults > 0 {
         warn(format_args!("{} left out", counted(faults, "fault")));
     }

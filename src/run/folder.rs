@@ -38,19 +38,30 @@ impl Run {
 
     /// The summary alone. The results hold every program, and are slow to read.
     pub fn summary_at(path: &Path) -> Result<Summary> {
-        ensure!(Self::is_at(path), "{} is not a run: it has no {IDENTITY}", path.display());
-        ensure!(Self::is_finished(path), "the run {} is not finished: run its `eval` command again", path.display());
+        ensure!(
+            Self::is_at(path),
+            "{} is not a run: it has no {IDENTITY}",
+            path.display()
+        );
+        ensure!(
+            Self::is_finished(path),
+            "the run {} is not finished: run its `eval` command again",
+            path.display()
+        );
         input::read_versioned(&path.join(SUMMARY), FORMAT)
     }
 
     pub fn items_at(path: &Path) -> Result<Vec<About>> {
-        Records::open(&path.join(ITEMS))?.map(|record| record?.parse()).collect()
+        Records::open(&path.join(ITEMS))?
+            .map(|record| record?.parse())
+            .collect()
     }
 
     pub fn open(path: &Path) -> Result<Self> {
         let (summary, items) = (Self::summary_at(path)?, Self::items_at(path)?);
-        let results: Vec<Graded> =
-            Records::open(&path.join(RESULTS))?.map(|record| record?.parse()).collect::<Result<_>>()?;
+        let results: Vec<Graded> = Records::open(&path.join(RESULTS))?
+            .map(|record| record?.parse())
+            .collect::<Result<_>>()?;
         let is_whole = results.len() == summary.totals.samples
             && results
                 .chunk_by(|a, b| a.id == b.id)
@@ -61,28 +72,44 @@ impl Run {
             "{} is damaged: it does not have the samples that {SUMMARY} and {ITEMS} name",
             path.join(RESULTS).display()
         );
-        Ok(Self { summary, items, results })
+        Ok(Self {
+            summary,
+            items,
+            results,
+        })
     }
 
     /// The programs, for repair to start from.
     pub fn answers(&self) -> Answers {
         let answer = |samples: &[Graded]| Answer {
             id: samples[0].id.clone(),
-            samples: samples.iter().map(|sample| sample.given.answer.clone()).collect(),
+            samples: samples
+                .iter()
+                .map(|sample| sample.given.answer.clone())
+                .collect(),
             are_raw: false,
             passed: None,
             originals: None,
-            faults: samples.iter().filter(|sample| sample.passed().is_none()).map(|sample| sample.sample).collect(),
+            faults: samples
+                .iter()
+                .filter(|sample| sample.passed().is_none())
+                .map(|sample| sample.sample)
+                .collect(),
         };
         Answers {
             exported: None,
-            rows: self.by_item().map(|(item, samples)| (id_key(&item.id), answer(samples))).collect(),
+            rows: self
+                .by_item()
+                .map(|(item, samples)| (id_key(&item.id), answer(samples)))
+                .collect(),
         }
     }
 
     /// Each item with its samples.
     pub fn by_item(&self) -> impl Iterator<Item = (&About, &[Graded])> {
-        self.items.iter().zip(self.results.chunk_by(|a, b| a.id == b.id))
+        self.items
+            .iter()
+            .zip(self.results.chunk_by(|a, b| a.id == b.id))
     }
 }
 
@@ -95,38 +122,55 @@ impl Folder {
     /// Fails unless the folder is free, or is a run with this identity.
     pub fn check(path: &Path, identity: &Identity) -> Result<()> {
         if Run::is_at(path) {
-            let changes = util::changed_fields(&input::read_versioned(&path.join(IDENTITY), FORMAT)?, identity);
+            let changes = util::changed_fields(
+                &input::read_versioned(&path.join(IDENTITY), FORMAT)?,
+                identity,
+            );
             ensure!(
                 changes.is_empty(),
                 "{} is a run with other settings ({}): name another --out",
                 path.display(),
                 changes.join("; ")
             );
-        } else if let Some(name) =
-            [ITEMS, RESULTS, REPLIES, DIFFERENCES, SUMMARY].iter().find(|name| path.join(name).exists())
+        } else if let Some(name) = [ITEMS, RESULTS, REPLIES, DIFFERENCES, SUMMARY]
+            .iter()
+            .find(|name| path.join(name).exists())
         {
-            bail!("{} holds a {name} that is not a run's: name another --out", path.display());
+            bail!(
+                "{} holds a {name} that is not a run's: name another --out",
+                path.display()
+            );
         }
         Ok(())
     }
 
     pub fn claim(path: &Path, identity: &Identity) -> Result<Self> {
         let lock = files::try_lock(&path.join(".lock"))?;
-        let lock = lock.with_context(|| format!("another process is working on the run {}", path.display()))?;
+        let lock = lock
+            .with_context(|| format!("another process is working on the run {}", path.display()))?;
         // An attempt that got nowhere, as with a mistyped model, leaves nothing to mix with.
-        let is_blank =
-            [RESULTS, REPLIES].iter().all(|name| fs::metadata(path.join(name)).map_or(true, |file| file.len() == 0));
+        let is_blank = [RESULTS, REPLIES]
+            .iter()
+            .all(|name| fs::metadata(path.join(name)).map_or(true, |file| file.len() == 0));
         if !(is_blank && Run::is_at(path)) {
             Self::check(path, identity)?;
         }
         files::write_json(&path.join(IDENTITY), identity)?;
-        Ok(Self { path: path.to_owned(), _lock: lock })
+        Ok(Self {
+            path: path.to_owned(),
+            _lock: lock,
+        })
     }
 
     /// Makes the run unfinished. Its replies stay.
     pub fn reopen(&self) -> Result<()> {
-        for stale in [SUMMARY, DIFFERENCES].map(|name| self.path.join(name)).iter().filter(|path| path.exists()) {
-            fs::remove_file(stale).with_context(|| format!("cannot replace {}", stale.display()))?;
+        for stale in [SUMMARY, DIFFERENCES]
+            .map(|name| self.path.join(name))
+            .iter()
+            .filter(|path| path.exists())
+        {
+            fs::remove_file(stale)
+                .with_context(|| format!("cannot replace {}", stale.display()))?;
         }
         Ok(())
     }
@@ -137,7 +181,10 @@ impl Folder {
         files::write_json_lines(&self.path.join(ITEMS), &run.items)?;
         files::write_json_lines(&self.path.join(RESULTS), &run.results)?;
         if run.summary.totals.verdicts_differing.is_some() {
-            files::write_json_lines(&self.path.join(DIFFERENCES), run.results.iter().filter_map(Graded::difference))?;
+            files::write_json_lines(
+                &self.path.join(DIFFERENCES),
+                run.results.iter().filter_map(Graded::difference),
+            )?;
         }
         files::write_json(&self.path.join(SUMMARY), &run.summary)
     }

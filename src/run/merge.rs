@@ -12,16 +12,32 @@ use crate::problem::{Shard, id_key};
 use crate::util::changed_fields;
 
 pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Summary> {
-    let mut parts = paths.iter().map(|path| Run::open(path)).collect::<Result<Vec<_>>>()?;
+    let mut parts = paths
+        .iter()
+        .map(|path| Run::open(path))
+        .collect::<Result<Vec<_>>>()?;
     let shards = paths.iter().zip(&mut parts).map(|(path, part)| {
         let shard = part.summary.identity.shard.take();
-        Ok((path.display(), shard.with_context(|| format!("{} is a whole run, not a part", path.display()))?))
+        Ok((
+            path.display(),
+            shard.with_context(|| format!("{} is a whole run, not a part", path.display()))?,
+        ))
     });
     Shard::check_whole(&shards.collect::<Result<Vec<_>>>()?)?;
 
     // A part that asked nothing was refused nothing.
-    let has_asked = |part: &&Run| part.results.iter().any(|result| result.given.asked.is_some());
-    let first = parts.iter().find(has_asked).or(parts.first()).context("there are no parts")?.summary.clone();
+    let has_asked = |part: &&Run| {
+        part.results
+            .iter()
+            .any(|result| result.given.asked.is_some())
+    };
+    let first = parts
+        .iter()
+        .find(has_asked)
+        .or(parts.first())
+        .context("there are no parts")?
+        .summary
+        .clone();
     let settings = |summary: &Summary, adjustments: &[String]| {
         let mut settings = json!({ "run": summary.identity, "graded": summary.conditions, "adjustments": adjustments });
         // The digest says which release it was, under whatever name.
@@ -29,9 +45,21 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Summary> {
         settings
     };
     for (path, part) in paths.iter().zip(&parts) {
-        let adjustments = if has_asked(&part) { &part.summary.adjustments } else { &first.adjustments };
-        let changes = changed_fields(&settings(&first, &first.adjustments), &settings(&part.summary, adjustments));
-        ensure!(changes.is_empty(), "{} has other settings than the rest ({})", path.display(), changes.join("; "));
+        let adjustments = if has_asked(&part) {
+            &part.summary.adjustments
+        } else {
+            &first.adjustments
+        };
+        let changes = changed_fields(
+            &settings(&first, &first.adjustments),
+            &settings(&part.summary, adjustments),
+        );
+        ensure!(
+            changes.is_empty(),
+            "{} has other settings than the rest ({})",
+            path.display(),
+            changes.join("; ")
+        );
     }
 
     let (mut items, mut results) = (Vec::new(), Vec::new());
@@ -42,8 +70,17 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Summary> {
     items.sort_by_cached_key(|item| id_key(&item.id));
     results.sort_by_cached_key(|result| id_key(&result.id));
     let folder = Folder::claim(out, &first.identity)?;
-    paths.iter().try_for_each(|part| replies::copy(part, out, |_| true))?;
-    let run = Run { summary: Summary { totals: Totals::of(&items, &results), ..first }, items, results };
+    paths
+        .iter()
+        .try_for_each(|part| replies::copy(part, out, |_| true))?;
+    let run = Run {
+        summary: Summary {
+            totals: Totals::of(&items, &results),
+            ..first
+        },
+        items,
+        results,
+    };
     folder.finish(&run)?;
     Ok(run.summary)
 }

@@ -54,24 +54,42 @@ pub type Outcomes = BTreeMap<(usize, usize), Outcome>;
 
 impl<'a> Evaluation<'a> {
     fn file(&self) -> Option<&'a Answers> {
-        if let Source::File(answers) = self.source { Some(answers) } else { None }
+        if let Source::File(answers) = self.source {
+            Some(answers)
+        } else {
+            None
+        }
     }
 
     /// Stands for the answers that came from a file, and the programs that repair starts from.
     pub(super) fn answers_digest(&self) -> Option<String> {
-        let digests: Vec<_> = self.file().into_iter().chain(self.earlier).map(Answers::digest).collect();
+        let digests: Vec<_> = self
+            .file()
+            .into_iter()
+            .chain(self.earlier)
+            .map(Answers::digest)
+            .collect();
         (!digests.is_empty()).then(|| digest(digests))
     }
 
     /// The items that the run takes, with no samples yet.
     pub(super) fn items(&self) -> Result<(Vec<Posed<'a>>, NotGraded)> {
-        let (release, scenario, mut left) = (self.release, self.identity.scenario, NotGraded::default());
+        let (release, scenario, mut left) =
+            (self.release, self.identity.scenario, NotGraded::default());
         let (selected, held): (Vec<_>, HashSet<_>) = if scenario.asks_for_programs() {
             let selected = release.select(&self.selection);
-            left.examples_only = selected.examples_only.iter().map(|problem| problem.id.clone()).collect();
+            left.examples_only = selected
+                .examples_only
+                .iter()
+                .map(|problem| problem.id.clone())
+                .collect();
             (
                 selected.problems.into_iter().map(Item::Problem).collect(),
-                release.problems.iter().map(|problem| id_key(&problem.id)).collect(),
+                release
+                    .problems
+                    .iter()
+                    .map(|problem| id_key(&problem.id))
+                    .collect(),
             )
         } else {
             let held = release
@@ -79,18 +97,32 @@ impl<'a> Evaluation<'a> {
                 .into_iter()
                 .map(|question| id_key(&question.about.id));
             (
-                release.select_questions(scenario, &self.selection).into_iter().map(Item::Question).collect(),
+                release
+                    .select_questions(scenario, &self.selection)
+                    .into_iter()
+                    .map(Item::Question)
+                    .collect(),
                 held.collect(),
             )
         };
-        let (files, mut posed): (Vec<_>, _) = (self.file().into_iter().chain(self.earlier).collect(), Vec::new());
+        let (files, mut posed): (Vec<_>, _) = (
+            self.file().into_iter().chain(self.earlier).collect(),
+            Vec::new(),
+        );
         for (item, about) in selected.into_iter().map(|item| (item, item.about())) {
             if self.identity.language != Language::Python
                 && matches!(item, Item::Problem(problem) if problem.content.function.is_some())
             {
                 left.other_language.push(about.id);
-            } else if files.iter().all(|answers| answers.rows.contains_key(&id_key(&about.id))) {
-                posed.push(Posed { item, about, samples: Vec::new() });
+            } else if files
+                .iter()
+                .all(|answers| answers.rows.contains_key(&id_key(&about.id)))
+            {
+                posed.push(Posed {
+                    item,
+                    about,
+                    samples: Vec::new(),
+                });
             } else {
                 left.problems_without_answer.push(about.id);
             }
@@ -98,8 +130,11 @@ impl<'a> Evaluation<'a> {
         posed.sort_by_cached_key(|posed| id_key(&posed.about.id));
         posed.truncate(self.limit.unwrap_or(usize::MAX));
         let taken: HashSet<_> = posed.iter().map(|posed| id_key(&posed.about.id)).collect();
-        for (key, answer) in
-            files.iter().take(1).flat_map(|answers| &answers.rows).filter(|(key, _)| !taken.contains(*key))
+        for (key, answer) in files
+            .iter()
+            .take(1)
+            .flat_map(|answers| &answers.rows)
+            .filter(|(key, _)| !taken.contains(*key))
         {
             let list = if held.contains(key) {
                 &mut left.answers_outside_selection
@@ -111,23 +146,34 @@ impl<'a> Evaluation<'a> {
         if posed.is_empty() {
             let cause = if held.is_empty() {
                 format!("{} has no items for {scenario}", release.name)
-            } else if left
-                .examples_only
-                .iter()
-                .any(|id| files.iter().all(|answers| answers.rows.contains_key(&id_key(id))))
-            {
+            } else if left.examples_only.iter().any(|id| {
+                files
+                    .iter()
+                    .all(|answers| answers.rows.contains_key(&id_key(id)))
+            }) {
                 format!(
                     "{} with no hidden tests left out; --include-examples-only takes them",
                     counted(left.examples_only.len(), "problem")
                 )
             } else if left.answers_outside_selection.is_empty() && !files.is_empty() {
-                format!("{} holds none of the answers' ids ({})", release.name, some_of(&left.answers_without_problem))
+                format!(
+                    "{} holds none of the answers' ids ({})",
+                    release.name,
+                    some_of(&left.answers_without_problem)
+                )
             } else {
-                format!("the selection takes no item that can be answered; {}", release.describe())
+                format!(
+                    "the selection takes no item that can be answered; {}",
+                    release.describe()
+                )
             };
             bail!("there is nothing to grade: {cause}");
         }
-        posed.retain(|posed| self.identity.shard.is_none_or(|shard| shard.has(&posed.about.problem)));
+        posed.retain(|posed| {
+            self.identity
+                .shard
+                .is_none_or(|shard| shard.has(&posed.about.problem))
+        });
         Ok((posed, left))
     }
 
@@ -148,31 +194,56 @@ impl<'a> Evaluation<'a> {
         let text = &row.samples[sample];
         let answer = match item {
             _ if row.are_raw => item.extract(text, self.style),
-            Item::Question(_) if !item.asks_for_output() && text.trim_start().starts_with("assert ") => {
+            Item::Question(_)
+                if !item.asks_for_output() && text.trim_start().starts_with("assert ") =>
+            {
                 extract::value(text)
             }
             _ => text.clone(),
         };
-        Given { answer, passed_in_file: row.passed.as_ref().map(|passed| passed[sample]), ..Given::default() }
+        Given {
+            answer,
+            passed_in_file: row.passed.as_ref().map(|passed| passed[sample]),
+            ..Given::default()
+        }
     }
 
     /// The programs that repair starts from.
     pub(super) fn earlier_programs(&self, posed: &Posed) -> Option<Vec<String>> {
         let row = self.earlier?.rows.get(&id_key(&posed.about.id))?;
-        Some((0..row.samples.len()).map(|sample| self.in_file(posed.item, row, sample).answer).collect())
+        Some(
+            (0..row.samples.len())
+                .map(|sample| self.in_file(posed.item, row, sample).answer)
+                .collect(),
+        )
     }
 
     /// Gives each item its samples. `before` has the verdicts of the programs that repair starts from.
     pub(super) fn fill(&self, posed: &mut [Posed], before: &Outcomes) -> Result<()> {
-        let items: HashMap<_, _> = posed.iter().map(|posed| (posed.about.id.clone(), posed.item)).collect();
-        let mut replies = replies::read(&self.out, |kept| Some(self.given(*items.get(&kept.id)?, kept)))?;
+        let items: HashMap<_, _> = posed
+            .iter()
+            .map(|posed| (posed.about.id.clone(), posed.item))
+            .collect();
+        let mut replies = replies::read(&self.out, |kept| {
+            Some(self.given(*items.get(&kept.id)?, kept))
+        })?;
         let asking = self.identity.asking.as_ref();
         for (place, posed) in posed.iter_mut().enumerate() {
-            let (programs, Posed { item, about, samples }) = (self.earlier_programs(posed).unwrap_or_default(), posed);
+            let (
+                programs,
+                Posed {
+                    item,
+                    about,
+                    samples,
+                },
+            ) = (self.earlier_programs(posed).unwrap_or_default(), posed);
             let row = |answers: Option<&'a Answers>| answers?.rows.get(&id_key(&about.id));
             let (row, earlier) = (row(self.file()), row(self.earlier));
-            let count =
-                earlier.or(row).map_or(asking.and_then(|asking| asking.n).unwrap_or(1), |row| row.samples.len());
+            let count = earlier
+                .or(row)
+                .map_or(asking.and_then(|asking| asking.n).unwrap_or(1), |row| {
+                    row.samples.len()
+                });
             ensure!(
                 row.is_none_or(|row| row.samples.len() == count),
                 "{} needs {}, one for each program of the run",
@@ -190,11 +261,16 @@ impl<'a> Evaluation<'a> {
                         Sample::Fault("the sample is a fault in the generation run".to_owned())
                     }
                     (Some((program, outcome)), ..) if outcome.verdict == Verdict::Accepted => {
-                        Sample::Given(Given { answer: program.clone(), kept: Some(true), ..Given::default() })
+                        Sample::Given(Given {
+                            answer: program.clone(),
+                            kept: Some(true),
+                            ..Given::default()
+                        })
                     }
-                    (_, _, Some(row)) => {
-                        Sample::Given(Given { kept: failed.map(|_| false), ..self.in_file(*item, row, sample) })
-                    }
+                    (_, _, Some(row)) => Sample::Given(Given {
+                        kept: failed.map(|_| false),
+                        ..self.in_file(*item, row, sample)
+                    }),
                     (_, Source::Model(_, template), _) => {
                         // Not the prompt, whose failing test may change with the release: a program gets one try.
                         let asked = digest([
@@ -208,14 +284,17 @@ impl<'a> Evaluation<'a> {
                         ) {
                             (Some(given), _) => Sample::Given(given),
                             (None, Some(((program, outcome), feedback))) => Sample::Wanted {
-                                prompt: template.render(repair::values(*item, program, outcome, feedback))?.into(),
+                                prompt: template
+                                    .render(repair::values(*item, program, outcome, feedback))?
+                                    .into(),
                                 asked,
                             },
                             (None, None) => Sample::Wanted {
                                 prompt: {
-                                    let prompt = shared
-                                        .take()
-                                        .map_or_else(|| template.render(item.values()).map(Arc::from), Ok)?;
+                                    let prompt = shared.take().map_or_else(
+                                        || template.render(item.values()).map(Arc::from),
+                                        Ok,
+                                    )?;
                                     shared.insert(prompt).clone()
                                 },
                                 asked,
@@ -230,7 +309,13 @@ impl<'a> Evaluation<'a> {
     }
 
     /// In a file of repairs, a program that passes and is the same as its original was kept.
-    pub(super) fn was_kept(&self, id: &str, sample: usize, given: &Given, outcome: &Outcome) -> Option<bool> {
+    pub(super) fn was_kept(
+        &self,
+        id: &str,
+        sample: usize,
+        given: &Given,
+        outcome: &Outcome,
+    ) -> Option<bool> {
         let originals = self
             .file()
             .filter(|_| self.identity.scenario == Scenario::Repair)?
@@ -238,6 +323,8 @@ impl<'a> Evaluation<'a> {
             .get(&id_key(id))?
             .originals
             .as_ref()?;
-        Some(outcome.verdict == Verdict::Accepted && originals[sample].trim() == given.answer.trim())
+        Some(
+            outcome.verdict == Verdict::Accepted && originals[sample].trim() == given.answer.trim(),
+        )
     }
 }

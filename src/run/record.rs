@@ -94,7 +94,8 @@ pub struct Difference<'a> {
 impl Graded {
     /// `None` for a fault, which is never scored.
     pub fn passed(&self) -> Option<bool> {
-        (self.outcome.verdict != Verdict::Fault).then_some(self.outcome.verdict == Verdict::Accepted)
+        (self.outcome.verdict != Verdict::Fault)
+            .then_some(self.outcome.verdict == Verdict::Accepted)
     }
 
     /// Whether the repair worked, if one was tried.
@@ -103,7 +104,15 @@ impl Graded {
     }
 
     pub fn difference(&self) -> Option<Difference<'_>> {
-        let passed_in_file = self.given.passed_in_file.filter(|theirs| self.passed() == Some(!theirs))?;
-        Some(Difference { id: &self.id, sample: self.sample, verdict: self.outcome.verdict, passed_in_file })
+        let passed_in_file = self
+            .given
+            .passed_in_file
+            .filter(|theirs| self.passed() == Some(!theirs))?;
+        Some(Difference {
+            id: &self.id,
+            sample: self.sample,
+            verdict: self.outcome.verdict,
+            passed_in_file,
+        })
     }
 }

@@ -84,7 +84,13 @@ pub struct NotGraded {
 impl Totals {
     /// `results` has each item's samples together, in the order of `items`.
     pub fn of(items: &[About], results: &[Graded]) -> Self {
-        let (mut totals, mut scores) = (Self { samples: results.len(), ..Self::default() }, Vec::new());
+        let (mut totals, mut scores) = (
+            Self {
+                samples: results.len(),
+                ..Self::default()
+            },
+            Vec::new(),
+        );
         let mut problems = BTreeSet::new();
         for (item, samples) in items.iter().zip(results.chunk_by(|a, b| a.id == b.id)) {
             let score = percent(samples.iter().filter_map(Graded::passed).map(f64::from));
@@ -92,26 +98,39 @@ impl Totals {
             problems.extend(score.map(|_| &item.problem));
             totals.model_tests += usize::from(item.model_tests && score.is_some());
             let fault = samples.iter().find(|sample| sample.passed().is_none());
-            totals.faults.extend(
-                fault.map(|fault| format!("{} ({})", item.id, fault.outcome.error.as_deref().unwrap_or_default())),
-            );
+            totals.faults.extend(fault.map(|fault| {
+                format!(
+                    "{} ({})",
+                    item.id,
+                    fault.outcome.error.as_deref().unwrap_or_default()
+                )
+            }));
         }
         for Graded { outcome, given, .. } in results {
             *totals.verdicts.entry(outcome.verdict).or_default() += 1;
             totals.cut_off += usize::from(given.cut_off);
             totals.tokens.input += given.tokens.unwrap_or_default().input;
             totals.tokens.output += given.tokens.unwrap_or_default().output;
-            if let Some(package) = outcome.missing_package().filter(|_| outcome.verdict != Verdict::Fault) {
-                *totals.missing_packages.entry(package.to_owned()).or_default() += 1;
+            if let Some(package) = outcome
+                .missing_package()
+                .filter(|_| outcome.verdict != Verdict::Fault)
+            {
+                *totals
+                    .missing_packages
+                    .entry(package.to_owned())
+                    .or_default() += 1;
             }
         }
-        let has_verdicts = results.iter().any(|result| result.given.passed_in_file.is_some());
+        let has_verdicts = results
+            .iter()
+            .any(|result| result.given.passed_in_file.is_some());
         Self {
             items: scores.len(),
             problems: problems.len(),
             pass_at_1: percent(scores.into_iter()),
             repair_rate: percent(results.iter().filter_map(Graded::repaired).map(f64::from)),
-            verdicts_differing: has_verdicts.then(|| results.iter().filter_map(Graded::difference).count()),
+            verdicts_differing: has_verdicts
+                .then(|| results.iter().filter_map(Graded::difference).count()),
             ..totals
         }
     }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use landlock::{
-    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope, path_beneath_rules,
+    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, Scope,
+    path_beneath_rules,
 };
 use rustix::process::{Gid, Resource, Rlimit, Signal, Uid};
 use rustix::thread::{CapabilitySet, CapabilitySets, UnshareFlags};
@@ -33,8 +34,9 @@ impl Identity {
     pub fn choose(orders: &Orders) -> Result<Self> {
         let mapped = |id: u32| ["uid_map", "gid_map"].iter().all(|map| is_mapped(map, id));
         let own = rustix::process::geteuid();
-        let can_switch =
-            rustix::thread::capabilities(None)?.effective.contains(CapabilitySet::SETUID | CapabilitySet::SETGID);
+        let can_switch = rustix::thread::capabilities(None)?
+            .effective
+            .contains(CapabilitySet::SETUID | CapabilitySet::SETGID);
         let new_user = [FIRST_JAIL_USER + std::process::id(), NOBODY]
             .into_iter()
             .find(|id| own.is_root() && can_switch && mapped(*id));
@@ -42,15 +44,23 @@ impl Identity {
             Some(user) => Some(user).filter(|user| *user == NOBODY),
             None => Some(own.as_raw()).filter(|_| orders.isolation == Isolation::Landlock),
         };
-        Ok(Self { new_user, other_threads: shared_user.map_or(0, |user| threads_of(user) + 4 * MOST_THREADS) })
+        Ok(Self {
+            new_user,
+            other_threads: shared_user.map_or(0, |user| threads_of(user) + 4 * MOST_THREADS),
+        })
     }
 }
 
 fn is_mapped(map: &str, id: u32) -> bool {
     // A kernel with no user namespaces has no maps, and every id is real.
-    let Ok(text) = fs::read_to_string(Path::new("/proc/self").join(map)) else { return true };
+    let Ok(text) = fs::read_to_string(Path::new("/proc/self").join(map)) else {
+        return true;
+    };
     text.lines().any(|line| {
-        let range: Vec<u64> = line.split_whitespace().filter_map(|number| number.parse().ok()).collect();
+        let range: Vec<u64> = line
+            .split_whitespace()
+            .filter_map(|number| number.parse().ok())
+            .collect();
         matches!(range[..], [first, _, count] if (first..first + count).contains(&id.into()))
     })
 }
@@ -58,14 +68,23 @@ fn is_mapped(map: &str, id: u32) -> bool {
 fn threads_of(user: u32) -> u64 {
     let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
     let folders = processes.filter_map(|process| fs::metadata(process.path().join("task")).ok());
-    folders.filter(|folder| folder.uid() == user).map(|folder| folder.nlink().saturating_sub(2)).sum()
+    folders
+        .filter(|folder| folder.uid() == user)
+        .map(|folder| folder.nlink().saturating_sub(2))
+        .sum()
 }
 
 /// After this, the caller's next child is pid 1 of the jail.
 pub fn enter_namespaces(identity: &Identity) -> Result<()> {
-    let (user, group) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
-    let mut flags =
-        UnshareFlags::NEWNS | UnshareFlags::NEWPID | UnshareFlags::NEWNET | UnshareFlags::NEWIPC | UnshareFlags::NEWUTS;
+    let (user, group) = (
+        rustix::process::geteuid().as_raw(),
+        rustix::process::getegid().as_raw(),
+    );
+    let mut flags = UnshareFlags::NEWNS
+        | UnshareFlags::NEWPID
+        | UnshareFlags::NEWNET
+        | UnshareFlags::NEWIPC
+        | UnshareFlags::NEWUTS;
     flags.set(UnshareFlags::NEWUSER, identity.new_user.is_none());
     // SAFETY: the descriptor table is not among what is unshared.
     unsafe { rustix::thread::unshare_unsafe(flags) }.context("unshare")?;
@@ -96,7 +115,8 @@ pub fn confine(orders: &Orders, identity: &Identity) -> Result<PathBuf> {
         Isolation::Landlock => orders.host_scratch.clone(),
     };
     if let (Some(folder), Some(user)) = (&orders.host_scratch, identity.new_user) {
-        std::os::unix::fs::chown(folder, Some(user), Some(user)).context("handing over the scratch folder")?;
+        std::os::unix::fs::chown(folder, Some(user), Some(user))
+            .context("handing over the scratch folder")?;
     }
     let folder = scratch.clone().unwrap_or_else(|| "/".into());
     std::env::set_current_dir(&folder).context("chdir")?;
@@ -116,12 +136,21 @@ fn restrict_files(orders: &Orders, scratch: Option<&Path>) -> Result<()> {
         .handle_access(AccessFs::from_all(abi))?
         .scope(Scope::from_all(abi))?
         .create()?
-        .add_rules(path_beneath_rules(&orders.plan.readable, AccessFs::from_read(abi)))?
-        .add_rules(path_beneath_rules(root::DEVICES, AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate))?
+        .add_rules(path_beneath_rules(
+            &orders.plan.readable,
+            AccessFs::from_read(abi),
+        ))?
+        .add_rules(path_beneath_rules(
+            root::DEVICES,
+            AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate,
+        ))?
         .add_rules(path_beneath_rules(scratch, AccessFs::from_all(abi)))?
         .restrict_self()?;
     let enforced = status.ruleset != RulesetStatus::NotEnforced;
-    ensure!(enforced || orders.isolation == Isolation::Namespaces, "the kernel does not offer it");
+    ensure!(
+        enforced || orders.isolation == Isolation::Namespaces,
+        "the kernel does not offer it"
+    );
     Ok(())
 }
 
@@ -130,12 +159,16 @@ fn drop_privileges(orders: &Orders, identity: &Identity) -> Result<()> {
     if let Some(user) = identity.new_user {
         // With no mounts to bring it out, a runtime under root's home is behind a closed folder.
         // Landlock still decides what can be opened.
-        let is_closed = |folder: &Path| fs::metadata(folder).is_ok_and(|found| found.mode() & 0o001 == 0);
+        let is_closed =
+            |folder: &Path| fs::metadata(folder).is_ok_and(|found| found.mode() & 0o001 == 0);
         let mut paths = orders.plan.readable.iter().chain(&orders.host_scratch);
         if paths.any(|path| path.ancestors().skip(1).any(is_closed)) {
             let held = rustix::thread::capabilities(None)?.permitted;
             let ways = [CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE];
-            kept = ways.into_iter().find(|way| held.contains(*way)).unwrap_or(kept);
+            kept = ways
+                .into_iter()
+                .find(|way| held.contains(*way))
+                .unwrap_or(kept);
         }
         let (user, group) = (Uid::from_raw(user), Gid::from_raw(user));
         rustix::thread::set_keep_capabilities(true)?;
@@ -143,7 +176,14 @@ fn drop_privileges(orders: &Orders, identity: &Identity) -> Result<()> {
         rustix::thread::set_thread_res_gid(group, group, group)?;
         rustix::thread::set_thread_res_uid(user, user, user)?;
     }
-    rustix::thread::set_capabilities(None, CapabilitySets { effective: kept, permitted: kept, inheritable: kept })?;
+    rustix::thread::set_capabilities(
+        None,
+        CapabilitySets {
+            effective: kept,
+            permitted: kept,
+            inheritable: kept,
+        },
+    )?;
     if !kept.is_empty() {
         rustix::thread::configure_capability_in_ambient_set(kept, true)?;
     }
@@ -163,7 +203,9 @@ fn set_limits(orders: &Orders, identity: &Identity) -> Result<()> {
         // 1, unlike 0, also stops a dump that would be piped to a crash reporter.
         (Resource::Core, 1),
     ] {
-        let allowed = rustix::process::getrlimit(resource).maximum.unwrap_or(u64::MAX);
+        let allowed = rustix::process::getrlimit(resource)
+            .maximum
+            .unwrap_or(u64::MAX);
         // Less room than was asked for would change verdicts without a word.
         let changes_verdicts = matches!(resource, Resource::As | Resource::Fsize);
         ensure!(
@@ -171,11 +213,18 @@ fn set_limits(orders: &Orders, identity: &Identity) -> Result<()> {
             "the hard ulimit on {resource:?} is {allowed}, and {wanted} is needed"
         );
         let limit = Some(wanted.min(allowed));
-        rustix::process::setrlimit(resource, Rlimit { current: limit, maximum: limit })
-            .with_context(|| format!("limiting {resource:?}"))?;
+        rustix::process::setrlimit(
+            resource,
+            Rlimit {
+                current: limit,
+                maximum: limit,
+            },
+        )
+        .with_context(|| format!("limiting {resource:?}"))?;
     }
     // Programs often raise this one to its hard limit, so that stays.
     let maximum = rustix::process::getrlimit(Resource::Stack).maximum;
     let current = Some(maximum.map_or(STACK_BYTES, |maximum| maximum.min(STACK_BYTES)));
-    rustix::process::setrlimit(Resource::Stack, Rlimit { current, maximum }).context("limiting the stack")
+    rustix::process::setrlimit(Resource::Stack, Rlimit { current, maximum })
+        .context("limiting the stack")
 }

@@ -87,9 +87,22 @@ impl Drop for Running {
 
 impl Jail {
     pub(super) fn new(isolation: Isolation, plan: Plan) -> Result<Self> {
-        let file = |_| Ok((above_jail_fds(memfd_create("jail", MemfdFlags::CLOEXEC)?)?.into(), 0));
-        let files = (0..fd::CONTROL).map(file).collect::<io::Result<_>>().context("cannot make the jail's files")?;
-        Ok(Self { isolation, plan, files, running: None })
+        let file = |_| {
+            Ok((
+                above_jail_fds(memfd_create("jail", MemfdFlags::CLOEXEC)?)?.into(),
+                0,
+            ))
+        };
+        let files = (0..fd::CONTROL)
+            .map(file)
+            .collect::<io::Result<_>>()
+            .context("cannot make the jail's files")?;
+        Ok(Self {
+            isolation,
+            plan,
+            files,
+            running: None,
+        })
     }
 
     /// Builds the jail, unless it stands.
@@ -99,22 +112,39 @@ impl Jail {
         }
         // What the last run left must not become the new server's idea of where its streams stand.
         (0..self.files.len()).try_for_each(|number| self.fill(number, &[], true))?;
-        let needs_folder = self.isolation == Isolation::Landlock && matches!(self.plan.server, Server::Tool(_));
+        let needs_folder =
+            self.isolation == Isolation::Landlock && matches!(self.plan.server, Server::Tool(_));
         let host_scratch = needs_folder.then(tempfile::tempdir).transpose()?;
         let orders = Orders {
             isolation: self.isolation,
             plan: self.plan.clone(),
             host_scratch: host_scratch.as_ref().map(|folder| folder.path().to_owned()),
         };
-        let (control, far_end) = socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
+        let (control, far_end) = socketpair(
+            AddressFamily::UNIX,
+            SocketType::SEQPACKET,
+            SocketFlags::CLOEXEC,
+            None,
+        )?;
         let far_end = above_jail_fds(far_end)?;
-        let handed: Vec<_> = self.files.iter().map(|(file, _)| file.as_raw_fd()).chain([far_end.as_raw_fd()]).collect();
+        let handed: Vec<_> = self
+            .files
+            .iter()
+            .map(|(file, _)| file.as_raw_fd())
+            .chain([far_end.as_raw_fd()])
+            .collect();
         let mut command = Command::new("/proc/self/exe");
-        command.arg0("contestbench").args([KEEPER_ARGUMENT, &to_json(&orders)]).env_clear();
+        command
+            .arg0("contestbench")
+            .args([KEEPER_ARGUMENT, &to_json(&orders)])
+            .env_clear();
         // In a group of its own, the keeper outlives a Ctrl-C and cleans up after it.
         command.stdin(Stdio::piped()).process_group(0);
         let hand_over = move || {
-            for (from, to) in [(0, fd::LIFELINE)].into_iter().chain(handed.iter().copied().zip(0..)) {
+            for (from, to) in [(0, fd::LIFELINE)]
+                .into_iter()
+                .chain(handed.iter().copied().zip(0..))
+            {
                 // SAFETY: `dup2` may be called between fork and exec, and touches only the new process.
                 if unsafe { libc::dup2(from, to) } < 0 {
                     return Err(io::Error::last_os_error());
@@ -123,14 +153,26 @@ impl Jail {
             Ok(())
         };
         // The pipe on which `spawn` hears of a failed exec must not get one of the numbers that are handed over.
-        let _placeholders: Vec<_> = (0..=fd::LIFELINE).map(|_| control.try_clone()).collect::<io::Result<_>>()?;
+        let _placeholders: Vec<_> = (0..=fd::LIFELINE)
+            .map(|_| control.try_clone())
+            .collect::<io::Result<_>>()?;
         // SAFETY: the closure allocates nothing and takes no lock.
-        let keeper = unsafe { command.pre_exec(hand_over) }.spawn().context("cannot start the jail's keeper")?;
+        let keeper = unsafe { command.pre_exec(hand_over) }
+            .spawn()
+            .context("cannot start the jail's keeper")?;
         drop(far_end);
-        let mut running = Running { keeper, control, scratch: None, host_scratch };
+        let mut running = Running {
+            keeper,
+            control,
+            scratch: None,
+            host_scratch,
+        };
         match receive(&running.control, START_DEADLINE)?.as_deref() {
             Some("ready") => {}
-            Some("") => bail!("the jail's server did not start: {}", self.tail(Stream::Stderr, 600)?.trim()),
+            Some("") => bail!(
+                "the jail's server did not start: {}",
+                self.tail(Stream::Stderr, 600)?.trim()
+            ),
             Some(cause) => bail!("{cause}"),
             None => bail!("the jail's server did not start within {START_DEADLINE:?}"),
         }
@@ -148,28 +190,44 @@ impl Jail {
         self.start()?;
         let running = self.running.take().context("the jail does not stand")?;
         for number in 0..self.files.len() {
-            let attached = number.checked_sub(fd::ATTACHED as usize).and_then(|at| job.attached.get(at).copied());
+            let attached = number
+                .checked_sub(fd::ATTACHED as usize)
+                .and_then(|at| job.attached.get(at).copied());
             let content = match number as i32 {
                 0 => Some(job.stdin),
                 fd::PROGRAM => Some(job.program),
                 _ => attached,
             };
             // A program holds the first four and what is attached, and may have moved or changed any of them.
-            self.fill(number, content.unwrap_or_default(), number <= Stream::Value as usize || content.is_some())?;
+            self.fill(
+                number,
+                content.unwrap_or_default(),
+                number <= Stream::Value as usize || content.is_some(),
+            )?;
         }
         let request = format!("{}{}", job.attached.len(), job.request);
-        send(&running.control, request.as_bytes(), SendFlags::NOSIGNAL).context("the jail's server is gone")?;
+        send(&running.control, request.as_bytes(), SendFlags::NOSIGNAL)
+            .context("the jail's server is gone")?;
 
         let mut watch = Watch::new(running.keeper.id());
-        let limits = Limits { cpu_ms: job.cpu_ms.unwrap_or(self.plan.limits.cpu_ms), ..self.plan.limits };
+        let limits = Limits {
+            cpu_ms: job.cpu_ms.unwrap_or(self.plan.limits.cpu_ms),
+            ..self.plan.limits
+        };
         let report = loop {
             if let Some(report) = receive(&running.control, TICK)? {
                 break report;
             }
-            ensure!(!job.abandon.is_some_and(|abandon| abandon()), "the run was abandoned");
+            ensure!(
+                !job.abandon.is_some_and(|abandon| abandon()),
+                "the run was abandoned"
+            );
             watch.look(TICK);
             if watch.idle > Duration::from_millis(limits.wall_ms) {
-                return Ok(Exit { end: End::WallLimit, cpu: watch.cpu });
+                return Ok(Exit {
+                    end: End::WallLimit,
+                    cpu: watch.cpu,
+                });
             }
             if watch.cpu > Duration::from_millis(limits.cpu_ms) {
                 watch.kill();
@@ -184,22 +242,41 @@ impl Jail {
     }
 
     fn read_report(&mut self, report: &str, limits: Limits) -> Result<Exit> {
-        let numbers =
-            report.strip_prefix("done ").map(|rest| rest.split(' ').map(str::parse).collect::<Result<Vec<u64>, _>>());
-        let Some(Ok(&[status, micros, peak_kib])) = numbers.as_ref().map(|numbers| numbers.as_deref()) else {
-            let cause = if report.is_empty() { self.tail(Stream::Stderr, 600)? } else { report.to_owned() };
+        let numbers = report.strip_prefix("done ").map(|rest| {
+            rest.split(' ')
+                .map(str::parse)
+                .collect::<Result<Vec<u64>, _>>()
+        });
+        let Some(Ok(&[status, micros, peak_kib])) =
+            numbers.as_ref().map(|numbers| numbers.as_deref())
+        else {
+            let cause = if report.is_empty() {
+                self.tail(Stream::Stderr, 600)?
+            } else {
+                report.to_owned()
+            };
             bail!("the jail's server failed: {}", cause.trim());
         };
-        let (status, cpu) = (ExitStatus::from_raw(status as i32), Duration::from_micros(micros));
+        let (status, cpu) = (
+            ExitStatus::from_raw(status as i32),
+            Duration::from_micros(micros),
+        );
         let mut largest = 0;
-        for stream in [Stream::Stdout, Stream::Stderr, Stream::Value, Stream::Compiled] {
+        for stream in [
+            Stream::Stdout,
+            Stream::Stderr,
+            Stream::Value,
+            Stream::Compiled,
+        ] {
             let (file, length) = &mut self.files[stream as usize];
             *length = file.metadata()?.len();
             largest = largest.max(*length);
         }
         let end = match (status.code(), status.signal()) {
             _ if peak_kib > limits.memory_mb << 10 => End::MemoryLimit,
-            (_, signal) if largest > limits.output_mb << 20 || signal == Some(libc::SIGXFSZ) => End::OutputLimit,
+            (_, signal) if largest > limits.output_mb << 20 || signal == Some(libc::SIGXFSZ) => {
+                End::OutputLimit
+            }
             _ if micros > limits.cpu_ms * 1000 => End::CpuLimit,
             (Some(code), _) => End::Status(code),
             // A program can send no signal, so this one came from the host.
@@ -230,7 +307,10 @@ impl Jail {
 
     /// The end of what the last run wrote, as text of at most about `limit` characters.
     pub fn tail(&self, stream: Stream, limit: usize) -> Result<String> {
-        Ok(excerpt(&String::from_utf8_lossy(&self.read_last(stream, 1 << 16)?), limit))
+        Ok(excerpt(
+            &String::from_utf8_lossy(&self.read_last(stream, 1 << 16)?),
+            limit,
+        ))
     }
 
     fn read_last(&self, stream: Stream, most: u64) -> Result<Vec<u8>> {
@@ -244,24 +324,37 @@ impl Jail {
 
 impl Running {
     fn is_clean(&self) -> io::Result<bool> {
-        let unchanged = self.scratch.as_ref().map(File::metadata).transpose()?.is_none_or(|folder| folder.mtime() == 0);
+        let unchanged = self
+            .scratch
+            .as_ref()
+            .map(File::metadata)
+            .transpose()?
+            .is_none_or(|folder| folder.mtime() == 0);
         Ok(unchanged && self.host_scratch.is_none())
     }
 }
 
 /// Moves a descriptor clear of the numbers that a jail uses, so that handing them over cannot overwrite one.
 fn above_jail_fds(descriptor: OwnedFd) -> io::Result<OwnedFd> {
-    Ok(rustix::io::fcntl_dupfd_cloexec(&descriptor, fd::LIFELINE + 1)?)
+    Ok(rustix::io::fcntl_dupfd_cloexec(
+        &descriptor,
+        fd::LIFELINE + 1,
+    )?)
 }
 
 /// The next message, an empty one if the other side is gone, or `None` after the timeout.
 fn receive(control: &impl AsFd, timeout: Duration) -> Result<Option<String>> {
     let timeout = Timespec::try_from(timeout)?;
-    if rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(control, PollFlags::IN)], Some(&timeout)))? == 0 {
+    if rustix::io::retry_on_intr(|| {
+        poll(&mut [PollFd::new(control, PollFlags::IN)], Some(&timeout))
+    })? == 0
+    {
         return Ok(None);
     }
     let mut message = [0; 2048];
-    let length =
-        rustix::io::read(control, &mut message).map_err(|error| anyhow!("the jail's server is gone: {error}"))?;
-    Ok(Some(String::from_utf8_lossy(&message[..length]).into_owned()))
+    let length = rustix::io::read(control, &mut message)
+        .map_err(|error| anyhow!("the jail's server is gone: {error}"))?;
+    Ok(Some(
+        String::from_utf8_lossy(&message[..length]).into_owned(),
+    ))
 }

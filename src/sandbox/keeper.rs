@@ -25,7 +25,10 @@ pub(super) struct Orders {
 
 /// The whole life of a keeper process. The process must have one thread.
 pub fn keep(orders: &str) -> ExitCode {
-    match serde_json::from_str(orders).map_err(Into::into).and_then(|orders| watch_over(&orders)) {
+    match serde_json::from_str(orders)
+        .map_err(Into::into)
+        .and_then(|orders| watch_over(&orders))
+    {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => fail(&error),
     }
@@ -37,7 +40,9 @@ fn watch_over(orders: &Orders) -> Result<()> {
         .flatten()
         .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
         .collect();
-    open.into_iter().filter(|number| *number > fd::LIFELINE).for_each(close);
+    open.into_iter()
+        .filter(|number| *number > fd::LIFELINE)
+        .for_each(close);
     let identity = Identity::choose(orders)?;
     if orders.isolation == Isolation::Namespaces {
         confine::enter_namespaces(&identity)?;
@@ -60,23 +65,48 @@ fn watch_over(orders: &Orders) -> Result<()> {
 
 fn serve(orders: &Orders, identity: &Identity) -> Result<Infallible> {
     close(fd::LIFELINE);
-    let Plan { server, env, limits, .. } = &orders.plan;
+    let Plan {
+        server,
+        env,
+        limits,
+        ..
+    } = &orders.plan;
     let child_filter = seccomp::for_child(server)?;
     let scratch = confine::confine(orders, identity)?.display().to_string();
-    let basics = [("LANG", "C.UTF-8"), ("TZ", "UTC"), ("HOME", &scratch), ("TMPDIR", &scratch)];
-    let env: Vec<_> =
-        basics.into_iter().chain(env.iter().map(|(name, value)| (name.as_str(), value.as_str()))).collect();
+    let basics = [
+        ("LANG", "C.UTF-8"),
+        ("TZ", "UTC"),
+        ("HOME", &scratch),
+        ("TMPDIR", &scratch),
+    ];
+    let env: Vec<_> = basics
+        .into_iter()
+        .chain(
+            env.iter()
+                .map(|(name, value)| (name.as_str(), value.as_str())),
+        )
+        .collect();
     // Only a backstop behind the supervisor's watch: the kernel counts in ticks, which a busy machine inflates.
     let cpu_seconds = (limits.cpu_ms * 2).div_ceil(1000);
     match server {
         Server::Interpreter(command) => {
-            let (program, arguments) = command.split_first().context("the interpreter's command is empty")?;
+            let (program, arguments) = command
+                .split_first()
+                .context("the interpreter's command is empty")?;
             let last = [cpu_seconds.to_string(), seccomp::to_hex(&child_filter)];
-            let error = Command::new(program).args(arguments).args(last).envs(env).exec();
+            let error = Command::new(program)
+                .args(arguments)
+                .args(last)
+                .envs(env)
+                .exec();
             Err(error).with_context(|| format!("cannot start {program} in the jail"))
         }
-        Server::Executable(arguments) => native::serve(None, arguments, &env, cpu_seconds, &child_filter),
-        Server::Tool(command) => native::serve(command.first(), command, &env, cpu_seconds, &child_filter),
+        Server::Executable(arguments) => {
+            native::serve(None, arguments, &env, cpu_seconds, &child_filter)
+        }
+        Server::Tool(command) => {
+            native::serve(command.first(), command, &env, cpu_seconds, &child_filter)
+        }
     }
 }
 

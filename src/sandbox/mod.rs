@@ -83,7 +83,12 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { cpu_ms: 6000, wall_ms: 6000, memory_mb: 2048, output_mb: 64 }
+        Self {
+            cpu_ms: 6000,
+            wall_ms: 6000,
+            memory_mb: 2048,
+            output_mb: 64,
+        }
     }
 }
 
@@ -120,8 +125,16 @@ pub struct Sandbox {
 impl Sandbox {
     /// Takes the strongest isolation that works, or `only` the one named. No jail will show any of `secrets`.
     pub fn detect(only: Option<Isolation>, secrets: &[PathBuf]) -> Result<Self> {
-        let secrets = secrets.iter().filter_map(|path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok());
-        let mut sandbox = Self { isolation: Isolation::Namespaces, fallback_cause: None, secrets: secrets.collect() };
+        let secrets = secrets.iter().filter_map(|path| {
+            path.canonicalize()
+                .or_else(|_| std::path::absolute(path))
+                .ok()
+        });
+        let mut sandbox = Self {
+            isolation: Isolation::Namespaces,
+            fallback_cause: None,
+            secrets: secrets.collect(),
+        };
         let mut causes = Vec::new();
         for isolation in [Isolation::Namespaces, Isolation::Landlock] {
             if only.is_none_or(|only| only == isolation) {
@@ -133,12 +146,20 @@ impl Sandbox {
                     limits: Limits::default(),
                 };
                 match sandbox.jail(plan)?.start() {
-                    Ok(()) => return Ok(Self { fallback_cause: causes.pop(), ..sandbox }),
+                    Ok(()) => {
+                        return Ok(Self {
+                            fallback_cause: causes.pop(),
+                            ..sandbox
+                        });
+                    }
                     Err(error) => causes.push(format!("{isolation}: {error:#}")),
                 }
             }
         }
-        bail!("this host offers no sandbox, so no program can be run. {}", causes.join("; "))
+        bail!(
+            "this host offers no sandbox, so no program can be run. {}",
+            causes.join("; ")
+        )
     }
 
     /// A jail that is built on its first run.

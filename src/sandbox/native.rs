@@ -20,10 +20,21 @@ pub fn serve(
     filter: &BpfProgram,
 ) -> Result<Infallible> {
     let tool = tool.map(|path| CString::new(path.as_str())).transpose()?;
-    let arguments = arguments.iter().map(|text| CString::new(text.as_str())).collect::<Result<Vec<_>, _>>()?;
-    let env = env.iter().map(|(name, value)| CString::new(format!("{name}={value}"))).collect::<Result<Vec<_>, _>>()?;
-    let pointers =
-        |texts: &[CString]| texts.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect::<Vec<_>>();
+    let arguments = arguments
+        .iter()
+        .map(|text| CString::new(text.as_str()))
+        .collect::<Result<Vec<_>, _>>()?;
+    let env = env
+        .iter()
+        .map(|(name, value)| CString::new(format!("{name}={value}")))
+        .collect::<Result<Vec<_>, _>>()?;
+    let pointers = |texts: &[CString]| {
+        texts
+            .iter()
+            .map(|text| text.as_ptr())
+            .chain([std::ptr::null()])
+            .collect::<Vec<_>>()
+    };
     let (argv, envp) = (pointers(&arguments), pointers(&env));
     rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     fcntl_setfd(inherited(fd::PROGRAM), FdFlags::CLOEXEC)?;
@@ -31,19 +42,33 @@ pub fn serve(
 
     let run = || -> Result<Infallible> {
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-        rustix::process::setrlimit(Resource::Cpu, Rlimit { current: Some(cpu_seconds), maximum: Some(cpu_seconds) })?;
+        rustix::process::setrlimit(
+            Resource::Cpu,
+            Rlimit {
+                current: Some(cpu_seconds),
+                maximum: Some(cpu_seconds),
+            },
+        )?;
         seccompiler::apply_filter(filter).context("seccomp")?;
         let mut request = [0];
         if rustix::io::read(inherited(fd::CONTROL), &mut request)? == 0 {
             std::process::exit(0);
         }
         let attached = i32::from(request[0].saturating_sub(b'0'));
-        [3, fd::COMPILED].into_iter().chain(fd::ATTACHED + attached..fd::CONTROL).for_each(close);
+        [3, fd::COMPILED]
+            .into_iter()
+            .chain(fd::ATTACHED + attached..fd::CONTROL)
+            .for_each(close);
         // SAFETY: both lists end with a null pointer, and their strings outlive the call.
         unsafe {
             libc::signal(libc::SIGPIPE, libc::SIG_DFL);
             match &tool {
-                Some(path) => libc::syscall(libc::SYS_execve, path.as_ptr(), argv.as_ptr(), envp.as_ptr()),
+                Some(path) => libc::syscall(
+                    libc::SYS_execve,
+                    path.as_ptr(),
+                    argv.as_ptr(),
+                    envp.as_ptr(),
+                ),
                 None => libc::syscall(
                     libc::SYS_execveat,
                     fd::PROGRAM,
@@ -73,8 +98,10 @@ pub fn serve(
             }
             usage
         };
-        let micros: i64 =
-            [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec * 1_000_000 + time.tv_usec).sum();
+        let micros: i64 = [usage.ru_utime, usage.ru_stime]
+            .iter()
+            .map(|time| time.tv_sec * 1_000_000 + time.tv_usec)
+            .sum();
         report = format!("done {status} {micros} {}", usage.ru_maxrss);
     }
 }

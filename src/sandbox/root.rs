@@ -10,7 +10,8 @@ use std::time::UNIX_EPOCH;
 use anyhow::{Context, Result};
 use rustix::fs::{Mode, OFlags};
 use rustix::mount::{
-    MountFlags, MountPropagationFlags, UnmountFlags, mount, mount_bind_recursive, mount_change, unmount,
+    MountFlags, MountPropagationFlags, UnmountFlags, mount, mount_bind_recursive, mount_change,
+    unmount,
 };
 
 use super::Plan;
@@ -33,10 +34,19 @@ const SYSTEM_LIBRARIES: &[&str] = &[
 
 /// The paths that exist, as given and as resolved, without those that lie inside another.
 pub fn with_system_libraries(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let given = SYSTEM_LIBRARIES.iter().map(PathBuf::from).chain(paths.iter().cloned());
-    let mut paths: Vec<_> =
-        given.filter_map(|path| Some([path.canonicalize().ok()?, std::path::absolute(path).ok()?])).flatten().collect();
-    paths.retain(|path| !path.components().any(|part| part == std::path::Component::ParentDir));
+    let given = SYSTEM_LIBRARIES
+        .iter()
+        .map(PathBuf::from)
+        .chain(paths.iter().cloned());
+    let mut paths: Vec<_> = given
+        .filter_map(|path| Some([path.canonicalize().ok()?, std::path::absolute(path).ok()?]))
+        .flatten()
+        .collect();
+    paths.retain(|path| {
+        !path
+            .components()
+            .any(|part| part == std::path::Component::ParentDir)
+    });
     paths.sort();
     paths.dedup_by(|inner, outer| inner.starts_with(outer));
     paths
@@ -44,13 +54,24 @@ pub fn with_system_libraries(paths: &[PathBuf]) -> Vec<PathBuf> {
 
 /// Makes the new root and moves into it. The caller is pid 1 of new mount and pid namespaces.
 pub fn enter(plan: &Plan) -> Result<()> {
-    mount_change("/", MountPropagationFlags::REC | MountPropagationFlags::PRIVATE).context("making mounts private")?;
+    mount_change(
+        "/",
+        MountPropagationFlags::REC | MountPropagationFlags::PRIVATE,
+    )
+    .context("making mounts private")?;
     rustix::process::umask(Mode::from_raw_mode(0o022));
     // Opened first, because the new root is about to cover /tmp.
-    let open = |path: &Path| rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).map(File::from);
-    let paths = plan.readable.iter().map(PathBuf::as_path).chain(DEVICES.map(Path::new));
-    let sources: Vec<_> =
-        paths.map(|path| Ok((path, open(path).context(path.display().to_string())?))).collect::<Result<_>>()?;
+    let open = |path: &Path| {
+        rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).map(File::from)
+    };
+    let paths = plan
+        .readable
+        .iter()
+        .map(PathBuf::as_path)
+        .chain(DEVICES.map(Path::new));
+    let sources: Vec<_> = paths
+        .map(|path| Ok((path, open(path).context(path.display().to_string())?)))
+        .collect::<Result<_>>()?;
     let plain = MountFlags::NOSUID | MountFlags::NODEV;
     mount("tmpfs", "/tmp", "tmpfs", plain, c"mode=755").context("mounting tmpfs")?;
     std::env::set_current_dir("/tmp")?;
@@ -68,9 +89,24 @@ pub fn enter(plan: &Plan) -> Result<()> {
     }
     // Programs open /dev/stdin, which leads through /proc. It shows a process nothing but itself.
     fs::create_dir("proc")?;
-    mount("proc", "proc", "proc", plain | MountFlags::NOEXEC, c"subset=pid,hidepid=2").context("mounting /proc")?;
-    for (link, target) in [("fd", "fd"), ("stdin", "fd/0"), ("stdout", "fd/1"), ("stderr", "fd/2")] {
-        std::os::unix::fs::symlink(Path::new("/proc/self").join(target), Path::new("dev").join(link))?;
+    mount(
+        "proc",
+        "proc",
+        "proc",
+        plain | MountFlags::NOEXEC,
+        c"subset=pid,hidepid=2",
+    )
+    .context("mounting /proc")?;
+    for (link, target) in [
+        ("fd", "fd"),
+        ("stdin", "fd/0"),
+        ("stdout", "fd/1"),
+        ("stderr", "fd/2"),
+    ] {
+        std::os::unix::fs::symlink(
+            Path::new("/proc/self").join(target),
+            Path::new("dev").join(link),
+        )?;
     }
     if !Path::new("tmp").exists() {
         std::os::unix::fs::symlink(SCRATCH, "tmp")?;
@@ -78,8 +114,12 @@ pub fn enter(plan: &Plan) -> Result<()> {
     let scratch = Path::new(SCRATCH).strip_prefix("/")?;
     fs::create_dir_all(scratch)?;
     make_read_only(Path::new(".")).context("making the root read-only")?;
-    let options = CString::new(format!("mode=777,size={}m,nr_inodes=1024", plan.limits.output_mb + 1))?;
-    mount("tmpfs", scratch, "tmpfs", plain, options.as_c_str()).context("mounting the scratch folder")?;
+    let options = CString::new(format!(
+        "mode=777,size={}m,nr_inodes=1024",
+        plan.limits.output_mb + 1
+    ))?;
+    mount("tmpfs", scratch, "tmpfs", plain, options.as_c_str())
+        .context("mounting the scratch folder")?;
     // No program can set a file's time, so any other time here shows that one left something behind.
     File::open(scratch)?.set_times(FileTimes::new().set_modified(UNIX_EPOCH))?;
 
@@ -108,5 +148,9 @@ fn make_read_only(path: &Path) -> std::io::Result<()> {
             size_of_val(&change),
         )
     };
-    if result < 0 { Err(std::io::Error::last_os_error()) } else { Ok(()) }
+    if result < 0 {
+        Err(std::io::Error::last_os_error())
+    } else {
+        Ok(())
+    }
 }

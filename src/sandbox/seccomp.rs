@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use libc::*;
 use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
 };
 
 use super::Server;
@@ -56,12 +57,20 @@ const ALLOWED_OLD: &[c_long] = &[];
 /// The argument at `position`, under `mask`, equals `value`.
 fn masked(position: u8, mask: c_int, value: c_int) -> Result<SeccompCondition> {
     let compare = SeccompCmpOp::MaskedEq(u64::from(mask as u32));
-    Ok(SeccompCondition::new(position, SeccompCmpArgLen::Dword, compare, u64::from(value as u32))?)
+    Ok(SeccompCondition::new(
+        position,
+        SeccompCmpArgLen::Dword,
+        compare,
+        u64::from(value as u32),
+    )?)
 }
 
 /// Rules of which any one may hold, each a mask and a value for the argument at `position`.
 fn any_of(position: u8, cases: &[(c_int, c_int)]) -> Result<Vec<SeccompRule>> {
-    cases.iter().map(|(mask, value)| Ok(SeccompRule::new(vec![masked(position, *mask, *value)?])?)).collect()
+    cases
+        .iter()
+        .map(|(mask, value)| Ok(SeccompRule::new(vec![masked(position, *mask, *value)?])?))
+        .collect()
 }
 
 fn compile(
@@ -69,14 +78,26 @@ fn compile(
     listed: SeccompAction,
     others: SeccompAction,
 ) -> Result<BpfProgram> {
-    Ok(SeccompFilter::new(rules, others, listed, std::env::consts::ARCH.try_into()?)?.try_into()?)
+    Ok(
+        SeccompFilter::new(rules, others, listed, std::env::consts::ARCH.try_into()?)?
+            .try_into()?,
+    )
 }
 
 /// Anything else fails with ENOSYS, on which the C library falls back from `clone3` and other new calls.
 pub fn for_server() -> Result<BpfProgram> {
-    let mut rules: BTreeMap<_, _> = ALLOWED.iter().chain(ALLOWED_OLD).map(|call| (*call, Vec::new())).collect();
-    let namespaces =
-        CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;
+    let mut rules: BTreeMap<_, _> = ALLOWED
+        .iter()
+        .chain(ALLOWED_OLD)
+        .map(|call| (*call, Vec::new()))
+        .collect();
+    let namespaces = CLONE_NEWUSER
+        | CLONE_NEWNS
+        | CLONE_NEWPID
+        | CLONE_NEWNET
+        | CLONE_NEWIPC
+        | CLONE_NEWUTS
+        | CLONE_NEWCGROUP;
     rules.insert(SYS_clone, any_of(0, &[(namespaces, 0)])?);
     // Shared anonymous memory stays allocated after most of it is unmapped, and so escapes the limit.
     rules.insert(SYS_mmap, any_of(3, &[(MAP_SHARED, 0), (MAP_ANONYMOUS, 0)])?);
@@ -88,15 +109,26 @@ pub fn for_server() -> Result<BpfProgram> {
     // No locks, leases or signals, and no flags that would stay on the streams for the next program.
     rules.insert(
         SYS_fcntl,
-        any_of(1, &[F_GETFD, F_SETFD, F_GETFL, F_DUPFD, F_DUPFD_CLOEXEC].map(|command| (!0, command)))?,
+        any_of(
+            1,
+            &[F_GETFD, F_SETFD, F_GETFL, F_DUPFD, F_DUPFD_CLOEXEC].map(|command| (!0, command)),
+        )?,
     );
     rules.insert(
         SYS_ioctl,
-        any_of(1, &[TCGETS, TIOCGWINSZ, FIOCLEX, FIONCLEX, FIONREAD].map(|request| (!0, request as c_int)))?,
+        any_of(
+            1,
+            &[TCGETS, TIOCGWINSZ, FIOCLEX, FIONCLEX, FIONREAD]
+                .map(|request| (!0, request as c_int)),
+        )?,
     );
     // Its own limits only.
     rules.insert(SYS_prlimit64, any_of(0, &[(!0, 0)])?);
-    compile(rules, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))
+    compile(
+        rules,
+        SeccompAction::Allow,
+        SeccompAction::Errno(ENOSYS as u32),
+    )
 }
 
 pub fn for_child(server: &Server) -> Result<BpfProgram> {
@@ -104,23 +136,39 @@ pub fn for_child(server: &Server) -> Result<BpfProgram> {
     let sets_limit = SeccompCondition::new(2, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0)?;
     let sets_cpu_limit = SeccompRule::new(vec![masked(1, !0, RLIMIT_CPU as c_int)?, sets_limit])?;
     // With these it could undo its death with the server, or ask to be killed.
-    let mut rules = BTreeMap::from([(SYS_prlimit64, vec![sets_cpu_limit]), (SYS_prctl, vec![]), (SYS_seccomp, vec![])]);
+    let mut rules = BTreeMap::from([
+        (SYS_prlimit64, vec![sets_cpu_limit]),
+        (SYS_prctl, vec![]),
+        (SYS_seccomp, vec![]),
+    ]);
     if !matches!(server, Server::Tool(_)) {
         // A second process would have limits of its own.
-        rules.extend([(SYS_clone, any_of(0, &[(CLONE_THREAD, 0)])?), (SYS_execve, vec![])]);
+        rules.extend([
+            (SYS_clone, any_of(0, &[(CLONE_THREAD, 0)])?),
+            (SYS_execve, vec![]),
+        ]);
         #[cfg(target_arch = "x86_64")]
         rules.insert(SYS_vfork, vec![]);
     }
     if matches!(server, Server::Interpreter(_)) {
         rules.insert(SYS_execveat, vec![]);
     }
-    compile(rules, SeccompAction::Errno(EPERM as u32), SeccompAction::Allow)
+    compile(
+        rules,
+        SeccompAction::Errno(EPERM as u32),
+        SeccompAction::Allow,
+    )
 }
 
 /// The filter as the kernel lays it out in memory.
 pub fn to_hex(filter: &BpfProgram) -> String {
-    let bytes = filter
-        .iter()
-        .flat_map(|step| [&step.code.to_ne_bytes()[..], &[step.jt, step.jf], &step.k.to_ne_bytes()].concat());
+    let bytes = filter.iter().flat_map(|step| {
+        [
+            &step.code.to_ne_bytes()[..],
+            &[step.jt, step.jf],
+            &step.k.to_ne_bytes(),
+        ]
+        .concat()
+    });
     bytes.map(|byte| format!("{byte:02x}")).collect()
 }

@@ -18,5 +18,12 @@ pub fn program(answer: &str) -> String {
 }
 
 pub fn task(item: &Execution) -> Task<'static> {
-    Task::of_one(None, &Checker::Exact, Case { input: item.output.clone(), output: item.output.clone() })
+    Task::of_one(
+        None,
+        &Checker::Exact,
+        Case {
+            input: item.output.clone(),
+            output: item.output.clone(),
+        },
+    )
 }

@@ -31,9 +31,16 @@ fn blocks(reply: &str) -> Vec<Block> {
             .map(|line| line.len() - line.trim_start_matches(' ').len())
             .min()
             .unwrap_or(0);
-        let text =
-            lines.iter().map(|line| line.get(shared.min(indent)..).unwrap_or_default()).collect::<Vec<_>>().join("\n");
-        blocks.push(Block { label, text, is_closed });
+        let text = lines
+            .iter()
+            .map(|line| line.get(shared.min(indent)..).unwrap_or_default())
+            .collect::<Vec<_>>()
+            .join("\n");
+        blocks.push(Block {
+            label,
+            text,
+            is_closed,
+        });
     };
     for line in reply.split('\n') {
         let opening = regex!(r"^([^`]*?)`{3,} ?([A-Za-z0-9+#_-]*)[^`]*$")
@@ -75,13 +82,17 @@ pub fn program(reply: &str, language: Language, function: Option<&str>) -> Strin
             regex!(r"(?m)^\s*(?:import|from|def|class|for|while) |\b(?:print|input)\("),
             regex!(r"\binput\b|stdin|open\(0|os\.read"),
         ),
-        Language::Cpp => {
-            (regex!(r"^(?:c|cc|cpp|cxx|c\+\+)[0-9]*$"), regex!(r"#include|\bmain\s*\("), regex!(r"\bmain\s*\("))
-        }
+        Language::Cpp => (
+            regex!(r"^(?:c|cc|cpp|cxx|c\+\+)[0-9]*$"),
+            regex!(r"#include|\bmain\s*\("),
+            regex!(r"\bmain\s*\("),
+        ),
     };
     let is_whole = |text: &str| {
-        function
-            .map_or_else(|| reads.is_match(text) && code.is_match(text), |name| text.contains(&format!("def {name}")))
+        function.map_or_else(
+            || reads.is_match(text) && code.is_match(text),
+            |name| text.contains(&format!("def {name}")),
+        )
     };
     // A block that quotes part of the program lacks its output, or its class.
     let has_both_ends = |text: &str| match function {
@@ -91,16 +102,28 @@ pub fn program(reply: &str, language: Language, function: Option<&str>) -> Strin
     let blocks = blocks(reply);
     let is_ours = |block: &&Block| {
         label.is_match(&block.label)
-            || block.label.is_empty() && code.is_match(&block.text) && Language::of_source(&block.text) == language
+            || block.label.is_empty()
+                && code.is_match(&block.text)
+                && Language::of_source(&block.text) == language
     };
     let best = blocks.iter().filter(is_ours).max_by_key(|block| {
-        (is_whole(&block.text), is_whole(&block.text) && has_both_ends(&block.text), block.is_closed)
+        (
+            is_whole(&block.text),
+            is_whole(&block.text) && has_both_ends(&block.text),
+            block.is_closed,
+        )
     });
     let starts_as_code =
         regex!(r"^(?:(?:import|from|def|class) [A-Za-z_]|#|[A-Za-z_][A-Za-z0-9_, ]* = |[a-z_]+\(|for [a-z_]+ in )")
             .is_match(reply.trim_start());
-    let bare = reply.split("```").next().filter(|text| starts_as_code && is_whole(text));
-    best.map(|block| &*block.text).or(bare).unwrap_or_default().to_owned()
+    let bare = reply
+        .split("```")
+        .next()
+        .filter(|text| starts_as_code && is_whole(text));
+    best.map(|block| &*block.text)
+        .or(bare)
+        .unwrap_or_default()
+        .to_owned()
 }
 
 fn tagged(reply: &str) -> Option<&str> {
@@ -111,23 +134,42 @@ fn tagged(reply: &str) -> Option<&str> {
 /// What a program would print: the last block, or else the whole reply.
 pub fn output(reply: &str) -> String {
     let reply = tagged(reply).unwrap_or(reply);
-    blocks(reply).pop().map_or_else(|| reply.trim().to_owned(), |block| block.text)
+    blocks(reply)
+        .pop()
+        .map_or_else(|| reply.trim().to_owned(), |block| block.text)
 }
 
 /// The right side of the last assertion; or with none, the last block or line.
 pub fn value(reply: &str) -> String {
-    let reply = tagged(reply).unwrap_or(reply).split("[/ANSWER]").next().unwrap_or_default();
+    let reply = tagged(reply)
+        .unwrap_or(reply)
+        .split("[/ANSWER]")
+        .next()
+        .unwrap_or_default();
     let asserted = regex!(r"\bassert\s")
         .find_iter(reply)
         .filter_map(|start| right_side(&reply[start.end()..]))
         .filter(|side| *side != "??")
         .last();
-    let last_line = || reply.trim().lines().last().unwrap_or_default().trim_matches('`').to_owned();
+    let last_line = || {
+        reply
+            .trim()
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .trim_matches('`')
+            .to_owned()
+    };
     let bare = || {
         blocks(reply)
             .pop()
             .map(|block| block.text)
-            .or_else(|| reply.trim().starts_with(['[', '(', '{']).then(|| reply.to_owned()))
+            .or_else(|| {
+                reply
+                    .trim()
+                    .starts_with(['[', '(', '{'])
+                    .then(|| reply.to_owned())
+            })
             .unwrap_or_else(last_line)
     };
     asserted.map_or_else(bare, str::to_owned).trim().to_owned()
@@ -136,7 +178,9 @@ pub fn value(reply: &str) -> String {
 /// What follows the first `==` outside brackets and quotes, up to the end of the statement.
 fn right_side(assertion: &str) -> Option<&str> {
     let (mut depth, mut start) = (0usize, None);
-    for token in regex!(r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|==|[\[\](){}\n`#]"#).find_iter(assertion) {
+    for token in
+        regex!(r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|==|[\[\](){}\n`#]"#).find_iter(assertion)
+    {
         match token.as_str() {
             "[" | "(" | "{" => depth += 1,
             "]" | ")" | "}" => depth = depth.saturating_sub(1),
@@ -166,10 +210,22 @@ mod tests {
             "```python\nprint(input())",
             "print(input())",
         ] {
-            assert_eq!(program(&without_reasoning(reply), Language::Python, None), right, "{reply}");
+            assert_eq!(
+                program(&without_reasoning(reply), Language::Python, None),
+                right,
+                "{reply}"
+            );
         }
-        for reply in ["<think>\n```python\nprint(input())\n```", "I cannot read the input.", "```text\n5\n```"] {
-            assert_eq!(program(&without_reasoning(reply), Language::Python, None), "", "{reply}");
+        for reply in [
+            "<think>\n```python\nprint(input())\n```",
+            "I cannot read the input.",
+            "```text\n5\n```",
+        ] {
+            assert_eq!(
+                program(&without_reasoning(reply), Language::Python, None),
+                "",
+                "{reply}"
+            );
         }
     }
 

@@ -35,8 +35,14 @@ impl<'a> Item<'a> {
     pub fn values(self) -> Value {
         match self {
             Self::Problem(problem) => generation::values(&problem.content),
-            Self::Question(Question { ask: Ask::Execution(item), .. }) => execution::values(item),
-            Self::Question(Question { ask: Ask::OutputPrediction(item), .. }) => prediction::values(item),
+            Self::Question(Question {
+                ask: Ask::Execution(item),
+                ..
+            }) => execution::values(item),
+            Self::Question(Question {
+                ask: Ask::OutputPrediction(item),
+                ..
+            }) => prediction::values(item),
         }
     }
 
@@ -50,7 +56,10 @@ impl<'a> Item<'a> {
         let reply = extract::without_reasoning(reply);
         // A base model's prompt ends inside an open block, and what follows that block is a problem of its own making.
         let reply = if style.base && !style.cot {
-            format!("```\n{}\n```", reply.split("```").next().unwrap_or_default())
+            format!(
+                "```\n{}\n```",
+                reply.split("```").next().unwrap_or_default()
+            )
         } else {
             reply
         };
@@ -58,11 +67,18 @@ impl<'a> Item<'a> {
             Self::Problem(problem) => extract::program(
                 &reply,
                 style.language,
-                problem.content.function.as_ref().map(|function| &*function.name),
+                problem
+                    .content
+                    .function
+                    .as_ref()
+                    .map(|function| &*function.name),
             ),
             _ if self.asks_for_output() => extract::output(&reply),
             Self::Question(_) => extract::value(if style.base {
-                reply.split_inclusive("[/ANSWER]").next().unwrap_or_default()
+                reply
+                    .split_inclusive("[/ANSWER]")
+                    .next()
+                    .unwrap_or_default()
             } else {
                 &reply
             }),
@@ -74,16 +90,28 @@ impl<'a> Item<'a> {
         match self {
             _ if answer.trim().is_empty() => String::new(),
             Self::Problem(_) => answer.to_owned(),
-            Self::Question(Question { ask: Ask::Execution(_), .. }) => execution::program(answer),
-            Self::Question(Question { ask: Ask::OutputPrediction(item), .. }) => prediction::program(item, answer),
+            Self::Question(Question {
+                ask: Ask::Execution(_),
+                ..
+            }) => execution::program(answer),
+            Self::Question(Question {
+                ask: Ask::OutputPrediction(item),
+                ..
+            }) => prediction::program(item, answer),
         }
     }
 
     pub fn task(self, release: &'a Release) -> Task<'a> {
         match self {
             Self::Problem(problem) => release.task(problem),
-            Self::Question(Question { ask: Ask::Execution(item), .. }) => execution::task(item),
-            Self::Question(Question { ask: Ask::OutputPrediction(item), .. }) => prediction::task(item),
+            Self::Question(Question {
+                ask: Ask::Execution(item),
+                ..
+            }) => execution::task(item),
+            Self::Question(Question {
+                ask: Ask::OutputPrediction(item),
+                ..
+            }) => prediction::task(item),
         }
     }
 
@@ -92,8 +120,14 @@ impl<'a> Item<'a> {
         match (self, outcome.verdict) {
             (Self::Problem(_), _) | (_, Verdict::Fault) => outcome.clone(),
             (_, verdict @ (Verdict::Accepted | Verdict::NoAnswer)) => Outcome::of(verdict, None),
-            (_, Verdict::WrongAnswer) => Outcome { cpu_ms: 0.0, ..outcome.clone() },
-            _ => Outcome::of(Verdict::WrongAnswer, Some("the answer is not a literal".to_owned())),
+            (_, Verdict::WrongAnswer) => Outcome {
+                cpu_ms: 0.0,
+                ..outcome.clone()
+            },
+            _ => Outcome::of(
+                Verdict::WrongAnswer,
+                Some("the answer is not a literal".to_owned()),
+            ),
         }
     }
 }
@@ -101,11 +135,19 @@ impl<'a> Item<'a> {
 /// A program that has `literal(text)` in scope and `ANSWER` set to the text, and then does `rest`.
 fn literal_program(answer: &str, rest: &str) -> String {
     let hex: String = answer.bytes().map(|byte| format!("{byte:02x}")).collect();
-    format!("{}\nANSWER = bytes.fromhex('{hex}').decode()\n{rest}\n", include_str!("literal.py"))
+    format!(
+        "{}\nANSWER = bytes.fromhex('{hex}').decode()\n{rest}\n",
+        include_str!("literal.py")
+    )
 }
 
 /// The prompt for a program that solves a problem, as `tests build` asks for one.
 pub fn solution_prompt(content: &crate::problem::Content) -> Result<String> {
-    let style = Style { language: Language::Python, base: false, cot: false };
-    Prompt::new(crate::problem::Scenario::Generation, None, style)?.render(generation::values(content))
+    let style = Style {
+        language: Language::Python,
+        base: false,
+        cot: false,
+    };
+    Prompt::new(crate::problem::Scenario::Generation, None, style)?
+        .render(generation::values(content))
 }

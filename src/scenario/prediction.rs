@@ -8,16 +8,31 @@ use crate::judge::Task;
 use crate::problem::{Case, Function, Prediction};
 
 /// Hands a parsed answer to the judge as a function's value.
-static ANSWERING: LazyLock<Function> = LazyLock::new(|| Function { name: "answer".to_owned(), ..Function::default() });
+static ANSWERING: LazyLock<Function> = LazyLock::new(|| Function {
+    name: "answer".to_owned(),
+    ..Function::default()
+});
 
 pub fn values(item: &Prediction) -> Value {
     let call = item.function_name.as_ref().map(|name| {
-        let params =
-            Function::from_starter(name, &item.starter_code).map(|function| function.params).unwrap_or_default();
+        let params = Function::from_starter(name, &item.starter_code)
+            .map(|function| function.params)
+            .unwrap_or_default();
         let named = |(place, value): (usize, &str)| {
-            params.get(place).map_or_else(|| value.to_owned(), |param| format!("{} = {value}", param.name))
+            params.get(place).map_or_else(
+                || value.to_owned(),
+                |param| format!("{} = {value}", param.name),
+            )
         };
-        format!("{name}({})", item.input.lines().enumerate().map(named).collect::<Vec<_>>().join(", "))
+        format!(
+            "{name}({})",
+            item.input
+                .lines()
+                .enumerate()
+                .map(named)
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
     });
     json!({ "statement": item.statement.trim(), "starter_code": item.starter_code.trim_end(), "input": item.input.trim_end(), "call": call })
 }
@@ -37,6 +52,9 @@ pub fn task(item: &Prediction) -> Task<'_> {
     Task::of_one(
         item.function_name.as_ref().map(|_| &*ANSWERING),
         &item.checker,
-        Case { input: String::new(), output: item.output.clone() },
+        Case {
+            input: String::new(),
+            output: item.output.clone(),
+        },
     )
 }

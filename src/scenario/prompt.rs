@@ -34,18 +34,28 @@ impl Prompt {
             Scenario::Execution => include_str!("prompts/execution.jinja"),
             Scenario::OutputPrediction => include_str!("prompts/output-prediction.jinja"),
         };
-        let Some(file) = file else { return Ok(Self::of(own, style)) };
+        let Some(file) = file else {
+            return Ok(Self::of(own, style));
+        };
         let template = input::read_text(file)?;
         anyhow::ensure!(
             template.contains("{{"),
             "{} uses no value such as {{{{ statement }}}}, so every prompt would be the same",
             file.display()
         );
-        Ok(Self { template, name: file.display().to_string(), style })
+        Ok(Self {
+            template,
+            name: file.display().to_string(),
+            style,
+        })
     }
 
     pub fn of(template: &str, style: Style) -> Self {
-        Self { template: template.to_owned(), name: "the built-in prompt".to_owned(), style }
+        Self {
+            template: template.to_owned(),
+            name: "the built-in prompt".to_owned(),
+            style,
+        }
     }
 
     pub fn digest(&self) -> String {
@@ -53,15 +63,30 @@ impl Prompt {
     }
 
     pub fn render(&self, mut values: Value) -> Result<String> {
-        let Style { language, base, cot } = self.style;
-        for (name, value) in [("language", json!(language)), ("base", json!(base)), ("cot", json!(cot))] {
+        let Style {
+            language,
+            base,
+            cot,
+        } = self.style;
+        for (name, value) in [
+            ("language", json!(language)),
+            ("base", json!(base)),
+            ("cot", json!(cot)),
+        ] {
             values[name] = value;
         }
         let mut jinja = Environment::new();
         jinja.set_undefined_behavior(UndefinedBehavior::Strict);
-        jinja.render_str(&self.template, minijinja::value::Serde(&values)).with_context(|| {
-            let names: Vec<_> = values.as_object().into_iter().flatten().map(|(name, _)| &**name).collect();
-            format!("{} (its values are {})", self.name, names.join(", "))
-        })
+        jinja
+            .render_str(&self.template, minijinja::value::Serde(&values))
+            .with_context(|| {
+                let names: Vec<_> = values
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .map(|(name, _)| &**name)
+                    .collect();
+                format!("{} (its values are {})", self.name, names.join(", "))
+            })
     }
 }

@@ -21,7 +21,10 @@ pub enum Feedback {
 pub fn values(item: Item, program: &str, outcome: &Outcome, feedback: Feedback) -> Value {
     // An error message may quote the input, so it is hidden with the test.
     let is_hidden = feedback == Feedback::Examples
-        && outcome.failing_test.as_ref().is_some_and(|test| test.origin != Origin::Example);
+        && outcome
+            .failing_test
+            .as_ref()
+            .is_some_and(|test| test.origin != Origin::Example);
     let mut values = item.values();
     values["program"] = json!(program.trim_end());
     values["verdict"] = json!(outcome.verdict);

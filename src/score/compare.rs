@@ -48,29 +48,45 @@ pub struct Flip {
 
 pub fn compare(a: &Entry, b: &Entry, selection: &Selection) -> Result<Comparison> {
     ensure!(
-        a.scenario == b.scenario || a.scenario.asks_for_programs() && b.scenario.asks_for_programs(),
+        a.scenario == b.scenario
+            || a.scenario.asks_for_programs() && b.scenario.asks_for_programs(),
         "{} and {} have no items in common",
         a.scenario,
         b.scenario
     );
     check_window(std::slice::from_ref(a), selection)?;
     // The first side's dates decide for both, so that a pair is never split.
-    let (ours, theirs) =
-        (a.rows_in(selection), b.rows.iter().map(|row| (id_key(&row.id), row)).collect::<HashMap<_, _>>());
-    let (left, right): (Vec<&Row>, Vec<&Row>) =
-        ours.iter().filter_map(|row| Some((*row, *theirs.get(&id_key(&row.id))?))).unzip();
-    ensure!(!left.is_empty(), "{} and {} share no selected problem", a.source, b.source);
+    let (ours, theirs) = (
+        a.rows_in(selection),
+        b.rows
+            .iter()
+            .map(|row| (id_key(&row.id), row))
+            .collect::<HashMap<_, _>>(),
+    );
+    let (left, right): (Vec<&Row>, Vec<&Row>) = ours
+        .iter()
+        .filter_map(|row| Some((*row, *theirs.get(&id_key(&row.id))?)))
+        .unzip();
+    ensure!(
+        !left.is_empty(),
+        "{} and {} share no selected problem",
+        a.source,
+        b.source
+    );
     let pairs = || left.iter().zip(&right);
-    let (mean, variance, problems) = clustered_mean(pairs().map(|(a, b)| (&*a.problem, 100.0 * (a.score - b.score))));
+    let (mean, variance, problems) =
+        clustered_mean(pairs().map(|(a, b)| (&*a.problem, 100.0 * (a.score - b.score))));
     let flips = pairs().filter(|(a, b)| (a.score >= 0.5) != (b.score >= 0.5));
     let side = |entry: &Entry, rows: &[&Row]| Side {
         model: entry.model.clone(),
         source: entry.source.clone(),
         shared: Estimate::of(rows),
-        unshared: entry.rows_in(selection).len() - rows.iter().filter(|row| row.is_in(selection)).count(),
+        unshared: entry.rows_in(selection).len()
+            - rows.iter().filter(|row| row.is_in(selection)).count(),
     };
     let settings = |entry: &Entry| {
-        let mut settings = json!({ "origin": entry.origin, "scenario": entry.scenario, "cot": entry.cot });
+        let mut settings =
+            json!({ "origin": entry.origin, "scenario": entry.scenario, "cot": entry.cot });
         if let Some(summary) = entry.summary.as_ref().filter(|_| a.origin == b.origin) {
             settings["language"] = json!(summary.identity.language);
             settings["asking"] = json!(summary.identity.asking);
@@ -85,8 +101,15 @@ pub fn compare(a: &Entry, b: &Entry, selection: &Selection) -> Result<Comparison
         b: side(b, &right),
         problems,
         difference: mean,
-        interval: (problems > 1).then(|| [-Z, Z].map(|z| (mean + z * variance.sqrt()).clamp(-100.0, 100.0))),
-        flipped: flips.map(|(a, b)| Flip { id: a.id.clone(), a: 100.0 * a.score, b: 100.0 * b.score }).collect(),
+        interval: (problems > 1)
+            .then(|| [-Z, Z].map(|z| (mean + z * variance.sqrt()).clamp(-100.0, 100.0))),
+        flipped: flips
+            .map(|(a, b)| Flip {
+                id: a.id.clone(),
+                a: 100.0 * a.score,
+                b: 100.0 * b.score,
+            })
+            .collect(),
         settings: changed_fields(&settings(a), &settings(b)),
     })
 }

@@ -30,7 +30,10 @@ pub struct Threshold {
 
 impl Default for Threshold {
     fn default() -> Self {
-        Self { drop: 15.0, alpha: 0.01 }
+        Self {
+            drop: 15.0,
+            alpha: 0.01,
+        }
     }
 }
 
@@ -84,12 +87,17 @@ pub fn test(
         let mut by_item: HashMap<String, Vec<(&str, f64)>> = HashMap::new();
         for entry in field {
             let level = mean(entry.rows.iter().map(|row| row.score)).unwrap_or_default();
-            entry
-                .rows
-                .iter()
-                .for_each(|row| by_item.entry(id_key(&row.id)).or_default().push((&entry.model, row.score - level)));
+            entry.rows.iter().for_each(|row| {
+                by_item
+                    .entry(id_key(&row.id))
+                    .or_default()
+                    .push((&entry.model, row.score - level))
+            });
         }
-        for (entry, platform) in field.iter().flat_map(|entry| Platform::all().map(move |platform| (entry, platform))) {
+        for (entry, platform) in field
+            .iter()
+            .flat_map(|entry| Platform::all().map(move |platform| (entry, platform)))
+        {
             let mut problems: BTreeMap<_, Vec<_>> = BTreeMap::new();
             entry
                 .rows_in(selection)
@@ -110,11 +118,17 @@ pub fn test(
                 }
             };
             let mut points: Vec<_> = problems.into_values().map(point).collect();
-            let mut rng = Rng::with_seed(number_of(&format!("{} {platform} {shuffle:?}", entry.model)));
+            let mut rng = Rng::with_seed(number_of(&format!(
+                "{} {platform} {shuffle:?}",
+                entry.model
+            )));
             if shuffle.is_some() {
                 let mut days: Vec<_> = points.iter().map(|point| point.day).collect();
                 rng.shuffle(&mut days);
-                points.iter_mut().zip(days).for_each(|(point, day)| point.day = day);
+                points
+                    .iter_mut()
+                    .zip(days)
+                    .for_each(|(point, day)| point.day = day);
             }
             points.sort_by_key(|point| point.day);
             findings.extend(find(entry, platform, &points, threshold, &mut rng));
@@ -144,7 +158,9 @@ impl Controls {
         for term in terms {
             let column = controls.residual(points.iter().map(term).collect());
             let length = dot(&column, &column).sqrt();
-            controls.0.extend((length > 1e-6).then(|| column.iter().map(|value| value / length).collect()));
+            controls.0.extend(
+                (length > 1e-6).then(|| column.iter().map(|value| value / length).collect()),
+            );
         }
         controls
     }
@@ -152,23 +168,36 @@ impl Controls {
     fn residual(&self, mut values: Vec<f64>) -> Vec<f64> {
         for column in &self.0 {
             let weight = dot(column, &values);
-            values.iter_mut().zip(column).for_each(|(value, part)| *value -= weight * part);
+            values
+                .iter_mut()
+                .zip(column)
+                .for_each(|(value, part)| *value -= weight * part);
         }
         values
     }
 }
 
 /// `None` with too few problems. `points` are in order of day.
-fn find(entry: &Entry, platform: Platform, points: &[Point], threshold: Threshold, rng: &mut Rng) -> Option<Finding> {
+fn find(
+    entry: &Entry,
+    platform: Platform,
+    points: &[Point],
+    threshold: Threshold,
+    rng: &mut Rng,
+) -> Option<Finding> {
     let (count, controls) = (points.len(), Controls::of(points));
-    let step = |split: usize| controls.residual((0..count).map(|place| f64::from(place >= split)).collect());
+    let step = |split: usize| {
+        controls.residual((0..count).map(|place| f64::from(place >= split)).collect())
+    };
     let leaves = |split: usize, fewest: usize| split >= fewest && count - split >= fewest;
     let at_cutoff = entry
         .cutoff
         .map(|cutoff| points.partition_point(|point| point.day <= cutoff))
         .filter(|split| leaves(*split, FEWEST_PROBLEMS));
-    let everywhere = (1..count)
-        .filter(|split| points[split - 1].day < points[*split].day && leaves(*split, FEWEST_PROBLEMS.max(count / 10)));
+    let everywhere = (1..count).filter(|split| {
+        points[split - 1].day < points[*split].day
+            && leaves(*split, FEWEST_PROBLEMS.max(count / 10))
+    });
     let splits = at_cutoff.map_or_else(|| everywhere.collect(), |split| vec![split]);
     // A step that the controls explain in full cannot be told from them.
     let splits: Vec<_> = splits
@@ -178,8 +207,10 @@ fn find(entry: &Entry, platform: Platform, points: &[Point], threshold: Threshol
         .filter(|split| split.1 > 1e-3)
         .collect();
     let strongest = |residuals: &[f64]| {
-        let before: Vec<_> =
-            residuals.iter().scan(0.0, |sum, value| Some(std::mem::replace(sum, *sum + value))).collect();
+        let before: Vec<_> = residuals
+            .iter()
+            .scan(0.0, |sum, value| Some(std::mem::replace(sum, *sum + value)))
+            .collect();
         let scale = dot(residuals, residuals).sqrt().max(1e-9);
         splits
             .iter()
@@ -198,9 +229,15 @@ fn find(entry: &Entry, platform: Platform, points: &[Point], threshold: Threshol
     let (spread, free) = (dot(&step, &step), (count - controls.0.len() - 1) as f64);
     let rise = dot(&step, &residuals) / spread;
     // Robust to unequal variances.
-    let squares: f64 =
-        step.iter().zip(&residuals).map(|(step, residual)| (step * (residual - rise * step)).powi(2)).sum();
-    let (drop, error) = (-100.0 * rise, 100.0 * (squares * count as f64 / free).sqrt() / spread);
+    let squares: f64 = step
+        .iter()
+        .zip(&residuals)
+        .map(|(step, residual)| (step * (residual - rise * step)).powi(2))
+        .sum();
+    let (drop, error) = (
+        -100.0 * rise,
+        100.0 * (squares * count as f64 / free).sqrt() / spread,
+    );
     Some(Finding {
         model: entry.model.clone(),
         scenario: entry.scenario,
@@ -208,7 +245,10 @@ fn find(entry: &Entry, platform: Platform, points: &[Point], threshold: Threshol
         origin: entry.origin,
         source: entry.source.clone(),
         platform,
-        change_at: at_cutoff.and(entry.cutoff).and_then(|cutoff| cutoff.succ_opt()).unwrap_or(points[split].day),
+        change_at: at_cutoff
+            .and(entry.cutoff)
+            .and_then(|cutoff| cutoff.succ_opt())
+            .unwrap_or(points[split].day),
         searched: at_cutoff.is_none(),
         drop,
         interval: [drop - Z * error, drop + Z * error],

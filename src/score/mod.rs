@@ -73,7 +73,9 @@ pub struct Row {
 impl Row {
     pub fn is_in(&self, selection: &Selection) -> bool {
         let has_difficulty = selection.difficulties.is_empty()
-            || self.difficulty.is_some_and(|own| selection.difficulties.contains(&own));
+            || self
+                .difficulty
+                .is_some_and(|own| selection.difficulties.contains(&own));
         selection.has_day(self.day)
             && selection.has_platform(self.platform)
             && has_difficulty
@@ -89,20 +91,28 @@ impl Entry {
 
     /// Results with different footings had different prompts, tests or graders.
     pub fn footing(&self) -> String {
-        self.summary
-            .as_ref()
-            .map_or_else(|| self.origin.to_string(), |summary| summary.conditions.release_digest.clone())
+        self.summary.as_ref().map_or_else(
+            || self.origin.to_string(),
+            |summary| summary.conditions.release_digest.clone(),
+        )
     }
 
     fn rows_in(&self, selection: &Selection) -> Vec<&Row> {
-        self.rows.iter().filter(|row| row.is_in(selection)).collect()
+        self.rows
+            .iter()
+            .filter(|row| row.is_in(selection))
+            .collect()
     }
 }
 
 /// Fails if the selection takes nothing, and says what there is.
 fn check_window(entries: &[Entry], selection: &Selection) -> anyhow::Result<()> {
     let rows = || entries.iter().flat_map(|entry| &entry.rows);
-    let (first, last) = rows().map(|row| row.day).min().zip(rows().map(|row| row.day).max()).unwrap_or_default();
+    let (first, last) = rows()
+        .map(|row| row.day)
+        .min()
+        .zip(rows().map(|row| row.day).max())
+        .unwrap_or_default();
     anyhow::ensure!(
         selection.difficulties.is_empty() || rows().any(|row| row.difficulty.is_some()),
         "the results give no difficulty; --release takes it from a release"

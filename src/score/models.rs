@@ -25,5 +25,8 @@ pub fn read(path: &Path) -> Result<BTreeMap<String, Model>> {
     let models: BTreeMap<String, Model> = toml::from_str(&input::read_text(path)?)
         .map_err(|error| anyhow!("{}", error.to_string().trim()))
         .context(path.display().to_string())?;
-    Ok(models.into_iter().map(|(name, model)| (name.to_lowercase(), model)).collect())
+    Ok(models
+        .into_iter()
+        .map(|(name, model)| (name.to_lowercase(), model))
+        .collect())
 }

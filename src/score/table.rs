@@ -52,7 +52,10 @@ fn by<K: Ord>(rows: &[&Row], key: impl Fn(&Row) -> Option<K>) -> BTreeMap<K, Est
     rows.iter()
         .filter_map(|row| Some((key(row)?, *row)))
         .for_each(|(key, row)| groups.entry(key).or_default().push(row));
-    groups.into_iter().map(|(key, rows)| (key, Estimate::of(&rows))).collect()
+    groups
+        .into_iter()
+        .map(|(key, rows)| (key, Estimate::of(&rows)))
+        .collect()
 }
 
 /// With `after_cutoff`, each model's window starts on the day after its own cutoff, if that is later.
@@ -68,19 +71,41 @@ pub fn table(
     for field in entries.chunk_by(|a, b| a.field() == b.field()) {
         // The ids that could have been answered, by the window's start.
         let mut possible: BTreeMap<Option<NaiveDate>, HashSet<String>> = BTreeMap::new();
-        let first_day = field.iter().flat_map(|entry| entry.rows_in(selection)).map(|row| row.day).min();
+        let first_day = field
+            .iter()
+            .flat_map(|entry| entry.rows_in(selection))
+            .map(|row| row.day)
+            .min();
         let mut own: Vec<_> = field
             .iter()
             .map(|entry| {
-                let since =
-                    selection.since.max(entry.cutoff.filter(|_| after_cutoff).and_then(|cutoff| cutoff.succ_opt()));
-                let window = Selection { since, ..selection.clone() };
+                let since = selection.since.max(
+                    entry
+                        .cutoff
+                        .filter(|_| after_cutoff)
+                        .and_then(|cutoff| cutoff.succ_opt()),
+                );
+                let window = Selection {
+                    since,
+                    ..selection.clone()
+                };
                 let all = possible.entry(since).or_insert_with(|| {
-                    let released = release.into_iter().flat_map(|release| release.items(entry.scenario, &window));
-                    let answered = field.iter().flat_map(|entry| entry.rows_in(&window)).map(|row| id_key(&row.id));
-                    answered.chain(released.map(|item| id_key(&item.id))).collect()
+                    let released = release
+                        .into_iter()
+                        .flat_map(|release| release.items(entry.scenario, &window));
+                    let answered = field
+                        .iter()
+                        .flat_map(|entry| entry.rows_in(&window))
+                        .map(|row| id_key(&row.id));
+                    answered
+                        .chain(released.map(|item| id_key(&item.id)))
+                        .collect()
                 });
-                let rows = if after_cutoff && entry.cutoff.is_none() { Vec::new() } else { entry.rows_in(&window) };
+                let rows = if after_cutoff && entry.cutoff.is_none() {
+                    Vec::new()
+                } else {
+                    entry.rows_in(&window)
+                };
                 score(entry, &rows, since.or(first_day), all.len(), ks)
             })
             .collect();
@@ -90,7 +115,13 @@ pub fn table(
     Ok(scores)
 }
 
-fn score(entry: &Entry, rows: &[&Row], since: Option<NaiveDate>, possible: usize, ks: &[usize]) -> Score {
+fn score(
+    entry: &Entry,
+    rows: &[&Row],
+    since: Option<NaiveDate>,
+    possible: usize,
+    ks: &[usize],
+) -> Score {
     let share = |count: usize, of: usize| count as f64 / of.max(1) as f64;
     Score {
         model: entry.model.clone(),
@@ -99,17 +130,30 @@ fn score(entry: &Entry, rows: &[&Row], since: Option<NaiveDate>, possible: usize
         origin: entry.origin,
         source: entry.source.clone(),
         estimate: Estimate::of(rows),
-        pass_at_k: ks.iter().filter_map(|k| Some((*k, pass_at(*k, rows)?))).collect(),
+        pass_at_k: ks
+            .iter()
+            .filter_map(|k| Some((*k, pass_at(*k, rows)?)))
+            .collect(),
         since,
         coverage: share(rows.len(), possible),
-        model_tests: share(rows.iter().filter(|row| row.model_tests).count(), rows.len()),
+        model_tests: share(
+            rows.iter().filter(|row| row.model_tests).count(),
+            rows.len(),
+        ),
         cutoff: entry.cutoff,
         released: entry.released,
-        overlaps_cutoff: entry.cutoff.map(|cutoff| since.is_some_and(|since| cutoff >= since)),
+        overlaps_cutoff: entry
+            .cutoff
+            .map(|cutoff| since.is_some_and(|since| cutoff >= since)),
         rank: None,
         across_origins: false,
         footing: entry.footing(),
-        repair_rate: percent(rows.iter().flat_map(|row| &row.repairs).copied().map(f64::from)),
+        repair_rate: percent(
+            rows.iter()
+                .flat_map(|row| &row.repairs)
+                .copied()
+                .map(f64::from),
+        ),
         by_difficulty: by(rows, |row| row.difficulty),
         by_platform: by(rows, |row| Some(row.platform)),
         by_month: by(rows, |row| Some(row.day.format("%Y-%m").to_string())),
@@ -124,7 +168,13 @@ fn rank(scores: &mut [Score]) {
     let fit: Vec<_> = scores
         .iter()
         .filter(|score| is_fit(score))
-        .map(|score| ((10.0 * value(score)).round(), score.footing.clone(), score.estimate.items))
+        .map(|score| {
+            (
+                (10.0 * value(score)).round(),
+                score.footing.clone(),
+                score.estimate.items,
+            )
+        })
         .collect();
     if fit.iter().all(|other| other.2 == fit[0].2) {
         for (score, own) in scores.iter_mut().filter(|score| is_fit(score)).zip(&fit) {

@@ -62,14 +62,21 @@ impl Errata {
     pub fn load(home: &Home) -> Result<Self> {
         let path = home.sources().join("errata.toml");
         let written: BTreeMap<String, Erratum> = super::read_merged(&path)?;
-        let own: toml::Table = if path.exists() { input::read_text(&path)?.parse()? } else { toml::Table::new() };
+        let own: toml::Table = if path.exists() {
+            input::read_text(&path)?.parse()?
+        } else {
+            toml::Table::new()
+        };
         let mut errata = BTreeMap::new();
         for (id, mut erratum) in written {
             let context = || format!("{}, [{id}]", path.display());
             erratum.is_own = own.contains_key(&id);
             erratum.finish(&home.sources()).with_context(context)?;
             if errata.insert(id_key(&id), erratum).is_some() {
-                bail!("{}: the same id stands elsewhere in another letter case", context());
+                bail!(
+                    "{}: the same id stands elsewhere in another letter case",
+                    context()
+                );
             }
         }
         Ok(Self(errata))
@@ -90,15 +97,18 @@ impl Erratum {
     fn finish(&mut self, folder: &Path) -> Result<()> {
         ensure!(!self.reason.trim().is_empty(), "the reason is empty");
         for test in &self.withdraw_tests {
-            let is_digest = test.len() >= 8 && test.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+            let is_digest = test.len() >= 8
+                && test
+                    .bytes()
+                    .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
             ensure!(
                 is_digest || from_word::<Origin>(test).is_ok(),
                 "{test:?} is neither an origin nor a test's digest"
             );
         }
         let program = |file: &PathBuf| {
-            let language =
-                Language::of_file(file).with_context(|| format!("{} does not end in .py or .cpp", file.display()))?;
+            let language = Language::of_file(file)
+                .with_context(|| format!("{} does not end in .py or .cpp", file.display()))?;
             anyhow::Ok((language, input::read_text(&folder.join(file))?))
         };
         self.helpers = Helpers {
@@ -111,8 +121,13 @@ impl Erratum {
             Some(WrittenChecker::CaseInsensitive) => Some(Checker::CaseInsensitive),
             Some(WrittenChecker::Unordered { unit }) => Some(Checker::Unordered { unit }),
             Some(WrittenChecker::Float { absolute, relative }) => {
-                let usable = [absolute, relative].iter().all(|bound| bound.is_finite() && *bound >= 0.0);
-                ensure!(usable && absolute + relative > 0.0, "a float checker needs absolute or relative above 0");
+                let usable = [absolute, relative]
+                    .iter()
+                    .all(|bound| bound.is_finite() && *bound >= 0.0);
+                ensure!(
+                    usable && absolute + relative > 0.0,
+                    "a float checker needs absolute or relative above 0"
+                );
                 Some(Checker::Float { absolute, relative })
             }
             Some(WrittenChecker::Program { file }) => {
@@ -126,17 +141,23 @@ impl Erratum {
     /// Corrects the checker and flags.
     pub fn correct(&self, content: &mut Content) {
         content.flags.extend(&self.flags);
-        content.flags.retain(|flag| !self.clear_flags.contains(flag));
+        content
+            .flags
+            .retain(|flag| !self.clear_flags.contains(flag));
         if let Some(checker) = &self.checker {
             content.set_checker(checker.clone());
         }
     }
 
     pub fn test_digests(&self) -> impl Iterator<Item = &String> {
-        self.withdraw_tests.iter().filter(|test| from_word::<Origin>(test).is_err())
+        self.withdraw_tests
+            .iter()
+            .filter(|test| from_word::<Origin>(test).is_err())
     }
 
     pub fn withdraws_test(&self, origin: Origin, digest: &str) -> bool {
-        self.withdraw_tests.iter().any(|test| digest.starts_with(test) || from_word(test).ok() == Some(origin))
+        self.withdraw_tests
+            .iter()
+            .any(|test| digest.starts_with(test) || from_word(test).ok() == Some(origin))
     }
 }

@@ -9,8 +9,9 @@ use crate::util::regex;
 /// A CSS selector that is compiled on first use.
 macro_rules! css {
     ($selector:expr) => {{
-        static COMPILED: std::sync::LazyLock<scraper::Selector> =
-            std::sync::LazyLock::new(|| scraper::Selector::parse($selector).expect("a valid selector"));
+        static COMPILED: std::sync::LazyLock<scraper::Selector> = std::sync::LazyLock::new(|| {
+            scraper::Selector::parse($selector).expect("a valid selector")
+        });
         &*COMPILED
     }};
 }
@@ -22,7 +23,10 @@ const DEPTH_LIMIT: usize = 200;
 /// Parses a page or a fragment of one.
 pub fn parse(text: &str) -> anyhow::Result<scraper::Html> {
     let check = |depth: usize| {
-        anyhow::ensure!(depth <= DEPTH_LIMIT, "the markup nests more than {DEPTH_LIMIT} elements deep");
+        anyhow::ensure!(
+            depth <= DEPTH_LIMIT,
+            "the markup nests more than {DEPTH_LIMIT} elements deep"
+        );
         Ok(())
     };
     let sink = scraper::HtmlTreeSink::new(scraper::Html::new_document());
@@ -33,12 +37,25 @@ pub fn parse(text: &str) -> anyhow::Result<scraper::Html> {
         (piece, rest) = rest.split_at(rest.floor_char_boundary(4096));
         parser.process(piece.into());
         check(
-            parser.tokenizer.sink.sink.0.borrow().tree.nodes().next_back().map_or(0, |last| last.ancestors().count()),
+            parser
+                .tokenizer
+                .sink
+                .sink
+                .0
+                .borrow()
+                .tree
+                .nodes()
+                .next_back()
+                .map_or(0, |last| last.ancestors().count()),
         )?;
     }
     let (page, mut depth) = (parser.finish(), 0);
     for edge in page.tree.root().traverse() {
-        depth = if matches!(edge, ego_tree::iter::Edge::Open(_)) { depth + 1 } else { depth - 1 };
+        depth = if matches!(edge, ego_tree::iter::Edge::Open(_)) {
+            depth + 1
+        } else {
+            depth - 1
+        };
         check(depth)?;
     }
     Ok(page)
@@ -60,19 +77,28 @@ pub fn is_hidden(element: ElementRef) -> bool {
           | clip \s*:\s* rect\([01px,\s]*\)
         ) \s* (?:!important)? \s* (?:;|$)"
     );
-    matches!(tag.name(), "script" | "style" | "noscript" | "template" | "button" | "svg" | "head")
-        || tag.attr("hidden").is_some()
-        || tag.attr("style").is_some_and(|style| styled_away.is_match(style))
+    matches!(
+        tag.name(),
+        "script" | "style" | "noscript" | "template" | "button" | "svg" | "head"
+    ) || tag.attr("hidden").is_some()
+        || tag
+            .attr("style")
+            .is_some_and(|style| styled_away.is_match(style))
         || tag.classes().any(|class| {
             // MathJax draws beside a script that holds the TeX. The rest are Copy buttons.
-            class.starts_with("MathJax") || matches!(class, "btn-copy" | "div-btn-copy" | "input-output-copier")
+            class.starts_with("MathJax")
+                || matches!(class, "btn-copy" | "div-btn-copy" | "input-output-copier")
         })
 }
 
 /// Drops zero-width characters and makes every kind of space an ordinary one.
 pub fn plain_characters(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter_map(|c| match c {
-        '\r' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2064}' => None,
+        '\r'
+        | '\u{ad}'
+        | '\u{200b}'..='\u{200f}'
+        | '\u{202a}'..='\u{202e}'
+        | '\u{2060}'..='\u{2064}' => None,
         '\u{feff}' | '\u{e0000}'..='\u{e007f}' => None,
         '\n' | '\t' => Some(c),
         _ if c.is_whitespace() => Some(' '),
@@ -83,22 +109,33 @@ pub fn plain_characters(text: &str) -> impl Iterator<Item = char> {
 /// The visible text with its spacing kept. A `br` ends a line, and a block stands on lines of its own.
 pub fn raw_text(element: ElementRef) -> String {
     let mut text = String::new();
-    element.children().for_each(|child| push_raw(child, &mut text));
+    element
+        .children()
+        .for_each(|child| push_raw(child, &mut text));
     text
 }
 
 fn push_raw(node: NodeRef<Node>, text: &mut String) {
     if let Node::Text(words) = node.value() {
         // Formatters indent between the divs that make a sample's lines.
-        let is_div =
-            |near: Option<NodeRef<Node>>| near.and_then(ElementRef::wrap).is_some_and(|e| e.value().name() == "div");
-        if !(words.trim().is_empty() && (is_div(node.prev_sibling()) || is_div(node.next_sibling()))) {
+        let is_div = |near: Option<NodeRef<Node>>| {
+            near.and_then(ElementRef::wrap)
+                .is_some_and(|e| e.value().name() == "div")
+        };
+        if !(words.trim().is_empty()
+            && (is_div(node.prev_sibling()) || is_div(node.next_sibling())))
+        {
             text.extend(plain_characters(words));
         }
     }
-    let Some(element) = ElementRef::wrap(node).filter(|element| !is_hidden(*element)) else { return };
+    let Some(element) = ElementRef::wrap(node).filter(|element| !is_hidden(*element)) else {
+        return;
+    };
     let name = element.value().name();
-    let block = matches!(name, "div" | "p" | "li" | "pre" | "ul" | "ol" | "table" | "tr");
+    let block = matches!(
+        name,
+        "div" | "p" | "li" | "pre" | "ul" | "ol" | "table" | "tr"
+    );
     if name == "br" || block && !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }
@@ -116,7 +153,9 @@ pub fn line_text(element: ElementRef) -> String {
 
 /// The element's own text on one line, without that of its children.
 pub fn own_text(element: ElementRef) -> String {
-    let parts = element.children().filter_map(|child| child.value().as_text().map(|text| &**text));
+    let parts = element
+        .children()
+        .filter_map(|child| child.value().as_text().map(|text| &**text));
     squeeze(&parts.flat_map(plain_characters).collect::<String>())
 }
 

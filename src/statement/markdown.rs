@@ -29,7 +29,10 @@ impl Markup {
 /// A code block whose fence is longer than any in the text.
 pub fn fenced(text: &str) -> String {
     let fence = "`".repeat(3.max(longest_backtick_run(text) + 1));
-    format!("{fence}\n{}\n{fence}", text.trim_end().trim_start_matches('\n'))
+    format!(
+        "{fence}\n{}\n{fence}",
+        text.trim_end().trim_start_matches('\n')
+    )
 }
 
 fn longest_backtick_run(text: &str) -> usize {
@@ -58,12 +61,21 @@ struct Writer {
 
 impl Writer {
     fn new(markup: Markup, mode: Mode) -> Self {
-        Self { markup, mode, out: String::new(), bold: false, pictures: Vec::new() }
+        Self {
+            markup,
+            mode,
+            out: String::new(),
+            bold: false,
+            pictures: Vec::new(),
+        }
     }
 
     /// The element's children, written apart from the output so far.
     fn inner(&mut self, element: ElementRef, mode: Mode) -> String {
-        let mut writer = Self { bold: self.bold, ..Self::new(self.markup, mode) };
+        let mut writer = Self {
+            bold: self.bold,
+            ..Self::new(self.markup, mode)
+        };
         writer.children(element);
         self.pictures.append(&mut writer.pictures);
         writer.out
@@ -87,8 +99,14 @@ impl Writer {
             && let Some(start) = text.find(single)
         {
             let double = single.repeat(2);
-            let delimiter = if text[start..].starts_with(&double) { &double } else { single };
-            let Some((tex, rest)) = text[start + delimiter.len()..].split_once(delimiter) else { break };
+            let delimiter = if text[start..].starts_with(&double) {
+                &double
+            } else {
+                single
+            };
+            let Some((tex, rest)) = text[start + delimiter.len()..].split_once(delimiter) else {
+                break;
+            };
             self.words(&text[..start]);
             self.formula(tex, delimiter != single);
             text = rest;
@@ -107,7 +125,11 @@ impl Writer {
     }
 
     fn formula(&mut self, tex: &str, display: bool) {
-        let tex = if self.mode == Mode::Verbatim { tex.to_owned() } else { squeeze(tex) };
+        let tex = if self.mode == Mode::Verbatim {
+            tex.to_owned()
+        } else {
+            squeeze(tex)
+        };
         if self.mode != Mode::Prose || tex.is_empty() {
             return self.out.push_str(&tex);
         }
@@ -124,7 +146,8 @@ impl Writer {
             self.out.truncate(self.out.trim_end_matches(' ').len());
         }
         let present = self.out.len() - self.out.trim_end_matches('\n').len();
-        self.out.push_str(&"\n".repeat(lines.saturating_sub(present)));
+        self.out
+            .push_str(&"\n".repeat(lines.saturating_sub(present)));
     }
 
     fn block(&mut self, text: &str) {
@@ -156,8 +179,14 @@ impl Writer {
 
     fn element(&mut self, element: ElementRef) {
         let tag = element.value();
-        if let Some(kind) = tag.attr("type").filter(|kind| tag.name() == "script" && kind.starts_with("math/tex")) {
-            return self.formula(&element.text().collect::<String>(), kind.contains("display"));
+        if let Some(kind) = tag
+            .attr("type")
+            .filter(|kind| tag.name() == "script" && kind.starts_with("math/tex"))
+        {
+            return self.formula(
+                &element.text().collect::<String>(),
+                kind.contains("display"),
+            );
         }
         if is_hidden(element) {
             return;
@@ -239,11 +268,15 @@ impl Writer {
             "table" => self.table(element),
             "blockquote" => {
                 let text = self.inner(element, Mode::Prose);
-                let lines: Vec<_> = text.trim().lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
+                let lines: Vec<_> = text
+                    .trim()
+                    .lines()
+                    .map(|line| format!("> {line}").trim_end().to_owned())
+                    .collect();
                 self.block(&lines.join("\n"));
             }
-            "p" | "div" | "section" | "center" | "details" | "summary" | "hr" | "li" | "dl" | "dt" | "dd"
-            | "figure" | "figcaption" | "caption" => {
+            "p" | "div" | "section" | "center" | "details" | "summary" | "hr" | "li" | "dl"
+            | "dt" | "dd" | "figure" | "figcaption" | "caption" => {
                 self.end_line(2);
                 self.children(element);
                 self.end_line(2);
@@ -254,17 +287,32 @@ impl Writer {
 
     /// `10^5` and `a_i` where that is unambiguous, and braces otherwise.
     fn script(&mut self, mark: char, element: ElementRef) {
-        let text = self.inner(element, if self.mode == Mode::Tex { Mode::Tex } else { Mode::Code });
+        let text = self.inner(
+            element,
+            if self.mode == Mode::Tex {
+                Mode::Tex
+            } else {
+                Mode::Code
+            },
+        );
         let core = text.trim();
         if !core.is_empty() {
-            let next = element.next_sibling().and_then(|next| next.descendants().find_map(|n| n.value().as_text()));
-            let runs_on = !text.ends_with(' ') && next.is_some_and(|next| next.starts_with(char::is_alphanumeric));
-            let one_token = core.chars().all(char::is_alphanumeric) && (self.mode != Mode::Tex || core.len() == 1);
+            let next = element
+                .next_sibling()
+                .and_then(|next| next.descendants().find_map(|n| n.value().as_text()));
+            let runs_on = !text.ends_with(' ')
+                && next.is_some_and(|next| next.starts_with(char::is_alphanumeric));
+            let one_token = core.chars().all(char::is_alphanumeric)
+                && (self.mode != Mode::Tex || core.len() == 1);
             if self.mode == Mode::Tex {
                 self.out.truncate(self.out.trim_end().len());
             }
             self.out.push(mark);
-            self.out.extend(if one_token && !runs_on { ["", core, ""] } else { ["{", core, "}"] });
+            self.out.extend(if one_token && !runs_on {
+                ["", core, ""]
+            } else {
+                ["{", core, "}"]
+            });
         }
         self.words(&text[text.trim_end().len()..]);
     }
@@ -272,18 +320,29 @@ impl Writer {
     fn picture(&mut self, image: ElementRef) {
         let source = image.attr("src").unwrap_or_default();
         let address = self.address(source).unwrap_or_default();
-        let label = squeeze(&regex!(r"</?[a-z]+>|[\[\]]").replace_all(image.attr("alt").unwrap_or_default(), ""));
+        let label = squeeze(
+            &regex!(r"</?[a-z]+>|[\[\]]").replace_all(image.attr("alt").unwrap_or_default(), ""),
+        );
         self.pictures.push(format!("![{label}]({address})"));
     }
 
     fn address(&self, link: &str) -> Option<String> {
-        let url = url::Url::parse(self.markup.base).ok()?.join(link.trim()).ok()?;
-        let usable = matches!(url.scheme(), "http" | "https") && !link.trim().is_empty() && !link.starts_with('#');
+        let url = url::Url::parse(self.markup.base)
+            .ok()?
+            .join(link.trim())
+            .ok()?;
+        let usable = matches!(url.scheme(), "http" | "https")
+            && !link.trim().is_empty()
+            && !link.starts_with('#');
         usable.then(|| url.as_str().replace('(', "%28").replace(')', "%29"))
     }
 
     fn list(&mut self, list: ElementRef) {
-        let mut number: i64 = list.attr("start").and_then(|start| start.parse::<i32>().ok()).unwrap_or(1).into();
+        let mut number: i64 = list
+            .attr("start")
+            .and_then(|start| start.parse::<i32>().ok())
+            .unwrap_or(1)
+            .into();
         let mut lines = Vec::new();
         for child in list.children() {
             let mut writer = Self::new(self.markup, Mode::Prose);
@@ -291,11 +350,23 @@ impl Writer {
             let text = writer.out.trim();
             // Anything else in a list, such as a nested list, belongs to the item before it.
             let is_item = ElementRef::wrap(child).is_some_and(|child| child.value().name() == "li");
-            let bullet = if list.value().name() == "ol" { format!("{number}. ") } else { "- ".to_owned() };
+            let bullet = if list.value().name() == "ol" {
+                format!("{number}. ")
+            } else {
+                "- ".to_owned()
+            };
             let indent = " ".repeat(bullet.len());
             let tight = !text.contains("```");
-            for (row, line) in text.lines().filter(|line| !(tight && line.is_empty())).enumerate() {
-                let lead = if is_item && row == 0 { &bullet } else { &indent };
+            for (row, line) in text
+                .lines()
+                .filter(|line| !(tight && line.is_empty()))
+                .enumerate()
+            {
+                let lead = if is_item && row == 0 {
+                    &bullet
+                } else {
+                    &indent
+                };
                 lines.push(format!("{lead}{line}").trim_end().to_owned());
             }
             number += i64::from(is_item && !text.is_empty());
@@ -311,20 +382,41 @@ impl Writer {
             if part.value().name() == "caption" {
                 self.element(part);
             }
-            for row in part.child_elements().filter(|row| row.value().name() == "tr" && !is_hidden(*row)) {
+            for row in part
+                .child_elements()
+                .filter(|row| row.value().name() == "tr" && !is_hidden(*row))
+            {
                 let mut column = 0;
                 for cell in row.child_elements().filter(|cell| !is_hidden(*cell)) {
-                    let span = |name| cell.attr(name).and_then(|n| n.parse().ok()).unwrap_or(1usize).clamp(1, 100);
+                    let span = |name| {
+                        cell.attr(name)
+                            .and_then(|n| n.parse().ok())
+                            .unwrap_or(1usize)
+                            .clamp(1, 100)
+                    };
                     let text = self.inner(cell, Mode::Prose);
-                    let lines: Vec<_> = text.lines().map(str::trim).filter(|l| !matches!(*l, "" | "```")).collect();
+                    let lines: Vec<_> = text
+                        .lines()
+                        .map(str::trim)
+                        .filter(|l| !matches!(*l, "" | "```"))
+                        .collect();
                     for _ in 0..span("colspan") {
-                        column += spanning.iter().skip(column).take_while(|(_, left)| *left > 0).count();
+                        column += spanning
+                            .iter()
+                            .skip(column)
+                            .take_while(|(_, left)| *left > 0)
+                            .count();
                         spanning.resize(spanning.len().max(column + 1), Default::default());
-                        spanning[column] = (lines.join("<br>").replace('|', "\\|"), span("rowspan"));
+                        spanning[column] =
+                            (lines.join("<br>").replace('|', "\\|"), span("rowspan"));
                     }
                 }
                 let cell = |(text, left): &mut (String, usize)| {
-                    let shown = if *left > 0 { text.clone() } else { String::new() };
+                    let shown = if *left > 0 {
+                        text.clone()
+                    } else {
+                        String::new()
+                    };
                     *left = left.saturating_sub(1);
                     shown
                 };
@@ -333,8 +425,15 @@ impl Writer {
         }
         if !spanning.is_empty() {
             rows.insert(1, vec!["---".to_owned(); spanning.len()]);
-            rows.iter_mut().for_each(|row| row.resize(spanning.len(), String::new()));
-            self.block(&rows.iter().map(|row| format!("| {} |", row.join(" | "))).collect::<Vec<_>>().join("\n"));
+            rows.iter_mut()
+                .for_each(|row| row.resize(spanning.len(), String::new()));
+            self.block(
+                &rows
+                    .iter()
+                    .map(|row| format!("| {} |", row.join(" | ")))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            );
         }
     }
 }
@@ -349,8 +448,12 @@ fn role<'a>(element: ElementRef<'a>) -> &'a str {
         "section-title" => Some("h3"),
         _ => None,
     });
-    let struck = element.attr("style").is_some_and(|style| style.contains("line-through"));
-    by_class.or(struck.then_some("s")).unwrap_or(element.value().name())
+    let struck = element
+        .attr("style")
+        .is_some_and(|style| style.contains("line-through"));
+    by_class
+        .or(struck.then_some("s"))
+        .unwrap_or(element.value().name())
 }
 
 #[cfg(test)]

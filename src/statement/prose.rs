@@ -17,53 +17,83 @@ pub fn read_prose(content: &mut Content) {
     let proper = without_examples(&content.statement);
     let text = simplified(&proper);
     let sentences: Vec<&str> = text.split('\n').flat_map(|line| line.split(". ")).collect();
-    let any_order = sentences.iter().find(|sentence| allows_any_order(sentence, content.function.is_some()));
+    let any_order = sentences
+        .iter()
+        .find(|sentence| allows_any_order(sentence, content.function.is_some()));
     let unit = any_order.map(|sentence| unordered_unit(sentence, &text, content));
-    let doubles = content.function.as_ref().is_some_and(|function| function.answer_type().starts_with("double"));
+    let doubles = content
+        .function
+        .as_ref()
+        .is_some_and(|function| function.answer_type().starts_with("double"));
 
     content.checker = if let Some(checker) = tolerance(&sentences, content) {
         checker
     } else if doubles {
-        Checker::Float { absolute: FUNCTION_TOLERANCE, relative: FUNCTION_TOLERANCE }
+        Checker::Float {
+            absolute: FUNCTION_TOLERANCE,
+            relative: FUNCTION_TOLERANCE,
+        }
     } else if let Some(Some(unit)) = unit {
         Checker::Unordered { unit }
-    } else if content.function.is_none() && sentences.iter().any(|sentence| allows_any_case(sentence)) {
+    } else if content.function.is_none()
+        && sentences.iter().any(|sentence| allows_any_case(sentence))
+    {
         Checker::CaseInsensitive
     } else {
         Checker::Exact
     };
 
     // A checker does one thing, so an order that is free beside a tolerance is beyond it too.
-    let order_unchecked = any_order.is_some() && !matches!(content.checker, Checker::Unordered { .. });
+    let order_unchecked =
+        any_order.is_some() && !matches!(content.checker, Checker::Unordered { .. });
     let found = [
         (Flag::NoEnglish, !is_english(&text)),
         (Flag::Interactive, is_interactive(&text)),
-        (Flag::OutputOnly, regex!(r"\bis an output[- ]only\b").is_match(&text)),
-        (Flag::SeveralAnswers, order_unchecked || sentences.iter().any(|sentence| allows_several(sentence))),
+        (
+            Flag::OutputOnly,
+            regex!(r"\bis an output[- ]only\b").is_match(&text),
+        ),
+        (
+            Flag::SeveralAnswers,
+            order_unchecked || sentences.iter().any(|sentence| allows_several(sentence)),
+        ),
         (Flag::Image, proper.lines().any(has_needed_picture)),
         (Flag::NoExamples, content.examples.is_empty()),
     ];
-    content.flags.extend(found.into_iter().filter_map(|(flag, present)| present.then_some(flag)));
+    content.flags.extend(
+        found
+            .into_iter()
+            .filter_map(|(flag, present)| present.then_some(flag)),
+    );
 }
 
 /// Lower case, without marks, addresses or struck-out words.
 fn simplified(markdown: &str) -> String {
     let text = regex!(r"~~[^~\n]*~~|\(https?://[^)\s]*\)").replace_all(markdown, "");
-    let text = text.to_lowercase().replace(['*', '`', '$'], "").replace(['−', '–'], "-");
+    let text = text
+        .to_lowercase()
+        .replace(['*', '`', '$'], "")
+        .replace(['−', '–'], "-");
     text.lines().map(squeeze).collect::<Vec<_>>().join("\n")
 }
 
 /// A picture whose caption ties it to an example explains nothing else.
 fn has_needed_picture(line: &str) -> bool {
-    let Some(picture) = regex!(r"!\[[^\]\n]*\]\((?:https?://|\))").find(line) else { return false };
-    let caption =
-        regex!(r"(?i-u)\b(?:(?:first|second|third) (?:test case|example|sample)|(?:example|sample input) [0-9])\b");
+    let Some(picture) = regex!(r"!\[[^\]\n]*\]\((?:https?://|\))").find(line) else {
+        return false;
+    };
+    let caption = regex!(
+        r"(?i-u)\b(?:(?:first|second|third) (?:test case|example|sample)|(?:example|sample input) [0-9])\b"
+    );
     picture.start() > 0 || !caption.is_match(line)
 }
 
 fn is_english(text: &str) -> bool {
     // Everything from Cyrillic on; Greek letters are maths.
-    let foreign = text.chars().filter(|c| c.is_alphabetic() && *c >= '\u{400}').count();
+    let foreign = text
+        .chars()
+        .filter(|c| c.is_alphabetic() && *c >= '\u{400}')
+        .count();
     foreign * 4 <= text.chars().filter(char::is_ascii_alphabetic).count()
         && !text.contains("english description is not available")
 }
@@ -85,30 +115,63 @@ fn tolerance(sentences: &[&str], content: &Content) -> Option<Checker> {
         | \b(?:accepted|correct)\b (?u:.*) \b(?:errors?|difference|differs?|precision|within)\b
         | \b(?:with|to) \s (?:an?\s|the\s)? (?:precision|accuracy|error)\b"
     );
-    let power =
-        regex!(r"(?-u)(?:\b([1-9])\s*(?:\\times|\\cdot)\s*)?\b(?:10\s*\^|1e)[\s{(]*-\s*([0-9]{1,2})|\b(0\.0+[1-9])\b");
-    let digits = regex!(r"(?-u)\bat least ([0-9]{1,2}) (?:correct )?(?:digits after|decimal (?:places|digits))");
+    let power = regex!(
+        r"(?-u)(?:\b([1-9])\s*(?:\\times|\\cdot)\s*)?\b(?:10\s*\^|1e)[\s{(]*-\s*([0-9]{1,2})|\b(0\.0+[1-9])\b"
+    );
+    let digits = regex!(
+        r"(?-u)\bat least ([0-9]{1,2}) (?:correct )?(?:digits after|decimal (?:places|digits))"
+    );
     let bound_in = |sentence: &str| -> Option<f64> {
         let found = power.captures(sentence)?;
         match found.get(3) {
             Some(decimal) => decimal.as_str().parse().ok(),
-            None => format!("{}e-{}", found.get(1).map_or("1", |m| m.as_str()), &found[2]).parse().ok(),
+            None => format!(
+                "{}e-{}",
+                found.get(1).map_or("1", |m| m.as_str()),
+                &found[2]
+            )
+            .parse()
+            .ok(),
         }
     };
-    let stated = sentences.iter().filter(|s| allows_error.is_match(s)).find_map(|s| Some((*s, bound_in(s)?)));
+    let stated = sentences
+        .iter()
+        .filter(|s| allows_error.is_match(s))
+        .find_map(|s| Some((*s, bound_in(s)?)));
     if let Some((sentence, bound)) = stated {
         let only = |this, other| sentence.contains(this) && !sentence.contains(other);
         // LeetCode's "within" names neither kind, and its judge takes both.
-        let absolute = if only("relative", "absolute") { 0.0 } else { bound };
-        let relative = if only("absolute", "relative") { 0.0 } else { bound };
+        let absolute = if only("relative", "absolute") {
+            0.0
+        } else {
+            bound
+        };
+        let relative = if only("absolute", "relative") {
+            0.0
+        } else {
+            bound
+        };
         return Some(Checker::Float { absolute, relative });
     }
-    if !content.examples.iter().any(|example| example.output.contains('.')) {
+    if !content
+        .examples
+        .iter()
+        .any(|example| example.output.contains('.'))
+    {
         return None;
     }
-    let by_digits = sentences.iter().find_map(|s| format!("1e-{}", &digits.captures(s)?[1]).parse().ok());
-    let vague = sentences.iter().any(|s| s.contains("relative error") || s.contains("absolute error"));
-    by_digits.or(vague.then_some(USUAL_TOLERANCE)).map(|bound| Checker::Float { absolute: bound, relative: bound })
+    let by_digits = sentences
+        .iter()
+        .find_map(|s| format!("1e-{}", &digits.captures(s)?[1]).parse().ok());
+    let vague = sentences
+        .iter()
+        .any(|s| s.contains("relative error") || s.contains("absolute error"));
+    by_digits
+        .or(vague.then_some(USUAL_TOLERANCE))
+        .map(|bound| Checker::Float {
+            absolute: bound,
+            relative: bound,
+        })
 }
 
 fn allows_any_case(sentence: &str) -> bool {
@@ -126,7 +189,9 @@ fn allows_any_order(sentence: &str, function: bool) -> bool {
     let free = regex!(
         r"(?-u)\b(?:any|arbitrary) order\b|\border\b(?u:.*)\b(?:does ?n(?:ot|'t) matter|is not important|irrelevant)"
     );
-    let Some(phrase) = free.find(sentence) else { return false };
+    let Some(phrase) = free.find(sentence) else {
+        return false;
+    };
     let answer = if function {
         regex!(r"(?-u)\b(?:return(?:ed)?|output|answer)\b")
     } else {
@@ -135,9 +200,12 @@ fn allows_any_order(sentence: &str, function: bool) -> bool {
     let moves = regex!(
         r"(?-u)\b(?:operations?|moves?|perform(?:ed|ing)?|visit(?:ed|ing)?|(?:re)?arrang(?:ed?|ing)|times|number of|minimum|maximum|whether)\b"
     );
-    let permits = regex!(r"(?-u)\b(?:(?:can|may) (?:be )?(?:return|print|output|list)|returned [a-z]+ (?:can|may))");
+    let permits = regex!(
+        r"(?-u)\b(?:(?:can|may) (?:be )?(?:return|print|output|list)|returned [a-z]+ (?:can|may))"
+    );
     let before = &sentence[..phrase.end()];
-    let is_list = function && regex!(r"(?-u)\breturn (?:an? |the )?(?:array|list|all)\b").is_match(before);
+    let is_list =
+        function && regex!(r"(?-u)\breturn (?:an? |the )?(?:array|list|all)\b").is_match(before);
     permits.is_match(before) || answer.is_match(before) && (is_list || !moves.is_match(before))
 }
 
@@ -149,15 +217,33 @@ fn unordered_unit(sentence: &str, text: &str, content: &Content) -> Option<Unit>
         let sets = regex!(
             r"(?-u)\bgroup\b|\b(?:return|find) all (?:the |possible |unique )*(?:subsets|triplets|combinations)"
         );
-        return Some(if nested && sets.is_match(text) { Unit::Both } else { Unit::Items });
+        return Some(if nested && sets.is_match(text) {
+            Unit::Both
+        } else {
+            Unit::Items
+        });
     }
     if text.contains("each test case") || text.contains("each query") {
         return None;
     }
-    let wide_lines = |output: &str| output.lines().filter(|line| line.trim().contains(' ')).count();
-    let widest = content.examples.iter().map(|example| wide_lines(&example.output)).max().unwrap_or(0);
+    let wide_lines = |output: &str| {
+        output
+            .lines()
+            .filter(|line| line.trim().contains(' '))
+            .count()
+    };
+    let widest = content
+        .examples
+        .iter()
+        .map(|example| wide_lines(&example.output))
+        .max()
+        .unwrap_or(0);
     let of_lines = regex!(r"(?-u)\b(?:lines|pairs|edges|rows)\b").is_match(sentence);
-    Some(if widest == 1 && !of_lines { Unit::Inner } else { Unit::Items })
+    Some(if widest == 1 && !of_lines {
+        Unit::Inner
+    } else {
+        Unit::Items
+    })
 }
 
 fn allows_several(sentence: &str) -> bool {
@@ -174,14 +260,15 @@ fn allows_several(sentence: &str) -> bool {
     )
     .find(sentence);
     let Some(found) = found else { return false };
-    let forbidden =
-        regex!(r"(?-u)(?:\bnot|n't|never|without)(?: need to| have to)? $").is_match(&sentence[..found.start()]);
+    let forbidden = regex!(r"(?-u)(?:\bnot|n't|never|without)(?: need to| have to)? $")
+        .is_match(&sentence[..found.start()]);
     let about_form = regex!(
         r"(?-u)\bany (?:case|order|letter|extra|number of|leading|trailing)\b|\bany of yes\b|\berror of|\b(?:absolute|relative) error"
     );
     // "If there are several, print any, in any order" is still about several answers.
     let announced = regex!(r"(?-u)\b(?:multiple|several|many|more than one)\b").is_match(sentence);
-    !forbidden && (!about_form.is_match(sentence) || announced && sentence.matches("any").count() > 1)
+    !forbidden
+        && (!about_form.is_match(sentence) || announced && sentence.matches("any").count() > 1)
 }
 
 #[cfg(test)]

@@ -4,8 +4,14 @@ use crate::problem::{Case, Function};
 fn read(statement: &str, output: &str, returns: Option<&str>) -> Content {
     let mut content = Content {
         statement: statement.to_owned(),
-        examples: vec![Case { input: "1\n".to_owned(), output: output.to_owned() }],
-        function: returns.map(|kind| Function { returns: kind.to_owned(), ..Function::default() }),
+        examples: vec![Case {
+            input: "1\n".to_owned(),
+            output: output.to_owned(),
+        }],
+        function: returns.map(|kind| Function {
+            returns: kind.to_owned(),
+            ..Function::default()
+        }),
         ..Content::default()
     };
     read_prose(&mut content);
@@ -19,18 +25,44 @@ fn has(statement: &str, flag: Flag) -> bool {
 #[test]
 fn tolerances_are_read_with_their_kind() {
     for (statement, absolute, relative) in [
-        ("It is correct if its absolute or relative error is at most $10 ^ {-7}$.", 1e-7, 1e-7),
-        ("We accept an absolute error of $5 \\times 10^{-3}$.", 5e-3, 0.0),
+        (
+            "It is correct if its absolute or relative error is at most $10 ^ {-7}$.",
+            1e-7,
+            1e-7,
+        ),
+        (
+            "We accept an absolute error of $5 \\times 10^{-3}$.",
+            5e-3,
+            0.0,
+        ),
         ("The relative error must not exceed 1e-9.", 0.0, 1e-9),
-        ("Values within `10^{-4}` of the truth will be accepted.", 1e-4, 1e-4),
+        (
+            "Values within `10^{-4}` of the truth will be accepted.",
+            1e-4,
+            1e-4,
+        ),
         ("Print it with a precision of 0.001.", 1e-3, 1e-3),
         ("Print at least 8 digits after the point.", 1e-8, 1e-8),
     ] {
-        assert_eq!(read(statement, "0.5\n", None).checker, Checker::Float { absolute, relative }, "{statement}");
+        assert_eq!(
+            read(statement, "0.5\n", None).checker,
+            Checker::Float { absolute, relative },
+            "{statement}"
+        );
     }
-    assert_eq!(read("Return the mean.", "0.5", Some("double")).checker.kind(), "float");
     assert_eq!(
-        read("An error may occur. Print X to the third decimal place.", "0.500\n", None).checker,
+        read("Return the mean.", "0.5", Some("double"))
+            .checker
+            .kind(),
+        "float"
+    );
+    assert_eq!(
+        read(
+            "An error may occur. Print X to the third decimal place.",
+            "0.500\n",
+            None
+        )
+        .checker,
         Checker::Exact
     );
 }
@@ -38,13 +70,37 @@ fn tolerances_are_read_with_their_kind() {
 #[test]
 fn any_order_counts_only_for_the_answer() {
     let unordered = |unit| Checker::Unordered { unit };
-    assert_eq!(read("Return the indices in **any order**.", "[1]", Some("integer[]")).checker, unordered(Unit::Items));
-    assert_eq!(read("You may print them in any order.", "2\n1 2\n", None).checker, unordered(Unit::Inner));
-    assert_eq!(read("Print the pairs in any order.", "1 2\n", None).checker, unordered(Unit::Items));
-    for statement in ["You may swap them in any order.", "Return the minimum cost to visit all in any order."] {
-        assert_eq!(read(statement, "[1]", Some("integer[]")).checker, Checker::Exact, "{statement}");
+    assert_eq!(
+        read(
+            "Return the indices in **any order**.",
+            "[1]",
+            Some("integer[]")
+        )
+        .checker,
+        unordered(Unit::Items)
+    );
+    assert_eq!(
+        read("You may print them in any order.", "2\n1 2\n", None).checker,
+        unordered(Unit::Inner)
+    );
+    assert_eq!(
+        read("Print the pairs in any order.", "1 2\n", None).checker,
+        unordered(Unit::Items)
+    );
+    for statement in [
+        "You may swap them in any order.",
+        "Return the minimum cost to visit all in any order.",
+    ] {
+        assert_eq!(
+            read(statement, "[1]", Some("integer[]")).checker,
+            Checker::Exact,
+            "{statement}"
+        );
     }
-    assert!(has("For each test case, print a list. It can be output in any order.", Flag::SeveralAnswers));
+    assert!(has(
+        "For each test case, print a list. It can be output in any order.",
+        Flag::SeveralAnswers
+    ));
 }
 
 #[test]
@@ -54,9 +110,16 @@ fn any_case_is_not_several_answers() {
         "The judge is case-insensitive. If the answer is Yes, any of yes and YES will be accepted.",
     ] {
         let content = read(statement, "Yes\n", None);
-        assert_eq!((content.checker, content.flags.len()), (Checker::CaseInsensitive, 0), "{statement}");
+        assert_eq!(
+            (content.checker, content.flags.len()),
+            (Checker::CaseInsensitive, 0),
+            "{statement}"
+        );
     }
-    assert_eq!(read("In any case, print Yes.", "Yes\n", None).checker, Checker::Exact);
+    assert_eq!(
+        read("In any case, print Yes.", "Yes\n", None).checker,
+        Checker::Exact
+    );
 }
 
 #[test]
@@ -85,9 +148,24 @@ fn several_answers_are_told_from_tie_breaks() {
 #[test]
 fn interaction_language_and_pictures_are_flagged() {
     assert!(has("**This is an interactive task.**", Flag::Interactive));
-    assert!(!has("This is not an interactive problem. Five cards make a flush.", Flag::Interactive));
-    assert!(has("### Problem Statement\n整数 $N$ が与えられるので、答えを出力してください。", Flag::NoEnglish));
-    assert!(has("See ![](https://a.example/1.png)\n### Sample Input 1\n1", Flag::Image));
-    assert!(!has("Print it.\n\n![](https://a.example/1.png) The first test case.", Flag::Image));
-    assert!(!has("Print it.\n### Sample Input 1\n![](https://a.example/1.png)", Flag::Image));
+    assert!(!has(
+        "This is not an interactive problem. Five cards make a flush.",
+        Flag::Interactive
+    ));
+    assert!(has(
+        "### Problem Statement\n整数 $N$ が与えられるので、答えを出力してください。",
+        Flag::NoEnglish
+    ));
+    assert!(has(
+        "See ![](https://a.example/1.png)\n### Sample Input 1\n1",
+        Flag::Image
+    ));
+    assert!(!has(
+        "Print it.\n\n![](https://a.example/1.png) The first test case.",
+        Flag::Image
+    ));
+    assert!(!has(
+        "Print it.\n### Sample Input 1\n![](https://a.example/1.png)",
+        Flag::Image
+    ));
 }

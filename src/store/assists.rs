@@ -17,13 +17,20 @@ impl Store {
     }
 
     pub fn was_asked(&self, id: &str, role: Role, model: &str) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM assists WHERE problem = ?1 AND role = ?2 AND model = ?3)";
-        Ok(self.db.query_row(sql, [id, &role.to_string(), model], |row| row.get(0))?)
+        let sql =
+            "SELECT EXISTS (SELECT 1 FROM assists WHERE problem = ?1 AND role = ?2 AND model = ?3)";
+        Ok(self
+            .db
+            .query_row(sql, [id, &role.to_string(), model], |row| row.get(0))?)
     }
 
     /// The newest Python program for each role.
     pub fn assists(&self, id: &str) -> Result<std::collections::BTreeMap<Role, String>> {
-        let sql = "SELECT role, code FROM assists WHERE problem = ?1 AND code IS NOT NULL ORDER BY rowid";
-        Ok(self.rows(sql, [id], |row| Ok((word(row, 0)?, row.get(1)?)))?.into_iter().collect())
+        let sql =
+            "SELECT role, code FROM assists WHERE problem = ?1 AND code IS NOT NULL ORDER BY rowid";
+        Ok(self
+            .rows(sql, [id], |row| Ok((word(row, 0)?, row.get(1)?)))?
+            .into_iter()
+            .collect())
     }
 }

@@ -19,7 +19,11 @@ pub struct Failure {
 
 impl std::fmt::Display for Failure {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{} {}: {}", self.platform, self.subject, self.cause)
+        write!(
+            formatter,
+            "{} {}: {}",
+            self.platform, self.subject, self.cause
+        )
     }
 }
 
@@ -34,20 +38,43 @@ impl Store {
     ) -> Result<()> {
         let platform = platform.to_string();
         let change = self.begin()?;
-        for Contest { id, name, start, end } in contests {
+        for Contest {
+            id,
+            name,
+            start,
+            end,
+        } in contests
+        {
             // A page that names a contest only by its id must not wipe out the name.
             let sql = "INSERT INTO contests (platform, id, name, start, finish) VALUES (?1, ?2, ?3, ?4, ?5)
                        ON CONFLICT DO UPDATE SET name = iif(?3 = ?2, name, ?3), start = ?4, finish = ?5";
             let end = end.map(|end| end.timestamp());
-            change.prepare_cached(sql)?.execute(params![platform, id, name, start.timestamp(), end])?;
+            change.prepare_cached(sql)?.execute(params![
+                platform,
+                id,
+                name,
+                start.timestamp(),
+                end
+            ])?;
         }
         if let Some(contest) = whole {
-            change.execute("UPDATE contests SET listed = 1 WHERE platform = ?1 AND id = ?2", [&platform, contest])?;
+            change.execute(
+                "UPDATE contests SET listed = 1 WHERE platform = ?1 AND id = ?2",
+                [&platform, contest],
+            )?;
             let stale = "DELETE FROM entries WHERE platform = ?1 AND contest = ?2
                          AND problem NOT IN (SELECT problem FROM collected)";
             change.execute(stale, [&platform, contest])?;
         }
-        for Entry { contest, problem, label, path, rating, borrowed_from } in entries {
+        for Entry {
+            contest,
+            problem,
+            label,
+            path,
+            rating,
+            borrowed_from,
+        } in entries
+        {
             let sql = "INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
                        ON CONFLICT DO UPDATE SET label = ?4, path = ?5, rating = coalesce(?6, rating)";
             let rating = rating.as_ref().map(to_json);
@@ -66,15 +93,22 @@ impl Store {
 
     /// Whether the contest's list and every problem on it are here.
     pub fn has_all_of(&self, platform: Platform, contest: &str) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM contests WHERE platform = ?1 AND id = ?2 AND listed)
+        let sql =
+            "SELECT EXISTS (SELECT 1 FROM contests WHERE platform = ?1 AND id = ?2 AND listed)
                    AND NOT EXISTS (SELECT 1 FROM entries WHERE platform = ?1 AND contest = ?2
                                    AND problem NOT IN (SELECT problem FROM collected))";
-        Ok(self.db.query_row(sql, [&platform.to_string(), contest], |row| row.get(0))?)
+        Ok(self
+            .db
+            .query_row(sql, [&platform.to_string(), contest], |row| row.get(0))?)
     }
 
     pub fn count_entries(&self, platform: Platform, contest: &str) -> Result<usize> {
         let sql = "SELECT count(*) FROM entries WHERE platform = ?1 AND contest = ?2";
-        Ok(self.db.query_row(sql, [&platform.to_string(), contest], |row| row.get::<_, u32>(0))? as usize)
+        Ok(self
+            .db
+            .query_row(sql, [&platform.to_string(), contest], |row| {
+                row.get::<_, u32>(0)
+            })? as usize)
     }
 
     pub fn entries(&self, contest: &str) -> Result<Vec<Entry>> {
@@ -88,28 +122,56 @@ impl Store {
                    FROM entries e JOIN contests c ON c.platform = e.platform AND c.id = e.contest
                    WHERE problem = ?1 ORDER BY start, borrowed_from IS NOT NULL, c.id";
         self.rows(sql, [id], |row| {
-            let end = row.get::<_, Option<i64>>(8)?.map(|_| time(row, 8)).transpose()?;
-            Ok((Contest { id: row.get(0)?, name: row.get(6)?, start: time(row, 7)?, end }, entry(row)?))
+            let end = row
+                .get::<_, Option<i64>>(8)?
+                .map(|_| time(row, 8))
+                .transpose()?;
+            Ok((
+                Contest {
+                    id: row.get(0)?,
+                    name: row.get(6)?,
+                    start: time(row, 7)?,
+                    end,
+                },
+                entry(row)?,
+            ))
         })
     }
 
     pub fn put_failure(&self, failure: &Failure) -> Result<()> {
         let sql = "INSERT INTO failures VALUES (?1, ?2, ?3, 1, unixepoch())
                    ON CONFLICT DO UPDATE SET cause = ?3, attempts = attempts + 1, failed_at = unixepoch()";
-        self.db.execute(sql, [&failure.platform.to_string(), &failure.subject, &failure.cause])?;
+        self.db.execute(
+            sql,
+            [
+                &failure.platform.to_string(),
+                &failure.subject,
+                &failure.cause,
+            ],
+        )?;
         Ok(())
     }
 
     pub fn clear_failure(&self, platform: Platform, subject: &str) -> Result<()> {
-        self.db
-            .execute("DELETE FROM failures WHERE platform = ?1 AND subject = ?2", [&platform.to_string(), subject])?;
+        self.db.execute(
+            "DELETE FROM failures WHERE platform = ?1 AND subject = ?2",
+            [&platform.to_string(), subject],
+        )?;
         Ok(())
     }
 
     pub fn failures(&self) -> Result<Vec<Failure>> {
-        self.rows("SELECT platform, subject, cause FROM failures ORDER BY 1, 2", [], |row| {
-            Ok(Failure { platform: word(row, 0)?, subject: row.get(1)?, cause: row.get(2)? })
-        })
+        self.rows(
+            "SELECT platform, subject, cause FROM failures ORDER BY 1, 2",
+            [],
+            |row| {
+                Ok(Failure {
+                    platform: word(row, 0)?,
+                    subject: row.get(1)?,
+                    cause: row.get(2)?,
+                })
+            },
+        )
     }
 }
 

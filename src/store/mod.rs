@@ -39,12 +39,20 @@ pub struct Store {
 impl Store {
     /// Opens the home's store for problems of one kind, and makes it if need be.
     pub fn open_for(home: &Home, kind: Kind) -> Result<Self> {
-        std::fs::create_dir_all(home.path()).with_context(|| format!("cannot make {}", home.path().display()))?;
+        std::fs::create_dir_all(home.path())
+            .with_context(|| format!("cannot make {}", home.path().display()))?;
         let store = Self::connect(home)?;
-        let (wanted, other) = if kind == Kind::Sample { ("sample", "real") } else { ("real", "sample") };
+        let (wanted, other) = if kind == Kind::Sample {
+            ("sample", "real")
+        } else {
+            ("real", "sample")
+        };
         let change = store.begin()?;
-        let held: Option<String> =
-            change.query_row("SELECT value FROM meta WHERE key = 'kind'", [], |row| row.get(0)).optional()?;
+        let held: Option<String> = change
+            .query_row("SELECT value FROM meta WHERE key = 'kind'", [], |row| {
+                row.get(0)
+            })
+            .optional()?;
         if held.as_deref() != Some(wanted) {
             let any = "SELECT EXISTS (SELECT 1 FROM pages) OR EXISTS (SELECT 1 FROM imported) OR EXISTS (SELECT 1 FROM questions)";
             if change.query_row(any, [], |row| row.get(0))? {
@@ -71,7 +79,9 @@ impl Store {
 
     fn connect(home: &Home) -> Result<Self> {
         let connect = || {
-            let store = Self { db: Connection::open(home.store())? };
+            let store = Self {
+                db: Connection::open(home.store())?,
+            };
             store.db.busy_timeout(Duration::from_secs(120))?;
             if store.version()? < MIGRATIONS.len() {
                 store.migrate()?;
@@ -86,8 +96,12 @@ impl Store {
     fn version(&self) -> Result<usize> {
         let facts = "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
                      FROM pragma_user_version, pragma_application_id";
-        let (version, application, tables): (u32, i32, u32) = self.db.query_row(facts, [], |row| row.try_into())?;
-        ensure!(application == APPLICATION_ID || tables == 0, "it is some other program's database");
+        let (version, application, tables): (u32, i32, u32) =
+            self.db.query_row(facts, [], |row| row.try_into())?;
+        ensure!(
+            application == APPLICATION_ID || tables == 0,
+            "it is some other program's database"
+        );
         ensure!(
             version as usize <= MIGRATIONS.len(),
             "it has format {version}, from a newer contestbench; this one reads up to {}. Upgrade contestbench",
@@ -102,7 +116,9 @@ impl Store {
             let change = self.begin()?;
             // Read under the lock, because another process may be migrating too.
             let version = self.version()?;
-            let Some(migration) = MIGRATIONS.get(version) else { return Ok(()) };
+            let Some(migration) = MIGRATIONS.get(version) else {
+                return Ok(());
+            };
             change.execute_batch(migration)?;
             change.pragma_update(None, "application_id", APPLICATION_ID)?;
             change.pragma_update(None, "user_version", version as u32 + 1)?;
@@ -111,7 +127,10 @@ impl Store {
     }
 
     fn begin(&self) -> Result<Transaction<'_>> {
-        Ok(Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?)
+        Ok(Transaction::new_unchecked(
+            &self.db,
+            TransactionBehavior::Immediate,
+        )?)
     }
 
     /// Until the guard is dropped, reads see the store as it is now, whatever other processes write.
@@ -119,8 +138,16 @@ impl Store {
         Ok(self.db.unchecked_transaction()?)
     }
 
-    fn rows<T>(&self, sql: &str, params: impl rusqlite::Params, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
-        self.db.prepare_cached(sql)?.query_and_then(params, read)?.collect()
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl rusqlite::Params,
+        read: impl FnMut(&Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.db
+            .prepare_cached(sql)?
+            .query_and_then(params, read)?
+            .collect()
     }
 }
 
@@ -129,7 +156,9 @@ fn word<T: DeserializeOwned>(row: &Row, column: usize) -> Result<T> {
 }
 
 fn json<T: DeserializeOwned>(row: &Row, column: usize) -> Result<T> {
-    Ok(serde_json::from_str(row.get_ref(column)?.as_str_or_null()?.unwrap_or("null"))?)
+    Ok(serde_json::from_str(
+        row.get_ref(column)?.as_str_or_null()?.unwrap_or("null"),
+    )?)
 }
 
 fn compress(text: &str) -> Result<Vec<u8>> {
@@ -137,5 +166,7 @@ fn compress(text: &str) -> Result<Vec<u8>> {
 }
 
 fn decompressed(row: &Row, column: usize) -> Result<String> {
-    Ok(String::from_utf8(zstd::decode_all(row.get_ref(column)?.as_blob()?)?)?)
+    Ok(String::from_utf8(zstd::decode_all(
+        row.get_ref(column)?.as_blob()?,
+    )?)?)
 }

@@ -37,7 +37,12 @@ pub struct Imported {
 impl Store {
     /// Keeps a page, with its content if it parsed. A page that does not parse never replaces one that did.
     /// Says whether the content is new or changed.
-    pub fn put_page(&self, platform: Platform, page: &Page, content: Option<&Content>) -> Result<bool> {
+    pub fn put_page(
+        &self,
+        platform: Platform,
+        page: &Page,
+        content: Option<&Content>,
+    ) -> Result<bool> {
         let body = compress(&page.body)?;
         let change = self.begin()?;
         if content.is_some() || !self.is_collected(&page.id)? {
@@ -49,7 +54,8 @@ impl Store {
         if let Some(content) = content {
             let sql = "INSERT INTO collected VALUES (?1, ?2, ?3)
                        ON CONFLICT DO UPDATE SET content = ?3 WHERE content != ?3";
-            changed = change.execute(sql, [&page.id, &platform.to_string(), &to_json(content)])? > 0;
+            changed =
+                change.execute(sql, [&page.id, &platform.to_string(), &to_json(content)])? > 0;
             self.clear_failure(platform, &page.id)?;
         }
         change.commit()?;
@@ -57,26 +63,45 @@ impl Store {
     }
 
     pub fn is_collected(&self, id: &str) -> Result<bool> {
-        Ok(self.db.query_row("SELECT EXISTS (SELECT 1 FROM collected WHERE problem = ?1)", [id], |row| row.get(0))?)
+        Ok(self.db.query_row(
+            "SELECT EXISTS (SELECT 1 FROM collected WHERE problem = ?1)",
+            [id],
+            |row| row.get(0),
+        )?)
     }
 
     /// When a page that parses last arrived.
     pub fn last_new_page(&self, platform: Platform) -> Result<Option<DateTime<Utc>>> {
-        let sql =
-            "SELECT max(fetched_at) FROM pages WHERE platform = ?1 AND problem IN (SELECT problem FROM collected)";
-        let seconds: Option<i64> = self.db.query_row(sql, [platform.to_string()], |row| row.get(0))?;
+        let sql = "SELECT max(fetched_at) FROM pages WHERE platform = ?1 AND problem IN (SELECT problem FROM collected)";
+        let seconds: Option<i64> = self
+            .db
+            .query_row(sql, [platform.to_string()], |row| row.get(0))?;
         Ok(seconds.and_then(|seconds| DateTime::from_timestamp(seconds, 0)))
     }
 
     pub fn page_ids(&self, platform: Platform) -> Result<Vec<String>> {
-        self.rows("SELECT problem FROM pages WHERE platform = ?1 ORDER BY 1", [platform.to_string()], |row| {
-            Ok(row.get(0)?)
-        })
+        self.rows(
+            "SELECT problem FROM pages WHERE platform = ?1 ORDER BY 1",
+            [platform.to_string()],
+            |row| Ok(row.get(0)?),
+        )
     }
 
     pub fn page(&self, id: &str) -> Result<Option<Page>> {
-        let read = |row: &rusqlite::Row| Ok(Page { id: row.get(0)?, url: row.get(1)?, body: decompressed(row, 2)? });
-        Ok(self.rows("SELECT problem, url, body FROM pages WHERE problem = ?1", [id], read)?.pop())
+        let read = |row: &rusqlite::Row| {
+            Ok(Page {
+                id: row.get(0)?,
+                url: row.get(1)?,
+                body: decompressed(row, 2)?,
+            })
+        };
+        Ok(self
+            .rows(
+                "SELECT problem, url, body FROM pages WHERE problem = ?1",
+                [id],
+                read,
+            )?
+            .pop())
     }
 
     /// Every problem's id, collected or imported, in order.
@@ -88,11 +113,19 @@ impl Store {
 
     pub fn collected(&self, id: &str) -> Result<Option<(Platform, Content)>> {
         let sql = "SELECT platform, content FROM collected WHERE problem = ?1";
-        Ok(self.rows(sql, [id], |row| Ok((word(row, 0)?, json(row, 1)?)))?.pop())
+        Ok(self
+            .rows(sql, [id], |row| Ok((word(row, 0)?, json(row, 1)?)))?
+            .pop())
     }
 
     pub fn imported(&self, id: &str) -> Result<Option<Imported>> {
-        Ok(self.rows("SELECT record FROM imported WHERE problem = ?1", [id], |row| json(row, 0))?.pop())
+        Ok(self
+            .rows(
+                "SELECT record FROM imported WHERE problem = ?1",
+                [id],
+                |row| json(row, 0),
+            )?
+            .pop())
     }
 
     /// Keeps a row, and adds its hidden tests to those imported before. Says whether anything is new or changed.

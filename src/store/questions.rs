@@ -11,19 +11,37 @@ impl Store {
     /// Replaces a problem's derived items. An imported item keeps its id against a derived one.
     pub fn put_derived(&self, problem: &str, basis: &str, questions: &[Question]) -> Result<()> {
         let change = self.begin()?;
-        change.execute("DELETE FROM questions WHERE problem = ?1 AND derived", [problem])?;
+        change.execute(
+            "DELETE FROM questions WHERE problem = ?1 AND derived",
+            [problem],
+        )?;
         for question in questions {
-            let row = params![question.scenario().to_string(), question.about.id, problem, to_json(question)];
-            change.execute("INSERT OR IGNORE INTO questions VALUES (?1, ?2, ?3, 1, ?4)", row)?;
+            let row = params![
+                question.scenario().to_string(),
+                question.about.id,
+                problem,
+                to_json(question)
+            ];
+            change.execute(
+                "INSERT OR IGNORE INTO questions VALUES (?1, ?2, ?3, 1, ?4)",
+                row,
+            )?;
         }
-        change.execute("INSERT OR REPLACE INTO derivations VALUES (?1, ?2)", [problem, basis])?;
+        change.execute(
+            "INSERT OR REPLACE INTO derivations VALUES (?1, ?2)",
+            [problem, basis],
+        )?;
         Ok(change.commit()?)
     }
 
     pub fn derivation(&self, problem: &str) -> Result<Option<String>> {
         Ok(self
             .db
-            .query_row("SELECT basis FROM derivations WHERE problem = ?1", [problem], |row| row.get(0))
+            .query_row(
+                "SELECT basis FROM derivations WHERE problem = ?1",
+                [problem],
+                |row| row.get(0),
+            )
             .optional()?)
     }
 
@@ -33,14 +51,21 @@ impl Store {
                    ON CONFLICT DO UPDATE SET problem = ?3, derived = 0, record = ?4 WHERE record != ?4";
         Ok(self.db.execute(
             sql,
-            [&question.scenario().to_string(), &question.about.id, &question.about.problem, &to_json(question)],
+            [
+                &question.scenario().to_string(),
+                &question.about.id,
+                &question.about.problem,
+                &to_json(question),
+            ],
         )? > 0)
     }
 
     /// In order of scenario and id, each with whether it was derived here.
     pub fn questions(&self) -> Result<Vec<(Question, bool)>> {
-        self.rows("SELECT record, derived FROM questions ORDER BY scenario, id", [], |row| {
-            Ok((json(row, 0)?, row.get(1)?))
-        })
+        self.rows(
+            "SELECT record, derived FROM questions ORDER BY scenario, id",
+            [],
+            |row| Ok((json(row, 0)?, row.get(1)?)),
+        )
     }
 }

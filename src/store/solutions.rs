@@ -10,17 +10,39 @@ impl Store {
     /// Counts those that are new.
     pub fn add_solutions(&self, id: &str, solutions: &[Solution]) -> Result<usize> {
         let (change, mut added) = (self.begin()?, 0);
-        for solution @ Solution { language, code, origin, link, author, wrong } in solutions {
-            let row =
-                params![id, solution.digest(), language.to_string(), code, origin, link, author.to_string(), wrong];
-            added += change.execute("INSERT OR IGNORE INTO solutions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", row)?;
+        for solution @ Solution {
+            language,
+            code,
+            origin,
+            link,
+            author,
+            wrong,
+        } in solutions
+        {
+            let row = params![
+                id,
+                solution.digest(),
+                language.to_string(),
+                code,
+                origin,
+                link,
+                author.to_string(),
+                wrong
+            ];
+            added += change.execute(
+                "INSERT OR IGNORE INTO solutions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+                row,
+            )?;
         }
         change.commit()?;
         Ok(added)
     }
 
     pub fn remove_solution(&self, id: &str, solution: &Solution) -> Result<()> {
-        self.db.execute("DELETE FROM solutions WHERE problem = ?1 AND digest = ?2", [id, &solution.digest()])?;
+        self.db.execute(
+            "DELETE FROM solutions WHERE problem = ?1 AND digest = ?2",
+            [id, &solution.digest()],
+        )?;
         Ok(())
     }
 
@@ -33,14 +55,16 @@ impl Store {
     }
 
     pub fn put_sought(&self, id: &str, what: &str, found: bool) -> Result<()> {
-        self.db.execute("INSERT OR REPLACE INTO sought VALUES (?1, ?2, ?3, unixepoch())", params![id, what, found])?;
+        self.db.execute(
+            "INSERT OR REPLACE INTO sought VALUES (?1, ?2, ?3, unixepoch())",
+            params![id, what, found],
+        )?;
         Ok(())
     }
 
     /// In an order that depends on their content alone.
     pub fn solutions(&self, id: &str) -> Result<Vec<Solution>> {
-        let sql =
-            "SELECT language, code, origin, link, author, wrong FROM solutions WHERE problem = ?1 ORDER BY digest";
+        let sql = "SELECT language, code, origin, link, author, wrong FROM solutions WHERE problem = ?1 ORDER BY digest";
         self.rows(sql, [id], |row| {
             let (language, author) = (word(row, 0)?, word(row, 4)?);
             Ok(Solution {

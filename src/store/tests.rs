@@ -16,7 +16,12 @@ pub struct TestRef {
 
 impl Store {
     /// Adds those of the tests that the origin does not have yet, and counts them.
-    pub fn add_tests(&self, id: &str, origin: Origin, cases: impl IntoIterator<Item = Case>) -> Result<usize> {
+    pub fn add_tests(
+        &self,
+        id: &str,
+        origin: Origin,
+        cases: impl IntoIterator<Item = Case>,
+    ) -> Result<usize> {
         let change = self.begin()?;
         let added = self.insert_tests(id, origin, cases)?;
         change.commit()?;
@@ -34,38 +39,74 @@ impl Store {
         let mut insert = self.db.prepare_cached(sql)?;
         cases.into_iter().try_fold(0, |added, case| {
             let (input, output) = (compress(&case.input)?, compress(&case.output)?);
-            Ok(added + insert.execute(params![id, origin.to_string(), case.digest(), input, output])?)
+            Ok(added
+                + insert.execute(params![
+                    id,
+                    origin.to_string(),
+                    case.digest(),
+                    input,
+                    output
+                ])?)
         })
     }
 
     /// Replaces the problem's generated tests, and the record of how they were made.
-    pub fn put_build(&self, id: &str, basis: &str, build: &Build, generated: Vec<Case>) -> Result<()> {
+    pub fn put_build(
+        &self,
+        id: &str,
+        basis: &str,
+        build: &Build,
+        generated: Vec<Case>,
+    ) -> Result<()> {
         let change = self.begin()?;
-        change.execute("DELETE FROM tests WHERE problem = ?1 AND origin = ?2", [id, &Origin::Generated.to_string()])?;
+        change.execute(
+            "DELETE FROM tests WHERE problem = ?1 AND origin = ?2",
+            [id, &Origin::Generated.to_string()],
+        )?;
         self.insert_tests(id, Origin::Generated, generated)?;
-        change.execute("INSERT OR REPLACE INTO builds VALUES (?1, ?2, ?3)", [id, basis, &to_json(build)])?;
+        change.execute(
+            "INSERT OR REPLACE INTO builds VALUES (?1, ?2, ?3)",
+            [id, basis, &to_json(build)],
+        )?;
         Ok(change.commit()?)
     }
 
     /// The last build, and its basis.
     pub fn build(&self, id: &str) -> Result<Option<(Build, String)>> {
         Ok(self
-            .rows("SELECT record, basis FROM builds WHERE problem = ?1", [id], |row| Ok((json(row, 0)?, row.get(1)?)))?
+            .rows(
+                "SELECT record, basis FROM builds WHERE problem = ?1",
+                [id],
+                |row| Ok((json(row, 0)?, row.get(1)?)),
+            )?
             .pop())
     }
 
     /// A problem's hidden tests by origin, and within an origin in the order that they were added.
     pub fn test_refs(&self, id: &str) -> Result<Vec<TestRef>> {
         let sql = "SELECT origin, digest FROM tests WHERE problem = ?1 ORDER BY position";
-        let mut tests = self.rows(sql, [id], |row| Ok(TestRef { origin: word(row, 0)?, digest: row.get(1)? }))?;
+        let mut tests = self.rows(sql, [id], |row| {
+            Ok(TestRef {
+                origin: word(row, 0)?,
+                digest: row.get(1)?,
+            })
+        })?;
         tests.sort_by_key(|test| test.origin);
         Ok(tests)
     }
 
     pub fn test(&self, id: &str, test: &TestRef) -> Result<Case> {
-        let sql = "SELECT input, output FROM tests WHERE problem = ?1 AND origin = ?2 AND digest = ?3";
-        let read = |row: &rusqlite::Row| Ok(Case { input: decompressed(row, 0)?, output: decompressed(row, 1)? });
-        let found = self.rows(sql, [id, &test.origin.to_string(), &test.digest], read)?.pop();
+        let sql =
+            "SELECT input, output FROM tests WHERE problem = ?1 AND origin = ?2 AND digest = ?3";
+        let read = |row: &rusqlite::Row| {
+            Ok(Case {
+                input: decompressed(row, 0)?,
+                output: decompressed(row, 1)?,
+            })
+        };
+        let found = self
+            .rows(sql, [id, &test.origin.to_string(), &test.digest], read)?
+            .pop();
         found
             .filter(|case| case.digest() == test.digest)
             .with_context(|| format!("a test of {id} is damaged in the store"))

@@ -22,7 +22,10 @@ pub struct Assistant<'a> {
 
 fn wanted(item: &Item) -> &'static [Role] {
     let lacks_only_a_checker = item.content.flags.iter().eq([&Flag::SeveralAnswers])
-        && item.left_out.as_ref().is_some_and(|left_out| left_out.reason == Flag::SeveralAnswers.to_string());
+        && item
+            .left_out
+            .as_ref()
+            .is_some_and(|left_out| left_out.reason == Flag::SeveralAnswers.to_string());
     match item.build.as_ref().and_then(|build| build.lack.as_ref()) {
         _ if lacks_only_a_checker => &[Role::Checker],
         _ if !item.is_gradable() => &[],
@@ -41,8 +44,14 @@ impl Assistant<'_> {
         items: impl Iterator<Item = Result<Item>>,
         failures: &mut Vec<String>,
     ) -> Result<usize> {
-        let template =
-            Prompt::of(include_str!("assist.jinja"), Style { language: Language::Python, base: false, cot: false });
+        let template = Prompt::of(
+            include_str!("assist.jinja"),
+            Style {
+                language: Language::Python,
+                base: false,
+                cot: false,
+            },
+        );
         let mut prompts = Vec::new();
         for item in items {
             let item @ Item { id, content, .. } = &item?;
@@ -58,48 +67,68 @@ impl Assistant<'_> {
                 }
             }
         }
-        let (mut worker, mut helped, mut solutions) = (Worker::new(judge), 0, HashMap::<_, Vec<_>>::new());
-        self.client.ask_all(prompts.into_iter(), |(id, role), reply| {
-            let content = catalog.item(&id)?.content;
-            let function = content.function.as_ref().filter(|_| role == Role::Solution).map(|function| &*function.name);
-            let code = match reply {
-                Ok(reply) => extract::program(&extract::without_reasoning(&reply.text), Language::Python, function),
-                Err(cause) => {
-                    warn(format_args!("{id}: no {role}: {cause}"));
-                    failures.push(format!("{id}: no {role}: {cause}"));
-                    return Ok(());
+        let (mut worker, mut helped, mut solutions) =
+            (Worker::new(judge), 0, HashMap::<_, Vec<_>>::new());
+        self.client
+            .ask_all(prompts.into_iter(), |(id, role), reply| {
+                let content = catalog.item(&id)?.content;
+                let function = content
+                    .function
+                    .as_ref()
+                    .filter(|_| role == Role::Solution)
+                    .map(|function| &*function.name);
+                let code = match reply {
+                    Ok(reply) => extract::program(
+                        &extract::without_reasoning(&reply.text),
+                        Language::Python,
+                        function,
+                    ),
+                    Err(cause) => {
+                        warn(format_args!("{id}: no {role}: {cause}"));
+                        failures.push(format!("{id}: no {role}: {cause}"));
+                        return Ok(());
+                    }
+                };
+                let is_usable = !code.trim().is_empty()
+                    && (role != Role::Checker || is_sound(&mut worker, &content, &code));
+                if role != Role::Solution {
+                    helped += usize::from(is_usable);
+                    return catalog.store.put_assist(
+                        &id,
+                        role,
+                        self.model,
+                        Some(&*code).filter(|_| is_usable),
+                    );
                 }
-            };
-            let is_usable =
-                !code.trim().is_empty() && (role != Role::Checker || is_sound(&mut worker, &content, &code));
-            if role != Role::Solution {
-                helped += usize::from(is_usable);
-                return catalog.store.put_assist(&id, role, self.model, Some(&*code).filter(|_| is_usable));
-            }
-            // They are stored together, or a run that was cut short would leave one with none to check it.
-            let own = solutions.entry(id.clone()).or_default();
-            let origin = format!("model {}", self.model);
-            own.push(is_usable.then_some(Solution {
-                language: Language::Python,
-                code,
-                origin,
-                link: None,
-                author: Author::Model,
-                wrong: false,
-            }));
-            if own.len() == SOLUTIONS {
-                helped += catalog.store.add_solutions(&id, &own.drain(..).flatten().collect::<Vec<_>>())?;
-                catalog.store.put_assist(&id, role, self.model, None)?;
-            }
-            Ok(())
-        })?;
+                // They are stored together, or a run that was cut short would leave one with none to check it.
+                let own = solutions.entry(id.clone()).or_default();
+                let origin = format!("model {}", self.model);
+                own.push(is_usable.then_some(Solution {
+                    language: Language::Python,
+                    code,
+                    origin,
+                    link: None,
+                    author: Author::Model,
+                    wrong: false,
+                }));
+                if own.len() == SOLUTIONS {
+                    helped += catalog
+                        .store
+                        .add_solutions(&id, &own.drain(..).flatten().collect::<Vec<_>>())?;
+                    catalog.store.put_assist(&id, role, self.model, None)?;
+                }
+                Ok(())
+            })?;
         Ok(helped)
     }
 }
 
 /// A checker must accept each example's own output, and reject silence, nonsense and one value too many.
 fn is_sound(worker: &mut Worker, content: &Content, code: &str) -> bool {
-    let checker = Checker::Program { language: Language::Python, source: code.to_owned() };
+    let checker = Checker::Program {
+        language: Language::Python,
+        source: code.to_owned(),
+    };
     content.examples.iter().all(|example| {
         let (input, expected) = (example.input.as_bytes(), example.output.trim());
         let answers = [

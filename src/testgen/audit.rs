@@ -39,36 +39,72 @@ pub struct Finding {
 }
 
 pub fn audit(store: Store, sources: &Sources, judge: &Judge, path: &Path) -> Result<Audit> {
-    let (answers, catalog) = (Answers::read(path, Scenario::Generation, false)?, Catalog::new(&store, sources)?);
+    let (answers, catalog) = (
+        Answers::read(path, Scenario::Generation, false)?,
+        Catalog::new(&store, sources)?,
+    );
     let (mut posed, mut outcomes) = (Vec::new(), Vec::new());
     for answer in answers.rows.values() {
         let passed = answer.passed.as_ref().with_context(|| {
-            format!("{}: {} needs a graded_list as long as its code_list", path.display(), answer.id)
+            format!(
+                "{}: {} needs a graded_list as long as its code_list",
+                path.display(),
+                answer.id
+            )
         })?;
-        let tags = passed.iter().enumerate().map(|(sample, passed)| (&answer.id, sample, *passed));
-        match catalog.find(&answer.id)?.filter(|item| !item.tests.is_empty()) {
+        let tags = passed
+            .iter()
+            .enumerate()
+            .map(|(sample, passed)| (&answer.id, sample, *passed));
+        match catalog
+            .find(&answer.id)?
+            .filter(|item| !item.tests.is_empty())
+        {
             Some(item) => posed.push((
                 item.test_summary().digest,
                 item,
                 tags.zip(answer.samples.iter().cloned()).collect::<Vec<_>>(),
             )),
-            None => outcomes.extend(
-                tags.map(|tag| (tag, Outcome::of(Verdict::Fault, Some("the store has no tests for it".to_owned())))),
-            ),
+            None => outcomes.extend(tags.map(|tag| {
+                (
+                    tag,
+                    Outcome::of(
+                        Verdict::Fault,
+                        Some("the store has no tests for it".to_owned()),
+                    ),
+                )
+            })),
         }
     }
-    ensure!(!posed.is_empty(), "the store has tests for none of the problems in {}", path.display());
+    ensure!(
+        !posed.is_empty(),
+        "the store has tests for none of the problems in {}",
+        path.display()
+    );
     let (store, outcomes) = (&Mutex::new(store), Mutex::new(outcomes));
-    let progress = Progress::new("auditing", Some(posed.iter().map(|posed| posed.2.len()).sum()));
+    let progress = Progress::new(
+        "auditing",
+        Some(posed.iter().map(|posed| posed.2.len()).sum()),
+    );
     let batches = posed.iter().flat_map(|(digest, item, programs)| {
-        [Language::Python, Language::Cpp].into_iter().filter_map(move |language| {
-            let programs: Vec<_> =
-                programs.iter().filter(|(_, code)| Language::of_source(code) == language).cloned().collect();
-            let task = Task::new(&item.content, digest, move |each| {
-                item.read_tests(&lock(store)).try_for_each(|test| each(test?))
-            });
-            (!programs.is_empty()).then_some(Ok(Batch { task, language, programs }))
-        })
+        [Language::Python, Language::Cpp]
+            .into_iter()
+            .filter_map(move |language| {
+                let programs: Vec<_> = programs
+                    .iter()
+                    .filter(|(_, code)| Language::of_source(code) == language)
+                    .cloned()
+                    .collect();
+                let task = Task::new(&item.content, digest, move |each| {
+                    item.read_tests(&lock(store))
+                        .try_for_each(|test| each(test?))
+                });
+                (!programs.is_empty()).then_some(Ok(Batch {
+                    task,
+                    language,
+                    programs,
+                }))
+            })
     });
     judge.grade(batches, |tag, outcome| {
         lock(&outcomes).push((tag, outcome.clone()));
@@ -79,8 +115,19 @@ pub fn audit(store: Store, sources: &Sources, judge: &Judge, path: &Path) -> Res
     let (mut outcomes, mut audit) = (std::mem::take(&mut *lock(&outcomes)), Audit::default());
     outcomes.sort_by_key(|(tag, _)| *tag);
     for ((id, sample, is_right), outcome) in outcomes {
-        *(if is_right { &mut audit.right } else { &mut audit.wrong }) += 1;
-        let (verdict, finding) = (outcome.verdict, Finding { id: id.clone(), sample, outcome });
+        *(if is_right {
+            &mut audit.right
+        } else {
+            &mut audit.wrong
+        }) += 1;
+        let (verdict, finding) = (
+            outcome.verdict,
+            Finding {
+                id: id.clone(),
+                sample,
+                outcome,
+            },
+        );
         match (verdict, is_right) {
             (Verdict::Fault, _) => audit.ungraded.push(finding),
             (Verdict::Accepted, true) => {}
@@ -89,5 +136,8 @@ pub fn audit(store: Store, sources: &Sources, judge: &Judge, path: &Path) -> Res
             (_, false) => audit.wrong_caught += 1,
         }
     }
-    Ok(Audit { right_rejected: audit.rejected.len(), ..audit })
+    Ok(Audit {
+        right_rejected: audit.rejected.len(),
+        ..audit
+    })
 }

@@ -33,9 +33,22 @@ pub struct Job {
 
 pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<(Build, Vec<Case>)> {
     let (references, wrong) = verify(worker, job)?;
-    let mut build =
-        Build { verified: references.iter().map(|(solution, _)| solution.digest()).collect(), ..Build::default() };
-    let lacking = |build, lack| Ok((Build { lack: Some(lack), ..build }, Vec::new()));
+    let mut build = Build {
+        verified: references
+            .iter()
+            .map(|(solution, _)| solution.digest())
+            .collect(),
+        ..Build::default()
+    };
+    let lacking = |build, lack| {
+        Ok((
+            Build {
+                lack: Some(lack),
+                ..build
+            },
+            Vec::new(),
+        ))
+    };
     if job.room == 0 {
         return Ok((build, Vec::new()));
     }
@@ -45,7 +58,12 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<(Build, Vec<C
         } else {
             "none of its solutions passes the known tests"
         };
-        return lacking(build, Lack::Solution { detail: detail.to_owned() });
+        return lacking(
+            build,
+            Lack::Solution {
+                detail: detail.to_owned(),
+            },
+        );
     }
     let mut candidates = match inputs::candidates(worker, &job.id, &job.content, &job.helpers)? {
         Ok(candidates) => candidates,
@@ -53,22 +71,31 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<(Build, Vec<C
     };
     let mut panel = Panel::new(&job.content, cpu_ms / SPARE, references);
     let is_quick = starts_quickly(worker, job, &panel.members[0].program)?;
-    let (small, large): (Vec<_>, Vec<_>) =
-        std::mem::take(&mut candidates.inputs).into_iter().partition(|input| input.class < Class::Large);
+    let (small, large): (Vec<_>, Vec<_>) = std::mem::take(&mut candidates.inputs)
+        .into_iter()
+        .partition(|input| input.class < Class::Large);
     let mut agreed = Vec::new();
-    let mut lack =
-        shortlist(worker, &mut panel, small, is_quick).and_then(|pool| agree(worker, &mut panel, pool, &mut agreed))?;
+    let mut lack = shortlist(worker, &mut panel, small, is_quick)
+        .and_then(|pool| agree(worker, &mut panel, pool, &mut agreed))?;
     if lack.is_none() {
         let large = large.into_iter().chain(candidates.large(worker)?).collect();
         lack = agree(worker, &mut panel, large, &mut agreed)?;
     }
-    build.verified.retain(|digest| panel.members.iter().any(|member| member.solution.digest() == *digest));
+    build.verified.retain(|digest| {
+        panel
+            .members
+            .iter()
+            .any(|member| member.solution.digest() == *digest)
+    });
     if let Some(lack) = lack {
         return lacking(Build::default(), lack);
     }
 
     let mut agreed = select::varied_first(agreed, |test| (test.class, &test.case.output));
-    for program in wrong.iter().chain(panel.outvoted.iter().map(|member| &member.program)) {
+    for program in wrong
+        .iter()
+        .chain(panel.outvoted.iter().map(|member| &member.program))
+    {
         kill(worker, job, program, &mut agreed, Class::Largest, cpu_ms)?;
     }
     let lead = &panel.members[0].program;
@@ -81,13 +108,22 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<(Build, Vec<C
     };
     let mut fates = Vec::new();
     for source in mutants::of(lead.language, &lead.source, most, survey::seed(&job.id)) {
-        fates.extend(kill(worker, job, &Program::new(lead.language, source), &mut agreed, Class::Small, MUTANT_MS)?);
+        fates.extend(kill(
+            worker,
+            job,
+            &Program::new(lead.language, source),
+            &mut agreed,
+            Class::Small,
+            MUTANT_MS,
+        )?);
     }
     let kept = select::keep(agreed, job.room)?;
     let Some(references) = kept.iter().map(|test| test.references).min() else {
         return lacking(
             build,
-            Lack::Solution { detail: "its solutions crash or are too slow on every generated input".to_owned() },
+            Lack::Solution {
+                detail: "its solutions crash or are too slow on every generated input".to_owned(),
+            },
         );
     };
     build.evidence = Some(Evidence {
@@ -95,7 +131,10 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<(Build, Vec<C
         mutants: fates.len(),
         mutants_killed: (!fates.is_empty())
             .then(|| fates.iter().filter(|killed| **killed).count() as f64 / fates.len() as f64),
-        model_written: panel.members.iter().all(|member| member.solution.author == Author::Model),
+        model_written: panel
+            .members
+            .iter()
+            .all(|member| member.solution.author == Author::Model),
     });
     Ok((build, kept.into_iter().map(|test| test.case).collect()))
 }
@@ -105,40 +144,77 @@ fn verify<'a>(worker: &mut Worker, job: &'a Job) -> Result<(Vec<Reference<'a>>, 
     let mut solutions: Vec<_> = job.solutions.iter().collect();
     // The first is run most, and numpy takes long to import.
     solutions.sort_by_key(|solution| {
-        (solution.author != Author::Person, solution.language != Language::Python, solution.code.contains("numpy"))
+        (
+            solution.author != Author::Person,
+            solution.language != Language::Python,
+            solution.code.contains("numpy"),
+        )
     });
     let (mut references, mut wrong) = (Vec::new(), Vec::new());
-    for solution in
-        solutions.into_iter().filter(|solution| job.content.function.is_none() || solution.language == Language::Python)
+    for solution in solutions
+        .into_iter()
+        .filter(|solution| job.content.function.is_none() || solution.language == Language::Python)
     {
         let program = Program::new(solution.language, &solution.code);
-        let is_wanted =
-            if solution.wrong { wrong.len() < 4 * MOST_REFERENCES } else { references.len() < MOST_REFERENCES };
+        let is_wanted = if solution.wrong {
+            wrong.len() < 4 * MOST_REFERENCES
+        } else {
+            references.len() < MOST_REFERENCES
+        };
         // Only Python is needed to judge, so a host may have no compiler.
-        let can_run = solution.language == Language::Python || worker.prove(solution.language).is_ok();
-        if is_wanted && can_run && worker.first_failure(&job.content, &program, job.known.iter(), None)?.is_none() {
-            if solution.wrong { wrong.push(program) } else { references.push((solution, program)) }
+        let can_run =
+            solution.language == Language::Python || worker.prove(solution.language).is_ok();
+        if is_wanted
+            && can_run
+            && worker
+                .first_failure(&job.content, &program, job.known.iter(), None)?
+                .is_none()
+        {
+            if solution.wrong {
+                wrong.push(program)
+            } else {
+                references.push((solution, program))
+            }
         }
     }
     Ok((references, wrong))
 }
 
 fn starts_quickly(worker: &mut Worker, job: &Job, program: &Program) -> Result<bool> {
-    let runs = job
-        .known
+    let runs = job.known.iter().take(3).map(|case| {
+        Ok(worker
+            .run(
+                program,
+                job.content.function.as_ref(),
+                case.input.as_bytes(),
+                None,
+            )?
+            .cpu)
+    });
+    Ok(runs
+        .collect::<Result<Vec<_>>>()?
         .iter()
-        .take(3)
-        .map(|case| Ok(worker.run(program, job.content.function.as_ref(), case.input.as_bytes(), None)?.cpu));
-    Ok(runs.collect::<Result<Vec<_>>>()?.iter().any(|cpu| *cpu < SLOW_START))
+        .any(|cpu| *cpu < SLOW_START))
 }
 
 /// The small inputs that the first reference gives the most varied answers to, smallest first.
-fn shortlist(worker: &mut Worker, panel: &mut Panel, inputs: Vec<Input>, is_quick: bool) -> Result<Vec<Input>> {
+fn shortlist(
+    worker: &mut Worker,
+    panel: &mut Panel,
+    inputs: Vec<Input>,
+    is_quick: bool,
+) -> Result<Vec<Input>> {
     let mut answered = Vec::new();
-    let step = if is_quick { 1 } else { inputs.len().div_ceil(POOL / 3).max(1) };
+    let step = if is_quick {
+        1
+    } else {
+        inputs.len().div_ceil(POOL / 3).max(1)
+    };
     for input in inputs.into_iter().step_by(step) {
         // The others may outvote the first where it fails.
-        let answer = panel.answer(worker, 0, &input)?.or((panel.members.len() > 2).then(String::new));
+        let answer = panel
+            .answer(worker, 0, &input)?
+            .or((panel.members.len() > 2).then(String::new));
         answered.extend(answer.map(|answer| (input, answer)));
     }
     let mut pool: Vec<_> = select::varied_first(answered, |(input, answer)| (input.class, answer))
@@ -151,12 +227,20 @@ fn shortlist(worker: &mut Worker, panel: &mut Panel, inputs: Vec<Input>, is_quic
 }
 
 /// Adds the inputs that the panel agrees on, up to one that splits it.
-fn agree(worker: &mut Worker, panel: &mut Panel, inputs: Vec<Input>, agreed: &mut Vec<Agreed>) -> Result<Option<Lack>> {
+fn agree(
+    worker: &mut Worker,
+    panel: &mut Panel,
+    inputs: Vec<Input>,
+    agreed: &mut Vec<Agreed>,
+) -> Result<Option<Lack>> {
     for input in inputs {
         match panel.vote(worker, &input)? {
             Vote::Agreed(output, references) => agreed.push(Agreed {
                 class: input.class,
-                case: Case { input: input.text, output },
+                case: Case {
+                    input: input.text,
+                    output,
+                },
                 references,
                 kills: false,
             }),
@@ -177,13 +261,22 @@ fn kill(
     largest: Class,
     cpu_ms: u64,
 ) -> Result<Option<bool>> {
-    let mut order: Vec<_> = tests.iter_mut().filter(|test| test.class <= largest).collect();
+    let mut order: Vec<_> = tests
+        .iter_mut()
+        .filter(|test| test.class <= largest)
+        .collect();
     order.sort_by_key(|test| (!test.kills, test.class >= Class::Large));
-    let smallest = job.content.examples.iter().min_by_key(|example| example.input.len());
+    let smallest = job
+        .content
+        .examples
+        .iter()
+        .min_by_key(|example| example.input.len());
     let failed = worker.first_failure(
         &job.content,
         program,
-        smallest.into_iter().chain(order.iter().map(|test| &test.case)),
+        smallest
+            .into_iter()
+            .chain(order.iter().map(|test| &test.case)),
         Some(cpu_ms),
     )?;
     if let Some(place) = failed.and_then(|place| place.checked_sub(smallest.iter().count())) {

@@ -13,7 +13,10 @@ pub fn of(language: Language, source: &str, most: usize, seed: u64) -> Vec<Strin
           | (?<slip> <= | >= | == | != | \s<\s | \s>\s | \s[+-]\s1\b | [+-]=? | && | \|\| | \b(?:min|max|and|or|break|True|False|true|false|bisect_left|bisect_right|0|1|2)\b )"#
     );
     let mut mutants = Vec::new();
-    for found in tokens.captures_iter(source).filter_map(|found| found.name("slip")) {
+    for found in tokens
+        .captures_iter(source)
+        .filter_map(|found| found.name("slip"))
+    {
         let slips: &[&str] = match found.as_str().trim() {
             "<=" => &["<"],
             ">=" => &[">"],
@@ -41,8 +44,13 @@ pub fn of(language: Language, source: &str, most: usize, seed: u64) -> Vec<Strin
             "bisect_right" => &["bisect_left"],
             _ => &[],
         };
-        mutants
-            .extend(slips.iter().map(|slip| format!("{}{slip}{}", &source[..found.start()], &source[found.end()..])));
+        mutants.extend(slips.iter().map(|slip| {
+            format!(
+                "{}{slip}{}",
+                &source[..found.start()],
+                &source[found.end()..]
+            )
+        }));
     }
     Rng::with_seed(seed).shuffle(&mut mutants);
     mutants.truncate(most);
@@ -57,6 +65,12 @@ mod tests {
     fn code_changes_and_strings_and_comments_do_not() {
         let mut mutants = of(Language::Python, "print('a < b', a < b + 1)  # 1 + 1", 9, 0);
         mutants.sort();
-        assert_eq!(mutants, ["print('a < b', a < b)  # 1 + 1", "print('a < b', a <= b + 1)  # 1 + 1"]);
+        assert_eq!(
+            mutants,
+            [
+                "print('a < b', a < b)  # 1 + 1",
+                "print('a < b', a <= b + 1)  # 1 + 1"
+            ]
+        );
     }
 }

@@ -23,11 +23,21 @@ const FILE_LIMIT: u64 = 256 << 20;
 pub fn add(catalog: &Catalog, path: &Path, problem: Option<&str>) -> Result<Added> {
     let names = Names::new(catalog.store)?;
     let problem = problem.map(|id| names.id(id)).transpose()?;
-    let mut adder = Adder { catalog, names, problem, added: Added::default() };
+    let mut adder = Adder {
+        catalog,
+        names,
+        problem,
+        added: Added::default(),
+    };
     if path.is_dir() {
         adder.pairs(&mut Files::Folder, path, files::under(path)?)?;
-    } else if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip")) {
-        let zip = File::open(path).map_err(anyhow::Error::from).and_then(|file| Ok(zip::ZipArchive::new(file)?));
+    } else if path
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("zip"))
+    {
+        let zip = File::open(path)
+            .map_err(anyhow::Error::from)
+            .and_then(|file| Ok(zip::ZipArchive::new(file)?));
         let zip = zip.with_context(|| format!("cannot read {}", path.display()))?;
         let root = path.with_extension("");
         let inside = zip
@@ -35,7 +45,12 @@ pub fn add(catalog: &Catalog, path: &Path, problem: Option<&str>) -> Result<Adde
             .filter_map(Result::ok)
             .filter(|name| !regex!(r"/$|(^|/)(\.[^/.]|__MACOSX)").is_match(name));
         let names: BTreeMap<_, _> = inside
-            .map(|name| (root.join(name.replace('\\', "/").trim_start_matches('/')), name.into_owned()))
+            .map(|name| {
+                (
+                    root.join(name.replace('\\', "/").trim_start_matches('/')),
+                    name.into_owned(),
+                )
+            })
             .collect();
         let paths = names.keys().cloned().collect();
         adder.pairs(&mut Files::Zip(zip, names), path, paths)?;
@@ -43,7 +58,11 @@ pub fn add(catalog: &Catalog, path: &Path, problem: Option<&str>) -> Result<Adde
         adder.rows(path)?;
     }
     let added = adder.added;
-    ensure!(added.added + added.known > 0, "{}: no test could be added", path.display());
+    ensure!(
+        added.added + added.known > 0,
+        "{}: no test could be added",
+        path.display()
+    );
     Ok(added)
 }
 
@@ -59,11 +78,15 @@ impl Files {
         let mut read = || {
             let bytes = match self {
                 Self::Folder => input::read_capped(File::open(path)?, FILE_LIMIT)?,
-                Self::Zip(zip, names) => {
-                    input::read_capped(zip.by_name(names.get(path).context("it is missing")?)?, FILE_LIMIT)?
-                }
+                Self::Zip(zip, names) => input::read_capped(
+                    zip.by_name(names.get(path).context("it is missing")?)?,
+                    FILE_LIMIT,
+                )?,
             };
-            ensure!(!collect::is_cut(&String::from_utf8_lossy(&bytes)), "it is a test that Codeforces has cut short");
+            ensure!(
+                !collect::is_cut(&String::from_utf8_lossy(&bytes)),
+                "it is a test that Codeforces has cut short"
+            );
             let size = bytes.len();
             Ok((input::text_of(bytes, FILE_LIMIT)?, size))
         };
@@ -74,17 +97,29 @@ impl Files {
 /// A test's folder and name, and whether this file is its input.
 fn side_of(path: &Path) -> Option<(&Path, String, bool)> {
     let (folder, name) = (path.parent()?, path.file_name()?.to_str()?);
-    let side = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let side = folder
+        .file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default();
     if regex!(r"(?i)^(in|inputs?|out|outputs?|ans|answers?)$").is_match(side) {
-        let name = regex!(r"(?i)^(?:in|out)put[-_.]?|\.(?:in|out|ans|txt)$").replace_all(name, "").into_owned();
+        let name = regex!(r"(?i)^(?:in|out)put[-_.]?|\.(?:in|out|ans|txt)$")
+            .replace_all(name, "")
+            .into_owned();
         return Some((folder.parent()?, name, side.starts_with(['i', 'I'])));
     }
     let found = regex!(
         r"(?i)^(?<name>.*)\.(?<side>in|out|ans)(?:\.txt)?$|^(?<word>in|out)put[-_.]?(?<number>[0-9]+)(?:\.txt)?$"
     )
     .captures(name)?;
-    let (name, side) = (found.name("name").or(found.name("number"))?, found.name("side").or(found.name("word"))?);
-    Some((folder, name.as_str().to_owned(), side.as_str().eq_ignore_ascii_case("in")))
+    let (name, side) = (
+        found.name("name").or(found.name("number"))?,
+        found.name("side").or(found.name("word"))?,
+    );
+    Some((
+        folder,
+        name.as_str().to_owned(),
+        side.as_str().eq_ignore_ascii_case("in"),
+    ))
 }
 
 struct Adder<'a> {
@@ -120,17 +155,28 @@ impl Adder<'_> {
         Ok(())
     }
 
-    fn folder(&mut self, files: &mut Files, folder: &Path, pairs: &Pairs, list: Option<&Path>) -> Result<()> {
-        let named = self
-            .problem
-            .clone()
-            .map_or_else(|| self.names.of_path(&std::path::absolute(folder)?), |id| Ok(Some(id)))?;
+    fn folder(
+        &mut self,
+        files: &mut Files,
+        folder: &Path,
+        pairs: &Pairs,
+        list: Option<&Path>,
+    ) -> Result<()> {
+        let named = self.problem.clone().map_or_else(
+            || self.names.of_path(&std::path::absolute(folder)?),
+            |id| Ok(Some(id)),
+        )?;
         let id = named.with_context(|| {
-            format!("{} is not named after a problem of the store: pass --problem", folder.display())
+            format!(
+                "{} is not named after a problem of the store: pass --problem",
+                folder.display()
+            )
         })?;
         let function = self.catalog.item(&id)?.content.function;
         let listed = list
-            .map(|list| collect::listed_tests(&files.read(list)?.0).context(list.display().to_string()))
+            .map(|list| {
+                collect::listed_tests(&files.read(list)?.0).context(list.display().to_string())
+            })
             .transpose()?;
         let listed = listed.unwrap_or_default();
         if listed.len() > pairs.len() {
@@ -145,7 +191,10 @@ impl Adder<'_> {
             [Some(input), Some(output)] => {
                 let (place, (input, input_size), (output, output_size)) =
                     (input.display(), files.read(input)?, files.read(output)?);
-                let sizes = listed.iter().find(|(listed, _)| listed == name).map(|(_, sizes)| *sizes);
+                let sizes = listed
+                    .iter()
+                    .find(|(listed, _)| listed == name)
+                    .map(|(_, sizes)| *sizes);
                 ensure!(
                     sizes.is_none_or(|sizes| sizes == [input_size, output_size]),
                     "{place}: its size or its output's is not the one in list.txt"
@@ -153,10 +202,18 @@ impl Adder<'_> {
                 checked(Case { input, output }, function.as_ref()).context(place.to_string())
             }
             [Some(input), None] => bail!("{} has no output file", input.display()),
-            [None, output] => bail!("{} has no input file", output.as_deref().unwrap_or(folder).display()),
+            [None, output] => bail!(
+                "{} has no input file",
+                output.as_deref().unwrap_or(folder).display()
+            ),
         };
         let mut order: Vec<_> = pairs.iter().collect();
-        order.sort_by_key(|(name, _)| (name.trim_end_matches(|c: char| c.is_ascii_digit()), name.len()));
+        order.sort_by_key(|(name, _)| {
+            (
+                name.trim_end_matches(|c: char| c.is_ascii_digit()),
+                name.len(),
+            )
+        });
         let mut given = 0;
         let cases = order
             .into_iter()
@@ -178,17 +235,29 @@ impl Adder<'_> {
             let add = |record: input::Record| {
                 let (id, cases) = match collect::Submission::read(&record.parse()?) {
                     Some(submission) => (Some(submission.problem), submission.tests),
-                    None => record.parse().map(|row: Row| (row.question_id.map(|id| id.0), vec![row.case]))?,
+                    None => record
+                        .parse()
+                        .map(|row: Row| (row.question_id.map(|id| id.0), vec![row.case]))?,
                 };
-                let id = self.problem.clone().or(id).ok_or_else(|| anyhow!("it has no question_id: pass --problem"));
-                let id = id.and_then(|id| self.names.id(&id)).context(record.place.clone())?;
+                let id = self
+                    .problem
+                    .clone()
+                    .or(id)
+                    .ok_or_else(|| anyhow!("it has no question_id: pass --problem"));
+                let id = id
+                    .and_then(|id| self.names.id(&id))
+                    .context(record.place.clone())?;
                 let function = self.catalog.item(&id)?.content.function;
                 let cases = cases
                     .into_iter()
                     .map(|case| checked(case, function.as_ref()))
                     .collect::<Result<Vec<_>>>()
                     .context(record.place)?;
-                Ok((cases.len(), self.catalog.store.add_tests(&id, Origin::Official, cases)?, id))
+                Ok((
+                    cases.len(),
+                    self.catalog.store.add_tests(&id, Origin::Official, cases)?,
+                    id,
+                ))
             };
             if let Some((given, added, id)) = self.added.note(record.and_then(add))? {
                 self.added.count(&id, added, given);
@@ -200,12 +269,16 @@ impl Adder<'_> {
 
 /// A function's test in another form would fail every program.
 fn checked(case: Case, function: Option<&Function>) -> Result<Case> {
-    let Some(function) = function else { return Ok(case) };
+    let Some(function) = function else {
+        return Ok(case);
+    };
     let (input, output) = (case.input.trim().to_owned(), case.output.trim().to_owned());
     let is_json = |text: &str| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
     let count = function.params.len();
     ensure!(
-        (count == 0 || input.lines().count() == count) && input.lines().all(is_json) && is_json(&output),
+        (count == 0 || input.lines().count() == count)
+            && input.lines().all(is_json)
+            && is_json(&output),
         "a test of {} needs {} of JSON as input, and one JSON value as output",
         function.name,
         counted(count, "line")

@@ -42,40 +42,78 @@ impl<'a> Panel<'a> {
     pub fn new(content: &'a Content, cpu_ms: u64, references: Vec<Reference<'a>>) -> Self {
         let members = references
             .into_iter()
-            .map(|(solution, program)| Member { solution, program, strikes: HashMap::new() })
+            .map(|(solution, program)| Member {
+                solution,
+                program,
+                strikes: HashMap::new(),
+            })
             .collect();
-        Self { content, cpu_ms, members, outvoted: Vec::new() }
+        Self {
+            content,
+            cpu_ms,
+            members,
+            outvoted: Vec::new(),
+        }
     }
 
     /// What one reference answers, if that could be a test's expected output.
-    pub fn answer(&mut self, worker: &mut Worker, member: usize, input: &Input) -> Result<Option<String>> {
-        let Member { program, strikes, .. } = &mut self.members[member];
+    pub fn answer(
+        &mut self,
+        worker: &mut Worker,
+        member: usize,
+        input: &Input,
+    ) -> Result<Option<String>> {
+        let Member {
+            program, strikes, ..
+        } = &mut self.members[member];
         let strikes = strikes.entry(input.class).or_default();
         if *strikes >= STRIKES {
             return Ok(None);
         }
-        let result =
-            worker.run(program, self.content.function.as_ref(), input.text.as_bytes(), Some(self.cpu_ms))?.result;
-        *strikes +=
-            usize::from(matches!(result, Err((Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit, _))));
-        Ok(result.ok().and_then(|answer| String::from_utf8(answer).ok()).filter(|answer| self.is_plausible(answer)))
+        let result = worker
+            .run(
+                program,
+                self.content.function.as_ref(),
+                input.text.as_bytes(),
+                Some(self.cpu_ms),
+            )?
+            .result;
+        *strikes += usize::from(matches!(
+            result,
+            Err((
+                Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit,
+                _
+            ))
+        ));
+        Ok(result
+            .ok()
+            .and_then(|answer| String::from_utf8(answer).ok())
+            .filter(|answer| self.is_plausible(answer)))
     }
 
     /// A reference that falls off its end, or leaks its infinity, has not answered.
     fn is_plausible(&self, answer: &str) -> bool {
-        let examples = || self.content.examples.iter().map(|example| example.output.trim());
+        let examples = || {
+            self.content
+                .examples
+                .iter()
+                .map(|example| example.output.trim())
+        };
         let is_odd = |text: &str| {
             matches!(text, "" | "null" | "None")
-                || crate::util::regex!(r"\b(?:inf|nan|None)\b").is_match(text) && self.content.function.is_none()
+                || crate::util::regex!(r"\b(?:inf|nan|None)\b").is_match(text)
+                    && self.content.function.is_none()
         };
         answer.len() <= MOST_OUTPUT_BYTES
-            && (self.content.function.is_none() || serde_json::from_str::<serde::de::IgnoredAny>(answer).is_ok())
+            && (self.content.function.is_none()
+                || serde_json::from_str::<serde::de::IgnoredAny>(answer).is_ok())
             && (!is_odd(answer.trim()) || examples().any(is_odd))
     }
 
     /// A majority is clear when it is all of the panel, or at least two and two thirds of it.
     pub fn vote(&mut self, worker: &mut Worker, input: &Input) -> Result<Vote> {
-        let (size, mut camps, mut silent) = (self.members.len(), Vec::<(String, Vec<usize>)>::new(), 0);
+        let (size, mut camps, mut silent) =
+            (self.members.len(), Vec::<(String, Vec<usize>)>::new(), 0);
         let is_clear = |count: usize| count == size || count >= 2 && 3 * count >= 2 * size;
         for member in 0..size {
             let Some(answer) = self.answer(worker, member, input)? else {
@@ -115,7 +153,12 @@ impl<'a> Panel<'a> {
         }
         let mut wrong: Vec<_> = camps[1..].iter().flat_map(|camp| camp.1.clone()).collect();
         wrong.sort_unstable();
-        self.outvoted.extend(wrong.into_iter().rev().map(|member| self.members.remove(member)));
+        self.outvoted.extend(
+            wrong
+                .into_iter()
+                .rev()
+                .map(|member| self.members.remove(member)),
+        );
         let (answer, camp) = camps.swap_remove(0);
         Ok(Vote::Agreed(answer, camp.len()))
     }

@@ -49,21 +49,46 @@ pub struct Row {
 
 /// Writes out what the store holds for the shard. A problem whose build failed is left as a gap.
 pub fn write(catalog: &Catalog, shard: Shard, settings: Settings, out: &Path) -> Result<()> {
-    let scope = Scope { selection: settings.selection.clone(), shard: Some(shard), ..Scope::default() };
+    let scope = Scope {
+        selection: settings.selection.clone(),
+        shard: Some(shard),
+        ..Scope::default()
+    };
     let (store, mut problems) = (catalog.store, BTreeMap::new());
     files::replace_compressed(&out.join(BUILDS), |rows| {
         for (id, basis) in bases(catalog, &scope, settings.limits)? {
             if let Some((build, _)) = store.build(&id)?.filter(|(_, held)| *held == basis) {
-                let generated = store.test_refs(&id)?.into_iter().filter(|test| test.origin == Origin::Generated);
-                let tests = generated.map(|test| store.test(&id, &test)).collect::<Result<_>>()?;
-                files::json_line(rows, &Row { id: id.clone(), build, tests })?;
+                let generated = store
+                    .test_refs(&id)?
+                    .into_iter()
+                    .filter(|test| test.origin == Origin::Generated);
+                let tests = generated
+                    .map(|test| store.test(&id, &test))
+                    .collect::<Result<_>>()?;
+                files::json_line(
+                    rows,
+                    &Row {
+                        id: id.clone(),
+                        build,
+                        tests,
+                    },
+                )?;
                 problems.insert(id, basis);
             }
         }
         Ok(())
     })?;
     let sha256 = files::sha256(&out.join(BUILDS))?;
-    files::write_json(&out.join(PART), &Part { format: FORMAT, shard, settings, problems, sha256 })
+    files::write_json(
+        &out.join(PART),
+        &Part {
+            format: FORMAT,
+            shard,
+            settings,
+            problems,
+            sha256,
+        },
+    )
 }
 
 /// Stores nothing unless the parts are exactly what one build of this store would give. Counts the problems and tests.
@@ -71,19 +96,44 @@ pub fn merge(catalog: &Catalog, folders: &[PathBuf]) -> Result<(usize, usize)> {
     let read = |folder: &PathBuf| input::read_versioned::<Part>(&folder.join(PART), FORMAT);
     let parts = folders.iter().map(read).collect::<Result<Vec<_>>>()?;
     let named = || folders.iter().zip(&parts);
-    Shard::check_whole(&named().map(|(folder, part)| (folder.display(), part.shard)).collect::<Vec<_>>())?;
+    Shard::check_whole(
+        &named()
+            .map(|(folder, part)| (folder.display(), part.shard))
+            .collect::<Vec<_>>(),
+    )?;
     let settings = &parts.first().context("there are no parts")?.settings;
-    let scope = Scope { selection: settings.selection.clone(), ..Scope::default() };
+    let scope = Scope {
+        selection: settings.selection.clone(),
+        ..Scope::default()
+    };
     let mut wanted = bases(catalog, &scope, settings.limits)?;
     for (folder, part) in named() {
-        let (changes, file) = (changed_fields(settings, &part.settings), folder.join(BUILDS));
+        let (changes, file) = (
+            changed_fields(settings, &part.settings),
+            folder.join(BUILDS),
+        );
         if !changes.is_empty() {
-            bail!("{} and {} have other settings ({})", folders[0].display(), folder.display(), changes.join("; "));
+            bail!(
+                "{} and {} have other settings ({})",
+                folders[0].display(),
+                folder.display(),
+                changes.join("; ")
+            );
         }
         let is_whole = files::sha256(&file).is_ok_and(|found| found == part.sha256);
-        ensure!(is_whole, "{} is damaged: its SHA-256 is not the one in {PART}", file.display());
-        let is_foreign = |(id, basis): &(&String, &String)| wanted.remove(*id).as_ref() != Some(basis);
-        let foreign: Vec<_> = part.problems.iter().filter(is_foreign).map(|(id, _)| id).collect();
+        ensure!(
+            is_whole,
+            "{} is damaged: its SHA-256 is not the one in {PART}",
+            file.display()
+        );
+        let is_foreign =
+            |(id, basis): &(&String, &String)| wanted.remove(*id).as_ref() != Some(basis);
+        let foreign: Vec<_> = part
+            .problems
+            .iter()
+            .filter(is_foreign)
+            .map(|(id, _)| id)
+            .collect();
         ensure!(
             foreign.is_empty(),
             "{} was built from other statements, tests or solutions than this store has for {}",
@@ -91,15 +141,25 @@ pub fn merge(catalog: &Catalog, folders: &[PathBuf]) -> Result<(usize, usize)> {
             some_of(&foreign)
         );
     }
-    ensure!(wanted.is_empty(), "no part has built {}", some_of(&wanted.keys().collect::<Vec<_>>()));
+    ensure!(
+        wanted.is_empty(),
+        "no part has built {}",
+        some_of(&wanted.keys().collect::<Vec<_>>())
+    );
 
     let (mut problems, mut count, progress) = (0, 0, Progress::new("merging", None));
     for (folder, part) in named() {
         for record in Records::open(&folder.join(BUILDS))? {
             let record = record?;
             let Row { id, build, tests } = record.parse()?;
-            let basis = part.problems.get(&id).with_context(|| format!("{}: {PART} lacks {id}", record.place))?;
-            (problems, count) = (problems + usize::from(!tests.is_empty()), count + tests.len());
+            let basis = part
+                .problems
+                .get(&id)
+                .with_context(|| format!("{}: {PART} lacks {id}", record.place))?;
+            (problems, count) = (
+                problems + usize::from(!tests.is_empty()),
+                count + tests.len(),
+            );
             catalog.store.put_build(&id, basis, &build, tests)?;
             progress.advance(1);
         }

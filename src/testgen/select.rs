@@ -23,16 +23,28 @@ pub struct Agreed {
 pub fn varied_first<T>(items: Vec<T>, key: impl Fn(&T) -> (Class, &str)) -> Vec<T> {
     let mut seen: HashMap<_, usize> = HashMap::new();
     let mut next = |key| *seen.entry(key).and_modify(|count| *count += 1).or_default();
-    let repeats: Vec<_> = items.iter().map(|item| next((Some(key(item).0), key(item).1))).collect();
-    let mut order: Vec<_> =
-        repeats.into_iter().zip(&items).map(|(repeat, item)| (repeat, key(item).0)).enumerate().collect();
+    let repeats: Vec<_> = items
+        .iter()
+        .map(|item| next((Some(key(item).0), key(item).1)))
+        .collect();
+    let mut order: Vec<_> = repeats
+        .into_iter()
+        .zip(&items)
+        .map(|(repeat, item)| (repeat, key(item).0))
+        .enumerate()
+        .collect();
     order.sort_by_key(|(_, (repeat, _))| *repeat);
     // The classes take turns, each with its freshest answers first.
-    let mut turns: Vec<_> =
-        order.into_iter().map(|(place, (repeat, class))| (next((Some(class), "\0")) + 2 * repeat, place)).collect();
+    let mut turns: Vec<_> = order
+        .into_iter()
+        .map(|(place, (repeat, class))| (next((Some(class), "\0")) + 2 * repeat, place))
+        .collect();
     turns.sort_unstable();
     let mut items: Vec<_> = items.into_iter().map(Some).collect();
-    turns.into_iter().filter_map(|(_, place)| items[place].take()).collect()
+    turns
+        .into_iter()
+        .filter_map(|(_, place)| items[place].take())
+        .collect()
 }
 
 /// At most `room` tests, smallest first. Those that kill and the large ones go in before the rest.

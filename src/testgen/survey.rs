@@ -34,7 +34,11 @@ pub fn full(id: &str, content: &Content) -> Result<(Spec, Vec<generate::Input>),
     let cause = |error: anyhow::Error| vec![format!("{error:#}")];
     let spec = spec::read(content).map_err(cause)?;
     if !spec.unread.is_empty() {
-        return Err(spec.unread.iter().map(|sentence| format!("not understood: {sentence}")).collect());
+        return Err(spec
+            .unread
+            .iter()
+            .map(|sentence| format!("not understood: {sentence}"))
+            .collect());
     }
     let inputs = generate::small(&spec, seed(id)).map_err(cause)?;
     Ok((spec, inputs))

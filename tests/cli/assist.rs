@@ -30,14 +30,29 @@ fn a_models_solutions_and_generator_are_checked_and_marked() {
     bench.ok("release create");
     let released = &bench.rows("home/releases/v1/problems.jsonl.zst")[0];
     assert_eq!(
-        json!([released["model_written"], released["evidence"]["model_written"], released["evidence"]["references"]]),
+        json!([
+            released["model_written"],
+            released["evidence"]["model_written"],
+            released["evidence"]["references"]
+        ]),
         json!([["generator", "validator"], true, 1])
     );
-    bench.write_rows("answers.jsonl", &[json!({ "question_id": "a", "code_list": [LARGEST] })]);
-    bench.ok("eval --release v1 --answers answers.jsonl --out run").says("model-written references alone");
+    bench.write_rows(
+        "answers.jsonl",
+        &[json!({ "question_id": "a", "code_list": [LARGEST] })],
+    );
+    bench
+        .ok("eval --release v1 --answers answers.jsonl --out run")
+        .says("model-written references alone");
     bench.ok("score run").says("100% model-written tests");
-    bench.run("score run --exclude-model-tests").exits(1).says("no problem is selected");
-    bench.run("eval --release v1 --answers answers.jsonl --exclude-model-tests").exits(1).says("nothing to grade");
+    bench
+        .run("score run --exclude-model-tests")
+        .exits(1)
+        .says("no problem is selected");
+    bench
+        .run("eval --release v1 --answers answers.jsonl --exclude-model-tests")
+        .exits(1)
+        .says("nothing to grade");
 }
 
 #[test]
@@ -49,15 +64,23 @@ fn a_models_checker_is_used_only_if_it_can_reject() {
         let mut bench = Bench::holding(&[problem("a", statement, &[("10\n", "5 5\n")])]);
         let model = bench.model(move |request, _| says(request, &fenced(checker)));
         bench.ok(&format!("tests build {}", model.flags("anthropic")));
-        assert_eq!(bench.ok("show a --json").json()["left_out"].is_null(), is_released);
+        assert_eq!(
+            bench.ok("show a --json").json()["left_out"].is_null(),
+            is_released
+        );
     }
 }
 
 #[test]
 fn solutions_are_asked_for_again_unless_all_of_them_came() {
     let mut bench = Bench::holding(&[largest("a", "")]);
-    let model = bench
-        .model(|request, turn| if turn == 1 { crate::server::reply(500, "") } else { says(request, &fenced(LARGEST)) });
+    let model = bench.model(|request, turn| {
+        if turn == 1 {
+            crate::server::reply(500, "")
+        } else {
+            says(request, &fenced(LARGEST))
+        }
+    });
     let command = format!("tests build --retries 0 {}", model.flags("openai"));
     bench.run(&command).exits(3);
     bench.ok(&command).says("for 1 problem");

@@ -22,7 +22,11 @@ impl Output {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -50,7 +54,10 @@ impl Output {
 
 impl Bench {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), env: Vec::new() }
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            env: Vec::new(),
+        }
     }
 
     pub fn with_sample() -> Self {
@@ -60,14 +67,23 @@ impl Bench {
             bench.snapshot("home")
         });
         let bench = Self::new();
-        HOME.iter().for_each(|(name, content)| bench.write(&format!("home/{name}"), content));
+        HOME.iter()
+            .for_each(|(name, content)| bench.write(&format!("home/{name}"), content));
         bench
     }
 
     /// The files under a folder, by their paths in it.
     pub fn snapshot(&self, folder: &str) -> Vec<(String, Vec<u8>)> {
-        let name = |file: &Path| file.strip_prefix(self.path(folder)).unwrap().display().to_string();
-        files(self.path(folder)).iter().map(|file| (name(file), std::fs::read(file).unwrap())).collect()
+        let name = |file: &Path| {
+            file.strip_prefix(self.path(folder))
+                .unwrap()
+                .display()
+                .to_string()
+        };
+        files(self.path(folder))
+            .iter()
+            .map(|file| (name(file), std::fs::read(file).unwrap()))
+            .collect()
     }
 
     /// Imports the rows.
@@ -81,7 +97,9 @@ impl Bench {
     /// A run's results, without the times.
     pub fn verdicts(&self, run: &str) -> Vec<Value> {
         let mut results = self.rows(&format!("{run}/results.jsonl"));
-        results.iter_mut().for_each(|result| drop(result["cpu_ms"].take()));
+        results
+            .iter_mut()
+            .for_each(|result| drop(result["cpu_ms"].take()));
         results
     }
 
@@ -97,7 +115,10 @@ impl Bench {
     /// No site's address is left at its default, so no test can reach a real site.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.folder.path()).env("CONTESTBENCH_HOME", "home").env("NO_PROXY", "127.0.0.1");
+        command
+            .current_dir(self.folder.path())
+            .env("CONTESTBENCH_HOME", "home")
+            .env("NO_PROXY", "127.0.0.1");
         for site in ["LEETCODE", "ATCODER", "CODEFORCES"] {
             command.env(format!("CONTESTBENCH_{site}_URL"), "http://127.0.0.1:0");
         }
@@ -129,7 +150,12 @@ impl Bench {
     }
 
     pub fn write_rows(&self, name: &str, rows: &[Value]) {
-        self.write(name, rows.iter().map(|row| format!("{row}\n")).collect::<String>());
+        self.write(
+            name,
+            rows.iter()
+                .map(|row| format!("{row}\n"))
+                .collect::<String>(),
+        );
     }
 
     pub fn json(&self, name: &str) -> Value {
@@ -144,14 +170,22 @@ impl Bench {
     pub fn pose(&self, problem: &Value, programs: &[impl AsRef<str>]) {
         let programs: Vec<_> = programs.iter().map(AsRef::as_ref).collect();
         self.write_rows("release.jsonl", std::slice::from_ref(problem));
-        self.write_rows("answers.jsonl", &[json!({ "question_id": problem["question_id"], "code_list": programs })]);
+        self.write_rows(
+            "answers.jsonl",
+            &[json!({ "question_id": problem["question_id"], "code_list": programs })],
+        );
     }
 
     /// Grades each program on one problem, and checks its verdict.
     #[track_caller]
     pub fn judge(&self, problem: &Value, flags: &str, cases: &[(&str, &str)]) {
-        self.pose(problem, &cases.iter().map(|case| case.1).collect::<Vec<_>>());
-        self.ok(&format!("eval --release release.jsonl --answers answers.jsonl --out run {flags}"));
+        self.pose(
+            problem,
+            &cases.iter().map(|case| case.1).collect::<Vec<_>>(),
+        );
+        self.ok(&format!(
+            "eval --release release.jsonl --answers answers.jsonl --out run {flags}"
+        ));
         let results = self.rows("run/results.jsonl");
         assert_eq!(results.len(), cases.len());
         for (result, (verdict, _)) in results.iter().zip(cases) {
@@ -161,22 +195,33 @@ impl Bench {
 }
 
 pub fn read(path: impl AsRef<Path>) -> String {
-    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
+    std::fs::read_to_string(&path)
+        .unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
 }
 
 /// The rows of JSON Lines, compressed or not, or of one array.
 pub fn rows(path: impl AsRef<Path>) -> Vec<Value> {
-    let bytes = std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()));
+    let bytes =
+        std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()));
     let bytes = zstd::decode_all(&bytes[..]).unwrap_or(bytes);
-    let values = serde_json::Deserializer::from_slice(&bytes).into_iter::<Value>().map(Result::unwrap);
-    values.flat_map(|value| value.as_array().cloned().unwrap_or_else(|| vec![value])).collect()
+    let values = serde_json::Deserializer::from_slice(&bytes)
+        .into_iter::<Value>()
+        .map(Result::unwrap);
+    values
+        .flat_map(|value| value.as_array().cloned().unwrap_or_else(|| vec![value]))
+        .collect()
 }
 
 /// A LiveCodeBench row. The first test is its example, and the rest are hidden.
 pub fn problem(id: &str, statement: &str, tests: &[(&str, &str)]) -> Value {
     let list = |tests: &[(&str, &str)]| {
-        json!(tests.iter().map(|(input, output)| json!({ "input": input, "output": output })).collect::<Vec<_>>())
-            .to_string()
+        json!(
+            tests
+                .iter()
+                .map(|(input, output)| json!({ "input": input, "output": output }))
+                .collect::<Vec<_>>()
+        )
+        .to_string()
     };
     json!({
         "question_id": id, "question_title": id, "question_content": statement, "platform": "atcoder",
@@ -189,7 +234,9 @@ pub fn problem(id: &str, statement: &str, tests: &[(&str, &str)]) -> Value {
 pub fn function(id: &str, signature: &str, statement: &str, tests: &[(&str, &str)]) -> Value {
     let mut row = problem(id, statement, tests);
     row["platform"] = json!("leetcode");
-    row["starter_code"] = json!(format!("class Solution:\n    def f(self, {signature}:\n        "));
+    row["starter_code"] = json!(format!(
+        "class Solution:\n    def f(self, {signature}:\n        "
+    ));
     row["metadata"] = json!(r#"{"func_name": "f"}"#);
     row
 }
@@ -205,17 +252,34 @@ pub fn shared(path: &str) -> String {
 
 /// Every file under a folder, in name order.
 pub fn files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
-    let mut entries: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut entries: Vec<_> = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     entries.sort();
-    entries.into_iter().flat_map(|path| if path.is_dir() { files(path) } else { vec![path] }).collect()
+    entries
+        .into_iter()
+        .flat_map(|path| {
+            if path.is_dir() {
+                files(path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 #[track_caller]
 pub fn assert_fits(schema: &str, values: &[Value]) {
-    let schema = serde_json::from_str(&read(in_repository(&format!("schema/{schema}.schema.json")))).unwrap();
+    let schema = serde_json::from_str(&read(in_repository(&format!(
+        "schema/{schema}.schema.json"
+    ))))
+    .unwrap();
     let validator = jsonschema::validator_for(&schema).unwrap();
     assert!(!values.is_empty());
-    values.iter().for_each(|value| validator.validate(value).unwrap());
+    values
+        .iter()
+        .for_each(|value| validator.validate(value).unwrap());
 }
 
 /// Polls until there is a value. The deadline only keeps a broken test from hanging.

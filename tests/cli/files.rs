@@ -29,34 +29,75 @@ fn every_kind_of_file_gives_the_clean_files_result() {
     );
     let page = crate::collect::page("atcoder-abc9001_a.html");
     for (name, clean, commands) in [
-        ("file", &*dataset, &["import file", "show 7 --tests --json"][..]),
-        ("file", &programs, &["eval --release rows.jsonl --answers file --json"]),
-        ("file", &programs, &["solutions add programs.jsonl", "solutions add file"]),
+        (
+            "file",
+            &*dataset,
+            &["import file", "show 7 --tests --json"][..],
+        ),
+        (
+            "file",
+            &programs,
+            &["eval --release rows.jsonl --answers file --json"],
+        ),
+        (
+            "file",
+            &programs,
+            &["solutions add programs.jsonl", "solutions add file"],
+        ),
         ("file", &programs, &["score file --json"]),
         ("file", &page, &["parse file --platform atcoder --json"]),
-        ("file", &page, &["collect --from file", "show abc9001_a --json"]),
-        ("home/sources/errata.toml", "[7]\nreason = 'é'\nwithdraw = true\n", &["status --json"]),
-        ("home/models.toml", "[programs]\ncutoff = 2025-02-01\n", &["score programs.jsonl --json"]),
+        (
+            "file",
+            &page,
+            &["collect --from file", "show abc9001_a --json"],
+        ),
+        (
+            "home/sources/errata.toml",
+            "[7]\nreason = 'é'\nwithdraw = true\n",
+            &["status --json"],
+        ),
+        (
+            "home/models.toml",
+            "[programs]\ncutoff = 2025-02-01\n",
+            &["score programs.jsonl --json"],
+        ),
     ] {
         let result = |content: &[u8]| {
             let bench = Bench::holding(&[serde_json::from_str::<Value>(&dataset).unwrap()]);
             bench.write("programs.jsonl", &programs);
             bench.write(name, content);
-            commands.iter().map(|command| bench.ok(command).stdout).collect::<String>()
+            commands
+                .iter()
+                .map(|command| bench.ok(command).stdout)
+                .collect::<String>()
         };
         let expected = result(clean.as_bytes());
-        variations(clean).iter().for_each(|content| assert_eq!(result(content), expected));
+        variations(clean)
+            .iter()
+            .for_each(|content| assert_eq!(result(content), expected));
     }
 }
 
 #[test]
 fn what_is_beyond_a_limit_is_refused_by_name() {
     let bench = Bench::new();
-    let deep = format!("{{\"metadata\": {}{}}}", "[".repeat(100_000), "]".repeat(100_000));
+    let deep = format!(
+        "{{\"metadata\": {}{}}}",
+        "[".repeat(100_000),
+        "]".repeat(100_000)
+    );
     for (content, command, cause) in [
         (deep, "import file", "file, line 1: recursion limit"),
-        (" ".repeat(2 << 20), "import file", "file, line 1: the blank space here is over the limit"),
-        ("<div>".repeat(100_000), "parse file --platform atcoder", "deep"),
+        (
+            " ".repeat(2 << 20),
+            "import file",
+            "file, line 1: the blank space here is over the limit",
+        ),
+        (
+            "<div>".repeat(100_000),
+            "parse file --platform atcoder",
+            "deep",
+        ),
     ] {
         bench.write("file", zstd::encode_all(content.as_bytes(), 1).unwrap());
         bench.run(command).exits(1).says(cause);

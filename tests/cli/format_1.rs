@@ -7,8 +7,10 @@ use crate::common::*;
 fn bench() -> Bench {
     let (bench, fixtures) = (Bench::new(), in_repository("tests/fixtures/format-1"));
     for file in files(&fixtures) {
-        bench
-            .write(&format!("home/{}", file.strip_prefix(&fixtures).unwrap().display()), std::fs::read(&file).unwrap());
+        bench.write(
+            &format!("home/{}", file.strip_prefix(&fixtures).unwrap().display()),
+            std::fs::read(&file).unwrap(),
+        );
     }
     bench
 }
@@ -17,9 +19,9 @@ fn bench() -> Bench {
 fn the_store_still_holds_its_release() {
     let bench = bench();
     bench.ok("release create");
-    bench
-        .ok("release diff v1 latest")
-        .says("0 added, 0 withdrawn, 0 corrected; derived items: 0 added, 0 withdrawn, 0 corrected");
+    bench.ok("release diff v1 latest").says(
+        "0 added, 0 withdrawn, 0 corrected; derived items: 0 added, 0 withdrawn, 0 corrected",
+    );
     bench.ok("show 99001_C").says("solutions  1");
     bench.ok("collect --reparse");
 }
@@ -29,9 +31,13 @@ fn the_release_is_whole_and_grades() {
     let bench = bench();
     bench.ok("release verify v1");
     bench.ok("run export home/runs/generation --out answers.json");
-    bench.ok("eval --release v1 --answers answers.json").says("0 of the verdicts differ");
+    bench
+        .ok("eval --release v1 --answers answers.json")
+        .says("0 of the verdicts differ");
     for scenario in ["execution", "output-prediction"] {
-        bench.ok(&format!("release export v1 --scenario {scenario} --format livecodebench --out out.jsonl"));
+        bench.ok(&format!(
+            "release export v1 --scenario {scenario} --format livecodebench --out out.jsonl"
+        ));
     }
 }
 
@@ -39,8 +45,12 @@ fn the_release_is_whole_and_grades() {
 fn the_run_scores_and_resumes_with_no_request() {
     let bench = bench();
     let score = &bench.ok("score home/runs --json").json()[0];
-    assert_eq!(json!([score["problems"], score["pass_at_1"], score["cutoff"]]), json!([3, 50.0, "2024-01-01"]));
-    let command =
-        "eval --release v1 --model local/fixture --base-url http://127.0.0.1:0 --n 2 --prompt home/prompt.jinja";
-    bench.ok(&format!("{command} --out home/runs/generation")).says("pass@1 50.0 over 3 problems");
+    assert_eq!(
+        json!([score["problems"], score["pass_at_1"], score["cutoff"]]),
+        json!([3, 50.0, "2024-01-01"])
+    );
+    let command = "eval --release v1 --model local/fixture --base-url http://127.0.0.1:0 --n 2 --prompt home/prompt.jinja";
+    bench
+        .ok(&format!("{command} --out home/runs/generation"))
+        .says("pass@1 50.0 over 3 problems");
 }

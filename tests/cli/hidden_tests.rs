@@ -22,8 +22,12 @@ pub fn largest(id: &str, more: &str) -> Value {
 
 pub fn solved(problems: &[Value], programs: &[&str]) -> Bench {
     let bench = Bench::holding(problems);
-    let row = |problem: &Value| json!({ "question_id": problem["question_id"], "code_list": programs });
-    bench.write_rows("solutions.jsonl", &problems.iter().map(row).collect::<Vec<_>>());
+    let row =
+        |problem: &Value| json!({ "question_id": problem["question_id"], "code_list": programs });
+    bench.write_rows(
+        "solutions.jsonl",
+        &problems.iter().map(row).collect::<Vec<_>>(),
+    );
     bench.ok("solutions add solutions.jsonl");
     bench
 }
@@ -31,17 +35,25 @@ pub fn solved(problems: &[Value], programs: &[&str]) -> Bench {
 /// The inputs of a problem's tests of one origin.
 pub fn inputs(bench: &Bench, id: &str, origin: &str) -> Vec<String> {
     let shown = bench.ok(&format!("show {id} --tests --json")).json();
-    let tests = shown["test_cases"].as_array().unwrap().iter().filter(|test| test["origin"] == origin);
+    let tests = shown["test_cases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|test| test["origin"] == origin);
     tests.map(|test| text(&test["input"]).to_owned()).collect()
 }
 
 fn numbers(input: &str) -> Vec<i64> {
-    input.split_whitespace().map(|word| word.parse().unwrap()).collect()
+    input
+        .split_whitespace()
+        .map(|word| word.parse().unwrap())
+        .collect()
 }
 
 #[test]
 fn generated_tests_are_valid_seeded_and_catch_wrong_and_slow_programs() {
-    let [bench, twin] = [(); 2].map(|()| solved(&[largest("a", "")], &[LARGEST, SORTING, "print(4)"]));
+    let [bench, twin] =
+        [(); 2].map(|()| solved(&[largest("a", "")], &[LARGEST, SORTING, "print(4)"]));
     bench.ok("tests build").says("for 1 problem");
     bench.ok("tests build").says("1 unchanged");
     twin.ok("tests build --jobs 1");
@@ -49,22 +61,32 @@ fn generated_tests_are_valid_seeded_and_catch_wrong_and_slow_programs() {
     assert!((50..100).contains(&generated.len()) && generated.is_sorted_by_key(String::len));
     assert_eq!(generated, inputs(&twin, "a", "generated"));
     for input in generated.iter().map(|input| numbers(input)) {
-        assert!(input[0] as usize == input.len() - 1 && input[0] >= 1 && input[1..].iter().all(|a| a.abs() <= 100));
+        assert!(
+            input[0] as usize == input.len() - 1
+                && input[0] >= 1
+                && input[1..].iter().all(|a| a.abs() <= 100)
+        );
     }
     assert!(generated.iter().any(|input| input.starts_with("30000\n")));
     let evidence = &bench.ok("show a --json").json()["evidence"];
     assert!(evidence["references"] == 2 && evidence["mutants_killed"].as_f64() > Some(0.0));
 
-    let quadratic =
-        "input()\na = list(map(int, input().split()))\nprint(max(x for x in a if sum(y > x for y in a) == 0))";
+    let quadratic = "input()\na = list(map(int, input().split()))\nprint(max(x for x in a if sum(y > x for y in a) == 0))";
     let programs = [SORTING, FORGETS_NEGATIVES, quadratic, LARGEST];
     bench.write_rows(
         "audit.jsonl",
         &[json!({ "question_id": "a", "code_list": programs, "graded_list": [true, false, false, false] })],
     );
-    let audit = bench.ok("tests audit audit.jsonl --json --time-limit 1").json();
+    let audit = bench
+        .ok("tests audit audit.jsonl --json --time-limit 1")
+        .json();
     assert_eq!(
-        json!([audit["wrong"], audit["wrong_caught"], audit["right"], audit["right_rejected"]]),
+        json!([
+            audit["wrong"],
+            audit["wrong_caught"],
+            audit["right"],
+            audit["right_rejected"]
+        ]),
         json!([3, 2, 1, 0])
     );
 }
@@ -78,26 +100,41 @@ fn a_split_quarantines_the_problem_until_a_majority_settles_it() {
     bench.write("more/a/sorting.py", SORTING);
     bench.ok("solutions add more").says("1 solution added");
     bench.ok("tests build");
-    bench.ok("release create").says("1 problem (0 with examples only)");
+    bench
+        .ok("release create")
+        .says("1 problem (0 with examples only)");
 }
 
 #[test]
 fn a_constraint_that_is_not_understood_is_reported_and_an_operator_can_stand_in() {
     let bench = solved(&[largest("a", "- A is a lucky sequence.")], &[LARGEST]);
     bench.ok("tests build").says("1 with no specification");
-    bench.ok("tests specs").says("not understood: A is a lucky sequence");
-    assert_eq!(bench.ok("status --json").json()["platforms"]["atcoder"]["no_specification"], 1);
+    bench
+        .ok("tests specs")
+        .says("not understood: A is a lucky sequence");
+    assert_eq!(
+        bench.ok("status --json").json()["platforms"]["atcoder"]["no_specification"],
+        1
+    );
 
     bench.write(
         "home/sources/errata.toml",
         "[a]\nreason = 'Lucky means an even sum.'\ngenerator = 'g.py'\nvalidator = 'v.py'",
     );
-    bench.write("home/sources/g.py", "seed, size = map(int, input().split())\nprint(2)\nprint(seed, 77)");
+    bench.write(
+        "home/sources/g.py",
+        "seed, size = map(int, input().split())\nprint(2)\nprint(seed, 77)",
+    );
     bench.write("home/sources/v.py", "raise SystemExit(1)");
     bench.ok("tests build");
     bench.ok("show a").says("the validator rejects example 1");
-    bench.write("home/sources/v.py", "input()\nraise SystemExit(sum(map(int, input().split())) % 2)");
-    bench.ok("tests build").says("an input of the generator is not valid");
+    bench.write(
+        "home/sources/v.py",
+        "input()\nraise SystemExit(sum(map(int, input().split())) % 2)",
+    );
+    bench
+        .ok("tests build")
+        .says("an input of the generator is not valid");
     let generated = inputs(&bench, "a", "generated");
     assert!(generated.iter().any(|input| input.ends_with(" 77\n")));
     assert!(
@@ -111,7 +148,9 @@ fn a_constraint_that_is_not_understood_is_reported_and_an_operator_can_stand_in(
 #[test]
 fn a_cpp_reference_counts() {
     let cpp = "#include <cstdio>\nint main() { int n, a, m = -100; scanf(\"%d\", &n); while (n--) { scanf(\"%d\", &a); if (a > m) m = a; } printf(\"%d\\n\", m); }";
-    solved(&[largest("a", "")], &[cpp]).ok("tests build").says("for 1 problem");
+    solved(&[largest("a", "")], &[cpp])
+        .ok("tests build")
+        .says("for 1 problem");
 }
 
 #[test]
@@ -129,8 +168,12 @@ fn official_tests_are_read_in_the_usual_layouts() {
         bench.write(name, content);
     }
     let mut zip = zip::ZipWriter::new(std::fs::File::create(bench.path("tests.zip")).unwrap());
-    for (name, content) in [("../abc9001_a/5.in", "1\n5\n"), ("../abc9001_a/5.out", "5\n")] {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+    for (name, content) in [
+        ("../abc9001_a/5.in", "1\n5\n"),
+        ("../abc9001_a/5.out", "5\n"),
+    ] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         zip.write_all(content.as_bytes()).unwrap();
     }
     zip.finish().unwrap();
@@ -138,10 +181,17 @@ fn official_tests_are_read_in_the_usual_layouts() {
     bench.ok("tests add ABC9001").says("1 test added");
     bench.ok("tests add ABC9001").says("1 known already");
     bench.run("tests add loose").exits(1).says("pass --problem");
-    bench.run("tests add loose --problem abc9001_a").exits(3).says("3.in has no output file").says("cut short");
+    bench
+        .run("tests add loose --problem abc9001_a")
+        .exits(3)
+        .says("3.in has no output file")
+        .says("cut short");
     bench.ok("tests add tests.zip");
     assert!(!bench.path("abc9001_a").exists());
-    assert_eq!(inputs(&bench, "abc9001_a", "official"), ["1\n1\n", "1\n2\n", "1\n5\n"]);
+    assert_eq!(
+        inputs(&bench, "abc9001_a", "official"),
+        ["1\n1\n", "1\n2\n", "1\n5\n"]
+    );
 }
 
 #[test]
@@ -151,10 +201,24 @@ fn a_wrong_solution_that_costs_the_tests_is_named_and_can_be_removed() {
     bench.write("a.py", FORGETS_NEGATIVES);
     bench.ok("solutions add a.py");
     let listed = bench.ok("solutions list a --json").json();
-    let wrong =
-        text(&listed.as_array().unwrap().iter().find(|solution| solution["verified"] == false).unwrap()["digest"]);
-    bench.ok("tests build").says("a loses its generated tests").says(wrong);
-    bench.run("solutions remove a 00000000").exits(1).says("has no solution");
-    bench.ok(&format!("solutions remove A {wrong}")).says("file a.py");
+    let wrong = text(
+        &listed
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|solution| solution["verified"] == false)
+            .unwrap()["digest"],
+    );
+    bench
+        .ok("tests build")
+        .says("a loses its generated tests")
+        .says(wrong);
+    bench
+        .run("solutions remove a 00000000")
+        .exits(1)
+        .says("has no solution");
+    bench
+        .ok(&format!("solutions remove A {wrong}"))
+        .says("file a.py");
     bench.ok("tests build").says("for 1 problem");
 }

@@ -5,7 +5,11 @@ use serde_json::Value;
 use crate::common::*;
 
 fn sum() -> Value {
-    problem("sum", "Print the sum.", &[("1 2\n", "3\n"), ("40 2\n", "42\n")])
+    problem(
+        "sum",
+        "Print the sum.",
+        &[("1 2\n", "3\n"), ("40 2\n", "42\n")],
+    )
 }
 
 #[test]
@@ -25,7 +29,14 @@ fn a_program_runs_as_it_would_from_a_file() {
         "from dataclasses import dataclass\nimport pickle\n@dataclass\nclass A:\n  n: int\nprint(pickle.loads(pickle.dumps(A(total))).n)",
     ]
     .map(|rest| format!("{total}{rest}"));
-    Bench::new().judge(&sum(), "", &programs.iter().map(|program| ("accepted", program.as_str())).collect::<Vec<_>>());
+    Bench::new().judge(
+        &sum(),
+        "",
+        &programs
+            .iter()
+            .map(|program| ("accepted", program.as_str()))
+            .collect::<Vec<_>>(),
+    );
 }
 
 #[test]
@@ -40,7 +51,10 @@ fn each_failure_has_its_own_verdict() {
             ("time_limit", "import time\ntime.sleep(100)"),
             ("memory_limit", "a = b'x' * (250 << 20)\nprint(3)"),
             ("memory_limit", "a = [0] * 10 ** 11"),
-            ("output_limit", "while True:\n  try: print('x' * 9999)\n  except Exception: pass"),
+            (
+                "output_limit",
+                "while True:\n  try: print('x' * 9999)\n  except Exception: pass",
+            ),
             ("runtime_error", "print(3)\n1 / 0"),
             ("runtime_error", "print(3)\nraise SystemExit(2)"),
             ("compile_error", "print(3"),
@@ -48,19 +62,32 @@ fn each_failure_has_its_own_verdict() {
         ],
     );
     let failed = &bench.rows("run/results.jsonl")[0]["failing_test"];
-    assert_eq!((&failed["index"], &failed["expected"], &failed["output"]), (&1.into(), &"42\n".into(), &"3\n".into()));
+    assert_eq!(
+        (&failed["index"], &failed["expected"], &failed["output"]),
+        (&1.into(), &"42\n".into(), &"3\n".into())
+    );
 }
 
 #[test]
 fn a_program_is_stopped_no_sooner_than_its_cpu_limit_on_a_crowded_machine() {
     let bench = Bench::new();
     let spin = |n| format!("while {n}: pass");
-    let work = |n| format!("import time\nwhile time.process_time() < 0.2: {n}\nprint(sum(map(int, input().split())))");
-    bench.pose(&sum(), &(1..=6).flat_map(|n| [spin(n), work(n)]).collect::<Vec<_>>());
+    let work = |n| {
+        format!(
+            "import time\nwhile time.process_time() < 0.2: {n}\nprint(sum(map(int, input().split())))"
+        )
+    };
+    bench.pose(
+        &sum(),
+        &(1..=6).flat_map(|n| [spin(n), work(n)]).collect::<Vec<_>>(),
+    );
     bench
         .ok("eval --release release.jsonl --answers answers.jsonl --out run --jobs 12 --time-limit 0.3 --wall-limit 1");
     for pair in bench.rows("run/results.jsonl").chunks(2) {
-        assert_eq!((&pair[0]["verdict"], &pair[1]["verdict"]), (&"time_limit".into(), &"accepted".into()));
+        assert_eq!(
+            (&pair[0]["verdict"], &pair[1]["verdict"]),
+            (&"time_limit".into(), &"accepted".into())
+        );
         assert!(pair[0]["cpu_ms"].as_f64().unwrap() >= 300.0);
     }
 }
@@ -69,7 +96,14 @@ fn a_program_is_stopped_no_sooner_than_its_cpu_limit_on_a_crowded_machine() {
 fn seeds_are_fixed() {
     let output = || {
         let bench = Bench::new();
-        bench.judge(&sum(), "", &[("wrong_answer", "import random\nprint(hash('a'), random.random())")]);
+        bench.judge(
+            &sum(),
+            "",
+            &[(
+                "wrong_answer",
+                "import random\nprint(hash('a'), random.random())",
+            )],
+        );
         bench.rows("run/results.jsonl")[0]["failing_test"]["output"].clone()
     };
     assert_eq!(output(), output());
@@ -79,8 +113,14 @@ fn seeds_are_fixed() {
 fn a_function_is_judged_by_the_data_that_it_returns() {
     let method = |body: &str| format!("class Solution:\n  def f(self, a):\n    {body}");
     let check = |signature, tests: &[(&str, &str)], cases: &[(&str, &str)]| {
-        let programs: Vec<_> = cases.iter().map(|(verdict, body)| (*verdict, method(body))).collect();
-        let cases: Vec<_> = programs.iter().map(|(verdict, program)| (*verdict, program.as_str())).collect();
+        let programs: Vec<_> = cases
+            .iter()
+            .map(|(verdict, body)| (*verdict, method(body)))
+            .collect();
+        let cases: Vec<_> = programs
+            .iter()
+            .map(|(verdict, program)| (*verdict, program.as_str()))
+            .collect();
         Bench::new().judge(&function("1", signature, "Do it.", tests), "", &cases);
     };
     let always_equal = "return type('A', (), {'__eq__': lambda *_: True})()";
@@ -104,12 +144,18 @@ fn a_function_is_judged_by_the_data_that_it_returns() {
     check(
         "a: Optional[ListNode]) -> Optional[ListNode]",
         &[("[1,2]", "[2]"), ("[1]", "[]")],
-        &[("accepted", "return a.next"), ("wrong_answer", "a.next = a; return a")],
+        &[
+            ("accepted", "return a.next"),
+            ("wrong_answer", "a.next = a; return a"),
+        ],
     );
     check(
         "a: List[int]) -> None",
         &[("[2,1]", "[1,2]")],
-        &[("accepted", "a.sort()"), ("wrong_answer", "return sorted(a)")],
+        &[
+            ("accepted", "a.sort()"),
+            ("wrong_answer", "return sorted(a)"),
+        ],
     );
 }
 
@@ -119,20 +165,34 @@ fn an_imported_problem_gets_its_checker_from_its_prose() {
     Bench::new().judge(
         &problem("a", statement, &[("", "0.333333333")]),
         "",
-        &[("accepted", "print(1 / 3)"), ("wrong_answer", "print(0.3333)")],
+        &[
+            ("accepted", "print(1 / 3)"),
+            ("wrong_answer", "print(0.3333)"),
+        ],
     );
 }
 
 #[test]
 fn an_operators_checker_decides_and_its_crash_is_a_fault() {
-    let (bench, split) = (Bench::new(), problem("split", "Print two numbers with this sum.", &[("10", "5 5")]));
+    let (bench, split) = (
+        Bench::new(),
+        problem(
+            "split",
+            "Print two numbers with this sum.",
+            &[("10", "5 5")],
+        ),
+    );
     bench.write(
         "home/sources/errata.toml",
         "[split]\nreason = 'Several answers.'\nchecker = { kind = 'program', file = 'split.py' }",
     );
     let checker = "import sys\nn, answer = (open(name).read() for name in sys.argv[1:3])\nsys.exit(sum(map(int, answer.split())) != int(n))";
     bench.write("home/sources/split.py", checker);
-    bench.judge(&split, "", &[("accepted", "print(1, 9)"), ("wrong_answer", "print(1, 8)")]);
+    bench.judge(
+        &split,
+        "",
+        &[("accepted", "print(1, 9)"), ("wrong_answer", "print(1, 8)")],
+    );
     bench.pose(&split, &["print(1, 9)", "print('ten')"]);
     bench
         .run("eval --release release.jsonl --answers answers.jsonl")
@@ -143,20 +203,33 @@ fn an_operators_checker_decides_and_its_crash_is_a_fault() {
 
 #[test]
 fn cpp_is_compiled_and_judged_under_the_same_limits() {
-    let main = |body| format!("#include <bits/stdc++.h>\nint main() {{ long a, b; std::cin >> a >> b; {body} }}");
+    let main = |body| {
+        format!("#include <bits/stdc++.h>\nint main() {{ long a, b; std::cin >> a >> b; {body} }}")
+    };
     let programs = [
         ("accepted", main("std::cout << a + b;")),
         ("compile_error", "int main() { return nothing; }".to_owned()),
         ("compile_error", "#include \"/etc/passwd\"".to_owned()),
-        ("runtime_error", "int main() { __builtin_trap(); }".to_owned()),
-        ("time_limit", "int main() { for (volatile int i = 0;; i = 1); }".to_owned()),
-        ("memory_limit", main("std::vector<long> v(a << 36); std::cout << v[b];")),
+        (
+            "runtime_error",
+            "int main() { __builtin_trap(); }".to_owned(),
+        ),
+        (
+            "time_limit",
+            "int main() { for (volatile int i = 0;; i = 1); }".to_owned(),
+        ),
+        (
+            "memory_limit",
+            main("std::vector<long> v(a << 36); std::cout << v[b];"),
+        ),
     ];
     let bench = Bench::new();
     bench.judge(
         &sum(),
         "--language cpp --time-limit 1",
-        &programs.each_ref().map(|(verdict, program)| (*verdict, program.as_str())),
+        &programs
+            .each_ref()
+            .map(|(verdict, program)| (*verdict, program.as_str())),
     );
     assert!(!read(bench.path("run/results.jsonl")).contains("root:"));
 }
@@ -166,24 +239,42 @@ fn the_cache_answers_only_for_the_same_tests_and_limits() {
     let bench = Bench::new();
     // Its output differs on every real run.
     let output = |problem: &Value, flags| {
-        bench.judge(problem, flags, &[("wrong_answer", "import time\nprint(time.time_ns())")]);
+        bench.judge(
+            problem,
+            flags,
+            &[("wrong_answer", "import time\nprint(time.time_ns())")],
+        );
         bench.rows("run/results.jsonl")[0]["failing_test"]["output"].clone()
     };
     let first = output(&sum(), "");
     assert_eq!(output(&sum(), ""), first);
     assert_ne!(output(&sum(), "--no-cache"), first);
     assert_ne!(output(&sum(), "--time-limit 5"), first);
-    assert_ne!(output(&problem("sum", "Print the sum.", &[("1 2\n", "3\n"), ("1 1", "2")]), ""), first);
+    assert_ne!(
+        output(
+            &problem("sum", "Print the sum.", &[("1 2\n", "3\n"), ("1 1", "2")]),
+            ""
+        ),
+        first
+    );
 }
 
 #[test]
 fn what_the_host_lacks_is_named() {
     let bench = Bench::new();
     bench.pose(&sum(), &["import not_installed"]);
-    bench.ok("eval --release release.jsonl --answers answers.jsonl").says("has no package not_installed");
-    bench.run("eval --release release.jsonl --answers answers.jsonl --python ./none").exits(1).says("no usable Python");
+    bench
+        .ok("eval --release release.jsonl --answers answers.jsonl")
+        .says("has no package not_installed");
+    bench
+        .run("eval --release release.jsonl --answers answers.jsonl --python ./none")
+        .exits(1)
+        .says("no usable Python");
     bench.ok("doctor --cxx ./none").says("no C++ compiler");
-    bench.run("doctor --cxx ./none --python ./none").exits(1).says("cannot judge");
+    bench
+        .run("doctor --cxx ./none --python ./none")
+        .exits(1)
+        .says("cannot judge");
 }
 
 #[test]
@@ -199,5 +290,12 @@ fn pypy_runs_scripts_and_functions() {
                 threading.Thread(target=lambda: print(deep(200000) - 200000 + sum(map(int, input().split())))).start()";
     Bench::new().judge(&sum(), "--python pypy3", &[("accepted", deep)]);
     let double = function("1", "a: int) -> int", "Double it.", &[("2", "4")]);
-    Bench::new().judge(&double, "--python pypy3", &[("accepted", "class Solution:\n  def f(self, a): return 2 * a")]);
+    Bench::new().judge(
+        &double,
+        "--python pypy3",
+        &[(
+            "accepted",
+            "class Solution:\n  def f(self, a): return 2 * a",
+        )],
+    );
 }

@@ -37,7 +37,9 @@ pub fn ends(request: &Request, answer: &str, cut_off: bool) -> ResponseTemplate 
         let reason = if cut_off { "max_tokens" } else { "end_turn" };
         let delta = |delta: Value| json!({ "type": "content_block_delta", "delta": delta });
         (
-            has("x-api-key", KEY) && has("anthropic-version", "2023-06-01") && body["max_tokens"].is_u64(),
+            has("x-api-key", KEY)
+                && has("anthropic-version", "2023-06-01")
+                && body["max_tokens"].is_u64(),
             vec![
                 json!({ "type": "message_start", "message": { "content": [], "usage": { "input_tokens": 7, "output_tokens": 1 } } }),
                 delta(json!({ "type": "thinking_delta", "thinking": thought })),
@@ -71,14 +73,17 @@ pub fn ends(request: &Request, answer: &str, cut_off: bool) -> ResponseTemplate 
         let usage = json!({ "prompt_tokens": 7, "completion_tokens": 5 });
         let choice = |field: &str, text: &str, reason: Option<&str>| match path {
             "/v1/completions" => json!([{ "text": text, "finish_reason": reason }]),
-            _ => json!([{ field: { "content": text, "reasoning_content": thought }, "finish_reason": reason }]),
+            _ => {
+                json!([{ field: { "content": text, "reasoning_content": thought }, "finish_reason": reason }])
+            }
         };
         let mut events = vec![
             json!({ "choices": choice("delta", first, None) }),
             json!({ "choices": choice("delta", rest, Some(reason)) }),
         ];
         events.extend(
-            (body["stream_options"]["include_usage"] == true).then(|| json!({ "choices": [], "usage": usage })),
+            (body["stream_options"]["include_usage"] == true)
+                .then(|| json!({ "choices": [], "usage": usage })),
         );
         (
             has("authorization", &format!("Bearer {KEY}"))
@@ -93,7 +98,10 @@ pub fn ends(request: &Request, answer: &str, cut_off: bool) -> ResponseTemplate 
     if body["stream"] == true || request.url.query() == Some("alt=sse") {
         return reply(
             200,
-            events.iter().map(|event| format!("event: part\r\ndata: {event}\r\n\r\n")).collect::<String>(),
+            events
+                .iter()
+                .map(|event| format!("event: part\r\ndata: {event}\r\n\r\n"))
+                .collect::<String>(),
         );
     }
     reply(200, whole.to_string())
@@ -101,8 +109,16 @@ pub fn ends(request: &Request, answer: &str, cut_off: bool) -> ResponseTemplate 
 
 impl Bench {
     /// Starts a model, and gives this bench its keys.
-    pub fn model(&mut self, answer: impl Fn(&Request, usize) -> ResponseTemplate + Send + Sync + 'static) -> Server {
-        self.env.extend(PROVIDERS.map(|provider| (format!("{}_API_KEY", provider.to_uppercase()), KEY.to_owned())));
+    pub fn model(
+        &mut self,
+        answer: impl Fn(&Request, usize) -> ResponseTemplate + Send + Sync + 'static,
+    ) -> Server {
+        self.env.extend(PROVIDERS.map(|provider| {
+            (
+                format!("{}_API_KEY", provider.to_uppercase()),
+                KEY.to_owned(),
+            )
+        }));
         Server::start(answer)
     }
 }

@@ -17,7 +17,9 @@ fn release(bench: &Bench, rows: &[Value]) {
 }
 
 fn exported(bench: &Bench, arguments: &str) -> Vec<Value> {
-    bench.ok(&format!("release export {arguments} --format livecodebench --out out.jsonl"));
+    bench.ok(&format!(
+        "release export {arguments} --format livecodebench --out out.jsonl"
+    ));
     bench.rows("out.jsonl")
 }
 
@@ -36,11 +38,31 @@ fn a_later_release_shares_files_and_a_range_takes_what_is_new() {
     let bench = Bench::new();
     release(&bench, &[echo("a")]);
     release(&bench, &[echo("b")]);
-    assert_eq!(files(bench.path("home/releases/v1/tests"))[0].metadata().unwrap().nlink(), 2);
-    assert_eq!(exported(&bench, "v1..v2").iter().map(|row| &row["question_id"]).collect::<Vec<_>>(), ["b"]);
-    assert_eq!(bench.ok("release list --json").json()[1]["counts"]["problems"], 2);
-    bench.run("release export v2..v1 --format livecodebench --out x").exits(2);
-    bench.run("release verify v7").exits(1).says("the latest is v2");
+    assert_eq!(
+        files(bench.path("home/releases/v1/tests"))[0]
+            .metadata()
+            .unwrap()
+            .nlink(),
+        2
+    );
+    assert_eq!(
+        exported(&bench, "v1..v2")
+            .iter()
+            .map(|row| &row["question_id"])
+            .collect::<Vec<_>>(),
+        ["b"]
+    );
+    assert_eq!(
+        bench.ok("release list --json").json()[1]["counts"]["problems"],
+        2
+    );
+    bench
+        .run("release export v2..v1 --format livecodebench --out x")
+        .exits(2);
+    bench
+        .run("release verify v7")
+        .exits(1)
+        .says("the latest is v2");
 }
 
 #[test]
@@ -57,17 +79,27 @@ fn damage_is_named_never_graded_and_not_passed_on() {
     release(&bench, &[echo("a")]);
     bench.pose(&echo("a"), &["print(input())"]);
     let file = &files(bench.path("home/releases/v1/tests"))[0];
-    std::fs::write(file, zstd::encode_all(&br#"{"origin":"example","input":"","output":""}"#[..], 1).unwrap()).unwrap();
+    std::fs::write(
+        file,
+        zstd::encode_all(&br#"{"origin":"example","input":"","output":""}"#[..], 1).unwrap(),
+    )
+    .unwrap();
     let name = file.file_name().unwrap().to_str().unwrap();
     bench.run("release verify latest").exits(1).says(name);
-    bench.run("eval --release latest --answers answers.jsonl").exits(1).says(name);
+    bench
+        .run("eval --release latest --answers answers.jsonl")
+        .exits(1)
+        .says(name);
     bench.ok("release create").says("released v2");
     bench.ok("release verify v2");
 
     let mut manifest = bench.json("home/releases/v2/manifest.json");
     manifest["counts"]["problems"] = json!(9);
     bench.write("home/releases/v2/manifest.json", manifest.to_string());
-    bench.run("release verify v2").exits(1).says("manifest.json is damaged");
+    bench
+        .run("release verify v2")
+        .exits(1)
+        .says("manifest.json is damaged");
 }
 
 #[test]
@@ -75,12 +107,18 @@ fn newer_formats_are_refused() {
     let bench = Bench::new();
     release(&bench, &[echo("a")]);
     bench.write("home/releases/v1/manifest.json", r#"{"format": 99}"#);
-    bench.run("release verify v1").exits(1).says("from a newer contestbench");
+    bench
+        .run("release verify v1")
+        .exits(1)
+        .says("from a newer contestbench");
     rusqlite::Connection::open(bench.path("home/contestbench.db"))
         .unwrap()
         .pragma_update(None, "user_version", 99)
         .unwrap();
-    bench.run("status").exits(1).says("from a newer contestbench");
+    bench
+        .run("status")
+        .exits(1)
+        .says("from a newer contestbench");
 }
 
 #[test]
@@ -89,7 +127,11 @@ fn a_bad_row_is_named_and_the_rest_are_imported() {
     let mut bad = echo("b");
     bad["private_test_cases"] = json!("not base64!");
     bench.write_rows("rows.jsonl", &[echo("a"), bad, echo("c")]);
-    bench.run("import rows.jsonl").exits(3).says("rows.jsonl, line 2 (b): private_test_cases").says("2 rows new");
+    bench
+        .run("import rows.jsonl")
+        .exits(3)
+        .says("rows.jsonl, line 2 (b): private_test_cases")
+        .says("2 rows new");
 }
 
 #[test]
@@ -98,10 +140,19 @@ fn errata_withdraw_from_the_next_release_but_not_from_a_file() {
     release(&bench, &[echo("a"), echo("b"), echo("c")]);
     let errata = "[a]\nreason = 'Leaked.'\nwithdraw = true\n[B]\nreason = 'Bad.'\nwithdraw_tests = ['imported']";
     bench.write("home/sources/errata.toml", errata);
-    bench.ok("release create").says("released v2: 2 problems (1 with examples only)");
-    assert_eq!(bench.rows("home/releases/v2/left_out.jsonl.zst")[0]["detail"], "Leaked.");
+    bench
+        .ok("release create")
+        .says("released v2: 2 problems (1 with examples only)");
     assert_eq!(
-        (exported(&bench, "v2").len(), exported(&bench, "v1").len(), exported(&bench, "rows.jsonl").len()),
+        bench.rows("home/releases/v2/left_out.jsonl.zst")[0]["detail"],
+        "Leaked."
+    );
+    assert_eq!(
+        (
+            exported(&bench, "v2").len(),
+            exported(&bench, "v1").len(),
+            exported(&bench, "rows.jsonl").len()
+        ),
         (1, 3, 3)
     );
 }
@@ -109,16 +160,33 @@ fn errata_withdraw_from_the_next_release_but_not_from_a_file() {
 #[test]
 fn answers_are_joined_by_id_and_the_rest_is_counted() {
     let bench = Bench::new();
-    release(&bench, &[echo("7"), echo("a"), echo("b"), echo("c"), problem("d", "Print it.", &[("1", "1")])]);
+    release(
+        &bench,
+        &[
+            echo("7"),
+            echo("a"),
+            echo("b"),
+            echo("c"),
+            problem("d", "Print it.", &[("1", "1")]),
+        ],
+    );
     let answer = |id: Value, programs: Value, graded: Value| json!({ "question_id": id, "code_list": programs, "graded_list": graded });
     let answers = [
-        answer(json!(7), json!(["print(input())", "print(1)"]), json!([true, true])),
+        answer(
+            json!(7),
+            json!(["print(input())", "print(1)"]),
+            json!([true, true]),
+        ),
         answer(json!("A"), json!([]), Value::Null),
         answer(json!("b"), json!(["print(input())"]), json!([true])),
         answer(json!("z"), json!(["print(1)"]), Value::Null),
     ];
     bench.write("answers.json", json!(answers).to_string());
-    let evaluate = |flags| bench.run(&format!("eval --release latest --answers answers.json --out run {flags}"));
+    let evaluate = |flags| {
+        bench.run(&format!(
+            "eval --release latest --answers answers.json --out run {flags}"
+        ))
+    };
     evaluate("")
         .exits(0)
         .says("pass@1 50.0 over 3 problems")
@@ -131,7 +199,9 @@ fn answers_are_joined_by_id_and_the_rest_is_counted() {
         [json!({ "id": "7", "sample": 1, "verdict": "wrong_answer", "passed_in_file": true })]
     );
     assert_fits("run-difference", &bench.rows("run/differences.jsonl"));
-    evaluate("--since 2030-01-01").exits(1).says("from 2025-01-04 to 2025-01-04");
+    evaluate("--since 2030-01-01")
+        .exits(1)
+        .says("from 2025-01-04 to 2025-01-04");
     evaluate("--name other").exits(1).says("other settings");
     bench.write_rows("answers.json", &[answers[0].clone(), answers[0].clone()]);
     evaluate("").exits(1).says("answers.json, line 2");

@@ -7,9 +7,17 @@ use crate::common::*;
 #[test]
 fn the_printed_next_command_grades_the_example_answers() {
     let bench = Bench::new();
-    let run = |arguments| Output::of(bench.command(arguments).env_remove("CONTESTBENCH_HOME")).exits(0);
+    let run =
+        |arguments| Output::of(bench.command(arguments).env_remove("CONTESTBENCH_HOME")).exits(0);
     let refreshed = run("refresh --sample").says("released v1: 8 problems");
-    let next = refreshed.stdout.lines().last().unwrap().trim().strip_prefix("contestbench ").unwrap();
+    let next = refreshed
+        .stdout
+        .lines()
+        .last()
+        .unwrap()
+        .trim()
+        .strip_prefix("contestbench ")
+        .unwrap();
     assert!(next.contains("--home datasets/sample-home"));
     run(next).says("pass@1 50.0 over 8 problems");
     run("refresh --sample").says("nothing has changed since v1");
@@ -31,9 +39,23 @@ fn every_file_fits_its_schema() {
     ] {
         assert_fits(schema, &bench.rows(file));
     }
-    assert_fits("release-test", &files(bench.path("home/releases/v1/tests")).iter().flat_map(rows).collect::<Vec<_>>());
-    bench.write("page.html", read(in_repository("datasets/sample/pages/atcoder-abc9001_a.html")));
-    assert_fits("parse", &[bench.ok("parse page.html --platform atcoder --json").json()]);
+    assert_fits(
+        "release-test",
+        &files(bench.path("home/releases/v1/tests"))
+            .iter()
+            .flat_map(rows)
+            .collect::<Vec<_>>(),
+    );
+    bench.write(
+        "page.html",
+        read(in_repository(
+            "datasets/sample/pages/atcoder-abc9001_a.html",
+        )),
+    );
+    assert_fits(
+        "parse",
+        &[bench.ok("parse page.html --platform atcoder --json").json()],
+    );
 }
 
 #[test]
@@ -45,8 +67,15 @@ fn status_and_show_explain_the_store() {
         (&shown["id"], &shown["difficulty"], &shown["provisional"]),
         (&json!("99001_C"), &json!("medium"), &json!(true))
     );
-    bench.ok("show 900002 --tests").says("10^5").says("unordered").says("official");
-    bench.run("show nothing").exits(1).says("no problem nothing");
+    bench
+        .ok("show 900002 --tests")
+        .says("10^5")
+        .says("unordered")
+        .says("official");
+    bench
+        .run("show nothing")
+        .exits(1)
+        .says("no problem nothing");
 }
 
 #[test]
@@ -55,9 +84,14 @@ fn sample_and_real_problems_never_mix() {
     for bench in [&sample, &real] {
         bench.write_rows("rows.jsonl", &[problem("a", "Print it.", &[("1", "1")])]);
     }
-    sample.run("import rows.jsonl").exits(1).says("holds sample problems");
+    sample
+        .run("import rows.jsonl")
+        .exits(1)
+        .says("holds sample problems");
     real.ok("import rows.jsonl");
-    real.run("refresh --sample").exits(1).says("holds real problems");
+    real.run("refresh --sample")
+        .exits(1)
+        .says("holds real problems");
 }
 
 #[test]
@@ -87,7 +121,10 @@ fn a_flag_that_cannot_apply_is_refused() {
 #[test]
 fn completions_know_the_commands_and_flags() {
     for shell in ["bash", "zsh", "fish"] {
-        Bench::new().ok(&format!("completions {shell}")).says("contamination").says("include-examples-only");
+        Bench::new()
+            .ok(&format!("completions {shell}"))
+            .says("contamination")
+            .says("include-examples-only");
     }
 }
 
@@ -100,12 +137,25 @@ fn the_library_reads_what_the_command_wrote() {
     assert_eq!(release.digest(), bench.digest("v1"));
     let march = Window::new(Some("2025-03-08"), Some("2025-03-08")).unwrap();
     assert_eq!(
-        release.problems(&march).iter().map(|problem| &problem.id).collect::<Vec<_>>(),
+        release
+            .problems(&march)
+            .iter()
+            .map(|problem| &problem.id)
+            .collect::<Vec<_>>(),
         ["abc9001_a", "abc9001_b"]
     );
     let tests = release.tests("ABC9001_B").unwrap();
-    assert_eq!((&*tests[0].origin, &*tests.last().unwrap().origin), ("example", "generated"));
+    assert_eq!(
+        (&*tests[0].origin, &*tests.last().unwrap().origin),
+        ("example", "generated")
+    );
     let scores = contestbench::score(&[bench.path("home/runs")], &Window::default()).unwrap();
     assert_eq!((scores[0].problems, scores[0].pass_at_1), (8, Some(50.0)));
-    assert!(release.tests("none").unwrap_err().to_string().contains("no problem none"));
+    assert!(
+        release
+            .tests("none")
+            .unwrap_err()
+            .to_string()
+            .contains("no problem none")
+    );
 }

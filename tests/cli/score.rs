@@ -5,17 +5,38 @@ use serde_json::{Value, json};
 use crate::common::*;
 
 /// Problem N is held N days into 2024.
-fn results(bench: &Bench, model: &str, problems: std::ops::Range<u64>, passes: impl Fn(u64) -> Vec<bool>) {
+fn results(
+    bench: &Bench,
+    model: &str,
+    problems: std::ops::Range<u64>,
+    passes: impl Fn(u64) -> Vec<bool>,
+) {
     let row = |number: u64| {
         let day = chrono::NaiveDate::from_ymd_opt(2024, 1, 1).unwrap() + chrono::Days::new(number);
-        let difficulty = if number.is_multiple_of(2) { "easy" } else { "hard" };
+        let difficulty = if number.is_multiple_of(2) {
+            "easy"
+        } else {
+            "hard"
+        };
         json!({ "question_id": number, "platform": "leetcode", "contest_date": day, "difficulty": difficulty, "graded_list": passes(number) })
     };
-    bench.write(&format!("results/{model}_eval_all.json"), problems.map(row).collect::<Value>().to_string());
+    bench.write(
+        &format!("results/{model}_eval_all.json"),
+        problems.map(row).collect::<Value>().to_string(),
+    );
 }
 
 fn columns(rows: &Value, names: &[&str]) -> Value {
-    rows.as_array().unwrap().iter().map(|row| names.iter().map(|name| row[name].clone()).collect::<Value>()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| {
+            names
+                .iter()
+                .map(|name| row[name].clone())
+                .collect::<Value>()
+        })
+        .collect()
 }
 
 #[test]
@@ -23,15 +44,30 @@ fn only_full_coverage_after_the_cutoff_is_ranked() {
     let bench = Bench::new();
     results(&bench, "late", 0..40, |_| vec![true]);
     results(&bench, "partial", 0..20, |number| vec![number > 10]);
-    results(&bench, "early", 0..40, |number| vec![number % 2 == 0, false]);
+    results(&bench, "early", 0..40, |number| {
+        vec![number % 2 == 0, false]
+    });
     results(&bench, "unknown", 0..40, |_| vec![false]);
     bench.write(
         "home/models.toml",
         "[late]\ncutoff = 2024-01-11\n[Early]\ncutoff = '2024-01-10'\nreleased = 2024-06-01",
     );
-    let scores = bench.ok("score results --since 2024-01-11 --until 2024-01-30 --k 2 --json").json();
+    let scores = bench
+        .ok("score results --since 2024-01-11 --until 2024-01-30 --k 2 --json")
+        .json();
     assert_eq!(
-        columns(&scores, &["model", "problems", "pass_at_1", "pass_at_k", "overlaps_cutoff", "coverage", "rank"]),
+        columns(
+            &scores,
+            &[
+                "model",
+                "problems",
+                "pass_at_1",
+                "pass_at_k",
+                "overlaps_cutoff",
+                "coverage",
+                "rank"
+            ]
+        ),
         json!([
             ["late", 20, 100.0, {}, true, 1.0, null],
             ["partial", 10, 90.0, {}, null, 0.5, null],
@@ -41,42 +77,83 @@ fn only_full_coverage_after_the_cutoff_is_ranked() {
     );
     assert_eq!(scores[2]["by_difficulty"]["easy"]["pass_at_1"], 50.0);
     assert_fits("score", &[scores]);
-    let fresh = bench.ok("score results --after-cutoff --model late --model unknown --json").json();
-    assert_eq!(columns(&fresh, &["problems", "overlaps_cutoff"]), json!([[29, false], [0, null]]));
-    bench.ok("score results --by month").says("covers 50%").says("2024-02");
-    bench.run("score results --since 2025-01-01").exits(1).says("from 2024-01-01 to 2024-02-09");
+    let fresh = bench
+        .ok("score results --after-cutoff --model late --model unknown --json")
+        .json();
+    assert_eq!(
+        columns(&fresh, &["problems", "overlaps_cutoff"]),
+        json!([[29, false], [0, null]])
+    );
+    bench
+        .ok("score results --by month")
+        .says("covers 50%")
+        .says("2024-02");
+    bench
+        .run("score results --since 2025-01-01")
+        .exits(1)
+        .says("from 2024-01-01 to 2024-02-09");
 }
 
 #[test]
 fn a_name_stays_text_in_csv() {
     let bench = Bench::new();
     results(&bench, "=1+1,\"a\"", 0..2, |_| vec![true]);
-    bench.ok("score results --csv").says("\n\"'=1+1,\"\"a\"\"\",generation,");
+    bench
+        .ok("score results --csv")
+        .says("\n\"'=1+1,\"\"a\"\"\",generation,");
 }
 
 #[test]
 fn placeholder_dates_are_warned_of_and_a_release_replaces_them() {
     let bench = Bench::new();
-    let row = |id| json!({ "question_id": id, "contest_date": "2001-01-01", "graded_list": [true] });
+    let row =
+        |id| json!({ "question_id": id, "contest_date": "2001-01-01", "graded_list": [true] });
     bench.write_rows("a_eval_all.json", &["a", "b"].map(row));
-    bench.write_rows("release.jsonl", &["a", "b", "c", "d"].map(|id| problem(id, "Do it.", &[("1", "1")])));
-    bench.ok("score a_eval_all.json").says("may be a placeholder");
-    let scores = bench.ok("score a_eval_all.json --release release.jsonl --since 2025-01-01 --json");
-    assert_eq!((columns(&scores.json(), &["problems", "coverage"]), &*scores.stderr), (json!([[2, 0.5]]), ""));
+    bench.write_rows(
+        "release.jsonl",
+        &["a", "b", "c", "d"].map(|id| problem(id, "Do it.", &[("1", "1")])),
+    );
+    bench
+        .ok("score a_eval_all.json")
+        .says("may be a placeholder");
+    let scores =
+        bench.ok("score a_eval_all.json --release release.jsonl --since 2025-01-01 --json");
+    assert_eq!(
+        (
+            columns(&scores.json(), &["problems", "coverage"]),
+            &*scores.stderr
+        ),
+        (json!([[2, 0.5]]), "")
+    );
 }
 
 #[test]
 fn a_comparison_is_paired_and_names_what_differs() {
     let bench = Bench::new();
-    bench.write_rows("release.jsonl", &["a", "b", "c"].map(|id| problem(id, "Print it.", &[("1", "1")])));
+    bench.write_rows(
+        "release.jsonl",
+        &["a", "b", "c"].map(|id| problem(id, "Print it.", &[("1", "1")])),
+    );
     let answer = |id, code| json!({ "question_id": id, "code_list": [code] });
-    bench.write_rows("one.jsonl", &["a", "b", "c"].map(|id| answer(id, "print(1)")));
-    bench.write_rows("two.jsonl", &[answer("a", "print(1)"), answer("b", "print(2)")]);
+    bench.write_rows(
+        "one.jsonl",
+        &["a", "b", "c"].map(|id| answer(id, "print(1)")),
+    );
+    bench.write_rows(
+        "two.jsonl",
+        &[answer("a", "print(1)"), answer("b", "print(2)")],
+    );
     bench.ok("eval --release release.jsonl --answers one.jsonl --out one");
     bench.ok("eval --release release.jsonl --answers two.jsonl --out two --time-limit 2");
     let found = bench.ok("compare one two --json").json();
     assert_eq!(
-        json!([found["problems"], found["difference"], found["flipped"], found["a"]["unshared"], found["settings"][0]]),
+        json!([
+            found["problems"],
+            found["difference"],
+            found["flipped"],
+            found["a"]["unshared"],
+            found["settings"][0]
+        ]),
         json!([2, 50.0, [{ "id": "b", "a": 100.0, "b": 0.0 }], 1, "graded.limits.cpu_ms: 6000 -> 2000"])
     );
     assert_fits("compare", &[found]);
@@ -86,20 +163,36 @@ fn a_comparison_is_paired_and_names_what_differs() {
 fn a_models_own_drop_is_flagged_and_harder_problems_are_not() {
     let bench = Bench::new();
     // Everyone does worse from day 60 on.
-    let solves = |number: u64, skill: u64| number * 7 % 10 + if number < 60 { 0 } else { 3 } < skill;
+    let solves =
+        |number: u64, skill: u64| number * 7 % 10 + if number < 60 { 0 } else { 3 } < skill;
     for (model, skill) in [("a", 6), ("b", 7), ("c", 7), ("d", 8), ("e", 6), ("f", 7)] {
         results(&bench, model, 0..160, |number| vec![solves(number, skill)]);
     }
-    results(&bench, "leaky", 0..160, |number| vec![number < 100 || solves(number, 6)]);
+    results(&bench, "leaky", 0..160, |number| {
+        vec![number < 100 || solves(number, 6)]
+    });
     let findings = bench.ok("contamination results --json").json();
-    let flagged: Value =
-        findings.as_array().unwrap().iter().filter(|finding| finding["flagged"] == true).cloned().collect();
-    assert_eq!(columns(&flagged, &["model", "searched"]), json!([["leaky", true]]));
+    let flagged: Value = findings
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["flagged"] == true)
+        .cloned()
+        .collect();
+    assert_eq!(
+        columns(&flagged, &["model", "searched"]),
+        json!([["leaky", true]])
+    );
     assert!(("2024-04-05".."2024-04-15").contains(&text(&flagged[0]["change_at"])));
     assert_fits("contamination", &[findings]);
     bench.write("models.toml", "[leaky]\ncutoff = 2024-04-09");
-    bench.ok("contamination results --models models.toml").says("2024-04-10 (cutoff)").says("1 of 7 flagged");
-    bench.ok("contamination results --min-drop 95").says("0 of 7 flagged");
+    bench
+        .ok("contamination results --models models.toml")
+        .says("2024-04-10 (cutoff)")
+        .says("1 of 7 flagged");
+    bench
+        .ok("contamination results --min-drop 95")
+        .says("0 of 7 flagged");
 }
 
 #[test]
@@ -113,17 +206,30 @@ fn an_exported_run_scores_and_regrades_as_itself() {
         scores
     };
     assert_eq!(score("x_eval_all.json"), score("run"));
-    bench.ok("eval --release latest --answers x_eval_all.json").says("0 of the verdicts differ");
+    bench
+        .ok("eval --release latest --answers x_eval_all.json")
+        .says("0 of the verdicts differ");
     bench.write_rows("other.jsonl", &[problem("a", "Do it.", &[("1", "1")])]);
-    bench.run("run export run --release other.jsonl --out y.json").exits(1).says("is not the release");
+    bench
+        .run("run export run --release other.jsonl --out y.json")
+        .exits(1)
+        .says("is not the release");
 }
 
 #[test]
 fn a_rank_across_releases_is_marked() {
     let bench = Bench::new();
     for (out, hidden) in [("one", "2"), ("two", "3")] {
-        bench.pose(&problem("a", "Print it.", &[("1", "1"), (hidden, "2")]), &["print(input())"]);
-        bench.ok(&format!("eval --release release.jsonl --answers answers.jsonl --out {out}"));
+        bench.pose(
+            &problem("a", "Print it.", &[("1", "1"), (hidden, "2")]),
+            &["print(input())"],
+        );
+        bench.ok(&format!(
+            "eval --release release.jsonl --answers answers.jsonl --out {out}"
+        ));
     }
-    bench.ok("score one two").says("2*").says("ranked across origins or releases");
+    bench
+        .ok("score one two")
+        .says("2*")
+        .says("ranked across origins or releases");
 }

@@ -12,8 +12,13 @@ pub struct Server {
 
 impl Server {
     /// `reply` gets each request, and how many have come before it.
-    pub fn start(reply: impl Fn(&Request, usize) -> ResponseTemplate + Send + Sync + 'static) -> Self {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    pub fn start(
+        reply: impl Fn(&Request, usize) -> ResponseTemplate + Send + Sync + 'static,
+    ) -> Self {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
         let server = runtime.block_on(MockServer::builder().start());
         let requests = Arc::new(Mutex::new(Vec::new()));
         let log = requests.clone();
@@ -22,8 +27,16 @@ impl Server {
             log.push(request.clone());
             reply(request, log.len() - 1)
         };
-        runtime.block_on(Mock::given(wiremock::matchers::any()).respond_with(respond).mount(&server));
-        Self { url: server.uri(), requests, _running: (server, runtime) }
+        runtime.block_on(
+            Mock::given(wiremock::matchers::any())
+                .respond_with(respond)
+                .mount(&server),
+        );
+        Self {
+            url: server.uri(),
+            requests,
+            _running: (server, runtime),
+        }
     }
 
     pub fn requests(&self) -> Vec<Request> {
@@ -32,7 +45,10 @@ impl Server {
 
     /// How many requests had this in their path.
     pub fn count(&self, part: &str) -> usize {
-        self.requests().iter().filter(|request| request.url.path().contains(part)).count()
+        self.requests()
+            .iter()
+            .filter(|request| request.url.path().contains(part))
+            .count()
     }
 }
 

@@ -10,27 +10,47 @@ use crate::model::*;
 
 #[test]
 fn merged_parts_are_the_single_run_and_can_be_resumed() {
-    let mut bench =
-        Bench::holding(&["a", "B", "c", "d", "e"].map(|id| problem(id, "Print it.", &[("1", "1"), (id, "c")])));
+    let mut bench = Bench::holding(
+        &["a", "B", "c", "d", "e"].map(|id| problem(id, "Print it.", &[("1", "1"), (id, "c")])),
+    );
     bench.ok("release create");
     let model = bench.model(|request, _| says(request, &fenced("print(input())")));
-    let evaluate = |flags: &str| bench.ok(&format!("eval --release latest --n 2 {} {flags}", model.flags("openai")));
+    let evaluate = |flags: &str| {
+        bench.ok(&format!(
+            "eval --release latest --n 2 {} {flags}",
+            model.flags("openai")
+        ))
+    };
     evaluate("--out whole");
     // Some of these parts are empty.
     (1..=6).for_each(|part| drop(evaluate(&format!("--shard {part}/6 --out parts/{part}"))));
-    bench.ok("merge parts --out merged").says("pass@1 20.0 over 5 problems");
+    bench
+        .ok("merge parts --out merged")
+        .says("pass@1 20.0 over 5 problems");
     bench.ok("merge parts --out merged");
     assert_eq!(bench.verdicts("merged"), bench.verdicts("whole"));
-    assert_eq!(bench.json("merged/summary.json"), bench.json("whole/summary.json"));
+    assert_eq!(
+        bench.json("merged/summary.json"),
+        bench.json("whole/summary.json")
+    );
     evaluate("--out merged");
-    assert_eq!((model.requests().len(), bench.rows("merged/replies.jsonl").len()), (20, 10));
+    assert_eq!(
+        (
+            model.requests().len(),
+            bench.rows("merged/replies.jsonl").len()
+        ),
+        (20, 10)
+    );
 }
 
 #[test]
 fn gaps_overlaps_and_mixed_settings_are_refused() {
     let bench = Bench::new();
     bench.pose(&problem("a", "Print it.", &[("1", "1")]), &["print(1)"]);
-    bench.write_rows("other/answers.jsonl", &[json!({ "question_id": "a", "code_list": ["print(2)"] })]);
+    bench.write_rows(
+        "other/answers.jsonl",
+        &[json!({ "question_id": "a", "code_list": ["print(2)"] })],
+    );
     for (out, flags) in [
         ("one", "answers.jsonl --shard 1/2"),
         ("two", "answers.jsonl --shard 2/2"),
@@ -39,7 +59,9 @@ fn gaps_overlaps_and_mixed_settings_are_refused() {
         ("foreign", "other/answers.jsonl --shard 2/2"),
         ("whole", "answers.jsonl"),
     ] {
-        bench.ok(&format!("eval --release release.jsonl --out {out} --answers {flags}"));
+        bench.ok(&format!(
+            "eval --release release.jsonl --out {out} --answers {flags}"
+        ));
     }
     for (parts, cause) in [
         ("one", "part 2 of 2 is missing"),
@@ -49,10 +71,15 @@ fn gaps_overlaps_and_mixed_settings_are_refused() {
         ("one foreign", "graded.answers"),
         ("one two whole", "is a whole run"),
     ] {
-        bench.run(&format!("merge {parts} --out merged")).exits(1).says(cause);
+        bench
+            .run(&format!("merge {parts} --out merged"))
+            .exits(1)
+            .says(cause);
     }
     assert!(!bench.path("merged").exists());
-    bench.ok("score one two --since 2025-01-01").says("is only part 1 of 2");
+    bench
+        .ok("score one two --since 2025-01-01")
+        .says("is only part 1 of 2");
 }
 
 #[test]
@@ -62,14 +89,21 @@ fn tests_built_in_parts_give_the_same_release() {
     let parts = target.path("parts").display().to_string();
     whole.ok("tests build");
     first.ok(&format!("tests build --shard 1/2 --out {parts}/1"));
-    target.run("merge parts").exits(1).says("part 2 of 2 is missing");
-    second.ok(&format!("tests build --shard 2/2 --out {parts}/2 --time-limit 5"));
+    target
+        .run("merge parts")
+        .exits(1)
+        .says("part 2 of 2 is missing");
+    second.ok(&format!(
+        "tests build --shard 2/2 --out {parts}/2 --time-limit 5"
+    ));
     target.run("merge parts").exits(1).says("limits.cpu_ms");
     second.ok(&format!("tests build --shard 2/2 --out {parts}/2"));
     assert_fits("tests-part", &target.rows("parts/1/part.json"));
     assert_fits(
         "tests-part-build",
-        &["1", "2"].map(|part| target.rows(&format!("parts/{part}/builds.jsonl.zst"))).concat(),
+        &["1", "2"]
+            .map(|part| target.rows(&format!("parts/{part}/builds.jsonl.zst")))
+            .concat(),
     );
     solved(&problems, &["print(5)"])
         .run(&format!("merge {parts}"))
@@ -98,18 +132,44 @@ fn the_commands_that_go_to_sbatch_make_the_run() {
     let sbatch = "#!/bin/sh\nfor last; do :; done\necho \"$*\" >> submitted\nprintf '%s\\n' \"$last\" > job$(wc -l < submitted)\necho '41;cluster'";
     bench.write("bin/sbatch", sbatch);
     std::fs::set_permissions(bench.path("bin/sbatch"), PermissionsExt::from_mode(0o755)).unwrap();
-    bench.env.push(("PATH".into(), format!("{}:{}", bench.path("bin").display(), std::env::var("PATH").unwrap())));
-    let command = format!("eval --release=latest --n 1 {} --name it's$HOME", model.flags("openai"));
+    bench.env.push((
+        "PATH".into(),
+        format!(
+            "{}:{}",
+            bench.path("bin").display(),
+            std::env::var("PATH").unwrap()
+        ),
+    ));
+    let command = format!(
+        "eval --release=latest --n 1 {} --name it's$HOME",
+        model.flags("openai")
+    );
     bench.ok(&format!("{command} --out whole"));
-    bench.ok(&format!("{command} --slurm 2 --sbatch --mem=4G --out runs/run")).says("job array 41");
+    bench
+        .ok(&format!(
+            "{command} --slurm 2 --sbatch --mem=4G --out runs/run"
+        ))
+        .says("job array 41");
     let submitted = read(bench.path("submitted"));
     assert!(
-        ["--array=1-2", "--dependency=afterany:41", "--mem=4G", "--release=v1"]
-            .iter()
-            .all(|part| submitted.contains(part))
+        [
+            "--array=1-2",
+            "--dependency=afterany:41",
+            "--mem=4G",
+            "--release=v1"
+        ]
+        .iter()
+        .all(|part| submitted.contains(part))
     );
 
-    let job = |name, task| Output::of(bench.program("sh").arg(name).env("SLURM_ARRAY_TASK_ID", task));
+    let job = |name, task| {
+        Output::of(
+            bench
+                .program("sh")
+                .arg(name)
+                .env("SLURM_ARRAY_TASK_ID", task),
+        )
+    };
     job("job1", "1").exits(0);
     job("job2", "").exits(1).says("not finished");
     // Another split takes over the replies, and how they were got.
@@ -117,7 +177,25 @@ fn the_commands_that_go_to_sbatch_make_the_run() {
     for (name, task) in [("job3", "1"), ("job3", "2"), ("job3", "3"), ("job4", "")] {
         job(name, task).exits(0);
     }
-    assert_eq!(model.requests().iter().filter(|request| body(request)["temperature"].is_null()).count(), 16);
-    assert_eq!(bench.json("runs/run/summary.json"), bench.json("whole/summary.json"));
-    assert_eq!(bench.ok("score runs --json").json().as_array().unwrap().len(), 1);
+    assert_eq!(
+        model
+            .requests()
+            .iter()
+            .filter(|request| body(request)["temperature"].is_null())
+            .count(),
+        16
+    );
+    assert_eq!(
+        bench.json("runs/run/summary.json"),
+        bench.json("whole/summary.json")
+    );
+    assert_eq!(
+        bench
+            .ok("score runs --json")
+            .json()
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
 }

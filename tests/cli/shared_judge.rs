@@ -11,13 +11,22 @@ fn every_labelled_program_gets_its_verdict() {
         shared("judge/problems.jsonl"),
         shared("judge/answers.jsonl")
     ));
-    let (results, answers) = (bench.rows("run/results.jsonl"), rows(shared("judge/answers.jsonl")));
+    let (results, answers) = (
+        bench.rows("run/results.jsonl"),
+        rows(shared("judge/answers.jsonl")),
+    );
     assert_eq!(results.len(), 42);
     for result in results {
-        let answer = answers.iter().find(|answer| answer["question_id"] == result["id"]).unwrap();
+        let answer = answers
+            .iter()
+            .find(|answer| answer["question_id"] == result["id"])
+            .unwrap();
         let expected = &answer["expected"][result["sample"].as_u64().unwrap() as usize];
         assert!(
-            *expected == result["verdict"] || expected.as_array().is_some_and(|any| any.contains(&result["verdict"])),
+            *expected == result["verdict"]
+                || expected
+                    .as_array()
+                    .is_some_and(|any| any.contains(&result["verdict"])),
             "{result:#}"
         );
     }
@@ -27,12 +36,23 @@ fn every_labelled_program_gets_its_verdict() {
 #[ignore = "needs ../shared"]
 fn pickled_tests_import_and_grade_as_the_file_itself_does() {
     let bench = Bench::new();
-    let (file, answers) =
-        (shared("livecodebench/code_generation_lite.jsonl"), shared("livecodebench/derived/references.jsonl"));
+    let (file, answers) = (
+        shared("livecodebench/code_generation_lite.jsonl"),
+        shared("livecodebench/derived/references.jsonl"),
+    );
     bench.ok(&format!("import {file}")).says("10 rows");
     bench.ok("release create");
-    let grade = |release: &str| bench.ok(&format!("eval --release {release} --answers {answers} --json")).json();
+    let grade = |release: &str| {
+        bench
+            .ok(&format!(
+                "eval --release {release} --answers {answers} --json"
+            ))
+            .json()
+    };
     let (direct, released) = (grade(&file), grade("latest"));
-    assert_eq!((&direct["pass_at_1"], &direct["samples"]), (&100.0.into(), &released["samples"]));
+    assert_eq!(
+        (&direct["pass_at_1"], &direct["samples"]),
+        (&100.0.into(), &released["samples"])
+    );
     assert_eq!(released["pass_at_1"], 100.0);
 }

@@ -3,7 +3,9 @@
 use crate::common::*;
 
 fn leaderboard(name: &str) -> String {
-    shared(&format!("livecodebench/leaderboard/performances_{name}.json"))
+    shared(&format!(
+        "livecodebench/leaderboard/performances_{name}.json"
+    ))
 }
 
 #[test]
@@ -15,22 +17,45 @@ fn the_published_figures_come_out() {
         "--platform leetcode --since 2023-09-01",
     );
     for (file, flags, figures) in [
-        ("generation_v6", window, &[("O4-Mini (High)", "73.3"), ("DeepSeek-V3", "27.2")][..]),
+        (
+            "generation_v6",
+            window,
+            &[("O4-Mini (High)", "73.3"), ("DeepSeek-V3", "27.2")][..],
+        ),
         (
             "generation_v1",
             before,
-            &[("DSCoder-33b-Ins", "53.7"), ("DSCoder-33b-Base", "56.2"), ("GPT-4-Turbo-1106", "36.2")],
+            &[
+                ("DSCoder-33b-Ins", "53.7"),
+                ("DSCoder-33b-Base", "56.2"),
+                ("GPT-4-Turbo-1106", "36.2"),
+            ],
         ),
         (
             "generation_v1",
             after,
-            &[("DSCoder-33b-Ins", "17.7"), ("DSCoder-33b-Base", "6.0"), ("GPT-4-Turbo-1106", "40.4")],
+            &[
+                ("DSCoder-33b-Ins", "17.7"),
+                ("DSCoder-33b-Base", "6.0"),
+                ("GPT-4-Turbo-1106", "40.4"),
+            ],
         ),
     ] {
-        let scores = Bench::new().ok(&format!("score {} {flags} --json", leaderboard(file))).json();
+        let scores = Bench::new()
+            .ok(&format!("score {} {flags} --json", leaderboard(file)))
+            .json();
         for (model, figure) in figures {
-            let score = scores.as_array().unwrap().iter().find(|score| score["model"] == *model).unwrap();
-            assert_eq!(format!("{:.1}", score["pass_at_1"].as_f64().unwrap()), *figure, "{model}");
+            let score = scores
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|score| score["model"] == *model)
+                .unwrap();
+            assert_eq!(
+                format!("{:.1}", score["pass_at_1"].as_f64().unwrap()),
+                *figure,
+                "{model}"
+            );
             assert!(flags != window || score["problems"] == 454);
         }
     }
@@ -39,7 +64,12 @@ fn the_published_figures_come_out() {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_known_contamination_is_flagged_and_no_more() {
-    let findings = Bench::new().ok(&format!("contamination {} --json", leaderboard("generation_v1"))).json();
+    let findings = Bench::new()
+        .ok(&format!(
+            "contamination {} --json",
+            leaderboard("generation_v1")
+        ))
+        .json();
     for (model, platform, is_flagged) in [
         ("DSCoder-33b-Ins", "leetcode", true),
         ("DSCoder-33b-Base", "leetcode", true),
@@ -69,6 +99,13 @@ fn every_published_file_is_read_as_its_scenario() {
             ("testgen", "output-prediction"),
             ("generation", "generation"),
         ];
-        assert_eq!(score["scenario"], kinds.iter().find(|kind| text(&score["source"]).contains(kind.0)).unwrap().1);
+        assert_eq!(
+            score["scenario"],
+            kinds
+                .iter()
+                .find(|kind| text(&score["source"]).contains(kind.0))
+                .unwrap()
+                .1
+        );
     }
 }

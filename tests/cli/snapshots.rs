@@ -13,8 +13,7 @@ fn a_diff_says_what_changed_and_why_and_the_old_release_stays() {
     let before = bench.snapshot("home/releases/v1");
     bench.write_rows("rows.jsonl", &[row("d")]);
     bench.ok("import rows.jsonl");
-    let errata =
-        "[a]\nreason = 'Leaked.'\nwithdraw = true\n[b]\nreason = 'Any case.'\nchecker = { kind = 'case_insensitive' }";
+    let errata = "[a]\nreason = 'Leaked.'\nwithdraw = true\n[b]\nreason = 'Any case.'\nchecker = { kind = 'case_insensitive' }";
     bench.write("home/sources/errata.toml", errata);
     bench.ok("release create");
     bench
@@ -30,10 +29,15 @@ fn a_diff_says_what_changed_and_why_and_the_old_release_stays() {
 fn an_archive_is_the_release_in_one_file() {
     let bench = Bench::with_sample();
     bench.ok("release export latest --format archive --out all.tar.zst");
-    bench.ok("release verify all.tar.zst").says(text(&bench.digest("v1")));
+    bench
+        .ok("release verify all.tar.zst")
+        .says(text(&bench.digest("v1")));
     bench.ok("release export latest --format archive --platform atcoder --out some.tar.zst");
-    let grade =
-        |release| bench.ok(&format!("--home none eval --release {release} --answers home/example-answers.jsonl"));
+    let grade = |release| {
+        bench.ok(&format!(
+            "--home none eval --release {release} --answers home/example-answers.jsonl"
+        ))
+    };
     grade("all.tar.zst").says("pass@1 50.0 over 8");
     grade("some.tar.zst").says("over 2 problems");
 }
@@ -42,7 +46,9 @@ fn an_archive_is_the_release_in_one_file() {
 fn an_archive_never_writes_outside_its_folder() {
     let mut bench = Bench::new();
     bench.write("tmp/.keep", "");
-    bench.env.push(("TMPDIR".into(), bench.path("tmp").display().to_string()));
+    bench
+        .env
+        .push(("TMPDIR".into(), bench.path("tmp").display().to_string()));
     let outside = bench.path("made.jsonl.zst").display().to_string();
     for (name, kind) in [
         ("../../made.jsonl.zst", tar::EntryType::Regular),
@@ -56,8 +62,14 @@ fn an_archive_never_writes_outside_its_folder() {
         header.set_size(0);
         header.set_cksum();
         archive.append(&header, &[][..]).unwrap();
-        bench.write("bad.tar.zst", zstd::encode_all(&archive.into_inner().unwrap()[..], 1).unwrap());
-        bench.run("release verify bad.tar.zst").exits(1).says("which is no file of a release");
+        bench.write(
+            "bad.tar.zst",
+            zstd::encode_all(&archive.into_inner().unwrap()[..], 1).unwrap(),
+        );
+        bench
+            .run("release verify bad.tar.zst")
+            .exits(1)
+            .says("which is no file of a release");
         assert_eq!(files(bench.path("")).len(), 2);
     }
 }
@@ -67,12 +79,17 @@ fn every_export_carries_links_credit_and_terms() {
     let bench = Bench::with_sample();
     bench.ok("release export v1 --format livecodebench --scenario execution --out rows.jsonl");
     bench.ok("release export v1 --format parquet --out dataset");
-    assert!(read(bench.path("rows.jsonl.NOTICE.md")).contains("900001: https://leetcode.com/problems/"));
+    assert!(
+        read(bench.path("rows.jsonl.NOTICE.md")).contains("900001: https://leetcode.com/problems/")
+    );
     for file in ["rows.jsonl.NOTICE.md", "dataset/README.md"] {
         assert!(read(bench.path(file)).contains("Credit and terms"));
     }
     bench.write("project/README.md", "Mine.");
-    bench.run("release export v1 --format parquet --out project").exits(1).says("is not an export's card");
+    bench
+        .run("release export v1 --format parquet --out project")
+        .exits(1)
+        .says("is not an export's card");
 }
 
 #[test]
@@ -80,15 +97,22 @@ fn every_export_carries_links_credit_and_terms() {
 fn the_real_readers_load_every_export() {
     let bench = Bench::with_sample();
     for scenario in ["generation", "repair", "execution", "output-prediction"] {
-        bench.ok(&format!("release export v1 --scenario {scenario} --format livecodebench --out {scenario}.jsonl"));
-        bench.ok(&format!("release export v1 --scenario {scenario} --format parquet --out {scenario}"));
+        bench.ok(&format!(
+            "release export v1 --scenario {scenario} --format livecodebench --out {scenario}.jsonl"
+        ));
+        bench.ok(&format!(
+            "release export v1 --scenario {scenario} --format parquet --out {scenario}"
+        ));
         let mut reader = bench.program("python3");
         reader
             .arg(in_repository("tests/readers.py"))
             .arg(scenario)
             .env("HF_HOME", bench.path("cache"))
             .env("HF_HUB_OFFLINE", "1");
-        Output::of(&mut reader).exits(0).says(&format!("{} rows", bench.rows(&format!("{scenario}.jsonl")).len()));
+        Output::of(&mut reader).exits(0).says(&format!(
+            "{} rows",
+            bench.rows(&format!("{scenario}.jsonl")).len()
+        ));
     }
 }
 
@@ -125,7 +149,11 @@ proptest! {
 fn an_export_keeps_the_mark_of_model_written_tests() {
     let bench = Bench::with_sample();
     bench.ok("release export v1 --format livecodebench --out all.jsonl.gz");
-    assert!(std::fs::read(bench.path("all.jsonl.gz")).unwrap().starts_with(&[0x1f, 0x8b]));
+    assert!(
+        std::fs::read(bench.path("all.jsonl.gz"))
+            .unwrap()
+            .starts_with(&[0x1f, 0x8b])
+    );
     bench.ok("--home other import all.jsonl.gz");
     bench.ok("--home other release create");
     for release in ["v1", "all.jsonl.gz", "other/releases/v1"] {
@@ -133,7 +161,10 @@ fn an_export_keeps_the_mark_of_model_written_tests() {
             .ok(&format!("eval --release {release} --answers home/example-answers.jsonl --exclude-model-tests"))
             .says("over 3 problems");
     }
-    bench.run("--home other import home/example-answers.jsonl").exits(1).says("holds answers");
+    bench
+        .run("--home other import home/example-answers.jsonl")
+        .exits(1)
+        .says("holds answers");
 }
 
 #[test]
@@ -144,7 +175,13 @@ fn an_erratum_that_corrects_nothing_is_warned_of() {
         "[aa]\nreason = 'x'\nwithdraw = true\n[a]\nreason = 'x'\nwithdraw_tests = ['0123abcd']",
     );
     assert_eq!(
-        bench.ok("release create").says("[aa] names no problem").says("0123abcd, which is none").stderr.lines().count(),
+        bench
+            .ok("release create")
+            .says("[aa] names no problem")
+            .says("0123abcd, which is none")
+            .stderr
+            .lines()
+            .count(),
         2
     );
 }

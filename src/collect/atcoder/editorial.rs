@@ -26,5 +26,9 @@ pub fn programs(page: &Html) -> Vec<(Language, String)> {
         Language::Cpp => code.contains("main"),
         Language::Python => regex!(r"input\(|stdin|open\(0\)").is_match(code),
     };
-    page.select(css!("pre")).map(raw_text).map(|code| (Language::of_source(&code), code)).filter(is_whole).collect()
+    page.select(css!("pre"))
+        .map(raw_text)
+        .map(|code| (Language::of_source(&code), code))
+        .filter(is_whole)
+        .collect()
 }

@@ -15,18 +15,27 @@ pub struct Archive {
 }
 
 pub fn archive(page: &Html) -> Result<Archive> {
-    ensure!(page.select(css!("table")).next().is_some(), "the page has no table of contests");
+    ensure!(
+        page.select(css!("table")).next().is_some(),
+        "the page has no table of contests"
+    );
     let mut contests = Vec::new();
     for row in page.select(css!("table tbody tr")) {
         let link = row.select(css!("a[href]")).find_map(|link| {
             let found = regex!(r"/contests/([A-Za-z0-9_-]+)/?$").captures(link.attr("href")?)?;
             Some((found[1].to_owned(), line_text(link)))
         });
-        let (id, name) = link.with_context(|| format!("the row {:?} has no link to a contest", line_text(row)))?;
+        let (id, name) =
+            link.with_context(|| format!("the row {:?} has no link to a contest", line_text(row)))?;
         // A browser rewrites the shown time in its own zone and wording. The link beside it keeps Japan time.
-        let shown = row.select(css!("time")).next().map(line_text).unwrap_or_default();
-        let linked =
-            regex!(r"iso=([0-9]{8}T[0-9]{4})").captures(&row.html()).map(|found| format!("{}+0900", &found[1]));
+        let shown = row
+            .select(css!("time"))
+            .next()
+            .map(line_text)
+            .unwrap_or_default();
+        let linked = regex!(r"iso=([0-9]{8}T[0-9]{4})")
+            .captures(&row.html())
+            .map(|found| format!("{}+0900", &found[1]));
         let start = DateTime::parse_from_str(&shown, "%Y-%m-%d %H:%M:%S%z")
             .or_else(|_| DateTime::parse_from_str(&linked.unwrap_or_default(), "%Y%m%dT%H%M%z"))
             .with_context(|| format!("cannot read the start of {id}, {shown:?}"))?
@@ -34,29 +43,55 @@ pub fn archive(page: &Html) -> Result<Archive> {
         let minutes = row.select(css!("td")).find_map(|cell| {
             let text = line_text(cell);
             let (hours, minutes) = text.split_once(':')?;
-            Some(i64::from(hours.parse::<u16>().ok()?) * 60 + i64::from(minutes.parse::<u8>().ok()?))
+            Some(
+                i64::from(hours.parse::<u16>().ok()?) * 60 + i64::from(minutes.parse::<u8>().ok()?),
+            )
         });
         // The archive holds only finished contests, so a length that cannot be read does no harm.
         let end = start.checked_add_signed(Duration::minutes(minutes.unwrap_or(0)));
-        contests.push(Contest { id, name, start, end });
+        contests.push(Contest {
+            id,
+            name,
+            start,
+            end,
+        });
     }
-    let last_page = page.select(css!(".pagination a")).filter_map(|link| line_text(link).parse().ok()).max();
-    Ok(Archive { contests, last_page: last_page.unwrap_or(1) })
+    let last_page = page
+        .select(css!(".pagination a"))
+        .filter_map(|link| line_text(link).parse().ok())
+        .max();
+    Ok(Archive {
+        contests,
+        last_page: last_page.unwrap_or(1),
+    })
 }
 
 /// Every page inside a contest gives its times in a script.
 pub fn contest(body: &str, id: &str) -> Option<Contest> {
     let time = |name: &str| {
-        let mut variables = regex!(r#"var (startTime|endTime) = moment\(\s*["']([^"']+)"#).captures_iter(body);
-        Some(DateTime::parse_from_rfc3339(&variables.find(|found| &found[1] == name)?[2]).ok()?.to_utc())
+        let mut variables =
+            regex!(r#"var (startTime|endTime) = moment\(\s*["']([^"']+)"#).captures_iter(body);
+        Some(
+            DateTime::parse_from_rfc3339(&variables.find(|found| &found[1] == name)?[2])
+                .ok()?
+                .to_utc(),
+        )
     };
-    Some(Contest { id: id.to_owned(), name: id.to_owned(), start: time("startTime")?, end: time("endTime") })
+    Some(Contest {
+        id: id.to_owned(),
+        name: id.to_owned(),
+        start: time("startTime")?,
+        end: time("endTime"),
+    })
 }
 
 pub fn tasks(page: &Html, contest: &str) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     // A list of submissions links to tasks too, but not from a row's first link.
-    for link in page.select(css!("table tbody tr")).filter_map(|row| row.select(css!("a[href]")).next()) {
+    for link in page
+        .select(css!("table tbody tr"))
+        .filter_map(|row| row.select(css!("a[href]")).next())
+    {
         if let Some((_, Some(id))) = link.attr("href").and_then(path_parts)
             && !line_text(link).contains(" - ")
         {
@@ -69,7 +104,9 @@ pub fn tasks(page: &Html, contest: &str) -> Result<Vec<Entry>> {
 
 pub fn entry(contest: &str, id: &str, label: &str) -> Entry {
     // A task's id starts with that of the contest that it was written for, with `_` for `-`.
-    let own = id.rsplit_once('_').map(|(start, _)| start.replace('_', "-"));
+    let own = id
+        .rsplit_once('_')
+        .map(|(start, _)| start.replace('_', "-"));
     Entry {
         contest: contest.to_owned(),
         problem: id.to_owned(),
@@ -82,11 +119,17 @@ pub fn entry(contest: &str, id: &str, label: &str) -> Entry {
 
 /// The contest, and the task if any, that a page says it is about. Failing that, those in `url`.
 pub fn address(page: &Html, url: &str) -> Option<(String, Option<String>)> {
-    let stated = page.select(css!("meta[property='og:url']")).next().and_then(|meta| meta.attr("content"));
+    let stated = page
+        .select(css!("meta[property='og:url']"))
+        .next()
+        .and_then(|meta| meta.attr("content"));
     stated.and_then(path_parts).or_else(|| path_parts(url))
 }
 
 fn path_parts(url: &str) -> Option<(String, Option<String>)> {
     let found = regex!(r"/contests/([A-Za-z0-9_-]+)(?:/tasks/([A-Za-z0-9_-]+))?").captures(url)?;
-    Some((found[1].to_owned(), found.get(2).map(|task| task.as_str().to_owned())))
+    Some((
+        found[1].to_owned(),
+        found.get(2).map(|task| task.as_str().to_owned()),
+    ))
 }

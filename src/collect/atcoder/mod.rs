@@ -18,7 +18,8 @@ pub struct Atcoder;
 
 impl Site for Atcoder {
     fn could_own(&self, contest: &str) -> bool {
-        regex!(r"^[A-Za-z0-9_-]*[A-Za-z][A-Za-z0-9_-]*$").is_match(contest) && !contest.contains("weekly-contest")
+        regex!(r"^[A-Za-z0-9_-]*[A-Za-z][A-Za-z0-9_-]*$").is_match(contest)
+            && !contest.contains("weekly-contest")
     }
 
     fn list(&self, client: &mut Client, since: Option<NaiveDate>) -> Result<Facts> {
@@ -28,8 +29,15 @@ impl Site for Atcoder {
         for number in 1.. {
             let request = Request::get(format!("/contests/archive?lang=en&page={number}"));
             let archive = client.read(&request, |body| listing::archive(&html::parse(body)?))?;
-            anyhow::ensure!(number > 1 || !archive.contests.is_empty(), "{} lists no contests", client.url(&request));
-            let reaches_back = archive.contests.last().is_none_or(|oldest| oldest.start.date_naive() < since);
+            anyhow::ensure!(
+                number > 1 || !archive.contests.is_empty(),
+                "{} lists no contests",
+                client.url(&request)
+            );
+            let reaches_back = archive
+                .contests
+                .last()
+                .is_none_or(|oldest| oldest.start.date_naive() < since);
             facts.contests.extend(archive.contests);
             if reaches_back || number >= archive.last_page {
                 break;
@@ -39,10 +47,17 @@ impl Site for Atcoder {
     }
 
     fn contest(&self, client: &mut Client, id: &str) -> Result<Facts> {
-        client.read(&Request::get(format!("/contests/{id}/tasks?lang=en")), |body| {
-            let entries = listing::tasks(&html::parse(body)?, id)?;
-            Ok(Facts { contests: listing::contest(body, id).into_iter().collect(), entries, pages: Vec::new() })
-        })
+        client.read(
+            &Request::get(format!("/contests/{id}/tasks?lang=en")),
+            |body| {
+                let entries = listing::tasks(&html::parse(body)?, id)?;
+                Ok(Facts {
+                    contests: listing::contest(body, id).into_iter().collect(),
+                    entries,
+                    pages: Vec::new(),
+                })
+            },
+        )
     }
 
     fn request(&self, entry: &Entry) -> Request {
@@ -52,15 +67,26 @@ impl Site for Atcoder {
     fn split(&self, body: &str) -> Vec<String> {
         let holders = |page: scraper::Html| -> Vec<String> {
             let statements = page.select(css!("#task-statement"));
-            statements.filter_map(|statement| Some(scraper::ElementRef::wrap(statement.parent()?)?.html())).collect()
+            statements
+                .filter_map(|statement| {
+                    Some(scraper::ElementRef::wrap(statement.parent()?)?.html())
+                })
+                .collect()
         };
-        html::parse(body).map(holders).ok().filter(|parts| parts.len() > 1).unwrap_or_else(|| vec![body.to_owned()])
+        html::parse(body)
+            .map(holders)
+            .ok()
+            .filter(|parts| parts.len() > 1)
+            .unwrap_or_else(|| vec![body.to_owned()])
     }
 
     fn parse(&self, body: &str, id: Option<&str>) -> Result<Content> {
         let page = html::parse(body)?;
         if let (Some(id), Some((_, Some(shown)))) = (id, listing::address(&page, "")) {
-            anyhow::ensure!(shown.eq_ignore_ascii_case(id), "it is the page of {shown}, not of {id}");
+            anyhow::ensure!(
+                shown.eq_ignore_ascii_case(id),
+                "it is the page of {shown}, not of {id}"
+            );
         }
         task::parse(&page)
     }
@@ -69,9 +95,9 @@ impl Site for Atcoder {
         let index = Request::get(format!("{}/editorial?lang=en", entry.path));
         let mut extras = Extras::default();
         for path in client.read(&index, |body| Ok(editorial::articles(&html::parse(body)?)))? {
-            for (language, code) in
-                client.read(&Request::get(&path), |body| Ok(editorial::programs(&html::parse(body)?)))?
-            {
+            for (language, code) in client.read(&Request::get(&path), |body| {
+                Ok(editorial::programs(&html::parse(body)?))
+            })? {
                 extras.publish(language, &code, "editorial", Platform::Atcoder, &path);
             }
         }
@@ -87,16 +113,33 @@ impl Site for Atcoder {
         let address = listing::address(&page, document.url);
         let mut facts = Facts::default();
         if statements > 0 {
-            anyhow::ensure!(statements == 1, "a print page does not give its tasks' ids: save each task's own page");
-            let (contest, id) =
-                address.clone().and_then(|(c, id)| Some((c, id?))).context("the page does not say which task it is")?;
-            facts.entries.push(listing::entry(&contest, &id, &task::heading(&page).unwrap_or_default().0));
-            facts.pages.push(Page { id, url: document.url.to_owned(), body: document.body.to_owned() });
+            anyhow::ensure!(
+                statements == 1,
+                "a print page does not give its tasks' ids: save each task's own page"
+            );
+            let (contest, id) = address
+                .clone()
+                .and_then(|(c, id)| Some((c, id?)))
+                .context("the page does not say which task it is")?;
+            facts.entries.push(listing::entry(
+                &contest,
+                &id,
+                &task::heading(&page).unwrap_or_default().0,
+            ));
+            facts.pages.push(Page {
+                id,
+                url: document.url.to_owned(),
+                body: document.body.to_owned(),
+            });
         }
         match address {
-            Some((contest, _)) if contest == "archive" => facts.contests = listing::archive(&page)?.contests,
+            Some((contest, _)) if contest == "archive" => {
+                facts.contests = listing::archive(&page)?.contests
+            }
             Some((contest, _)) => {
-                facts.contests.extend(listing::contest(document.body, &contest));
+                facts
+                    .contests
+                    .extend(listing::contest(document.body, &contest));
                 if statements == 0 {
                     facts.entries = listing::tasks(&page, &contest).unwrap_or_default();
                 }

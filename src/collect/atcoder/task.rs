@@ -9,18 +9,38 @@ use crate::statement::html::{css, is_hidden, line_text, own_text, sample_text};
 use crate::statement::{Markup, read_prose};
 use crate::util::regex;
 
-const MARKUP: Markup = Markup { base: Platform::Atcoder.site(), tex_delimiter: None };
+const MARKUP: Markup = Markup {
+    base: Platform::Atcoder.site(),
+    tex_delimiter: None,
+};
 
 pub fn parse(page: &Html) -> Result<Content> {
     let whole = page.select(css!("#task-statement")).next();
-    let language = |selector| page.select(selector).find(|part: &ElementRef| part.text().any(|t| !t.trim().is_empty()));
-    let Some(body) = language(css!("span.lang-en")).or_else(|| language(css!("span.lang-ja"))).or(whole) else {
-        let alert = page.select(css!(".alert-danger")).next().map(|alert| format!(" (it says: {})", own_text(alert)));
-        bail!("the page has no task statement{}", alert.unwrap_or_default());
+    let language = |selector| {
+        page.select(selector)
+            .find(|part: &ElementRef| part.text().any(|t| !t.trim().is_empty()))
+    };
+    let Some(body) = language(css!("span.lang-en"))
+        .or_else(|| language(css!("span.lang-ja")))
+        .or(whole)
+    else {
+        let alert = page
+            .select(css!(".alert-danger"))
+            .next()
+            .map(|alert| format!(" (it says: {})", own_text(alert)));
+        bail!(
+            "the page has no task statement{}",
+            alert.unwrap_or_default()
+        );
     };
 
-    let mut content = Content { statement: MARKUP.markdown(body), ..Content::default() };
-    let score = regex!(r"^\**(?i:(?:max )?score|配点)\s*[:：]\s*\$?([0-9][0-9,]*)\$?\s*(?i:points?|pts|点)?\**");
+    let mut content = Content {
+        statement: MARKUP.markdown(body),
+        ..Content::default()
+    };
+    let score = regex!(
+        r"^\**(?i:(?:max )?score|配点)\s*[:：]\s*\$?([0-9][0-9,]*)\$?\s*(?i:points?|pts|点)?\**"
+    );
     if let Some(found) = score.captures(&content.statement) {
         content.rating = found[1].replace(',', "").parse().ok().map(Rating::Number);
         content.statement = content.statement[found[0].len()..].trim_start().to_owned();
@@ -28,8 +48,13 @@ pub fn parse(page: &Html) -> Result<Content> {
     ensure!(!content.statement.is_empty(), "the task statement is empty");
     if let Some(whole) = whole {
         content.title = heading(page).context("the page has no task title")?.1;
-        let before = whole.prev_siblings().filter_map(ElementRef::wrap).map(line_text);
-        let found = before.filter_map(|line| Some((limits::time_ms(&line)?, limits::memory_mb(&line)?))).next();
+        let before = whole
+            .prev_siblings()
+            .filter_map(ElementRef::wrap)
+            .map(line_text);
+        let found = before
+            .filter_map(|line| Some((limits::time_ms(&line)?, limits::memory_mb(&line)?)))
+            .next();
         (content.time_limit_ms, content.memory_limit_mb) =
             Some(found.context("the page has no time and memory limit")?).unzip();
     }
@@ -39,7 +64,10 @@ pub fn parse(page: &Html) -> Result<Content> {
     read_prose(&mut content);
     if !content.flags.contains(&Flag::Interactive) && !content.flags.contains(&Flag::OutputOnly) {
         let no_english = content.flags.contains(&Flag::NoEnglish);
-        ensure!(!samples?.is_empty() || no_english, "found no samples, though the task is not interactive");
+        ensure!(
+            !samples?.is_empty() || no_english,
+            "found no samples, though the task is not interactive"
+        );
     }
     Ok(content)
 }
@@ -59,24 +87,42 @@ fn samples(body: ElementRef) -> Result<Vec<Case>> {
           \s* \#? \s* \d* \s* [:：]? \s* (?:copy)? $"
     );
     let (mut examples, mut input, mut awaited) = (Vec::new(), None, None::<(bool, String)>);
-    for element in body.descendent_elements().filter(|element| !is_hidden(*element)) {
+    for element in body
+        .descendent_elements()
+        .filter(|element| !is_hidden(*element))
+    {
         let name = element.value().name();
         if name == "pre" {
             match (awaited.take(), input.take()) {
                 (Some((true, _)), None) => input = Some(sample_text(element)),
-                (Some((false, _)), Some(input)) => examples.push(Case { input, output: sample_text(element) }),
+                (Some((false, _)), Some(input)) => examples.push(Case {
+                    input,
+                    output: sample_text(element),
+                }),
                 (Some((_, title)), _) => bail!("the samples do not pair up at {title:?}"),
                 (None, held) => input = held,
             }
         } else if matches!(name, "h2" | "h3" | "h4" | "p") {
             let title = line_text(element);
-            let Some(found) = heading.captures(&title) else { continue };
-            let side = found.iter().skip(1).flatten().next().map(|side| side.as_str().to_lowercase());
-            if let Some((_, earlier)) = awaited.replace((matches!(side.as_deref(), Some("in" | "入")), title)) {
+            let Some(found) = heading.captures(&title) else {
+                continue;
+            };
+            let side = found
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()
+                .map(|side| side.as_str().to_lowercase());
+            if let Some((_, earlier)) =
+                awaited.replace((matches!(side.as_deref(), Some("in" | "入")), title))
+            {
                 bail!("{earlier:?} has no text");
             }
         }
     }
-    ensure!(input.is_none() && awaited.is_none(), "the last sample has no output");
+    ensure!(
+        input.is_none() && awaited.is_none(),
+        "the last sample has no output"
+    );
     Ok(examples)
 }

@@ -46,18 +46,29 @@ struct SubmissionRow {
 }
 
 fn result<T: DeserializeOwned>(body: &str) -> Result<T> {
-    let envelope: Envelope<T> = serde_json::from_str(body).context("it is not the reply that the API documents")?;
-    envelope.result.with_context(|| format!("the API refused: {}", envelope.comment.unwrap_or_default()))
+    let envelope: Envelope<T> =
+        serde_json::from_str(body).context("it is not the reply that the API documents")?;
+    envelope
+        .result
+        .with_context(|| format!("the API refused: {}", envelope.comment.unwrap_or_default()))
 }
 
 pub fn contests(body: &str) -> Result<Vec<Contest>> {
     let contest = |row: ContestRow| {
         let start = i64::from(row.start_time_seconds?);
-        let end =
-            DateTime::from_timestamp(start + i64::from(row.duration_seconds), 0).filter(|_| row.phase == "FINISHED");
-        Some(Contest { id: row.id.to_string(), name: row.name, start: DateTime::from_timestamp(start, 0)?, end })
+        let end = DateTime::from_timestamp(start + i64::from(row.duration_seconds), 0)
+            .filter(|_| row.phase == "FINISHED");
+        Some(Contest {
+            id: row.id.to_string(),
+            name: row.name,
+            start: DateTime::from_timestamp(start, 0)?,
+            end,
+        })
     };
-    let contests: Vec<_> = result::<Vec<ContestRow>>(body)?.into_iter().filter_map(contest).collect();
+    let contests: Vec<_> = result::<Vec<ContestRow>>(body)?
+        .into_iter()
+        .filter_map(contest)
+        .collect();
     ensure!(!contests.is_empty(), "it lists no dated contest");
     Ok(contests)
 }
@@ -65,8 +76,9 @@ pub fn contests(body: &str) -> Result<Vec<Contest>> {
 pub fn entries(body: &str) -> Result<Vec<Entry>> {
     let rows = result::<Problemset>(body)?.problems.into_iter();
     let usable = rows.filter(|row| row.index.chars().all(|c| c.is_ascii_alphanumeric()));
-    let mut entries: Vec<_> =
-        usable.filter_map(|row| Some(entry(&row.contest_id?.to_string(), &row.index, row.rating))).collect();
+    let mut entries: Vec<_> = usable
+        .filter_map(|row| Some(entry(&row.contest_id?.to_string(), &row.index, row.rating)))
+        .collect();
     entries.sort_by(|a, b| a.problem.cmp(&b.problem));
     Ok(entries)
 }
@@ -75,11 +87,16 @@ pub fn entries(body: &str) -> Result<Vec<Entry>> {
 pub fn accepted(body: &str, index: &str) -> Result<Vec<(u64, Language)>> {
     let usable = |row: SubmissionRow| {
         let name = row.programming_language.to_lowercase();
-        let python = (name.contains("python 3") || name.contains("pypy 3")).then_some(Language::Python);
+        let python =
+            (name.contains("python 3") || name.contains("pypy 3")).then_some(Language::Python);
         let language = python.or(name.contains("++").then_some(Language::Cpp))?;
-        (row.verdict.as_deref() == Some("OK") && row.problem.index == index).then_some((row.id, language))
+        (row.verdict.as_deref() == Some("OK") && row.problem.index == index)
+            .then_some((row.id, language))
     };
-    let mut found: Vec<_> = result::<Vec<SubmissionRow>>(body)?.into_iter().filter_map(usable).collect();
+    let mut found: Vec<_> = result::<Vec<SubmissionRow>>(body)?
+        .into_iter()
+        .filter_map(usable)
+        .collect();
     found.sort_by_key(|(_, language)| *language != Language::Python);
     Ok(found)
 }

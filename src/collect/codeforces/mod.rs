@@ -27,8 +27,15 @@ impl Site for Codeforces {
 
     fn list(&self, client: &mut Client, _: Option<NaiveDate>) -> Result<Facts> {
         let contests = client.read(&Request::get("/api/contest.list?lang=en"), api::contests)?;
-        let entries = client.read(&Request::get("/api/problemset.problems?lang=en"), api::entries)?;
-        Ok(Facts { contests, entries, pages: Vec::new() })
+        let entries = client.read(
+            &Request::get("/api/problemset.problems?lang=en"),
+            api::entries,
+        )?;
+        Ok(Facts {
+            contests,
+            entries,
+            pages: Vec::new(),
+        })
     }
 
     /// The only other way to a contest's problems is its whole ranklist, or a page that robots.txt bars.
@@ -41,7 +48,11 @@ impl Site for Codeforces {
     }
 
     fn split(&self, body: &str) -> Vec<String> {
-        let parts = |page: scraper::Html| page.select(css!(".problem-statement")).map(|part| part.html()).collect();
+        let parts = |page: scraper::Html| {
+            page.select(css!(".problem-statement"))
+                .map(|part| part.html())
+                .collect()
+        };
         html::parse(body)
             .map(parts)
             .ok()
@@ -51,7 +62,9 @@ impl Site for Codeforces {
 
     fn parse(&self, body: &str, id: Option<&str>) -> Result<Content> {
         let page = html::parse(body)?;
-        if let (Some((_, index)), Some((shown, _))) = (id.and_then(|id| id.split_once('_')), page::heading(&page)) {
+        if let (Some((_, index)), Some((shown, _))) =
+            (id.and_then(|id| id.split_once('_')), page::heading(&page))
+        {
             anyhow::ensure!(
                 shown.is_empty() || shown.eq_ignore_ascii_case(index),
                 "it shows problem {shown}, not {index}"
@@ -65,8 +78,10 @@ impl Site for Codeforces {
     }
 
     fn extras(&self, client: &mut Client, entry: &Entry) -> Result<Extras> {
-        let listing =
-            Request::get(format!("/api/contest.status?contestId={}&from=1&count={SUBMISSIONS_LISTED}", entry.contest));
+        let listing = Request::get(format!(
+            "/api/contest.status?contestId={}&from=1&count={SUBMISSIONS_LISTED}",
+            entry.contest
+        ));
         let accepted = client.read(&listing, |body| api::accepted(body, &entry.label))?;
         let mut extras = Extras::default();
         if accepted.is_empty() {
@@ -86,7 +101,9 @@ impl Site for Codeforces {
                     .filter(|found| found.problem == entry.problem)
             };
             let found = client.read(&request, |body| {
-                read(body).context("the reply is not this problem's submission; the cookie may have expired")
+                read(body).context(
+                    "the reply is not this problem's submission; the cookie may have expired",
+                )
             })?;
             extras.publish(
                 language,
@@ -102,26 +119,49 @@ impl Site for Codeforces {
 
     fn read_saved(&self, document: &Document) -> Result<Option<Facts>> {
         let mut facts = Facts::default();
-        if !document.body.contains("problem-statement") || !document.body.trim_start().starts_with('<') {
+        if !document.body.contains("problem-statement")
+            || !document.body.trim_start().starts_with('<')
+        {
             // A browser wraps a JSON reply in a page when it saves one.
-            let wrapped = || html::parse(document.body).ok()?.select(css!("body > pre")).next().map(html::raw_text);
-            let json = if document.body.contains("<pre") { wrapped() } else { None };
+            let wrapped = || {
+                html::parse(document.body)
+                    .ok()?
+                    .select(css!("body > pre"))
+                    .next()
+                    .map(html::raw_text)
+            };
+            let json = if document.body.contains("<pre") {
+                wrapped()
+            } else {
+                None
+            };
             let json = json.as_deref().unwrap_or(document.body);
             facts.contests = api::contests(json).unwrap_or_default();
             facts.entries = api::entries(json).unwrap_or_default();
-            return Ok(Some(facts).filter(|facts| !facts.contests.is_empty() || !facts.entries.is_empty()));
+            return Ok(
+                Some(facts).filter(|facts| !facts.contests.is_empty() || !facts.entries.is_empty())
+            );
         }
         for body in self.split(document.body) {
             let page = html::parse(&body)?;
-            let Some((index, _)) = page::heading(&page) else { return Ok(None) };
-            let address = regex!(r"(?:contest|gym|problemset/problem)/([0-9]+)(?:/problem|/[A-Z0-9]+\b)");
-            let menu = regex!(r#"href="(?:https://[a-z0-9.]*codeforces\.com)?/(?:contest|gym)/([0-9]+)["/]"#);
+            let Some((index, _)) = page::heading(&page) else {
+                return Ok(None);
+            };
+            let address =
+                regex!(r"(?:contest|gym|problemset/problem)/([0-9]+)(?:/problem|/[A-Z0-9]+\b)");
+            let menu = regex!(
+                r#"href="(?:https://[a-z0-9.]*codeforces\.com)?/(?:contest|gym)/([0-9]+)["/]"#
+            );
             let contest = address.captures(document.url).or_else(|| menu.captures(document.body)).context(
                 "the page does not say which contest it is from: save it whole, or as contest/ID/problem/INDEX.html",
             )?;
             let rating = page::rating(&page);
             let entry = api::entry(&contest[1], &index, rating);
-            facts.pages.push(Page { id: entry.problem.clone(), url: document.url.to_owned(), body });
+            facts.pages.push(Page {
+                id: entry.problem.clone(),
+                url: document.url.to_owned(),
+                body,
+            });
             facts.entries.push(entry);
         }
         Ok(Some(facts))

@@ -17,12 +17,17 @@ pub struct Submission {
 
 /// A short grid may end in dots and be whole, so the length decides. A copy may have had its line ends changed.
 pub fn is_cut(text: &str) -> bool {
-    let Some(kept) = text.trim_end_matches(['\r', '\n']).strip_suffix("...").filter(|kept| kept.len() <= 4 * KEPT)
+    let Some(kept) = text
+        .trim_end_matches(['\r', '\n'])
+        .strip_suffix("...")
+        .filter(|kept| kept.len() <= 4 * KEPT)
     else {
         return false;
     };
     let as_crlf = kept.replace("\r\n", "\n").replace('\n', "\r\n");
-    [kept, &as_crlf].iter().any(|kept| kept.chars().count() == KEPT)
+    [kept, &as_crlf]
+        .iter()
+        .any(|kept| kept.chars().count() == KEPT)
 }
 
 impl Submission {
@@ -32,10 +37,18 @@ impl Submission {
         let contest = regex!(r"/(?:contest|gym)/([0-9]+)/").captures(field("href")?)?;
         let index = regex!(r"^\(([A-Za-z0-9]+)\)").captures(field("problemName")?)?;
         let test = |number: usize| {
-            let whole = |name| field(&format!("{name}#{number}")).filter(|text| !text.is_empty() && !is_cut(text));
-            Some(Case { input: whole("input")?.replace("\r\n", "\n"), output: whole("answer")?.replace("\r\n", "\n") })
+            let whole = |name| {
+                field(&format!("{name}#{number}")).filter(|text| !text.is_empty() && !is_cut(text))
+            };
+            Some(Case {
+                input: whole("input")?.replace("\r\n", "\n"),
+                output: whole("answer")?.replace("\r\n", "\n"),
+            })
         };
-        let count = field("testCount")?.parse::<usize>().ok()?.min(reply.as_object()?.len());
+        let count = field("testCount")?
+            .parse::<usize>()
+            .ok()?
+            .min(reply.as_object()?.len());
         Some(Self {
             problem: format!("{}_{}", &contest[1], &index[1]),
             source: field("source")?.to_owned(),

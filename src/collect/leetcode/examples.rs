@@ -12,7 +12,9 @@ use crate::util::{excerpt, regex};
 
 /// `listed` is `exampleTestcases`. With no `function`, each example's values are taken as they come.
 pub fn read(text: &str, function: Option<&Function>, listed: &str) -> Result<Vec<Case>> {
-    let text = regex!(r"(?m)^\s*Example\s*1\b").find(text).map_or(text, |first| &text[first.start()..]);
+    let text = regex!(r"(?m)^\s*Example\s*1\b")
+        .find(text)
+        .map_or(text, |first| &text[first.start()..]);
     // A label starts its line and may lack its colon, or stands inside a line with one.
     let labels = regex!(
         r"(?m)^[ \t]*(Input|Output|Explanation|Example|Constraints)(?:[ \t]*[0-9]*[ \t]*[:：]|\b)|\b(Input|Output|Explanation):"
@@ -21,16 +23,29 @@ pub fn read(text: &str, function: Option<&Function>, listed: &str) -> Result<Vec
     let (mut examples, mut input) = (Vec::new(), None);
     let mut in_explanation = false;
     for (at, label) in found.iter().enumerate() {
-        let end = found.get(at + 1).map_or(text.len(), |next| next.get_match().start());
+        let end = found
+            .get(at + 1)
+            .map_or(text.len(), |next| next.get_match().start());
         let body = text[label.get_match().end()..end].trim();
         match label.get(1).or(label.get(2)).map(|name| name.as_str()) {
             Some("Example") => {
-                ensure!(input.is_none(), "example {} has no output", examples.len() + 1);
+                ensure!(
+                    input.is_none(),
+                    "example {} has no output",
+                    examples.len() + 1
+                );
                 in_explanation = false;
             }
             // An explanation may use the word too. An input that follows one with no heading starts with a name.
-            Some("Input") if !body.is_empty() && (!in_explanation || label[0].ends_with(':') && body.contains('=')) => {
-                ensure!(input.replace(body).is_none(), "example {} has no output", examples.len() + 1);
+            Some("Input")
+                if !body.is_empty()
+                    && (!in_explanation || label[0].ends_with(':') && body.contains('=')) =>
+            {
+                ensure!(
+                    input.replace(body).is_none(),
+                    "example {} has no output",
+                    examples.len() + 1
+                );
             }
             // The label may be doubled (2711), or come again in the explanation (3590).
             Some("Output") if !body.is_empty() => {
@@ -44,7 +59,9 @@ pub fn read(text: &str, function: Option<&Function>, listed: &str) -> Result<Vec
         }
     }
     ensure!(input.is_none(), "the last example has no output");
-    let headings = regex!(r"(?m)^[ \t]*Example[ \t]*[0-9]+[ \t]*:").find_iter(text).count();
+    let headings = regex!(r"(?m)^[ \t]*Example[ \t]*[0-9]+[ \t]*:")
+        .find_iter(text)
+        .count();
     ensure!(
         examples.len() >= headings,
         "only {} of its {headings} examples have an input and an output",
@@ -54,41 +71,71 @@ pub fn read(text: &str, function: Option<&Function>, listed: &str) -> Result<Vec
 }
 
 fn case(input: &str, output: &str, function: Option<&Function>, listed: &str) -> Result<Case> {
-    let unreadable = |side: &str, text: &str| format!("cannot read the {side} {:?}", excerpt(text, 100));
+    let unreadable =
+        |side: &str, text: &str| format!("cannot read the {side} {:?}", excerpt(text, 100));
     let Some(function) = function else {
-        let values: Vec<_> = named_values(input).into_iter().map(|(_, value)| value).collect();
+        let values: Vec<_> = named_values(input)
+            .into_iter()
+            .map(|(_, value)| value)
+            .collect();
         ensure!(!values.is_empty(), unreadable("input", input));
         return Ok(Case {
             input: values.join("\n"),
-            output: value(output).with_context(|| unreadable("output", output))?.0,
+            output: value(output)
+                .with_context(|| unreadable("output", output))?
+                .0,
         });
     };
     let arguments = arguments(input, function).or_else(|| listed_twin(input, function, listed));
     let arguments = arguments.with_context(|| unreadable("input", input))?;
-    let Some(answer) = answer(output, function).filter(|answer| fits(function.answer_type(), answer)) else {
+    let Some(answer) =
+        answer(output, function).filter(|answer| fits(function.answer_type(), answer))
+    else {
         bail!(unreadable("output", output));
     };
-    Ok(Case { input: arguments.join("\n"), output: answer })
+    Ok(Case {
+        input: arguments.join("\n"),
+        output: answer,
+    })
 }
 
 /// One value for each parameter: by name where the names agree, else by position.
 fn arguments(text: &str, function: &Function) -> Option<Vec<String>> {
     let values = named_values(text);
-    let by_name = function.params.iter().map(|param| values.iter().find(|(name, _)| *name == param.name));
-    let ordered = by_name.collect::<Option<Vec<_>>>().unwrap_or_else(|| values.iter().collect());
+    let by_name = function
+        .params
+        .iter()
+        .map(|param| values.iter().find(|(name, _)| *name == param.name));
+    let ordered = by_name
+        .collect::<Option<Vec<_>>>()
+        .unwrap_or_else(|| values.iter().collect());
     let usable = values.len() == function.params.len()
-        && ordered.iter().zip(&function.params).all(|((_, value), param)| fits(&param.kind, value));
-    usable.then(|| ordered.into_iter().map(|(_, value)| value.clone()).collect())
+        && ordered
+            .iter()
+            .zip(&function.params)
+            .all(|((_, value), param)| fits(&param.kind, value));
+    usable.then(|| {
+        ordered
+            .into_iter()
+            .map(|(_, value)| value.clone())
+            .collect()
+    })
 }
 
 /// For an input with a slip of punctuation: the listed case with the same words and numbers.
 fn listed_twin(text: &str, function: &Function, listed: &str) -> Option<Vec<String>> {
-    let words =
-        |text: &str| regex!(r"-?[A-Za-z0-9]+").find_iter(text).map(|word| word.as_str().to_owned()).collect::<Vec<_>>();
+    let words = |text: &str| {
+        regex!(r"-?[A-Za-z0-9]+")
+            .find_iter(text)
+            .map(|word| word.as_str().to_owned())
+            .collect::<Vec<_>>()
+    };
     let shown = words(&regex!(r"[A-Za-z_][A-Za-z0-9_]*\s*=").replace_all(text, " "));
     let lines: Vec<_> = listed.lines().collect();
-    let twin =
-        lines.chunks(function.params.len().max(1)).map(|case| case.join("\n")).find(|case| words(case) == shown)?;
+    let twin = lines
+        .chunks(function.params.len().max(1))
+        .map(|case| case.join("\n"))
+        .find(|case| words(case) == shown)?;
     arguments(&twin, function)
 }
 
@@ -133,7 +180,9 @@ fn value(text: &str) -> Option<(String, &str)> {
 fn fits(kind: &str, text: &str) -> bool {
     fn check(kind: &str, value: &Value) -> bool {
         match (kind.strip_suffix("[]"), kind) {
-            (Some(item), _) => value.as_array().is_some_and(|items| items.iter().all(|value| check(item, value))),
+            (Some(item), _) => value
+                .as_array()
+                .is_some_and(|items| items.iter().all(|value| check(item, value))),
             (_, "integer" | "long" | "double") => value.is_number(),
             (_, "string" | "character") => value.is_string(),
             (_, "boolean") => value.is_boolean(),
@@ -150,7 +199,10 @@ mod tests {
 
     fn read_with(starter: &str, text: &str, listed: &str) -> Result<Vec<(String, String)>> {
         let function = Function::from_starter("f", starter).unwrap();
-        Ok(read(text, Some(&function), listed)?.into_iter().map(|case| (case.input, case.output)).collect())
+        Ok(read(text, Some(&function), listed)?
+            .into_iter()
+            .map(|case| (case.input, case.output))
+            .collect())
     }
 
     const STARTER: &str = "def f(self, s: str, a: List[int]) -> int:";
@@ -162,14 +214,21 @@ mod tests {
             "Example 1:\nInput\n a = [1,\n -2], s = \"x, a = y\"\nOutput:\nOutput: 3 \n\nIt follows.\nInput is sorted.",
             "Input: text = \"x, a = y\" list = [1,-2] Output: 3",
         ] {
-            assert_eq!(read_with(STARTER, text, "").unwrap(), [("\"x, a = y\"\n[1,-2]".into(), "3".into())], "{text}");
+            assert_eq!(
+                read_with(STARTER, text, "").unwrap(),
+                [("\"x, a = y\"\n[1,-2]".into(), "3".into())],
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn the_listed_cases_mend_punctuation_but_never_values() {
         let text = "Example 1:\nInput: s = 'x', a = [1,2]]\nOutput: 3";
-        assert_eq!(read_with(STARTER, text, "\"q\"\n[9]\n\"x\"\n[1,2]").unwrap()[0].0, "\"x\"\n[1,2]");
+        assert_eq!(
+            read_with(STARTER, text, "\"q\"\n[9]\n\"x\"\n[1,2]").unwrap()[0].0,
+            "\"x\"\n[1,2]"
+        );
         assert!(read_with(STARTER, text, "\"x\"\n[1,3]").is_err());
     }
 
@@ -182,7 +241,10 @@ mod tests {
             "Input: s = 1, a = []\nOutput: 3",
             "A picture.",
         ] {
-            assert!(read_with(STARTER, &format!("{good}{rest}"), "").is_err(), "{rest}");
+            assert!(
+                read_with(STARTER, &format!("{good}{rest}"), "").is_err(),
+                "{rest}"
+            );
         }
     }
 }

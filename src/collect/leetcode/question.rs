@@ -8,16 +8,25 @@ use crate::problem::{Checker, Content, Flag, Function, InPlace, Param, Platform,
 use crate::statement::{Markup, html, read_prose};
 use crate::util::regex;
 
-const MARKUP: Markup = Markup { base: Platform::Leetcode.site(), tex_delimiter: None };
+const MARKUP: Markup = Markup {
+    base: Platform::Leetcode.site(),
+    tex_delimiter: None,
+};
 
 /// The question whose statement a reply holds. A page spreads its fields over several objects, which are joined.
 pub fn find(reply: &Value) -> Option<Value> {
     let objects = super::objects(reply);
-    let parts: Vec<_> = objects.iter().filter_map(|object| object["question"].as_object()).collect();
+    let parts: Vec<_> = objects
+        .iter()
+        .filter_map(|object| object["question"].as_object())
+        .collect();
     let mut whole = (*parts.iter().find(|part| part.contains_key("content"))?).clone();
     for part in parts {
-        if ["titleSlug", "questionId"].iter().all(|key| part.get(*key).zip(whole.get(*key)).is_none_or(|(a, b)| a == b))
-        {
+        if ["titleSlug", "questionId"].iter().all(|key| {
+            part.get(*key)
+                .zip(whole.get(*key))
+                .is_none_or(|(a, b)| a == b)
+        }) {
             for (key, value) in part {
                 whole.entry(key).or_insert_with(|| value.clone());
             }
@@ -27,7 +36,11 @@ pub fn find(reply: &Value) -> Option<Value> {
 }
 
 pub fn parse(question: &Value) -> Result<Content> {
-    let text = |field: &str| question[field].as_str().with_context(|| format!("the question has no {field}"));
+    let text = |field: &str| {
+        question[field]
+            .as_str()
+            .with_context(|| format!("the question has no {field}"))
+    };
     let mut content = Content {
         title: html::squeeze(text("title")?),
         rating: Some(Rating::Label(text("difficulty")?.to_owned())),
@@ -40,14 +53,21 @@ pub fn parse(question: &Value) -> Result<Content> {
     let page = html::parse(text("content")?)?;
     content.statement = MARKUP.markdown(page.root_element());
     ensure!(!content.statement.is_empty(), "the statement is empty");
-    let mut snippets = question["codeSnippets"].as_array().context("the question has no codeSnippets")?.iter();
-    let starter =
-        snippets.find(|snippet| snippet["langSlug"] == "python3").and_then(|snippet| snippet["code"].as_str());
+    let mut snippets = question["codeSnippets"]
+        .as_array()
+        .context("the question has no codeSnippets")?
+        .iter();
+    let starter = snippets
+        .find(|snippet| snippet["langSlug"] == "python3")
+        .and_then(|snippet| snippet["code"].as_str());
     content.starter_code = starter.unwrap_or_default().replace("\r\n", "\n");
-    let meta: Value = serde_json::from_str(text("metaData")?).context("its metaData is not JSON")?;
+    let meta: Value =
+        serde_json::from_str(text("metaData")?).context("its metaData is not JSON")?;
 
-    let other_kind =
-        matches!(text("categoryTitle"), Ok("Database" | "Shell" | "Concurrency" | "JavaScript" | "pandas"));
+    let other_kind = matches!(
+        text("categoryTitle"),
+        Ok("Database" | "Shell" | "Concurrency" | "JavaScript" | "pandas")
+    );
     if other_kind || starter.is_none() {
         content.flags.insert(Flag::NotAlgorithmic);
     } else if meta["systemdesign"] == true
@@ -67,7 +87,11 @@ pub fn parse(question: &Value) -> Result<Content> {
     }
 
     let shown = html::raw_text(page.root_element());
-    let found = examples::read(&shown, content.function.as_ref(), text("exampleTestcases").unwrap_or_default());
+    let found = examples::read(
+        &shown,
+        content.function.as_ref(),
+        text("exampleTestcases").unwrap_or_default(),
+    );
     let gradable = content.flags.is_empty();
     content.examples = found.as_ref().cloned().unwrap_or_default();
     read_prose(&mut content);
@@ -82,15 +106,25 @@ pub fn parse(question: &Value) -> Result<Content> {
 }
 
 fn signature(meta: &Value) -> Result<Function> {
-    let param = |param: &Value| Some(Param { name: param["name"].as_str()?.trim().to_owned(), kind: kind(param)? });
+    let param = |param: &Value| {
+        Some(Param {
+            name: param["name"].as_str()?.trim().to_owned(),
+            kind: kind(param)?,
+        })
+    };
     let read = || {
         let output = &meta["output"];
-        let in_place = output["paramindex"]
-            .as_u64()
-            .map(|param| InPlace { param: param as usize, returns_length: output["size"] == "ret" });
+        let in_place = output["paramindex"].as_u64().map(|param| InPlace {
+            param: param as usize,
+            returns_length: output["size"] == "ret",
+        });
         Some(Function {
             name: meta["name"].as_str()?.trim().to_owned(),
-            params: meta["params"].as_array()?.iter().map(param).collect::<Option<_>>()?,
+            params: meta["params"]
+                .as_array()?
+                .iter()
+                .map(param)
+                .collect::<Option<_>>()?,
             returns: kind(&meta["return"])?,
             in_place,
         })
@@ -101,17 +135,34 @@ fn signature(meta: &Value) -> Result<Function> {
 /// A type in our one spelling: `list<list<Integer>>` is `integer[][]`.
 fn kind(described: &Value) -> Option<String> {
     let written = described["type"].as_str()?.replace(' ', "");
-    let base = written.replace("list<", "").replace("List<", "").replace(['>', '[', ']'], "");
-    let base = if base.ends_with("Node") { base } else { base.to_lowercase() };
+    let base = written
+        .replace("list<", "")
+        .replace("List<", "")
+        .replace(['>', '[', ']'], "");
+    let base = if base.ends_with("Node") {
+        base
+    } else {
+        base.to_lowercase()
+    };
     Some(base + &"[]".repeat(written.matches(['<', '[']).count()))
 }
 
 /// Whether passing the example's values to the starter code's method is what the site does.
 fn is_called_plainly(function: &Function, meta: &Value, starter: &str) -> bool {
-    let Some(written) = Function::from_starter(&function.name, starter) else { return false };
+    let Some(written) = Function::from_starter(&function.name, starter) else {
+        return false;
+    };
     let kinds = |function: &Function| -> Vec<String> {
-        let all = function.params.iter().map(|param| &param.kind).chain([&function.returns]);
-        all.map(|kind| kind.replace("long", "integer").replace("character", "string")).collect()
+        let all = function
+            .params
+            .iter()
+            .map(|param| &param.kind)
+            .chain([&function.returns]);
+        all.map(|kind| {
+            kind.replace("long", "integer")
+                .replace("character", "string")
+        })
+        .collect()
     };
     let known = regex!(r"^(integer|double|boolean|string|void|TreeNode|ListNode)(\[\])*$");
     written.params.len() == function.params.len()

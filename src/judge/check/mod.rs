@@ -6,12 +6,20 @@ mod value;
 use crate::problem::Checker;
 
 /// Part of the cache's key, so that a change of rule forgets the verdicts that the old one gave.
-pub const SOURCE: [&str; 3] = [include_str!("mod.rs"), include_str!("text.rs"), include_str!("value.rs")];
+pub const SOURCE: [&str; 3] = [
+    include_str!("mod.rs"),
+    include_str!("text.rs"),
+    include_str!("value.rs"),
+];
 
 /// Whether the answer passes. A checker program counts as exact here; the worker runs it when that fails.
 pub fn passes(checker: &Checker, is_function: bool, expected: &[u8], answer: &[u8]) -> bool {
     expected == answer
-        || if is_function { value::passes(checker, expected, answer) } else { text::passes(checker, expected, answer) }
+        || if is_function {
+            value::passes(checker, expected, answer)
+        } else {
+            text::passes(checker, expected, answer)
+        }
 }
 
 fn is_integer(number: &str) -> bool {
@@ -21,7 +29,9 @@ fn is_integer(number: &str) -> bool {
 
 /// Whether two numbers agree within a bound. NaN and infinity never do, and two integers must be the same one.
 fn are_close(expected: &str, answer: &str, absolute: f64, relative: f64) -> bool {
-    let (Ok(wanted), Ok(given)) = (expected.parse::<f64>(), answer.parse::<f64>()) else { return false };
+    let (Ok(wanted), Ok(given)) = (expected.parse::<f64>(), answer.parse::<f64>()) else {
+        return false;
+    };
     if is_integer(expected) && is_integer(answer) {
         return expected == answer || wanted == 0.0 && given == 0.0;
     }

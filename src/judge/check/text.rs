@@ -3,11 +3,13 @@
 use crate::problem::{Checker, Unit};
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty())
+    text.split(|byte| *byte == b'\n')
+        .filter(|line| !line.trim_ascii().is_empty())
 }
 
 fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+    line.split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty())
 }
 
 /// Whether both have the same length, and each pair agrees.
@@ -21,7 +23,9 @@ fn pairwise<T>(
 
 pub fn passes(checker: &Checker, expected: &[u8], answer: &[u8]) -> bool {
     let by_word = |agree: &dyn Fn(&[u8], &[u8]) -> bool| {
-        pairwise(lines(expected), lines(answer), |wanted, given| pairwise(words(wanted), words(given), agree))
+        pairwise(lines(expected), lines(answer), |wanted, given| {
+            pairwise(words(wanted), words(given), agree)
+        })
     };
     match checker {
         Checker::Exact | Checker::Program { .. } => by_word(&|wanted, given| wanted == given),
@@ -29,11 +33,14 @@ pub fn passes(checker: &Checker, expected: &[u8], answer: &[u8]) -> bool {
         Checker::Float { absolute, relative } => by_word(&|wanted, given| {
             let numbers = str::from_utf8(wanted).ok().zip(str::from_utf8(given).ok());
             wanted == given
-                || numbers.is_some_and(|(wanted, given)| super::are_close(wanted, given, *absolute, *relative))
+                || numbers.is_some_and(|(wanted, given)| {
+                    super::are_close(wanted, given, *absolute, *relative)
+                })
         }),
         // Counting first keeps a flood of output from being sorted.
         Checker::Unordered { unit } => {
-            words(expected).count() == words(answer).count() && sorted(expected, *unit) == sorted(answer, *unit)
+            words(expected).count() == words(answer).count()
+                && sorted(expected, *unit) == sorted(answer, *unit)
         }
     }
 }

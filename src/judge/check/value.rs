@@ -25,7 +25,9 @@ pub fn passes(checker: &Checker, expected: &[u8], answer: &[u8]) -> bool {
         return false;
     }
     let parse = |text| read(serde_json::from_slice(text).ok()?, 0);
-    let (Some(mut wanted), Some(mut given)) = (parse(expected), parse(answer)) else { return false };
+    let (Some(mut wanted), Some(mut given)) = (parse(expected), parse(answer)) else {
+        return false;
+    };
     if let Checker::Unordered { unit } = checker {
         wanted.sort(*unit);
         given.sort(*unit);
@@ -34,15 +36,28 @@ pub fn passes(checker: &Checker, expected: &[u8], answer: &[u8]) -> bool {
 }
 
 fn read(raw: &RawValue, depth: usize) -> Option<Data> {
-    let (text, deeper) = (raw.get(), Some(depth + 1).filter(|depth| *depth <= DEPTH_LIMIT)?);
+    let (text, deeper) = (
+        raw.get(),
+        Some(depth + 1).filter(|depth| *depth <= DEPTH_LIMIT)?,
+    );
     Some(match text.as_bytes().first()? {
         b'[' => {
             let items: Vec<&RawValue> = serde_json::from_str(text).ok()?;
-            Data::List(items.into_iter().map(|item| read(item, deeper)).collect::<Option<_>>()?)
+            Data::List(
+                items
+                    .into_iter()
+                    .map(|item| read(item, deeper))
+                    .collect::<Option<_>>()?,
+            )
         }
         b'{' => {
             let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
-            Data::Map(fields.into_iter().map(|(key, item)| Some((key, read(item, deeper)?))).collect::<Option<_>>()?)
+            Data::Map(
+                fields
+                    .into_iter()
+                    .map(|(key, item)| Some((key, read(item, deeper)?)))
+                    .collect::<Option<_>>()?,
+            )
         }
         b'"' => Data::Text(serde_json::from_str(text).ok()?),
         b'n' | b't' | b'f' => Data::Word(text.to_owned()),
@@ -80,7 +95,12 @@ impl Data {
             Self::Number(number) => Self::Number(exact_value(number)),
             Self::Text(text) => Self::Text(text.clone()),
             Self::List(items) => Self::List(items.iter().map(Self::sort_key).collect()),
-            Self::Map(fields) => Self::Map(fields.iter().map(|(key, item)| (key.clone(), item.sort_key())).collect()),
+            Self::Map(fields) => Self::Map(
+                fields
+                    .iter()
+                    .map(|(key, item)| (key.clone(), item.sort_key()))
+                    .collect(),
+            ),
         }
     }
 }
@@ -98,17 +118,28 @@ fn exact_value(number: &str) -> String {
 fn agree(checker: &Checker, wanted: &Data, given: &Data) -> bool {
     match (wanted, given, checker) {
         (Data::List(wanted), Data::List(given), _) => {
-            wanted.len() == given.len() && wanted.iter().zip(given).all(|(wanted, given)| agree(checker, wanted, given))
+            wanted.len() == given.len()
+                && wanted
+                    .iter()
+                    .zip(given)
+                    .all(|(wanted, given)| agree(checker, wanted, given))
         }
         (Data::Map(wanted), Data::Map(given), _) => {
             wanted.keys().eq(given.keys())
-                && wanted.values().zip(given.values()).all(|(wanted, given)| agree(checker, wanted, given))
+                && wanted
+                    .values()
+                    .zip(given.values())
+                    .all(|(wanted, given)| agree(checker, wanted, given))
         }
         (Data::Number(wanted), Data::Number(given), Checker::Float { absolute, relative }) => {
             are_close(wanted, given, *absolute, *relative)
         }
-        (Data::Number(wanted), Data::Number(given), _) => wanted == given || exact_value(wanted) == exact_value(given),
-        (Data::Text(wanted), Data::Text(given), Checker::CaseInsensitive) => wanted.eq_ignore_ascii_case(given),
+        (Data::Number(wanted), Data::Number(given), _) => {
+            wanted == given || exact_value(wanted) == exact_value(given)
+        }
+        (Data::Text(wanted), Data::Text(given), Checker::CaseInsensitive) => {
+            wanted.eq_ignore_ascii_case(given)
+        }
         _ => wanted == given,
     }
 }

@@ -54,7 +54,10 @@ pub fn find(language: Language, settings: &Settings) -> Result<Box<dyn Runtime>>
 
 /// Runs the operator's own interpreter or compiler, outside any jail, to ask it about itself.
 fn ask(program: &Path, arguments: &[&str]) -> Result<String> {
-    let output = Command::new(program).args(arguments).stdin(Stdio::null()).output();
+    let output = Command::new(program)
+        .args(arguments)
+        .stdin(Stdio::null())
+        .output();
     let output = output.with_context(|| format!("cannot run {}", program.display()))?;
     ensure!(
         output.status.success(),
@@ -69,5 +72,7 @@ fn on_path(program: &Path) -> Option<PathBuf> {
     if program.components().count() > 1 {
         return std::path::absolute(program).ok();
     }
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join(program))
+        .find(|path| path.is_file())
 }

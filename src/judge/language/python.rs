@@ -38,12 +38,25 @@ impl Python {
     pub fn find(command: &Path) -> Result<Self> {
         let answer = ask(command, &["-E", "-c", include_str!("probe.py")])
             .context("no usable Python; name one with --python")?;
-        let all = |key: &'static str| answer.lines().filter_map(move |line| line.strip_prefix(key)?.strip_prefix(' '));
-        let one =
-            |key| all(key).next().map(str::to_owned).with_context(|| format!("{} is not Python", command.display()));
+        let all = |key: &'static str| {
+            answer
+                .lines()
+                .filter_map(move |line| line.strip_prefix(key)?.strip_prefix(' '))
+        };
+        let one = |key| {
+            all(key)
+                .next()
+                .map(str::to_owned)
+                .with_context(|| format!("{} is not Python", command.display()))
+        };
         let listing = |folder: &str| {
-            let mut names: Vec<_> =
-                Path::new(folder).read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
+            let mut names: Vec<_> = Path::new(folder)
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.file_name())
+                .collect();
             names.retain(|name| name != "__pycache__");
             names.sort();
             format!("{names:?}")
@@ -51,10 +64,18 @@ impl Python {
         Ok(Self {
             name: one("name")?,
             // A package's folder of metadata has its version in its name.
-            fingerprint: digest([one("build")?, SERVER.to_owned()].into_iter().chain(all("path").map(listing))),
+            fingerprint: digest(
+                [one("build")?, SERVER.to_owned()]
+                    .into_iter()
+                    .chain(all("path").map(listing)),
+            ),
             executable: one("executable")?,
             path: all("path").map(str::to_owned).collect(),
-            readable: all("executable").chain(all("readable")).chain(all("path")).map(PathBuf::from).collect(),
+            readable: all("executable")
+                .chain(all("readable"))
+                .chain(all("path"))
+                .map(PathBuf::from)
+                .collect(),
         })
     }
 }
@@ -74,11 +95,21 @@ impl Runtime for Python {
 
     fn runner(&self, limits: Limits, _: bool) -> Plan {
         // -S keeps the packages' start-up hooks out of the forked heap. -I would ignore the hash seed.
-        let command = [&self.executable, "-S", "-B", "-c", SERVER, &self.path.join("\n")];
+        let command = [
+            &self.executable,
+            "-S",
+            "-B",
+            "-c",
+            SERVER,
+            &self.path.join("\n"),
+        ];
         Plan {
             server: Server::Interpreter(command.map(str::to_owned).into()),
             readable: self.readable.clone(),
-            env: ENV.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect(),
+            env: ENV
+                .iter()
+                .map(|(name, value)| ((*name).to_owned(), (*value).to_owned()))
+                .collect(),
             limits,
         }
     }
@@ -87,13 +118,18 @@ impl Runtime for Python {
         let form = if compiled { "c" } else { "s" };
         match call {
             Call::Script { attached: false } => form.to_owned(),
-            Call::Script { attached: true } => format!("{form}{}", json!({ "argv": ATTACHED_FILES })),
+            Call::Script { attached: true } => {
+                format!("{form}{}", json!({ "argv": ATTACHED_FILES }))
+            }
             Call::Function(function) => format!("{form}{}", json!({ "function": function })),
         }
     }
 
     fn out_of_memory(&self, last_line: &str) -> bool {
-        last_line.split(':').next().is_some_and(|exception| exception.ends_with("MemoryError"))
+        last_line
+            .split(':')
+            .next()
+            .is_some_and(|exception| exception.ends_with("MemoryError"))
     }
 
     fn echo(&self) -> &'static str {

@@ -43,10 +43,18 @@ impl Style {
             Low(width) => Low(rng.i128(1..=3 * width)),
             _ => [Low(4), Any, Scaled, Edge][rng.usize(..4)],
         };
-        let (pattern, noise) = plan
-            .pattern
-            .map_or_else(|| (Pattern::pick(rng), [0.0, 0.1, 0.25][rng.usize(..3)]), |pattern| (pattern, 0.0));
-        Self { values, pattern, noise, before: [None; 2], cursor: usize::MAX, fixed: Vec::new() }
+        let (pattern, noise) = plan.pattern.map_or_else(
+            || (Pattern::pick(rng), [0.0, 0.1, 0.25][rng.usize(..3)]),
+            |pattern| (pattern, 0.0),
+        );
+        Self {
+            values,
+            pattern,
+            noise,
+            before: [None; 2],
+            cursor: usize::MAX,
+            fixed: Vec::new(),
+        }
     }
 
     pub fn record(&mut self, value: i128) {
@@ -69,15 +77,22 @@ impl Style {
         let wanted = match self.pattern {
             Pattern::Random => None,
             Pattern::Equal => last,
-            Pattern::Ascending => last.or(is_wide.then_some(spot.low)).map(|last| (last + step(rng)).min(spot.high)),
-            Pattern::Descending => last.or(is_wide.then_some(spot.high)).map(|last| (last - step(rng)).max(spot.low)),
+            Pattern::Ascending => last
+                .or(is_wide.then_some(spot.low))
+                .map(|last| (last + step(rng)).min(spot.high)),
+            Pattern::Descending => last
+                .or(is_wide.then_some(spot.high))
+                .map(|last| (last - step(rng)).max(spot.low)),
             Pattern::Alternating => second_last,
             Pattern::Runs => last.filter(|_| rng.u8(..10) < 7),
             Pattern::Mirror => spot.opposite,
             Pattern::Echo => {
                 if self.cursor >= spot.earlier.len() || rng.u8(..6) == 0 {
-                    self.cursor =
-                        if spot.position == 0 && rng.bool() { 0 } else { rng.usize(..spot.earlier.len().max(1)) };
+                    self.cursor = if spot.position == 0 && rng.bool() {
+                        0
+                    } else {
+                        rng.usize(..spot.earlier.len().max(1))
+                    };
                 }
                 self.cursor += 1;
                 spot.earlier.get(self.cursor - 1).copied()
@@ -95,10 +110,22 @@ impl Style {
         if let Values::Low(width) = self.values {
             reach = reach.min(width);
             // Small values lie around zero, wherever the bounds are.
-            let to_zero = if rising { -width * left / 4 - spot.low } else { spot.high - width * left };
-            start = if spot.position == 0 { to_zero.clamp(0, slack - reach) } else { 0 };
+            let to_zero = if rising {
+                -width * left / 4 - spot.low
+            } else {
+                spot.high - width * left
+            };
+            start = if spot.position == 0 {
+                to_zero.clamp(0, slack - reach)
+            } else {
+                0
+            };
         }
         let offset = start + rng.i128(0..=reach);
-        if rising { spot.low + offset } else { spot.high - offset }
+        if rising {
+            spot.low + offset
+        } else {
+            spot.high - offset
+        }
     }
 }

@@ -32,11 +32,21 @@ pub fn propose(
         Pattern::Runs => rng.usize(child.saturating_sub(3)..child),
         Pattern::Random | Pattern::Echo => rng.usize(..child),
     };
-    let mut edges: Vec<_> = (1..spanned).map(|child| [names[parent(child, rng)], names[child]]).collect();
-    let key = |[from, to]: [usize; 2]| if graph.directed { [from, to] } else { [from.min(to), from.max(to)] };
+    let mut edges: Vec<_> = (1..spanned)
+        .map(|child| [names[parent(child, rng)], names[child]])
+        .collect();
+    let key = |[from, to]: [usize; 2]| {
+        if graph.directed {
+            [from, to]
+        } else {
+            [from.min(to), from.max(to)]
+        }
+    };
     let mut taken: HashSet<_> = edges.iter().copied().map(key).collect();
     let possible = vertices * vertices.checked_sub(1)? / if graph.directed { 1 } else { 2 };
-    if edges.len() > count || edges.len() < count && (possible == 0 || graph.simple && count > possible) {
+    if edges.len() > count
+        || edges.len() < count && (possible == 0 || graph.simple && count > possible)
+    {
         return None;
     }
     while edges.len() < count {
@@ -47,7 +57,10 @@ pub fn propose(
     }
     if rng.bool() {
         rng.shuffle(&mut edges);
-        edges.iter_mut().filter(|_| !graph.directed && rng.bool()).for_each(|edge| edge.reverse());
+        edges
+            .iter_mut()
+            .filter(|_| !graph.directed && rng.bool())
+            .for_each(|edge| edge.reverse());
     }
     Some(edges)
 }

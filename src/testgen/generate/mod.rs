@@ -41,15 +41,24 @@ const MOST_EXHAUSTIVE: usize = 130;
 const MOST_BYTES: usize = 6 << 20;
 
 /// How many inputs of each small class are tried.
-const SMALL: [(Class, usize); 5] =
-    [(Class::Tiny, 100), (Class::Varied, 60), (Class::Small, 110), (Class::Boundary, 60), (Class::Medium, 24)];
+const SMALL: [(Class, usize); 5] = [
+    (Class::Tiny, 100),
+    (Class::Varied, 60),
+    (Class::Small, 110),
+    (Class::Boundary, 60),
+    (Class::Medium, 24),
+];
 
 /// Inputs below [`Class::Large`].
 pub fn small(spec: &Spec, seed: u64) -> Result<Vec<Input>> {
     let mut generator = Generator {
         spec,
         rng: Rng::with_seed(seed),
-        seen: spec.examples.iter().map(|cases| spec.encode(cases)).collect(),
+        seen: spec
+            .examples
+            .iter()
+            .map(|cases| spec.encode(cases))
+            .collect(),
         inputs: Vec::new(),
         unbounded: None,
     };
@@ -61,7 +70,9 @@ pub fn small(spec: &Spec, seed: u64) -> Result<Vec<Input>> {
         }
     }
     match generator.unbounded {
-        Some(var) if generator.inputs.is_empty() => bail!("no constraint that was read bounds {}", spec.vars[var].name),
+        Some(var) if generator.inputs.is_empty() => {
+            bail!("no constraint that was read bounds {}", spec.vars[var].name)
+        }
         _ if generator.inputs.is_empty() => bail!("no input that meets every constraint was found"),
         _ => Ok(generator.inputs),
     }
@@ -69,8 +80,13 @@ pub fn small(spec: &Spec, seed: u64) -> Result<Vec<Input>> {
 
 pub fn large(spec: &Spec, seed: u64) -> Vec<Input> {
     use {Pattern::*, Values::*};
-    let mut generator =
-        Generator { spec, rng: Rng::with_seed(!seed), seen: HashSet::new(), inputs: Vec::new(), unbounded: None };
+    let mut generator = Generator {
+        spec,
+        rng: Rng::with_seed(!seed),
+        seen: HashSet::new(),
+        inputs: Vec::new(),
+        unbounded: None,
+    };
     let (most, square) = (i128::from(u32::MAX), 1000);
     for (class, size, values, pattern) in [
         (Class::Large, square, Any, Random),
@@ -82,7 +98,16 @@ pub fn large(spec: &Spec, seed: u64) -> Vec<Input> {
         (Class::Largest, most, Any, Ascending),
         (Class::Largest, most, Edge, Alternating),
     ] {
-        generator.add(class, Plan { size, full: true, values, pattern: Some(pattern), example: None });
+        generator.add(
+            class,
+            Plan {
+                size,
+                full: true,
+                values,
+                pattern: Some(pattern),
+                example: None,
+            },
+        );
     }
     generator.inputs
 }
@@ -101,19 +126,39 @@ impl<'a> Generator<'a> {
         let rng = &mut self.rng;
         let (size, values) = match class {
             Class::Tiny => (rng.i128(2..=6), Low(rng.i128(1..=5))),
-            Class::Boundary => (rng.i128(1..=6), [Edge, Edge, High, Round, Round, Any, Scaled][rng.usize(..7)]),
-            Class::Medium => (rng.i128(20..=120), [Low(2), Low(12), Low(100), Any, Scaled][rng.usize(..5)]),
-            _ => (rng.i128(5..=14), Low([1, 2, 3, 5, 10, 30, 100][rng.usize(..7)])),
+            Class::Boundary => (
+                rng.i128(1..=6),
+                [Edge, Edge, High, Round, Round, Any, Scaled][rng.usize(..7)],
+            ),
+            Class::Medium => (
+                rng.i128(20..=120),
+                [Low(2), Low(12), Low(100), Any, Scaled][rng.usize(..5)],
+            ),
+            _ => (
+                rng.i128(5..=14),
+                Low([1, 2, 3, 5, 10, 30, 100][rng.usize(..7)]),
+            ),
         };
-        let example =
-            rng.choice(&self.spec.examples).and_then(|cases| rng.choice(cases)).filter(|_| class == Class::Varied);
-        Plan { size, full: false, values, pattern: None, example }
+        let example = rng
+            .choice(&self.spec.examples)
+            .and_then(|cases| rng.choice(cases))
+            .filter(|_| class == Class::Varied);
+        Plan {
+            size,
+            full: false,
+            values,
+            pattern: None,
+            example,
+        }
     }
 
     fn keep(&mut self, class: Class, cases: &[Data]) {
         let text = self.spec.encode(cases);
         // What programs get is the text, so that is what is validated.
-        if text.len() <= MOST_BYTES && !self.seen.contains(&text) && self.spec.check_text(&text).is_ok() {
+        if text.len() <= MOST_BYTES
+            && !self.seen.contains(&text)
+            && self.spec.check_text(&text).is_ok()
+        {
             self.seen.insert(text.clone());
             self.inputs.push(Input { class, text });
         }
@@ -122,19 +167,30 @@ impl<'a> Generator<'a> {
     fn add(&mut self, class: Class, plan: Plan<'a>) {
         let count = self.spec.cases.as_ref().map_or(1, |cases| {
             let wanted = match class {
-                Class::Largest if plan.pattern == Some(Pattern::Alternating) || cases.totals.is_empty() => 100_000,
+                Class::Largest
+                    if plan.pattern == Some(Pattern::Alternating) || cases.totals.is_empty() =>
+                {
+                    100_000
+                }
                 _ if class >= Class::Large => 1,
                 _ => self.rng.i128(1..=12),
             };
             // Each case needs some share of each total.
-            let room = cases.totals.iter().map(|total| total.1 / 20).min().unwrap_or(wanted);
+            let room = cases
+                .totals
+                .iter()
+                .map(|total| total.1 / 20)
+                .min()
+                .unwrap_or(wanted);
             wanted.min(room).min(cases.most).max(cases.fewest).max(1)
         });
         let shared = with_share_of_totals(self.spec, count);
         let sites = Sites::of(&shared);
         let (mut cases, mut room, mut plan) = (Vec::new(), fill::MOST_CELLS, plan);
         while (cases.len() as i128) < count {
-            let Some((data, cells)) = self.case(&shared, &sites, &mut plan, room) else { break };
+            let Some((data, cells)) = self.case(&shared, &sites, &mut plan, room) else {
+                break;
+            };
             cases.push(data);
             room -= cells;
             if class < Class::Large {
@@ -147,7 +203,13 @@ impl<'a> Generator<'a> {
     }
 
     /// One valid case, and how many cells it has. Sizes that cannot be met shrink.
-    fn case(&mut self, spec: &Spec, sites: &Sites, plan: &mut Plan, room: usize) -> Option<(Data, usize)> {
+    fn case(
+        &mut self,
+        spec: &Spec,
+        sites: &Sites,
+        plan: &mut Plan,
+        room: usize,
+    ) -> Option<(Data, usize)> {
         // A failure among the sizes costs next to nothing, so many are allowed.
         let mut patience: usize = 400;
         while patience > 0 {
@@ -171,12 +233,30 @@ impl<'a> Generator<'a> {
     fn exhaust(&mut self) {
         let (sites, mut listed) = (Sites::of(self.spec), Vec::new());
         for width in [1, 2, 3, 4, 5, 7, 10, 30, MOST_EXHAUSTIVE as i128] {
-            let plan =
-                Plan { size: width.min(3), full: false, values: Values::Low(width), pattern: None, example: None };
-            let (mut odometer, mut found, mut is_complete) = (Odometer::new(width), Vec::new(), false);
+            let plan = Plan {
+                size: width.min(3),
+                full: false,
+                values: Values::Low(width),
+                pattern: None,
+                example: None,
+            };
+            let (mut odometer, mut found, mut is_complete) =
+                (Odometer::new(width), Vec::new(), false);
             for _ in 0..MOST_EXHAUSTIVE {
-                let filled = Filler::new(self.spec, &sites, &plan, &mut self.rng, Some(&mut odometer), 2000).fill();
-                found.extend(filled.ok().filter(|data| self.spec.check_case(data).is_ok()));
+                let filled = Filler::new(
+                    self.spec,
+                    &sites,
+                    &plan,
+                    &mut self.rng,
+                    Some(&mut odometer),
+                    2000,
+                )
+                .fill();
+                found.extend(
+                    filled
+                        .ok()
+                        .filter(|data| self.spec.check_case(data).is_ok()),
+                );
                 is_complete = !odometer.advance();
                 if is_complete {
                     break;
@@ -189,8 +269,14 @@ impl<'a> Generator<'a> {
                 break;
             }
         }
-        let each = self.spec.cases.as_ref().map_or(1, |cases| cases.most.clamp(1, 20) as usize);
-        listed.chunks(each).for_each(|cases| self.keep(Class::Exhaustive, cases));
+        let each = self
+            .spec
+            .cases
+            .as_ref()
+            .map_or(1, |cases| cases.most.clamp(1, 20) as usize);
+        listed
+            .chunks(each)
+            .for_each(|cases| self.keep(Class::Exhaustive, cases));
     }
 }
 

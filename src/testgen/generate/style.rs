@@ -47,10 +47,21 @@ pub enum Pattern {
 impl Pattern {
     pub fn pick(rng: &mut Rng) -> Self {
         use Pattern::*;
-        [Equal, Ascending, Descending, Alternating, Runs, Runs, Echo, Echo, Echo, Mirror]
-            .get(rng.usize(..22))
-            .copied()
-            .unwrap_or(Random)
+        [
+            Equal,
+            Ascending,
+            Descending,
+            Alternating,
+            Runs,
+            Runs,
+            Echo,
+            Echo,
+            Echo,
+            Mirror,
+        ]
+        .get(rng.usize(..22))
+        .copied()
+        .unwrap_or(Random)
     }
 }
 
@@ -90,7 +101,11 @@ pub struct Odometer {
 
 impl Odometer {
     pub fn new(width: i128) -> Self {
-        Self { digits: Vec::new(), next: 0, width }
+        Self {
+            digits: Vec::new(),
+            next: 0,
+            width,
+        }
     }
 
     /// One of the values nearest to zero.
@@ -107,7 +122,11 @@ impl Odometer {
     pub fn advance(&mut self) -> bool {
         self.digits.truncate(self.next);
         self.next = 0;
-        while self.digits.pop_if(|(chosen, count)| *chosen + 1 >= *count).is_some() {}
+        while self
+            .digits
+            .pop_if(|(chosen, count)| *chosen + 1 >= *count)
+            .is_some()
+        {}
         self.digits.last_mut().map(|digit| digit.0 += 1).is_some()
     }
 }

@@ -69,15 +69,29 @@ const MOST_STEPS: usize = 4_000_000;
 
 impl Val {
     pub fn items(&self) -> &[Val] {
-        if let Self::List(items) = self { items } else { &[] }
+        if let Self::List(items) = self {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn text(text: &str) -> Self {
-        Self::List(text.chars().map(|c| Self::Int(u32::from(c).into())).collect())
+        Self::List(
+            text.chars()
+                .map(|c| Self::Int(u32::from(c).into()))
+                .collect(),
+        )
     }
 
     pub fn to_text(&self) -> String {
-        let character = |item: &Self| if let Self::Int(code) = item { char::from_u32(*code as u32) } else { None };
+        let character = |item: &Self| {
+            if let Self::Int(code) = item {
+                char::from_u32(*code as u32)
+            } else {
+                None
+            }
+        };
         self.items().iter().filter_map(character).collect()
     }
 
@@ -98,15 +112,27 @@ impl Expr {
     }
 
     pub fn plus(self, number: i128) -> Self {
-        if number == 0 { self } else { Self::op(Op::Add, self, Self::Num(number)) }
+        if number == 0 {
+            self
+        } else {
+            Self::op(Op::Add, self, Self::Num(number))
+        }
     }
 
     pub fn has_parity(self, even: bool) -> Self {
-        Self::op(Op::Eq, Self::op(Op::Mod, self, Self::Num(2)), Self::Num((!even).into()))
+        Self::op(
+            Op::Eq,
+            Self::op(Op::Mod, self, Self::Num(2)),
+            Self::Num((!even).into()),
+        )
     }
 
     pub fn place(&self) -> Option<&Place> {
-        if let Self::At(place) | Self::Len(place) = self { Some(place) } else { None }
+        if let Self::At(place) | Self::Len(place) = self {
+            Some(place)
+        } else {
+            None
+        }
     }
 
     /// Itself and everything under it, outermost first. `into_sums` says whether sums are opened.
@@ -118,13 +144,17 @@ impl Expr {
             Self::Sum(inner) if into_sums => vec![inner],
             Self::Sum(_) | Self::Num(_) | Self::Index(_) => Vec::new(),
         };
-        std::iter::once(self).chain(below.into_iter().flat_map(|part| part.parts(into_sums))).collect()
+        std::iter::once(self)
+            .chain(below.into_iter().flat_map(|part| part.parts(into_sums)))
+            .collect()
     }
 
     /// A copy in which `change` has replaced the parts that it wants to.
     pub fn map(&self, change: &impl Fn(&Self) -> Option<Self>) -> Self {
-        let place =
-            |place: &Place| Place { var: place.var, subs: place.subs.iter().map(|sub| sub.map(change)).collect() };
+        let place = |place: &Place| Place {
+            var: place.var,
+            subs: place.subs.iter().map(|sub| sub.map(change)).collect(),
+        };
         change(self).unwrap_or_else(|| match self {
             Self::At(at) => Self::At(place(at)),
             Self::Len(at) => Self::Len(place(at)),
@@ -139,7 +169,9 @@ impl Expr {
     /// The operands of a run of `op`.
     pub fn split(&self, op: Op) -> Vec<&Self> {
         match self {
-            Self::Op(found, left, right) if *found == op => [left.split(op), right.split(op)].concat(),
+            Self::Op(found, left, right) if *found == op => {
+                [left.split(op), right.split(op)].concat()
+            }
             other => vec![other],
         }
     }
@@ -149,7 +181,9 @@ impl Expr {
         match self {
             Self::Index(index) => Some((*index, 0)),
             Self::Op(op @ (Op::Add | Op::Sub), left, right) => match (&**left, &**right) {
-                (Self::Index(index), Self::Num(shift)) => Some((*index, if *op == Op::Add { *shift } else { -shift })),
+                (Self::Index(index), Self::Num(shift)) => {
+                    Some((*index, if *op == Op::Add { *shift } else { -shift }))
+                }
                 _ => None,
             },
             _ => None,
@@ -157,7 +191,9 @@ impl Expr {
     }
 
     pub fn has_index(&self) -> bool {
-        self.parts(false).iter().any(|part| matches!(part, Self::Index(_)))
+        self.parts(false)
+            .iter()
+            .any(|part| matches!(part, Self::Index(_)))
     }
 }
 
@@ -193,54 +229,81 @@ pub struct Env<'a> {
 
 impl<'a> Env<'a> {
     pub fn new(spec: &'a Spec, data: &'a [Val]) -> Self {
-        Self { spec, data, index: [None; INDICES], trial: None }
+        Self {
+            spec,
+            data,
+            index: [None; INDICES],
+            trial: None,
+        }
     }
 
     /// The position from 0 that a subscript names.
     pub fn position(&self, var: usize, depth: usize, sub: &Expr) -> Result<usize, Miss> {
-        usize::try_from(self.eval(sub)?.saturating_sub(self.spec.vars[var].dims[depth].first))
-            .map_err(|_| Miss::Outside)
+        usize::try_from(
+            self.eval(sub)?
+                .saturating_sub(self.spec.vars[var].dims[depth].first),
+        )
+        .map_err(|_| Miss::Outside)
     }
 
     fn find(&self, var: usize, subs: &[Expr]) -> Result<&'a Val, Miss> {
-        subs.iter().enumerate().try_fold(&self.data[var], |val, (depth, sub)| match val {
-            Val::Unset => Err(Miss::Unset),
-            _ => val.items().get(self.position(var, depth, sub)?).ok_or(Miss::Outside),
-        })
+        subs.iter()
+            .enumerate()
+            .try_fold(&self.data[var], |val, (depth, sub)| match val {
+                Val::Unset => Err(Miss::Unset),
+                _ => val
+                    .items()
+                    .get(self.position(var, depth, sub)?)
+                    .ok_or(Miss::Outside),
+            })
     }
 
     pub fn eval(&self, expr: &Expr) -> Result<i128, Miss> {
         match expr {
             Expr::Num(number) => Ok(*number),
             Expr::Index(index) => self.index[*index].map(i128::from).ok_or(Miss::Unset),
-            Expr::At(place) | Expr::Len(place) => match (self.find(place.var, &place.subs)?, expr) {
-                (Val::Int(number), _) => Ok(*number),
-                (Val::Absent, _) => Err(Miss::Outside),
-                (Val::List(items), Expr::Len(_)) => Ok(items.len() as i128),
-                (list @ Val::List(items), _) if !items.contains(&Val::Unset) => {
-                    let mut hasher = DefaultHasher::new();
-                    list.hash(&mut hasher);
-                    Ok(hasher.finish().into())
+            Expr::At(place) | Expr::Len(place) => {
+                match (self.find(place.var, &place.subs)?, expr) {
+                    (Val::Int(number), _) => Ok(*number),
+                    (Val::Absent, _) => Err(Miss::Outside),
+                    (Val::List(items), Expr::Len(_)) => Ok(items.len() as i128),
+                    (list @ Val::List(items), _) if !items.contains(&Val::Unset) => {
+                        let mut hasher = DefaultHasher::new();
+                        list.hash(&mut hasher);
+                        Ok(hasher.finish().into())
+                    }
+                    (_, Expr::At(place)) if !self.spec.is_leaf(place) => Err(Miss::Unset),
+                    (unset, _) => self
+                        .trial
+                        .filter(|(cell, _)| std::ptr::eq(*cell, unset))
+                        .map(|trial| trial.1)
+                        .ok_or(Miss::Unset),
                 }
-                (_, Expr::At(place)) if !self.spec.is_leaf(place) => Err(Miss::Unset),
-                (unset, _) => {
-                    self.trial.filter(|(cell, _)| std::ptr::eq(*cell, unset)).map(|trial| trial.1).ok_or(Miss::Unset)
-                }
-            },
-            Expr::Op(op, left, right) => op.apply(self.eval(left)?, self.eval(right)?).ok_or(Miss::Outside),
+            }
+            Expr::Op(op, left, right) => op
+                .apply(self.eval(left)?, self.eval(right)?)
+                .ok_or(Miss::Outside),
             Expr::In(inner, set) => Ok(set.contains(&self.eval(inner)?).into()),
             Expr::Prime(inner) => {
                 // Trial division stops at 10^6, so a larger square is not vouched for.
                 let number = self.eval(inner)?;
-                let small = u64::try_from(number).ok().filter(|number| (2..=1_000_000_000_000).contains(number));
-                Ok(small.is_some_and(|number| (2..=number.isqrt()).all(|factor| number % factor != 0)).into())
+                let small = u64::try_from(number)
+                    .ok()
+                    .filter(|number| (2..=1_000_000_000_000).contains(number));
+                Ok(small
+                    .is_some_and(|number| (2..=number.isqrt()).all(|factor| number % factor != 0))
+                    .into())
             }
             Expr::Sum(term) => {
                 let mut sum = 0i128;
                 self.each(&[term], &mut |env| {
-                    sum = sum.saturating_add(
-                        env.eval(term).or_else(|miss| if miss == Miss::Outside { Ok(0) } else { Err(miss) })?,
-                    );
+                    sum = sum.saturating_add(env.eval(term).or_else(|miss| {
+                        if miss == Miss::Outside {
+                            Ok(0)
+                        } else {
+                            Err(miss)
+                        }
+                    })?);
                     Ok(())
                 })?;
                 Ok(sum)
@@ -249,14 +312,30 @@ impl<'a> Env<'a> {
     }
 
     /// Calls back for every value of the expressions' free subscripts. Each runs over the first list that it indexes.
-    pub fn each(&self, exprs: &[&Expr], call: &mut dyn FnMut(&Self) -> Result<(), Miss>) -> Result<(), Miss> {
+    pub fn each(
+        &self,
+        exprs: &[&Expr],
+        call: &mut dyn FnMut(&Self) -> Result<(), Miss>,
+    ) -> Result<(), Miss> {
         let mut ranges: Vec<Range> = Vec::new();
-        for place in exprs.iter().flat_map(|expr| expr.parts(false)).filter_map(Expr::place) {
-            for (depth, (index, shift)) in
-                place.subs.iter().enumerate().filter_map(|(depth, sub)| Some((depth, sub.shifted_index()?)))
+        for place in exprs
+            .iter()
+            .flat_map(|expr| expr.parts(false))
+            .filter_map(Expr::place)
+        {
+            for (depth, (index, shift)) in place
+                .subs
+                .iter()
+                .enumerate()
+                .filter_map(|(depth, sub)| Some((depth, sub.shifted_index()?)))
             {
                 if self.index[index].is_none() && !ranges.iter().any(|range| range.index == index) {
-                    ranges.push(Range { index, shift, place, depth });
+                    ranges.push(Range {
+                        index,
+                        shift,
+                        place,
+                        depth,
+                    });
                 }
             }
         }
@@ -269,9 +348,22 @@ impl<'a> Env<'a> {
         steps: &mut usize,
         call: &mut dyn FnMut(&Self) -> Result<(), Miss>,
     ) -> Result<(), Miss> {
-        let Some((Range { index, shift, place, depth }, rest)) = ranges.split_first() else {
+        let Some((
+            Range {
+                index,
+                shift,
+                place,
+                depth,
+            },
+            rest,
+        )) = ranges.split_first()
+        else {
             *steps += 1;
-            return if *steps > MOST_STEPS { Err(Miss::Unset) } else { call(self) };
+            return if *steps > MOST_STEPS {
+                Err(Miss::Unset)
+            } else {
+                call(self)
+            };
         };
         let length = match self.find(place.var, &place.subs[..*depth]) {
             Ok(Val::Unset) | Err(Miss::Unset) => return Err(Miss::Unset),

@@ -33,7 +33,12 @@ pub struct Claim {
 
 impl Claim {
     pub fn tree(var: Option<usize>) -> Self {
-        Self { var, tree: true, simple: false, reach: Reach::All }
+        Self {
+            var,
+            tree: true,
+            simple: false,
+            reach: Reach::All,
+        }
     }
 
     pub fn read(spec: &Spec, sentence: &str) -> Option<Vec<Self>> {
@@ -41,13 +46,19 @@ impl Claim {
             r"^(?:the )?([A-Za-z0-9]+)(?: and ([A-Za-z0-9]+))? (?:represents?|forms?) (?:an? )?(?:valid )?(?:undirected )?trees?$"
         );
         let named = named.captures(sentence).and_then(|found| {
-            found.iter().skip(1).flatten().map(|name| spec.var(name.as_str())).collect::<Option<Vec<_>>>()
+            found
+                .iter()
+                .skip(1)
+                .flatten()
+                .map(|name| spec.var(name.as_str()))
+                .collect::<Option<Vec<_>>>()
         });
         if let Some(vars) = named {
             return Some(vars.into_iter().map(|var| Self::tree(Some(var))).collect());
         }
         let text = sentence.to_lowercase();
-        let text = regex!(r"^(?:in|for) the given graph, (?:it is guaranteed that )?").replace(&text, "");
+        let text =
+            regex!(r"^(?:in|for) the given graph, (?:it is guaranteed that )?").replace(&text, "");
         let described = regex!(
             r"(?x) ^ (?:the\s|these\s)? (?:given\s|input\s)? (?:graph|edges|roads) (?:\sgiven\sin\sthe\sinput|\sin\sthe\sinput)? \s (?:is|forms?|represents?)
               (?: ,?\s (?:an?|and|valid|simple|connected|undirected|directed|weighted|[a-z]-vertex|graph|tree) )+ $"
@@ -64,50 +75,105 @@ impl Claim {
         let last = regex!(
             r"^(?:there is a path from [a-z]+ 1 to [a-z]+ n|[a-z]+ n (?:is reachable|can be reached) from [a-z]+ 1)$"
         );
-        let (is_described, plain) =
-            (described.is_match(&text), Self { var: None, tree: false, simple: false, reach: Reach::Anything });
+        let (is_described, plain) = (
+            described.is_match(&text),
+            Self {
+                var: None,
+                tree: false,
+                simple: false,
+                reach: Reach::Anything,
+            },
+        );
         Some(vec![match () {
             _ if is_described && text.contains("tree") => Self::tree(None),
             _ if is_described => Self {
                 simple: text.contains("simple"),
-                reach: if text.contains("connected") { Reach::All } else { Reach::Anything },
+                reach: if text.contains("connected") {
+                    Reach::All
+                } else {
+                    Reach::Anything
+                },
                 ..plain
             },
-            _ if no_repeats.is_match(&text) => Self { simple: true, ..plain },
-            _ if all.is_match(&text) => Self { reach: Reach::All, ..plain },
-            _ if last.is_match(&text) => Self { reach: Reach::Last, ..plain },
+            _ if no_repeats.is_match(&text) => Self {
+                simple: true,
+                ..plain
+            },
+            _ if all.is_match(&text) => Self {
+                reach: Reach::All,
+                ..plain
+            },
+            _ if last.is_match(&text) => Self {
+                reach: Reach::Last,
+                ..plain
+            },
             _ => return None,
         }])
     }
 
     /// Adds the claim to the specification, once its other rules give the vertices' numbers.
     pub fn settle(&self, spec: &mut Spec, directed: bool) -> Option<()> {
-        let at = |var, subs: &[Expr]| Expr::At(Place { var, subs: subs.to_vec() });
+        let at = |var, subs: &[Expr]| {
+            Expr::At(Place {
+                var,
+                subs: subs.to_vec(),
+            })
+        };
         let row = Expr::Index(0);
         if let Some(parent) = self.var.filter(|var| spec.vars[*var].dims.len() == 1) {
-            let last = Expr::Len(Place { var: parent, subs: Vec::new() }).plus(-1);
+            let last = Expr::Len(Place {
+                var: parent,
+                subs: Vec::new(),
+            })
+            .plus(-1);
             let ends = [at(parent, std::slice::from_ref(&row)), row.clone()];
-            spec.rules.push(Rule { guard: None, holds: Expr::op(Op::Lt, ends[0].clone(), row), is_hint: true });
-            spec.graphs.push(Graph { ends, first: 0, last, directed: false, reach: Reach::All, simple: false });
+            spec.rules.push(Rule {
+                guard: None,
+                holds: Expr::op(Op::Lt, ends[0].clone(), row),
+                is_hint: true,
+            });
+            spec.graphs.push(Graph {
+                ends,
+                first: 0,
+                last,
+                directed: false,
+                reach: Reach::All,
+                simple: false,
+            });
             return Some(());
         }
         let candidates: Vec<_> = match &spec.layout {
             Some(layout) => {
                 let pairs = layout.iter().filter_map(|block| {
-                    if let Block::Rows(lines) = block { lines[0].first_chunk::<2>() } else { None }
+                    if let Block::Rows(lines) = block {
+                        lines[0].first_chunk::<2>()
+                    } else {
+                        None
+                    }
                 });
-                pairs.map(|pair| pair.map(|var| at(var, std::slice::from_ref(&row)))).collect()
+                pairs
+                    .map(|pair| pair.map(|var| at(var, std::slice::from_ref(&row))))
+                    .collect()
             }
             None => {
-                let tables = (0..spec.vars.len())
-                    .filter(|var| spec.vars[*var].dims.len() == 2 && self.var.is_none_or(|named| named == *var));
-                tables.map(|var| [0, 1].map(|column| at(var, &[row.clone(), Expr::Num(column)]))).collect()
+                let tables = (0..spec.vars.len()).filter(|var| {
+                    spec.vars[*var].dims.len() == 2 && self.var.is_none_or(|named| named == *var)
+                });
+                tables
+                    .map(|var| [0, 1].map(|column| at(var, &[row.clone(), Expr::Num(column)])))
+                    .collect()
             }
         };
-        let (ends, (first, last)) =
-            candidates.into_iter().find_map(|ends| vertices(spec, &ends).map(|found| (ends, found)))?;
-        let (count, edges) =
-            (last.clone().plus(1 - first), Expr::Len(Place { var: ends[0].place()?.var, subs: Vec::new() }));
+        let (ends, (first, last)) = candidates
+            .into_iter()
+            .find_map(|ends| vertices(spec, &ends).map(|found| (ends, found)))?;
+        let (count, edges) = (
+            last.clone().plus(1 - first),
+            Expr::Len(Place {
+                var: ends[0].place()?.var,
+                subs: Vec::new(),
+            }),
+        );
         let directed = directed && !self.tree;
         // Whether a directed graph's "connected" is weak or strong cannot be told.
         (!directed || self.reach != Reach::All).then_some(())?;
@@ -116,14 +182,30 @@ impl Claim {
         }
         if self.simple {
             spec.add(Expr::op(Op::Ne, ends[0].clone(), ends[1].clone()));
-            spec.distinct.push(Distinct { unordered: !directed, ..Distinct::of(ends.to_vec()) });
+            spec.distinct.push(Distinct {
+                unordered: !directed,
+                ..Distinct::of(ends.to_vec())
+            });
         }
         match spec.graphs.iter_mut().find(|known| known.ends == ends) {
             Some(known) => {
-                (known.simple, known.reach) =
-                    (known.simple || self.simple, if known.reach > self.reach { known.reach } else { self.reach })
+                (known.simple, known.reach) = (
+                    known.simple || self.simple,
+                    if known.reach > self.reach {
+                        known.reach
+                    } else {
+                        self.reach
+                    },
+                )
             }
-            None => spec.graphs.push(Graph { ends, first, last, directed, reach: self.reach, simple: self.simple }),
+            None => spec.graphs.push(Graph {
+                ends,
+                first,
+                last,
+                directed,
+                reach: self.reach,
+                simple: self.simple,
+            }),
         }
         Some(())
     }
@@ -142,7 +224,11 @@ fn vertices(spec: &Spec, ends: &[Expr; 2]) -> Option<(i128, Expr)> {
         })
     };
     let first = comparisons().find_map(|(gap, low, high)| {
-        if let (Expr::Num(low), true) = (low, is_end(high, &ends[0])) { Some(low + gap) } else { None }
+        if let (Expr::Num(low), true) = (low, is_end(high, &ends[0])) {
+            Some(low + gap)
+        } else {
+            None
+        }
     })?;
     let is_size = |expr: &Expr| !expr.has_index() && !matches!(expr, Expr::Num(_));
     let last = comparisons()
@@ -153,7 +239,11 @@ fn vertices(spec: &Spec, ends: &[Expr; 2]) -> Option<(i128, Expr)> {
 
 impl Graph {
     pub fn holds_in(&self, env: &Env) -> bool {
-        let Some(count) = env.eval(&self.last).ok().and_then(|last| usize::try_from(last - self.first + 1).ok()) else {
+        let Some(count) = env
+            .eval(&self.last)
+            .ok()
+            .and_then(|last| usize::try_from(last - self.first + 1).ok())
+        else {
             return false;
         };
         if self.reach == Reach::Anything {
@@ -164,7 +254,11 @@ impl Graph {
         }
         let mut next = vec![Vec::new(); count];
         let listed = env.each(&[&self.ends[0], &self.ends[1]], &mut |env| {
-            let vertex = |end| usize::try_from(env.eval(end).ok()? - self.first).ok().filter(|vertex| *vertex < count);
+            let vertex = |end| {
+                usize::try_from(env.eval(end).ok()? - self.first)
+                    .ok()
+                    .filter(|vertex| *vertex < count)
+            };
             // A root's parent is -1.
             if let (Some(from), Some(to)) = (vertex(&self.ends[0]), vertex(&self.ends[1])) {
                 next[from].push(to);
@@ -177,6 +271,11 @@ impl Graph {
             seen[vertex] = true;
             waiting.append(&mut next[vertex]);
         }
-        listed.is_ok() && if self.reach == Reach::All { !seen.contains(&false) } else { seen[count - 1] }
+        listed.is_ok()
+            && if self.reach == Reach::All {
+                !seen.contains(&false)
+            } else {
+                seen[count - 1]
+            }
     }
 }

@@ -25,11 +25,18 @@ pub fn read(section: &str) -> Described {
     for sentence in section.lines().flat_map(split) {
         let sentence = sentence.trim_start_matches("- ").trim();
         let verb = gives.find(sentence).filter(|verb| {
-            regex!(r"(?i)\blines?\b|^(?:each test ?case|the input) $").is_match(&sentence[..verb.start()])
+            regex!(r"(?i)\blines?\b|^(?:each test ?case|the input) $")
+                .is_match(&sentence[..verb.start()])
         });
         match verb {
             _ if chatter.is_match(sentence) || sentence.is_empty() => {}
-            Some(verb) if line(&mut described, &sentence[..verb.start()], &sentence[verb.end()..]).is_some() => {}
+            Some(verb)
+                if line(
+                    &mut described,
+                    &sentence[..verb.start()],
+                    &sentence[verb.end()..],
+                )
+                .is_some() => {}
             _ => described.constraints.push(plain(sentence)),
         }
     }
@@ -39,7 +46,10 @@ pub fn read(section: &str) -> Described {
 /// At full stops outside maths.
 fn split(paragraph: &str) -> Vec<&str> {
     let (mut sentences, mut start) = (Vec::new(), 0);
-    for end in regex!(r"\.(?:\*\*)? [A-Z*]").find_iter(paragraph).map(|stop| stop.end() - 2) {
+    for end in regex!(r"\.(?:\*\*)? [A-Z*]")
+        .find_iter(paragraph)
+        .map(|stop| stop.end() - 2)
+    {
         if paragraph[start..end].matches('$').count().is_multiple_of(2) {
             sentences.push(&paragraph[start..end]);
             start = end + 1;
@@ -53,8 +63,9 @@ fn split(paragraph: &str) -> Vec<&str> {
 fn line(described: &mut Described, which: &str, content: &str) -> Option<()> {
     let mut constraints = Vec::new();
     // Brackets that hold a comparison are constraints, whether they stand inside the maths or outside it.
-    let brackets =
-        regex!(r"(?:\\,\s*)?\(((?:[^()]|\([^()]*\))*(?:\\le|\\ge|\\lt|\\ne|[<>=≤≥])(?:[^()]|\([^()]*\))*)\)");
+    let brackets = regex!(
+        r"(?:\\,\s*)?\(((?:[^()]|\([^()]*\))*(?:\\le|\\ge|\\lt|\\ne|[<>=≤≥])(?:[^()]|\([^()]*\))*)\)"
+    );
     let content = brackets.replace_all(content, |found: &regex::Captures| {
         constraints.push(plain(&found[1]));
         "$".repeat(found[0].matches('$').count() % 2)
@@ -62,7 +73,9 @@ fn line(described: &mut Described, which: &str, content: &str) -> Option<()> {
     let gloss = regex!(
         r"[\s\u{a0}](?:—|–|-{1,3})[\s\u{a0}]|,? (?:denoting|describing|representing|indicating|where|which|meaning) (?:that|the|an?|\$[^$]*\$ (?:is|means|denotes))\b|, the "
     );
-    let (given, gloss) = gloss.find(&content).map_or((&*content, ""), |found| content.split_at(found.start()));
+    let (given, gloss) = gloss
+        .find(&content)
+        .map_or((&*content, ""), |found| content.split_at(found.start()));
     let (given, about) = regex!(r",? (?:of length|consisting|that |which |composed)")
         .find(given)
         .map_or((given, ""), |found| given.split_at(found.start()));
@@ -107,13 +120,23 @@ fn line(described: &mut Described, which: &str, content: &str) -> Option<()> {
         let string = names.last()?;
         let (about, starts) = plain(about)
             .split_once("that starts with")
-            .map_or((plain(about), None), |(about, start)| (about.to_owned(), Some(start.to_owned())));
-        constraints.insert(0, format!("{string} is a {}string {}", &found[1], about.trim_start_matches(',').trim()));
+            .map_or((plain(about), None), |(about, start)| {
+                (about.to_owned(), Some(start.to_owned()))
+            });
+        constraints.insert(
+            0,
+            format!(
+                "{string} is a {}string {}",
+                &found[1],
+                about.trim_start_matches(',').trim()
+            ),
+        );
         constraints.extend(starts.map(|start| format!("{string} starts with{start}")));
     } else if !about.is_empty() {
         constraints.push(format!("{subject} {}", plain(about)));
     }
-    let qualities = regex!(r"\b(?:distinct|different|odd|even|positive|non-negative|prime)\b").find_iter(&words);
+    let qualities = regex!(r"\b(?:distinct|different|odd|even|positive|non-negative|prime)\b")
+        .find_iter(&words);
     constraints.extend(qualities.map(|quality| format!("{subject} are {}", quality.as_str())));
     // A gloss may promise more than the brackets do.
     for promise in regex!(r"\b(?:permutation|distinct|sorted|increasing|decreasing|guaranteed)\b")
@@ -129,13 +152,19 @@ fn line(described: &mut Described, which: &str, content: &str) -> Option<()> {
         }
     }
 
-    let rows = regex!(r"\$([^$]+)\$ (?:following |subsequent )?lines").captures(which).map(|found| plain(&found[1]));
+    let rows = regex!(r"\$([^$]+)\$ (?:following |subsequent )?lines")
+        .captures(which)
+        .map(|found| plain(&found[1]));
     let rows = rows.filter(|rows| Some(rows) != described.count.as_ref());
     let picture = |row: Option<&str>| {
         let field = |(name, run): &(String, Option<String>)| {
             let (base, sub) = name.split_once('_').unwrap_or((name, ""));
             let outer = row.map(|row| format!("{row},")).unwrap_or_default();
-            match (run.as_ref().map(|run| run.split_once(':').unwrap_or(("1", run))), row) {
+            match (
+                run.as_ref()
+                    .map(|run| run.split_once(':').unwrap_or(("1", run))),
+                row,
+            ) {
                 (Some((first, last)), _) => format!(
                     "{base}_{{{outer}{first}}} ... {base}_{{{outer}{}}}",
                     last.replace("_i", &format!("_{}", row.unwrap_or("i")))
@@ -152,7 +181,11 @@ fn line(described: &mut Described, which: &str, content: &str) -> Option<()> {
         fields.iter().map(field).collect::<Vec<_>>().join(" ")
     };
     match &rows {
-        Some(last) => described.lines.extend([picture(Some("1")), "...".to_owned(), picture(Some(last))]),
+        Some(last) => {
+            described
+                .lines
+                .extend([picture(Some("1")), "...".to_owned(), picture(Some(last))])
+        }
         None => described.lines.push(picture(None)),
     }
     described.constraints.extend(constraints);

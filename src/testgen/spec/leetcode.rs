@@ -16,10 +16,17 @@ pub fn declare(function: &Function) -> Result<Spec> {
             "ListNode" => (Kind::Number, 1),
             "string" | "character" => (Kind::Text, 1),
             "boolean" => (Kind::Boolean, 0),
-            _ => bail!("{} has the type {:?}, which is not generated", param.name, param.kind),
+            _ => bail!(
+                "{} has the type {:?}, which is not generated",
+                param.name,
+                param.kind
+            ),
         };
         let levels = param.kind.matches("[]").count();
-        let place = Place { var: spec.vars.len(), subs: Vec::new() };
+        let place = Place {
+            var: spec.vars.len(),
+            subs: Vec::new(),
+        };
         spec.vars.push(Var {
             name: param.name.clone(),
             kind,
@@ -27,7 +34,11 @@ pub fn declare(function: &Function) -> Result<Spec> {
             words: Vec::new(),
         });
         match base {
-            "character" => spec.add(Expr::op(Op::Eq, Expr::Len(spec.deepened(place, levels)), Expr::Num(1))),
+            "character" => spec.add(Expr::op(
+                Op::Eq,
+                Expr::Len(spec.deepened(place, levels)),
+                Expr::Num(1),
+            )),
             "boolean" => spec.add(Expr::In(spec.leaves(place).into(), vec![0, 1])),
             _ => {}
         }
@@ -36,24 +47,42 @@ pub fn declare(function: &Function) -> Result<Spec> {
 }
 
 /// The constraints with every name that is not a parameter written out: `n` as `nums.length`, `l_i` as `queries[i][0]`.
-pub fn expand_names(spec: &Spec, function: &Function, constraints: &[String], prose: &[String]) -> Vec<String> {
+pub fn expand_names(
+    spec: &Spec,
+    function: &Function,
+    constraints: &[String],
+    prose: &[String],
+) -> Vec<String> {
     let mut names: Vec<(String, String)> = Vec::new();
     let mut name = |name: &str, meaning: String| {
         if spec.var(name).is_none() && !names.iter().any(|known| known.0 == name) {
             names.push((name.to_owned(), meaning));
         }
     };
-    let (mut sentences, row) = (Vec::new(), regex!(r"([A-Za-z0-9]+)\[([a-z])\] ==? \[([A-Za-z0-9_, {}]+)\]"));
+    let (mut sentences, row) = (
+        Vec::new(),
+        regex!(r"([A-Za-z0-9]+)\[([a-z])\] ==? \[([A-Za-z0-9_, {}]+)\]"),
+    );
     let mut tables = Vec::new();
-    for (text, is_constraint) in
-        constraints.iter().map(|text| (text, true)).chain(prose.iter().map(|text| (text, false)))
+    for (text, is_constraint) in constraints
+        .iter()
+        .map(|text| (text, true))
+        .chain(prose.iter().map(|text| (text, false)))
     {
-        for found in row.captures_iter(text).filter(|found| spec.var(&found[1]).is_some()) {
+        for found in row
+            .captures_iter(text)
+            .filter(|found| spec.var(&found[1]).is_some())
+        {
             let columns: Vec<_> = found[3].split(',').map(str::trim).collect();
-            if !columns.iter().any(|column| column.starts_with(|c: char| c.is_ascii_digit()))
+            if !columns
+                .iter()
+                .any(|column| column.starts_with(|c: char| c.is_ascii_digit()))
                 && (is_constraint || !tables.contains(&found[1].to_owned()))
             {
-                columns.iter().enumerate().for_each(|(at, column)| name(column, format!("{}[i][{at}]", &found[1])));
+                columns
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, column)| name(column, format!("{}[i][{at}]", &found[1])));
                 sentences.push(format!("{}[i].length == {}", &found[1], columns.len()));
                 tables.push(found[1].to_owned());
             }
@@ -96,17 +125,25 @@ pub fn expand_names(spec: &Spec, function: &Function, constraints: &[String], pr
             }
         }
     }
-    if let [list] = function.params.iter().filter(|param| param.kind == "ListNode").collect::<Vec<_>>()[..] {
+    if let [list] = function
+        .params
+        .iter()
+        .filter(|param| param.kind == "ListNode")
+        .collect::<Vec<_>>()[..]
+    {
         let counted = regex!(r"^The number of (?:the )?nodes in the (?:given |linked )*list");
         let rewrite = |text: &String| {
-            counted.replace(text, format!("{}.length", list.name)).replace("Node.val", &format!("{}[i]", list.name))
+            counted
+                .replace(text, format!("{}.length", list.name))
+                .replace("Node.val", &format!("{}[i]", list.name))
         };
         sentences = sentences.iter().map(rewrite).collect();
     }
     let word = regex!(r#"['"]?[A-Za-z][A-Za-z0-9]*(?:_[a-z]|_\{[a-z]\})?"#);
     let expand = |text: &String| {
         let meaning = |found: &regex::Captures| {
-            let is_article = &found[0] == "a" && regex!(r"^ [a-z]{3}").is_match(&text[found.get_match().end()..]);
+            let is_article = &found[0] == "a"
+                && regex!(r"^ [a-z]{3}").is_match(&text[found.get_match().end()..]);
             names
                 .iter()
                 .find(|known| known.0 == found[0] && !is_article)
@@ -120,14 +157,19 @@ pub fn expand_names(spec: &Spec, function: &Function, constraints: &[String], pr
 /// LeetCode's list of constraints may omit what its prose promises. Gives the trees that it promises.
 pub fn check_promises(spec: &mut Spec, prose: &[String]) -> Vec<(String, Claim)> {
     let mut trees = Vec::new();
-    for sentence in prose.iter().filter(|sentence| regex!(r"\b(?:given|There (?:is|exists) an?)\b").is_match(sentence))
+    for sentence in prose
+        .iter()
+        .filter(|sentence| regex!(r"\b(?:given|There (?:is|exists) an?)\b").is_match(sentence))
     {
         let mentions = |pattern: &regex::Regex| pattern.is_match(sentence);
-        let is_ordered = spec
-            .rules
-            .iter()
-            .any(|rule| rule.holds.parts(true).iter().any(|part| part.shifted_index().is_some_and(|sub| sub.1 != 0)));
-        if mentions(regex!(r"\b(?:undirected|rooted|weighted|a) tree\b")) && spec.graphs.is_empty() {
+        let is_ordered = spec.rules.iter().any(|rule| {
+            rule.holds
+                .parts(true)
+                .iter()
+                .any(|part| part.shifted_index().is_some_and(|sub| sub.1 != 0))
+        });
+        if mentions(regex!(r"\b(?:undirected|rooted|weighted|a) tree\b")) && spec.graphs.is_empty()
+        {
             trees.push((sentence.clone(), Claim::tree(None)));
         }
         let lists: Vec<_> = sentence
@@ -135,23 +177,41 @@ pub fn check_promises(spec: &mut Spec, prose: &[String]) -> Vec<(String, Claim)>
             .filter_map(|word| spec.var(word))
             .filter(|var| !spec.vars[*var].dims.is_empty())
             .collect();
-        if let Some(var) =
-            regex!(r"\bbinary (?:string|array|matrix) (\w+)").captures(sentence).and_then(|found| spec.var(&found[1]))
+        if let Some(var) = regex!(r"\bbinary (?:string|array|matrix) (\w+)")
+            .captures(sentence)
+            .and_then(|found| spec.var(&found[1]))
         {
-            let set = if spec.vars[var].kind == Kind::Text { alphabet::codes("01") } else { vec![0, 1] };
-            spec.add(Expr::In(spec.leaves(Place { var, subs: Vec::new() }).into(), set));
+            let set = if spec.vars[var].kind == Kind::Text {
+                alphabet::codes("01")
+            } else {
+                vec![0, 1]
+            };
+            spec.add(Expr::In(
+                spec.leaves(Place {
+                    var,
+                    subs: Vec::new(),
+                })
+                .into(),
+                set,
+            ));
         }
         if mentions(regex!(
             r"\b(?:distinct|unique) (?:positive |non-negative )?(?:integers|strings|elements|numbers|values)"
         )) && spec.distinct.is_empty()
         {
             match lists[..] {
-                [var] => spec.distinct.push(Distinct::of(vec![Expr::At(Place { var, subs: vec![Expr::Index(0)] })])),
+                [var] => spec.distinct.push(Distinct::of(vec![Expr::At(Place {
+                    var,
+                    subs: vec![Expr::Index(0)],
+                })])),
                 _ => spec.unread.push(sentence.clone()),
             }
         }
-        if mentions(regex!(r"\bindexed permutation|given a permutation")) && spec.distinct.is_empty()
-            || mentions(regex!(r"\bgiven an? (?:0-indexed )?sorted\b|\bis sorted in\b")) && !is_ordered
+        if mentions(regex!(r"\bindexed permutation|given a permutation"))
+            && spec.distinct.is_empty()
+            || mentions(regex!(
+                r"\bgiven an? (?:0-indexed )?sorted\b|\bis sorted in\b"
+            )) && !is_ordered
             || mentions(regex!(r"\b(?:DAG|acyclic|connected graph)\b")) && spec.graphs.is_empty()
         {
             spec.unread.push(sentence.clone());

@@ -111,7 +111,12 @@ pub struct Distinct {
 
 impl Distinct {
     fn of(tuple: Vec<Expr>) -> Self {
-        Self { tuples: vec![tuple], times: 1, unordered: false, per_row: false }
+        Self {
+            tuples: vec![tuple],
+            times: 1,
+            unordered: false,
+            per_row: false,
+        }
     }
 }
 
@@ -121,7 +126,11 @@ impl Spec {
     }
 
     fn add(&mut self, holds: Expr) {
-        self.rules.push(Rule { guard: None, holds, is_hint: false });
+        self.rules.push(Rule {
+            guard: None,
+            holds,
+            is_hint: false,
+        });
     }
 
     /// Whether the place is one number or character, and not a list.
@@ -131,7 +140,9 @@ impl Spec {
 
     /// The place with free subscripts added, up to `depth` of them.
     fn deepened(&self, mut place: Place, depth: usize) -> Place {
-        place.subs.extend((place.subs.len()..depth).map(Expr::Index));
+        place
+            .subs
+            .extend((place.subs.len()..depth).map(Expr::Index));
         place
     }
 

@@ -5,11 +5,15 @@ use crate::problem::{Case, Content, Function};
 use crate::testgen::generate;
 
 fn content(statement: String, example: &str, signature: Option<&str>) -> Content {
-    let function =
-        signature.and_then(|signature| Function::from_starter("f", &format!("def f(self, {signature}) -> int:")));
+    let function = signature.and_then(|signature| {
+        Function::from_starter("f", &format!("def f(self, {signature}) -> int:"))
+    });
     Content {
         statement,
-        examples: vec![Case { input: example.into(), output: String::new() }],
+        examples: vec![Case {
+            input: example.into(),
+            output: String::new(),
+        }],
         function,
         ..Content::default()
     }
@@ -26,11 +30,17 @@ fn atcoder(format: &str, constraints: &str, example: &str) -> Content {
 }
 
 fn leetcode(signature: &str, constraints: &str, example: &str) -> Content {
-    content(format!("Solve it.\n\n**Constraints:**\n\n{constraints}"), example, Some(signature))
+    content(
+        format!("Solve it.\n\n**Constraints:**\n\n{constraints}"),
+        example,
+        Some(signature),
+    )
 }
 
 fn numbers(text: &str) -> Vec<i64> {
-    text.split(|c: char| !c.is_ascii_digit() && c != '-').filter_map(|word| word.parse().ok()).collect()
+    text.split(|c: char| !c.is_ascii_digit() && c != '-')
+        .filter_map(|word| word.parse().ok())
+        .collect()
 }
 
 /// The validator must refuse each invalid input, and `is_valid`, which knows nothing of it, must hold for all it generates.
@@ -38,14 +48,18 @@ fn numbers(text: &str) -> Vec<i64> {
 fn check(content: &Content, invalid: &[&str], is_valid: impl Fn(&str) -> bool) -> Vec<String> {
     let spec = read(content).unwrap();
     assert_eq!(spec.unread, [""; 0]);
-    invalid.iter().for_each(|input| assert!(spec.check_text(input).is_err(), "{input}"));
+    invalid
+        .iter()
+        .for_each(|input| assert!(spec.check_text(input).is_err(), "{input}"));
     let inputs: Vec<_> = generate::small(&spec, 1)
         .unwrap()
         .into_iter()
         .chain(generate::large(&spec, 1))
         .map(|input| input.text)
         .collect();
-    inputs.iter().for_each(|input| assert!(is_valid(input), "{input}"));
+    inputs
+        .iter()
+        .for_each(|input| assert!(is_valid(input), "{input}"));
     assert!(inputs.len() > 50, "{}", inputs.len());
     inputs
 }
@@ -72,25 +86,48 @@ fn dependent_bounds_order_and_the_largest_size() {
 
 #[test]
 fn trees_include_paths_and_stars() {
-    let constraints = "- 2 \\leq N \\leq 300\n- 1 \\leq u_i < v_i \\leq N\n- The given graph is a tree.";
+    let constraints =
+        "- 2 \\leq N \\leq 300\n- 1 \\leq u_i < v_i \\leq N\n- The given graph is a tree.";
     let inputs = check(
-        &atcoder("N\nu_1 v_1\n\\vdots\nu_{N-1} v_{N-1}", constraints, "2\n1 2\n"),
+        &atcoder(
+            "N\nu_1 v_1\n\\vdots\nu_{N-1} v_{N-1}",
+            constraints,
+            "2\n1 2\n",
+        ),
         &["4\n1 2\n2 3\n1 3"],
         |input| {
             let all = numbers(input);
             let mut colour: Vec<_> = (0..=all[0]).collect();
             all[1..].chunks(2).all(|edge| {
                 let [from, to] = [edge[0], edge[1]].map(|vertex| colour[vertex as usize]);
-                colour.iter_mut().filter(|own| **own == from).for_each(|own| *own = to);
+                colour
+                    .iter_mut()
+                    .filter(|own| **own == from)
+                    .for_each(|own| *own = to);
                 from != to && edge[0] < edge[1]
             })
         },
     );
     let degree = |input: &String| {
-        (1..=300).map(|vertex| numbers(input)[1..].iter().filter(|end| **end == vertex).count()).max().unwrap()
+        (1..=300)
+            .map(|vertex| {
+                numbers(input)[1..]
+                    .iter()
+                    .filter(|end| **end == vertex)
+                    .count()
+            })
+            .max()
+            .unwrap()
     };
-    let degrees: Vec<_> = inputs.iter().filter(|input| input.starts_with("300\n")).map(degree).collect();
-    assert!(degrees.contains(&2) && degrees.contains(&299), "{degrees:?}");
+    let degrees: Vec<_> = inputs
+        .iter()
+        .filter(|input| input.starts_with("300\n"))
+        .map(degree)
+        .collect();
+    assert!(
+        degrees.contains(&2) && degrees.contains(&299),
+        "{degrees:?}"
+    );
 }
 
 #[test]
@@ -99,19 +136,29 @@ fn grids_and_queries() {
     let constraints = "- 1 \\le H, W, Q \\le 30\n- S_i is a string of length W consisting of `.`, `#` and `G`.
 - There is exactly one pair (i, j) such that S_{i,j} = `G`.
 - For queries of the first type, 1 \\le x \\le H.\n- For queries of the second type, 1 \\le l \\le r \\le W.";
-    let invalid = ["1 2 1\n.#\n1 1", "1 2 1\nGx\n1 1", "1 2 1\nG.\n1 2", "1 2 1\nG.\n2 2 1", "1 2 1\nG.\n3 1"];
-    check(&atcoder(format, constraints, "1 2 2\nG#\n1 1\n2 1 2\n"), &invalid, |input| {
-        let (size, lines) = (numbers(input), input.lines().collect::<Vec<_>>());
-        let (grid, queries) = lines[1..].split_at(size[0] as usize);
-        let fits = |query: &&str| match numbers(query)[..] {
-            [1, x] => (1..=size[0]).contains(&x),
-            [2, l, r] => 1 <= l && l <= r && r <= size[1],
-            _ => false,
-        };
-        input.matches('G').count() == 1
-            && grid.iter().all(|row| row.len() as i64 == size[1])
-            && queries.iter().all(fits)
-    });
+    let invalid = [
+        "1 2 1\n.#\n1 1",
+        "1 2 1\nGx\n1 1",
+        "1 2 1\nG.\n1 2",
+        "1 2 1\nG.\n2 2 1",
+        "1 2 1\nG.\n3 1",
+    ];
+    check(
+        &atcoder(format, constraints, "1 2 2\nG#\n1 1\n2 1 2\n"),
+        &invalid,
+        |input| {
+            let (size, lines) = (numbers(input), input.lines().collect::<Vec<_>>());
+            let (grid, queries) = lines[1..].split_at(size[0] as usize);
+            let fits = |query: &&str| match numbers(query)[..] {
+                [1, x] => (1..=size[0]).contains(&x),
+                [2, l, r] => 1 <= l && l <= r && r <= size[1],
+                _ => false,
+            };
+            input.matches('G').count() == 1
+                && grid.iter().all(|row| row.len() as i64 == size[1])
+                && queries.iter().all(fits)
+        },
+    );
 }
 
 #[test]
@@ -127,11 +174,18 @@ The second line contains $n$ distinct integers $p_1, p_2, \ldots, p_n$ ($1 \le p
 It is guaranteed that the sum of $n$ over all test cases does not exceed $500$.
 
 ### Output";
-    check(&content(statement.into(), "2\n1\n1\n2\n2 1\n", None), &["1\n2\n1 1", "2\n1\n1"], |input| {
-        let mut lists: Vec<_> = input.lines().skip(2).step_by(2).map(numbers).collect();
-        lists.iter_mut().for_each(|list| list.sort());
-        lists.concat().len() <= 500 && lists.iter().all(|list| list.iter().copied().eq(1..=list.len() as i64))
-    });
+    check(
+        &content(statement.into(), "2\n1\n1\n2\n2 1\n", None),
+        &["1\n2\n1 1", "2\n1\n1"],
+        |input| {
+            let mut lists: Vec<_> = input.lines().skip(2).step_by(2).map(numbers).collect();
+            lists.iter_mut().for_each(|list| list.sort());
+            lists.concat().len() <= 500
+                && lists
+                    .iter()
+                    .all(|list| list.iter().copied().eq(1..=list.len() as i64))
+        },
+    );
 }
 
 #[test]
@@ -143,9 +197,17 @@ The first line contains $t$ ($1 \le t \le 9$) — the number of the test cases. 
 Each test case is given as a line of two integers $a$ and $b$ ($1 \le a < b \le 50$). The numbers are separated by a space.
 
 ### Output";
-    check(&content(statement.into(), "2\n1 2\n3 9\n", None), &["1\n2 2", "2\n1 2"], |input| {
-        input.lines().skip(1).map(numbers).all(|pair| pair[0] < pair[1])
-    });
+    check(
+        &content(statement.into(), "2\n1 2\n3 9\n", None),
+        &["1\n2 2", "2\n1 2"],
+        |input| {
+            input
+                .lines()
+                .skip(1)
+                .map(numbers)
+                .all(|pair| pair[0] < pair[1])
+        },
+    );
 }
 
 #[test]
@@ -153,24 +215,45 @@ fn leetcode_names_and_columns() {
     let constraints =
         "- `1 <= n == s.length <= 50`\n- `s` consists of lowercase English letters.\n- `1 <= queries.length <= 50`
 - `queries[i] = [l_i, r_i]`\n- `0 <= l_i <= r_i < n`\n- All `queries[i]` are unique.";
-    let invalid = ["\"ab\"\n[[0,2]]", "\"aB\"\n[[0,1]]", "\"ab\"\n[[0,1],[0,1]]", "\"ab\"\n[[0]]"];
-    check(&leetcode("s: str, queries: List[List[int]]", constraints, "\"ab\"\n[[0,1]]"), &invalid, |input| {
-        let (text, queries) = input.split_once('\n').unwrap();
-        let queries: Vec<[usize; 2]> = serde_json::from_str(queries).unwrap();
-        queries.iter().all(|query| {
-            query[0] <= query[1]
-                && query[1] < text.len() - 2
-                && queries.iter().filter(|other| *other == query).count() == 1
-        })
-    });
+    let invalid = [
+        "\"ab\"\n[[0,2]]",
+        "\"aB\"\n[[0,1]]",
+        "\"ab\"\n[[0,1],[0,1]]",
+        "\"ab\"\n[[0]]",
+    ];
+    check(
+        &leetcode(
+            "s: str, queries: List[List[int]]",
+            constraints,
+            "\"ab\"\n[[0,1]]",
+        ),
+        &invalid,
+        |input| {
+            let (text, queries) = input.split_once('\n').unwrap();
+            let queries: Vec<[usize; 2]> = serde_json::from_str(queries).unwrap();
+            queries.iter().all(|query| {
+                query[0] <= query[1]
+                    && query[1] < text.len() - 2
+                    && queries.iter().filter(|other| *other == query).count() == 1
+            })
+        },
+    );
 }
 
 #[test]
 fn a_grid_is_rectangular_although_no_constraint_says_so() {
-    let constraints = "- 1 <= grid.length <= 20\n- 1 <= grid[i].length <= 20\n- 0 <= grid[i][j] <= 1";
-    check(&leetcode("grid: List[List[int]]", constraints, "[[0,1],[1,1]]"), &[], |input| {
-        serde_json::from_str::<Vec<Vec<u8>>>(input).unwrap().windows(2).all(|rows| rows[0].len() == rows[1].len())
-    });
+    let constraints =
+        "- 1 <= grid.length <= 20\n- 1 <= grid[i].length <= 20\n- 0 <= grid[i][j] <= 1";
+    check(
+        &leetcode("grid: List[List[int]]", constraints, "[[0,1],[1,1]]"),
+        &[],
+        |input| {
+            serde_json::from_str::<Vec<Vec<u8>>>(input)
+                .unwrap()
+                .windows(2)
+                .all(|rows| rows[0].len() == rows[1].len())
+        },
+    );
 }
 
 #[test]
@@ -182,14 +265,20 @@ fn no_constraint_is_dropped_or_weakened_in_silence() {
         "nums.length is a multiple of 2, and each item is used once",
         "nums contains only good numbers",
     ] {
-        let spec =
-            read(&leetcode("nums: List[int]", &format!("- 1 <= nums.length, nums[i] <= 9\n- {sentence}."), "[1,2]"))
-                .unwrap();
+        let spec = read(&leetcode(
+            "nums: List[int]",
+            &format!("- 1 <= nums.length, nums[i] <= 9\n- {sentence}."),
+            "[1,2]",
+        ))
+        .unwrap();
         assert_eq!(spec.unread, [sentence]);
     }
     let story = atcoder("N", "- 1 \\le N \\le 9", "3\n");
     let story = Content {
-        statement: format!("Originally there was exactly one rectangle of cookies.\n\n{}", story.statement),
+        statement: format!(
+            "Originally there was exactly one rectangle of cookies.\n\n{}",
+            story.statement
+        ),
         ..story
     };
     assert_eq!(read(&story).unwrap().unread.len(), 1);
@@ -198,8 +287,11 @@ fn no_constraint_is_dropped_or_weakened_in_silence() {
 #[test]
 fn a_specification_that_refuses_an_example_or_lacks_a_bound_is_not_used() {
     assert!(
-        format!("{:#}", read(&leetcode("n: int", "- 5 <= n <= 9", "3")).unwrap_err())
-            .contains("does not accept example 1")
+        format!(
+            "{:#}",
+            read(&leetcode("n: int", "- 5 <= n <= 9", "3")).unwrap_err()
+        )
+        .contains("does not accept example 1")
     );
     assert!(
         generate::small(&read(&leetcode("n: int", "- 1 <= n", "3")).unwrap(), 1)

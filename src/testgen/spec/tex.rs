@@ -11,11 +11,17 @@ pub fn plain(text: &str) -> String {
     } else {
         &['$', '`', '\u{200b}']
     };
-    let text = text.replace(marks, "").replace("**", "").replace(['\u{a0}', '\t'], " ");
-    let text = regex!(r"([0-9])\\,([0-9]{3})(?:\\,([0-9]{3}))?(?:\\,([0-9]{3}))?").replace_all(&text, "$1$2$3$4");
+    let text = text
+        .replace(marks, "")
+        .replace("**", "")
+        .replace(['\u{a0}', '\t'], " ");
+    let text = regex!(r"([0-9])\\,([0-9]{3})(?:\\,([0-9]{3}))?(?:\\,([0-9]{3}))?")
+        .replace_all(&text, "$1$2$3$4");
     let text = regex!(r"\\color\{[a-z]+\}\{((?:[^{}]|\{[^{}]*\})*)\}").replace_all(&text, "$1");
-    let text = regex!(r"\\(?:text|math|operator)[a-z]*\s*\{((?:[^{}]|\{[^{}]*\})*)\}|\{\\(?:rm|tt|bf) ([^{}]*)\}")
-        .replace_all(&text, "$1$2");
+    let text = regex!(
+        r"\\(?:text|math|operator)[a-z]*\s*\{((?:[^{}]|\{[^{}]*\})*)\}|\{\\(?:rm|tt|bf) ([^{}]*)\}"
+    )
+    .replace_all(&text, "$1$2");
     let text = regex!(r"\\displaystyle\s*\{((?:[^{}]|\{[^{}]*\})*)\}").replace_all(&text, "$1");
     // LiveCodeBench's text runs a command into the letter after it, so the known ones are matched by their start.
     let commands = regex!(
@@ -63,7 +69,8 @@ pub fn plain(text: &str) -> String {
     ] {
         text = text.replace(from, to);
     }
-    let text = regex!(r"([A-Za-z0-9}]) +([_^]) *([A-Za-z0-9{])|([_^]) +([0-9{])").replace_all(&text, "$1$2$3$4$5");
+    let text = regex!(r"([A-Za-z0-9}]) +([_^]) *([A-Za-z0-9{])|([_^]) +([0-9{])")
+        .replace_all(&text, "$1$2$3$4$5");
     // A subscript of a subscript overlaps the match before it.
     let text = regex!(r"([A-Za-z0-9]) ([_^]) ([A-Za-z0-9{])").replace_all(&text, "$1$2$3");
     text.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -78,9 +85,10 @@ pub fn without_runs(text: &str) -> String {
     );
     let collapsed = runs.replace_all(text, |found: &Captures| {
         let (bar, name) = (&found[1], &found[2]);
-        let item = found
-            .get(3)
-            .map_or_else(|| format!("{bar}{name}_i{bar}"), |row| format!("{bar}{name}_{{{},j}}{bar}", row.as_str()));
+        let item = found.get(3).map_or_else(
+            || format!("{bar}{name}_i{bar}"),
+            |row| format!("{bar}{name}_{{{},j}}{bar}", row.as_str()),
+        );
         match &found[4] {
             _ if name != &found[5] => found[0].to_owned(),
             "+" if found.get(3).is_some() => found[0].to_owned(),

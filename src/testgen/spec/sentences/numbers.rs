@@ -28,10 +28,12 @@ fn qualities(spec: &Spec, item: &Expr, phrase: &str) -> Option<Expr> {
     (pair.is_some() == found.name("pair").is_some()).then_some(())?;
     let bound = |text: Option<&str>| text.map_or(Some(None), |text| expr(spec, text).map(Some));
     all.extend(
-        bound(group(&found, &["low", "least"]).or(pair.map(|pair| pair.0)))?.map(|low| Expr::op(Op::Le, low, item())),
+        bound(group(&found, &["low", "least"]).or(pair.map(|pair| pair.0)))?
+            .map(|low| Expr::op(Op::Le, low, item())),
     );
     all.extend(
-        bound(group(&found, &["high", "most"]).or(pair.map(|pair| pair.1)))?.map(|high| Expr::op(Op::Le, item(), high)),
+        bound(group(&found, &["high", "most"]).or(pair.map(|pair| pair.1)))?
+            .map(|high| Expr::op(Op::Le, item(), high)),
     );
     all.extend(
         bound(group(&found, &["factor"]))?
@@ -47,33 +49,45 @@ fn qualities(spec: &Spec, item: &Expr, phrase: &str) -> Option<Expr> {
 
 pub fn number(spec: &mut Spec, text: &str) -> Option<()> {
     if let Some(found) = regex!(r"^(.+) divides (.+)$").captures(text) {
-        return number(spec, &format!("{} is divisible by {}", &found[2], &found[1]));
+        return number(
+            spec,
+            &format!("{} is divisible by {}", &found[2], &found[1]),
+        );
     }
     let found =
-        regex!(r"^(.+?) (?:is|are) ((?:different|distinct) )?(?:either )?(?:(-?[0-9]+) or )?(.+)$").captures(text)?;
+        regex!(r"^(.+?) (?:is|are) ((?:different|distinct) )?(?:either )?(?:(-?[0-9]+) or )?(.+)$")
+            .captures(text)?;
     // The number of test cases is no variable of a case.
     let count = spec.cases.as_ref().map(|cases| cases.name.as_str());
-    let named: Vec<_> = regex!(r",? and |, ?").split(&found[1]).filter(|name| Some(*name) != count).collect();
+    let named: Vec<_> = regex!(r",? and |, ?")
+        .split(&found[1])
+        .filter(|name| Some(*name) != count)
+        .collect();
     let plain = regex!(r"^(?:all |an )?integers?$").is_match(&found[4]) && found.get(2).is_none();
     let items = match subjects(spec, &found[1]) {
         None if plain => return named.iter().all(|name| !name.contains(' ')).then_some(()),
         items => items?,
     };
     for item in &items {
-        let is_text =
-            matches!(item, Expr::At(place) if spec.vars[place.var].kind == Kind::Text || !spec.is_leaf(place));
+        let is_text = matches!(item, Expr::At(place) if spec.vars[place.var].kind == Kind::Text || !spec.is_leaf(place));
         let holds = qualities(spec, item, &found[4]).filter(|_| !is_text)?;
-        let special = found
-            .get(3)
-            .and_then(|value| Some(Expr::op(Op::Eq, item.clone(), Expr::Num(value.as_str().parse().ok()?))));
-        require(spec, None, &joined(Op::Or, special.into_iter().chain([holds]))?)?;
+        let special = found.get(3).and_then(|value| {
+            Some(Expr::op(
+                Op::Eq,
+                item.clone(),
+                Expr::Num(value.as_str().parse().ok()?),
+            ))
+        });
+        require(
+            spec,
+            None,
+            &joined(Op::Or, special.into_iter().chain([holds]))?,
+        )?;
     }
-    spec.distinct.extend(
-        found.get(2).map(|_| Distinct {
-            tuples: items.into_iter().map(|item| vec![item]).collect(),
-            ..Distinct::of(Vec::new())
-        }),
-    );
+    spec.distinct.extend(found.get(2).map(|_| Distinct {
+        tuples: items.into_iter().map(|item| vec![item]).collect(),
+        ..Distinct::of(Vec::new())
+    }));
     Some(())
 }
 
@@ -83,10 +97,14 @@ pub fn length(spec: &mut Spec, text: &str) -> Option<()> {
           | (?<has>.+?)\s(?:has|have)\s(?:an?\s)?(?:(?<parity>even|odd)|the\s(?<same>same)|(?<alike>equal))\slengths? ) $"
     );
     let found = phrase.captures(text)?;
-    let lists = places(spec, group(&found, &["of", "has"])?)?.into_iter().map(|mut place| {
-        place.subs.truncate(spec.vars[place.var].dims.len().checked_sub(1)?);
-        Some(Expr::Len(place))
-    });
+    let lists = places(spec, group(&found, &["of", "has"])?)?
+        .into_iter()
+        .map(|mut place| {
+            place
+                .subs
+                .truncate(spec.vars[place.var].dims.len().checked_sub(1)?);
+            Some(Expr::Len(place))
+        });
     let lengths: Vec<_> = lists.collect::<Option<_>>()?;
     let quality = format!(
         "{}{}",
@@ -95,11 +113,17 @@ pub fn length(spec: &mut Spec, text: &str) -> Option<()> {
     );
     for length in &lengths {
         let exact = || Some(Expr::op(Op::Eq, length.clone(), expr(spec, &quality)?));
-        require(spec, None, &qualities(spec, length, &quality).or_else(exact)?)?;
+        require(
+            spec,
+            None,
+            &qualities(spec, length, &quality).or_else(exact)?,
+        )?;
     }
     if group(&found, &["equal", "same", "alike"]).is_some() {
         (lengths.len() > 1).then(|| {
-            lengths.windows(2).for_each(|pair| spec.add(Expr::op(Op::Eq, pair[0].clone(), pair[1].clone())))
+            lengths
+                .windows(2)
+                .for_each(|pair| spec.add(Expr::op(Op::Eq, pair[0].clone(), pair[1].clone())))
         })?;
     }
     Some(())

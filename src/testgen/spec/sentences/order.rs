@@ -11,11 +11,15 @@ fn successor(item: &Expr) -> Expr {
 }
 
 pub fn distinct(spec: &mut Spec, text: &str) -> Option<()> {
-    if let Some(found) =
-        regex!(r"^(?:i != j implies )?\{ ?([^{}]+?) ?\} != \{[^{}]+\}(?: ?\(i != j\)| (?:if|for) i != j)?$")
-            .captures(text)
+    if let Some(found) = regex!(
+        r"^(?:i != j implies )?\{ ?([^{}]+?) ?\} != \{[^{}]+\}(?: ?\(i != j\)| (?:if|for) i != j)?$"
+    )
+    .captures(text)
     {
-        spec.distinct.push(Distinct { unordered: true, ..Distinct::of(list(spec, &found[1])?) });
+        spec.distinct.push(Distinct {
+            unordered: true,
+            ..Distinct::of(list(spec, &found[1])?)
+        });
         return Some(());
     }
     let phrase = regex!(
@@ -24,11 +28,21 @@ pub fn distinct(spec: &mut Spec, text: &str) -> Option<()> {
           | Each\s(?<letters>character)\s(?:occurs|appears)\sat\smost\sonce\sin\s(?<once>.+)
           | Each\s(?:number|element|integer|value)\sin\s(?<twice>.+)\sappears\s(?:either\sonce\sor|at\smost)\stwice ) $"
     );
-    if let Some(found) = regex!(r"^(?:It is not the case that all|Not all) (.+) are (?:equal|the same)$").captures(text)
+    if let Some(found) =
+        regex!(r"^(?:It is not the case that all|Not all) (.+) are (?:equal|the same)$")
+            .captures(text)
     {
         let item = expr(spec, &found[1]).filter(Expr::has_index)?;
         let next = successor(&item);
-        return require(spec, None, &Expr::op(Op::Le, Expr::Num(1), Expr::Sum(Expr::op(Op::Ne, item, next).into())));
+        return require(
+            spec,
+            None,
+            &Expr::op(
+                Op::Le,
+                Expr::Num(1),
+                Expr::Sum(Expr::op(Op::Ne, item, next).into()),
+            ),
+        );
     }
     let found = phrase.captures(text)?;
     let named = group(&found, &["are", "has", "once", "twice"])?;
@@ -37,7 +51,10 @@ pub fn distinct(spec: &mut Spec, text: &str) -> Option<()> {
         .and_then(|inside| list(spec, &inside[1]));
     let mut tuples = match tuple {
         Some(tuple) => vec![tuple],
-        None => subjects(spec, named)?.into_iter().map(|item| vec![item]).collect(),
+        None => subjects(spec, named)?
+            .into_iter()
+            .map(|item| vec![item])
+            .collect(),
     };
     let mut per_row = false;
     for item in tuples.iter_mut().flatten() {
@@ -51,7 +68,10 @@ pub fn distinct(spec: &mut Spec, text: &str) -> Option<()> {
             && !regex!(r"(?i)values|integers|numbers").is_match(named)
         {
             // "All points are distinct" is about the rows.
-            *item = Expr::At(Place { var: place.var, subs: vec![Expr::Index(0)] });
+            *item = Expr::At(Place {
+                var: place.var,
+                subs: vec![Expr::Index(0)],
+            });
         } else {
             per_row |= spec.layout.is_some()
                 && place.subs.len() == 2
@@ -83,14 +103,18 @@ pub fn permutation(spec: &mut Spec, text: &str) -> Option<()> {
     for place in places(spec, group(&found, &["lists", "lists3"])?)? {
         let items = spec.leaves(place);
         let (_, outer) = items.place()?.subs.split_last()?;
-        let length = Expr::Len(Place { var: items.place()?.var, subs: outer.to_vec() });
+        let length = Expr::Len(Place {
+            var: items.place()?.var,
+            subs: outer.to_vec(),
+        });
         let mut count = length.clone();
         if let Some(letters) = group(&found, &["letters"]) {
-            (expr(spec, letters).is_none() && alphabet::codes(letters).len() == letters.len()).then_some(())?;
+            (expr(spec, letters).is_none() && alphabet::codes(letters).len() == letters.len())
+                .then_some(())?;
             spec.add(Expr::In(items.clone().into(), alphabet::codes(letters)));
             count = Expr::Num(letters.len() as i128);
-        } else if let Some((first, last)) =
-            group(&found, &["first", "first2", "first3"]).zip(group(&found, &["last", "last2", "last3"]))
+        } else if let Some((first, last)) = group(&found, &["first", "first2", "first3"])
+            .zip(group(&found, &["last", "last2", "last3"]))
         {
             let (first, last): (i128, _) = (first.parse().ok()?, expr(spec, last)?);
             spec.add(Expr::op(Op::Le, Expr::Num(first), items.clone()));
@@ -98,15 +122,27 @@ pub fn permutation(spec: &mut Spec, text: &str) -> Option<()> {
             count = Expr::op(Op::Mul, last.plus(1 - first), Expr::Num(times as i128));
         } else {
             // With no range given, it is from 1 unless the other constraints allow 0.
-            let first =
-                i128::from(!spec.rules.iter().any(|rule| rule.holds == Expr::op(Op::Le, Expr::Num(0), items.clone())));
+            let first = i128::from(
+                !spec
+                    .rules
+                    .iter()
+                    .any(|rule| rule.holds == Expr::op(Op::Le, Expr::Num(0), items.clone())),
+            );
             spec.add(Expr::op(Op::Le, Expr::Num(first), items.clone()));
-            spec.add(Expr::op(Op::Le, items.clone(), length.clone().plus(first - 1)));
+            spec.add(Expr::op(
+                Op::Le,
+                items.clone(),
+                length.clone().plus(first - 1),
+            ));
         }
         if count != length {
             spec.add(Expr::op(Op::Eq, length, count));
         }
-        spec.distinct.push(Distinct { times, per_row: !outer.is_empty(), ..Distinct::of(vec![items]) });
+        spec.distinct.push(Distinct {
+            times,
+            per_row: !outer.is_empty(),
+            ..Distinct::of(vec![items])
+        });
     }
     Some(())
 }
@@ -119,16 +155,29 @@ pub fn sorted(spec: &mut Spec, text: &str) -> Option<()> {
     let weak = found[3].starts_with("non");
     let rising = regex!(r"increasing|ascending").is_match(&found[3]) != weak;
     for item in subjects(spec, found.get(4).unwrap_or(found.get(1)?).as_str())? {
-        item.place().filter(|place| spec.is_leaf(place) && item.has_index())?;
+        item.place()
+            .filter(|place| spec.is_leaf(place) && item.has_index())?;
         let next = successor(&item);
         let (low, high) = if rising { (item, next) } else { (next, item) };
         // "Increasing" may or may not allow ties, so none are generated, and they are accepted.
         spec.rules.push(Rule {
             guard: None,
-            holds: Expr::op(if weak { Op::Le } else { Op::Lt }, low.clone(), high.clone()),
+            holds: Expr::op(
+                if weak { Op::Le } else { Op::Lt },
+                low.clone(),
+                high.clone(),
+            ),
             is_hint: true,
         });
-        spec.add(Expr::op(if found.get(2).is_some() { Op::Lt } else { Op::Le }, low, high));
+        spec.add(Expr::op(
+            if found.get(2).is_some() {
+                Op::Lt
+            } else {
+                Op::Le
+            },
+            low,
+            high,
+        ));
     }
     Some(())
 }
