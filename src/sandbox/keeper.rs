@@ -104,8 +104,8 @@ fn serve(orders: &Orders, identity: &Identity) -> Result<Infallible> {
         Server::Executable(arguments) => {
             native::serve(None, arguments, &env, cpu_seconds, &child_filter)
         }
-        Server::Tool(command) => {
-            native::serve(command.first(), command, &env, cpu_seconds, &child_filter)
+        Server::Tool(tool) => {
+            native::serve(Some(tool), &tool.command, &env, cpu_seconds, &child_filter)
         }
     }
 }

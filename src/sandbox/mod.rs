@@ -100,8 +100,20 @@ pub enum Server {
     Interpreter(Vec<String>),
     /// Each run's program is an executable, started with these arguments.
     Executable(Vec<String>),
-    /// Each run is this trusted command, which may start others.
-    Tool(Vec<String>),
+    /// Each run is a trusted command, which may start others.
+    Tool(Tool),
+}
+
+/// A command that turns one file into another in the scratch folder. The sandbox moves both files itself, so that a
+/// run depends on none of the host's utilities.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tool {
+    /// The program's full path, and then its arguments.
+    pub command: Vec<String>,
+    /// The run's standard input is saved under this name before the command starts.
+    pub input_file: String,
+    /// If the command succeeds, this file becomes the run's standard output.
+    pub output_file: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,24 +2,25 @@
 
 use std::convert::Infallible;
 use std::ffi::CString;
+use std::fs::File;
+use std::io::Write;
 
 use anyhow::{Context, Result};
 use rustix::io::{FdFlags, fcntl_setfd};
-use rustix::process::{DumpableBehavior, Resource, Rlimit, Signal};
+use rustix::process::{DumpableBehavior, Resource, Rlimit, Signal, WaitOptions};
 use seccompiler::BpfProgram;
 
-use super::fd;
 use super::keeper::{close, fail, fork, inherited};
+use super::{Tool, fd};
 
 /// Serves runs of `tool`, or of the executable in the program file, until the supervisor leaves.
 pub fn serve(
-    tool: Option<&String>,
+    tool: Option<&Tool>,
     arguments: &[String],
     env: &[(&str, &str)],
     cpu_seconds: u64,
     filter: &BpfProgram,
 ) -> Result<Infallible> {
-    let tool = tool.map(|path| CString::new(path.as_str())).transpose()?;
     let arguments = arguments
         .iter()
         .map(|text| CString::new(text.as_str()))
@@ -59,26 +60,25 @@ pub fn serve(
             .into_iter()
             .chain(fd::ATTACHED + attached..fd::CONTROL)
             .for_each(close);
+        // SAFETY: restoring a signal's default action installs no handler.
+        unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+        if let Some(tool) = tool {
+            return run_tool(tool, || {
+                // SAFETY: both lists end with a null pointer, and their strings outlive the call.
+                unsafe { libc::syscall(libc::SYS_execve, argv[0], argv.as_ptr(), envp.as_ptr()) };
+            });
+        }
         // SAFETY: both lists end with a null pointer, and their strings outlive the call.
         unsafe {
-            libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-            match &tool {
-                Some(path) => libc::syscall(
-                    libc::SYS_execve,
-                    path.as_ptr(),
-                    argv.as_ptr(),
-                    envp.as_ptr(),
-                ),
-                None => libc::syscall(
-                    libc::SYS_execveat,
-                    fd::PROGRAM,
-                    c"".as_ptr(),
-                    argv.as_ptr(),
-                    envp.as_ptr(),
-                    libc::AT_EMPTY_PATH,
-                ),
-            };
-        }
+            libc::syscall(
+                libc::SYS_execveat,
+                fd::PROGRAM,
+                c"".as_ptr(),
+                argv.as_ptr(),
+                envp.as_ptr(),
+                libc::AT_EMPTY_PATH,
+            )
+        };
         Err(std::io::Error::last_os_error()).context("exec")
     };
 
@@ -104,4 +104,29 @@ pub fn serve(
             .sum();
         report = format!("done {status} {micros} {}", usage.ru_maxrss);
     }
+}
+
+/// Saves the input, runs the tool, prints what it made, and exits with the tool's status.
+/// `exec` replaces the calling process with the tool, and returns only if that failed.
+fn run_tool(tool: &Tool, exec: impl FnOnce()) -> Result<Infallible> {
+    let mut input = File::create(&tool.input_file).context("saving the tool's input")?;
+    std::io::copy(&mut std::io::stdin(), &mut input).context("saving the tool's input")?;
+    drop(input);
+
+    let Some(child) = fork()? else {
+        exec();
+        return Err(std::io::Error::last_os_error()).context("exec");
+    };
+    let (_, status) = rustix::process::waitpid(Some(child), WaitOptions::empty())?
+        .context("the tool was not waited for")?;
+    // A shell reports a signal in the same way.
+    let signal_status = 128 + status.terminating_signal().unwrap_or(0);
+    let exit_status = status.exit_status().unwrap_or(signal_status);
+
+    if exit_status == 0 {
+        let mut output = File::open(&tool.output_file).context("reading the tool's output")?;
+        std::io::copy(&mut output, &mut std::io::stdout())?;
+        std::io::stdout().flush()?;
+    }
+    std::process::exit(exit_status)
 }

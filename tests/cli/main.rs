@@ -4,6 +4,7 @@ mod asking;
 mod assist;
 mod collect;
 mod common;
+mod cpp;
 mod cron;
 mod extras;
 mod files;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Call, Runtime, ask, on_path};
 use crate::files;
 use crate::progress::note;
-use crate::sandbox::{ATTACHED_FILES, End, Job, Limits, Plan, Sandbox, Server, Stream};
+use crate::sandbox::{ATTACHED_FILES, End, Job, Limits, Plan, Sandbox, Server, Stream, Tool};
 use crate::util::{digest, lock};
 
 const FLAGS: &str = "-std=gnu++20 -O2 -pipe -w -fmax-errors=5 -DONLINE_JUDGE";
@@ -59,21 +59,20 @@ impl Cpp {
 
     /// A jail that runs the compiler with these further arguments and prints the file that it makes.
     fn tool(&self, arguments: &str, headers: &Path) -> Plan {
-        let script = format!(
-            "cat > solution.cpp && \"$0\" {FLAGS} -I \"$1\" {arguments} solution.cpp -o made && cat made"
-        );
-        let command = [
-            "/bin/sh",
-            "-c",
-            &script,
-            &self.compiler.to_string_lossy(),
-            &headers.to_string_lossy(),
-        ];
+        let mut command = vec![self.compiler.to_string_lossy().into_owned()];
+        command.extend(FLAGS.split(' ').map(str::to_owned));
+        command.push(format!("-I{}", headers.display()));
+        command.extend(arguments.split(' ').map(str::to_owned));
+        command.extend(["solution.cpp", "-o", "made"].map(str::to_owned));
         let parts =
             |prefix: &Path| ["bin", "include", "lib", "libexec"].map(|part| prefix.join(part));
         let readable = [parts(Path::new("/usr")), parts(&self.prefix)].concat();
         Plan {
-            server: Server::Tool(command.map(str::to_owned).into()),
+            server: Server::Tool(Tool {
+                command,
+                input_file: "solution.cpp".to_owned(),
+                output_file: "made".to_owned(),
+            }),
             readable: [
                 readable,
                 vec![
