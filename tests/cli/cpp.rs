@@ -27,3 +27,33 @@ fn compiling_needs_none_of_the_hosts_utilities() {
         &[("accepted", ADDS)],
     );
 }
+
+#[test]
+fn many_threads_fit_in_the_default_limits_and_one_may_recurse_deeply() {
+    let many = |count: usize| {
+        format!(
+            "#include <bits/stdc++.h>
+            int main() {{
+                std::latch all_started({count});
+                std::vector<std::thread> threads;
+                for (int i = 0; i < {count}; i++)
+                    threads.emplace_back([&] {{ std::vector<int> used(1000); all_started.arrive_and_wait(); }});
+                std::vector<char> room(1500 << 20 >> ({count} > 4));
+                for (auto &thread : threads) thread.join();
+                std::cout << 3 + room[0];
+            }}"
+        )
+    };
+    let deep = "#include <bits/stdc++.h>
+        int depth(int n) { volatile char frame[200] = {}; return n ? depth(n - 1) + frame[0] : 3; }
+        int main() {
+            for (int i = 0; i < 8; i++) std::thread([] {}).join();
+            std::thread([] { std::cout << depth(1000000); }).join();
+        }";
+    let cases = [
+        ("accepted", &*many(4)),
+        ("accepted", &*many(100)),
+        ("accepted", deep),
+    ];
+    Bench::new().judge(&sum(), "--language cpp", &cases);
+}

@@ -11,7 +11,10 @@ use crate::progress::note;
 use crate::sandbox::{ATTACHED_FILES, End, Job, Limits, Plan, Sandbox, Server, Stream, Tool};
 use crate::util::{digest, lock};
 
-const FLAGS: &str = "-std=gnu++20 -O2 -pipe -w -fmax-errors=5 -DONLINE_JUDGE";
+const FLAGS: &str = "-std=gnu++20 -O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
+const THREADS: &str = include_str!("threads.cpp");
+const SOURCE_FILE: &str = "solution.cpp";
+const OUTPUT_FILE: &str = "made";
 const COMPILER_LIMITS: Limits = Limits {
     cpu_ms: 60_000,
     wall_ms: 600_000,
@@ -25,7 +28,7 @@ pub struct Cpp {
     compiler: PathBuf,
     /// The folder above the compiler's `bin`.
     prefix: PathBuf,
-    /// Holds the precompiled header. The lock lets one worker build it while the others wait.
+    /// Holds the precompiled header and `threads.o`. The lock lets one worker build them while the others wait.
     headers: Mutex<PathBuf>,
 }
 
@@ -41,7 +44,7 @@ impl Cpp {
             .and_then(|path| path.canonicalize().ok())
             .with_context(missing)?;
         let version = ask(&compiler, &["--version"])?;
-        let fingerprint = digest([&version, FLAGS]);
+        let fingerprint = digest([&version, FLAGS, THREADS]);
         Ok(Self {
             name: format!("{} {FLAGS}", version.lines().next().unwrap_or_default()),
             prefix: compiler
@@ -58,20 +61,20 @@ impl Cpp {
     }
 
     /// A jail that runs the compiler with these further arguments and prints the file that it makes.
-    fn tool(&self, arguments: &str, headers: &Path) -> Plan {
+    fn tool(&self, arguments: &[&str], headers: &Path) -> Plan {
         let mut command = vec![self.compiler.to_string_lossy().into_owned()];
         command.extend(FLAGS.split(' ').map(str::to_owned));
         command.push(format!("-I{}", headers.display()));
-        command.extend(arguments.split(' ').map(str::to_owned));
-        command.extend(["solution.cpp", "-o", "made"].map(str::to_owned));
+        command.extend(arguments.iter().map(|argument| (*argument).to_owned()));
+        command.extend(["-o", OUTPUT_FILE].map(str::to_owned));
         let parts =
             |prefix: &Path| ["bin", "include", "lib", "libexec"].map(|part| prefix.join(part));
         let readable = [parts(Path::new("/usr")), parts(&self.prefix)].concat();
         Plan {
             server: Server::Tool(Tool {
                 command,
-                input_file: "solution.cpp".to_owned(),
-                output_file: "made".to_owned(),
+                input_file: SOURCE_FILE.to_owned(),
+                output_file: OUTPUT_FILE.to_owned(),
             }),
             readable: [
                 readable,
@@ -89,6 +92,25 @@ impl Cpp {
             limits: COMPILER_LIMITS,
         }
     }
+}
+
+/// Compiles source of our own in the jail, and keeps the result as `target`.
+fn prepare(sandbox: &Sandbox, plan: Plan, source: &str, target: &Path) -> Result<()> {
+    let mut jail = sandbox.jail(plan)?;
+    let exit = jail.run(Job {
+        stdin: source.as_bytes(),
+        ..Job::default()
+    })?;
+    ensure!(
+        exit.end == End::Status(0),
+        "cannot compile {}: {}",
+        target.display(),
+        jail.tail(Stream::Stderr, 600)?.trim()
+    );
+    files::replace(
+        target,
+        |out| Ok(out.write_all(&jail.read(Stream::Stdout)?)?),
+    )
 }
 
 impl Runtime for Cpp {
@@ -109,21 +131,16 @@ impl Runtime for Cpp {
                 "precompiling bits/stdc++.h into {}",
                 headers.display()
             ));
-            let mut jail = sandbox.jail(self.tool("-x c++-header", &headers))?;
-            let exit = jail.run(Job {
-                stdin: b"#include <bits/stdc++.h>\n",
-                ..Job::default()
-            })?;
-            ensure!(
-                exit.end == End::Status(0),
-                "cannot compile bits/stdc++.h: {}",
-                jail.tail(Stream::Stderr, 600)?.trim()
-            );
-            files::replace(&precompiled, |out| {
-                Ok(out.write_all(&jail.read(Stream::Stdout)?)?)
-            })?;
+            let plan = self.tool(&["-x", "c++-header", SOURCE_FILE], &headers);
+            prepare(sandbox, plan, "#include <bits/stdc++.h>\n", &precompiled)?;
         }
-        Ok(Some(self.tool("-s -x c++", &headers)))
+        let threads = headers.join("threads.o");
+        if !threads.exists() {
+            let plan = self.tool(&["-c", SOURCE_FILE], &headers);
+            prepare(sandbox, plan, THREADS, &threads)?;
+        }
+        let arguments = ["-s", SOURCE_FILE, &threads.to_string_lossy(), "-ldl"];
+        Ok(Some(self.tool(&arguments, &headers)))
     }
 
     fn runner(&self, limits: Limits, attached: bool) -> Plan {
@@ -136,12 +153,14 @@ impl Runtime for Cpp {
             .filter(|_| self.prefix != Path::new("/usr"))
             .map(|folder| folder.to_string_lossy());
         let search = search.collect::<Vec<_>>().join(":");
+        // Otherwise the allocator would reserve 64 MiB of address space for each thread.
+        let mut env = vec![("MALLOC_ARENA_MAX".to_owned(), "1".to_owned())];
+        if !search.is_empty() {
+            env.push(("LD_LIBRARY_PATH".to_owned(), search));
+        }
         Plan {
             server: Server::Executable(arguments.map(str::to_owned).collect()),
-            env: (!search.is_empty())
-                .then(|| ("LD_LIBRARY_PATH".to_owned(), search))
-                .into_iter()
-                .collect(),
+            env,
             readable: libraries.into(),
             limits,
         }
