@@ -62,7 +62,7 @@ pub struct Args {
     /// In repair, which failing tests are shown [default: all]
     #[arg(long, conflicts_with = "answers")]
     feedback: Option<Feedback>,
-    /// The programs' language. Function problems take only Python
+    /// The programs' language
     #[arg(long, default_value = "python", ignore_case = true)]
     language: Language,
     /// Only the first N items, in order of id

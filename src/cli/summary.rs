@@ -125,7 +125,7 @@ fn print_text(
         (
             &left.other_language,
             "function problem",
-            "left out, because they take only Python",
+            "left out, because C++ needs types that the signature does not give",
         ),
     ] {
         if !ids.is_empty() {

@@ -168,8 +168,9 @@ impl<'a> Worker<'a> {
         if program.compiled.get().is_none()
             && let Some(compiler) = self.jail(program.language, Role::Compiler)?
         {
+            let source = runtime.whole_source(&program.source, call)?;
             let exit = compiler.run(Job {
-                stdin: program.source.as_bytes(),
+                stdin: source.as_bytes(),
                 ..Job::default()
             })?;
             let compiled = match exit.end {

@@ -58,12 +58,70 @@ impl Function {
         })
     }
 
+    /// C++ starter code for a problem whose site gave none, or `None` if a type is unknown.
+    ///
+    /// Such a signature was usually read from Python, whose `int` has no width, so every integer is a `long long`.
+    pub fn cpp_starter(&self) -> Option<String> {
+        let wide_type = |kind: &str| cpp_type(&kind.replace("integer", "long"));
+        let mut params = Vec::new();
+        for (position, param) in self.params.iter().enumerate() {
+            let is_changed = self.in_place.is_some_and(|place| place.param == position);
+            let is_reference = param.kind.ends_with("[]") || is_changed && param.kind == "string";
+            let mark = if is_reference { "&" } else { "" };
+            params.push(format!("{}{mark} {}", wide_type(&param.kind)?, param.name));
+        }
+        let method = format!(
+            "{} {}({})",
+            wide_type(&self.returns)?,
+            self.name,
+            params.join(", ")
+        );
+        let mut starter = String::new();
+        for (node, fields) in [
+            ("ListNode", "ListNode *next;"),
+            ("TreeNode", "TreeNode *left, *right;"),
+        ] {
+            if method.contains(node) {
+                starter += &format!(
+                    "// Already defined: struct {node} {{ int val; {fields} {node}(int val); }};\n"
+                );
+            }
+        }
+        Some(format!(
+            "{starter}class Solution {{\npublic:\n    {method} {{\n        \n    }}\n}};"
+        ))
+    }
+
     /// The type of the value that is compared.
     pub fn answer_type(&self) -> &str {
         self.in_place
             .and_then(|place| self.params.get(place.param))
             .map_or(&self.returns, |param| &param.kind)
     }
+}
+
+impl Param {
+    /// Its type in C++, if it has one that is known.
+    pub fn cpp_type(&self) -> Option<String> {
+        cpp_type(&self.kind)
+    }
+}
+
+fn cpp_type(kind: &str) -> Option<String> {
+    if let Some(item) = kind.strip_suffix("[]") {
+        return Some(format!("vector<{}>", cpp_type(item)?));
+    }
+    let spelled = match kind {
+        "integer" => "int",
+        "long" => "long long",
+        "boolean" => "bool",
+        "character" => "char",
+        "TreeNode" => "TreeNode*",
+        "ListNode" => "ListNode*",
+        "double" | "string" | "void" => kind,
+        _ => return None,
+    };
+    Some(spelled.to_owned())
 }
 
 fn kind_of(annotation: &str) -> String {

@@ -109,7 +109,9 @@ impl Language {
     }
 
     pub fn of_source(code: &str) -> Self {
-        if regex!(r#"(?m)^\s*#\s*include\s*[<"]"#).is_match(code) {
+        if regex!(r#"(?m)^\s*(?:#\s*include\s*[<"]|(?:class|struct)\s+Solution\s*\{)"#)
+            .is_match(code)
+        {
             Self::Cpp
         } else {
             Self::Python
@@ -209,8 +211,11 @@ pub struct Content {
     pub examples: Vec<Case>,
     pub time_limit_ms: Option<u32>,
     pub memory_limit_mb: Option<u32>,
-    /// Empty for a problem that reads standard input.
+    /// In Python. Empty for a problem that reads standard input.
     pub starter_code: String,
+    /// The site's own starter code in C++, where it gave any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cpp_starter_code: Option<String>,
     /// Null for a problem that reads standard input.
     pub function: Option<Function>,
     pub checker: Checker,
@@ -219,6 +224,19 @@ pub struct Content {
 }
 
 impl Content {
+    /// The code that an answer in this language completes, which is empty for a problem that reads standard input.
+    /// `None` if the problem cannot be answered in the language.
+    pub fn starter_in(&self, language: Language) -> Option<String> {
+        match (&self.function, language) {
+            (Some(function), Language::Cpp) => {
+                // The driver needs the same types as this does, even where the site has starter code.
+                let written = function.cpp_starter()?;
+                Some(self.cpp_starter_code.clone().unwrap_or(written))
+            }
+            _ => Some(self.starter_code.clone()),
+        }
+    }
+
     /// Naming a checker says that it is fair to every valid answer.
     pub fn set_checker(&mut self, checker: Checker) {
         self.checker = checker;

@@ -143,6 +143,7 @@ fn generation_row(release: &Release, problem: &Problem) -> Result<Value> {
         link: Some(problem.link.clone()),
         checker: Some(content.checker.clone()),
         function: content.function.clone(),
+        cpp_starter_code: content.cpp_starter_code.clone(),
         time_limit_ms: content.time_limit_ms,
         memory_limit_mb: content.memory_limit_mb,
         rating: content.rating.clone(),

@@ -49,6 +49,8 @@ pub struct Metadata {
     pub link: Option<String>,
     pub checker: Option<Checker>,
     pub function: Option<Function>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cpp_starter_code: Option<String>,
     pub time_limit_ms: Option<u32>,
     pub memory_limit_mb: Option<u32>,
     pub rating: Option<Rating>,
@@ -114,6 +116,7 @@ fn convert(row: Row) -> Result<(Imported, String)> {
             memory_limit_mb: metadata.memory_limit_mb,
             rating: metadata.rating,
             starter_code,
+            cpp_starter_code: metadata.cpp_starter_code,
             ..Content::default()
         },
         id,

@@ -13,7 +13,7 @@ use super::summary::NotGraded;
 use crate::answers::{Answer, Answers};
 use crate::judge::{Outcome, Verdict};
 use crate::llm::Client;
-use crate::problem::{About, Language, Scenario, Selection, id_key};
+use crate::problem::{About, Scenario, Selection, id_key};
 use crate::release::Release;
 use crate::scenario::{Item, Prompt, Style, extract, repair};
 use crate::util::{counted, digest, some_of, to_json};
@@ -110,8 +110,8 @@ impl<'a> Evaluation<'a> {
             Vec::new(),
         );
         for (item, about) in selected.into_iter().map(|item| (item, item.about())) {
-            if self.identity.language != Language::Python
-                && matches!(item, Item::Problem(problem) if problem.content.function.is_some())
+            if let Item::Problem(problem) = item
+                && problem.content.starter_in(self.identity.language).is_none()
             {
                 left.other_language.push(about.id);
             } else if files
@@ -274,7 +274,7 @@ impl<'a> Evaluation<'a> {
                     (_, Source::Model(_, template), _) => {
                         // Not the prompt, whose failing test may change with the release: a program gets one try.
                         let asked = digest([
-                            to_json(&item.values()),
+                            to_json(&item.values(self.style.language)),
                             failed.map(|failed| failed.0.clone()).unwrap_or_default(),
                         ])[..16]
                             .to_owned();
@@ -285,14 +285,24 @@ impl<'a> Evaluation<'a> {
                             (Some(given), _) => Sample::Given(given),
                             (None, Some(((program, outcome), feedback))) => Sample::Wanted {
                                 prompt: template
-                                    .render(repair::values(*item, program, outcome, feedback))?
+                                    .render(repair::values(
+                                        *item,
+                                        self.style.language,
+                                        program,
+                                        outcome,
+                                        feedback,
+                                    ))?
                                     .into(),
                                 asked,
                             },
                             (None, None) => Sample::Wanted {
                                 prompt: {
                                     let prompt = shared.take().map_or_else(
-                                        || template.render(item.values()).map(Arc::from),
+                                        || {
+                                            template
+                                                .render(item.values(self.style.language))
+                                                .map(Arc::from)
+                                        },
                                         Ok,
                                     )?;
                                     shared.insert(prompt).clone()

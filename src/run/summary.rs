@@ -77,7 +77,7 @@ pub struct NotGraded {
     pub problems_without_answer: Vec<String>,
     /// Problems in the window that have no hidden tests.
     pub examples_only: Vec<String>,
-    /// Function problems, which only Python can answer.
+    /// Function problems whose signature lacks the types that the run's language needs.
     pub other_language: Vec<String>,
 }
 

@@ -27,13 +27,13 @@ const START_DEADLINE: Duration = Duration::from_secs(120);
 pub enum Stream {
     Stdout = 1,
     Stderr = 2,
-    Value = 3,
+    Value = fd::VALUE as isize,
     Compiled = fd::COMPILED as isize,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Job<'a> {
-    /// For an interpreter.
+    /// For an interpreter. An executable takes only [`super::KEEP_VALUE_STREAM`].
     pub request: &'a str,
     pub program: &'a [u8],
     pub stdin: &'a [u8],

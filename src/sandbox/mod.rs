@@ -42,9 +42,11 @@ use crate::util::display_as_serde;
 
 /// The descriptors of a jail. 0, 1 and 2 are the standard streams.
 mod fd {
+    /// Where a function's value is left.
+    pub const VALUE: i32 = 3;
     /// The program: source, bytecode or an executable.
     pub const PROGRAM: i32 = 4;
-    /// Where an interpreter leaves the compiled program. 3 is where it leaves a function's value.
+    /// Where an interpreter leaves the compiled program.
     pub const COMPILED: i32 = 5;
     /// The first of three further files, for a checker.
     pub const ATTACHED: i32 = 6;
@@ -54,6 +56,9 @@ mod fd {
 
 /// The names under which a program opens [`Job::attached`].
 pub const ATTACHED_FILES: [&str; 3] = ["/dev/fd/6", "/dev/fd/7", "/dev/fd/8"];
+
+/// The request that leaves [`Stream::Value`] open for an executable.
+pub const KEEP_VALUE_STREAM: &str = "v";
 
 /// Address space beyond the memory limit, for thread stacks that are reserved and never touched.
 pub const ADDRESS_SLACK_MB: u64 = 1280;

@@ -11,7 +11,7 @@ use rustix::process::{DumpableBehavior, Resource, Rlimit, Signal, WaitOptions};
 use seccompiler::BpfProgram;
 
 use super::keeper::{close, fail, fork, inherited};
-use super::{Tool, fd};
+use super::{KEEP_VALUE_STREAM, Tool, fd};
 
 /// Serves runs of `tool`, or of the executable in the program file, until the supervisor leaves.
 pub fn serve(
@@ -51,12 +51,15 @@ pub fn serve(
             },
         )?;
         seccompiler::apply_filter(filter).context("seccomp")?;
-        let mut request = [0];
+        let mut request = [0; 2];
         if rustix::io::read(inherited(fd::CONTROL), &mut request)? == 0 {
             std::process::exit(0);
         }
         let attached = i32::from(request[0].saturating_sub(b'0'));
-        [3, fd::COMPILED]
+        if request[1..] != *KEEP_VALUE_STREAM.as_bytes() {
+            close(fd::VALUE);
+        }
+        [fd::COMPILED]
             .into_iter()
             .chain(fd::ATTACHED + attached..fd::CONTROL)
             .for_each(close);

@@ -84,20 +84,20 @@ pub fn program(reply: &str, language: Language, function: Option<&str>) -> Strin
         ),
         Language::Cpp => (
             regex!(r"^(?:c|cc|cpp|cxx|c\+\+)[0-9]*$"),
-            regex!(r"#include|\bmain\s*\("),
+            regex!(r"#include|\bmain\s*\(|\b(?:class|struct) Solution\b"),
             regex!(r"\bmain\s*\("),
         ),
     };
-    let is_whole = |text: &str| {
-        function.map_or_else(
-            || reads.is_match(text) && code.is_match(text),
-            |name| text.contains(&format!("def {name}")),
-        )
+    let is_whole = |text: &str| match (function, language) {
+        (None, _) => reads.is_match(text) && code.is_match(text),
+        (Some(name), Language::Python) => text.contains(&format!("def {name}")),
+        (Some(name), Language::Cpp) => text.contains(name) && defines_cpp_solution(text),
     };
     // A block that quotes part of the program lacks its output, or its class.
-    let has_both_ends = |text: &str| match function {
-        Some(_) => text.contains("class ") || !text.contains("(self"),
-        None => language == Language::Cpp || regex!(r"\bprint\b|stdout|\bwrite").is_match(text),
+    let has_both_ends = |text: &str| match (function, language) {
+        (_, Language::Cpp) => true,
+        (Some(_), Language::Python) => text.contains("class ") || !text.contains("(self"),
+        (None, Language::Python) => regex!(r"\bprint\b|stdout|\bwrite").is_match(text),
     };
     let blocks = blocks(reply);
     let is_ours = |block: &&Block| {
@@ -124,6 +124,10 @@ pub fn program(reply: &str, language: Language, function: Option<&str>) -> Strin
         .or(bare)
         .unwrap_or_default()
         .to_owned()
+}
+
+fn defines_cpp_solution(text: &str) -> bool {
+    regex!(r"\b(?:class|struct)\s+Solution\s*\{").is_match(text)
 }
 
 fn tagged(reply: &str) -> Option<&str> {
@@ -234,6 +238,20 @@ mod tests {
         let class = "class Solution:\n  def f(self): return 1";
         let reply = format!("```python\n{class}\n```\nNote:\n```python\ndef f(self): ...\n```");
         assert_eq!(program(&reply, Language::Python, Some("f")), class);
+    }
+
+    #[test]
+    fn a_cpp_class_is_found_past_its_usage_and_without_a_label() {
+        let class = "class Solution {\npublic:\n  int f() { return 1; }\n};";
+        for reply in [
+            format!(
+                "```cpp\n{class}\n```\nUse it so:\n```cpp\nint main() {{ Solution().f(); }}\n```"
+            ),
+            format!("```\n{class}\n```"),
+            class.to_owned(),
+        ] {
+            assert_eq!(program(&reply, Language::Cpp, Some("f")), class);
+        }
     }
 
     #[test]

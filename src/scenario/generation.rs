@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::problem::Content;
+use crate::problem::{Content, Language};
 
-pub fn values(content: &Content) -> Value {
-    json!({ "title": content.title, "statement": content.statement.trim(), "starter_code": content.starter_code.trim_end() })
+pub fn values(content: &Content, language: Language) -> Value {
+    let starter_code = content.starter_in(language).unwrap_or_default();
+    json!({ "title": content.title, "statement": content.statement.trim(), "starter_code": starter_code.trim_end() })
 }

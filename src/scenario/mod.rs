@@ -32,9 +32,9 @@ impl<'a> Item<'a> {
     }
 
     /// The values that a prompt's template may use.
-    pub fn values(self) -> Value {
+    pub fn values(self, language: Language) -> Value {
         match self {
-            Self::Problem(problem) => generation::values(&problem.content),
+            Self::Problem(problem) => generation::values(&problem.content, language),
             Self::Question(Question {
                 ask: Ask::Execution(item),
                 ..
@@ -149,5 +149,5 @@ pub fn solution_prompt(content: &crate::problem::Content) -> Result<String> {
         cot: false,
     };
     Prompt::new(crate::problem::Scenario::Generation, None, style)?
-        .render(generation::values(content))
+        .render(generation::values(content, style.language))
 }

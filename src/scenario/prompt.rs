@@ -10,6 +10,21 @@ use crate::input;
 use crate::problem::{Language, Scenario};
 use crate::util::digest;
 
+/// A run refuses a template with another digest. A template that only adds cases still writes every prompt of the
+/// released one, so it keeps that digest and earlier runs resume. Each pair is the present digest and the released one.
+const EXTENDED_TEMPLATES: [(&str, &str); 2] = [
+    // generation.jinja, which also covers function problems in C++.
+    (
+        "32bb10d2cd841d2c550406f44397943c4e79e0f5fc542ff91637b98c0dcc2c26",
+        "8b4886f77ea30b5bfd4a16b3bd35a9d623922849d69a9eb08429300eb6dfd183",
+    ),
+    // repair.jinja, which also covers function problems in C++.
+    (
+        "725519a4a3bb20d89e1139256817e1d8b6a02bc072460c3c66c48e260741b40d",
+        "4b22255cd23dea5c887a1a74427350186ffe66b16c8323769a2de7f97290af5f",
+    ),
+];
+
 /// How an answer is asked for.
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -59,7 +74,14 @@ impl Prompt {
     }
 
     pub fn digest(&self) -> String {
-        digest([&self.template])
+        let own = digest([&self.template]);
+        match EXTENDED_TEMPLATES
+            .iter()
+            .find(|(present, _)| *present == own)
+        {
+            Some((_, released)) => (*released).to_owned(),
+            None => own,
+        }
     }
 
     pub fn render(&self, mut values: Value) -> Result<String> {

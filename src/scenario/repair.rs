@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Item;
 use crate::judge::Outcome;
-use crate::problem::Origin;
+use crate::problem::{Language, Origin};
 
 /// Which failing tests a model is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
@@ -18,14 +18,20 @@ pub enum Feedback {
     Examples,
 }
 
-pub fn values(item: Item, program: &str, outcome: &Outcome, feedback: Feedback) -> Value {
+pub fn values(
+    item: Item,
+    language: Language,
+    program: &str,
+    outcome: &Outcome,
+    feedback: Feedback,
+) -> Value {
     // An error message may quote the input, so it is hidden with the test.
     let is_hidden = feedback == Feedback::Examples
         && outcome
             .failing_test
             .as_ref()
             .is_some_and(|test| test.origin != Origin::Example);
-    let mut values = item.values();
+    let mut values = item.values(language);
     values["program"] = json!(program.trim_end());
     values["verdict"] = json!(outcome.verdict);
     values["hidden"] = json!(is_hidden);

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::common::*;
 
@@ -56,4 +56,139 @@ fn many_threads_fit_in_the_default_limits_and_one_may_recurse_deeply() {
         ("accepted", deep),
     ];
     Bench::new().judge(&sum(), "--language cpp", &cases);
+}
+
+/// An answer whose method `f` has this signature and body.
+fn method(signature: &str, body: &str) -> String {
+    format!("class Solution {{\npublic:\n    {signature} {{ {body} }}\n}};")
+}
+
+#[test]
+fn a_function_gets_its_arguments_and_is_judged_by_what_it_returns() {
+    let tests = [
+        (
+            "[[1, 2], []]\n\"a\\\"\\u00e9\"\ntrue",
+            "[\"a\\\"é\", \"3\"]",
+        ),
+        ("[[5000000000]]\n\"\"\nfalse", "[\"5000000000\"]"),
+    ];
+    let problem = function(
+        "f",
+        "a: List[List[int]], s: str, b: bool) -> List[str]",
+        "Go.",
+        &tests,
+    );
+    let body =
+        "long long sum = 0; for (auto &row : a) for (auto x : row) sum += x; cout << \"noise\";
+        if (b) return {s, to_string(sum)}; return {to_string(sum)};";
+    let wide = method(
+        "vector<string> f(vector<vector<long long>>& a, string s, bool b)",
+        body,
+    );
+    let narrow = method(
+        "vector<string> f(vector<vector<int>>& a, string s, bool b)",
+        body,
+    );
+    let with_macro_and_main =
+        format!("#define int long long\n{narrow}\nsigned main() {{ return 1; }}");
+    let leaves = method(
+        "vector<string> f(vector<vector<int>>, string, bool)",
+        "exit(0);",
+    );
+    let cases = [
+        ("accepted", &*wide),
+        ("wrong_answer", &*narrow),
+        ("accepted", &*with_macro_and_main),
+        ("runtime_error", &*leaves),
+        ("compile_error", "int main() {}"),
+    ];
+    Bench::new().judge(&problem, "--language cpp", &cases);
+}
+
+#[test]
+fn trees_lists_reals_and_in_place_results_cross_the_driver() {
+    let bench = Bench::new();
+    let judge = |signature: &str, test: (&str, &str), cases: &[(&str, &str)]| {
+        bench.judge(
+            &function("f", signature, "Go.", &[test]),
+            "--language cpp",
+            cases,
+        );
+    };
+
+    let mirror = method(
+        "TreeNode* f(TreeNode* root)",
+        "if (root) { swap(root->left, root->right); f(root->left); f(root->right); } return root;",
+    );
+    let own_nodes = format!(
+        "struct TreeNode {{ int val; TreeNode *left = 0, *right = 0; TreeNode(int x) : val(x) {{}} }};\n{mirror}"
+    );
+    let commented_nodes = format!("/* struct TreeNode {{ int val; }}; */\n{mirror}");
+    judge(
+        "root: Optional[TreeNode]) -> Optional[TreeNode]",
+        ("[1,2,3,null,4]", "[1,3,2,null,null,4]"),
+        &[("accepted", &own_nodes), ("accepted", &commented_nodes)],
+    );
+
+    let skips = method("ListNode* f(ListNode* head)", "return head->next;");
+    let cycles = method(
+        "ListNode* f(ListNode* head)",
+        "head->next->next->next = head->next; return head;",
+    );
+    judge(
+        "head: Optional[ListNode]) -> Optional[ListNode]",
+        ("[1,2,3]", "[2,3]"),
+        &[("accepted", &skips), ("wrong_answer", &cycles)],
+    );
+
+    let reverses = method("void f(vector<char>& s)", "ranges::reverse(s);");
+    judge(
+        "s: List[str]) -> None",
+        (r#"["a","b"]"#, r#"["b","a"]"#),
+        &[("accepted", &reverses)],
+    );
+
+    // With two methods of that name, the signature decides the types.
+    let overloaded = method(
+        "double f(double x, int) { return x / 3; } double f(vector<int>& a)",
+        "return f(a[0], 0);",
+    );
+    judge(
+        "a: List[int]) -> float",
+        ("[1]", "0.33333"),
+        &[("accepted", &overloaded)],
+    );
+}
+
+#[test]
+fn prompts_show_the_sites_cpp_starter_code_or_one_from_the_signature() {
+    let bench = Bench::new();
+    let site_starter =
+        "class Solution {\npublic:\n    int countQuiet(vector<int>& heights, int gap) {\n    }\n};";
+    for file in files(in_repository("datasets/sample/pages")) {
+        let name = file.file_name().unwrap().to_string_lossy().into_owned();
+        let mut page = read(&file);
+        if name.contains("quiet") {
+            let mut reply: Value = serde_json::from_str(&page).unwrap();
+            let snippets = reply["data"]["question"]["codeSnippets"]
+                .as_array_mut()
+                .unwrap();
+            snippets.push(json!({ "langSlug": "cpp", "code": site_starter }));
+            page = reply.to_string();
+        }
+        bench.write(&format!("pages/{name}"), page);
+    }
+    bench.ok("collect --from pages --platform leetcode");
+    bench.ok("release create");
+    let first_request = |flags: &str| {
+        let command = "eval --release v1 --model local/m --base-url http://127.0.0.1:0 --dry-run --include-examples-only";
+        bench
+            .ok(&format!("{command} --language cpp {flags}"))
+            .json()["first"]
+            .to_string()
+    };
+    let shown = json!(format!("```cpp\n{site_starter}\n```")).to_string();
+    assert!(first_request("").contains(shown.trim_matches('"')));
+    assert!(!first_request("--completions").contains("python"));
+    assert!(first_request("--difficulty medium").contains("vector<long long> comeBack(string s)"));
 }

@@ -54,3 +54,17 @@ fn the_run_scores_and_resumes_with_no_request() {
         .ok(&format!("{command} --out home/runs/generation"))
         .says("pass@1 50.0 over 3 problems");
 }
+
+#[test]
+fn the_built_in_prompts_keep_the_digests_that_runs_recorded() {
+    let bench = bench();
+    let command =
+        "eval --release v1 --model local/m --base-url http://127.0.0.1:0 --dry-run --out run";
+    let mut identity = bench.json("home/runs/generation/run.json");
+    identity["model"] = json!("local/m");
+    identity["asking"]["prompt"] =
+        json!("8b4886f77ea30b5bfd4a16b3bd35a9d623922849d69a9eb08429300eb6dfd183");
+    identity["asking"]["sampling"]["model"] = json!("local/m");
+    bench.write("run/run.json", identity.to_string());
+    bench.ok(&format!("{command} --n 2"));
+}

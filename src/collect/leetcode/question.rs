@@ -53,14 +53,18 @@ pub fn parse(question: &Value) -> Result<Content> {
     let page = html::parse(text("content")?)?;
     content.statement = MARKUP.markdown(page.root_element());
     ensure!(!content.statement.is_empty(), "the statement is empty");
-    let mut snippets = question["codeSnippets"]
+    let snippets = question["codeSnippets"]
         .as_array()
-        .context("the question has no codeSnippets")?
-        .iter();
-    let starter = snippets
-        .find(|snippet| snippet["langSlug"] == "python3")
-        .and_then(|snippet| snippet["code"].as_str());
-    content.starter_code = starter.unwrap_or_default().replace("\r\n", "\n");
+        .context("the question has no codeSnippets")?;
+    let snippet_in = |language: &str| {
+        let snippet = snippets
+            .iter()
+            .find(|snippet| snippet["langSlug"] == language)?;
+        Some(snippet["code"].as_str()?.replace("\r\n", "\n"))
+    };
+    let starter = snippet_in("python3");
+    content.starter_code = starter.clone().unwrap_or_default();
+    content.cpp_starter_code = snippet_in("cpp");
     let meta: Value =
         serde_json::from_str(text("metaData")?).context("its metaData is not JSON")?;
 

@@ -33,6 +33,11 @@ pub trait Runtime: Send + Sync {
     /// With none, the first run compiles the source and leaves the result for the later ones.
     fn compiler(&self, sandbox: &Sandbox) -> Result<Option<Plan>>;
 
+    /// What the compiler is given for a program that is started in this way.
+    fn whole_source(&self, source: &str, _: Call) -> Result<String> {
+        Ok(source.to_owned())
+    }
+
     fn runner(&self, limits: Limits, attached: bool) -> Plan;
 
     /// What to tell the runner's child.

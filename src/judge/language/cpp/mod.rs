@@ -1,5 +1,7 @@
 //! C++ with GCC: compiled once for each program, in a jail, against a precompiled `bits/stdc++.h`.
 
+mod driver;
+
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -8,8 +10,10 @@ use anyhow::{Context, Result, ensure};
 use super::{Call, Runtime, ask, on_path};
 use crate::files;
 use crate::progress::note;
-use crate::sandbox::{ATTACHED_FILES, End, Job, Limits, Plan, Sandbox, Server, Stream, Tool};
-use crate::util::{digest, lock};
+use crate::sandbox::{
+    ATTACHED_FILES, End, Job, KEEP_VALUE_STREAM, Limits, Plan, Sandbox, Server, Stream, Tool,
+};
+use crate::util::{digest, lock, regex};
 
 const FLAGS: &str = "-std=gnu++20 -O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
 const THREADS: &str = include_str!("threads.cpp");
@@ -44,7 +48,7 @@ impl Cpp {
             .and_then(|path| path.canonicalize().ok())
             .with_context(missing)?;
         let version = ask(&compiler, &["--version"])?;
-        let fingerprint = digest([&version, FLAGS, THREADS]);
+        let fingerprint = digest([&version, FLAGS, THREADS].into_iter().chain(driver::SOURCE));
         Ok(Self {
             name: format!("{} {FLAGS}", version.lines().next().unwrap_or_default()),
             prefix: compiler
@@ -91,6 +95,19 @@ impl Cpp {
             )],
             limits: COMPILER_LIMITS,
         }
+    }
+}
+
+/// GCC uses a precompiled header only as the first include, which makes compiling several times faster. It can be moved
+/// there when only comments and other includes stand before it.
+fn with_precompiled_header_first(source: &str) -> String {
+    let includes_it_early = regex!(
+        r"^(?:\s|//.*\n|/\*(?:[^*]|\*+[^*/])*\*+/|#\s*include\s*<[^>\n]*>)*#\s*include\s*<bits/stdc\+\+\.h>"
+    );
+    if includes_it_early.is_match(source) {
+        format!("#include <bits/stdc++.h>\n#line 1\n{source}")
+    } else {
+        source.to_owned()
     }
 }
 
@@ -166,8 +183,18 @@ impl Runtime for Cpp {
         }
     }
 
-    fn request(&self, _: Call, _: bool) -> String {
-        String::new()
+    fn whole_source(&self, source: &str, call: Call) -> Result<String> {
+        match call {
+            Call::Function(function) => driver::whole_program(source, function),
+            Call::Script { .. } => Ok(with_precompiled_header_first(source)),
+        }
+    }
+
+    fn request(&self, call: Call, _: bool) -> String {
+        match call {
+            Call::Function(_) => KEEP_VALUE_STREAM.to_owned(),
+            Call::Script { .. } => String::new(),
+        }
     }
 
     fn out_of_memory(&self, last_line: &str) -> bool {
