@@ -123,6 +123,15 @@ pub struct Judging {
         value_name = "PATH"
     )]
     cxx: PathBuf,
+    /// A folder of C++ headers, such as the AtCoder Library; may be repeated, or list several with colons
+    #[arg(
+        long,
+        visible_alias = "include",
+        env = "CONTESTBENCH_CXX_INCLUDE",
+        value_name = "DIR",
+        value_delimiter = ':'
+    )]
+    cxx_include: Vec<PathBuf>,
     /// CPU time for each test
     #[arg(long, default_value = "6", value_name = "SECONDS", value_parser = millis)]
     time_limit: u64,
@@ -163,6 +172,7 @@ impl Judging {
         Settings {
             python: self.python.clone(),
             cxx: self.cxx.clone(),
+            include_folders: self.cxx_include.clone(),
             limits: Limits {
                 cpu_ms: self.time_limit,
                 wall_ms: self.wall_limit.unwrap_or(self.time_limit),

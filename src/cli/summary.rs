@@ -1,5 +1,6 @@
 //! How a finished run is shown.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -24,6 +25,7 @@ pub fn print(summary: &Summary, out: &Path, json: bool) -> Result<Done> {
             summary.conditions.interpreter
         ));
     }
+    warn_of_missing_headers(&totals.missing_headers);
     if totals.cut_off * SUSPICIOUS > totals.samples {
         warn(format_args!(
             "{} of {} replies were cut off, which lowers the score; raise --max-tokens or the server's limit",
@@ -54,6 +56,20 @@ pub fn print(summary: &Summary, out: &Path, json: bool) -> Result<Done> {
         "no sample could be judged"
     );
     Ok(Done::with_failures(count(Verdict::Fault)))
+}
+
+/// `missing` has the number of programs that failed for each header.
+pub fn warn_of_missing_headers(missing: &BTreeMap<String, usize>) {
+    if missing.is_empty() {
+        return;
+    }
+    let mut headers: Vec<&String> = missing.keys().collect();
+    headers.sort_by_key(|header| std::cmp::Reverse(missing[*header]));
+    warn(format_args!(
+        "{} failed for a missing header: {}. Name its folder with --cxx-include; `doctor` says how to get the AtCoder Library",
+        counted(missing.values().sum(), "program"),
+        some_of(&headers)
+    ));
 }
 
 fn print_text(

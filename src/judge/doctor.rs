@@ -1,6 +1,6 @@
 //! Proves each runtime in the real sandbox, and says what is missing.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 
 use super::{Judge, Program, Settings, Worker};
@@ -88,6 +88,22 @@ pub fn examine(settings: Settings) -> Vec<Finding> {
             });
         findings.push(finding(package, Standing::Missing, version));
     }
+    let has_cpp = cpp.is_ok();
     findings.push(finding("c++", Standing::Missing, cpp));
+    if has_cpp {
+        let library = find_atcoder_library(&mut worker);
+        findings.push(finding("ac-library", Standing::Missing, library));
+    }
     findings
+}
+
+fn find_atcoder_library(worker: &mut Worker) -> Result<String> {
+    let program = Program::new(Language::Cpp, "#include <atcoder/dsu>\nint main() {}\n");
+    ensure!(
+        worker.run(&program, None, b"", None)?.result.is_ok(),
+        "many AtCoder programs include the AtCoder Library, and will fail without it. Get it with \
+         `git clone https://github.com/atcoder/ac-library`, and name that folder with --cxx-include or \
+         CONTESTBENCH_CXX_INCLUDE"
+    );
+    Ok("programs can include the AtCoder Library".to_owned())
 }

@@ -13,12 +13,12 @@ use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, mpsc};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
 pub use doctor::{Standing, examine};
 pub use pool::Batch;
 pub use task::Task;
-pub use verdict::{FailedTest, Outcome, Verdict};
+pub use verdict::{FailedTest, Outcome, Verdict, missing_header, missing_package};
 pub use worker::{Program, Worker};
 
 use crate::problem::Language;
@@ -29,6 +29,8 @@ use language::Runtime;
 pub struct Settings {
     pub python: PathBuf,
     pub cxx: PathBuf,
+    /// Where C++ programs find headers beyond the system's.
+    pub include_folders: Vec<PathBuf>,
     pub limits: Limits,
     /// How many programs run at once. By default, as many as the cores and the free memory allow.
     pub jobs: Option<usize>,
@@ -50,6 +52,14 @@ pub struct Judge {
 impl Judge {
     /// Fails if this host has no sandbox.
     pub fn new(settings: Settings) -> Result<Self> {
+        // C++ is looked for only when it is needed, and a mistyped folder must not pass for a missing compiler.
+        for folder in &settings.include_folders {
+            ensure!(
+                folder.is_dir(),
+                "there is no include folder {}",
+                folder.display()
+            );
+        }
         let sandbox = Sandbox::detect(settings.isolation, &settings.secrets)?;
         Ok(Self {
             settings,

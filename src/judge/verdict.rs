@@ -53,11 +53,19 @@ impl Outcome {
             error,
         }
     }
+}
 
-    /// The Python package for want of which the program failed.
-    pub fn missing_package(&self) -> Option<&str> {
-        let found = regex!(r"ModuleNotFoundError: No module named '([A-Za-z0-9_]+)'\s*$")
-            .captures(self.error.as_ref()?)?;
-        found.get(1).map(|name| name.as_str())
-    }
+/// The Python package for want of which a program failed with this error.
+pub fn missing_package(error: &str) -> Option<&str> {
+    let found =
+        regex!(r"ModuleNotFoundError: No module named '([A-Za-z0-9_]+)'\s*$").captures(error)?;
+    found.get(1).map(|name| name.as_str())
+}
+
+/// The C++ header for want of which a program failed with this error.
+pub fn missing_header(error: &str) -> Option<&str> {
+    let found =
+        regex!(r"fatal error: '?([^\s:']+)(?:: No such file or directory|' file not found)")
+            .captures(error)?;
+    found.get(1).map(|name| name.as_str())
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::record::{Graded, Identity};
-use crate::judge::Verdict;
+use crate::judge::{Verdict, missing_header, missing_package};
 use crate::llm::Tokens;
 use crate::problem::{About, Selection};
 use crate::sandbox::{Isolation, Limits};
@@ -65,6 +65,9 @@ pub struct Totals {
     pub verdicts_differing: Option<usize>,
     /// For each package that the interpreter lacks, how many programs failed for it.
     pub missing_packages: BTreeMap<String, usize>,
+    /// For each header that the compiler lacks, how many programs failed for it.
+    #[serde(default)]
+    pub missing_headers: BTreeMap<String, usize>,
 }
 
 /// What had no partner, or was passed over, by id.
@@ -111,14 +114,18 @@ impl Totals {
             totals.cut_off += usize::from(given.cut_off);
             totals.tokens.input += given.tokens.unwrap_or_default().input;
             totals.tokens.output += given.tokens.unwrap_or_default().output;
-            if let Some(package) = outcome
-                .missing_package()
-                .filter(|_| outcome.verdict != Verdict::Fault)
+            if let Some(error) = &outcome.error
+                && outcome.verdict != Verdict::Fault
             {
-                *totals
-                    .missing_packages
-                    .entry(package.to_owned())
-                    .or_default() += 1;
+                if let Some(package) = missing_package(error) {
+                    *totals
+                        .missing_packages
+                        .entry(package.to_owned())
+                        .or_default() += 1;
+                }
+                if let Some(header) = missing_header(error) {
+                    *totals.missing_headers.entry(header.to_owned()).or_default() += 1;
+                }
             }
         }
         let has_verdicts = results

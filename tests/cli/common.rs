@@ -125,6 +125,7 @@ impl Bench {
         for provider in ["OPENAI", "ANTHROPIC", "GEMINI", "GOOGLE"] {
             command.env_remove(format!("{provider}_API_KEY"));
         }
+        command.env_remove("CONTESTBENCH_CXX_INCLUDE");
         command.envs(self.env.iter().cloned());
         command
     }

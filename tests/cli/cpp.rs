@@ -192,3 +192,39 @@ fn prompts_show_the_sites_cpp_starter_code_or_one_from_the_signature() {
     assert!(!first_request("--completions").contains("python"));
     assert!(first_request("--difficulty medium").contains("vector<long long> comeBack(string s)"));
 }
+
+#[test]
+fn an_include_folder_is_part_of_the_judges_identity() {
+    let bench = Bench::new();
+    let program =
+        "#include <cstdio>\n#include <atcoder/dsu>\nint main() { printf(\"%d\", ANSWER); }";
+    bench.pose(&sum(), &[program]);
+    let eval = "eval --release release.jsonl --answers answers.jsonl --language cpp";
+    bench
+        .ok(eval)
+        .says("1 program failed for a missing header: atcoder/dsu");
+    bench
+        .ok("doctor")
+        .says("git clone https://github.com/atcoder/ac-library");
+    bench
+        .run(&format!("{eval} --cxx-include library"))
+        .exits(1)
+        .says("no include folder library");
+
+    let summary_with = |answer: u32| {
+        bench.write("library/atcoder/dsu", format!("#define ANSWER {answer}\n"));
+        bench
+            .ok(&format!("{eval} --cxx-include library --json"))
+            .json()
+    };
+    let right = summary_with(3);
+    let wrong = summary_with(4);
+    assert_eq!(
+        json!([right["pass_at_1"], wrong["pass_at_1"]]),
+        json!([100.0, 0.0])
+    );
+    assert_ne!(right["interpreter"], wrong["interpreter"]);
+    bench
+        .ok("doctor --cxx-include library")
+        .says("programs can include the AtCoder Library");
+}

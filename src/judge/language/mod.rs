@@ -53,7 +53,7 @@ pub trait Runtime: Send + Sync {
 pub fn find(language: Language, settings: &Settings) -> Result<Box<dyn Runtime>> {
     Ok(match language {
         Language::Python => Box::new(python::Python::find(&settings.python)?),
-        Language::Cpp => Box::new(cpp::Cpp::find(&settings.cxx, &settings.cache_folder)?),
+        Language::Cpp => Box::new(cpp::Cpp::find(settings)?),
     })
 }
 

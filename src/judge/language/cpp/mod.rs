@@ -1,6 +1,7 @@
 //! C++ with GCC: compiled once for each program, in a jail, against a precompiled `bits/stdc++.h`.
 
 mod driver;
+mod includes;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -9,11 +10,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Call, Runtime, ask, on_path};
 use crate::files;
+use crate::judge::Settings;
 use crate::progress::note;
 use crate::sandbox::{
     ATTACHED_FILES, End, Job, KEEP_VALUE_STREAM, Limits, Plan, Sandbox, Server, Stream, Tool,
 };
 use crate::util::{digest, lock, regex};
+use includes::IncludeFolder;
 
 const FLAGS: &str = "-std=gnu++20 -O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
 const THREADS: &str = include_str!("threads.cpp");
@@ -30,6 +33,7 @@ pub struct Cpp {
     name: String,
     fingerprint: String,
     compiler: PathBuf,
+    includes: Vec<PathBuf>,
     /// The folder above the compiler's `bin`.
     prefix: PathBuf,
     /// Holds the precompiled header and `threads.o`. The lock lets one worker build them while the others wait.
@@ -37,7 +41,8 @@ pub struct Cpp {
 }
 
 impl Cpp {
-    pub fn find(command: &Path, cache: &Path) -> Result<Self> {
+    pub fn find(settings: &Settings) -> Result<Self> {
+        let command = &settings.cxx;
         let missing = || {
             format!(
                 "no C++ compiler {}: install g++, or name one with --cxx",
@@ -48,18 +53,29 @@ impl Cpp {
             .and_then(|path| path.canonicalize().ok())
             .with_context(missing)?;
         let version = ask(&compiler, &["--version"])?;
-        let fingerprint = digest([&version, FLAGS, THREADS].into_iter().chain(driver::SOURCE));
+        // What is precompiled does not depend on the include folders.
+        let toolchain = digest([&version, FLAGS, THREADS]);
+        let mut name = format!("{} {FLAGS}", version.lines().next().unwrap_or_default());
+        let mut identity = vec![toolchain.clone(), digest(driver::SOURCE)];
+        let mut includes = Vec::new();
+        for given in &settings.include_folders {
+            let folder = IncludeFolder::read(given)?;
+            name += &format!(", headers {}", &folder.digest[..12]);
+            identity.push(folder.digest);
+            includes.push(folder.path);
+        }
         Ok(Self {
-            name: format!("{} {FLAGS}", version.lines().next().unwrap_or_default()),
+            name,
+            includes,
             prefix: compiler
                 .ancestors()
                 .nth(2)
                 .with_context(missing)?
                 .to_owned(),
             headers: Mutex::new(std::path::absolute(
-                cache.join("headers").join(&fingerprint[..16]),
+                settings.cache_folder.join("headers").join(&toolchain[..16]),
             )?),
-            fingerprint,
+            fingerprint: digest(identity),
             compiler,
         })
     }
@@ -69,6 +85,9 @@ impl Cpp {
         let mut command = vec![self.compiler.to_string_lossy().into_owned()];
         command.extend(FLAGS.split(' ').map(str::to_owned));
         command.push(format!("-I{}", headers.display()));
+        for folder in &self.includes {
+            command.push(format!("-I{}", folder.display()));
+        }
         command.extend(arguments.iter().map(|argument| (*argument).to_owned()));
         command.extend(["-o", OUTPUT_FILE].map(str::to_owned));
         let parts =
@@ -82,6 +101,7 @@ impl Cpp {
             }),
             readable: [
                 readable,
+                self.includes.clone(),
                 vec![
                     "/bin".into(),
                     "/usr/local/include".into(),
