@@ -49,6 +49,7 @@ mod scenario;
 #[cfg(test)]
 mod schemas;
 mod score;
+mod solutions;
 mod sources;
 mod spool;
 mod statement;

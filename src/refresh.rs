@@ -1,4 +1,4 @@
-//! The cron job: collect, build tests, derive, and release if anything changed.
+//! The cron job: collect problems and solutions, build tests, derive, and release if anything changed.
 
 use anyhow::{Context, Result};
 use chrono::Utc;
@@ -12,6 +12,7 @@ use crate::home::Home;
 use crate::judge::Judge;
 use crate::problem::Selection;
 use crate::release::{self, Created};
+use crate::solutions::{self, Followed};
 use crate::sources::Sources;
 use crate::store::Store;
 use crate::testgen::{self, Assistant, Built, Scope};
@@ -19,6 +20,8 @@ use crate::testgen::{self, Assistant, Built, Scope};
 #[derive(Serialize)]
 pub struct Refreshed {
     pub collected: Report,
+    /// The sources of solutions that are followed.
+    pub followed: Vec<Followed>,
     pub built: Built,
     pub derived: Derived,
     /// Null if the store has nothing to release.
@@ -30,6 +33,11 @@ pub struct Refreshed {
 impl Refreshed {
     pub fn troubles(&self) -> usize {
         self.collected.failures()
+            + self
+                .followed
+                .iter()
+                .filter(|source| source.failure.is_some())
+                .count()
             + self.built.failures.len()
             + self.derived.failures.len()
             + self.alarms.len()
@@ -56,11 +64,13 @@ pub fn refresh(
         .iter()
         .for_each(|alarm| crate::progress::warn(format_args!("ALARM: {alarm}")));
     let (catalog, all) = (Catalog::new(&store, &sources)?, Selection::default());
+    let followed = solutions::follow(home, &catalog)?;
     let built = testgen::build(&catalog, judge, &Scope::default(), assistant)?;
     let derived = derive(&catalog, judge, &all)?;
     Ok(Refreshed {
         release: release::create(home, &store, &sources, &all)?,
         collected,
+        followed,
         built,
         derived,
         alarms,

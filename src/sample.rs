@@ -7,9 +7,10 @@ use crate::collect::{self, Report, Wanted};
 use crate::files;
 use crate::home::Home;
 use crate::problem::Author;
+use crate::solutions::{self, Options};
 use crate::sources::Sources;
 use crate::store::Store;
-use crate::testgen::{official, solutions};
+use crate::testgen::official;
 
 static FILES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/datasets/sample");
 
@@ -30,12 +31,18 @@ pub fn collect(home: &Home, store: &Store, sources: &Sources) -> Result<Report> 
         )
     });
     let report = collect::from_documents(store, documents, &Wanted::default())?;
-    let tests = official::add(
-        &Catalog::new(store, sources)?,
-        &folder.path().join("tests.jsonl"),
-        None,
+    let catalog = Catalog::new(store, sources)?;
+    let tests = official::add(&catalog, &folder.path().join("tests.jsonl"), None)?;
+    let options = Options {
+        author: Some(Author::Model),
+        ..Options::default()
+    };
+    let solutions = solutions::add(
+        home,
+        &catalog,
+        &folder.path().join("solutions.jsonl"),
+        &options,
     )?;
-    let solutions = solutions::add(store, &folder.path().join("solutions.jsonl"), Author::Model)?;
     ensure!(
         tests.failures.is_empty() && solutions.failures.is_empty(),
         "the sample is damaged"

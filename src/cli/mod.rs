@@ -73,7 +73,7 @@ enum Command {
     Parse(parse::Args),
     /// Read LiveCodeBench dataset files into the store
     Import(import::Args),
-    /// Add, list and remove reference solutions
+    /// Add, follow, list and remove reference solutions
     #[command(subcommand)]
     Solutions(solutions::Command),
     /// Build, attach and measure hidden tests

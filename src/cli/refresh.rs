@@ -9,6 +9,7 @@ use crate::judge::Judge;
 use crate::problem::Language;
 use crate::refresh::{Refreshed, refresh};
 use crate::store::{Kind, Store};
+use crate::util::counted;
 use crate::{progress, sample};
 
 #[derive(clap::Args)]
@@ -61,6 +62,16 @@ impl Args {
 
     fn print(&self, home: &Home, refreshed: &Refreshed) -> Result<()> {
         collect::print(&refreshed.collected)?;
+        for source in &refreshed.followed {
+            match source.failure {
+                None => say!(
+                    "{}: {}",
+                    source.address,
+                    counted(source.added, "new solution")
+                ),
+                Some(_) => say!("{}: could not be read", source.address),
+            }
+        }
         tests::print_built(&refreshed.built)?;
         derive::print(&refreshed.derived)?;
         refreshed

@@ -5,22 +5,38 @@ use serde_json::{Value, json};
 
 use super::Done;
 use super::output::{self, say};
+use crate::catalog::Catalog;
 use crate::home::Home;
-use crate::problem::{Author, Solution};
+use crate::problem::{Author, Platform};
+use crate::progress::note;
+use crate::solutions::{self, Options};
+use crate::sources::Sources;
 use crate::store::Store;
-use crate::testgen::{Added, solutions};
-use crate::util::counted;
+use crate::testgen::Added;
+use crate::util::{counted, regex};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Add programs that are said to be right. Each counts once it passes its problem's known tests
-    #[command(after_help = "Example:\n  contestbench solutions add solutions/ --author person")]
+    #[command(after_help = "Examples:
+  contestbench solutions add https://github.com/kamyu104/LeetCode-Solutions --follow
+  contestbench solutions add solutions/ --author person")]
     Add {
-        /// A folder of ID.py, ID.cpp or ID/ANY.py files, or JSON Lines of question_id and code_list
+        /// A git URL, a folder of .py and .cpp files in any usual layout, or JSON Lines of question_id and code_list
+        #[arg(value_name = "PATH_OR_URL")]
         path: PathBuf,
-        /// Who wrote them
-        #[arg(long, default_value = "unknown")]
-        author: Author,
+        /// Match its paths only to this platform's problems
+        #[arg(long, value_name = "P", ignore_case = true)]
+        platform: Option<Platform>,
+        /// Its licence, or `none` [default: from its licence file]
+        #[arg(long, alias = "license", value_name = "SPDX", value_parser = licence_identifier)]
+        licence: Option<String>,
+        /// Take what is new in it at every `refresh`
+        #[arg(long)]
+        follow: bool,
+        /// Who wrote them [default: unknown]
+        #[arg(long)]
+        author: Option<Author>,
     },
     /// One problem's solutions
     List {
@@ -38,14 +54,57 @@ pub enum Command {
         /// As `solutions list` prints it
         digest: String,
     },
+    /// The repositories and folders that were added
+    Sources {
+        /// Print JSON, with the files that were passed over
+        #[arg(long)]
+        json: bool,
+    },
+    /// Remove a repository or folder, with its solutions
+    #[command(
+        after_help = "Example:\n  contestbench solutions drop https://github.com/kamyu104/LeetCode-Solutions"
+    )]
+    Drop {
+        /// As `solutions sources` prints it
+        #[arg(value_name = "PATH_OR_URL")]
+        source: String,
+        /// Only stop following it
+        #[arg(long)]
+        keep_solutions: bool,
+    },
+}
+
+fn licence_identifier(text: &str) -> Result<String> {
+    ensure!(
+        regex!(r"^[A-Za-z0-9][A-Za-z0-9.+-]*$").is_match(text),
+        "write one SPDX identifier, such as MIT or CC-BY-4.0, or `none`"
+    );
+    Ok(text.to_owned())
 }
 
 impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
         let store = Store::open(home)?;
         match self {
-            Self::Add { path, author } => {
-                return print(&solutions::add(&store, &path, author)?, "solution");
+            Self::Add {
+                path,
+                platform,
+                licence,
+                follow,
+                author,
+            } => {
+                let options = Options {
+                    platform,
+                    licence,
+                    author,
+                    follow,
+                };
+                let sources = Sources::load(home)?;
+                let catalog = Catalog::new(&store, &sources)?;
+                return print(
+                    &solutions::add(home, &catalog, &path, &options)?,
+                    "solution",
+                );
             }
             Self::List { id, json } => list(&store, &id, json)?,
             Self::Remove { id, digest } => {
@@ -58,57 +117,128 @@ impl Command {
                 store.remove_solution(&id, solution)?;
                 say!("removed a solution of {id}, from {}", solution.origin);
             }
+            Self::Sources { json } => list_sources(&store, json)?,
+            Self::Drop {
+                source,
+                keep_solutions,
+            } => {
+                let mut repository = solutions::named_source(&store, &source)?;
+                if keep_solutions {
+                    repository.follow = false;
+                    repository.failure = None;
+                    store.put_repository(&repository)?;
+                    say!(
+                        "{} is no longer followed, and its solutions stay",
+                        repository.address
+                    );
+                } else {
+                    let count = solutions::drop_source(home, &store, &repository)?;
+                    say!(
+                        "dropped {} with {}",
+                        repository.address,
+                        counted(count, "solution")
+                    );
+                }
+            }
         }
         Ok(Done::Fully)
     }
 }
 
 fn list(store: &Store, id: &str, json: bool) -> Result<()> {
-    let (held, verified) = (
-        store.solutions(id)?,
-        store
-            .build(id)?
-            .map(|(build, _)| build.verified)
-            .unwrap_or_default(),
-    );
-    ensure!(!held.is_empty(), "the store has no solution for {id}");
-    let row = |held: &Solution| {
-        json!({
-            "digest": held.digest()[..12], "language": held.language, "author": held.author, "verified": verified.contains(&held.digest()),
-            "wrong": held.wrong, "origin": held.origin, "link": held.link, "code": held.code,
-        })
-    };
-    let (rows, header): (Vec<_>, _) = (
-        held.iter().map(row).collect(),
-        [
-            "digest", "language", "author", "verified", "wrong", "origin", "link",
-        ],
-    );
+    let solutions = store.solutions(id)?;
+    ensure!(!solutions.is_empty(), "the store has no solution for {id}");
+    let build = store.build(id)?.map(|(build, _)| build).unwrap_or_default();
+
+    let mut rows = Vec::new();
+    for solution in &solutions {
+        let digest = solution.digest();
+        let provenance = solution.provenance.as_ref();
+        rows.push(json!({
+            "digest": digest[..12],
+            "language": solution.language,
+            "author": solution.author,
+            "verified": build.verified.contains(&digest),
+            "wrong": solution.wrong,
+            "origin": solution.origin,
+            "link": solution.link,
+            "repository": provenance.map(|place| &place.repository.address),
+            "commit": provenance.map(|place| &place.commit),
+            "path": provenance.map(|place| &place.path),
+            "licence": provenance.map(|place| &place.repository.licence),
+            "code": solution.code,
+        }));
+    }
     if json {
         return output::json(&rows);
     }
-    let cell = |value: &Value| {
-        value
-            .as_bool()
-            .map(|truth| truth.to_string())
-            .unwrap_or_else(|| output::or_dash(value.as_str()))
-    };
-    output::table(
-        &header,
-        &rows
-            .iter()
-            .map(|row| header.map(|name| cell(&row[name])).into())
-            .collect::<Vec<_>>(),
+    print_fields(
+        &[
+            "digest", "language", "author", "verified", "wrong", "origin", "link", "path",
+            "licence",
+        ],
+        &rows,
     )
 }
 
+fn list_sources(store: &Store, json: bool) -> Result<()> {
+    let mut rows = Vec::new();
+    for repository in store.repositories()? {
+        let (solutions, problems) = store.count_repository_files(&repository.address)?;
+        rows.push(json!({
+            "address": repository.address,
+            "follow": repository.follow,
+            "platform": repository.platform,
+            "licence": repository.licence,
+            "republished": repository.may_be_republished(),
+            "solutions": solutions,
+            "problems": problems,
+            "commit": repository.commit,
+            "failure": repository.failure,
+            "passed_over": repository.passed_over,
+        }));
+    }
+    if json {
+        return output::json(&rows);
+    }
+    if rows.is_empty() {
+        note("no repository or folder has been added; see `solutions add --help`");
+        return Ok(());
+    }
+    print_fields(
+        &[
+            "address",
+            "follow",
+            "licence",
+            "republished",
+            "solutions",
+            "problems",
+            "commit",
+            "failure",
+        ],
+        &rows,
+    )
+}
+
+/// A table of the named fields of JSON rows.
+fn print_fields(names: &[&str], rows: &[Value]) -> Result<()> {
+    let cell = |value: &Value| match value {
+        Value::Null => "-".to_owned(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    };
+    let cells: Vec<Vec<String>> = rows
+        .iter()
+        .map(|row| names.iter().map(|name| cell(&row[name])).collect())
+        .collect();
+    output::table(names, &cells)
+}
+
 pub fn print(added: &Added, noun: &str) -> Result<Done> {
-    let (new, problems) = (
+    say!(
+        "{} added for {}, {} known already, {} failed",
         counted(added.added, noun),
         counted(added.problems.len(), "problem"),
-    );
-    say!(
-        "{new} added for {problems}, {} known already, {} failed",
         added.known,
         added.failures.len()
     );

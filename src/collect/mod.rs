@@ -18,6 +18,7 @@ use serde::Serialize;
 
 pub use codeforces::submission::{Submission, is_cut};
 pub use crawl::{Politeness, from_sites};
+pub use leetcode::displayed_number;
 pub use leetcode::examples::read as examples_in;
 pub use mirror::listed_tests;
 pub use saved::{from_documents, from_path};

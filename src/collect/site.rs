@@ -43,6 +43,7 @@ impl Extras {
             link,
             author: Author::Person,
             wrong: false,
+            provenance: None,
         });
     }
 }

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Language;
+use super::{Language, Provenance};
 use crate::util::{digest, display_as_serde};
 
 /// A program that is said to solve a problem.
@@ -15,6 +15,8 @@ pub struct Solution {
     pub author: Author,
     /// Its source says that it fails, so it serves only to choose tests that it fails.
     pub wrong: bool,
+    /// Set for a file of a folder or a repository.
+    pub provenance: Option<Provenance>,
 }
 
 #[derive(
@@ -31,6 +33,10 @@ display_as_serde!(Author);
 
 impl Solution {
     pub fn digest(&self) -> String {
-        digest([&self.language.to_string(), &self.code])
+        Self::digest_of(self.language, &self.code)
+    }
+
+    pub fn digest_of(language: Language, code: &str) -> String {
+        digest([&language.to_string(), code])
     }
 }

@@ -4,6 +4,7 @@ mod assists;
 mod listings;
 mod problems;
 mod questions;
+mod repositories;
 mod solutions;
 mod tests;
 
@@ -15,12 +16,16 @@ use serde::de::DeserializeOwned;
 
 pub use listings::Failure;
 pub use problems::{Imported, Page};
+pub use repositories::RepositoryFile;
 pub use tests::TestRef;
 
 use crate::home::Home;
 
 /// Append-only. `PRAGMA user_version` counts those that a store has had.
-const MIGRATIONS: &[&str] = &[include_str!("../../schema/001_store.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../../schema/001_store.sql"),
+    include_str!("../../schema/002_repositories.sql"),
+];
 
 /// Marks the file as ours: "CBch".
 const APPLICATION_ID: i32 = 0x4342_6368;
@@ -124,6 +129,11 @@ impl Store {
             change.pragma_update(None, "user_version", version as u32 + 1)?;
             change.commit()?;
         }
+    }
+
+    /// Whether an error came from the store itself, and so ends the command and not just one item.
+    pub fn is_its_failure(error: &anyhow::Error) -> bool {
+        error.is::<rusqlite::Error>()
     }
 
     fn begin(&self) -> Result<Transaction<'_>> {

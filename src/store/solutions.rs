@@ -17,6 +17,7 @@ impl Store {
             link,
             author,
             wrong,
+            ..
         } in solutions
         {
             let row = params![
@@ -39,11 +40,17 @@ impl Store {
     }
 
     pub fn remove_solution(&self, id: &str, solution: &Solution) -> Result<()> {
-        self.db.execute(
+        let change = self.begin()?;
+        let row = [id, &solution.digest()];
+        change.execute(
             "DELETE FROM solutions WHERE problem = ?1 AND digest = ?2",
-            [id, &solution.digest()],
+            row,
         )?;
-        Ok(())
+        change.execute(
+            "UPDATE repository_files SET removed = 1 WHERE problem = ?1 AND digest = ?2",
+            row,
+        )?;
+        Ok(change.commit()?)
     }
 
     /// Editorials come late, so a search that found nothing is repeated daily, until a month after the contest.
@@ -62,8 +69,18 @@ impl Store {
         Ok(())
     }
 
-    /// In an order that depends on their content alone.
+    /// In an order that depends on their content alone. A program that came by several ways is here once, since a
+    /// copy is no second opinion.
     pub fn solutions(&self, id: &str) -> Result<Vec<Solution>> {
+        let mut solutions = self.repository_solutions(id)?;
+        solutions.extend(self.single_solutions(id)?);
+        solutions.sort_by_cached_key(Solution::digest);
+        solutions.dedup_by(|a, b| a.language == b.language && a.code == b.code);
+        Ok(solutions)
+    }
+
+    /// Those that belong to no folder or repository.
+    pub fn single_solutions(&self, id: &str) -> Result<Vec<Solution>> {
         let sql = "SELECT language, code, origin, link, author, wrong FROM solutions WHERE problem = ?1 ORDER BY digest";
         self.rows(sql, [id], |row| {
             let (language, author) = (word(row, 0)?, word(row, 4)?);
@@ -74,6 +91,7 @@ impl Store {
                 link: row.get(3)?,
                 author,
                 wrong: row.get(5)?,
+                provenance: None,
             })
         })
     }

@@ -110,6 +110,7 @@ impl Assistant<'_> {
                     link: None,
                     author: Author::Model,
                     wrong: false,
+                    provenance: None,
                 }));
                 if own.len() == SOLUTIONS {
                     helped += catalog

@@ -7,12 +7,11 @@ mod generate;
 mod inputs;
 mod make;
 mod mutants;
-mod naming;
+pub mod naming;
 pub mod official;
 mod panel;
 pub mod part;
 mod select;
-pub mod solutions;
 mod spec;
 pub mod survey;
 
@@ -22,6 +21,7 @@ pub use assist::Assistant;
 pub use build::{Built, Scope, build};
 
 use crate::progress::warn;
+use crate::store::Store;
 
 /// What `tests add` or `solutions add` did.
 #[derive(Default, Serialize)]
@@ -35,22 +35,26 @@ pub struct Added {
 }
 
 impl Added {
-    fn count(&mut self, id: &str, added: usize, given: usize) {
+    pub fn count(&mut self, id: &str, added: usize, given: usize) {
         self.added += added;
         self.known += given - added;
         self.problems.extend((given > 0).then(|| id.to_owned()));
     }
 
     /// Records one item's failure. A failure of the store ends the whole command.
-    fn note<T>(&mut self, outcome: anyhow::Result<T>) -> anyhow::Result<Option<T>> {
+    pub fn note<T>(&mut self, outcome: anyhow::Result<T>) -> anyhow::Result<Option<T>> {
         match outcome {
             Ok(value) => Ok(Some(value)),
-            Err(error) if error.is::<rusqlite::Error>() => Err(error),
+            Err(error) if Store::is_its_failure(&error) => Err(error),
             Err(error) => {
-                warn(format_args!("{error:#}"));
-                self.failures.push(format!("{error:#}"));
+                self.fail(format!("{error:#}"));
                 Ok(None)
             }
         }
+    }
+
+    pub fn fail(&mut self, failure: String) {
+        warn(&failure);
+        self.failures.push(failure);
     }
 }

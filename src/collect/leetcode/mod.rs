@@ -67,6 +67,12 @@ fn json_of(body: &str) -> Result<Value> {
     }
 }
 
+/// The number that the site shows for the question in a kept reply. It is not the question's id.
+pub fn displayed_number(body: &str) -> Option<u32> {
+    let question = question::find(&json_of(body).ok()?)?;
+    question["questionFrontendId"].as_str()?.parse().ok()
+}
+
 /// Every object in a reply, outermost first. The same records come in many envelopes.
 fn objects(value: &Value) -> Vec<&Value> {
     match value {

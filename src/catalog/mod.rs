@@ -111,6 +111,11 @@ impl<'a> Catalog<'a> {
         Ok(copies)
     }
 
+    /// The id under which a problem is released: its own, unless it is another one under a second id.
+    pub fn original_of<'b>(&'b self, id: &'b str) -> &'b str {
+        self.copies.get(id).map_or(id, String::as_str)
+    }
+
     /// The selected problems in order of id, read one at a time. An undated one is in every window.
     pub fn selected(&self, selection: &Selection) -> impl Iterator<Item = Result<Item>> {
         let is_selected = |item: &Item| match &item.place {

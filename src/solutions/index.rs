@@ -1,0 +1,194 @@
+//! The names by which people call the store's problems: ids, titles, numbers, and positions in contests.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use crate::catalog::{Catalog, Item};
+use crate::collect;
+use crate::problem::{Platform, Selection, id_key};
+use crate::util::regex;
+
+/// LeetCode shows a number from here up until a contest's problem gets its lasting one.
+const FIRST_PROVISIONAL_NUMBER: u32 = 100_000;
+
+pub struct KnownProblem {
+    /// The id under which it is released.
+    pub id: String,
+    pub platform: Platform,
+    pub title: String,
+    /// The method that a function problem asks for.
+    pub method: Option<String>,
+    /// The lasting number that LeetCode shows, where it is known.
+    pub displayed_number: Option<u32>,
+}
+
+/// Each table leads to places in `problems`.
+#[derive(Default)]
+pub struct Index {
+    pub problems: Vec<KnownProblem>,
+    ids: HashMap<String, usize>,
+    /// LeetCode's ids and displayed numbers. The two ranges overlap.
+    numbers: HashMap<u32, Vec<usize>>,
+    /// LeetCode's titles and slugs.
+    titles: HashMap<String, Vec<usize>>,
+    /// The other platforms' titles, each behind its position, as in `A. Short Sort`.
+    labelled_titles: HashMap<String, Vec<usize>>,
+    /// By a contest's id or name, each problem's position in lower case.
+    positions: HashMap<String, Vec<(String, usize)>>,
+}
+
+/// Only the letters and digits, in lower case, so that `Two Sum`, `two-sum` and `TwoSum` are the same.
+pub fn compact(text: &str) -> String {
+    text.to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), "")
+}
+
+/// The same for `ABC 070` and `abc70`, and for `weekly-contest-450` and `Weekly450`.
+fn contest_key(text: &str) -> String {
+    let text = compact(text).replace("weeklycontest", "weekly");
+    regex!(r"(^|[^0-9])0+([0-9])")
+        .replace_all(&text, "$1$2")
+        .into_owned()
+}
+
+impl Index {
+    pub fn of(catalog: &Catalog) -> Result<Self> {
+        let mut index = Self::default();
+        for item in catalog.selected(&Selection::default()) {
+            index.add(catalog, &item?)?;
+        }
+        Ok(index)
+    }
+
+    fn add(&mut self, catalog: &Catalog, item: &Item) -> Result<()> {
+        let title = &item.content.title;
+        let mut displayed_number = None;
+        if item.platform == Platform::Leetcode
+            && let Some(page) = catalog.store.page(&item.id)?
+        {
+            displayed_number = collect::displayed_number(&page.body)
+                .filter(|number| *number < FIRST_PROVISIONAL_NUMBER);
+        }
+        let place = self.add_problem(
+            &item.id,
+            KnownProblem {
+                id: catalog.original_of(&item.id).to_owned(),
+                platform: item.platform,
+                title: title.clone(),
+                method: item
+                    .content
+                    .function
+                    .as_ref()
+                    .map(|function| function.name.clone()),
+                displayed_number,
+            },
+        );
+
+        let appearances = catalog.store.appearances(&item.id)?;
+        for (contest, entry) in &appearances {
+            self.add_position(&contest.id, &entry.label, place);
+            self.add_position(&contest.name, &entry.label, place);
+            if item.platform == Platform::Leetcode {
+                let slug = entry.path.trim_start_matches("/problems/");
+                self.titles.entry(compact(slug)).or_default().push(place);
+            }
+        }
+        // An imported problem has no listing, so its id has to give its position.
+        if appearances.is_empty()
+            && let Some((contest, label)) = item.id.rsplit_once('_')
+        {
+            self.add_position(contest, label, place);
+        }
+        Ok(())
+    }
+
+    /// Gives the problem's place. `id` is its own, which differs from the released one for a duplicate.
+    pub fn add_problem(&mut self, id: &str, problem: KnownProblem) -> usize {
+        let place = self.problems.len();
+        match id.parse() {
+            Ok(number) => self.numbers.entry(number).or_default().push(place),
+            Err(_) => drop(self.ids.insert(id_key(id), place)),
+        }
+        if let Some(number) = problem.displayed_number {
+            self.numbers.entry(number).or_default().push(place);
+        }
+        if problem.platform == Platform::Leetcode {
+            self.titles
+                .entry(compact(&problem.title))
+                .or_default()
+                .push(place);
+        }
+        self.problems.push(problem);
+        place
+    }
+
+    pub fn add_position(&mut self, contest: &str, label: &str, place: usize) {
+        let position = (label.to_lowercase(), place);
+        let positions = self.positions.entry(contest_key(contest)).or_default();
+        if !positions.contains(&position) {
+            positions.push(position);
+        }
+        let labelled_title = compact(label) + &compact(&self.problems[place].title);
+        self.labelled_titles
+            .entry(labelled_title)
+            .or_default()
+            .push(place);
+    }
+
+    /// Ids that are only a number are found by [`Self::with_number`].
+    pub fn with_id(&self, id: &str) -> Option<usize> {
+        self.ids.get(&id_key(id)).copied()
+    }
+
+    pub fn with_number(&self, number: u32) -> &[usize] {
+        self.numbers.get(&number).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn with_title(&self, title: &str) -> &[usize] {
+        self.titles.get(&compact(title)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn with_labelled_title(&self, text: &str) -> &[usize] {
+        self.labelled_titles
+            .get(&compact(text))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// The problems that a position in a contest may mean. A position need not be the id's suffix: `arc065_c` is
+    /// problem E of its contest.
+    pub fn at_position(&self, contest: &str, label: &str) -> Vec<usize> {
+        let Some(positions) = self.positions.get(&contest_key(contest)) else {
+            return Vec::new();
+        };
+        let with_label = |matches: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            let found = positions.iter().filter(|(held, _)| matches(held));
+            found.map(|(_, place)| *place).collect()
+        };
+        let label = label.to_lowercase();
+        let letters = label.trim_end_matches(|c: char| c.is_ascii_digit());
+
+        // LeetCode's Q1 is also written 1 or A.
+        let as_question = match label.as_bytes() {
+            [digit @ b'1'..=b'9'] => format!("q{}", char::from(*digit)),
+            [letter @ b'a'..=b'h'] => format!("q{}", letter - b'a' + 1),
+            _ => label.clone(),
+        };
+        let exact = with_label(&|held| held == label || held == as_question);
+        if !exact.is_empty() {
+            return exact;
+        }
+        // Where a contest has an F, `f2` is a second attempt at it.
+        if letters != label {
+            return with_label(&|held| held == letters);
+        }
+        // Where it has a C1 and a C2, `c` may be either. The caller reports that.
+        let versions =
+            with_label(&|held| held.trim_end_matches(|c: char| c.is_ascii_digit()) == label);
+        if versions.len() > 1 {
+            versions
+        } else {
+            Vec::new()
+        }
+    }
+}

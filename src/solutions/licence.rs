@@ -1,0 +1,141 @@
+//! Recognises the licence file at the root of a repository.
+//!
+//! Only the common licences are known, by their title or their opening grant. A file that is not recognised gives no
+//! licence, so a mistake here can only withhold a program from execution items.
+
+use crate::util::regex;
+
+/// How much of a file's start is searched. Long licences mention others further down.
+const OPENING_CHARACTERS: usize = 600;
+
+/// Phrases in lower case without punctuation, with their SPDX identifiers. The first that is found decides.
+const TITLES: [(&str, &str); 19] = [
+    (
+        "attribution noncommercial sharealike 4 0",
+        "CC-BY-NC-SA-4.0",
+    ),
+    (
+        "attribution noncommercial noderivatives 4 0",
+        "CC-BY-NC-ND-4.0",
+    ),
+    ("attribution noncommercial 4 0", "CC-BY-NC-4.0"),
+    ("attribution noderivatives 4 0", "CC-BY-ND-4.0"),
+    ("attribution sharealike 4 0", "CC-BY-SA-4.0"),
+    ("attribution 4 0 international", "CC-BY-4.0"),
+    ("cc0 1 0 universal", "CC0-1.0"),
+    (
+        "gnu affero general public license version 3",
+        "AGPL-3.0-only",
+    ),
+    (
+        "gnu lesser general public license version 3",
+        "LGPL-3.0-only",
+    ),
+    ("gnu general public license version 3", "GPL-3.0-only"),
+    ("gnu general public license version 2", "GPL-2.0-only"),
+    ("mozilla public license version 2 0", "MPL-2.0"),
+    ("apache license version 2 0", "Apache-2.0"),
+    ("boost software license version 1 0", "BSL-1.0"),
+    (
+        "free and unencumbered software released into the public domain",
+        "Unlicense",
+    ),
+    ("bsd 3 clause license", "BSD-3-Clause"),
+    ("bsd 2 clause license", "BSD-2-Clause"),
+    (
+        "permission to use copy modify and or distribute this software for any purpose",
+        "ISC",
+    ),
+    (
+        "permission is hereby granted free of charge to any person obtaining a copy",
+        "MIT",
+    ),
+];
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Licence {
+    pub identifier: Option<String>,
+    pub copyright: Option<String>,
+}
+
+/// Whether a path from the root is such a file.
+pub fn is_licence_file(path: &str) -> bool {
+    regex!(r"(?i)^(?:(?:mit-)?licen[cs]e|unlicense|copying)(?:-[a-z0-9]+)?(?:\.(?:md|txt|rst))?$")
+        .is_match(path)
+}
+
+pub fn recognise(text: &str) -> Licence {
+    let copyright = regex!(
+        r"(?im)^[ \t#*>]*(copyright +(?:\(c\)|©)? *[0-9]{4}.{0,200}|copyright +(?:\(c\)|©).{0,200})"
+    )
+    .captures(text)
+    .map(|found| found[1].trim().to_owned());
+    Licence {
+        identifier: identifier(text).map(str::to_owned),
+        copyright,
+    }
+}
+
+fn identifier(text: &str) -> Option<&'static str> {
+    let words = regex!(r"[^a-z0-9]+")
+        .replace_all(&text.to_lowercase(), " ")
+        .into_owned();
+    let words = words.trim();
+    let opening = &words[..words.len().min(OPENING_CHARACTERS)];
+    let titled = TITLES.iter().find(|(title, _)| opening.contains(title));
+    let identifier = match titled {
+        Some((_, identifier)) => identifier,
+        None if regex!(r"^(?:the )?mit(?: licen[cs]e\b|$)").is_match(words) => "MIT",
+        None => return None,
+    };
+
+    // People add conditions of their own to a permissive text.
+    let has_restriction = regex!(
+        r"commons clause|non ?commercial (?:use|purposes) only|only for non ?commercial|not (?:be used )?for commercial|(?:educational|personal) (?:use|purposes) only|(?:may|must) not be (?:redistributed|republished)"
+    )
+    .is_match(words);
+    let is_permissive = crate::problem::licence_to_republish(identifier).is_some();
+    // The Creative Commons texts say "for NonCommercial purposes only" themselves, under a title that says so too.
+    if has_restriction && is_permissive {
+        return None;
+    }
+    Some(identifier)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_licence_is_known_by_its_title_or_its_grant() {
+        let own = recognise(include_str!("../../LICENSE"));
+        assert_eq!(own.identifier.as_deref(), Some("MIT"));
+        assert!(own.copyright.unwrap().starts_with("Copyright (c) "));
+        for (text, expected) in [
+            ("The MIT License (MIT)\r\n", Some("MIT")),
+            (
+                "  Apache License\n   Version 2.0, January 2004",
+                Some("Apache-2.0"),
+            ),
+            (
+                "Attribution-ShareAlike 4.0 International\n",
+                Some("CC-BY-SA-4.0"),
+            ),
+            (
+                "Attribution-NonCommercial-ShareAlike 4.0 International",
+                Some("CC-BY-NC-SA-4.0"),
+            ),
+            (
+                "Creative Commons Legal Code\n\nCC0 1.0 Universal",
+                Some("CC0-1.0"),
+            ),
+            (
+                "All rights reserved. This is not under the MIT License.",
+                None,
+            ),
+            ("MIT License\n\nThe code is for educational use only.", None),
+        ] {
+            assert_eq!(recognise(text).identifier.as_deref(), expected, "{text}");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Solutions in JSON Lines, whose rows name their problems.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use crate::input::{Id, Record, Records};
+use crate::problem::{Author, Language, Solution};
+use crate::store::Store;
+use crate::testgen::Added;
+use crate::testgen::naming::Names;
+use crate::util::regex;
+
+#[derive(Deserialize)]
+struct Row {
+    question_id: Id,
+    code_list: Vec<Option<String>>,
+    graded_list: Option<Vec<bool>>,
+    language: Option<Language>,
+    author: Option<Author>,
+    link: Option<String>,
+}
+
+pub fn has_json_name(path: &str) -> bool {
+    regex!(r"(?i)\.jsonl?(\.gz|\.zst)?$").is_match(path)
+}
+
+/// Whether the file's first row has programs. A repository holds JSON of many other kinds.
+pub fn starts_with_programs(file: &Path) -> bool {
+    match Records::open(file).map(|mut records| records.next()) {
+        Ok(Some(Ok(first))) => first.parse::<Row>().is_ok(),
+        _ => false,
+    }
+}
+
+/// `author` is for the rows that do not name theirs.
+pub fn add(store: &Store, file: &Path, author: Author, added: &mut Added) -> Result<()> {
+    let names = Names::new(store)?;
+    for record in Records::open(file)? {
+        let found = record.and_then(|record| read_row(&names, file, &record, author));
+        if let Some((id, solutions)) = added.note(found)? {
+            added.count(&id, store.add_solutions(&id, &solutions)?, solutions.len());
+        }
+    }
+    Ok(())
+}
+
+fn read_row(
+    names: &Names,
+    file: &Path,
+    record: &Record,
+    author: Author,
+) -> Result<(String, Vec<Solution>)> {
+    let row: Row = record.parse()?;
+    let id = names.id(&row.question_id.0).context(record.place.clone())?;
+    let verdicts = row.graded_list.unwrap_or_default();
+
+    let mut solutions = Vec::new();
+    for (position, code) in row.code_list.into_iter().enumerate() {
+        let Some(code) = code.filter(|code| !code.trim().is_empty()) else {
+            continue;
+        };
+        solutions.push(Solution {
+            language: row.language.unwrap_or_else(|| Language::of_source(&code)),
+            code,
+            origin: super::origin_of_file(file),
+            link: row.link.clone(),
+            author: row.author.unwrap_or(author),
+            wrong: verdicts.get(position) == Some(&false),
+            provenance: None,
+        });
+    }
+    Ok((id, solutions))
+}
