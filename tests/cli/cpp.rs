@@ -29,6 +29,17 @@ fn compiling_needs_none_of_the_hosts_utilities() {
 }
 
 #[test]
+fn the_precompiled_header_may_be_included_late_and_twice() {
+    let twice = format!("#include <bits/stdc++.h>\n#include \"bits/stdc++.h\"\n{ADDS}");
+    let after_a_macro = format!("#define NDEBUG\n#include <bits/stdc++.h>\n{ADDS}");
+    Bench::new().judge(
+        &sum(),
+        "--language cpp",
+        &[("accepted", &twice), ("accepted", &after_a_macro)],
+    );
+}
+
+#[test]
 fn many_threads_fit_in_the_default_limits_and_one_may_recurse_deeply() {
     let many = |count: usize| {
         format!(

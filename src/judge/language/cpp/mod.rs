@@ -171,6 +171,13 @@ impl Runtime for Cpp {
             let plan = self.tool(&["-x", "c++-header", SOURCE_FILE], &headers);
             prepare(sandbox, plan, "#include <bits/stdc++.h>\n", &precompiled)?;
         }
+        // GCC looks for a later include of the header beside the precompiled one, and nowhere else.
+        let forwarding = headers.join("bits/stdc++.h");
+        if !forwarding.exists() {
+            files::replace(&forwarding, |out| {
+                Ok(out.write_all(b"#include_next <bits/stdc++.h>\n")?)
+            })?;
+        }
         let threads = headers.join("threads.o");
         if !threads.exists() {
             let plan = self.tool(&["-c", SOURCE_FILE], &headers);
