@@ -53,7 +53,9 @@ impl Status {
                 None if !catalog.store.solutions(&item.id)?.is_empty() => holdings.not_built += 1,
                 None | Some(Some(Lack::Solution { .. })) => holdings.no_solution += 1,
                 Some(Some(Lack::Specification { .. })) => holdings.no_specification += 1,
-                Some(Some(Lack::Agreement { .. })) => holdings.no_agreement += 1,
+                Some(Some(Lack::Agreement { .. } | Lack::SeveralAnswers { .. })) => {
+                    holdings.no_agreement += 1
+                }
                 Some(None) => {}
             }
             if let Some(lack) = item

@@ -11,7 +11,7 @@ use crate::problem::{
     Build, Case, Checker, Content, Difficulty, Evidence, Flag, Helpers, Lack, Language, Origin,
     Platform, Problem, Role, Selection, Test, TestSummary, id_key,
 };
-use crate::sources::Sources;
+use crate::sources::{Erratum, Sources};
 use crate::statement::read_prose;
 use crate::store::{Imported, Store, TestRef};
 use crate::util::{digest, to_json};
@@ -44,6 +44,8 @@ pub struct Item {
     /// What an imported row says of its tests.
     imported_evidence: Option<Evidence>,
     pub build: Option<Build>,
+    /// A checker program or an erratum has settled whether several answers are valid.
+    pub is_checker_settled: bool,
     pub helpers: Helpers,
     pub model_written: Vec<Role>,
     pub erratum: Option<String>,
@@ -238,9 +240,10 @@ impl<'a> Catalog<'a> {
             .extend(tests.is_empty().then_some(Flag::NoExamples));
 
         let build = self.store.build(id)?.map(|(build, _)| build);
+        let is_checker_settled = matches!(content.checker, Checker::Program { .. })
+            || erratum.is_some_and(Erratum::settles_checker);
         let is_doubted = |lack: &&Lack| {
-            matches!(lack, Lack::Agreement { .. })
-                && tests.iter().all(|test| test.origin == Origin::Example)
+            lack.is_doubt() && tests.iter().all(|test| test.origin == Origin::Example)
         };
         let reason = if let Some(erratum) = erratum.filter(|erratum| erratum.withdraw) {
             Some(("withdrawn".to_owned(), erratum.reason.clone()))
@@ -289,6 +292,7 @@ impl<'a> Catalog<'a> {
             example_numbers,
             imported_evidence,
             build,
+            is_checker_settled,
             helpers,
             model_written,
             erratum: erratum.map(|erratum| erratum.reason.clone()),
@@ -367,6 +371,12 @@ impl Item {
         self.left_out
             .as_ref()
             .is_none_or(|left_out| left_out.reason == QUARANTINED)
+    }
+
+    /// Whether its solutions suggest that an example's output is only one of several right answers.
+    pub fn may_have_several_answers(&self) -> bool {
+        let lack = self.build.as_ref().and_then(|build| build.lack.as_ref());
+        matches!(lack, Some(Lack::SeveralAnswers { .. }))
     }
 
     pub fn examples_only(&self) -> bool {

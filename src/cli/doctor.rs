@@ -13,11 +13,13 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     judging: flags::Judging,
+    #[command(flatten)]
+    references: flags::References,
 }
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let findings = judge::examine(self.judging.settings(home, &[]));
+        let findings = judge::examine(self.references.apply(self.judging.settings(home, &[]))?);
         if self.json {
             output::json(&findings)?;
         } else {

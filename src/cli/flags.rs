@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use chrono::NaiveDate;
 
 use crate::home::Home;
 use crate::input::parse_day;
-use crate::judge::Settings;
+use crate::judge::{Settings, on_path};
 use crate::problem::{Difficulty, Platform, Scenario, Selection};
 use crate::sandbox::{Isolation, Limits};
 use crate::util::Usage;
@@ -171,6 +171,7 @@ impl Judging {
             .map(Path::to_owned);
         Settings {
             python: self.python.clone(),
+            pypy: None,
             cxx: self.cxx.clone(),
             include_folders: self.cxx_include.clone(),
             limits: Limits {
@@ -185,6 +186,33 @@ impl Judging {
             cache_verdicts: false,
             secrets: named.chain(std::env::home_dir()).collect(),
         }
+    }
+}
+
+/// For the commands that run reference solutions.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Judge")]
+pub struct References {
+    /// The PyPy for reference solutions that fail or are too slow under --python [default: pypy3, if it is installed]
+    #[arg(long, env = "CONTESTBENCH_PYPY", value_name = "PATH")]
+    pypy: Option<PathBuf>,
+    /// Run no reference solution under PyPy
+    #[arg(long)]
+    no_pypy: bool,
+}
+
+impl References {
+    pub fn apply(&self, settings: Settings) -> Result<Settings> {
+        let pypy = match &self.pypy {
+            _ if self.no_pypy => None,
+            None => on_path(Path::new("pypy3")),
+            Some(named) => Some(
+                on_path(named)
+                    .filter(|path| path.is_file())
+                    .with_context(|| format!("there is no PyPy {}", named.display()))?,
+            ),
+        };
+        Ok(Settings { pypy, ..settings })
     }
 }
 

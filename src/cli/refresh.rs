@@ -3,7 +3,7 @@ use anyhow::Result;
 use super::collect::{self, Collecting};
 use super::model::Modelling;
 use super::output::{self, say};
-use super::{Done, derive, flags, release, tests};
+use super::{Done, derive, flags, release, summary, tests};
 use crate::home::Home;
 use crate::judge::Judge;
 use crate::problem::Language;
@@ -31,6 +31,8 @@ pub struct Args {
     #[command(flatten)]
     judging: flags::Judging,
     #[command(flatten)]
+    references: flags::References,
+    #[command(flatten)]
     modelling: Modelling,
 }
 
@@ -38,7 +40,8 @@ impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         progress::set_quiet(self.quiet);
         let model = self.modelling.client(false)?;
-        let judge = Judge::ready_for(self.judging.settings(home, &[]), Language::Python)?;
+        let settings = self.references.apply(self.judging.settings(home, &[]))?;
+        let judge = Judge::ready_for(settings, Language::Python)?;
         let refreshed = refresh(
             home,
             &judge,
@@ -48,6 +51,7 @@ impl Args {
                 false => self.collecting.collect(home, sources, true),
             },
         )?;
+        summary::warn_of_missing_headers(&refreshed.built.missing_headers);
         if self.json {
             output::json(&refreshed)?;
         } else if !self.quiet {

@@ -154,6 +154,10 @@ fn list(store: &Store, id: &str, json: bool) -> Result<()> {
     for solution in &solutions {
         let digest = solution.digest();
         let provenance = solution.provenance.as_ref();
+        let rejection = build
+            .rejected
+            .iter()
+            .find(|rejection| rejection.solution == digest);
         rows.push(json!({
             "digest": digest[..12],
             "language": solution.language,
@@ -166,6 +170,7 @@ fn list(store: &Store, id: &str, json: bool) -> Result<()> {
             "commit": provenance.map(|place| &place.commit),
             "path": provenance.map(|place| &place.path),
             "licence": provenance.map(|place| &place.repository.licence),
+            "rejected": rejection.map(|rejection| &rejection.cause),
             "code": solution.code,
         }));
     }
@@ -175,7 +180,7 @@ fn list(store: &Store, id: &str, json: bool) -> Result<()> {
     print_fields(
         &[
             "digest", "language", "author", "verified", "wrong", "origin", "link", "path",
-            "licence",
+            "licence", "rejected",
         ],
         &rows,
     )

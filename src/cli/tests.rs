@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::model::Modelling;
 use super::output::{self, say};
-use super::{Done, flags, solutions};
+use super::{Done, flags, solutions, summary};
 use crate::catalog::Catalog;
 use crate::home::Home;
 use crate::judge::Judge;
@@ -54,6 +54,8 @@ pub enum Command {
         #[command(flatten)]
         judging: flags::Judging,
         #[command(flatten)]
+        references: flags::References,
+        #[command(flatten)]
         modelling: Box<Modelling>,
     },
     /// Measure the store's tests against programs with known verdicts
@@ -92,12 +94,16 @@ impl Command {
                 json,
                 selection,
                 judging,
+                references,
                 modelling,
             } => {
                 let model = modelling.client(false)?;
                 let (selection, judge) = (
                     selection.selection()?,
-                    Judge::ready_for(judging.settings(home, &[]), Language::Python)?,
+                    Judge::ready_for(
+                        references.apply(judging.settings(home, &[]))?,
+                        Language::Python,
+                    )?,
                 );
                 let (catalog, scope) = (
                     catalog()?,
@@ -109,6 +115,7 @@ impl Command {
                     },
                 );
                 let built = testgen::build(&catalog, &judge, &scope, assistant(&model))?;
+                summary::warn_of_missing_headers(&built.missing_headers);
                 if let Some(shard) = shard {
                     let (out, interpreter) = (
                         out.unwrap_or_else(|| home.part(shard.part, shard.of)),
@@ -121,6 +128,7 @@ impl Command {
                             selection: scope.selection,
                             limits: judge.settings.limits,
                             interpreter,
+                            include_folders: judge.include_digests()?,
                         },
                         &out,
                     )?;
@@ -189,8 +197,12 @@ pub fn print_built(built: &Built) -> Result<()> {
         .iter()
         .map(|(what, count)| format!(", {count} with no {what}"))
         .collect();
+    let confirmed = match built.confirmed {
+        0 => String::new(),
+        count => format!(", {count} confirmed and kept"),
+    };
     say!(
-        "generated {} for {}{time}, {} unchanged{lacking}",
+        "generated {} for {}{time}, {} unchanged{confirmed}{lacking}",
         counted(built.tests, "test"),
         counted(built.problems, "problem"),
         built.unchanged

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 
-use super::{Judge, Program, Settings, Worker};
+use super::{Judge, Program, Settings, Toolchain, Worker};
 use crate::problem::Language;
 use crate::util::display_as_serde;
 
@@ -64,12 +64,19 @@ pub fn examine(settings: Settings) -> Vec<Finding> {
         finding("workers", Standing::Failed, Ok(judge.jobs().to_string())),
     ];
     let mut worker = Worker::new(&judge);
-    let mut prove = |language| {
+    let mut prove = |toolchain: Toolchain| {
         worker
-            .prove(language)
-            .and_then(|()| Ok(judge.runtime_name(language)?.to_owned()))
+            .prove(toolchain)
+            .and_then(|()| Ok(judge.runtime_name(toolchain)?.to_owned()))
     };
-    let (python, cpp) = (prove(Language::Python), prove(Language::Cpp));
+    let python = prove(Toolchain::Python);
+    let cpp = prove(Toolchain::Cpp);
+    let pypy = match judge.settings.pypy {
+        Some(_) => prove(Toolchain::PyPy),
+        None => Err(anyhow!(
+            "reference solutions that were written for it may fail or be too slow. Install pypy3, or name one with --pypy"
+        )),
+    };
     let packages = if python.is_ok() { &PACKAGES[..] } else { &[] };
     findings.push(finding("python", Standing::Failed, python));
     for package in packages {
@@ -88,6 +95,7 @@ pub fn examine(settings: Settings) -> Vec<Finding> {
             });
         findings.push(finding(package, Standing::Missing, version));
     }
+    findings.push(finding("pypy", Standing::Missing, pypy));
     let has_cpp = cpp.is_ok();
     findings.push(finding("c++", Standing::Missing, cpp));
     if has_cpp {

@@ -2,6 +2,7 @@
 
 mod cache;
 mod check;
+mod compiled;
 mod doctor;
 mod language;
 mod pool;
@@ -16,6 +17,7 @@ use std::sync::{Mutex, OnceLock, mpsc};
 use anyhow::{Result, anyhow, ensure};
 
 pub use doctor::{Standing, examine};
+pub use language::{Toolchain, on_path};
 pub use pool::Batch;
 pub use task::Task;
 pub use verdict::{FailedTest, Outcome, Verdict, missing_header, missing_package};
@@ -23,11 +25,14 @@ pub use worker::{Program, Worker};
 
 use crate::problem::Language;
 use crate::sandbox::{ADDRESS_SLACK_MB, Isolation, Limits, Sandbox};
+use crate::util::digest;
 use language::Runtime;
 
 #[derive(Clone)]
 pub struct Settings {
     pub python: PathBuf,
+    /// For reference solutions that CPython cannot run, or runs too slowly.
+    pub pypy: Option<PathBuf>,
     pub cxx: PathBuf,
     /// Where C++ programs find headers beyond the system's.
     pub include_folders: Vec<PathBuf>,
@@ -45,8 +50,8 @@ pub struct Settings {
 pub struct Judge {
     pub settings: Settings,
     pub sandbox: Sandbox,
-    /// By language, each looked for when it is first needed.
-    runtimes: [OnceLock<Result<Box<dyn Runtime>, String>>; 2],
+    /// By toolchain, each looked for when it is first needed.
+    runtimes: [OnceLock<Result<Box<dyn Runtime>, String>>; Toolchain::COUNT],
 }
 
 impl Judge {
@@ -75,18 +80,33 @@ impl Judge {
         Ok(judge)
     }
 
-    fn runtime(&self, language: Language) -> Result<&dyn Runtime> {
+    fn runtime(&self, toolchain: impl Into<Toolchain>) -> Result<&dyn Runtime> {
+        let toolchain = toolchain.into();
         let find =
-            || language::find(language, &self.settings).map_err(|error| format!("{error:#}"));
-        self.runtimes[language as usize]
+            || language::find(toolchain, &self.settings).map_err(|error| format!("{error:#}"));
+        self.runtimes[toolchain as usize]
             .get_or_init(find)
             .as_deref()
             .map_err(|cause| anyhow!("{cause}"))
     }
 
     /// The interpreter or compiler, for people to read.
-    pub fn runtime_name(&self, language: Language) -> Result<&str> {
-        Ok(self.runtime(language)?.name())
+    pub fn runtime_name(&self, toolchain: impl Into<Toolchain>) -> Result<&str> {
+        Ok(self.runtime(toolchain)?.name())
+    }
+
+    /// Changes when a program that could not run here might, as after installing a package or naming an include folder.
+    pub fn tools_digest(&self) -> String {
+        let toolchains = [Toolchain::Python, Toolchain::PyPy, Toolchain::Cpp];
+        digest(toolchains.map(|toolchain| self.runtime(toolchain).map_or("", Runtime::fingerprint)))
+    }
+
+    /// A digest of the files in each include folder.
+    pub fn include_digests(&self) -> Result<Vec<String>> {
+        let folders = self.settings.include_folders.iter();
+        folders
+            .map(|folder| Ok(language::IncludeFolder::read(folder)?.digest))
+            .collect()
     }
 
     /// Does each job on one of the workers, and hands the results to `done` on this thread, in no fixed order.

@@ -185,7 +185,7 @@ where
                 .as_ref()
                 .is_some_and(|(failed, _)| *failed < index)
         };
-        worker.prove(job.program.language)?;
+        worker.prove(job.program.toolchain)?;
         let outcome = worker.test(&job.program, task, &tests.get(index)?, &|| {
             self.has_failed() || is_moot(&lock(&job.state))
         });

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::language::Call;
+use super::compiled::CachedProgram;
+use super::language::{Call, Toolchain};
 use super::task::TestData;
 use super::{FailedTest, Judge, Outcome, Verdict, check};
 use crate::problem::{Case, Checker, Content, Function, Language};
@@ -27,8 +28,10 @@ const CHECKER_LIMITS: Limits = Limits {
 const TRIES: usize = 3;
 
 pub struct Program {
-    pub language: Language,
+    pub toolchain: Toolchain,
     pub source: String,
+    /// What the compiler makes of it is kept in the cache folder.
+    is_cached: bool,
     /// Bytecode or an executable, or else what the compiler said.
     compiled: OnceLock<Result<Vec<u8>, String>>,
 }
@@ -36,9 +39,23 @@ pub struct Program {
 impl Program {
     pub fn new(language: Language, source: impl Into<String>) -> Self {
         Self {
-            language,
+            toolchain: language.into(),
             source: source.into(),
+            is_cached: false,
             compiled: OnceLock::new(),
+        }
+    }
+
+    /// The same program for another toolchain of its language.
+    pub fn under(self, toolchain: Toolchain) -> Self {
+        Self { toolchain, ..self }
+    }
+
+    /// The same program, to be compiled once for all commands that use this cache folder.
+    pub fn cached(self) -> Self {
+        Self {
+            is_cached: true,
+            ..self
         }
     }
 
@@ -64,8 +81,8 @@ enum Role {
 
 pub struct Worker<'a> {
     judge: &'a Judge,
-    jails: HashMap<(usize, Role), Option<Jail>>,
-    proved: Vec<Language>,
+    jails: HashMap<(Toolchain, Role), Option<Jail>>,
+    proved: Vec<Toolchain>,
     /// The checker program that was used last, to compile it once.
     checker: Option<Program>,
 }
@@ -81,15 +98,16 @@ impl<'a> Worker<'a> {
     }
 
     /// Runs an echo program in the real sandbox. Without this, a broken runtime would fail every program.
-    pub fn prove(&mut self, language: Language) -> Result<()> {
-        if self.proved.contains(&language) {
+    pub fn prove(&mut self, toolchain: impl Into<Toolchain>) -> Result<()> {
+        let toolchain = toolchain.into();
+        if self.proved.contains(&toolchain) {
             return Ok(());
         }
-        let runtime = self.judge.runtime(language)?;
+        let runtime = self.judge.runtime(toolchain)?;
         let context = || format!("{} does not work in the sandbox", runtime.name());
         let run = self
             .run_job(
-                &Program::new(language, runtime.echo()),
+                &Program::new(toolchain.language(), runtime.echo()).under(toolchain),
                 None,
                 Job {
                     stdin: b"echo\n",
@@ -105,16 +123,16 @@ impl<'a> Worker<'a> {
             ),
             Err((verdict, error)) => bail!("{}: {verdict}: {error}", context()),
         }
-        self.proved.push(language);
+        self.proved.push(toolchain);
         Ok(())
     }
 
     /// `None` for the compiler of a language that has none.
-    fn jail(&mut self, language: Language, role: Role) -> Result<Option<&mut Jail>> {
-        let slot = match self.jails.entry((language as usize, role)) {
+    fn jail(&mut self, toolchain: Toolchain, role: Role) -> Result<Option<&mut Jail>> {
+        let slot = match self.jails.entry((toolchain, role)) {
             Entry::Occupied(slot) => slot.into_mut(),
             Entry::Vacant(slot) => {
-                let runtime = self.judge.runtime(language)?;
+                let runtime = self.judge.runtime(toolchain)?;
                 let plan = match role {
                     Role::Compiler => runtime.compiler(&self.judge.sandbox)?,
                     Role::Runner => Some(runtime.runner(self.judge.settings.limits, false)),
@@ -134,7 +152,7 @@ impl<'a> Worker<'a> {
         input: &[u8],
         cpu_ms: Option<u64>,
     ) -> Result<Run> {
-        self.prove(program.language)?;
+        self.prove(program.toolchain)?;
         self.run_job(
             program,
             function,
@@ -157,6 +175,46 @@ impl<'a> Worker<'a> {
         Ok(run?.0)
     }
 
+    /// Does nothing for a language that has no compiler.
+    fn compile(&mut self, program: &Program, call: Call) -> Result<()> {
+        let judge = self.judge;
+        let Some(compiler) = self.jail(program.toolchain, Role::Compiler)? else {
+            return Ok(());
+        };
+        let runtime = judge.runtime(program.toolchain)?;
+        let source = runtime.whole_source(&program.source, call)?;
+        let cached = program.is_cached.then(|| {
+            CachedProgram::of(&judge.settings.cache_folder, runtime.fingerprint(), &source)
+        });
+        if let Some(compiled) = cached.as_ref().and_then(CachedProgram::read) {
+            drop(program.compiled.set(compiled));
+            return Ok(());
+        }
+
+        let exit = compiler.run(Job {
+            stdin: source.as_bytes(),
+            ..Job::default()
+        })?;
+        let compiled = match exit.end {
+            End::Status(0) => Ok(compiler.read(Stream::Stdout)?),
+            end => Err(error_text(compiler, end)?),
+        };
+        // Only an error in the source is sure to happen again. A limit may not be hit, and a header may be installed.
+        let will_repeat = match &compiled {
+            Ok(_) => true,
+            Err(error) => {
+                exit.end == End::Status(1)
+                    && error.contains(" error: ")
+                    && !error.contains("fatal error")
+            }
+        };
+        if let Some(cached) = cached.filter(|_| will_repeat) {
+            cached.write(&compiled);
+        }
+        drop(program.compiled.set(compiled));
+        Ok(())
+    }
+
     fn try_run(
         &mut self,
         program: &Program,
@@ -164,20 +222,9 @@ impl<'a> Worker<'a> {
         call: Call,
         job: Job,
     ) -> Result<(Run, End)> {
-        let runtime = self.judge.runtime(program.language)?;
-        if program.compiled.get().is_none()
-            && let Some(compiler) = self.jail(program.language, Role::Compiler)?
-        {
-            let source = runtime.whole_source(&program.source, call)?;
-            let exit = compiler.run(Job {
-                stdin: source.as_bytes(),
-                ..Job::default()
-            })?;
-            let compiled = match exit.end {
-                End::Status(0) => Ok(compiler.read(Stream::Stdout)?),
-                end => Err(error_text(compiler, end)?),
-            };
-            drop(program.compiled.set(compiled));
+        let runtime = self.judge.runtime(program.toolchain)?;
+        if program.compiled.get().is_none() {
+            self.compile(program, call)?;
         }
         let compiled = match program.compiled.get() {
             Some(Err(error)) => {
@@ -193,7 +240,7 @@ impl<'a> Worker<'a> {
             None => None,
         };
         let jail = self
-            .jail(program.language, role)?
+            .jail(program.toolchain, role)?
             .context("the language has no runner")?;
         let request = runtime.request(call, compiled.is_some());
         let Exit { end, cpu } = jail.run(Job {

@@ -13,12 +13,70 @@ pub struct Build {
     pub evidence: Option<Evidence>,
     /// Why no tests were generated, if they were wanted.
     pub lack: Option<Lack>,
+    /// The solutions that were tried and do not count.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rejected: Vec<Rejection>,
+    /// Set when inputs were dropped because a C++ reference has undefined behaviour on them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tripped: Option<Tripped>,
+    /// A digest of what decides the inputs, which leaves out the solutions and the known tests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recipe: Option<String>,
+    /// A digest of the interpreters, the compiler and the include folders that the solutions were tried with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tools: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Rejection {
+    /// The solution's digest.
+    pub solution: String,
+    pub cause: String,
+    /// What the host would need to run it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Missing>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Missing {
+    Compiler,
+    Header(String),
+    Package(String),
+}
+
+/// How many of the small inputs tripped a sanitizer or a library assertion.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Tripped {
+    pub inputs: usize,
+    pub of: usize,
+}
+
+impl Tripped {
+    /// A slip in a right program shows on a few inputs. A tenth of them suggests that the inputs break a guarantee.
+    pub fn is_many(self) -> bool {
+        self.inputs * 10 >= self.of
+    }
+}
+
+impl std::fmt::Display for Tripped {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            formatter,
+            "{} of {} small inputs trip a sanitizer or an assertion in a C++ reference and were dropped",
+            self.inputs, self.of
+        )?;
+        if self.is_many() {
+            formatter.write_str(", so the specification may be wrong")?;
+        }
+        Ok(())
+    }
 }
 
 /// How far generated tests can be trusted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Evidence {
-    /// How many references agreed, on the test where the fewest did.
+    /// How many independent references agreed, on the test where the fewest did.
     pub references: usize,
     /// Copies of a reference with one small change each. Some change nothing, so the share killed is a lower bound.
     pub mutants: usize,
@@ -43,6 +101,11 @@ pub enum Lack {
         /// Each with the digest of a solution that gives it.
         answers: Vec<(String, String)>,
     },
+    /// Independent solutions run cleanly and answer the examples otherwise than the page does.
+    SeveralAnswers {
+        /// The digests of those solutions.
+        solutions: Vec<String>,
+    },
 }
 
 impl Lack {
@@ -50,8 +113,13 @@ impl Lack {
         match self {
             Self::Solution { .. } => "solution",
             Self::Specification { .. } => "specification",
-            Self::Agreement { .. } => "agreement",
+            Self::Agreement { .. } | Self::SeveralAnswers { .. } => "agreement",
         }
+    }
+
+    /// Whether the solutions cast doubt on the problem's expected outputs.
+    pub fn is_doubt(&self) -> bool {
+        matches!(self, Self::Agreement { .. } | Self::SeveralAnswers { .. })
     }
 }
 
@@ -61,6 +129,17 @@ impl std::fmt::Display for Lack {
         match self {
             Self::Solution { detail } => formatter.write_str(detail),
             Self::Specification { causes } => formatter.write_str(&causes.join("; ")),
+            Self::SeveralAnswers { solutions } => {
+                let short: Vec<_> = solutions
+                    .iter()
+                    .map(|digest| format!("{digest:.12}"))
+                    .collect();
+                write!(
+                    formatter,
+                    "several answers may be valid: the independent solutions {} run cleanly and give other answers to an example",
+                    short.join(" and ")
+                )
+            }
             Self::Agreement { input, answers } => {
                 write!(
                     formatter,

@@ -16,7 +16,7 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use build::{Build, Evidence, Helpers, Lack, Role};
+pub use build::{Build, Evidence, Helpers, Lack, Missing, Rejection, Role, Tripped};
 pub use checker::{Checker, Unit};
 pub use contest::{Contest, Entry};
 pub use function::{Function, InPlace, Param};

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Language, Provenance};
+use super::{Claim, Language, Provenance};
 use crate::util::{digest, display_as_serde};
 
 /// A program that is said to solve a problem.
@@ -34,6 +34,36 @@ display_as_serde!(Author);
 impl Solution {
     pub fn digest(&self) -> String {
         Self::digest_of(self.language, &self.code)
+    }
+
+    /// Solutions with the same voter share one vote: the files of one owner's repositories, or the programs of one post.
+    /// Nothing says who wrote a row of JSON Lines, so each is its own voter.
+    pub fn voter(&self) -> String {
+        match (&self.provenance, &self.link) {
+            (Some(provenance), _) => provenance.repository.owner.clone(),
+            (None, Some(link)) => link.clone(),
+            (None, None) => self.digest(),
+        }
+    }
+
+    pub fn is_in_own_folder(&self) -> bool {
+        self.provenance
+            .as_ref()
+            .is_some_and(|provenance| provenance.repository.is_own_folder)
+    }
+
+    /// Whether its path says that the site accepted it.
+    pub fn is_said_accepted(&self) -> bool {
+        self.provenance
+            .as_ref()
+            .is_some_and(|provenance| provenance.claim == Claim::Accepted)
+    }
+
+    /// Whether an execution item may show it.
+    pub fn may_be_republished(&self) -> bool {
+        self.provenance
+            .as_ref()
+            .is_none_or(|provenance| provenance.repository.may_be_republished())
     }
 
     pub fn digest_of(language: Language, code: &str) -> String {

@@ -149,6 +149,11 @@ impl Erratum {
         }
     }
 
+    /// Whether it names the checker, or says that only one answer is valid.
+    pub fn settles_checker(&self) -> bool {
+        self.checker.is_some() || self.clear_flags.contains(&Flag::SeveralAnswers)
+    }
+
     pub fn test_digests(&self) -> impl Iterator<Item = &String> {
         self.withdraw_tests
             .iter()

@@ -12,7 +12,7 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use toml::{Table, Value};
 
-pub use errata::Errata;
+pub use errata::{Errata, Erratum};
 
 use crate::home::Home;
 use crate::input;

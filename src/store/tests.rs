@@ -95,6 +95,12 @@ impl Store {
         Ok(tests)
     }
 
+    pub fn tests_of_origin(&self, id: &str, origin: Origin) -> Result<Vec<Case>> {
+        let mut tests = self.test_refs(id)?;
+        tests.retain(|test| test.origin == origin);
+        tests.iter().map(|test| self.test(id, test)).collect()
+    }
+
     pub fn test(&self, id: &str, test: &TestRef) -> Result<Case> {
         let sql =
             "SELECT input, output FROM tests WHERE problem = ?1 AND origin = ?2 AND digest = ?3";

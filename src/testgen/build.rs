@@ -1,4 +1,4 @@
-//! Decides which problems need their tests built, and stores what comes of it.
+//! Builds the tests of each problem that needs it, and stores what comes of that.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -7,20 +7,14 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::assist::Assistant;
-use super::make::{Job, make};
+use super::job::{Conditions, Job, basis, job_for};
+use super::make::{Made, make};
 use crate::catalog::{Catalog, Item};
 use crate::judge::{Judge, Worker};
-use crate::problem::{
-    Build, Content, Lack, Origin, Platform, Selection, Shard, Solution, TestSummary,
-};
+use crate::problem::{Lack, Missing, Origin, Selection, Shard};
 use crate::progress::{Progress, warn};
 use crate::sandbox::Limits;
-use crate::util::{digest, to_json};
-
-/// Raise it when a change here should rebuild the tests in every store.
-const METHOD: &str = "1";
-/// For one problem, whatever their origin.
-const MOST_TESTS: usize = 100;
+use crate::util::counted;
 
 #[derive(Default, Serialize)]
 pub struct Built {
@@ -29,10 +23,14 @@ pub struct Built {
     pub tests: usize,
     /// Problems whose last build still stands.
     pub unchanged: usize,
+    /// Problems whose solutions or known tests changed, and whose generated tests were upheld and kept.
+    pub confirmed: usize,
     /// Problems of this run that got none, by what they lack.
     pub lacking: BTreeMap<&'static str, usize>,
     /// Over the problems that got tests.
     pub median_seconds: Option<f64>,
+    /// How many solutions failed for want of each C++ header.
+    pub missing_headers: BTreeMap<String, usize>,
     pub failures: Vec<String>,
 }
 
@@ -73,35 +71,43 @@ pub fn build(
     scope: &Scope,
     assistant: Option<Assistant>,
 ) -> Result<Built> {
-    let (mut fates, mut failures) = (BTreeMap::new(), Vec::new());
+    let (mut outcomes, mut failures) = (BTreeMap::new(), Vec::new());
     let unchanged = pass(
         catalog,
         judge,
         scope,
         scope.force,
-        &mut fates,
+        &mut outcomes,
         &mut failures,
     )?;
     // A checker makes room for solutions, and those for a generator.
     while let Some(assistant) = assistant.as_ref().filter(|_| failures.is_empty())
         && assistant.help(catalog, judge, scope.items(catalog), &mut failures)? > 0
     {
-        pass(catalog, judge, scope, false, &mut fates, &mut failures)?;
+        pass(catalog, judge, scope, false, &mut outcomes, &mut failures)?;
     }
     let mut built = Built {
         unchanged: unchanged
             .iter()
-            .filter(|id| !fates.contains_key(*id))
+            .filter(|id| !outcomes.contains_key(*id))
             .count(),
         failures,
         ..Built::default()
     };
     let mut seconds = Vec::new();
-    for Fate { tests, lack, took } in fates.into_values() {
-        lack.into_iter()
-            .for_each(|lack| *built.lacking.entry(lack).or_default() += 1);
-        seconds.extend((tests > 0).then_some(took.as_secs_f64()));
-        built.tests += tests;
+    for outcome in outcomes.into_values() {
+        if let Some(lack) = outcome.lack {
+            *built.lacking.entry(lack).or_default() += 1;
+        }
+        for header in outcome.missing_headers {
+            *built.missing_headers.entry(header).or_default() += 1;
+        }
+        if outcome.is_confirmed {
+            built.confirmed += 1;
+        } else if outcome.tests > 0 {
+            seconds.push(outcome.took.as_secs_f64());
+            built.tests += outcome.tests;
+        }
     }
     seconds.sort_by(f64::total_cmp);
     Ok(Built {
@@ -111,10 +117,31 @@ pub fn build(
     })
 }
 
-struct Fate {
+/// What one problem's build adds to the summary.
+struct Outcome {
     tests: usize,
+    is_confirmed: bool,
     lack: Option<&'static str>,
+    missing_headers: Vec<String>,
     took: Duration,
+}
+
+impl Outcome {
+    fn of(made: &Made, took: Duration) -> Self {
+        let mut missing_headers = Vec::new();
+        for rejection in &made.build.rejected {
+            if let Some(Missing::Header(header)) = &rejection.missing {
+                missing_headers.push(header.clone());
+            }
+        }
+        Self {
+            tests: made.tests.len(),
+            is_confirmed: made.is_confirmed,
+            lack: made.build.lack.as_ref().map(Lack::kind),
+            missing_headers,
+            took,
+        }
+    }
 }
 
 /// Builds each problem that needs it, and names the others.
@@ -123,10 +150,15 @@ fn pass(
     judge: &Judge,
     scope: &Scope,
     force: bool,
-    fates: &mut BTreeMap<String, Fate>,
+    outcomes: &mut BTreeMap<String, Outcome>,
     failures: &mut Vec<String>,
 ) -> Result<Vec<String>> {
     let (mut unchanged, progress) = (Vec::new(), Progress::new("building", None));
+    let conditions = Conditions {
+        limits: judge.settings.limits,
+        tools: judge.tools_digest(),
+        force,
+    };
     let mut job_of = |item: Item| {
         if let Some(left_out) = item.left_out.as_ref().filter(|_| !item.is_gradable()) {
             scope.ids.first().inspect(|_| {
@@ -138,7 +170,7 @@ fn pass(
             return Ok(None);
         }
         let id = item.id.clone();
-        job(catalog, judge, item, force)
+        job_for(catalog, &conditions, item)
             .inspect(|job| unchanged.extend(job.is_none().then_some(id)))
     };
     let jobs = scope
@@ -152,29 +184,13 @@ fn pass(
     judge.spread(jobs, work, |(id, basis, made, took)| {
         progress.advance(1);
         match made {
-            Ok((build, tests)) => {
-                let had_tests = catalog
+            Ok(mut made) => {
+                warn_of_changes(catalog, &id, &made)?;
+                outcomes.insert(id.clone(), Outcome::of(&made, took));
+                made.build.tools = Some(conditions.tools.clone());
+                catalog
                     .store
-                    .build(&id)?
-                    .is_some_and(|(earlier, _)| earlier.evidence.is_some());
-                match &build.lack {
-                    Some(lack) if had_tests => {
-                        warn(format_args!("{id} loses its generated tests: {lack}"))
-                    }
-                    Some(lack @ Lack::Agreement { .. }) => {
-                        warn(format_args!("{id} gets no generated tests: {lack}"))
-                    }
-                    _ => {}
-                }
-                fates.insert(
-                    id.clone(),
-                    Fate {
-                        tests: tests.len(),
-                        lack: build.lack.as_ref().map(Lack::kind),
-                        took,
-                    },
-                );
-                catalog.store.put_build(&id, &basis, &build, tests)?;
+                    .put_build(&id, &basis, &made.build, made.tests)?;
             }
             Err(error) => {
                 warn(format_args!("{id}: {error:#}"));
@@ -186,33 +202,30 @@ fn pass(
     Ok(unchanged)
 }
 
-/// A digest of all that decides a problem's generated tests.
-fn basis(item: &Item, solutions: &[Solution], limits: Limits) -> String {
-    let Content {
-        statement,
-        function,
-        checker,
-        ..
-    } = &item.content;
-    let known = item
-        .tests
-        .iter()
-        .filter(|test| test.origin != Origin::Generated);
-    let known = TestSummary::of(known.map(|test| (test.origin, &*test.digest))).digest;
-    let what = to_json(&(
-        METHOD,
-        statement,
-        function,
-        checker,
-        &item.helpers,
-        limits,
-        known,
-    ));
-    digest(
-        [what]
-            .into_iter()
-            .chain(solutions.iter().map(Solution::digest)),
-    )
+/// Says what the operator would not expect of a build that is about to be stored.
+fn warn_of_changes(catalog: &Catalog, id: &str, made: &Made) -> Result<()> {
+    let held = catalog.store.test_refs(id)?;
+    let count = |origin: Origin| held.iter().filter(|test| test.origin == origin).count();
+    let generated = count(Origin::Generated);
+    match &made.build.lack {
+        Some(lack) if generated > 0 => warn(format_args!("{id} loses its generated tests: {lack}")),
+        Some(lack) if lack.is_doubt() => warn(format_args!("{id} gets no generated tests: {lack}")),
+        None if generated > 0 && made.tests.is_empty() => warn(format_args!(
+            "{id}: its {} replace its {}",
+            counted(
+                count(Origin::Official) + count(Origin::Imported),
+                "official test"
+            ),
+            counted(generated, "generated test")
+        )),
+        _ => {}
+    }
+    if let Some(tripped) = made.build.tripped.filter(|tripped| tripped.is_many())
+        && !made.is_confirmed
+    {
+        warn(format_args!("{id}: {tripped}"));
+    }
+    Ok(())
 }
 
 /// The basis of each problem that a build would take, by id.
@@ -231,50 +244,4 @@ pub(super) fn bases(
         ))
     };
     gradable.map(|item| with_basis(item?)).collect()
-}
-
-fn job(catalog: &Catalog, judge: &Judge, mut item: Item, force: bool) -> Result<Option<Job>> {
-    item.tests.retain(|test| test.origin != Origin::Generated);
-    let solutions = catalog.store.solutions(&item.id)?;
-    let helpers = item.helpers.clone();
-    // Of Codeforces' official tests only the small ones are whole.
-    let is_complete = item.has_tests(Origin::Official)
-        && item.platform != Platform::Codeforces
-        && helpers.generator.is_none();
-    let room = if is_complete {
-        0
-    } else {
-        MOST_TESTS.saturating_sub(item.tests.len())
-    };
-    let basis = basis(&item, &solutions, judge.settings.limits);
-    // Solutions that all failed may have lacked only a compiler or a package, and trying them again is cheap.
-    let stands = |build: &Build| {
-        solutions.is_empty()
-            || !build.verified.is_empty()
-            || matches!(build.lack, Some(Lack::Agreement { .. }))
-    };
-    if !force
-        && catalog
-            .store
-            .build(&item.id)?
-            .is_some_and(|(build, held)| held == basis && stands(&build))
-    {
-        return Ok(None);
-    }
-    let known = if solutions.is_empty() {
-        Vec::new()
-    } else {
-        item.read_tests(catalog.store)
-            .map(|test| Ok(test?.case))
-            .collect::<Result<_>>()?
-    };
-    Ok(Some(Job {
-        id: item.id,
-        basis,
-        content: item.content,
-        known,
-        solutions,
-        helpers,
-        room,
-    }))
 }

@@ -28,7 +28,7 @@ pub struct Candidates {
 }
 
 fn program((language, source): &(Language, String)) -> Program {
-    Program::new(*language, source)
+    Program::new(*language, source).cached()
 }
 
 /// The inner error is why there are none.

@@ -2,182 +2,275 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
+use super::confirm::{Confirmation, confirm};
 use super::generate::{Class, Input};
-use super::panel::{Panel, Reference, Vote};
+use super::job::Job;
+use super::panel::{Answer, Panel, Vote};
+use super::references::{self, Verification};
+use super::sanitize::Sanitizer;
 use super::select::{self, Agreed};
 use super::{inputs, mutants, survey};
 use crate::judge::{Program, Worker};
-use crate::problem::{Author, Build, Case, Content, Evidence, Helpers, Lack, Language, Solution};
+use crate::problem::{Build, Case, Evidence, Lack, Language, Rejection, Tripped};
 
-const MOST_REFERENCES: usize = 5;
 /// How many small inputs go before the whole panel.
 const POOL: usize = 130;
-/// A reference must answer in this share of the time limit.
+/// A reference must answer in this share of the time limit, so that a slower right program still passes.
 const SPARE: u64 = 3;
 /// A reference that takes longer than this on every example, such as one that sieves first, gets few inputs.
 const SLOW_START: Duration = Duration::from_millis(60);
 const MUTANT_MS: u64 = 300;
+const PYTHON_MUTANTS: usize = 20;
+/// Fewer, because each must be compiled.
+const CPP_MUTANTS: usize = 5;
 
-pub struct Job {
-    pub id: String,
-    pub basis: String,
-    pub content: Content,
-    pub known: Vec<Case>,
-    pub solutions: Vec<Solution>,
-    pub helpers: Helpers,
-    /// How many tests may be added.
-    pub room: usize,
+pub struct Made {
+    pub build: Build,
+    pub tests: Vec<Case>,
+    /// The tests are those that the problem had before.
+    pub is_confirmed: bool,
 }
 
-pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<(Build, Vec<Case>)> {
-    let (references, wrong) = verify(worker, job)?;
-    let mut build = Build {
+impl Made {
+    fn without_tests(build: Build, lack: Option<Lack>) -> Self {
+        Self {
+            build: Build { lack, ..build },
+            tests: Vec::new(),
+            is_confirmed: false,
+        }
+    }
+}
+
+pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<Made> {
+    let verification = references::verify(worker, job)?;
+    refuse_to_lose_references(job, &verification)?;
+    let several_answers = verification
+        .several_answers()
+        .filter(|_| job.may_have_several_answers);
+    let Verification {
+        references,
+        rejected,
+        ..
+    } = verification;
+    let build = Build {
         verified: references
             .iter()
-            .map(|(solution, _)| solution.digest())
+            .map(|reference| reference.solution.digest())
             .collect(),
+        rejected,
+        recipe: Some(job.recipe.clone()),
         ..Build::default()
     };
-    let lacking = |build, lack| {
-        Ok((
-            Build {
-                lack: Some(lack),
-                ..build
-            },
-            Vec::new(),
-        ))
+    if several_answers.is_some() {
+        return Ok(Made::without_tests(build, several_answers));
+    }
+
+    if let Some(earlier) = job.earlier.as_ref()
+        && let Some(evidence) = &earlier.evidence
+        && !job.tests_to_confirm.is_empty()
+        && !references.is_empty()
+    {
+        // The whole time limit applies here, so that a busy machine does not overturn a test.
+        let mut panel = Panel::new(job, cpu_ms, references);
+        return match confirm(worker, job, &mut panel, &job.tests_to_confirm)? {
+            Confirmation::Upheld { voters } => {
+                let evidence = Evidence {
+                    references: voters,
+                    model_written: panel.is_model_written(),
+                    ..evidence.clone()
+                };
+                let build = Build {
+                    tripped: earlier.tripped,
+                    ..build
+                };
+                let made = with_tests(build, &panel, evidence, job.tests_to_confirm.clone());
+                Ok(Made {
+                    is_confirmed: true,
+                    ..made
+                })
+            }
+            Confirmation::Split(lack) => Ok(split(build, lack)),
+            Confirmation::Overturned => generate(
+                worker,
+                job,
+                build,
+                panel.with_time_limit(cpu_ms / SPARE),
+                cpu_ms,
+            ),
+        };
+    }
+    generate(
+        worker,
+        job,
+        build,
+        Panel::new(job, cpu_ms / SPARE, references),
+        cpu_ms,
+    )
+}
+
+/// A reference that cannot run on this host today has not been shown to be wrong, and its tests must not go with it.
+fn refuse_to_lose_references(job: &Job, verification: &Verification) -> Result<()> {
+    let Some(earlier) = &job.earlier else {
+        return Ok(());
+    };
+    for rejection in &verification.rejected {
+        if rejection.missing.is_some() && earlier.verified.contains(&rejection.solution) {
+            bail!(
+                "its last build is kept, because its reference {:.12} no longer runs here ({}); --force builds without it",
+                rejection.solution,
+                rejection.cause
+            );
+        }
+    }
+    Ok(())
+}
+
+fn generate(
+    worker: &mut Worker,
+    job: &Job,
+    mut build: Build,
+    mut panel: Panel,
+    cpu_ms: u64,
+) -> Result<Made> {
+    let no_solution = |detail: &str| {
+        Some(Lack::Solution {
+            detail: detail.to_owned(),
+        })
     };
     if job.room == 0 {
-        return Ok((build, Vec::new()));
+        return Ok(Made::without_tests(build, None));
     }
-    if references.is_empty() {
-        let detail = if job.solutions.is_empty() {
-            "it has no solution"
-        } else {
-            "none of its solutions passes the known tests"
-        };
-        return lacking(
+    if job.solutions.is_empty() {
+        return Ok(Made::without_tests(
             build,
-            Lack::Solution {
-                detail: detail.to_owned(),
-            },
-        );
+            no_solution("it has no solution"),
+        ));
+    }
+    if panel.members.is_empty() {
+        let lack = no_solution("none of its solutions passes the known tests");
+        return Ok(Made::without_tests(build, lack));
     }
     let mut candidates = match inputs::candidates(worker, &job.id, &job.content, &job.helpers)? {
         Ok(candidates) => candidates,
-        Err(causes) => return lacking(build, Lack::Specification { causes }),
+        Err(causes) => {
+            return Ok(Made::without_tests(
+                build,
+                Some(Lack::Specification { causes }),
+            ));
+        }
     };
-    let mut panel = Panel::new(&job.content, cpu_ms / SPARE, references);
-    let is_quick = starts_quickly(worker, job, &panel.members[0].program)?;
-    let (small, large): (Vec<_>, Vec<_>) = std::mem::take(&mut candidates.inputs)
+
+    let (small, mut large): (Vec<_>, Vec<_>) = std::mem::take(&mut candidates.inputs)
         .into_iter()
         .partition(|input| input.class < Class::Large);
-    let mut agreed = Vec::new();
-    let mut lack = shortlist(worker, &mut panel, small, is_quick)
-        .and_then(|pool| agree(worker, &mut panel, pool, &mut agreed))?;
-    if lack.is_none() {
-        let large = large.into_iter().chain(candidates.large(worker)?).collect();
-        lack = agree(worker, &mut panel, large, &mut agreed)?;
+    let mut sanitizer = Sanitizer::new(worker, job, &panel)?;
+    let small_count = small.len();
+    let small = sanitizer.keep_small(worker, small)?;
+    if small.len() < small_count {
+        let tripped = Tripped {
+            inputs: small_count - small.len(),
+            of: small_count,
+        };
+        if small.is_empty() {
+            let causes = vec![tripped.to_string()];
+            return Ok(Made::without_tests(
+                build,
+                Some(Lack::Specification { causes }),
+            ));
+        }
+        build.tripped = Some(tripped);
     }
-    build.verified.retain(|digest| {
-        panel
-            .members
-            .iter()
-            .any(|member| member.solution.digest() == *digest)
-    });
-    if let Some(lack) = lack {
-        return lacking(Build::default(), lack);
+
+    let is_quick = starts_quickly(worker, job, &panel.members[0].runner.program)?;
+    let mut agreed = Vec::new();
+    let pool = shortlist(worker, &mut panel, small, is_quick)?;
+    if let Some(lack) = agree(worker, &mut panel, pool, &mut agreed)? {
+        return Ok(split(build, lack));
+    }
+    large.extend(candidates.large(worker)?);
+    let large = sanitizer.keep_large(worker, large)?;
+    if let Some(lack) = agree(worker, &mut panel, large, &mut agreed)? {
+        return Ok(split(build, lack));
+    }
+    if agreed.is_empty() {
+        let lack = no_solution("its solutions crash or are too slow on every generated input");
+        return Ok(Made::without_tests(build, lack));
     }
 
     let mut agreed = select::varied_first(agreed, |test| (test.class, &test.case.output));
-    for program in wrong
-        .iter()
-        .chain(panel.outvoted.iter().map(|member| &member.program))
-    {
+    let wrong = references::wrong_programs(worker, job)?;
+    let outvoted = panel.outvoted.iter().map(|member| &member.runner.program);
+    for program in wrong.iter().chain(outvoted) {
         kill(worker, job, program, &mut agreed, Class::Largest, cpu_ms)?;
     }
-    let lead = &panel.members[0].program;
-    let most = if !is_quick {
-        0
-    } else if lead.language == Language::Cpp {
-        5
-    } else {
-        20
-    };
-    let mut fates = Vec::new();
-    for source in mutants::of(lead.language, &lead.source, most, survey::seed(&job.id)) {
-        fates.extend(kill(
-            worker,
-            job,
-            &Program::new(lead.language, source),
-            &mut agreed,
-            Class::Small,
-            MUTANT_MS,
-        )?);
+    let mut killed = Vec::new();
+    if is_quick {
+        killed = kill_mutants(worker, job, &panel.members[0].runner.program, &mut agreed)?;
     }
+
     let kept = select::keep(agreed, job.room)?;
     let Some(references) = kept.iter().map(|test| test.references).min() else {
-        return lacking(
+        return Ok(Made::without_tests(
             build,
-            Lack::Solution {
-                detail: "its solutions crash or are too slow on every generated input".to_owned(),
-            },
-        );
+            no_solution("every generated test is too large to keep"),
+        ));
     };
-    build.evidence = Some(Evidence {
+    let killed_count = killed.iter().filter(|is_killed| **is_killed).count();
+    let evidence = Evidence {
         references,
-        mutants: fates.len(),
-        mutants_killed: (!fates.is_empty())
-            .then(|| fates.iter().filter(|killed| **killed).count() as f64 / fates.len() as f64),
-        model_written: panel
-            .members
-            .iter()
-            .all(|member| member.solution.author == Author::Model),
-    });
-    Ok((build, kept.into_iter().map(|test| test.case).collect()))
+        mutants: killed.len(),
+        mutants_killed: (!killed.is_empty()).then(|| killed_count as f64 / killed.len() as f64),
+        model_written: panel.is_model_written(),
+    };
+    let tests = kept.into_iter().map(|test| test.case).collect();
+    Ok(with_tests(build, &panel, evidence, tests))
 }
 
-/// Of the solutions that pass every known test: the references, best first, and those that are said to be wrong.
-fn verify<'a>(worker: &mut Worker, job: &'a Job) -> Result<(Vec<Reference<'a>>, Vec<Program>)> {
-    let mut solutions: Vec<_> = job.solutions.iter().collect();
-    // The first is run most, and numpy takes long to import.
-    solutions.sort_by_key(|solution| {
-        (
-            solution.author != Author::Person,
-            solution.language != Language::Python,
-            solution.code.contains("numpy"),
-        )
-    });
-    let (mut references, mut wrong) = (Vec::new(), Vec::new());
-    for solution in solutions
-        .into_iter()
-        .filter(|solution| job.content.function.is_none() || solution.language == Language::Python)
-    {
-        let program = Program::new(solution.language, &solution.code);
-        let is_wanted = if solution.wrong {
-            wrong.len() < 4 * MOST_REFERENCES
-        } else {
-            references.len() < MOST_REFERENCES
-        };
-        // Only Python is needed to judge, so a host may have no compiler.
-        let can_run =
-            solution.language == Language::Python || worker.prove(solution.language).is_ok();
-        if is_wanted
-            && can_run
-            && worker
-                .first_failure(&job.content, &program, job.known.iter(), None)?
-                .is_none()
-        {
-            if solution.wrong {
-                wrong.push(program)
-            } else {
-                references.push((solution, program))
-            }
+/// One side of a split is wrong, and nothing says which, so no solution stays verified.
+fn split(mut build: Build, lack: Lack) -> Made {
+    build.verified.clear();
+    Made::without_tests(build, Some(lack))
+}
+
+fn with_tests(mut build: Build, panel: &Panel, evidence: Evidence, tests: Vec<Case>) -> Made {
+    strike_outvoted(&mut build, panel);
+    for member in &panel.members {
+        if tests.iter().any(|test| member.crashed_on(&test.input)) {
+            strike(
+                &mut build,
+                member.solution.digest(),
+                "it gives no answer on a generated test",
+            );
         }
     }
-    Ok((references, wrong))
+    build.evidence = Some(evidence);
+    Made {
+        build,
+        tests,
+        is_confirmed: false,
+    }
+}
+
+fn strike_outvoted(build: &mut Build, panel: &Panel) {
+    for member in &panel.outvoted {
+        strike(
+            build,
+            member.solution.digest(),
+            "the other references outvote it on a generated input",
+        );
+    }
+}
+
+/// Moves a solution from the verified to the rejected.
+fn strike(build: &mut Build, solution: String, cause: &str) {
+    build.verified.retain(|verified| *verified != solution);
+    build.rejected.push(Rejection {
+        solution,
+        cause: cause.to_owned(),
+        missing: None,
+    });
 }
 
 fn starts_quickly(worker: &mut Worker, job: &Job, program: &Program) -> Result<bool> {
@@ -204,18 +297,19 @@ fn shortlist(
     inputs: Vec<Input>,
     is_quick: bool,
 ) -> Result<Vec<Input>> {
-    let mut answered = Vec::new();
     let step = if is_quick {
         1
     } else {
         inputs.len().div_ceil(POOL / 3).max(1)
     };
+    let mut answered = Vec::new();
     for input in inputs.into_iter().step_by(step) {
-        // The others may outvote the first where it fails.
-        let answer = panel
-            .answer(worker, 0, &input)?
-            .or((panel.members.len() > 2).then(String::new));
-        answered.extend(answer.map(|answer| (input, answer)));
+        match panel.first_answer(worker, &input)? {
+            Answer::Given(answer) => answered.push((input, answer)),
+            // The others may still agree where the first fails.
+            _ if panel.members.len() > 1 => answered.push((input, String::new())),
+            _ => {}
+        }
     }
     let mut pool: Vec<_> = select::varied_first(answered, |(input, answer)| (input.class, answer))
         .into_iter()
@@ -235,20 +329,40 @@ fn agree(
 ) -> Result<Option<Lack>> {
     for input in inputs {
         match panel.vote(worker, &input)? {
-            Vote::Agreed(output, references) => agreed.push(Agreed {
+            Vote::Agreed { answer, voters } => agreed.push(Agreed {
                 class: input.class,
                 case: Case {
                     input: input.text,
-                    output,
+                    output: answer,
                 },
-                references,
+                references: voters,
                 kills: false,
             }),
-            Vote::Unanswered => {}
+            Vote::Thin { .. } | Vote::Unanswered => {}
             Vote::Split(lack) => return Ok(Some(lack)),
         }
     }
     Ok(None)
+}
+
+/// Says for each mutant of the program that compiles whether some test kills it.
+fn kill_mutants(
+    worker: &mut Worker,
+    job: &Job,
+    program: &Program,
+    tests: &mut [Agreed],
+) -> Result<Vec<bool>> {
+    let language = program.toolchain.language();
+    let count = match language {
+        Language::Python => PYTHON_MUTANTS,
+        Language::Cpp => CPP_MUTANTS,
+    };
+    let mut killed = Vec::new();
+    for source in mutants::of(language, &program.source, count, survey::seed(&job.id)) {
+        let mutant = Program::new(language, source).under(program.toolchain);
+        killed.extend(kill(worker, job, &mutant, tests, Class::Small, MUTANT_MS)?);
+    }
+    Ok(killed)
 }
 
 /// Marks a test that the program fails, among those up to `largest`, and says whether any test kills it.

@@ -3,14 +3,18 @@
 mod assist;
 pub mod audit;
 mod build;
+mod confirm;
 mod generate;
 mod inputs;
+mod job;
 mod make;
 mod mutants;
 pub mod naming;
 pub mod official;
 mod panel;
 pub mod part;
+mod references;
+mod sanitize;
 mod select;
 mod spec;
 pub mod survey;

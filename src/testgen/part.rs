@@ -37,6 +37,9 @@ pub struct Settings {
     pub selection: Selection,
     pub limits: Limits,
     pub interpreter: String,
+    /// A digest of the files in each folder of C++ headers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub include_folders: Vec<String>,
 }
 
 /// A line of `builds.jsonl.zst`.
@@ -58,13 +61,7 @@ pub fn write(catalog: &Catalog, shard: Shard, settings: Settings, out: &Path) ->
     files::replace_compressed(&out.join(BUILDS), |rows| {
         for (id, basis) in bases(catalog, &scope, settings.limits)? {
             if let Some((build, _)) = store.build(&id)?.filter(|(_, held)| *held == basis) {
-                let generated = store
-                    .test_refs(&id)?
-                    .into_iter()
-                    .filter(|test| test.origin == Origin::Generated);
-                let tests = generated
-                    .map(|test| store.test(&id, &test))
-                    .collect::<Result<_>>()?;
+                let tests = store.tests_of_origin(&id, Origin::Generated)?;
                 files::json_line(
                     rows,
                     &Row {

@@ -8,9 +8,41 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+pub use cpp::IncludeFolder;
+
 use super::Settings;
 use crate::problem::{Function, Language};
 use crate::sandbox::{Limits, Plan, Sandbox};
+
+/// What builds and runs a program. Answers are graded with their language's own, and references may use the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Toolchain {
+    Python,
+    PyPy,
+    Cpp,
+    /// C++ that crashes on undefined behaviour, such as an overflow or an index out of range.
+    CheckedCpp,
+}
+
+impl Toolchain {
+    pub const COUNT: usize = 4;
+
+    pub fn language(self) -> Language {
+        match self {
+            Self::Python | Self::PyPy => Language::Python,
+            Self::Cpp | Self::CheckedCpp => Language::Cpp,
+        }
+    }
+}
+
+impl From<Language> for Toolchain {
+    fn from(language: Language) -> Self {
+        match language {
+            Language::Python => Self::Python,
+            Language::Cpp => Self::Cpp,
+        }
+    }
+}
 
 /// How a program is started.
 #[derive(Clone, Copy)]
@@ -50,10 +82,15 @@ pub trait Runtime: Send + Sync {
     fn echo(&self) -> &'static str;
 }
 
-pub fn find(language: Language, settings: &Settings) -> Result<Box<dyn Runtime>> {
-    Ok(match language {
-        Language::Python => Box::new(python::Python::find(&settings.python)?),
-        Language::Cpp => Box::new(cpp::Cpp::find(settings)?),
+pub fn find(toolchain: Toolchain, settings: &Settings) -> Result<Box<dyn Runtime>> {
+    Ok(match toolchain {
+        Toolchain::Python => Box::new(python::Python::find(&settings.python)?),
+        Toolchain::PyPy => {
+            let command = settings.pypy.as_ref().context("PyPy is not in use")?;
+            Box::new(python::Python::find(command)?)
+        }
+        Toolchain::Cpp => Box::new(cpp::Cpp::find(settings, cpp::FLAGS)?),
+        Toolchain::CheckedCpp => Box::new(cpp::Cpp::find(settings, cpp::CHECKED_FLAGS)?),
     })
 }
 
@@ -73,7 +110,7 @@ fn ask(program: &Path, arguments: &[&str]) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-fn on_path(program: &Path) -> Option<PathBuf> {
+pub fn on_path(program: &Path) -> Option<PathBuf> {
     if program.components().count() > 1 {
         return std::path::absolute(program).ok();
     }

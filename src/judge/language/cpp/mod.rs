@@ -16,9 +16,12 @@ use crate::sandbox::{
     ATTACHED_FILES, End, Job, KEEP_VALUE_STREAM, Limits, Plan, Sandbox, Server, Stream, Tool,
 };
 use crate::util::{digest, lock, regex};
-use includes::IncludeFolder;
+pub use includes::IncludeFolder;
 
-const FLAGS: &str = "-std=gnu++20 -O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
+pub const FLAGS: &str = "-std=gnu++20 -O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
+/// A trap needs no sanitizer library. The address sanitizer cannot be used: it reserves more address space than a jail allows.
+pub const CHECKED_FLAGS: &str = "-std=gnu++20 -O0 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE \
+    -fsanitize=undefined -fsanitize-undefined-trap-on-error -D_GLIBCXX_ASSERTIONS";
 const THREADS: &str = include_str!("threads.cpp");
 const SOURCE_FILE: &str = "solution.cpp";
 const OUTPUT_FILE: &str = "made";
@@ -33,6 +36,7 @@ pub struct Cpp {
     name: String,
     fingerprint: String,
     compiler: PathBuf,
+    flags: &'static str,
     includes: Vec<PathBuf>,
     /// The folder above the compiler's `bin`.
     prefix: PathBuf,
@@ -41,7 +45,7 @@ pub struct Cpp {
 }
 
 impl Cpp {
-    pub fn find(settings: &Settings) -> Result<Self> {
+    pub fn find(settings: &Settings, flags: &'static str) -> Result<Self> {
         let command = &settings.cxx;
         let missing = || {
             format!(
@@ -54,8 +58,8 @@ impl Cpp {
             .with_context(missing)?;
         let version = ask(&compiler, &["--version"])?;
         // What is precompiled does not depend on the include folders.
-        let toolchain = digest([&version, FLAGS, THREADS]);
-        let mut name = format!("{} {FLAGS}", version.lines().next().unwrap_or_default());
+        let toolchain = digest([&version, flags, THREADS]);
+        let mut name = format!("{} {flags}", version.lines().next().unwrap_or_default());
         let mut identity = vec![toolchain.clone(), digest(driver::SOURCE)];
         let mut includes = Vec::new();
         for given in &settings.include_folders {
@@ -66,6 +70,7 @@ impl Cpp {
         }
         Ok(Self {
             name,
+            flags,
             includes,
             prefix: compiler
                 .ancestors()
@@ -83,7 +88,7 @@ impl Cpp {
     /// A jail that runs the compiler with these further arguments and prints the file that it makes.
     fn tool(&self, arguments: &[&str], headers: &Path) -> Plan {
         let mut command = vec![self.compiler.to_string_lossy().into_owned()];
-        command.extend(FLAGS.split(' ').map(str::to_owned));
+        command.extend(self.flags.split(' ').map(str::to_owned));
         command.push(format!("-I{}", headers.display()));
         for folder in &self.includes {
             command.push(format!("-I{}", folder.display()));
