@@ -4,6 +4,7 @@ use ego_tree::NodeRef;
 use html5ever::tendril::TendrilSink;
 use scraper::{ElementRef, Node};
 
+use super::bait::{addresses_a_model, is_invisible_colour};
 use crate::util::regex;
 
 /// A CSS selector that is compiled on first use.
@@ -69,26 +70,67 @@ pub fn has_class(element: ElementRef, class: &str) -> bool {
 /// styled out of sight as bait for language models.
 pub fn is_hidden(element: ElementRef) -> bool {
     let tag = element.value();
-    let styled_away = regex!(
-        r"(?ix) (?:^|;) \s* (?:
-            display \s*:\s* none | visibility \s*:\s* (?:hidden|collapse) | color \s*:\s* transparent
-          | (?:opacity|font-size) \s*:\s* (?:0+|0*\.0+[0-4]?) (?:px|pt|r?em|%)?
-          | (?:left|right|top|text-indent|margin-left) \s*:\s* -[0-9]{3,} [a-z]*
-          | clip \s*:\s* rect\([01px,\s]*\)
-        ) \s* (?:!important)? \s* (?:;|$)"
-    );
     matches!(
         tag.name(),
         "script" | "style" | "noscript" | "template" | "button" | "svg" | "head"
     ) || tag.attr("hidden").is_some()
-        || tag
-            .attr("style")
-            .is_some_and(|style| styled_away.is_match(style))
-        || tag.classes().any(|class| {
-            // MathJax draws beside a script that holds the TeX. The rest are Copy buttons.
-            class.starts_with("MathJax")
-                || matches!(class, "btn-copy" | "div-btn-copy" | "input-output-copier")
-        })
+        || tag.attr("style").is_some_and(style_hides)
+        || tag.classes().any(class_hides)
+        || is_white_on_white(element)
+        || is_note_to_a_model(element)
+}
+
+pub(super) fn style_hides(style: &str) -> bool {
+    regex!(
+        r"(?ix) (?:^|;) \s* (?:
+            display \s*:\s* none | visibility \s*:\s* (?:hidden|collapse) | color \s*:\s* transparent
+          | (?:opacity|font-size) \s*:\s* (?:0+|0*\.0+[0-4]?) (?:px|pt|r?em|%)?
+          | font-size \s*:\s* (?:[0-2](?:\.[0-9]+)?|\.[0-9]+) (?:px|pt|%)
+          | (?:left|right|top|text-indent|margin-left) \s*:\s* -[0-9]{3,} [a-z]*
+          | clip \s*:\s* rect\([01px,\s]*\)
+        ) \s* (?:!important)? \s* (?:;|$)"
+    )
+    .is_match(style)
+}
+
+pub(super) fn class_hides(class: &str) -> bool {
+    let is_copy_button = matches!(class, "btn-copy" | "div-btn-copy" | "input-output-copier");
+    // MathJax draws beside a script that holds the TeX.
+    class.starts_with("MathJax")
+        || is_copy_button
+        || regex!(r"^(?:[a-z-]+-)?(?:hidden|hide|invisible)(?:-text)?$|^(?:d-none|sr-only)$")
+            .is_match(class)
+            && !class.starts_with("overflow")
+}
+
+fn is_white_on_white(element: ElementRef) -> bool {
+    let declared = |element: ElementRef, names: &[&str]| {
+        let style = element.attr("style")?;
+        let mut declarations = style.split(';').filter_map(|part| part.split_once(':'));
+        let (_, value) =
+            declarations.rfind(|(name, _)| names.contains(&&*name.trim().to_lowercase()))?;
+        Some(value.replace("!important", ""))
+    };
+    let colour = declared(element, &["color"]).or_else(|| element.attr("color").map(str::to_owned));
+    if !colour.is_some_and(|colour| is_invisible_colour(&colour)) {
+        return false;
+    }
+    let mut outwards =
+        std::iter::once(element).chain(element.ancestors().filter_map(ElementRef::wrap));
+    let background = outwards.find_map(|around| {
+        declared(around, &["background", "background-color"])
+            .or_else(|| around.attr("bgcolor").map(str::to_owned))
+    });
+    background.is_none_or(|background| is_invisible_colour(&background))
+}
+
+/// A style sheet that we do not have may hide it, so it is known by what it says.
+fn is_note_to_a_model(element: ElementRef) -> bool {
+    matches!(
+        element.value().name(),
+        "span" | "font" | "small" | "sub" | "sup"
+    ) && element.select(css!("p, div, pre")).next().is_none()
+        && addresses_a_model(&element.text().collect::<String>())
 }
 
 /// Drops zero-width characters and makes every kind of space an ordinary one.

@@ -6,6 +6,7 @@
 use ego_tree::NodeRef;
 use scraper::{ElementRef, Node};
 
+use super::bait::{visible_tex, without_instructions};
 use super::html::{css, has_class, is_hidden, plain_characters, raw_text, squeeze};
 use crate::util::regex;
 
@@ -22,7 +23,7 @@ impl Markup {
     pub fn markdown(self, element: ElementRef) -> String {
         let mut writer = Writer::new(self, Mode::Prose);
         writer.element(element);
-        writer.out.trim().to_owned()
+        without_instructions(&writer.out).trim().to_owned()
     }
 }
 
@@ -125,11 +126,10 @@ impl Writer {
     }
 
     fn formula(&mut self, tex: &str, display: bool) {
-        let tex = if self.mode == Mode::Verbatim {
-            tex.to_owned()
-        } else {
-            squeeze(tex)
-        };
+        let mut tex = visible_tex(tex);
+        if self.mode != Mode::Verbatim {
+            tex = squeeze(&tex);
+        }
         if self.mode != Mode::Prose || tex.is_empty() {
             return self.out.push_str(&tex);
         }

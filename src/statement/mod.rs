@@ -1,5 +1,6 @@
 //! Statements: HTML to Markdown with TeX, and what the prose reveals about grading.
 
+mod bait;
 pub mod html;
 mod markdown;
 mod prose;
