@@ -164,7 +164,7 @@ impl Flag {
             Self::OutputOnly => "it has no input",
             Self::FileIo => "it reads or writes named files",
             Self::SeveralAnswers => "several answers are valid and it has no checker program",
-            Self::Image => "the statement proper holds a picture",
+            Self::Image => "the statement leaves something to a picture",
             Self::NoExamples => "it has no examples",
         }
     }

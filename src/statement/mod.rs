@@ -3,8 +3,10 @@
 mod bait;
 pub mod html;
 mod markdown;
+mod pictures;
 mod prose;
 mod sections;
+mod several_answers;
 
 pub use markdown::{Markup, fenced};
 pub use prose::read_prose;

@@ -3,6 +3,8 @@
 //! The patterns turn Unicode off, because a Unicode `\b` takes the search off the fast engine.
 
 use super::html::squeeze;
+use super::pictures::has_needed_picture;
+use super::several_answers::has_several_answers;
 use super::without_examples;
 use crate::problem::{Checker, Content, Flag, Unit};
 use crate::util::regex;
@@ -16,7 +18,7 @@ const USUAL_TOLERANCE: f64 = 1e-6;
 pub fn read_prose(content: &mut Content) {
     let proper = without_examples(&content.statement);
     let text = simplified(&proper);
-    let sentences: Vec<&str> = text.split('\n').flat_map(|line| line.split(". ")).collect();
+    let sentences = sentences_of(&text);
     let any_order = sentences
         .iter()
         .find(|sentence| allows_any_order(sentence, content.function.is_some()));
@@ -55,9 +57,9 @@ pub fn read_prose(content: &mut Content) {
         ),
         (
             Flag::SeveralAnswers,
-            order_unchecked || sentences.iter().any(|sentence| allows_several(sentence)),
+            order_unchecked || has_several_answers(content, &text),
         ),
-        (Flag::Image, proper.lines().any(has_needed_picture)),
+        (Flag::Image, has_needed_picture(&proper)),
         (Flag::NoExamples, content.examples.is_empty()),
     ];
     content.flags.extend(
@@ -67,25 +69,18 @@ pub fn read_prose(content: &mut Content) {
     );
 }
 
+pub(super) fn sentences_of(text: &str) -> Vec<&str> {
+    text.split('\n').flat_map(|line| line.split(". ")).collect()
+}
+
 /// Lower case, without marks, addresses or struck-out words.
-fn simplified(markdown: &str) -> String {
+pub(super) fn simplified(markdown: &str) -> String {
     let text = regex!(r"~~[^~\n]*~~|\(https?://[^)\s]*\)").replace_all(markdown, "");
     let text = text
         .to_lowercase()
         .replace(['*', '`', '$'], "")
         .replace(['−', '–'], "-");
     text.lines().map(squeeze).collect::<Vec<_>>().join("\n")
-}
-
-/// A picture whose caption ties it to an example explains nothing else.
-fn has_needed_picture(line: &str) -> bool {
-    let Some(picture) = regex!(r"!\[[^\]\n]*\]\((?:https?://|\))").find(line) else {
-        return false;
-    };
-    let caption = regex!(
-        r"(?i-u)\b(?:(?:first|second|third) (?:test case|example|sample)|(?:example|sample input) [0-9])\b"
-    );
-    picture.start() > 0 || !caption.is_match(line)
 }
 
 fn is_english(text: &str) -> bool {
@@ -178,7 +173,8 @@ fn allows_any_case(sentence: &str) -> bool {
     regex!(
         r"(?x-u) \b(?:output|print)(?:ed)?\b (?u:.*) \bin \s (?:any|either|arbitrary) \s (?:letter\s)? (?:case|register)\b
         | \b(?:judge|checker|answer|output|comparison)s? \s (?:is|are) \s (?:case[-\s]insensitive|not\scase[-\s]sensitive)
-        | \bcase \s of \s (?:the\s)? letters \s does \s?n(?:ot|'t) \s matter
+        | \b(?:output|print)(?:ed)?\b (?u:.*) (?:\bcase[-\s]?insensitive|\bnot\scase[-\s]sensitive|\(any\scase\)|\bregardless\sof\s(?:the\s)?(?:letter\s)?case\b)
+        | \b(?:case \s of \s (?:the\s)? letters|letter\scase|capitali[sz]ation) \s (?:does \s?n(?:ot|'t) \s matter|is\s(?:ignored|not\simportant))
         | \b(?:can|may) \s (?:output|print)\b (?u:.*) \b(?:upper|lower)[-\s]?(?:case)? \s or \s (?:in\s)? (?:upper|lower)"
     )
     .is_match(sentence)
@@ -215,9 +211,13 @@ fn unordered_unit(sentence: &str, text: &str, content: &Content) -> Option<Unit>
         let nested = function.answer_type().ends_with("[][]");
         // The members of a group or a set have no order. Those of a pair, a path or a permutation do.
         let sets = regex!(
-            r"(?-u)\bgroup\b|\b(?:return|find) all (?:the |possible |unique )*(?:subsets|triplets|combinations)"
+            r"(?x-u) \b(?:return|find) \s all \s (?:the\s|possible\s|unique\s)* (?:subsets|triplets|combinations)
+            | \bgroup \s (?:[a-z]+\s){1,4} together\b
+            | \breturn \s (?:an?\s(?:2d\s)?(?:list|array)\sof\s|all\s|the\s)+ groups\b"
         );
-        return Some(if nested && sets.is_match(text) {
+        let has_ordered_members =
+            regex!(r"(?-u)\b(?:return|answer)\b(?u:[^.\n]*)\bpairs?\b").is_match(text);
+        return Some(if nested && sets.is_match(text) && !has_ordered_members {
             Unit::Both
         } else {
             Unit::Items
@@ -244,31 +244,6 @@ fn unordered_unit(sentence: &str, text: &str, content: &Content) -> Option<Unit>
     } else {
         Unit::Items
     })
-}
-
-fn allows_several(sentence: &str) -> bool {
-    let found = regex!(
-        r"(?x-u)
-          \b(?:print|output|return|report|construct)(?:ing)? \s (?:any|an\sarbitrary)\b
-        | \b(?:task \s is \s to|allowed \s to|help \s [a-z]+ (?u:[^a-z]+) (?:and\s)?) \s? find \s any\b
-        | \b(?:multiple|several|many|more \s than \s one)\b (?u:.*) \b(?:any|either|whichever)\b (?u:.*)
-            \b(?:accepted|acceptable|correct|allowed|fine|will \s do|may \s be \s (?:printed|returned|output))\b
-        | \bif \s there \s (?:are|is|exist) \s (?:multiple|several|many|more \s than \s one)\b (?u:.*)
-            \b(?:(?:choose|pick|find|give) \s any (?:\sone)? (?:\sof\sthem)? \.? $ | (?:print|output|return) \s one \s of \s them)
-        | (?:^|,\s) any \s (?:valid|correct|such|optimal|output|answer|solution)\b (?u:.*) \b(?:accepted|considered \s correct)
-        | \b(?:print|output|find) \s one \s (?:such|way|possible|valid|of \s the \s possible)\b"
-    )
-    .find(sentence);
-    let Some(found) = found else { return false };
-    let forbidden = regex!(r"(?-u)(?:\bnot|n't|never|without)(?: need to| have to)? $")
-        .is_match(&sentence[..found.start()]);
-    let about_form = regex!(
-        r"(?-u)\bany (?:case|order|letter|extra|number of|leading|trailing)\b|\bany of yes\b|\berror of|\b(?:absolute|relative) error"
-    );
-    // "If there are several, print any, in any order" is still about several answers.
-    let announced = regex!(r"(?-u)\b(?:multiple|several|many|more than one)\b").is_match(sentence);
-    !forbidden
-        && (!about_form.is_match(sentence) || announced && sentence.matches("any").count() > 1)
 }
 
 #[cfg(test)]

@@ -146,6 +146,99 @@ fn several_answers_are_told_from_tie_breaks() {
 }
 
 #[test]
+fn a_construction_has_several_answers_unless_only_its_value_is_printed_or_ties_are_broken() {
+    let is_flagged = |statement: &str, output: &str| {
+        read(statement, output, None)
+            .flags
+            .contains(&Flag::SeveralAnswers)
+    };
+    for (statement, output) in [
+        (
+            "Construct an array whose neighbours are coprime.\n### Output\nPrint the array.",
+            "2 3\n",
+        ),
+        ("If it can be done, show one example.", "Yes\n1 2\n"),
+        (
+            "Find a set of lamps such that all is lit.\nOutput\nPrint a string of 0 and 1.",
+            "010\n",
+        ),
+        (
+            "Sort it.\n### Output\nPrint an integer $k$ ($0 \\le k \\le n$), the number of swaps. Then print the swaps.",
+            "1\n2\n",
+        ),
+        (
+            "Sort it.\n### Sample Input 1\n1\nOther outputs, such as 2 1, are also accepted.",
+            "1 2\n",
+        ),
+    ] {
+        assert!(is_flagged(statement, output), "{statement}");
+    }
+    for (statement, output) in [
+        (
+            "Your task is to find any such string. That is too easy.\n### Output\nPrint the number of such strings.",
+            "4\n",
+        ),
+        (
+            "You need to construct an array.\n### Output\nPrint the maximum possible sum.",
+            "4\n",
+        ),
+        (
+            "Say whether you can.\n### Output\nPrint YES if it is possible to construct a tree.",
+            "YES\nNO\n",
+        ),
+        (
+            "Construct an array. Print the lexicographically smallest one.",
+            "1 2\n",
+        ),
+        (
+            "Count.\n### Output\nThe i-th line $(1 \\le i \\le Q)$ should contain an integer.",
+            "1 2\n",
+        ),
+    ] {
+        assert!(!is_flagged(statement, output), "{statement}");
+    }
+}
+
+#[test]
+fn letter_case_may_be_freed_in_passing() {
+    for statement in [
+        "Print \"`YES`\" (case insensitive) if so.",
+        "Capitalization doesn't matter.",
+    ] {
+        assert_eq!(
+            read(statement, "YES\n", None).checker,
+            Checker::CaseInsensitive,
+            "{statement}"
+        );
+    }
+    for statement in [
+        "The grader is case-sensitive.",
+        "Names are compared case-insensitively. Print the first.",
+    ] {
+        assert_eq!(
+            read(statement, "YES\n", None).checker,
+            Checker::Exact,
+            "{statement}"
+        );
+    }
+}
+
+#[test]
+fn only_the_members_of_a_returned_group_may_be_reordered() {
+    let checker = |statement: &str| read(statement, "[[1,2]]", Some("integer[][]")).checker;
+    assert_eq!(
+        checker("Group the equal words together. You can return the answer in any order."),
+        Checker::Unordered { unit: Unit::Both }
+    );
+    assert_eq!(
+        checker(
+            "A group of friends lends money. Return all pairs [lender, borrower] in any order."
+        ),
+        Checker::Unordered { unit: Unit::Items }
+    );
+}
+
+#[test]
 fn interaction_language_and_pictures_are_flagged() {
     assert!(has("**This is an interactive task.**", Flag::Interactive));
     assert!(!has(

@@ -35,6 +35,16 @@ pub fn without_examples(statement: &str) -> String {
     kept.trim().to_owned()
 }
 
+/// The text under the heading "Output", up to the next heading. It is empty if there is none.
+pub fn output_section(statement: &str) -> &str {
+    let Some(heading) = regex!(r"(?im)^(?:#+ *)?output(?: format)? *$").find(statement) else {
+        return "";
+    };
+    let rest = &statement[heading.end()..];
+    let end = regex!(r"(?im)^(?:#+ |constraints *$)").find(rest);
+    rest[..end.map_or(rest.len(), |next| next.start())].trim()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

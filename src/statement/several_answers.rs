@@ -1,0 +1,161 @@
+//! Whether a statement admits several right answers, which no built-in checker could grade.
+//!
+//! Most statements say so. The others ask for a construction, such as "a sequence of at most 3n operations". A story may
+//! speak of constructing although only a count or a yes is printed, and a tie-break may leave a single right answer.
+
+use super::prose::{sentences_of, simplified};
+use super::sections::output_section;
+use crate::problem::{Checker, Content};
+use crate::util::regex;
+
+/// `text` is the statement proper, simplified. The content's checker must be set.
+pub fn has_several_answers(content: &Content, text: &str) -> bool {
+    let sentences = sentences_of(text);
+    if sentences.iter().any(|sentence| allows_several(sentence)) {
+        return true;
+    }
+    let output = output_section(text);
+    if asks_only_for_a_value(content, text, output) {
+        return false;
+    }
+    if notes_accept_another_answer(content) {
+        return true;
+    }
+    // LeetCode always says "any" where it means it, and often calls a fixed procedure a construction.
+    let asks_to_construct = match content.function {
+        Some(_) => sentences.iter().any(|sentence| asks_to_find_any(sentence)),
+        None => {
+            sentences
+                .iter()
+                .any(|sentence| asks_for_a_construction(sentence))
+                || sentences_of(output).into_iter().any(bounds_what_is_printed)
+        }
+    };
+    asks_to_construct && !breaks_ties(text)
+}
+
+fn allows_several(sentence: &str) -> bool {
+    let found = regex!(
+        r"(?x-u)
+          \b(?:print|output|return|report|construct)(?:ing)? \s (?:any|an\sarbitrary)\b
+        | \b(?:multiple|several|many|more \s than \s one)\b (?u:.*) \b(?:any|either|whichever)\b (?u:.*)
+            \b(?:accepted|acceptable|correct|allowed|fine|will \s do|may \s be \s (?:printed|returned|output))\b
+        | \bif \s there \s (?:are|is|exist) \s (?:multiple|several|many|more \s than \s one)\b (?u:.*)
+            \b(?:(?:choose|pick|find|give) \s any (?:\sone)? (?:\sof\sthem)? \.? $ | (?:print|output|return) \s one \s of \s them)
+        | (?:^|,\s) any \s (?:valid|correct|such|optimal|output|answer|solution)\b (?u:.*) \b(?:accepted|considered \s correct)
+        | \b(?:print|output|find) \s one \s (?:such|way|possible|valid|of \s the \s possible)\b"
+    )
+    .find(sentence);
+    let Some(found) = found else { return false };
+    let forbidden = regex!(r"(?-u)(?:\bnot|n't|never|without)(?: need to| have to)? $")
+        .is_match(&sentence[..found.start()]);
+    let about_form = regex!(
+        r"(?-u)\bany (?:case|order|letter|extra|number of|leading|trailing)\b|\bany of yes\b|\berror of|\b(?:absolute|relative) error"
+    );
+    // "If there are several, print any, in any order" is still about several answers.
+    let announced = regex!(r"(?-u)\b(?:multiple|several|many|more than one)\b").is_match(sentence);
+    !forbidden
+        && (!about_form.is_match(sentence) || announced && sentence.matches("any").count() > 1)
+}
+
+fn asks_to_find_any(sentence: &str) -> bool {
+    regex!(r"(?x-u) (?: ^ | \b(?:task\sis\sto|allowed\sto|need\sto|have\sto|help\s[a-z]+ (?u:[^a-z]+) (?:and\s)?) ) \s? find \s any\b")
+        .is_match(sentence)
+}
+
+fn asks_for_a_construction(sentence: &str) -> bool {
+    let asks = regex!(
+        r"(?x-u)
+          (?:^|,\s|\b(?:to|should|must|please|and|then)\s) (?:construct|exhibit|come\sup\swith) \s (?:an?|one|any|some|such)\b
+        | \b(?:print|output|find|show|give|provide|present) \s (?:such\san?|one\s(?:example|of\s(?:them|those|these|such))|an\sexample)\b
+        | \b(?:print|output) \s (?:an?|one) \s (?:valid|possible|suitable|optimal)\b
+        | (?:^|,\s|\b(?:task\sis|need|have|required)\sto\s) (?:print|output|find|build|create) \s (?:an?|one) \s (?:[a-z-]+\s){0,3}
+            (?:permutation|sequence|array|string|set|subset|subsequence|pair|triple|grid|matrix|tree|graph|path|cycle|way
+              |assignment|arrangement|placement|colou?ring|order|ordering|partition|matching)\b
+            (?u:.*) \b(?:such\sthat|so\sthat|satisf[a-z]+)\b
+        | \b(?:print|output)\b (?u:.*) (?u:[—:-]) \s such \s [a-z]+"
+    );
+    asks.is_match(sentence) || asks_to_find_any(sentence)
+}
+
+/// An output such as "an integer k (0 <= k <= 3n)" has bounds because the solver chooses it.
+fn bounds_what_is_printed(sentence: &str) -> bool {
+    let bounded =
+        regex!(r"\bintegers? [^()]{1,60}\([^()]*(?:\\le|\\lt|≤|<)[^()]*(?:\\le|\\lt|≤|<)");
+    let Some(found) = bounded.find(sentence) else {
+        return false;
+    };
+    let is_an_index = regex!(r"\b(?:number of|each|every|all) (?:[a-z]+ )?$")
+        .is_match(&sentence[..found.start()])
+        || regex!(r"\b(?:line|character|query|case)\b").is_match(found.as_str());
+    !is_an_index
+}
+
+fn breaks_ties(text: &str) -> bool {
+    regex!(
+        r"(?x-u) \blexicographical | \b(?:is|are|be)\s(?:always\s)?unique\b | \buniquely\b | \ba\sunique\b
+        | \b(?:exactly|only|at\smost) \s one \s (?:such|valid|possible|solution|answer|way)\b
+        | \bif \s there \s (?:are|is) \s (?:multiple|several|many|more\sthan\sone)\b (?u:[^.\n]*)
+            \b(?:smallest|largest|minimum|maximum|least|first|earliest|leftmost)\b"
+    )
+    .is_match(text)
+}
+
+/// Whether the answer is a count, an optimum or a yes, which is the same for every construction.
+fn asks_only_for_a_value(content: &Content, text: &str, output: &str) -> bool {
+    if let Some(function) = &content.function {
+        return matches!(
+            function.answer_type(),
+            "integer" | "long" | "double" | "boolean"
+        );
+    }
+    let lines: Vec<String> = content
+        .examples
+        .iter()
+        .flat_map(|example| example.output.lines())
+        .map(|line| line.trim().to_lowercase())
+        .filter(|line| !line.is_empty())
+        .collect();
+    if lines.is_empty() {
+        return false;
+    }
+    let is_verdict = |line: &String| line == "yes" || line == "no";
+    if lines.iter().all(is_verdict) {
+        return true;
+    }
+    let names_a_value = regex!(
+        r"(?-u)\b(?:number of|count|minimum|maximum|smallest|largest|minimal|maximal|sum|modulo|expected|probability)\b"
+    );
+    let asks_for_a_value = regex!(
+        r"(?-u)\bhow many\b|\b(?:find|count|compute|calculate|determine) the (?:number|min|max|sum|smallest|largest|expected)"
+    );
+    let goes_on =
+        regex!(r"(?-u)\bthen,? (?:print|output)\b|\b(?:next|second) (?:[a-z]+ )?lines?\b");
+    lines
+        .iter()
+        .all(|line| is_verdict(line) || line.parse::<f64>().is_ok())
+        && (names_a_value.is_match(output) || asks_for_a_value.is_match(text))
+        && !goes_on.is_match(output)
+}
+
+/// AtCoder often says it only under an example: "Other outputs, such as this one, are also accepted."
+fn notes_accept_another_answer(content: &Content) -> bool {
+    // With these checkers, such a note is about digits or order.
+    if matches!(
+        content.checker,
+        Checker::Float { .. } | Checker::Unordered { .. }
+    ) {
+        return false;
+    }
+    let accepts_another = regex!(
+        r"(?x-u) \b(?:also|other|another)\b (?u:.*) \b(?:accepted|acceptable|(?:considered|judged)\s(?:as\s)?correct)\b
+        | \b(?:also|another) \s (?:an?\s|be\san?\s)? (?:valid|correct) \s (?:answer|output)\b
+        | \b(?:outputs?|answers?|printing)\b (?u:.*) \b(?:is|are|be) \s also \s (?:valid|correct)\b"
+    );
+    let about_form =
+        regex!(r"(?-u)\b(?:yes|insensitive|(?:upper|lower) ?case|error|zeros|spaces?)\b");
+    let whole = simplified(&content.statement);
+    sentences_of(&whole)
+        .iter()
+        .any(|sentence| accepts_another.is_match(sentence) && !about_form.is_match(sentence))
+}
