@@ -10,7 +10,7 @@ use chrono::NaiveDate;
 use super::client::{Client, Request};
 use super::site::{Document, Extras, Facts, Site};
 use crate::problem::{Content, Entry, Platform};
-use crate::statement::html::{self, css};
+use crate::statement::html;
 use crate::store::Page;
 use crate::util::regex;
 
@@ -66,8 +66,8 @@ impl Site for Atcoder {
 
     fn split(&self, body: &str) -> Vec<String> {
         let holders = |page: scraper::Html| -> Vec<String> {
-            let statements = page.select(css!("#task-statement"));
-            statements
+            task::statements(&page)
+                .into_iter()
                 .filter_map(|statement| {
                     Some(scraper::ElementRef::wrap(statement.parent()?)?.html())
                 })
@@ -109,7 +109,7 @@ impl Site for Atcoder {
             return Ok(None);
         }
         let page = html::parse(document.body)?;
-        let statements = page.select(css!("#task-statement")).count();
+        let statements = task::statements(&page).len();
         let address = listing::address(&page, document.url);
         let mut facts = Facts::default();
         if statements > 0 {

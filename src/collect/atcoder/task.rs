@@ -5,7 +5,7 @@ use scraper::{ElementRef, Html};
 
 use crate::collect::limits;
 use crate::problem::{Case, Content, Flag, Platform, Rating};
-use crate::statement::html::{css, is_hidden, line_text, own_text, sample_text};
+use crate::statement::html::{css, has_class, is_hidden, line_text, own_text, sample_text};
 use crate::statement::{Markup, read_prose};
 use crate::util::regex;
 
@@ -70,6 +70,20 @@ pub fn parse(page: &Html) -> Result<Content> {
         );
     }
     Ok(content)
+}
+
+/// The statement of each task on the page. One statement may be wrapped in a second `#task-statement`, and that is no
+/// task of its own. On some print pages a task lies inside the one before it, and has its own title there.
+pub fn statements(page: &Html) -> Vec<ElementRef<'_>> {
+    let is_a_task = |statement: &ElementRef| {
+        let mut around = statement.ancestors().filter_map(ElementRef::wrap);
+        let is_nested = around.any(|outer| outer.value().id() == Some("task-statement"));
+        let mut before = statement.prev_siblings().filter_map(ElementRef::wrap);
+        !is_nested || before.any(|sibling| has_class(sibling, "h2"))
+    };
+    page.select(css!("#task-statement"))
+        .filter(is_a_task)
+        .collect()
 }
 
 /// The task's label and title. The Editorial button sits inside the same element.
