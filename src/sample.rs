@@ -31,6 +31,7 @@ pub fn collect(home: &Home, store: &Store, sources: &Sources) -> Result<Report> 
         )
     });
     let report = collect::from_documents(store, documents, &Wanted::default())?;
+    store.mark_reparsed()?;
     let catalog = Catalog::new(store, sources)?;
     let tests = official::add(&catalog, &folder.path().join("tests.jsonl"), None)?;
     let options = Options {

@@ -82,7 +82,7 @@ impl Collecting {
             selection: self.window.selection()?,
             contests,
         };
-        match &self.from {
+        let report = match &self.from {
             Some(path) => collect::from_path(&Store::open_for(home, Kind::Real)?, path, &wanted),
             None if self.reparse => collect::reparse(&Store::open(home)?, &wanted),
             None => collect::from_sites(
@@ -95,7 +95,9 @@ impl Collecting {
                     extras,
                 },
             ),
-        }
+        }?;
+        collect::update_parsed_pages(&Store::open(home)?)?;
+        Ok(report)
     }
 }
 

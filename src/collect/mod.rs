@@ -24,9 +24,9 @@ pub use mirror::listed_tests;
 pub use saved::{from_documents, from_path};
 
 use crate::problem::{Content, Contest, Platform, Selection};
-use crate::progress::{Progress, warn};
+use crate::progress::{Progress, note, warn};
 use crate::store::{Failure, Page, Store};
-use crate::util::{Usage, regex};
+use crate::util::{Usage, counted, regex};
 
 /// Which contests to take.
 #[derive(Clone, Default)]
@@ -215,6 +215,29 @@ pub fn reparse(store: &Store, wanted: &Wanted) -> Result<Report> {
         }
     }
     Ok(report)
+}
+
+/// Parses every kept page again, once, if an older version of the program read them.
+pub fn update_parsed_pages(store: &Store) -> Result<()> {
+    if !store.needs_reparse()? {
+        return Ok(());
+    }
+    let mut changed = 0;
+    for platform in Platform::all() {
+        for id in store.page_ids(platform)? {
+            // A page that does not parse has its failure on record already.
+            if let Some(page) = store.page(&id)?
+                && let Ok(content) = parse_one(platform, &page.body, Some(&id))
+            {
+                changed += usize::from(store.put_page(platform, &page, Some(&content))?);
+            }
+        }
+    }
+    note(format_args!(
+        "parsed the kept pages again after an upgrade: {} changed",
+        counted(changed, "problem")
+    ));
+    store.mark_reparsed()
 }
 
 /// Removes the tokens and the user's name that a page saved while logged in carries.

@@ -51,6 +51,11 @@ pub fn create(
     let _snapshot = store.snapshot()?;
     let catalog = Catalog::new(store, sources)?;
     catalog.idle_errata()?.iter().for_each(warn);
+    if store.needs_reparse()? {
+        warn(
+            "an older version parsed these statements, and may have kept hidden instructions to models: run `collect --reparse` first",
+        );
+    }
     let (mut problems, mut left_out) = (Vec::new(), Vec::new());
     for item in catalog.selected(selection) {
         let item = item?;

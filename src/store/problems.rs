@@ -79,6 +79,18 @@ impl Store {
         Ok(seconds.and_then(|seconds| DateTime::from_timestamp(seconds, 0)))
     }
 
+    /// Whether a migration has marked the kept pages as read by an outdated parser.
+    pub fn needs_reparse(&self) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM meta WHERE key = 'needs_reparse')";
+        Ok(self.db.query_row(sql, [], |row| row.get(0))?)
+    }
+
+    pub fn mark_reparsed(&self) -> Result<()> {
+        self.db
+            .execute("DELETE FROM meta WHERE key = 'needs_reparse'", [])?;
+        Ok(())
+    }
+
     pub fn page_ids(&self, platform: Platform) -> Result<Vec<String>> {
         self.rows(
             "SELECT problem FROM pages WHERE platform = ?1 ORDER BY 1",
