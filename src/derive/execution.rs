@@ -121,6 +121,7 @@ pub fn items(
                         output,
                         numsteps,
                         author: solution.author,
+                        credit: solution.credit(),
                     }),
                 ));
             }

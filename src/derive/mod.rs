@@ -31,7 +31,7 @@ pub struct Derived {
 
 struct Job {
     problem: Problem,
-    example_numbers: Vec<usize>,
+    predictions: Vec<(String, Ask)>,
     basis: String,
     /// Each with whether it is known to pass every test.
     solutions: Vec<(Solution, bool)>,
@@ -62,7 +62,7 @@ pub fn derive(catalog: &Catalog, judge: &Judge, selection: &Selection) -> Result
             executions,
             Job {
                 problem,
-                example_numbers,
+                predictions,
                 basis,
                 ..
             },
@@ -84,7 +84,7 @@ pub fn derive(catalog: &Catalog, judge: &Judge, selection: &Selection) -> Result
                         &basis,
                         &executions
                             .into_iter()
-                            .chain(prediction::items(&problem, &example_numbers))
+                            .chain(predictions)
                             .map(question)
                             .collect::<Vec<_>>(),
                     )?;
@@ -138,10 +138,19 @@ fn job(catalog: &Catalog, item: &Item) -> Result<Option<Job>> {
         problem.content.function.is_some()
             && solution.language == Language::Python
             && !solution.wrong
+            && solution.may_be_republished()
     });
+    let may_have_several_answers = item.may_have_several_answers();
     let rest = [to_json(&(METHOD, &problem.tests))]
         .into_iter()
-        .chain(solutions.iter().map(Solution::digest));
+        .chain(solutions.iter().map(Solution::digest))
+        .chain(
+            solutions
+                .iter()
+                .filter_map(Solution::credit)
+                .map(|credit| to_json(&credit)),
+        )
+        .chain(may_have_several_answers.then(|| "several answers".to_owned()));
     let basis = wording(&problem) + &digest(rest);
     if catalog
         .store
@@ -164,9 +173,13 @@ fn job(catalog: &Catalog, item: &Item) -> Result<Option<Job>> {
         .iter()
         .map(|solution| (solution.clone(), is_verified(solution)))
         .collect();
+    let mut predictions = Vec::new();
+    if !may_have_several_answers {
+        predictions = prediction::items(&problem, &item.example_numbers);
+    }
     Ok(Some(Job {
         problem,
-        example_numbers: item.example_numbers.clone(),
+        predictions,
         basis,
         solutions,
         tests,

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Author, Checker, Difficulty, Platform, Problem};
+use super::{Author, Checker, Credit, Difficulty, Platform, Problem};
 use crate::util::display_as_serde;
 
 #[derive(
@@ -111,6 +111,9 @@ pub struct Execution {
     /// Bytecode steps, in the interpreter that derived it.
     pub numsteps: u64,
     pub author: Author,
+    /// Set when the program comes from a repository.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<Credit>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -140,6 +143,13 @@ impl Question {
             (&mut self.ask, matches!(checker, Checker::Program { .. }))
         {
             item.checker = checker.clone();
+        }
+    }
+
+    pub fn credit(&self) -> Option<&Credit> {
+        match &self.ask {
+            Ask::Execution(item) => item.credit.as_ref(),
+            Ask::OutputPrediction(_) => None,
         }
     }
 

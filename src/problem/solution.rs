@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, Language, Provenance};
+use super::{Claim, Credit, Language, Provenance};
 use crate::util::{digest, display_as_serde};
 
 /// A program that is said to solve a problem.
@@ -57,6 +57,10 @@ impl Solution {
         self.provenance
             .as_ref()
             .is_some_and(|provenance| provenance.claim == Claim::Accepted)
+    }
+
+    pub fn credit(&self) -> Option<Credit> {
+        self.provenance.as_ref()?.credit()
     }
 
     /// Whether an execution item may show it.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use super::Release;
-use super::export::NOTICE;
+use super::export::notice;
 use super::manifest::{MANIFEST, is_file_name, tests_file};
 use super::writer::Writer;
 use crate::files;
@@ -58,7 +58,7 @@ pub fn write(
             .collect::<Vec<_>>(),
         &[],
     )?;
-    fs::write(folder.path().join(NOTICE_FILE), NOTICE)?;
+    fs::write(folder.path().join(NOTICE_FILE), notice(questions))?;
     files::replace(out, |out| {
         let mut tar = tar::Builder::new(zstd::Encoder::new(out, 1)?);
         tar.mode(tar::HeaderMode::Deterministic);

@@ -11,7 +11,7 @@ use super::writer::Writer;
 use super::{Folder, versions};
 use crate::catalog::Catalog;
 use crate::home::Home;
-use crate::problem::{About, Problem, Question, Selection, id_key};
+use crate::problem::{About, Problem, Question, Scenario, Selection, id_key};
 use crate::progress::{Progress, warn};
 use crate::sources::Sources;
 use crate::store::Store;
@@ -57,14 +57,23 @@ pub fn create(
         );
     }
     let (mut problems, mut left_out) = (Vec::new(), Vec::new());
+    let mut unpredictable = HashSet::new();
     for item in catalog.selected(selection) {
         let item = item?;
+        if item.may_have_several_answers() {
+            unpredictable.insert(id_key(&item.id));
+        }
         match item.left_out {
             Some(reason) => left_out.push(reason),
             None => problems.extend(item.problem()),
         }
     }
-    let questions = questions(store, selection, &problems)?;
+    let mut questions = questions(store, selection, &problems)?;
+    // An item may have been derived or imported before the solutions cast doubt on its example.
+    questions.retain(|question| {
+        question.scenario() != Scenario::OutputPrediction
+            || !unpredictable.contains(&id_key(&question.about.problem))
+    });
     if problems.is_empty() && questions.is_empty() {
         return Ok(None);
     }

@@ -1,5 +1,6 @@
 //! Writes a selection of a release in a format that other tools read.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -12,7 +13,35 @@ use crate::problem::{About, Origin, Problem, Question, Scenario, Selection};
 use crate::progress::{Progress, note, warn};
 use crate::util::{counted, some_of, to_json};
 
-pub const NOTICE: &str = include_str!("notice.md");
+const NOTICE: &str = include_str!("notice.md");
+
+/// The terms that go with an export, and the credit for each program that its items show.
+pub fn notice(questions: &[&Question]) -> String {
+    let credits = credit_lines(questions);
+    if credits.is_empty() {
+        return NOTICE.to_owned();
+    }
+    format!(
+        "{NOTICE}\n## Programs\n\nThese execution items show a program that was rewritten as a plain function. Each stays under \
+         its licence.\n\n{credits}"
+    )
+}
+
+fn credit_lines(questions: &[&Question]) -> String {
+    let mut items_by_credit: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+    for question in questions {
+        if let Some(credit) = question.credit() {
+            items_by_credit
+                .entry(credit)
+                .or_default()
+                .push(&question.about.id);
+        }
+    }
+    items_by_credit
+        .iter()
+        .map(|(credit, ids)| format!("- {}: {credit}\n", ids.join(", ")))
+        .collect()
+}
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -87,6 +116,7 @@ pub fn export(
         Format::Parquet => parquet::write(
             rows,
             &items,
+            &questions,
             &release.digest,
             scenario.unwrap_or_default(),
             out,
@@ -97,17 +127,23 @@ pub fn export(
             })?;
             // Its rows have no room for these.
             if out.is_file() && !out.starts_with("/dev") {
-                let links: std::collections::BTreeSet<_> = items
+                let links: BTreeSet<_> = items
                     .iter()
                     .map(|item| format!("- {}: {}\n", item.problem, item.link))
                     .collect();
                 let notice = format!(
-                    "{NOTICE}\n## Sources\n\n{}",
+                    "{}\n## Sources\n\n{}",
+                    notice(&questions),
                     links.into_iter().collect::<String>()
                 );
                 files::replace(&out.with_added_extension("NOTICE.md"), |out| {
                     Ok(out.write_all(notice.as_bytes())?)
                 })?;
+            } else if questions.iter().any(|question| question.credit().is_some()) {
+                warn(format_args!(
+                    "these credits must go with the exported rows:\n{}",
+                    credit_lines(&questions).trim_end()
+                ));
             }
         }
     }

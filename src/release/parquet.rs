@@ -11,19 +11,20 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use serde_json::{Map, Value, json};
 
-use super::export::NOTICE;
+use super::export::notice;
 use crate::files;
-use crate::problem::{About, Scenario};
+use crate::problem::{About, Question, Scenario};
 
 const DATA: &str = "data/test.parquet";
 /// A group of rows is held in memory until it is written.
 const GROUP_BYTES: usize = 16 << 20;
 const CARD_MARK: &str = "Exported by contestbench";
 
-/// `items` describes the rows, in order.
+/// `items` describes the rows, in order. `questions` are those rows, if they are not of problems.
 pub fn write(
     rows: impl Iterator<Item = Result<Value>>,
     items: &[About],
+    questions: &[&Question],
     digest: &str,
     scenario: Scenario,
     out: &Path,
@@ -34,7 +35,7 @@ pub fn write(
         "{} is not an export's card: name another --out",
         card.display()
     );
-    let mut rows = rows.zip(items).map(|(row, item)| {
+    let mut rows = rows.zip(items).enumerate().map(|(place, (row, item))| {
         let Value::Object(mut row) = row? else {
             anyhow::bail!("a row is not an object")
         };
@@ -42,6 +43,11 @@ pub fn write(
             ("link".to_owned(), json!(item.link)),
             ("platform".to_owned(), json!(item.platform)),
         ]);
+        if scenario == Scenario::Execution {
+            let credit = questions.get(place).and_then(|question| question.credit());
+            let text = credit.map(ToString::to_string).unwrap_or_default();
+            row.insert("credit".to_owned(), json!(text));
+        }
         Ok(row)
     });
     let first = rows.next().context("there are no rows")??;
@@ -105,7 +111,7 @@ pub fn write(
         last = last,
         digest = digest,
         names = names,
-        notice = NOTICE
+        notice = notice(questions)
     );
     files::replace(&card, |out| Ok(out.write_all(text.as_bytes())?))
 }

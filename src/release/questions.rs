@@ -74,6 +74,7 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
                 output,
                 numsteps: numsteps.unwrap_or(0),
                 author: Author::Unknown,
+                credit: None,
             }),
         )
     } else {

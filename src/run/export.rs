@@ -37,6 +37,10 @@ pub fn export(path: &Path, run: &Run, release: &Release, out: &Path) -> Result<u
             .map(|question| (&question.about.id, question_row(question)))
             .collect()
     };
+    let mut credits = HashMap::new();
+    for question in release.select_questions(identity.scenario, &Selection::default()) {
+        credits.extend(question.credit().map(|credit| (&question.about.id, credit)));
+    }
     let raw = replies::read(path, |kept| Some(kept.reply.text.clone()))?;
     let reply = |sample: &Graded| {
         raw.get(&(
@@ -81,6 +85,9 @@ pub fn export(path: &Path, run: &Run, release: &Release, out: &Path) -> Result<u
             "model": identity.model, "scenario": identity.scenario, "cot": identity.cot, "cutoff": conditions.cutoff,
             "model_tests": item.model_tests, "link": item.link,
         });
+        if let Some(credit) = credits.get(&item.id) {
+            row["contestbench"]["credit"] = json!(credit);
+        }
         rows.push(row);
     }
     let faults = run
