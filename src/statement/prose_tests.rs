@@ -157,6 +157,7 @@ fn a_construction_has_several_answers_unless_only_its_value_is_printed_or_ties_a
             "Construct an array whose neighbours are coprime.\n### Output\nPrint the array.",
             "2 3\n",
         ),
+        ("You may construct any tower that stands.", "2 3\n"),
         ("If it can be done, show one example.", "Yes\n1 2\n"),
         (
             "Find a set of lamps such that all is lit.\nOutput\nPrint a string of 0 and 1.",
@@ -174,6 +175,10 @@ fn a_construction_has_several_answers_unless_only_its_value_is_printed_or_ties_a
         assert!(is_flagged(statement, output), "{statement}");
     }
     for (statement, output) in [
+        (
+            "Constructing any tower is simple, so count them.\n### Output\nPrint the number of towers.",
+            "4\n",
+        ),
         (
             "Your task is to find any such string. That is too easy.\n### Output\nPrint the number of such strings.",
             "4\n",

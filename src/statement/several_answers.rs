@@ -37,7 +37,7 @@ pub fn has_several_answers(content: &Content, text: &str) -> bool {
 fn allows_several(sentence: &str) -> bool {
     let found = regex!(
         r"(?x-u)
-          \b(?:print|output|return|report|construct)(?:ing)? \s (?:any|an\sarbitrary)\b
+          \b(?:print|output|return|report)(?:ing)? \s (?:any|an\sarbitrary)\b
         | \b(?:multiple|several|many|more \s than \s one)\b (?u:.*) \b(?:any|either|whichever)\b (?u:.*)
             \b(?:accepted|acceptable|correct|allowed|fine|will \s do|may \s be \s (?:printed|returned|output))\b
         | \bif \s there \s (?:are|is|exist) \s (?:multiple|several|many|more \s than \s one)\b (?u:.*)
@@ -59,7 +59,7 @@ fn allows_several(sentence: &str) -> bool {
 }
 
 fn asks_to_find_any(sentence: &str) -> bool {
-    regex!(r"(?x-u) (?: ^ | \b(?:task\sis\sto|allowed\sto|need\sto|have\sto|help\s[a-z]+ (?u:[^a-z]+) (?:and\s)?) ) \s? find \s any\b")
+    regex!(r"(?x-u) (?: ^ | \b(?:task\sis\sto|allowed\sto|need\sto|have\sto|help\s[a-z]+ (?u:[^a-z]+) (?:and\s)?) ) \s? find \s any\b | \bconstruct(?:ing)? \s (?:any|an\sarbitrary)\b")
         .is_match(sentence)
 }
 
