@@ -11,6 +11,9 @@ use crate::sources::{RATES, Sources};
 use crate::store::{Kind, Store};
 use crate::util::counted;
 
+/// About two months of Codeforces rounds.
+const ADDRESSES_SHOWN: usize = 100;
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   contestbench collect --platform atcoder --since 2025-01-01
@@ -117,6 +120,26 @@ pub fn print(report: &Report) -> Result<()> {
                 counted(tally.solutions, "new solution"),
                 counted(tally.tests, "official test")
             );
+        }
+    }
+    print_pages_to_save(report)
+}
+
+pub fn print_pages_to_save(report: &Report) -> Result<()> {
+    for (platform, tally) in &report.sites {
+        let pages = &tally.pages_to_save;
+        if pages.is_empty() {
+            continue;
+        }
+        say!(
+            "{platform} refused its problem pages, and its listings are kept. Save {} from a browser into a folder, and run `contestbench collect --from FOLDER`:",
+            counted(pages.len(), "page")
+        );
+        for address in pages.iter().take(ADDRESSES_SHOWN) {
+            say!("  {address}");
+        }
+        if pages.len() > ADDRESSES_SHOWN {
+            say!("  and older ones, which --json and `status --problems` list");
         }
     }
     Ok(())

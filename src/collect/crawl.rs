@@ -60,6 +60,7 @@ pub fn from_sites(
             client: politeness.client(platform, source)?,
             store: Store::open(home)?,
             tally: Tally::default(),
+            was_page_refused: false,
         };
         let contests = crawl.run(source, &wanted.selection, named.get(&platform));
         match contests.and_then(|ids| {
@@ -107,6 +108,8 @@ struct Crawl {
     client: Client,
     store: Store,
     tally: Tally,
+    /// The site has refused a problem's page that a person could save from a browser.
+    was_page_refused: bool,
 }
 
 impl Crawl {
@@ -148,35 +151,76 @@ impl Crawl {
             self.platform,
             counted(ids.len(), "contest")
         ));
+        let outcome = self.contests(&ids, &listing, &window, named.is_some());
+        if self.was_page_refused {
+            self.list_pages_to_save(&ids, &listing)?;
+        }
+        outcome?;
+
+        let empty = &self.tally.contests_without_problems;
+        if !empty.is_empty() && named.is_none() {
+            note(format_args!(
+                "{}: no problems are listed yet for {}: {}",
+                self.platform,
+                counted(empty.len(), "contest"),
+                some_of(empty)
+            ));
+        }
+        Ok(ids)
+    }
+
+    fn contests(
+        &mut self,
+        ids: &[String],
+        listing: &Facts,
+        window: &Selection,
+        are_named: bool,
+    ) -> Result<()> {
         let progress = Progress::new(self.platform, Some(ids.len()));
-        let mut empty = Vec::new();
-        for id in &ids {
+        for id in ids {
             let subject = format!("contest {id}");
-            match self.entries(id, &listing, &window) {
-                Ok(Some(entries)) if entries.is_empty() && named.is_none() => empty.push(id),
+            match self.entries(id, listing, window) {
                 Ok(Some(entries)) if entries.is_empty() => {
-                    self.fail(&subject, anyhow!("the site lists no problems for it"))?
+                    self.tally.contests_without_problems.push(id.clone());
+                    if are_named {
+                        self.fail(&subject, anyhow!("the site lists no problems for it"))?;
+                    }
                 }
                 Ok(entries) => {
                     self.tally.contests += 1;
                     self.store.clear_failure(self.platform, &subject)?;
-                    entries
-                        .into_iter()
-                        .flatten()
-                        .try_for_each(|entry| self.problem(&entry))?;
+                    for entry in entries.into_iter().flatten() {
+                        self.problem(&entry)?;
+                    }
                 }
                 Err(error) => self.fail(&subject, error)?,
             }
             progress.advance(1);
         }
-        if !empty.is_empty() {
-            let (count, ids) = (counted(empty.len(), "contest"), some_of(&empty));
-            note(format_args!(
-                "{}: no problems are listed yet for {count}: {ids}",
-                self.platform
-            ));
+        Ok(())
+    }
+
+    /// Makes no request. It also covers the contests that the run never reached, where the listing has their problems.
+    fn list_pages_to_save(&mut self, ids: &[String], listing: &Facts) -> Result<()> {
+        for id in ids {
+            let entries = self.store.entries(id)?;
+            if listing.entries.iter().any(|entry| entry.contest == *id) {
+                self.store
+                    .put_listing(self.platform, &[], &entries, Some(id))?;
+            } else if entries.is_empty()
+                && !listing.entries.is_empty()
+                && !self.tally.contests_without_problems.contains(id)
+            {
+                self.tally.contests_without_problems.push(id.clone());
+            }
+            for entry in entries {
+                let address = format!("{}{}", self.platform.site(), entry.path);
+                if !self.store.is_collected(&entry.problem)? {
+                    self.tally.pages_to_save.push(address);
+                }
+            }
         }
-        Ok(ids)
+        Ok(())
     }
 
     /// Comes after every statement, because a statement matters more should the site stop us.
@@ -345,7 +389,13 @@ impl Crawl {
                     body,
                 },
             ),
-            Err(error) => self.fail(&entry.problem, error),
+            Err(error) => {
+                let is_refusal =
+                    error.is::<Stop>() || refusal(&error) == Some(StatusCode::FORBIDDEN);
+                // LeetCode's statement comes by a POST, which has no address to open in a browser.
+                self.was_page_refused |= is_refusal && request.body.is_none();
+                self.fail(&entry.problem, error)
+            }
         }
     }
 

@@ -51,6 +51,10 @@ pub struct Tally {
     pub tests: usize,
     pub requests: usize,
     pub failures: Vec<Failure>,
+    /// The finished contests for which the site lists no problems yet.
+    pub contests_without_problems: Vec<String>,
+    /// When the site refuses problem pages, the addresses of those that are lacking, newest first.
+    pub pages_to_save: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
