@@ -14,6 +14,10 @@ fn schemas_are_current() {
         ("release-problem", schema_for!(problem::Problem)),
         ("release-test", schema_for!(problem::Test)),
         ("release-left-out", schema_for!(catalog::LeftOut)),
+        (
+            "release-withdrawn-test",
+            schema_for!(catalog::WithdrawnTest),
+        ),
         ("release-question", schema_for!(problem::Question)),
         ("run-reply", schema_for!(run::Kept)),
         ("score", schema_for!(Vec<score::Score>)),

@@ -28,6 +28,16 @@ pub struct LeftOut {
     pub detail: String,
 }
 
+/// A test that an erratum keeps out of a release.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct WithdrawnTest {
+    /// The problem's id.
+    pub id: String,
+    pub digest: String,
+    pub origin: Origin,
+    pub reason: String,
+}
+
 /// One problem of the store.
 pub struct Item {
     pub id: String,
@@ -37,8 +47,7 @@ pub struct Item {
     pub place: Option<Place>,
     /// Examples first. Withdrawn and repeated tests are not among them.
     pub tests: Vec<TestRef>,
-    /// The digests of the tests that an erratum withdraws.
-    withdrawn: Vec<String>,
+    pub withdrawn: Vec<WithdrawnTest>,
     /// Each example's place on the page, which withdrawing another does not change.
     pub example_numbers: Vec<usize>,
     /// What an imported row says of its tests.
@@ -64,7 +73,7 @@ pub struct Place {
 
 pub struct Catalog<'a> {
     pub store: &'a Store,
-    sources: &'a Sources,
+    pub sources: &'a Sources,
     ids: Vec<String>,
     /// For each problem that is another one under a second id, the id that counts.
     copies: HashMap<String, String>,
@@ -147,12 +156,16 @@ impl<'a> Catalog<'a> {
                 idle.push(format!("the erratum [{id}] names no problem of the store"));
                 continue;
             };
-            let unmatched = erratum
-                .test_digests()
-                .filter(|named| !item.withdrawn.iter().any(|test| test.starts_with(*named)));
-            idle.extend(unmatched.map(|named| {
-                format!("the erratum [{id}] withdraws {named}, which is none of its tests")
-            }));
+            let withdrawn: Vec<_> = item
+                .withdrawn
+                .iter()
+                .map(|test| (test.origin, test.digest.as_str()))
+                .collect();
+            for named in erratum.unmatched_withdrawals(&withdrawn) {
+                idle.push(format!(
+                    "the erratum [{id}] withdraws {named}, which is none of its tests"
+                ));
+            }
         }
         Ok(idle)
     }
@@ -208,26 +221,33 @@ impl<'a> Catalog<'a> {
         erratum
             .iter()
             .for_each(|erratum| erratum.correct(&mut content));
-        let is_withdrawn = |test: &TestRef| {
-            erratum.is_some_and(|erratum| erratum.withdraws_test(test.origin, &test.digest))
-        };
+        let reason_to_withdraw =
+            |test: &TestRef| erratum?.reason_to_withdraw(test.origin, &test.digest);
         let example = |case: &Case| TestRef {
             origin: Origin::Example,
             digest: case.digest(),
         };
-        let (withdrawn, mut tests): (Vec<_>, Vec<_>) = content
-            .examples
-            .iter()
-            .map(example)
-            .chain(self.store.test_refs(id)?)
-            .partition(is_withdrawn);
+        let mut tests = Vec::new();
+        let mut withdrawn = Vec::new();
+        let examples = content.examples.iter().map(example);
+        for test in examples.chain(self.store.test_refs(id)?) {
+            match reason_to_withdraw(&test) {
+                None => tests.push(test),
+                Some(reason) => withdrawn.push(WithdrawnTest {
+                    id: id.to_owned(),
+                    digest: test.digest,
+                    origin: test.origin,
+                    reason: reason.to_owned(),
+                }),
+            }
+        }
         let mut seen = HashSet::new();
         tests.retain(|test| seen.insert(test.digest.clone()));
         let (examples, example_numbers) = content
             .examples
             .into_iter()
             .zip(0..)
-            .filter(|(case, _)| !is_withdrawn(&example(case)))
+            .filter(|(case, _)| reason_to_withdraw(&example(case)).is_none())
             .unzip();
         content.examples = examples;
         let mut helpers = erratum
@@ -288,7 +308,7 @@ impl<'a> Catalog<'a> {
             content,
             place,
             tests,
-            withdrawn: withdrawn.into_iter().map(|test| test.digest).collect(),
+            withdrawn,
             example_numbers,
             imported_evidence,
             build,

@@ -50,6 +50,9 @@ pub fn write(
         writer.files.insert(tests_file(&problem), sha256);
         kept.push(problem);
     }
+    let mut withdrawn = release.withdrawn_tests()?;
+    withdrawn.retain(|test| kept.iter().any(|problem| problem.id == test.id));
+    writer.withdrawn_tests(&withdrawn)?;
     let names = writer.finish(
         &kept,
         &questions

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::manifest::{Counts, content_digest, tests_file};
@@ -50,13 +50,20 @@ pub fn create(
     let _lock = files::wait_for_lock(&home.releases().join(".lock"))?;
     let _snapshot = store.snapshot()?;
     let catalog = Catalog::new(store, sources)?;
-    catalog.idle_errata()?.iter().for_each(warn);
+    let idle = catalog.idle_errata()?;
+    ensure!(
+        idle.is_empty(),
+        "{}: {}. No release is made until that is mended or removed",
+        home.sources().join("errata.toml").display(),
+        idle.join("; ")
+    );
     if store.needs_reparse()? {
         warn(
             "an older version parsed these statements, and may have kept hidden instructions to models: run `collect --reparse` first",
         );
     }
     let (mut problems, mut left_out) = (Vec::new(), Vec::new());
+    let mut withdrawn = Vec::new();
     let mut unpredictable = HashSet::new();
     for item in catalog.selected(selection) {
         let item = item?;
@@ -65,7 +72,10 @@ pub fn create(
         }
         match item.left_out {
             Some(reason) => left_out.push(reason),
-            None => problems.extend(item.problem()),
+            None => {
+                problems.extend(item.problem());
+                withdrawn.extend(item.withdrawn);
+            }
         }
     }
     let mut questions = questions(store, selection, &problems)?;
@@ -120,6 +130,7 @@ pub fn create(
             }
             progress.advance(1);
         }
+        writer.withdrawn_tests(&withdrawn)?;
         writer.finish(&problems, &questions, &left_out)?;
         // One flush of the file system costs less than one for each of thousands of files.
         rustix::fs::syncfs(File::open(&draft)?)?;

@@ -1,14 +1,15 @@
 //! What one release adds, withdraws and corrects against another, and why.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Release, Tests};
-use crate::problem::{Problem, id_key};
-use crate::util::changed_fields;
+use super::Release;
+use crate::catalog::WithdrawnTest;
+use crate::problem::{Origin, Problem, id_key};
+use crate::util::{changed_fields, counted, some_of};
 
 #[derive(Default, Serialize)]
 pub struct Diff {
@@ -25,78 +26,63 @@ pub struct Diff {
 pub struct Change {
     pub id: String,
     pub why: String,
+    /// The tests of the earlier release that an erratum withdraws from the later one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub withdrawn_tests: Vec<WithdrawnTest>,
+}
+
+impl Change {
+    fn of(problem: &Problem, why: String) -> Self {
+        Self {
+            id: problem.id.clone(),
+            why,
+            withdrawn_tests: Vec::new(),
+        }
+    }
 }
 
 pub fn diff(before: &Release, after: &Release) -> Result<Diff> {
-    let by_id = |release: &Release| {
-        release
-            .problems
-            .iter()
-            .enumerate()
-            .map(|(place, problem)| (id_key(&problem.id), place))
-            .collect::<BTreeMap<_, _>>()
-    };
-    let reasons = |release: &Release| {
-        let left_out = if let Tests::Folder(folder) = &release.tests {
-            folder.left_out()?
-        } else {
-            Vec::new()
-        };
-        anyhow::Ok(
-            left_out
-                .into_iter()
-                .map(|left| {
-                    (
-                        id_key(&left.id),
-                        format!("{}: {}", left.reason, left.detail),
-                    )
-                })
-                .collect::<BTreeMap<_, _>>(),
-        )
-    };
-    let (old, new, was_out, is_out, mut diff) = (
-        by_id(before),
-        by_id(after),
-        reasons(before)?,
-        reasons(after)?,
-        Diff::default(),
-    );
-    for (key, problem) in new
-        .iter()
-        .map(|(key, place)| (key, &after.problems[*place]))
-    {
-        let (list, why) = match (
-            old.get(key).map(|place| &before.problems[*place]),
-            was_out.get(key),
-        ) {
-            (Some(earlier), _) if earlier == problem => continue,
-            (Some(earlier), _) => (&mut diff.corrected, corrections(earlier, problem)),
-            (None, Some(reason)) => (&mut diff.added, format!("no longer left out ({reason})")),
-            (None, None) => (
-                &mut diff.added,
-                format!(
-                    "from {} {}, held on {}",
-                    problem.platform,
-                    problem.contest,
-                    problem.date.date_naive()
-                ),
-            ),
-        };
-        list.push(Change {
-            id: problem.id.clone(),
-            why,
-        });
+    let old = problems_by_id(before);
+    let new = problems_by_id(after);
+    let was_out = reasons_left_out(before)?;
+    let is_out = reasons_left_out(after)?;
+    let withdrawn_tests = after.withdrawn_tests()?;
+
+    let mut diff = Diff::default();
+    for (key, problem) in &new {
+        match (old.get(key), was_out.get(key)) {
+            (Some(earlier), _) if earlier == problem => {}
+            (Some(earlier), _) => {
+                let tests =
+                    TestChanges::between((before, earlier), (after, problem), &withdrawn_tests)?;
+                let why = corrections(earlier, problem, &tests);
+                diff.corrected.push(Change {
+                    withdrawn_tests: tests.withdrawn,
+                    ..Change::of(problem, why)
+                });
+            }
+            (None, Some(reason)) => {
+                let why = format!("no longer left out ({reason})");
+                diff.added.push(Change::of(problem, why));
+            }
+            (None, None) => {
+                let day = problem.date.date_naive();
+                let why = format!(
+                    "from {} {}, held on {day}",
+                    problem.platform, problem.contest
+                );
+                diff.added.push(Change::of(problem, why));
+            }
+        }
     }
-    for (key, place) in old.iter().filter(|(key, _)| !new.contains_key(*key)) {
+    for (key, problem) in old.iter().filter(|(key, _)| !new.contains_key(*key)) {
         let why = is_out
             .get(key)
             .cloned()
             .unwrap_or_else(|| format!("{} does not hold it", after.name));
-        diff.withdrawn.push(Change {
-            id: before.problems[*place].id.clone(),
-            why,
-        });
+        diff.withdrawn.push(Change::of(problem, why));
     }
+
     let [old, new] = [before, after].map(|release| {
         let asks = release
             .questions
@@ -117,25 +103,106 @@ pub fn diff(before: &Release, after: &Release) -> Result<Diff> {
     })
 }
 
-fn corrections(before: &Problem, after: &Problem) -> String {
+fn problems_by_id(release: &Release) -> BTreeMap<String, &Problem> {
+    let problems = release.problems.iter();
+    problems
+        .map(|problem| (id_key(&problem.id), problem))
+        .collect()
+}
+
+fn reasons_left_out(release: &Release) -> Result<BTreeMap<String, String>> {
+    let mut reasons = BTreeMap::new();
+    for left_out in release.left_out()? {
+        let reason = format!("{}: {}", left_out.reason, left_out.detail);
+        reasons.insert(id_key(&left_out.id), reason);
+    }
+    Ok(reasons)
+}
+
+/// What became of the tests that a problem had in the earlier release.
+#[derive(Default)]
+struct TestChanges {
+    withdrawn: Vec<WithdrawnTest>,
+    /// Some went for another cause than an erratum, and others came.
+    were_replaced: bool,
+}
+
+impl TestChanges {
+    fn between(
+        before: (&Release, &Problem),
+        after: (&Release, &Problem),
+        all_withdrawn: &[WithdrawnTest],
+    ) -> Result<Self> {
+        let mut changes = Self::default();
+        if before.1.tests == after.1.tests {
+            return Ok(changes);
+        }
+        let old = test_digests(before)?;
+        let new = test_digests(after)?;
+        let mut lost: HashSet<_> = old.difference(&new).collect();
+        for test in all_withdrawn.iter().filter(|test| test.id == after.1.id) {
+            if lost.remove(&test.digest) {
+                changes.withdrawn.push(test.clone());
+            }
+        }
+        let has_same_counts = before.1.tests.origins == after.1.tests.origins;
+        changes.were_replaced = has_same_counts && changes.withdrawn.is_empty()
+            || !lost.is_empty() && !new.is_subset(&old);
+        Ok(changes)
+    }
+
+    /// One sentence for each reason that tests were withdrawn for.
+    fn withdrawals(&self) -> Vec<String> {
+        let mut by_reason: BTreeMap<(&str, Origin), Vec<String>> = BTreeMap::new();
+        for test in &self.withdrawn {
+            by_reason
+                .entry((&test.reason, test.origin))
+                .or_default()
+                .push(format!("{:.12}", test.digest));
+        }
+        let mut sentences = Vec::new();
+        for ((reason, origin), digests) in by_reason {
+            sentences.push(format!(
+                "withdrew {} ({}): {reason}",
+                counted(digests.len(), &format!("{origin} test")),
+                some_of(&digests)
+            ));
+        }
+        sentences
+    }
+}
+
+fn test_digests((release, problem): (&Release, &Problem)) -> Result<HashSet<String>> {
+    let mut digests = HashSet::new();
+    release.read_tests(problem, &mut |test| {
+        digests.insert(test.case.digest());
+        Ok(())
+    })?;
+    Ok(digests)
+}
+
+fn corrections(before: &Problem, after: &Problem, tests: &TestChanges) -> String {
     let shown = |problem: &Problem| {
         let mut fields = json!(problem);
         fields["tests"] = json!(problem.tests.origins);
-        fields["evidence"].take();
         fields["erratum"].take();
+        // New tests bring new evidence, which is no news.
+        if before.tests != after.tests {
+            fields["evidence"].take();
+        }
         fields
     };
     let mut changes = changed_fields(&shown(before), &shown(after));
-    if before.tests.origins == after.tests.origins
-        && (before.tests != after.tests || before.evidence != after.evidence)
-    {
+    if tests.were_replaced {
         changes.push("its tests were replaced".to_owned());
     }
+    changes.extend(tests.withdrawals());
     if before.erratum != after.erratum {
-        changes.push(after.erratum.as_ref().map_or_else(
-            || "its erratum was removed".to_owned(),
-            |reason| format!("erratum: {reason}"),
-        ));
+        match &after.erratum {
+            None => changes.push("its erratum was removed".to_owned()),
+            Some(reason) if tests.withdrawn.iter().any(|test| test.reason == *reason) => {}
+            Some(reason) => changes.push(format!("erratum: {reason}")),
+        }
     }
     changes.join("; ")
 }

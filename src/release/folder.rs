@@ -1,5 +1,6 @@
 //! Finds a release on disk, reads it, and proves that it is whole.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -7,9 +8,10 @@ use serde::de::DeserializeOwned;
 
 use super::archive;
 use super::manifest::{
-    FORMAT, LEFT_OUT, MANIFEST, Manifest, PROBLEMS, QUESTIONS, is_file_name, tests_file,
+    FORMAT, LEFT_OUT, MANIFEST, Manifest, PROBLEMS, QUESTIONS, WITHDRAWN_TESTS, is_file_name,
+    tests_file,
 };
-use crate::catalog::LeftOut;
+use crate::catalog::{LeftOut, WithdrawnTest};
 use crate::files;
 use crate::home::Home;
 use crate::input::{self, Records};
@@ -158,6 +160,21 @@ impl Folder {
 
     pub(super) fn left_out(&self) -> Result<Vec<LeftOut>> {
         self.rows(LEFT_OUT)
+    }
+
+    /// The ids of the problems that it holds or leaves out.
+    pub fn known_ids(&self) -> Result<HashSet<String>> {
+        let held = self.problems()?.into_iter().map(|problem| problem.id);
+        let left_out = self.left_out()?.into_iter().map(|problem| problem.id);
+        Ok(held.chain(left_out).collect())
+    }
+
+    /// A release in which no erratum withdraws a test has no such file.
+    pub(super) fn withdrawn_tests(&self) -> Result<Vec<WithdrawnTest>> {
+        if !self.manifest.files.contains_key(WITHDRAWN_TESTS) {
+            return Ok(Vec::new());
+        }
+        self.rows(WITHDRAWN_TESTS)
     }
 
     pub(super) fn read_tests(

@@ -14,6 +14,7 @@ pub const MANIFEST: &str = "manifest.json";
 pub const PROBLEMS: &str = "problems.jsonl.zst";
 pub const QUESTIONS: &str = "questions.jsonl.zst";
 pub const LEFT_OUT: &str = "left_out.jsonl.zst";
+pub const WITHDRAWN_TESTS: &str = "withdrawn_tests.jsonl.zst";
 
 /// Named by content, so that the next release can link to it.
 pub fn tests_file(problem: &Problem) -> String {

@@ -26,6 +26,7 @@ pub use import::import;
 pub use manifest::Manifest;
 pub use questions::row as question_row;
 
+use crate::catalog::{LeftOut, WithdrawnTest};
 use crate::home::Home;
 use crate::judge::Task;
 use crate::problem::{About, Problem, Question, Scenario, Selection, Test, id_key};
@@ -168,6 +169,22 @@ impl Release {
                 .into_iter()
                 .map(|item| item.about.clone())
                 .collect(),
+        }
+    }
+
+    /// The problems of the store that it does not hold. A LiveCodeBench file names none.
+    pub fn left_out(&self) -> Result<Vec<LeftOut>> {
+        match &self.tests {
+            Tests::Folder(folder) => folder.left_out(),
+            Tests::File(_) => Ok(Vec::new()),
+        }
+    }
+
+    /// The tests of its problems that errata kept out of it.
+    pub fn withdrawn_tests(&self) -> Result<Vec<WithdrawnTest>> {
+        match &self.tests {
+            Tests::Folder(folder) => folder.withdrawn_tests(),
+            Tests::File(_) => Ok(Vec::new()),
         }
     }
 

@@ -8,8 +8,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::manifest::{LEFT_OUT, MANIFEST, Manifest, PROBLEMS, QUESTIONS};
-use crate::catalog::LeftOut;
+use super::manifest::{LEFT_OUT, MANIFEST, Manifest, PROBLEMS, QUESTIONS, WITHDRAWN_TESTS};
+use crate::catalog::{LeftOut, WithdrawnTest};
 use crate::files;
 use crate::problem::{Problem, Question};
 
@@ -50,6 +50,13 @@ impl<'a> Writer<'a> {
         self.file(name, |out| {
             rows.iter().try_for_each(|row| files::json_line(out, row))
         })
+    }
+
+    pub fn withdrawn_tests(&mut self, tests: &[WithdrawnTest]) -> Result<()> {
+        if tests.is_empty() {
+            return Ok(());
+        }
+        self.rows(WITHDRAWN_TESTS, tests)
     }
 
     /// Comes after the tests. Gives the names of all files, the manifest first.

@@ -20,7 +20,7 @@ pub struct Erratum {
     #[serde(default)]
     pub withdraw: bool,
     #[serde(default)]
-    withdraw_tests: Vec<String>,
+    withdraw_tests: Vec<Withdrawal>,
     #[serde(default)]
     flags: Vec<Flag>,
     #[serde(default)]
@@ -36,6 +36,37 @@ pub struct Erratum {
     /// It is in the home's file, and not only among the built-in ones.
     #[serde(skip)]
     is_own: bool,
+    /// Its `withdraw_tests` is in the home's file.
+    #[serde(skip)]
+    has_own_withdrawals: bool,
+}
+
+/// One entry of `withdraw_tests`. It names an origin, or the start of a test's digest.
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "each of withdraw_tests must be a text, or { test = \"...\", reason = \"...\" }"
+)]
+enum Withdrawal {
+    Plain(String),
+    Explained { test: String, reason: String },
+}
+
+impl Withdrawal {
+    fn test(&self) -> &str {
+        match self {
+            Self::Plain(test) | Self::Explained { test, .. } => test,
+        }
+    }
+
+    fn origin(&self) -> Option<Origin> {
+        from_word(self.test()).ok()
+    }
+
+    fn matches(&self, origin: Origin, digest: &str) -> bool {
+        digest.starts_with(self.test()) || self.origin() == Some(origin)
+    }
 }
 
 #[derive(Deserialize)]
@@ -71,6 +102,9 @@ impl Errata {
         for (id, mut erratum) in written {
             let context = || format!("{}, [{id}]", path.display());
             erratum.is_own = own.contains_key(&id);
+            erratum.has_own_withdrawals = own
+                .get(&id)
+                .is_some_and(|entry| entry.get("withdraw_tests").is_some());
             erratum.finish(&home.sources()).with_context(context)?;
             if errata.insert(id_key(&id), erratum).is_some() {
                 bail!(
@@ -96,13 +130,17 @@ impl Erratum {
     /// Checks the entry and reads its programs, whose paths start from `folder`.
     fn finish(&mut self, folder: &Path) -> Result<()> {
         ensure!(!self.reason.trim().is_empty(), "the reason is empty");
-        for test in &self.withdraw_tests {
+        for withdrawal in &self.withdraw_tests {
+            let test = withdrawal.test();
+            if let Withdrawal::Explained { reason, .. } = withdrawal {
+                ensure!(!reason.trim().is_empty(), "the reason for {test} is empty");
+            }
             let is_digest = test.len() >= 8
                 && test
                     .bytes()
                     .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
             ensure!(
-                is_digest || from_word::<Origin>(test).is_ok(),
+                is_digest || withdrawal.origin().is_some(),
                 "{test:?} is neither an origin nor a test's digest"
             );
         }
@@ -154,15 +192,34 @@ impl Erratum {
         self.checker.is_some() || self.clear_flags.contains(&Flag::SeveralAnswers)
     }
 
-    pub fn test_digests(&self) -> impl Iterator<Item = &String> {
-        self.withdraw_tests
-            .iter()
-            .filter(|test| from_word::<Origin>(test).is_err())
+    /// What the operator's `withdraw_tests` names that is none of these tests. Generated tests come and go with builds,
+    /// so withdrawing all of them stands even while there are none.
+    pub fn unmatched_withdrawals(&self, tests: &[(Origin, &str)]) -> Vec<&str> {
+        let mut unmatched = Vec::new();
+        for withdrawal in &self.withdraw_tests {
+            let is_matched = tests
+                .iter()
+                .any(|(origin, digest)| withdrawal.matches(*origin, digest));
+            if self.has_own_withdrawals
+                && !is_matched
+                && withdrawal.origin() != Some(Origin::Generated)
+            {
+                unmatched.push(withdrawal.test());
+            }
+        }
+        unmatched
     }
 
-    pub fn withdraws_test(&self, origin: Origin, digest: &str) -> bool {
-        self.withdraw_tests
+    /// Why it withdraws the test, or `None` if it does not. An entry for the one test goes before one for its origin.
+    pub fn reason_to_withdraw(&self, origin: Origin, digest: &str) -> Option<&str> {
+        let withdrawal = self
+            .withdraw_tests
             .iter()
-            .any(|test| digest.starts_with(test) || from_word(test).ok() == Some(origin))
+            .filter(|withdrawal| withdrawal.matches(origin, digest))
+            .min_by_key(|withdrawal| withdrawal.origin().is_some())?;
+        match withdrawal {
+            Withdrawal::Plain(_) => Some(&self.reason),
+            Withdrawal::Explained { reason, .. } => Some(reason),
+        }
     }
 }
