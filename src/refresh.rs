@@ -1,5 +1,7 @@
 //! The cron job: collect problems and solutions, build tests, derive, and release if anything changed.
 
+use std::collections::{HashMap, HashSet};
+
 use anyhow::{Context, Result};
 use chrono::Utc;
 use serde::Serialize;
@@ -11,9 +13,10 @@ use crate::files;
 use crate::home::Home;
 use crate::judge::Judge;
 use crate::problem::Selection;
-use crate::release::{self, Created};
+use crate::release::{self, Created, Folder};
 use crate::solutions::{self, Followed};
 use crate::sources::Sources;
+use crate::status::{ProblemRow, State, problem_rows};
 use crate::store::Store;
 use crate::testgen::{self, Assistant, Built, Scope};
 
@@ -28,6 +31,8 @@ pub struct Refreshed {
     pub release: Option<Created>,
     /// What needs a person's attention.
     pub alarms: Vec<String>,
+    /// The problems that are new, or whose state has changed.
+    pub problems: Vec<ProblemRow>,
 }
 
 impl Refreshed {
@@ -58,6 +63,7 @@ pub fn refresh(
         )
     })?;
     let sources = Sources::load(home)?;
+    let before = Before::read(home, &sources)?;
     let (collected, store) = (collect(&sources)?, Store::open(home)?);
     let alarms = alarms(&collected, &store, &sources)?;
     alarms
@@ -67,14 +73,51 @@ pub fn refresh(
     let followed = solutions::follow(home, &catalog)?;
     let built = testgen::build(&catalog, judge, &Scope::default(), assistant)?;
     let derived = derive(&catalog, judge, &all)?;
+    let release = release::create(home, &store, &sources, &all)?;
+
+    let has_new_release = release.as_ref().is_some_and(|release| release.is_new);
+    let mut problems = problem_rows(&catalog, &all)?;
+    problems.retain(|row| {
+        before.rows.get(&row.id) != Some(row)
+            || has_new_release
+                && row.state != State::NotCollected
+                && !before.released.contains(&row.id)
+    });
     Ok(Refreshed {
-        release: release::create(home, &store, &sources, &all)?,
         collected,
         followed,
         built,
         derived,
+        release,
         alarms,
+        problems,
     })
+}
+
+/// The home as a refresh finds it, which tells afterwards what is new.
+#[derive(Default)]
+struct Before {
+    rows: HashMap<String, ProblemRow>,
+    /// The problems that the latest release holds or leaves out. One that was collected since is still new.
+    released: HashSet<String>,
+}
+
+impl Before {
+    fn read(home: &Home, sources: &Sources) -> Result<Self> {
+        let mut before = Self::default();
+        if !home.store().exists() {
+            return Ok(before);
+        }
+        let store = Store::open(home)?;
+        for row in problem_rows(&Catalog::new(&store, sources)?, &Selection::default())? {
+            before.rows.insert(row.id.clone(), row);
+        }
+        // There may be no release yet. A damaged one is reported when the next is made.
+        if let Ok(ids) = Folder::find(home, "latest").and_then(|latest| latest.known_ids()) {
+            before.released = ids;
+        }
+        Ok(before)
+    }
 }
 
 fn alarms(report: &Report, store: &Store, sources: &Sources) -> Result<Vec<String>> {

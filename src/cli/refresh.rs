@@ -3,7 +3,7 @@ use anyhow::Result;
 use super::collect::{self, Collecting};
 use super::model::Modelling;
 use super::output::{self, say};
-use super::{Done, derive, flags, release, summary, tests};
+use super::{Done, derive, flags, release, status, summary, tests};
 use crate::home::Home;
 use crate::judge::Judge;
 use crate::problem::Language;
@@ -54,7 +54,9 @@ impl Args {
         summary::warn_of_missing_headers(&refreshed.built.missing_headers);
         if self.json {
             output::json(&refreshed)?;
-        } else if !self.quiet {
+        } else if self.quiet {
+            collect::print_pages_to_save(&refreshed.collected)?;
+        } else {
             self.print(home, &refreshed)?;
         }
         anyhow::ensure!(
@@ -82,6 +84,10 @@ impl Args {
             .release
             .iter()
             .try_for_each(release::print_created)?;
+        if !refreshed.problems.is_empty() {
+            say!("");
+            status::print_problems(&refreshed.problems, "new or changed problem")?;
+        }
         if self.sample {
             let (home, answers) = (home.path().display(), home.path().join(sample::ANSWERS));
             say!(

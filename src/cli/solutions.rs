@@ -154,10 +154,7 @@ fn list(store: &Store, id: &str, json: bool) -> Result<()> {
     for solution in &solutions {
         let digest = solution.digest();
         let provenance = solution.provenance.as_ref();
-        let rejection = build
-            .rejected
-            .iter()
-            .find(|rejection| rejection.solution == digest);
+        let rejection = build.rejection_of(solution);
         rows.push(json!({
             "digest": digest[..12],
             "language": solution.language,

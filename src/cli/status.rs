@@ -7,16 +7,23 @@ use super::{Done, flags};
 use crate::catalog::Catalog;
 use crate::home::Home;
 use crate::sources::Sources;
-use crate::status::{Holdings, Status};
+use crate::status::{ProblemRow, Status, problem_rows};
 use crate::store::Store;
-use crate::util::some_of;
+use crate::util::{counted, excerpt, some_of};
 
 /// How many failures are listed. `--json` has them all.
 const SHOWN: usize = 20;
+/// A cause may quote a whole input. `--json` and `show` have all of it.
+const CAUSE_CHARACTERS: usize = 200;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  contestbench status --since 2025-01-01 --json")]
+#[command(after_help = "Examples:
+  contestbench status --problems --since 2026-06-01
+  contestbench status --json")]
 pub struct Args {
+    /// List each problem by contest: whether it is tested, why, and the command that would help
+    #[arg(long)]
+    problems: bool,
     /// Print JSON, with every id and cause
     #[arg(long)]
     json: bool,
@@ -26,88 +33,137 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let (selection, store, sources) = (
-            self.selection.selection()?,
-            Store::open(home)?,
-            Sources::load(home)?,
-        );
-        let status = Status::of(&Catalog::new(&store, &sources)?, &selection)?;
+        let selection = self.selection.selection()?;
+        let store = Store::open(home)?;
+        let sources = Sources::load(home)?;
+        let catalog = Catalog::new(&store, &sources)?;
+        let mut status = Status::of(&catalog, &selection)?;
+        if self.problems {
+            status.problems = Some(problem_rows(&catalog, &selection)?);
+        }
         if self.json {
             output::json(&status)?;
             return Ok(Done::Fully);
         }
-        let row = |(platform, held): (_, &Holdings)| {
-            let numbers = [
-                held.problems,
-                held.releasable,
-                held.examples_only,
-                held.provisional,
-            ]
-            .map(|count| count.to_string());
-            [
-                &[format!("{platform}")][..],
-                &numbers,
-                &[or_dash(held.first_date), or_dash(held.last_date)],
-            ]
-            .concat()
-        };
-        let header = [
-            "platform",
-            "problems",
-            "releasable",
-            "examples only",
-            "provisional",
-            "from",
-            "to",
-        ];
-        output::table(
-            &header,
-            &status.platforms.iter().map(row).collect::<Vec<_>>(),
-        )?;
-        let row = |(platform, held): (_, &Holdings)| {
-            let numbers = [
-                held.no_solution,
-                held.no_specification,
-                held.no_agreement,
-                held.not_built,
-            ]
-            .map(|count| count.to_string());
-            [&[format!("{platform}")][..], &numbers].concat()
-        };
-        say!("\nWith no generated tests:");
-        let header = [
-            "platform",
-            "no solution",
-            "no specification",
-            "no agreement",
-            "not built yet",
-        ];
-        output::table(
-            &header,
-            &status.platforms.iter().map(row).collect::<Vec<_>>(),
-        )?;
-        let mut reasons: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        status.left_out.iter().for_each(|left_out| {
-            reasons
-                .entry(&left_out.reason)
-                .or_default()
-                .push(&left_out.id)
-        });
-        if !reasons.is_empty() {
-            say!("\nLeft out of releases:");
+        match &status.problems {
+            Some(rows) => print_problems(rows, "problem")?,
+            None => print_totals(&status)?,
         }
-        for (reason, ids) in reasons {
-            say!("  {} {reason}: {}", ids.len(), some_of(&ids));
-        }
-        if !status.failures.is_empty() {
-            say!("\nFailed, and to be tried again: {}", status.failures.len());
-        }
-        for failure in status.failures.iter().take(SHOWN) {
-            say!("  {failure}");
-        }
-        if status.failures.len() > SHOWN {
-            say!("  and more, which --json lists");
-        }
+        print_gaps(&status)?;
         Ok(Done::Fully)
     }
+}
+
+/// The rows under their contests, and then how many of them are tested. `noun` says what they are.
+pub fn print_problems(rows: &[ProblemRow], noun: &str) -> Result<()> {
+    let tested = |rows: &[ProblemRow]| rows.iter().filter(|row| row.tested).count();
+    for contest in rows.chunk_by(|a, b| (a.platform, &a.contest) == (b.platform, &b.contest)) {
+        let first = &contest[0];
+        let heading = match first.contest.as_ref().zip(first.date) {
+            Some((name, date)) => format!("{} {name}, {}", first.platform, date.date_naive()),
+            None => format!("{}, undated", first.platform),
+        };
+        say!("{heading}: {} of {} tested", tested(contest), contest.len());
+        let id_width = contest.iter().map(|row| row.id.len()).max().unwrap_or(0);
+        for row in contest {
+            let state = row.state.to_string().replace('_', " ");
+            let cause = excerpt(&row.cause, CAUSE_CHARACTERS).replace(char::is_control, " ");
+            let next = match &row.next {
+                Some(next) => format!("; next: {next}"),
+                None => String::new(),
+            };
+            say!("  {:id_width$}  {state:16}  {cause}{next}", row.id);
+        }
+    }
+    say!(
+        "{} of {} with hidden tests",
+        tested(rows),
+        counted(rows.len(), noun)
+    );
+    Ok(())
+}
+
+fn print_totals(status: &Status) -> Result<()> {
+    let mut held_rows = Vec::new();
+    let mut lacking_rows = Vec::new();
+    for (platform, held) in &status.platforms {
+        held_rows.push(vec![
+            platform.to_string(),
+            held.problems.to_string(),
+            held.releasable.to_string(),
+            held.examples_only.to_string(),
+            held.provisional.to_string(),
+            or_dash(held.first_date),
+            or_dash(held.last_date),
+        ]);
+        lacking_rows.push(vec![
+            platform.to_string(),
+            held.no_solution.to_string(),
+            held.no_specification.to_string(),
+            held.no_agreement.to_string(),
+            held.not_built.to_string(),
+        ]);
+    }
+    let header = [
+        "platform",
+        "problems",
+        "releasable",
+        "examples only",
+        "provisional",
+        "from",
+        "to",
+    ];
+    output::table(&header, &held_rows)?;
+    say!("\nWith no generated tests:");
+    let header = [
+        "platform",
+        "no solution",
+        "no specification",
+        "no agreement",
+        "not built yet",
+    ];
+    output::table(&header, &lacking_rows)?;
+
+    let mut reasons: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for left_out in &status.left_out {
+        reasons
+            .entry(&left_out.reason)
+            .or_default()
+            .push(&left_out.id);
+    }
+    if !reasons.is_empty() {
+        say!("\nLeft out of releases:");
+    }
+    for (reason, ids) in reasons {
+        say!("  {} {reason}: {}", ids.len(), some_of(&ids));
+    }
+    Ok(())
+}
+
+fn print_gaps(status: &Status) -> Result<()> {
+    let empty = &status.contests_without_problems;
+    if !empty.is_empty() {
+        let newest_first: Vec<_> = empty.iter().rev().map(|empty| &empty.contest).collect();
+        say!(
+            "\nNo problems are listed yet for {}: {}",
+            counted(empty.len(), "contest"),
+            some_of(&newest_first)
+        );
+    }
+    if !status.unreadable_sources.is_empty() {
+        say!("\nFollowed sources that could not be read:");
+    }
+    for (address, cause) in &status.unreadable_sources {
+        say!("  {address}: {cause}");
+    }
+    if !status.failures.is_empty() {
+        say!("\nFailed, and to be tried again: {}", status.failures.len());
+    }
+    for failure in status.failures.iter().take(SHOWN) {
+        say!("  {failure}");
+    }
+    if status.failures.len() > SHOWN {
+        say!("  and more, which --json lists");
+    }
+    Ok(())
 }

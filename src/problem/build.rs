@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Language;
+use super::{Language, Solution};
 use crate::util::{excerpt, to_json};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +25,15 @@ pub struct Build {
     /// A digest of the interpreters, the compiler and the include folders that the solutions were tried with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tools: Option<String>,
+}
+
+impl Build {
+    pub fn rejection_of(&self, solution: &Solution) -> Option<&Rejection> {
+        let digest = solution.digest();
+        self.rejected
+            .iter()
+            .find(|rejection| rejection.solution == digest)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -27,6 +27,12 @@ impl std::fmt::Display for Failure {
     }
 }
 
+pub struct KnownContest {
+    pub contest: Contest,
+    /// A collection went through it, or a page of it is here. A listing also names contests that nobody asked for.
+    pub was_taken: bool,
+}
+
 impl Store {
     /// Records contests and entries. `whole` names a contest whose entries are all given, and replace its old ones.
     pub fn put_listing(
@@ -118,23 +124,24 @@ impl Store {
 
     /// The contests that held a problem, earliest first.
     pub fn appearances(&self, id: &str) -> Result<Vec<(Contest, Entry)>> {
-        let sql = "SELECT c.id, problem, label, path, rating, borrowed_from, name, start, finish
+        let sql =
+            "SELECT c.id, problem, label, path, rating, borrowed_from, c.id, name, start, finish
                    FROM entries e JOIN contests c ON c.platform = e.platform AND c.id = e.contest
                    WHERE problem = ?1 ORDER BY start, borrowed_from IS NOT NULL, c.id";
-        self.rows(sql, [id], |row| {
-            let end = row
-                .get::<_, Option<i64>>(8)?
-                .map(|_| time(row, 8))
-                .transpose()?;
-            Ok((
-                Contest {
-                    id: row.get(0)?,
-                    name: row.get(6)?,
-                    start: time(row, 7)?,
-                    end,
-                },
-                entry(row)?,
-            ))
+        self.rows(sql, [id], |row| Ok((contest(row, 6)?, entry(row)?)))
+    }
+
+    /// Every contest of the platform that a listing has named, earliest first.
+    pub fn contests(&self, platform: Platform) -> Result<Vec<KnownContest>> {
+        let sql = "SELECT id, name, start, finish, listed OR EXISTS (
+                       SELECT 1 FROM entries e JOIN pages p ON p.problem = e.problem
+                       WHERE e.platform = c.platform AND e.contest = c.id AND e.borrowed_from IS NULL)
+                   FROM contests c WHERE platform = ?1 ORDER BY start, id";
+        self.rows(sql, [platform.to_string()], |row| {
+            Ok(KnownContest {
+                contest: contest(row, 0)?,
+                was_taken: row.get(4)?,
+            })
         })
     }
 
@@ -173,6 +180,20 @@ impl Store {
             },
         )
     }
+}
+
+/// Reads the id, name, start and finish from four columns in a row, beginning with `first`.
+fn contest(row: &Row, first: usize) -> Result<Contest> {
+    let end = match row.get::<_, Option<i64>>(first + 3)? {
+        Some(_) => Some(time(row, first + 3)?),
+        None => None,
+    };
+    Ok(Contest {
+        id: row.get(first)?,
+        name: row.get(first + 1)?,
+        start: time(row, first + 2)?,
+        end,
+    })
 }
 
 fn entry(row: &Row) -> Result<Entry> {

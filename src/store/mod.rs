@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehavior};
 use serde::de::DeserializeOwned;
 
-pub use listings::Failure;
+pub use listings::{Failure, KnownContest};
 pub use problems::{Imported, Page};
 pub use repositories::RepositoryFile;
 pub use tests::TestRef;

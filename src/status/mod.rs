@@ -1,10 +1,16 @@
-//! What the store holds and lacks.
+//! What the store holds and lacks: in totals here, and problem by problem in `problems.rs`.
+
+mod gaps;
+mod problems;
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use chrono::NaiveDate;
 use serde::Serialize;
+
+use gaps::{EmptyContest, empty_contests};
+pub use problems::{ProblemRow, State, problem_rows};
 
 use crate::catalog::{Catalog, LeftOut};
 use crate::problem::{Lack, Platform, Selection};
@@ -17,6 +23,12 @@ pub struct Status {
     /// By id, why the last build gave none.
     pub no_generated_tests: BTreeMap<String, String>,
     pub failures: Vec<Failure>,
+    pub contests_without_problems: Vec<EmptyContest>,
+    /// By address, why a followed source of solutions could not be read the last time.
+    pub unreadable_sources: BTreeMap<String, String>,
+    /// One row for each problem, when they are asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problems: Option<Vec<ProblemRow>>,
 }
 
 #[derive(Default, Serialize)]
@@ -38,12 +50,18 @@ pub struct Holdings {
 impl Status {
     pub fn of(catalog: &Catalog, selection: &Selection) -> Result<Self> {
         let mut status = Self {
-            failures: catalog.store.failures()?,
+            failures: gaps::failures(catalog, selection)?,
+            contests_without_problems: empty_contests(catalog, selection)?,
             ..Self::default()
         };
-        status
-            .failures
-            .retain(|failure| selection.has_platform(failure.platform));
+        for repository in catalog.store.repositories()? {
+            let is_selected = repository
+                .platform
+                .is_none_or(|platform| selection.has_platform(platform));
+            if let Some(cause) = repository.failure.filter(|_| is_selected) {
+                status.unreadable_sources.insert(repository.address, cause);
+            }
+        }
         for item in catalog.selected(selection) {
             let item = item?;
             let holdings = status.platforms.entry(item.platform).or_default();
