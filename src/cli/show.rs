@@ -1,31 +1,66 @@
-use anyhow::{Context, Result};
-use serde_json::json;
+use anyhow::{Context, Result, bail};
+use serde_json::{Value, json};
 
 use super::Done;
 use super::output::{self, say};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Item};
 use crate::home::Home;
-use crate::problem::Content;
+use crate::problem::{Content, Problem, Test, TestSummary, id_key};
+use crate::release::Release;
 use crate::sources::Sources;
 use crate::store::Store;
 use crate::util::{excerpt, to_json};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  contestbench show abc321_d --tests")]
+#[command(after_help = "Examples:
+  contestbench show abc321_d --tests
+  contestbench show abc321_d --tests --release v3")]
 pub struct Args {
     /// The problem's id, such as abc301_a or 1873_A
     id: String,
-    /// List its tests, with the digests that errata name them by
+    /// List its tests, numbered as results number them, with the digests that errata name them by
     #[arg(long)]
     tests: bool,
+    /// Show it as this release holds it: latest, v3, a folder, an archive or a LiveCodeBench file [default: the store]
+    #[arg(long, value_name = "R")]
+    release: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
+/// A problem of the store or of a release, ready to print in either form.
+struct Shown {
+    content: Content,
+    facts: Vec<(&'static str, String)>,
+    record: Value,
+    /// Empty unless they are asked for.
+    tests: Vec<Test>,
+}
+
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let (store, sources) = (Store::open(home)?, Sources::load(home)?);
+        let mut shown = match &self.release {
+            Some(name) => self.in_release(&Release::open(home, name)?)?,
+            None => self.in_store(home)?,
+        };
+        if self.json {
+            if self.tests {
+                shown.record["test_cases"] = test_records(&shown.tests);
+            }
+            output::json(&shown.record)?;
+        } else {
+            print(&shown.content, shown.facts)?;
+            if self.tests {
+                print_tests(&shown.tests)?;
+            }
+        }
+        Ok(Done::Fully)
+    }
+
+    fn in_store(&self, home: &Home) -> Result<Shown> {
+        let store = Store::open(home)?;
+        let sources = Sources::load(home)?;
         let catalog = Catalog::new(&store, &sources)?;
         let failure = store
             .failures()?
@@ -35,75 +70,136 @@ impl Args {
             Some(failure) => format!("{} could not be collected: {}", self.id, failure.cause),
             None => format!("the store has no problem {}", self.id),
         })?;
-        let tests = item
-            .read_tests(&store)
-            .take(if self.tests { usize::MAX } else { 0 });
-        if self.json {
-            let mut record = item
-                .problem()
-                .map_or_else(|| json!(item.content), |problem| json!(problem));
-            record["id"] = json!(item.id);
-            record["build"] = json!(item.build);
-            record["left_out"] = json!(item.left_out);
-            if self.tests {
-                record["test_cases"] = json!(tests.collect::<Result<Vec<_>>>()?);
-            }
-            output::json(&record)?;
-            return Ok(Done::Fully);
-        }
+
         let mut facts = vec![("id", item.id.clone())];
-        if let Some(place) = &item.place {
-            facts.push((
-                "contest",
-                format!("{} {}, {}", item.platform, place.contest, place.date),
-            ));
-            facts.push(("link", place.link.clone()));
-            facts.push((
-                "difficulty",
-                format!(
-                    "{}{}",
-                    place.difficulty,
-                    if place.provisional {
-                        " (provisional)"
-                    } else {
-                        ""
-                    }
-                ),
-            ));
+        let mut record = json!(item.content);
+        if let Some(problem) = item.problem() {
+            facts.extend(contest_facts(&problem));
+            record = json!(problem);
         }
         facts.push(("tests", output::counts(&item.test_summary().origins)));
         facts.push(("solutions", store.solutions(&item.id)?.len().to_string()));
-        facts.extend(
-            item.build
-                .iter()
-                .filter_map(|build| Some(("generated", build.lack.as_ref()?.to_string()))),
-        );
-        facts.extend(item.left_out.iter().map(|left_out| {
-            (
-                "left out",
-                format!("{}: {}", left_out.reason, left_out.detail),
-            )
-        }));
-        print(&item.content, facts)?;
-        let shown = |text: &str| to_json(&excerpt(text, 40));
-        let rows = tests.map(|test| {
-            test.map(|test| {
-                vec![
-                    test.case.digest()[..12].to_owned(),
-                    test.origin.to_string(),
-                    shown(&test.case.input),
-                    shown(&test.case.output),
-                ]
-            })
-        });
+        facts.extend(trouble_facts(&item));
+        record["id"] = json!(item.id);
+        record["build"] = json!(item.build);
+        record["left_out"] = json!(item.left_out);
+
+        let mut tests = Vec::new();
         if self.tests {
-            output::table(
-                &["digest", "origin", "input", "output"],
-                &rows.collect::<Result<Vec<_>>>()?,
-            )?;
+            tests = item.read_tests(&store).collect::<Result<_>>()?;
         }
-        Ok(Done::Fully)
+        Ok(Shown {
+            content: item.content,
+            facts,
+            record,
+            tests,
+        })
     }
+
+    fn in_release(&self, release: &Release) -> Result<Shown> {
+        let is_named = |id: &str| id_key(id) == id_key(&self.id);
+        let Some(problem) = release.problems.iter().find(|held| is_named(&held.id)) else {
+            match release.left_out()?.iter().find(|left| is_named(&left.id)) {
+                Some(left) => bail!(
+                    "{} leaves {} out ({}: {})",
+                    release.name,
+                    left.id,
+                    left.reason,
+                    left.detail
+                ),
+                None => bail!("{} has no problem {}", release.name, self.id),
+            }
+        };
+
+        // A LiveCodeBench file does not say how many tests it has until they are read.
+        release.check_tests([problem])?;
+        let mut tests = Vec::new();
+        let mut digests = Vec::new();
+        release.read_tests(problem, &mut |test| {
+            digests.push((test.origin, test.case.digest()));
+            if self.tests {
+                tests.push(test);
+            }
+            Ok(())
+        })?;
+        let summary = TestSummary::of(
+            digests
+                .iter()
+                .map(|(origin, digest)| (*origin, digest.as_str())),
+        );
+
+        let mut facts = vec![
+            ("id", problem.id.clone()),
+            ("release", release.name.clone()),
+        ];
+        facts.extend(contest_facts(problem));
+        facts.push(("tests", output::counts(&summary.origins)));
+        let mut record = json!(problem);
+        record["tests"] = json!(summary);
+        record["release"] = json!(release.name);
+        Ok(Shown {
+            content: problem.content.clone(),
+            facts,
+            record,
+            tests,
+        })
+    }
+}
+
+fn contest_facts(problem: &Problem) -> [(&'static str, String); 3] {
+    let mut difficulty = problem.difficulty.to_string();
+    if problem.provisional {
+        difficulty.push_str(" (provisional)");
+    }
+    let contest = format!("{} {}, {}", problem.platform, problem.contest, problem.date);
+    [
+        ("contest", contest),
+        ("link", problem.link.clone()),
+        ("difficulty", difficulty),
+    ]
+}
+
+fn trouble_facts(item: &Item) -> Vec<(&'static str, String)> {
+    let mut facts = Vec::new();
+    if let Some(build) = &item.build {
+        if let Some(lack) = &build.lack {
+            facts.push(("generated", lack.to_string()));
+        }
+        if let Some(tripped) = build.tripped {
+            facts.push(("inputs", tripped.to_string()));
+        }
+    }
+    if let Some(left_out) = &item.left_out {
+        let reason = format!("{}: {}", left_out.reason, left_out.detail);
+        facts.push(("left out", reason));
+    }
+    facts
+}
+
+fn test_records(tests: &[Test]) -> Value {
+    let mut records = Vec::new();
+    for (index, test) in tests.iter().enumerate() {
+        let mut record = json!(test);
+        record["index"] = json!(index);
+        record["digest"] = json!(test.case.digest());
+        records.push(record);
+    }
+    Value::Array(records)
+}
+
+fn print_tests(tests: &[Test]) -> Result<()> {
+    let shortened = |text: &str| to_json(&excerpt(text, 40));
+    let mut rows = Vec::new();
+    for (index, test) in tests.iter().enumerate() {
+        rows.push(vec![
+            index.to_string(),
+            test.case.digest()[..12].to_owned(),
+            test.origin.to_string(),
+            shortened(&test.case.input),
+            shortened(&test.case.output),
+        ]);
+    }
+    output::table(&["index", "digest", "origin", "input", "output"], &rows)
 }
 
 /// The title, the given facts and the content's own, and the statement.
