@@ -13,6 +13,7 @@ use super::replies::Log;
 use super::summary::{Conditions, NotGraded, Summary, Totals};
 use crate::judge::{Batch, Judge, Outcome, Verdict, Worker};
 use crate::llm::Client;
+use crate::problem::Flag;
 use crate::progress::{Progress, note, warn};
 use crate::scenario::Item;
 use crate::util::{counted, lock};
@@ -169,7 +170,28 @@ fn checked_items<'a>(evaluation: &Evaluation<'a>) -> Result<(Vec<Posed<'a>>, Not
                 None
             }
         }))?;
+    warn_of_several_answers(evaluation, &posed);
     Ok((posed, not_graded))
+}
+
+/// Our own releases leave such problems out. A LiveCodeBench file is graded whole, so that scores on it stay comparable.
+fn warn_of_several_answers(evaluation: &Evaluation, posed: &[Posed]) {
+    let mut ids = Vec::new();
+    for posed in posed {
+        if let Item::Problem(problem) = posed.item
+            && problem.content.flags.contains(&Flag::SeveralAnswers)
+        {
+            ids.push(problem.id.as_str());
+        }
+    }
+    if !ids.is_empty() {
+        warn(format_args!(
+            "{} of {} may have several right answers, of which only one is accepted, so right programs can fail: {}. An erratum can name a checker",
+            counted(ids.len(), "problem"),
+            evaluation.release.name,
+            ids.join(", ")
+        ));
+    }
 }
 
 /// Repair first grades the earlier programs again, so that it goes by this release's tests.
