@@ -235,3 +235,19 @@ fn saved_pages_and_a_har_file_give_what_the_site_gives() {
         assert_eq!(bench.digest("v1"), fetched.digest("v1"));
     }
 }
+
+#[test]
+fn an_atcoder_statement_that_is_wrapped_twice_is_one_task() {
+    let plain = page("atcoder-abc9001_a.html");
+    let opening = r#"<div id="task-statement">"#;
+    let wrapped = plain
+        .replace(opening, &opening.repeat(2))
+        .replace("</body>", "</div></body>");
+    let shown = [plain, wrapped].map(|body| {
+        let bench = Bench::new();
+        bench.write("page.html", body);
+        bench.ok("collect --from page.html");
+        bench.ok("show abc9001_a --json").json()
+    });
+    assert_eq!(shown[0], shown[1]);
+}

@@ -68,3 +68,15 @@ fn the_built_in_prompts_keep_the_digests_that_runs_recorded() {
     bench.write("run/run.json", identity.to_string());
     bench.ok(&format!("{command} --n 2"));
 }
+
+#[test]
+fn its_pages_are_parsed_again_once_after_the_upgrade() {
+    let bench = bench();
+    bench
+        .ok("release create")
+        .says("run `collect --reparse` first");
+    let message = "parsed the kept pages again after an upgrade";
+    bench.ok("collect --reparse").says(message);
+    assert!(!bench.ok("collect --reparse").stderr.contains(message));
+    assert!(!bench.ok("release create").stderr.contains("--reparse"));
+}

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use crate::common::*;
 
 pub const LARGEST: &str = "input()\nprint(max(map(int, input().split())))";
-const SORTING: &str = "input()\nprint(sorted(map(int, input().split()))[-1])";
+pub const SORTING: &str = "input()\nprint(sorted(map(int, input().split()))[-1])";
 /// Passes the example.
-const FORGETS_NEGATIVES: &str = "input()\nprint(max(0, *map(int, input().split())))";
+pub const FORGETS_NEGATIVES: &str = "input()\nprint(max(0, *map(int, input().split())))";
 
 /// `more` is one more constraint.
 pub fn largest(id: &str, more: &str) -> Value {
