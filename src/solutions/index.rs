@@ -32,8 +32,8 @@ pub struct Index {
     numbers: HashMap<u32, Vec<usize>>,
     /// LeetCode's titles and slugs.
     titles: HashMap<String, Vec<usize>>,
-    /// The other platforms' titles, each behind its position, as in `A. Short Sort`.
-    labelled_titles: HashMap<String, Vec<usize>>,
+    /// By a position in any contest and a title, as in `A. Short Sort`.
+    labelled_titles: HashMap<(String, String), Vec<usize>>,
     /// By a contest's id or name, each problem's position in lower case.
     positions: HashMap<String, Vec<(String, usize)>>,
 }
@@ -129,7 +129,7 @@ impl Index {
         if !positions.contains(&position) {
             positions.push(position);
         }
-        let labelled_title = compact(label) + &compact(&self.problems[place].title);
+        let labelled_title = (compact(label), compact(&self.problems[place].title));
         self.labelled_titles
             .entry(labelled_title)
             .or_default()
@@ -146,12 +146,21 @@ impl Index {
     }
 
     pub fn with_title(&self, title: &str) -> &[usize] {
-        self.titles.get(&compact(title)).map_or(&[], Vec::as_slice)
+        let title = compact(title);
+        if title.is_empty() {
+            return &[];
+        }
+        self.titles.get(&title).map_or(&[], Vec::as_slice)
     }
 
-    pub fn with_labelled_title(&self, text: &str) -> &[usize] {
+    /// A title that is only punctuation, such as `~`, is never found, because every bare label would name it.
+    pub fn with_labelled_title(&self, label: &str, title: &str) -> &[usize] {
+        let title = compact(title);
+        if title.is_empty() {
+            return &[];
+        }
         self.labelled_titles
-            .get(&compact(text))
+            .get(&(compact(label), title))
             .map_or(&[], Vec::as_slice)
     }
 

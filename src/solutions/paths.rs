@@ -88,10 +88,7 @@ pub fn candidates<'a>(
         .all(|(_, strength)| *strength == Strength::Weak)
     {
         for name in parts.iter().rev().take(2) {
-            readings.extend(with_strength(
-                index.with_labelled_title(name),
-                Strength::Likely,
-            ));
+            readings.extend(by_labelled_title(index, name));
         }
     }
 
@@ -244,6 +241,17 @@ fn by_position(index: &Index, name: &str, above: &[&str], platform: Option<Platf
 fn is_between_contest_and_position(folder: &str) -> bool {
     regex!(r"(?i)^(?:[a-z]|problems?|tasks?|src|bin|code|solutions?|upsolv(?:e|ing)|cpp|c\+\+|py|python3?|pypy3?)$").is_match(folder)
         || super::claims::is_verdict(folder)
+}
+
+/// `B_Good_Kid` or `BGoodKid`, with no contest. The label must stand apart, or `code` would be problem C, "Ode".
+fn by_labelled_title(index: &Index, name: &str) -> Readings {
+    let Some(found) =
+        regex!(r"^(?<label>(?i:ex)|[A-Za-z][0-9]?)(?<title>[-_. ].*|[A-Z][a-z].*)").captures(name)
+    else {
+        return Vec::new();
+    };
+    let places = index.with_labelled_title(&found["label"], &found["title"]);
+    with_strength(places, Strength::Likely)
 }
 
 /// LeetCode's number at the start of a name, and what follows it.

@@ -12,6 +12,8 @@ fn index() -> Index {
         ("abc470_a", "abc470", "A", "Start"),
         ("abc470_c", "abc470", "C", "Cross"),
         ("abc470_d", "abc470", "D", "Door"),
+        ("abc472_c", "abc472", "C", "~"),
+        ("abc474_c", "abc474", "C", "Ode"),
         ("arc065_c", "arc065", "E", "Compass"),
         ("1873_B", "1873", "B", "Good Kid"),
         ("2119_A", "2119", "A", "Add or XOR"),
@@ -90,6 +92,7 @@ fn contests_and_positions_are_read_in_the_usual_layouts() {
                 "CF1873 (Div. 4)/b.cpp",
                 "cf_1873_b.py",
                 "800/B_Good_Kid.cpp",
+                "800/BGoodKid.cpp",
             ],
         ),
         ("2254_C1", &["2200/50/2254c1.cpp", "2254/C1.cpp"]),
@@ -145,6 +148,15 @@ fn a_number_or_a_letter_of_something_else_matches_nothing() {
     ] {
         assert_eq!(matched(path, &calls("other")), "", "{path}");
     }
+}
+
+#[test]
+fn a_short_title_does_not_make_a_common_name_its_problems() {
+    for path in ["abc1/c.py", "abc1/c_.py", "C++/a.cpp", "code/main.py"] {
+        assert_eq!(matched(path, READS_INPUT), "", "{path}");
+    }
+    assert_eq!(matched("abc472/c.py", READS_INPUT), "abc472_c");
+    assert_eq!(matched("C - Ode.py", READS_INPUT), "abc474_c");
 }
 
 #[test]
