@@ -35,10 +35,23 @@ pub fn text_of(bytes: Vec<u8>, limit: u64) -> Result<String> {
     as_text(decode(Box::new(Cursor::new(bytes)))?, limit)
 }
 
+/// As [`text_of`], with a replacement character for each byte that is not text.
+pub fn lossy_text_of(bytes: Vec<u8>, limit: u64) -> Result<String> {
+    let bytes = read_capped(decode(Box::new(Cursor::new(bytes)))?, limit)?;
+    Ok(with_lf(String::from_utf8_lossy(&bytes).into_owned()))
+}
+
+fn with_lf(text: String) -> String {
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text
+    }
+}
+
 fn as_text(reader: impl Read, limit: u64) -> Result<String> {
     match String::from_utf8(read_capped(reader, limit)?) {
-        Ok(text) if text.contains('\r') => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
-        Ok(text) => Ok(text),
+        Ok(text) => Ok(with_lf(text)),
         Err(error) => {
             let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()]
                 .iter()

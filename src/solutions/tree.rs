@@ -142,14 +142,14 @@ impl Tree {
     pub fn read(&self, paths: &[&str]) -> Result<Vec<Result<Text>>> {
         let committed = self.read_committed(paths)?;
         let read_one = |path: &&str| {
-            let in_commit = committed.get(*path).cloned().map(decode);
+            let in_commit = committed.get(*path).map(|bytes| self.decode(bytes.clone()));
             let Some(file) = self.file_on_disk(path) else {
                 return Ok(Text {
                     content: in_commit.context("the repository lacks its content")??,
                     commit: self.commit().map(str::to_owned),
                 });
             };
-            let content = decode(input::read_capped(File::open(file?)?, FILE_LIMIT)?)?;
+            let content = self.decode(input::read_capped(File::open(file?)?, FILE_LIMIT)?)?;
             let is_committed = matches!(in_commit, Some(Ok(text)) if text == content);
             Ok(Text {
                 content,
@@ -157,6 +157,16 @@ impl Tree {
             })
         };
         Ok(paths.iter().map(read_one).collect())
+    }
+
+    /// Repositories hold programs with comments in older encodings, such as Shift JIS, and the operator cannot save
+    /// those again. A program does not depend on its comments.
+    fn decode(&self, bytes: Vec<u8>) -> Result<String> {
+        if self.is_under_git {
+            input::lossy_text_of(bytes, FILE_LIMIT)
+        } else {
+            input::text_of(bytes, FILE_LIMIT)
+        }
     }
 
     /// By path, the bytes of those of the files that the commit holds.
@@ -176,10 +186,6 @@ impl Tree {
         }
         Ok(by_path)
     }
-}
-
-fn decode(bytes: Vec<u8>) -> Result<String> {
-    input::text_of(bytes, FILE_LIMIT)
 }
 
 /// The root of the checkout that the folder is part of, and its commit if git can read one.

@@ -85,6 +85,17 @@ fn an_ambiguous_path_is_named_and_the_other_files_are_added() {
 }
 
 #[test]
+fn a_comment_in_shift_jis_does_not_cost_a_repository_its_program() {
+    let bench = Bench::holding(&[largest("abc9001_a", "")]);
+    let program = [b"# \x8d\xc5\x91\xe5\r\n", LARGEST.as_bytes()].concat();
+    bench.write("theirs/abc9001_a.py", program);
+    let repository = Repository::with(&bench, "theirs", &[]);
+    bench.ok(&format!("solutions add {}", repository.url()));
+    bench.ok("tests build");
+    assert_eq!(listed(&bench, "abc9001_a")[0]["verified"], true);
+}
+
+#[test]
 fn a_verdict_in_a_file_name_marks_a_wrong_program() {
     let bench = Bench::holding(&[largest("abc9001_a", "")]);
     let files = [
