@@ -11,7 +11,7 @@ use crate::problem::{Author, Platform};
 use crate::progress::note;
 use crate::solutions::{self, Options};
 use crate::sources::Sources;
-use crate::store::Store;
+use crate::store::{Kind, Store};
 use crate::testgen::Added;
 use crate::util::{counted, regex};
 
@@ -84,7 +84,13 @@ fn licence_identifier(text: &str) -> Result<String> {
 
 impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let store = Store::open(home)?;
+        // A source can be followed before anything is collected, so that the first `refresh` already uses it.
+        let starts_following = matches!(self, Self::Add { follow: true, .. });
+        let store = if starts_following && !home.store().exists() {
+            Store::open_for(home, Kind::Real)?
+        } else {
+            Store::open(home)?
+        };
         match self {
             Self::Add {
                 path,

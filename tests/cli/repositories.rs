@@ -146,7 +146,8 @@ fn refresh_takes_what_is_new_and_an_unreachable_source_holds_nothing_back() {
 
 #[test]
 fn a_followed_source_supplies_problems_that_are_collected_later() {
-    let bench = Bench::holding(&[largest("abc9001_a", "")]);
+    // The home has no store yet.
+    let bench = Bench::new();
     let solution = sample_solution("99001_A");
     let repository = Repository::with(&bench, "theirs", &[("99001/A.py", &solution)]);
     bench.ok(&format!("solutions add {} --follow", repository.url()));
