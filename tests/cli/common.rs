@@ -60,6 +60,17 @@ impl Bench {
         }
     }
 
+    /// Its home is a copy of a folder of this repository.
+    pub fn with_home(folder: &str) -> Self {
+        let bench = Self::new();
+        let folder = in_repository(folder);
+        for file in files(&folder) {
+            let name = file.strip_prefix(&folder).unwrap().display();
+            bench.write(&format!("home/{name}"), std::fs::read(&file).unwrap());
+        }
+        bench
+    }
+
     pub fn with_sample() -> Self {
         static HOME: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
             let bench = Bench::new();

@@ -5,14 +5,7 @@ use serde_json::json;
 use crate::common::*;
 
 fn bench() -> Bench {
-    let (bench, fixtures) = (Bench::new(), in_repository("tests/fixtures/format-1"));
-    for file in files(&fixtures) {
-        bench.write(
-            &format!("home/{}", file.strip_prefix(&fixtures).unwrap().display()),
-            std::fs::read(&file).unwrap(),
-        );
-    }
-    bench
+    Bench::with_home("tests/fixtures/format-1")
 }
 
 #[test]

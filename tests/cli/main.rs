@@ -10,6 +10,7 @@ mod errata;
 mod extras;
 mod files;
 mod format_1;
+mod format_2;
 mod git;
 mod hidden_tests;
 mod judge;
