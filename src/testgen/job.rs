@@ -40,6 +40,8 @@ pub struct Job {
     pub may_have_several_answers: bool,
     /// How many tests may be generated.
     pub room: usize,
+    /// Its hidden tests are official ones, which may be all that the site has, and none were generated.
+    pub has_only_official_tests: bool,
     /// The last build, unless this one starts afresh.
     pub earlier: Option<Build>,
     /// The generated tests that stay if the references uphold them.
@@ -161,9 +163,12 @@ pub fn job_for(catalog: &Catalog, conditions: &Conditions, mut item: Item) -> Re
         .filter(|test| test.origin == Origin::Official)
         .count();
     // Of Codeforces' official tests only the small ones are whole. An operator's generator is there to add to any set.
-    let is_replaced = official_count >= FEWEST_IN_OFFICIAL_SET
-        && item.platform != Platform::Codeforces
-        && item.helpers.generator.is_none()
+    let official_may_suffice =
+        item.platform != Platform::Codeforces && item.helpers.generator.is_none();
+    let has_only_official_tests =
+        official_may_suffice && official_count > 0 && generated.is_empty();
+    let is_replaced = official_may_suffice
+        && official_count >= FEWEST_IN_OFFICIAL_SET
         && 2 * longest_input(official) >= longest_input(&generated);
     if is_replaced {
         room = 0;
@@ -179,6 +184,7 @@ pub fn job_for(catalog: &Catalog, conditions: &Conditions, mut item: Item) -> Re
         solutions,
         may_have_several_answers: !item.is_checker_settled,
         room,
+        has_only_official_tests,
         earlier: earlier.map(|(build, _)| build),
         tests_to_confirm: generated,
         id: item.id,

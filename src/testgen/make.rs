@@ -139,7 +139,10 @@ fn generate(
             detail: detail.to_owned(),
         })
     };
-    if job.room == 0 {
+    // Tests that rest on a model alone would take such a problem out of the scores that exclude them. With no
+    // reference at all, no model should be asked for one either.
+    let has_only_a_model = panel.members.is_empty() || panel.is_model_written();
+    if job.room == 0 || job.has_only_official_tests && has_only_a_model {
         return Ok(Made::without_tests(build, None));
     }
     if job.solutions.is_empty() {

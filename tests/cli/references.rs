@@ -222,3 +222,17 @@ fn generated_tests_stay_until_a_whole_official_set_replaces_them() {
     ));
     assert!(inputs(&bench, ID, "generated").is_empty());
 }
+
+#[test]
+fn a_few_official_tests_are_joined_by_a_persons_tests_and_not_by_a_models() {
+    let bench = Bench::holding(&[largest(ID, "")]);
+    add_official_tests(&bench, 11..13);
+    bench.write("model/abc9001_a.py", LARGEST);
+    bench.ok("solutions add model --author model");
+    bench.ok("tests build");
+    assert!(inputs(&bench, ID, "generated").is_empty());
+
+    add_repository(&bench, "person", &[SORTING]);
+    bench.ok("tests build");
+    assert!(!inputs(&bench, ID, "generated").is_empty());
+}
