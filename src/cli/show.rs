@@ -192,14 +192,14 @@ fn print_tests(tests: &[Test]) -> Result<()> {
     let mut rows = Vec::new();
     for (index, test) in tests.iter().enumerate() {
         rows.push(vec![
-            index.to_string(),
             test.case.digest()[..12].to_owned(),
             test.origin.to_string(),
             shortened(&test.case.input),
             shortened(&test.case.output),
+            index.to_string(),
         ]);
     }
-    output::table(&["index", "digest", "origin", "input", "output"], &rows)
+    output::table(&["digest", "origin", "input", "output", "index"], &rows)
 }
 
 /// The title, the given facts and the content's own, and the statement.

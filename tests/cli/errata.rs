@@ -27,7 +27,10 @@ fn show_numbers_tests_as_results_do_in_the_store_and_in_a_release() {
         bench.rows("run/results.jsonl")[0]["failing_test"]["index"],
         2
     );
-    let line = format!("2  {}  imported  \"3\"", digest_of_test(&bench, 2));
+    let line = format!(
+        "{}  imported  \"3\"    \"wrong\"      2",
+        digest_of_test(&bench, 2)
+    );
     for place in ["", "--release v1", "--release rows.jsonl"] {
         bench.ok(&format!("show A --tests {place}")).says(&line);
     }
