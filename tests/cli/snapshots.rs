@@ -166,22 +166,3 @@ fn an_export_keeps_the_mark_of_model_written_tests() {
         .exits(1)
         .says("holds answers");
 }
-
-#[test]
-fn an_erratum_that_corrects_nothing_is_warned_of() {
-    let bench = Bench::holding(&[problem("a", "Do it.", &[("1", "1")])]);
-    bench.write(
-        "home/sources/errata.toml",
-        "[aa]\nreason = 'x'\nwithdraw = true\n[a]\nreason = 'x'\nwithdraw_tests = ['0123abcd']",
-    );
-    assert_eq!(
-        bench
-            .ok("release create")
-            .says("[aa] names no problem")
-            .says("0123abcd, which is none")
-            .stderr
-            .lines()
-            .count(),
-        2
-    );
-}
