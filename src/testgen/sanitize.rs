@@ -22,6 +22,13 @@ pub struct Sanitizer<'a> {
     runners: Vec<Runner>,
 }
 
+/// What the checked references did with one input. One that ran out of time did neither.
+#[derive(Default)]
+struct Outcome {
+    some_tripped: bool,
+    some_answered: bool,
+}
+
 impl<'a> Sanitizer<'a> {
     /// A reference that trips on an example is left out: it would trip on valid inputs too.
     pub fn new(worker: &mut Worker, job: &'a Job, panel: &Panel) -> Result<Self> {
@@ -47,34 +54,35 @@ impl<'a> Sanitizer<'a> {
     pub fn keep_small(&mut self, worker: &mut Worker, inputs: Vec<Input>) -> Result<Vec<Input>> {
         let mut kept = Vec::new();
         for input in inputs {
-            if self.count_trips(worker, &input)? == 0 {
+            if !self.check(worker, &input)?.some_tripped {
                 kept.push(input);
             }
         }
         Ok(kept)
     }
 
-    /// The large inputs on which not every reference trips. Right programs often overflow in values that they never use.
+    /// The large inputs on which no reference trips, or which one answers without tripping. Right programs often overflow
+    /// in values that they never use, and the one that answered will have its say in the vote.
     pub fn keep_large(&mut self, worker: &mut Worker, inputs: Vec<Input>) -> Result<Vec<Input>> {
         let mut kept = Vec::new();
         for input in inputs {
-            if self.runners.is_empty() || self.count_trips(worker, &input)? < self.runners.len() {
+            let outcome = self.check(worker, &input)?;
+            if !outcome.some_tripped || outcome.some_answered {
                 kept.push(input);
             }
         }
         Ok(kept)
     }
 
-    fn count_trips(&mut self, worker: &mut Worker, input: &Input) -> Result<usize> {
-        let mut trips = 0;
+    fn check(&mut self, worker: &mut Worker, input: &Input) -> Result<Outcome> {
+        let mut outcome = Outcome::default();
         for runner in &mut self.runners {
-            if matches!(
-                runner.answer(worker, self.job, input, CPU_MS)?,
-                Answer::Crashed
-            ) {
-                trips += 1;
+            match runner.answer(worker, self.job, input, CPU_MS)? {
+                Answer::Crashed => outcome.some_tripped = true,
+                Answer::Given(_) => outcome.some_answered = true,
+                Answer::OverLimit | Answer::Unusable => {}
             }
         }
-        Ok(trips)
+        Ok(outcome)
     }
 }

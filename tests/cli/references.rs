@@ -162,6 +162,29 @@ int main() {
 }
 
 #[test]
+fn an_overflow_is_no_expected_output_where_the_other_reference_is_too_slow() {
+    let reference = |on_a_large_input: &str| {
+        format!(
+            "#include <cstdio>
+            int main() {{
+                int n, a, best = -100;
+                scanf(\"%d\", &n);
+                for (int i = 0; i < n; i++) {{ scanf(\"%d\", &a); if (a > best) best = a; }}
+                if (n > 20000) {{ {on_a_large_input} }}
+                printf(\"%d\\n\", best);
+            }}"
+        )
+    };
+    let overflowing = reference("best = n * 1000000;");
+    let slow = reference("for (volatile int spin = 1; spin;) {}");
+    let bench = solved(&[largest(ID, "")], &[&overflowing, &slow]);
+    bench.ok("tests build").says("for 1 problem");
+    for input in inputs(&bench, ID, "generated") {
+        assert!(input.split_whitespace().count() <= 20001);
+    }
+}
+
+#[test]
 fn a_missing_header_is_named_and_its_loss_later_costs_no_tests() {
     let code = "#include <cstdio>
 #include <library/larger>
