@@ -78,7 +78,7 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<Made> {
             Confirmation::Upheld { voters } => {
                 let evidence = Evidence {
                     references: voters,
-                    model_written: panel.is_model_written(),
+                    model_written: panel.rests_on_a_model(&job.tests_to_confirm),
                     ..evidence.clone()
                 };
                 let build = Build {
@@ -221,13 +221,13 @@ fn generate(
         ));
     };
     let killed_count = killed.iter().filter(|is_killed| **is_killed).count();
+    let tests: Vec<Case> = kept.into_iter().map(|test| test.case).collect();
     let evidence = Evidence {
         references,
         mutants: killed.len(),
         mutants_killed: (!killed.is_empty()).then(|| killed_count as f64 / killed.len() as f64),
-        model_written: panel.is_model_written(),
+        model_written: panel.rests_on_a_model(&tests),
     };
-    let tests = kept.into_iter().map(|test| test.case).collect();
     Ok(with_tests(build, &panel, evidence, tests))
 }
 

@@ -11,7 +11,7 @@ use super::generate::{Class, Input};
 use super::job::Job;
 use super::references::{Reference, under_pypy};
 use crate::judge::{Program, Toolchain, Verdict, Worker};
-use crate::problem::{Author, Lack, Solution};
+use crate::problem::{Author, Case, Lack, Solution};
 use crate::util::{digest, regex};
 
 /// After this many time-outs in one class of input, a program is taken to be too slow for the class.
@@ -136,6 +136,8 @@ pub struct Panel<'a> {
     pub members: Vec<Member<'a>>,
     /// Those that a clear majority has shown to be wrong.
     pub outvoted: Vec<Member<'a>>,
+    /// The digests of the inputs whose answer only a model's programs gave.
+    answered_by_models: HashSet<String>,
 }
 
 /// The members that give one answer, by their places in the panel.
@@ -180,6 +182,7 @@ impl<'a> Panel<'a> {
             cpu_ms,
             members: references.into_iter().map(member).collect(),
             outvoted: Vec::new(),
+            answered_by_models: HashSet::new(),
         }
     }
 
@@ -195,6 +198,19 @@ impl<'a> Panel<'a> {
         self.members
             .iter()
             .all(|member| member.solution.author == Author::Model)
+    }
+
+    /// Whether the expected output of any of these tests has only a model behind it. A person's reference on the panel
+    /// may have crashed or run out of time there.
+    pub fn rests_on_a_model(&self, tests: &[Case]) -> bool {
+        tests
+            .iter()
+            .any(|test| self.answered_by_models.contains(&digest([&test.input])))
+    }
+
+    fn has_only_models(&self, group: &Group) -> bool {
+        let is_model = |place: &usize| self.members[*place].solution.author == Author::Model;
+        group.members.iter().all(is_model)
     }
 
     fn count_voters(&self, members: &[usize]) -> usize {
@@ -223,6 +239,9 @@ impl<'a> Panel<'a> {
             return Ok(Vote::Unanswered);
         }
         groups.sort_by_key(|group| std::cmp::Reverse((group.voters, group.members.len())));
+        if self.has_only_models(&groups[0]) {
+            self.answered_by_models.insert(digest([&input.text]));
+        }
 
         if !is_clear(self.count_voters(&answering), self.count_voters(&present)) {
             return Ok(match groups.pop() {

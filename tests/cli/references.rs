@@ -259,3 +259,27 @@ fn a_few_official_tests_are_joined_by_a_persons_tests_and_not_by_a_models() {
     bench.ok("tests build");
     assert!(!inputs(&bench, ID, "generated").is_empty());
 }
+
+/// A problem whose tests were built from a model's variations on one program.
+fn built_from_a_model(program: &str, copies: usize) -> Bench {
+    let bench = Bench::holding(&[largest(ID, "")]);
+    let programs: Vec<_> = (0..copies).map(|n| format!("{program} # {n}")).collect();
+    let row = json!({ "question_id": ID, "code_list": programs });
+    bench.write_rows("model.jsonl", &[row]);
+    bench.ok("solutions add model.jsonl --author model");
+    bench.ok("tests build").says("for 1 problem");
+    bench
+}
+
+#[test]
+fn tests_stay_marked_as_a_models_until_a_person_answers_them_all() {
+    let bench = built_from_a_model(LARGEST, 3);
+    let knows_the_example = "assert input() == '3'\nprint(max(map(int, input().split())))";
+    add_repository(&bench, "crashing", &[knows_the_example]);
+    bench.ok("tests build");
+    assert_eq!(shown(&bench)["evidence"]["model_written"], true);
+
+    add_repository(&bench, "right", &[SORTING]);
+    bench.ok("tests build");
+    assert_eq!(shown(&bench)["evidence"]["model_written"], false);
+}
