@@ -304,6 +304,10 @@ impl<'a> Panel<'a> {
         let [first, second, ..] = groups else {
             return true;
         };
+        // Samples of one model share its mistakes, so no number of them outvotes a person.
+        if self.has_only_models(first) && !groups.iter().all(|group| self.has_only_models(group)) {
+            return false;
+        }
         let voters = self.count_voters(present);
         // The operator's own folder may hold the programs of several people, so where it stands alone its files decide.
         if voters == 1 && self.members[present[0]].solution.is_in_own_folder() {

@@ -48,6 +48,7 @@ pub fn verify<'a>(worker: &mut Worker, job: &'a Job) -> Result<Verification<'a>>
     // The first is run most. Python needs no compiling for its mutants, but numpy takes long to import.
     solutions.sort_by_cached_key(|solution| {
         (
+            solution.author == Author::Model,
             !job.was_verified(solution),
             solution.author != Author::Person,
             !solution.is_said_accepted(),

@@ -283,3 +283,10 @@ fn tests_stay_marked_as_a_models_until_a_person_answers_them_all() {
     bench.ok("tests build");
     assert_eq!(shown(&bench)["evidence"]["model_written"], false);
 }
+
+#[test]
+fn samples_of_a_model_neither_outvote_a_person_nor_leave_no_room_for_one() {
+    let bench = built_from_a_model(FORGETS_NEGATIVES, 5);
+    add_repository(&bench, "person", &[LARGEST]);
+    bench.ok("tests build").says("1 with no agreement");
+}
