@@ -60,6 +60,21 @@ fn two_files_of_one_author_do_not_outvote_another_author() {
 }
 
 #[test]
+fn an_accepted_file_that_arrives_later_replaces_its_authors_attempt() {
+    let bench = Bench::holding(&[largest(ID, "")]);
+    let repository = Repository::with(&bench, "theirs", &[("abc9001/a.py", FORGETS_NEGATIVES)]);
+    bench.ok("solutions add theirs");
+    bench.ok("tests build").says("for 1 problem");
+
+    repository.commit(&[("abc9001/a_AC.py", LARGEST)]);
+    bench.ok("solutions add theirs");
+    bench.ok("tests build").says("for 1 problem");
+    for solution in listed(&bench, ID) {
+        assert_eq!(solution["verified"], solution["path"] == "abc9001/a_AC.py");
+    }
+}
+
+#[test]
 fn two_repositories_of_one_account_share_a_vote() {
     let bench = Bench::holding(&[largest(ID, "")]);
     for (name, program) in [("one", LARGEST), ("two", SORTING)] {
