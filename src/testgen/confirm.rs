@@ -29,8 +29,11 @@ pub fn confirm(
     panel: &mut Panel,
     tests: &[Case],
 ) -> Result<Confirmation> {
-    let mut fewest_voters = usize::MAX;
+    let mut voters_of_tests = Vec::new();
     for test in tests {
+        if job.withdrawn.contains(&test.digest()) {
+            continue;
+        }
         let class = if test.input.len() < LARGE_BYTES {
             Class::Small
         } else {
@@ -45,13 +48,13 @@ pub fn confirm(
                 if !job.accepts(worker, &test.input, &test.output, &answer)? {
                     return Ok(Confirmation::Overturned);
                 }
-                fewest_voters = fewest_voters.min(voters);
+                voters_of_tests.push(voters);
             }
             Vote::Unanswered => return Ok(Confirmation::Overturned),
             Vote::Split(lack) => return Ok(Confirmation::Split(lack)),
         }
     }
     Ok(Confirmation::Upheld {
-        voters: fewest_voters,
+        voters: voters_of_tests.into_iter().min().unwrap_or(0),
     })
 }

@@ -46,6 +46,8 @@ pub struct Job {
     pub earlier: Option<Build>,
     /// The generated tests that stay if the references uphold them.
     pub tests_to_confirm: Vec<Case>,
+    /// The digests of the tests that an erratum withdraws. They stay in the store, and no reference is asked about them.
+    pub withdrawn: Vec<String>,
 }
 
 impl Job {
@@ -187,6 +189,7 @@ pub fn job_for(catalog: &Catalog, conditions: &Conditions, mut item: Item) -> Re
         has_only_official_tests,
         earlier: earlier.map(|(build, _)| build),
         tests_to_confirm: generated,
+        withdrawn: item.withdrawn.into_iter().map(|test| test.digest).collect(),
         id: item.id,
         content: item.content,
         helpers: item.helpers,

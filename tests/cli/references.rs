@@ -44,6 +44,29 @@ fn a_new_repository_raises_the_evidence_and_leaves_the_tests() {
 }
 
 #[test]
+fn a_new_solution_may_disagree_on_a_withdrawn_test() {
+    let bench = solved(&[largest(ID, "")], &[LARGEST]);
+    bench.ok("tests build");
+    let tests = bench.ok(&format!("show {ID} --tests --json")).json();
+    let test = &tests["test_cases"][20];
+    let erratum = format!(
+        "[{ID}]\nreason = 'Its input is invalid.'\nwithdraw_tests = [{}]",
+        test["digest"]
+    );
+    bench.write("home/sources/errata.toml", erratum);
+    let before = inputs(&bench, ID, "generated");
+
+    let differing = format!(
+        "data = open(0).read()\nprint(0.5 if data == {} else max(map(int, data.split()[1:])))",
+        test["input"]
+    );
+    add_repository(&bench, "later", &[&differing]);
+    assert_eq!(bench.ok("tests build --json").json()["confirmed"], 1);
+    assert_eq!(inputs(&bench, ID, "generated"), before);
+    bench.ok("release create");
+}
+
+#[test]
 fn two_files_of_one_author_do_not_outvote_another_author() {
     let bench = Bench::holding(&[largest(ID, "")]);
     let again = format!("{FORGETS_NEGATIVES}\n# A second try.");
