@@ -44,6 +44,8 @@ pub struct Job {
     pub has_only_official_tests: bool,
     /// The last build, unless this one starts afresh.
     pub earlier: Option<Build>,
+    /// The host's compiler, include folders or Pythons are not those of the last build.
+    pub has_other_tools: bool,
     /// The generated tests that stay if the references uphold them.
     pub tests_to_confirm: Vec<Case>,
     /// The digests of the tests that an erratum withdraws. They stay in the store, and no reference is asked about them.
@@ -187,6 +189,10 @@ pub fn job_for(catalog: &Catalog, conditions: &Conditions, mut item: Item) -> Re
         may_have_several_answers: !item.is_checker_settled,
         room,
         has_only_official_tests,
+        has_other_tools: earlier
+            .as_ref()
+            .and_then(|(build, _)| build.tools.as_ref())
+            .is_some_and(|tools| *tools != conditions.tools),
         earlier: earlier.map(|(build, _)| build),
         tests_to_confirm: generated,
         withdrawn: item.withdrawn.into_iter().map(|test| test.digest).collect(),

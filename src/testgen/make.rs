@@ -116,7 +116,9 @@ fn refuse_to_lose_references(job: &Job, verification: &Verification) -> Result<(
         return Ok(());
     };
     for rejection in &verification.rejected {
-        if rejection.missing.is_some() && earlier.verified.contains(&rejection.solution) {
+        let may_be_the_hosts_fault = rejection.missing.is_some()
+            || job.has_other_tools && !verification.wrong_answers.contains(&rejection.solution);
+        if may_be_the_hosts_fault && earlier.verified.contains(&rejection.solution) {
             bail!(
                 "its last build is kept, because its reference {:.12} no longer runs here ({}); --force builds without it",
                 rejection.solution,

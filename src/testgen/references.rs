@@ -24,6 +24,8 @@ pub struct Verification<'a> {
     /// Best first.
     pub references: Vec<Reference<'a>>,
     pub rejected: Vec<Rejection>,
+    /// The digests of the rejected solutions that gave a wrong answer. The others did not compile, crashed or hit a limit.
+    pub wrong_answers: Vec<String>,
     /// The solutions that run cleanly on every example, and answer one of them otherwise than the page does.
     dissenters: Vec<&'a Solution>,
 }
@@ -114,6 +116,7 @@ impl<'a> Verification<'a> {
             return Ok(());
         };
         if failure.verdict == Verdict::WrongAnswer {
+            self.wrong_answers.push(solution.digest());
             if failure.test < job.content.examples.len()
                 && answers_every_example(worker, job, &program)?
             {

@@ -248,6 +248,26 @@ int main() { int n, a, m = -100; scanf(\"%d\", &n); while (n--) { scanf(\"%d\", 
 }
 
 #[test]
+fn a_reference_that_stops_compiling_with_other_tools_costs_no_tests() {
+    let code = "#include <cstdio>
+#include <larger>
+int main() { int n, a, m = -100; scanf(\"%d\", &n); while (n--) { scanf(\"%d\", &a); m = larger(a, m); } printf(\"%d\", m); }";
+    let bench = solved(&[largest(ID, "")], &[code, "print(4)"]);
+    let header = "int larger(int a, int b) { return a > b ? a : b; }";
+    bench.write("include/larger", header);
+    bench.ok("tests build --cxx-include include");
+    let before = inputs(&bench, ID, "generated");
+    assert!(!before.is_empty());
+
+    bench.write("include/larger", "// The function is gone.");
+    bench
+        .run("tests build --cxx-include include")
+        .exits(3)
+        .says("its last build is kept");
+    assert_eq!(inputs(&bench, ID, "generated"), before);
+}
+
+#[test]
 #[ignore = "needs pypy3"]
 fn a_reference_that_needs_pypy_runs_there() {
     let code = format!("import pypyjit\n{LARGEST}");
