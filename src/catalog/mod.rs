@@ -262,8 +262,10 @@ impl<'a> Catalog<'a> {
         let build = self.store.build(id)?.map(|(build, _)| build);
         let is_checker_settled = matches!(content.checker, Checker::Program { .. })
             || erratum.is_some_and(Erratum::settles_checker);
-        let is_doubted = |lack: &&Lack| {
-            lack.is_doubt() && tests.iter().all(|test| test.origin == Origin::Example)
+        // Trusted tests make up for references that disagree, but not for a checker that refuses right answers.
+        let is_doubted = |lack: &&Lack| match lack {
+            Lack::SeveralAnswers { .. } => !is_checker_settled,
+            _ => lack.is_doubt() && tests.iter().all(|test| test.origin == Origin::Example),
         };
         let reason = if let Some(erratum) = erratum.filter(|erratum| erratum.withdraw) {
             Some(("withdrawn".to_owned(), erratum.reason.clone()))

@@ -147,6 +147,17 @@ fn other_answers_from_independent_solutions_suggest_several_right_ones() {
 }
 
 #[test]
+fn trusted_tests_do_not_release_a_problem_that_seems_to_have_several_answers() {
+    let tests = [("2 4 6\n", "2\n"), ("1 4 6\n", "4\n")];
+    let bench = Bench::holding(&[problem(ID, "Print an even one of the numbers.", &tests)]);
+    add_repository(&bench, "first", &["print(4)"]);
+    add_repository(&bench, "second", &["print(6)"]);
+    bench.ok("tests build");
+    assert_eq!(inputs(&bench, ID, "imported").len(), 1);
+    bench.ok("status --problems").says("quarantined");
+}
+
+#[test]
 fn a_cpp_function_is_a_reference_and_is_compiled_once() {
     let bench = with_pages();
     let code = "class Solution {
