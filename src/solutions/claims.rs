@@ -5,6 +5,7 @@ use crate::problem::Claim;
 use crate::util::regex;
 
 const ACCEPTED_WORDS: [&str; 3] = ["ac", "accepted", "ok"];
+const NEGATIONS: [&str; 3] = ["not", "no", "non"];
 const WRONG_WORDS: [&str; 11] = [
     "wa",
     "tle",
@@ -70,6 +71,12 @@ pub fn of_path(path: &str, id: &str, title: &str) -> Claim {
     }
     claims.extend(name_words.iter().map(|word| claim_of_word(word)));
 
+    for pair in name_words.windows(2) {
+        if NEGATIONS.contains(&&*pair[0]) && ACCEPTED_WORDS.contains(&&*pair[1]) {
+            claims.push(Claim::Wrong);
+        }
+    }
+
     let joined = name_words.concat().replace(&compact(title), "");
     if claims.contains(&Claim::Wrong) || WRONG_PHRASES.iter().any(|phrase| joined.contains(phrase))
     {
@@ -93,6 +100,8 @@ mod tests {
             ("abc466_c (Time Limit Exceeded).py", "Race", Claim::Wrong),
             ("abc466_c/wrong_answer/ann.py", "Race", Claim::Wrong),
             ("abc466_c_1_AC.cpp", "Race", Claim::Accepted),
+            ("abc466/c_not_AC.cpp", "Race", Claim::Wrong),
+            ("abc466/c-no-ok.py", "Race", Claim::Wrong),
             ("abc466/c_rewrite.cpp", "Race", Claim::None),
             ("1129B-WrongAnswer.cpp", "Wrong Answer", Claim::None),
             ("re-space.py", "Re-Space", Claim::None),
