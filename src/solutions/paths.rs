@@ -83,12 +83,15 @@ pub fn candidates<'a>(
             ));
         }
     }
-    if readings
-        .iter()
-        .all(|(_, strength)| *strength == Strength::Weak)
-    {
-        for name in parts.iter().rev().take(2) {
-            readings.extend(by_labelled_title(index, name));
+    // Many problems share a title, so it adds nothing once one of them has been found. A title that contradicts the
+    // rest of the path makes it ambiguous: in `800/B_Good_Kid.cpp` the folder may be a contest or a rating.
+    for name in parts.iter().rev().take(2) {
+        let titled = by_labelled_title(index, name);
+        let is_found = readings.iter().any(|(place, strength)| {
+            *strength > Strength::Weak && titled.iter().any(|(other, _)| other == place)
+        });
+        if !is_found {
+            readings.extend(titled);
         }
     }
 

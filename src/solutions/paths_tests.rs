@@ -167,5 +167,9 @@ fn a_path_with_two_readings_is_never_guessed() {
         matched("abc470_a/abc470_d.py", READS_INPUT),
         "abc470_d abc470_a"
     );
+    assert_eq!(
+        matched("abc470/C - Ode.py", READS_INPUT),
+        "abc470_c abc474_c"
+    );
     assert_eq!(matched("3660.py", "pass"), "3981 3660");
 }
