@@ -48,6 +48,7 @@ pub fn read(
 
     let paths: Vec<&str> = programs.iter().map(|(path, ..)| *path).collect();
     let mut files = Vec::new();
+    let mut ambiguous = Vec::new();
     repository.passed_over.clear();
     for ((path, language, candidates), text) in programs.iter().zip(tree.read(&paths)?) {
         let text = match text {
@@ -69,7 +70,10 @@ pub fn read(
                 claim: claims::of_path(path, &problem.id, &problem.title),
             }),
             Match::None => reading.unmatched.push((*path).to_owned()),
-            Match::Ambiguous(ids) => repository.passed_over.push(ambiguity(path, &ids)),
+            Match::Ambiguous(ids) => {
+                repository.passed_over.push(ambiguity(path, &ids));
+                ambiguous.push((*path).to_owned());
+            }
         }
     }
 
@@ -80,7 +84,8 @@ pub fn read(
         .iter()
         .any(|held| held.address == repository.address);
     if is_known || repository.follow || !files.is_empty() {
-        reading.added = store.put_repository_files(repository, &files)?;
+        let unmatched = [reading.unmatched.as_slice(), &ambiguous].concat();
+        reading.added = store.put_repository_files(repository, &files, &unmatched)?;
     }
     Ok(reading)
 }

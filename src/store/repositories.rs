@@ -40,11 +40,13 @@ impl Store {
     /// Records one reading of a repository, and counts the programs that their problems did not have before.
     ///
     /// A file that has changed or moved replaces its earlier self. One that is gone from the repository stays here.
-    /// In the operator's own folder every version of a file is kept.
+    /// In the operator's own folder every version of a file is kept. The `unmatched` paths are in the repository and name
+    /// no single problem, so what was once stored from them was a wrong match.
     pub fn put_repository_files(
         &self,
         repository: &Repository,
         files: &[RepositoryFile],
+        unmatched: &[String],
     ) -> Result<usize> {
         let change = self.begin()?;
         let address = &repository.address;
@@ -79,6 +81,10 @@ impl Store {
                 repository.author.to_string(),
                 file.claim.to_string(),
             ])?;
+        }
+        for path in unmatched {
+            let sql = "DELETE FROM repository_files WHERE repository = ?1 AND path = ?2";
+            change.prepare_cached(sql)?.execute([address, path])?;
         }
         if !repository.is_own_folder {
             self.delete_superseded(address, files)?;

@@ -85,6 +85,19 @@ fn an_ambiguous_path_is_named_and_the_other_files_are_added() {
 }
 
 #[test]
+fn naming_the_platform_takes_back_the_matches_on_other_platforms() {
+    let bench = with_pages();
+    let files = [("abc9001/a.py", LARGEST), ("99001/a.py", SORTING)];
+    Repository::with(&bench, "theirs", &files);
+    bench.ok("solutions add theirs");
+    assert_eq!(listed(&bench, "99001_A").len(), 1);
+
+    bench.ok("solutions add theirs --platform atcoder");
+    assert_eq!(listed(&bench, "abc9001_a").len(), 1);
+    bench.run("solutions list 99001_A").exits(1);
+}
+
+#[test]
 fn a_comment_in_shift_jis_does_not_cost_a_repository_its_program() {
     let bench = Bench::holding(&[largest("abc9001_a", "")]);
     let program = [b"# \x8d\xc5\x91\xe5\r\n", LARGEST.as_bytes()].concat();
