@@ -136,7 +136,7 @@ fn add_repository(
         } else if let Ok(file) = file
             && rows::starts_with_programs(&file)
         {
-            rows::add(store, &file, repository.author, added)?;
+            rows::add_from_repository(store, &repository, path, &file, added)?;
         }
     }
     Ok(())

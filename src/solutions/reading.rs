@@ -67,6 +67,7 @@ pub fn read(
                 commit: text.commit,
                 language: *language,
                 code: text.content,
+                author: repository.author,
                 claim: claims::of_path(path, &problem.id, &problem.title),
             }),
             Match::None => reading.unmatched.push((*path).to_owned()),

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use crate::input::{Id, Record, Records};
-use crate::problem::{Author, Language, Solution};
-use crate::store::Store;
+use crate::problem::{Author, Claim, Language, Repository, Solution};
+use crate::store::{RepositoryFile, Store};
 use crate::testgen::Added;
 use crate::testgen::naming::Names;
 use crate::util::regex;
@@ -43,6 +43,45 @@ pub fn add(store: &Store, file: &Path, author: Author, added: &mut Added) -> Res
             added.count(&id, store.add_solutions(&id, &solutions)?, solutions.len());
         }
     }
+    Ok(())
+}
+
+/// Adds the rows of the file at `path` in someone's repository. They come under its licence, and share its vote.
+pub fn add_from_repository(
+    store: &Store,
+    repository: &Repository,
+    path: &str,
+    file: &Path,
+    added: &mut Added,
+) -> Result<()> {
+    let names = Names::new(store)?;
+    let mut programs = Vec::new();
+    for record in Records::open(file)? {
+        let found = record.and_then(|record| read_row(&names, file, &record, repository.author));
+        let Some((id, solutions)) = added.note(found)? else {
+            continue;
+        };
+        for solution in solutions {
+            programs.push(RepositoryFile {
+                problem: id.clone(),
+                // A path holds one program, so each gets its number within the file.
+                path: format!("{path}#{}", programs.len() + 1),
+                commit: None,
+                language: solution.language,
+                code: solution.code,
+                author: solution.author,
+                claim: if solution.wrong {
+                    Claim::Wrong
+                } else {
+                    Claim::None
+                },
+            });
+        }
+        added.problems.insert(id);
+    }
+    let new = store.put_repository_files(repository, &programs, &[])?;
+    added.added += new;
+    added.known += programs.len() - new;
     Ok(())
 }
 

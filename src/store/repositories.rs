@@ -16,6 +16,7 @@ pub struct RepositoryFile {
     pub commit: Option<String>,
     pub language: Language,
     pub code: String,
+    pub author: Author,
     pub claim: Claim,
 }
 
@@ -78,7 +79,7 @@ impl Store {
                 file.commit,
                 file.language.to_string(),
                 file.code,
-                repository.author.to_string(),
+                file.author.to_string(),
                 file.claim.to_string(),
             ])?;
         }

@@ -98,6 +98,25 @@ fn naming_the_platform_takes_back_the_matches_on_other_platforms() {
 }
 
 #[test]
+fn rows_in_a_checkout_have_its_licence_and_its_vote_and_go_with_it() {
+    let bench = Bench::holding(&[largest("abc9001_a", "")]);
+    let row = json!({ "question_id": "abc9001_a", "code_list": [LARGEST, SORTING] });
+    let files = [("LICENSE", MIT), ("rows.jsonl", &row.to_string())];
+    Repository::with(&bench, "theirs", &files);
+    bench.ok("solutions add theirs").says("2 solutions added");
+    bench.ok("solutions add theirs").says("0 solutions added");
+    for solution in listed(&bench, "abc9001_a") {
+        assert_eq!(solution["licence"], "MIT");
+    }
+    bench.ok("tests build");
+    let shown = bench.ok("show abc9001_a --json").json();
+    assert_eq!(shown["evidence"]["references"], 1);
+
+    bench.ok("solutions drop theirs");
+    bench.run("solutions list abc9001_a").exits(1);
+}
+
+#[test]
 fn a_comment_in_shift_jis_does_not_cost_a_repository_its_program() {
     let bench = Bench::holding(&[largest("abc9001_a", "")]);
     let program = [b"# \x8d\xc5\x91\xe5\r\n", LARGEST.as_bytes()].concat();
