@@ -62,17 +62,16 @@ impl Function {
     ///
     /// Such a signature was usually read from Python, whose `int` has no width, so every integer is a `long long`.
     pub fn cpp_starter(&self) -> Option<String> {
-        let wide_type = |kind: &str| cpp_type(&kind.replace("integer", "long"));
         let mut params = Vec::new();
         for (position, param) in self.params.iter().enumerate() {
             let is_changed = self.in_place.is_some_and(|place| place.param == position);
             let is_reference = param.kind.ends_with("[]") || is_changed && param.kind == "string";
             let mark = if is_reference { "&" } else { "" };
-            params.push(format!("{}{mark} {}", wide_type(&param.kind)?, param.name));
+            params.push(format!("{}{mark} {}", param.wide_cpp_type()?, param.name));
         }
         let method = format!(
             "{} {}({})",
-            wide_type(&self.returns)?,
+            wide_cpp_type(&self.returns)?,
             self.name,
             params.join(", ")
         );
@@ -105,6 +104,15 @@ impl Param {
     pub fn cpp_type(&self) -> Option<String> {
         cpp_type(&self.kind)
     }
+
+    /// The same with `long long` for every integer, as [`Function::cpp_starter`] writes it.
+    pub(crate) fn wide_cpp_type(&self) -> Option<String> {
+        wide_cpp_type(&self.kind)
+    }
+}
+
+fn wide_cpp_type(kind: &str) -> Option<String> {
+    cpp_type(&kind.replace("integer", "long"))
 }
 
 fn cpp_type(kind: &str) -> Option<String> {

@@ -117,6 +117,31 @@ fn a_function_gets_its_arguments_and_is_judged_by_what_it_returns() {
 }
 
 #[test]
+fn a_method_with_a_helper_of_the_same_name_gets_the_width_that_it_declares() {
+    let overloaded = |integer: &str| {
+        format!(
+            "class Solution {{
+                {integer} f({integer} k) {{ return k; }}
+            public:
+                {integer} f(vector<{integer}>& a, {integer} k, string s) {{ return a[0] + f(k); }}
+            }};"
+        )
+    };
+    let signature = "a: List[int], k: int, s: str) -> int";
+    let bench = Bench::new();
+    for (integer, test) in [
+        ("int", ("[1]\n5\n\"\"", "6")),
+        ("long long", ("[1]\n5000000000\n\"\"", "5000000001")),
+    ] {
+        bench.judge(
+            &function("f", signature, "Go.", &[test]),
+            "--language cpp",
+            &[("accepted", &overloaded(integer))],
+        );
+    }
+}
+
+#[test]
 fn trees_lists_reals_and_in_place_results_cross_the_driver() {
     let bench = Bench::new();
     let judge = |signature: &str, test: (&str, &str), cases: &[(&str, &str)]| {

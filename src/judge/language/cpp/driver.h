@@ -301,14 +301,26 @@ class Writer {
     std::string text;
 };
 
+// Stands for an argument that converts to its own type and to no other.
+template <class T> struct Exactly {
+    template <std::same_as<T> Same> operator Same &() const;
+};
+template <class Call, class Signature> constexpr bool takes_exactly = false;
+template <class Call, class... Params>
+constexpr bool takes_exactly<Call, std::tuple<Params...>> = std::is_invocable_v<Call, Exactly<Params> &...>;
+
+// Starter code that is written from Python's has `long long` for every integer, and the site's has the signature's types.
+template <class Call, class Signature, class Widened>
+using Declared = std::conditional_t<!takes_exactly<Call, Signature> && takes_exactly<Call, Widened>, Widened, Signature>;
+
 // The types in which the arguments are read. They are the method's own where it has a single plain form, because
-// Python's `int` does not say whether C++ needs `int` or `long long`. Otherwise they are the signature's.
+// Python's `int` does not say whether C++ needs `int` or `long long`. Otherwise they are the starter code's.
 template <class Method, class Signature> struct Arguments {
     using type = Signature;
 };
-template <class Result, class... Params, class... Declared>
-    requires(sizeof...(Params) == sizeof...(Declared) && (is_readable<std::decay_t<Params>> && ...))
-struct Arguments<Result (*)(Params...), std::tuple<Declared...>> {
+template <class Result, class... Params, class... Given>
+    requires(sizeof...(Params) == sizeof...(Given) && (is_readable<std::decay_t<Params>> && ...))
+struct Arguments<Result (*)(Params...), std::tuple<Given...>> {
     using type = std::tuple<std::decay_t<Params>...>;
 };
 template <class Result, class Class, class... Params, class Signature>

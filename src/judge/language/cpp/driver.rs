@@ -30,11 +30,14 @@ pub const SOURCE: [&str; 2] = [HEADER, include_str!("driver.rs")];
 
 pub fn whole_program(answer: &str, function: &Function) -> Result<String> {
     let mut types = Vec::new();
+    let mut wide_types = Vec::new();
     for param in &function.params {
-        let spelled = param.cpp_type();
-        types.push(spelled.with_context(|| format!("C++ has no type for {}", param.name))?);
+        let no_type = || format!("C++ has no type for {}", param.name);
+        types.push(param.cpp_type().with_context(no_type)?);
+        wide_types.push(param.wide_cpp_type().with_context(no_type)?);
     }
     let types = types.join(", ");
+    let wide_types = wide_types.join(", ");
     let name = &function.name;
     let (answer_position, returns_length) = match function.in_place {
         Some(place) => (place.param.to_string(), place.returns_length),
@@ -50,6 +53,7 @@ pub fn whole_program(answer: &str, function: &Function) -> Result<String> {
 {HEADER}
 {nodes}
 using contestbench_signature = std::tuple<{types}>;
+using contestbench_widened = std::tuple<{wide_types}>;
 using contestbench_status = int;
 #define main contestbench_unused_main
 #line 1 "solution.cpp"
@@ -61,8 +65,12 @@ template <class Class> auto contestbench_method(std::nullptr_t) -> decltype(&Cla
 template <class Class> void contestbench_method(...);
 contestbench_status main() {{
     static Solution contestbench_solution;
+    auto contestbench_probe =
+        [](auto &...contestbench_values) -> decltype(void(contestbench_solution.{name}(contestbench_values...))) {{}};
+    using contestbench_declared =
+        contestbench::Declared<decltype(contestbench_probe), contestbench_signature, contestbench_widened>;
     using contestbench_arguments =
-        contestbench::Arguments<decltype(contestbench_method<Solution>(nullptr)), contestbench_signature>::type;
+        contestbench::Arguments<decltype(contestbench_method<Solution>(nullptr)), contestbench_declared>::type;
     contestbench::run<{answer_position}, {returns_length}, contestbench_arguments>(
         [](auto &...contestbench_values) {{ return contestbench_solution.{name}(contestbench_values...); }});
 }}
