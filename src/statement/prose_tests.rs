@@ -158,6 +158,18 @@ fn a_construction_has_several_answers_unless_only_its_value_is_printed_or_ties_a
             "2 3\n",
         ),
         ("You may construct any tower that stands.", "2 3\n"),
+        (
+            "There is a unique path between two vertices. Your task is to find any such tree.",
+            "2 3\n",
+        ),
+        (
+            "All values are unique. Construct an array from them.",
+            "2 3\n",
+        ),
+        (
+            "Construct a string that is lexicographically smaller than S.",
+            "ab\n",
+        ),
         ("If it can be done, show one example.", "Yes\n1 2\n"),
         (
             "Find a set of lamps such that all is lit.\nOutput\nPrint a string of 0 and 1.",
@@ -190,6 +202,10 @@ fn a_construction_has_several_answers_unless_only_its_value_is_printed_or_ties_a
         (
             "Say whether you can.\n### Output\nPrint YES if it is possible to construct a tree.",
             "YES\nNO\n",
+        ),
+        (
+            "Construct an array. It can be proved that it is unique.",
+            "1 2\n",
         ),
         (
             "Construct an array. Print the lexicographically smallest one.",

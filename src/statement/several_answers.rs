@@ -31,7 +31,7 @@ pub fn has_several_answers(content: &Content, text: &str) -> bool {
                 || sentences_of(output).into_iter().any(bounds_what_is_printed)
         }
     };
-    asks_to_construct && !breaks_ties(text)
+    asks_to_construct && !sentences.iter().any(|sentence| breaks_ties(sentence))
 }
 
 fn allows_several(sentence: &str) -> bool {
@@ -91,14 +91,21 @@ fn bounds_what_is_printed(sentence: &str) -> bool {
     !is_an_index
 }
 
-fn breaks_ties(text: &str) -> bool {
-    regex!(
-        r"(?x-u) \blexicographical | \b(?:is|are|be)\s(?:always\s)?unique\b | \buniquely\b | \ba\sunique\b
-        | \b(?:exactly|only|at\smost) \s one \s (?:such|valid|possible|solution|answer|way)\b
-        | \bif \s there \s (?:are|is) \s (?:multiple|several|many|more\sthan\sone)\b (?u:[^.\n]*)
+/// Whether a sentence singles out one answer. That the input's values or a tree's paths are unique does not.
+fn breaks_ties(sentence: &str) -> bool {
+    let picks_one = regex!(
+        r"(?x-u) \blexicographical(?:ly)? \s (?:smallest|largest|greatest|least|first|last|min|max|order)
+        | \b(?:smallest|largest|greatest|least|minimum|maximum)\b (?u:.*) \blexicographical
+        | \b(?:exactly|only|at\smost) \s one \s (?:such|valid|possible|solution|answer)\b
+        | \bif \s there \s (?:are|is) \s (?:multiple|several|many|more\sthan\sone)\b (?u:.*)
             \b(?:smallest|largest|minimum|maximum|least|first|earliest|leftmost)\b"
-    )
-    .is_match(text)
+    );
+    let says_unique = regex!(r"(?-u)\bunique(?:ly)?\b|\b(?:exactly|only) one way\b");
+    let is_about_the_answer = regex!(
+        r"(?-u)\b(?:answers?|solutions?|output|such an?|unique such|shown?|proved?|proven)\b"
+    );
+    picks_one.is_match(sentence)
+        || says_unique.is_match(sentence) && is_about_the_answer.is_match(sentence)
 }
 
 /// Whether the answer is a count, an optimum or a yes, which is the same for every construction.
