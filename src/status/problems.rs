@@ -90,7 +90,7 @@ fn row_of_item(catalog: &Catalog, item: &Item) -> Result<ProblemRow> {
 
     let finding = match (&item.left_out, &item.build) {
         (Some(left_out), _) if !item.is_gradable() => why_left_out(left_out),
-        _ if !item.examples_only() => tested(item),
+        (None, _) if !item.examples_only() => tested(item),
         (_, Some(build)) if !is_outdated(build) => why_untested(item, build),
         _ if has_candidates => Finding {
             state: State::NotBuilt,

@@ -155,6 +155,7 @@ fn trusted_tests_do_not_release_a_problem_that_seems_to_have_several_answers() {
     bench.ok("tests build");
     assert_eq!(inputs(&bench, ID, "imported").len(), 1);
     bench.ok("status --problems").says("quarantined");
+    assert_eq!(shown(&bench)["left_out"]["reason"], "quarantined");
 }
 
 #[test]
