@@ -265,7 +265,8 @@ impl<'a> Catalog<'a> {
         // Trusted tests make up for references that disagree, but not for a checker that refuses right answers.
         let is_doubted = |lack: &&Lack| match lack {
             Lack::SeveralAnswers { .. } => !is_checker_settled,
-            _ => lack.is_doubt() && tests.iter().all(|test| test.origin == Origin::Example),
+            Lack::Agreement { .. } => tests.iter().all(|test| test.origin == Origin::Example),
+            _ => false,
         };
         let reason = if let Some(erratum) = erratum.filter(|erratum| erratum.withdraw) {
             Some(("withdrawn".to_owned(), erratum.reason.clone()))

@@ -72,7 +72,7 @@ pub fn of_path(path: &str, id: &str, title: &str) -> Claim {
     claims.extend(name_words.iter().map(|word| claim_of_word(word)));
 
     for pair in name_words.windows(2) {
-        if NEGATIONS.contains(&&*pair[0]) && ACCEPTED_WORDS.contains(&&*pair[1]) {
+        if NEGATIONS.contains(&pair[0].as_str()) && claim_of_word(&pair[1]) == Claim::Accepted {
             claims.push(Claim::Wrong);
         }
     }

@@ -47,17 +47,18 @@ pub fn verify<'a>(worker: &mut Worker, job: &'a Job) -> Result<Verification<'a>>
         .iter()
         .filter(|solution| !solution.wrong)
         .collect();
-    // Those who voted last time keep their seats, but a file that the site accepted goes before their earlier ones.
-    let seated: BTreeSet<String> = solutions
+    let earlier_voters: BTreeSet<String> = solutions
         .iter()
         .filter(|solution| job.was_verified(solution))
         .map(|solution| solution.voter())
         .collect();
+    // Only a few voters are used, so people come before models, and the last build's voters before new ones. A file that
+    // the site accepted comes before its author's other files, even those that were verified earlier.
     // The first is run most. Python needs no compiling for its mutants, but numpy takes long to import.
     solutions.sort_by_cached_key(|solution| {
         (
             solution.author == Author::Model,
-            !seated.contains(&solution.voter()),
+            !earlier_voters.contains(&solution.voter()),
             !solution.is_said_accepted(),
             !job.was_verified(solution),
             solution.author != Author::Person,

@@ -46,7 +46,8 @@ pub fn whole_program(answer: &str, function: &Function) -> Result<String> {
     let nodes = missing_node_types(answer);
 
     // The signature's types are named before the answer, which may say `#define int long long`. The answer may also
-    // have a `main` of its own for a demonstration. The object is static because its arrays may be very large.
+    // have a `main` of its own for a demonstration. The object is static because its arrays may be very large. The probe
+    // is never called: it lets the compiler ask which argument types an overloaded method takes.
     Ok(format!(
         r#"#include <bits/stdc++.h>
 #line 1 "driver.h"
