@@ -11,3 +11,4 @@ mod several_answers;
 pub use markdown::{Markup, fenced};
 pub use prose::read_prose;
 pub use sections::without_examples;
+pub use several_answers::asks_for_one_count;

@@ -4,7 +4,7 @@
 //! speak of constructing although only a count or a yes is printed, and a tie-break may leave a single right answer.
 
 use super::prose::{sentences_of, simplified};
-use super::sections::output_section;
+use super::sections::{output_section, without_examples};
 use crate::problem::{Checker, Content};
 use crate::util::regex;
 
@@ -32,6 +32,15 @@ pub fn has_several_answers(content: &Content, text: &str) -> bool {
         }
     };
     asks_to_construct && !sentences.iter().any(|sentence| breaks_ties(sentence))
+}
+
+/// Whether the statement asks how many there are of something, and each example's whole output is one integer.
+pub fn asks_for_one_count(content: &Content) -> bool {
+    let text = simplified(&without_examples(&content.statement));
+    // "Find the number of a vertex" asks for an index.
+    let asks_for_a_count = regex!(r"(?-u)\bhow many\b|\bcount the number of\b").is_match(&text);
+    let mut outputs = content.examples.iter().map(|example| example.output.trim());
+    asks_for_a_count && outputs.all(|output| output.parse::<i128>().is_ok())
 }
 
 fn allows_several(sentence: &str) -> bool {

@@ -47,7 +47,7 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<Made> {
     let verification = references::verify(worker, job)?;
     refuse_to_lose_references(job, &verification)?;
     let several_answers = verification
-        .several_answers()
+        .several_answers(&job.content)
         .filter(|_| job.may_have_several_answers);
     let Verification {
         references,

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::job::Job;
 use crate::judge::{Program, Toolchain, Verdict, Worker, missing_header, missing_package};
-use crate::problem::{Author, Lack, Language, Missing, Rejection, Solution};
+use crate::problem::{Author, Content, Lack, Language, Missing, Rejection, Solution};
+use crate::statement::asks_for_one_count;
 use crate::util::excerpt;
 
 const MOST_VOTERS: usize = 5;
@@ -141,7 +142,11 @@ impl<'a> Verification<'a> {
 
     /// Suspects several right answers when at least two sources have only solutions that answer an example otherwise,
     /// and no more voters than that match the examples. Few people publish a program that fails an example.
-    pub fn several_answers(&self) -> Option<Lack> {
+    pub fn several_answers(&self, content: &Content) -> Option<Lack> {
+        // A count has one right value. Once a reference gives it, the solutions that differ are failed attempts.
+        if !self.references.is_empty() && asks_for_one_count(content) {
+            return None;
+        }
         // Models often fail an example, and the rows of one file may all be one model's.
         let source_of = |solution: &Solution| match (&solution.provenance, &solution.link) {
             (None, None) => solution.origin.clone(),

@@ -159,6 +159,25 @@ fn trusted_tests_do_not_release_a_problem_that_seems_to_have_several_answers() {
 }
 
 #[test]
+fn failed_attempts_at_a_count_do_not_suggest_several_answers_once_a_reference_passes() {
+    let right = "print(sum(int(a) % 2 == 0 for a in input().split()))";
+    let is_quarantined = |statement: &str, programs: &[&str]| {
+        let tests = [("2 4 6\n", "3\n"), ("1 4 6\n", "2\n")];
+        let bench = Bench::holding(&[problem(ID, statement, &tests)]);
+        for (number, program) in programs.iter().enumerate() {
+            add_repository(&bench, &format!("author{number}"), &[program]);
+        }
+        bench.ok("tests build");
+        shown(&bench)["left_out"]["reason"] == "quarantined"
+    };
+    let count = "How many of the numbers are even?";
+    let index = "Find the number of a card that is even.";
+    assert!(!is_quarantined(count, &["print(1)", "print(2)", right]));
+    assert!(is_quarantined(count, &["print(1)", "print(2)"]));
+    assert!(is_quarantined(index, &["print(1)", "print(2)", right]));
+}
+
+#[test]
 fn a_cpp_function_is_a_reference_and_is_compiled_once() {
     let bench = with_pages();
     let code = "class Solution {
