@@ -8,7 +8,7 @@ use super::column::{Spot, Style};
 use super::edges;
 use super::limits::{Column, Limits, Sites, UNBOUNDED, bind};
 use super::style::{Odometer, Pattern, Plan, Values};
-use crate::testgen::spec::{Data, Env, Expr, Graph, Kind, Miss, Op, Rule, Spec, Val};
+use crate::testgen::spec::{Data, Env, Expr, Graph, Kind, KnownSums, Miss, Op, Rule, Spec, Val};
 
 /// The most numbers and characters in one input.
 pub const MOST_CELLS: usize = 1_300_000;
@@ -49,6 +49,7 @@ pub struct Filler<'a> {
     rng: &'a mut Rng,
     odometer: Option<&'a mut Odometer>,
     data: Data,
+    known_sums: KnownSums,
     styles: HashMap<Column, Style>,
     used: Vec<Used>,
     /// Numbers and characters so far.
@@ -98,6 +99,7 @@ impl<'a> Filler<'a> {
             rng,
             odometer,
             data,
+            known_sums: KnownSums::default(),
             styles: HashMap::new(),
             used,
             earlier,
@@ -219,6 +221,7 @@ impl<'a> Filler<'a> {
                     .zip(&blank)
                     .for_each(|(var, blank)| *self.node(*var, &[row]) = blank.clone()),
             }
+            self.known_sums.forget(&present);
             // The pattern or the narrow range may be what keeps repeating a row.
             for (_, style) in self
                 .styles
@@ -312,7 +315,7 @@ impl<'a> Filler<'a> {
     fn choose(&mut self, var: usize, path: &[usize], must: bool) -> Result<i128, Failure> {
         let (is_size, spec) = (self.is_size(var, path.len()), self.spec);
         let (env, is_leaf) = (
-            Env::new(spec, &self.data),
+            Env::new(spec, &self.data).remembering(&self.known_sums),
             path.len() == spec.vars[var].dims.len(),
         );
         let column = self.sites.column(

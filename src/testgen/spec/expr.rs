@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Spec;
+use super::{KnownSums, Spec};
 
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub enum Val {
@@ -225,6 +225,7 @@ pub struct Env<'a> {
     pub index: [Option<i32>; INDICES],
     /// One value or length that is being tried, in the place of this unset item.
     pub trial: Option<(&'a Val, i128)>,
+    pub known_sums: Option<&'a KnownSums>,
 }
 
 impl<'a> Env<'a> {
@@ -234,6 +235,15 @@ impl<'a> Env<'a> {
             data,
             index: [None; INDICES],
             trial: None,
+            known_sums: None,
+        }
+    }
+
+    /// The same, but each sum over whole lists is worked out once and kept in `known_sums`.
+    pub fn remembering(self, known_sums: &'a KnownSums) -> Self {
+        Self {
+            known_sums: Some(known_sums),
+            ..self
         }
     }
 
@@ -294,21 +304,46 @@ impl<'a> Env<'a> {
                     .is_some_and(|number| (2..=number.isqrt()).all(|factor| number % factor != 0))
                     .into())
             }
-            Expr::Sum(term) => {
-                let mut sum = 0i128;
-                self.each(&[term], &mut |env| {
-                    sum = sum.saturating_add(env.eval(term).or_else(|miss| {
-                        if miss == Miss::Outside {
-                            Ok(0)
-                        } else {
-                            Err(miss)
-                        }
-                    })?);
-                    Ok(())
-                })?;
-                Ok(sum)
-            }
+            Expr::Sum(term) => match self.remembered_sum(term) {
+                Some(sum) => Ok(sum),
+                None => self.sum(term),
+            },
         }
+    }
+
+    /// `None` if the sum depends on an outer subscript, or on an item that is not set yet.
+    fn remembered_sum(&self, term: &Expr) -> Option<i128> {
+        let known_sums = self.known_sums?;
+        let is_bound =
+            |part: &Expr| matches!(part, Expr::Index(index) if self.index[*index].is_some());
+        if term.parts(true).into_iter().any(is_bound) {
+            return None;
+        }
+        if let Some(sum) = known_sums.get(term) {
+            return Some(sum);
+        }
+        let without_trial = Self {
+            trial: None,
+            ..*self
+        };
+        let sum = without_trial.sum(term).ok()?;
+        known_sums.insert(term, sum);
+        Some(sum)
+    }
+
+    fn sum(&self, term: &Expr) -> Result<i128, Miss> {
+        let mut sum = 0i128;
+        let mut add = |env: &Self| {
+            match env.eval(term) {
+                Ok(value) => sum = sum.saturating_add(value),
+                Err(Miss::Outside) => {}
+                Err(Miss::Unset) => return Err(Miss::Unset),
+            }
+            Ok(())
+        };
+        // Lists are filled from the front, so an unfinished one is noticed at once from the back.
+        self.walk(&self.ranges(&[term]), Order::Backward, &mut 0, &mut add)?;
+        Ok(sum)
     }
 
     /// Calls back for every value of the expressions' free subscripts. Each runs over the first list that it indexes.
@@ -317,6 +352,10 @@ impl<'a> Env<'a> {
         exprs: &[&Expr],
         call: &mut dyn FnMut(&Self) -> Result<(), Miss>,
     ) -> Result<(), Miss> {
+        self.walk(&self.ranges(exprs), Order::Forward, &mut 0, call)
+    }
+
+    fn ranges<'e>(&self, exprs: &[&'e Expr]) -> Vec<Range<'e>> {
         let mut ranges: Vec<Range> = Vec::new();
         for place in exprs
             .iter()
@@ -339,12 +378,13 @@ impl<'a> Env<'a> {
                 }
             }
         }
-        self.walk(&ranges, &mut 0, call)
+        ranges
     }
 
     fn walk(
         &self,
         ranges: &[Range],
+        order: Order,
         steps: &mut usize,
         call: &mut dyn FnMut(&Self) -> Result<(), Miss>,
     ) -> Result<(), Miss> {
@@ -370,11 +410,21 @@ impl<'a> Env<'a> {
             found => found.map_or(0, |list| list.items().len()),
         };
         let (mut env, first) = (*self, self.spec.vars[place.var].dims[*depth].first - shift);
-        (0..length).try_for_each(|position| {
+        (0..length).try_for_each(|count| {
+            let position = match order {
+                Order::Forward => count,
+                Order::Backward => length - 1 - count,
+            };
             env.index[*index] = Some((first + position as i128) as i32);
-            env.walk(rest, steps, call)
+            env.walk(rest, order, steps, call)
         })
     }
+}
+
+#[derive(Clone, Copy)]
+enum Order {
+    Forward,
+    Backward,
 }
 
 struct Range<'a> {

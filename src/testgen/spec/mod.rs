@@ -9,6 +9,7 @@ mod format_block;
 mod formula;
 mod graph;
 mod input_prose;
+mod known_sums;
 mod leetcode;
 mod read;
 mod sentences;
@@ -20,6 +21,7 @@ mod wire;
 
 pub use expr::{Env, Expr, Miss, Op, Place, Val};
 pub use graph::{Graph, Reach};
+pub use known_sums::KnownSums;
 pub use read::read;
 
 /// One test case's values, by variable.

@@ -65,6 +65,24 @@ fn check(content: &Content, invalid: &[&str], is_valid: impl Fn(&str) -> bool) -
 }
 
 #[test]
+fn a_bound_on_each_item_may_be_the_sum_of_a_long_list() {
+    for (bound, summed) in [("A_1 + \\dots + A_N", 0), ("B_1 + \\dots + B_N", 1)] {
+        let constraints = format!(
+            "- $1 \\leq N \\leq 20000$\n- $1 \\leq A_i \\leq 9$\n- $1 \\leq B_j \\leq \\min(99, {bound})$\n- $1 \\leq B_j \\leq 99$"
+        );
+        let format = "N\nA_1 \\ldots A_N\nB_1 \\ldots B_N";
+        let content = atcoder(format, &constraints, "2\n3 5\n8 1\n");
+        let inputs = check(&content, &["2\n3 5\n100 1"], |input| {
+            let values = numbers(input);
+            let lists: Vec<_> = values[1..].chunks(values[0] as usize).collect();
+            let sum: i64 = lists[summed].iter().sum();
+            lists[1].iter().all(|b| *b <= sum.min(99))
+        });
+        assert!(inputs.iter().any(|input| input.starts_with("20000\n")));
+    }
+}
+
+#[test]
 fn dependent_bounds_order_and_the_largest_size() {
     let constraints = r"- $1 \leq K \leq N \leq 2 \times 10^3$
 - $0 \le A_1 < A_2 < \dots < A_N \le 10^9$

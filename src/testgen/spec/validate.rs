@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::{Data, Distinct, Env, Expr, Miss, Rule, Spec, Val};
+use super::{Data, Distinct, Env, Expr, KnownSums, Miss, Rule, Spec, Val};
 
 impl Rule {
     pub fn exprs(&self) -> Vec<&Expr> {
@@ -84,7 +84,8 @@ impl Spec {
     }
 
     pub fn check_case(&self, data: &Data) -> Result<()> {
-        let env = Env::new(self, data);
+        let known_sums = KnownSums::default();
+        let env = Env::new(self, data).remembering(&known_sums);
         for rule in self.rules.iter().filter(|rule| !rule.is_hint) {
             let checked = env.each(&rule.exprs(), &mut |env| {
                 rule.holds_in(env)?.then_some(()).ok_or(Miss::Unset)
