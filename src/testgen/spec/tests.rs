@@ -66,13 +66,17 @@ fn check(content: &Content, invalid: &[&str], is_valid: impl Fn(&str) -> bool) -
 
 #[test]
 fn a_bound_on_each_item_may_be_the_sum_of_a_long_list() {
-    for (bound, summed) in [("A_1 + \\dots + A_N", 0), ("B_1 + \\dots + B_N", 1)] {
+    let cases = [
+        ("A_1 + \\dots + A_N", 0, "2\n3 5\n9 1"),
+        ("B_1 + \\dots + B_N", 1, "2\n3 5\n100 1"),
+    ];
+    for (bound, summed, invalid) in cases {
         let constraints = format!(
             "- $1 \\leq N \\leq 20000$\n- $1 \\leq A_i \\leq 9$\n- $1 \\leq B_j \\leq \\min(99, {bound})$\n- $1 \\leq B_j \\leq 99$"
         );
         let format = "N\nA_1 \\ldots A_N\nB_1 \\ldots B_N";
         let content = atcoder(format, &constraints, "2\n3 5\n8 1\n");
-        let inputs = check(&content, &["2\n3 5\n100 1"], |input| {
+        let inputs = check(&content, &[invalid], |input| {
             let values = numbers(input);
             let lists: Vec<_> = values[1..].chunks(values[0] as usize).collect();
             let sum: i64 = lists[summed].iter().sum();
