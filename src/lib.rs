@@ -51,6 +51,7 @@ mod schemas;
 mod score;
 mod solutions;
 mod sources;
+mod spec;
 mod spool;
 mod statement;
 mod status;

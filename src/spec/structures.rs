@@ -1,0 +1,191 @@
+//! Whether lists have a structure that a rule names.
+
+use std::collections::{HashMap, HashSet};
+
+use super::evaluate::{Effort, Evaluated};
+use super::number::gcd;
+use super::syntax::Structure;
+use super::value::code_of;
+
+/// The items of one list, with the parts of each tuple side by side.
+pub struct Tuples {
+    pub width: usize,
+    pub values: Vec<i128>,
+}
+
+/// `span` is the first and last value or vertex, for a structure that takes them.
+pub fn holds(
+    structure: Structure,
+    span: (i128, i128),
+    lists: &[Tuples],
+    effort: &Effort,
+) -> Evaluated<bool> {
+    let values: Vec<i128> = lists
+        .iter()
+        .flat_map(|list| list.values.iter().copied())
+        .collect();
+    let (first, last) = span;
+    let span_size = last.saturating_sub(first).saturating_add(1).max(0);
+    if structure.takes_span() && values.iter().any(|value| !(first..=last).contains(value)) {
+        return Ok(false);
+    }
+    if structure.is_graph() {
+        effort.spend(u64::try_from(span_size).unwrap_or(u64::MAX))?;
+        let edges: Vec<_> = values
+            .chunks(2)
+            .map(|ends| ((ends[0] - first) as usize, (ends[1] - first) as usize))
+            .collect();
+        return Ok(is_graph(structure, span_size as usize, &edges));
+    }
+    if let Some(order) = structure.order() {
+        return Ok(values
+            .windows(2)
+            .all(|pair| order.holds(pair[0].cmp(&pair[1]))));
+    }
+    Ok(match structure {
+        Structure::Distinct => {
+            let mut seen = HashSet::new();
+            values
+                .chunks(lists[0].width)
+                .all(|tuple| seen.insert(tuple))
+        }
+        Structure::Permutation => {
+            values.len() as i128 == span_size && counts(&values).len() == values.len()
+        }
+        Structure::Covers => counts(&values).len() as i128 == span_size,
+        Structure::Evenly => {
+            let counts = counts(&values);
+            counts.len() as i128 == span_size
+                && counts
+                    .values()
+                    .all(|count| count * counts.len() == values.len())
+        }
+        Structure::Rearrangement => counts(&lists[0].values) == counts(&lists[1].values),
+        Structure::Subsequence => {
+            let mut whole = lists[0].values.iter();
+            lists[1]
+                .values
+                .iter()
+                .all(|wanted| whole.any(|value| value == wanted))
+        }
+        Structure::Brackets => is_balanced(&values),
+        Structure::NoThreeCollinear => has_no_three_collinear(&values, effort)?,
+        // The items of a grid are the lengths of its rows.
+        _ => values.windows(2).all(|pair| pair[0] == pair[1]),
+    })
+}
+
+fn counts(values: &[i128]) -> HashMap<i128, usize> {
+    let mut counts = HashMap::new();
+    for value in values {
+        *counts.entry(*value).or_default() += 1;
+    }
+    counts
+}
+
+fn is_balanced(characters: &[i128]) -> bool {
+    let mut open = 0;
+    for character in characters {
+        if *character == code_of('(') {
+            open += 1;
+        } else if *character == code_of(')') && open > 0 {
+            open -= 1;
+        } else {
+            return false;
+        }
+    }
+    open == 0
+}
+
+fn has_no_three_collinear(coordinates: &[i128], effort: &Effort) -> Evaluated<bool> {
+    let points: Vec<&[i128]> = coordinates.chunks(2).collect();
+    for (position, point) in points.iter().enumerate() {
+        effort.spend(position as u64)?;
+        let mut directions = HashSet::new();
+        for other in &points[..position] {
+            let across = other[0].saturating_sub(point[0]);
+            let up = other[1].saturating_sub(point[1]);
+            // Opposite directions lie on one line, so each is turned to point right, or else up.
+            let sign = if (across, up) < (0, 0) { -1 } else { 1 };
+            let divisor = sign * gcd(across, up);
+            if divisor == 0 || !directions.insert((across / divisor, up / divisor)) {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
+}
+
+/// Vertices are numbered from 0.
+fn is_graph(structure: Structure, vertices: usize, edges: &[(usize, usize)]) -> bool {
+    let is_connected = || {
+        let both_ways: Vec<_> = edges
+            .iter()
+            .flat_map(|&(from, to)| [(from, to), (to, from)])
+            .collect();
+        reached_from_first(vertices, &both_ways)
+            .iter()
+            .all(|is_reached| *is_reached)
+    };
+    let is_tree = || edges.len() + 1 == vertices && is_connected();
+    match structure {
+        Structure::Connected => is_connected(),
+        Structure::Tree => is_tree(),
+        Structure::RootedTree => {
+            let mut children = HashSet::new();
+            is_tree() && edges.iter().all(|(_, child)| children.insert(*child))
+        }
+        Structure::Simple => {
+            let mut seen = HashSet::new();
+            edges
+                .iter()
+                .all(|&(from, to)| from != to && seen.insert((from.min(to), from.max(to))))
+        }
+        Structure::Dag => is_acyclic(vertices, edges),
+        _ => reached_from_first(vertices, edges).last() == Some(&true),
+    }
+}
+
+fn successors(vertices: usize, edges: &[(usize, usize)]) -> Vec<Vec<usize>> {
+    let mut successors = vec![Vec::new(); vertices];
+    for &(from, to) in edges {
+        successors[from].push(to);
+    }
+    successors
+}
+
+fn reached_from_first(vertices: usize, edges: &[(usize, usize)]) -> Vec<bool> {
+    let successors = successors(vertices, edges);
+    let mut is_reached = vec![false; vertices];
+    let mut waiting = if vertices == 0 { Vec::new() } else { vec![0] };
+    while let Some(vertex) = waiting.pop() {
+        if !is_reached[vertex] {
+            is_reached[vertex] = true;
+            waiting.extend(&successors[vertex]);
+        }
+    }
+    is_reached
+}
+
+/// Takes away the vertices that no edge enters, for as long as there are any. A cycle is what would remain.
+fn is_acyclic(vertices: usize, edges: &[(usize, usize)]) -> bool {
+    let successors = successors(vertices, edges);
+    let mut entering = vec![0; vertices];
+    for &(_, to) in edges {
+        entering[to] += 1;
+    }
+    let mut free: Vec<usize> = (0..vertices)
+        .filter(|vertex| entering[*vertex] == 0)
+        .collect();
+    let mut removed = 0;
+    while let Some(vertex) = free.pop() {
+        removed += 1;
+        for &next in &successors[vertex] {
+            entering[next] -= 1;
+            if entering[next] == 0 {
+                free.push(next);
+            }
+        }
+    }
+    removed == vertices
+}
