@@ -1,10 +1,13 @@
 //! The language in which a problem's valid inputs are written down. `docs/specifications.md` is its manual.
 //!
+//! A [`Spec`] comes from text through [`parse`], or from a statement through [`read`], and prints as text again. It
+//! decodes an input into test cases, checks them against its rules, and steers the [`Generator`].
 
 mod check;
 mod decode;
 mod evaluate;
 mod expr;
+mod generate;
 mod number;
 mod parse;
 mod print;
@@ -13,5 +16,6 @@ mod syntax;
 mod value;
 mod write;
 
+pub use generate::{Class, Generator, Input, size_reached};
 pub use parse::parse;
 pub use syntax::Spec;

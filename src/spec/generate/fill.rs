@@ -1,0 +1,460 @@
+//! Fills one test case a cell at a time: sizes, then lone numbers, then lists row by row.
+
+use std::collections::HashMap;
+
+use fastrand::Rng;
+
+use super::limits::{apply, bind};
+use super::model::{Column, Model};
+use super::odometer::Odometer;
+use super::plan::{Plan, Values};
+use super::style::Style;
+use super::used::Used;
+use crate::spec::evaluate::{Effort, Evaluator};
+use crate::spec::syntax::{Dimension, Expr, Items, Kind, Member, Span, VariableId};
+use crate::spec::value::{TestCase, Value};
+use crate::spec::write::is_tag;
+
+/// How often a row is tried before the test case is given up.
+const ROW_TRIES: usize = 36;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Failure {
+    /// The cells before this one leave it no value. Another try may do better.
+    Stuck,
+    /// The sizes that were chosen need more cells than an input may have.
+    TooLarge,
+    /// No rule bounds the variable, or none does yet.
+    Unbounded(VariableId),
+}
+
+pub type Filled<T> = Result<T, Failure>;
+
+/// A variable, and the position from 0 at each level of it.
+pub type Address = (VariableId, Vec<usize>);
+
+pub struct Filler<'a> {
+    pub model: &'a Model<'a>,
+    pub plan: &'a Plan<'a>,
+    pub rng: &'a mut Rng,
+    pub effort: &'a Effort,
+    pub odometer: Option<&'a mut Odometer>,
+    pub case: TestCase,
+    pub styles: HashMap<Column, Style>,
+    /// One for each of the model's rules of distinctness.
+    pub used: Vec<Used>,
+    /// What the present row has taken from `used`, to be given back if the row fails.
+    pub taken_by_row: Vec<(usize, i128)>,
+    /// One for each of the model's budgets: how much is spent, and on how many cells.
+    pub spent: Vec<(i128, i128)>,
+    /// The numbers so far, and the characters so far.
+    pub earlier: [Vec<i128>; 2],
+    /// Which few members of a set this test case favours.
+    pub salt: usize,
+    /// How often a value of the plan's example is changed.
+    pub change_rate: f32,
+    /// How many times the present row has failed.
+    pub row_failures: usize,
+    pub has_chosen_a_size: bool,
+    pub cells: usize,
+    /// How many cells there may be.
+    pub room: usize,
+}
+
+impl<'a> Filler<'a> {
+    pub fn new(
+        model: &'a Model,
+        plan: &'a Plan,
+        rng: &'a mut Rng,
+        effort: &'a Effort,
+        room: usize,
+    ) -> Self {
+        effort.forget_aggregates();
+        let salt = if rng.bool() { 0 } else { rng.usize(..1000) };
+        Self {
+            model,
+            plan,
+            rng,
+            effort,
+            odometer: None,
+            case: TestCase::blank(model.spec),
+            styles: HashMap::new(),
+            used: model.distinct.iter().map(|_| Used::default()).collect(),
+            taken_by_row: Vec::new(),
+            spent: vec![(0, 0); model.budgets.len()],
+            earlier: Default::default(),
+            salt,
+            change_rate: 0.0,
+            row_failures: 0,
+            has_chosen_a_size: false,
+            cells: 0,
+            room,
+        }
+    }
+
+    /// Lets patterns echo an example's values, such as the word that a problem is about.
+    pub fn learn_from(&mut self, example: &TestCase) {
+        for (variable, value) in self.model.spec.variables.iter().zip(&example.values) {
+            let earlier = &mut self.earlier[usize::from(variable.kind.is_text())];
+            value.for_each_number(&mut |number| earlier.push(number));
+        }
+        let cells = self.earlier[0].len() + self.earlier[1].len();
+        self.change_rate = f32::from(self.rng.u8(1..=3)) / (2 + cells) as f32;
+    }
+
+    pub fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator::new(self.model.spec, &self.case, self.effort)
+    }
+
+    pub fn fill(&mut self) -> Filled<()> {
+        let model = self.model;
+        let late = self.fill_in_any_order(self.heads())?;
+        if let Some((variable, _)) = late
+            .iter()
+            .find(|(variable, path)| model.is_size(*variable, path.len()))
+        {
+            return Err(Failure::Unbounded(*variable));
+        }
+        for group in &model.groups {
+            self.arrange(group)?;
+            let rows = group
+                .iter()
+                .map(|variable| self.case.values[*variable].items().len())
+                .max();
+            for row in 0..rows.unwrap_or(0) {
+                self.fill_row(group, row)?;
+            }
+        }
+        // These are bounded by the lists' items.
+        if let Some((variable, _)) = self.fill_in_any_order(late)?.first() {
+            return Err(Failure::Unbounded(*variable));
+        }
+        self.repair();
+        self.shape_binary_trees();
+        Ok(())
+    }
+
+    /// The lone numbers and the outer lengths, with the sizes first.
+    fn heads(&self) -> Vec<Address> {
+        let model = self.model;
+        let mut heads = Vec::new();
+        for variable in 0..model.spec.variables.len() {
+            heads.push((variable, Vec::new()));
+            if model.names_first_row(variable) {
+                heads.push((variable, vec![0]));
+            }
+        }
+        let is_list = |variable: VariableId| model.spec.variables[variable].depth() > 0;
+        heads.sort_by_key(|(variable, path)| {
+            (!model.is_size(*variable, path.len()), is_list(*variable))
+        });
+        heads
+    }
+
+    /// A cell that has no bound yet waits for the others. Those that never get one are given back.
+    fn fill_in_any_order(&mut self, mut waiting: Vec<Address>) -> Filled<Vec<Address>> {
+        let mut next = 0;
+        let mut must = false;
+        while !waiting.is_empty() {
+            if next == waiting.len() {
+                if must {
+                    break;
+                }
+                (next, must) = (0, true);
+            }
+            let (variable, path) = &waiting[next];
+            let is_in_unset_list = !path.is_empty() && self.case.values[*variable] == Value::Unset;
+            match self.fill_cell(*variable, path, must) {
+                _ if is_in_unset_list => next += 1,
+                Err(Failure::Unbounded(_)) => next += 1,
+                Err(failure) => return Err(failure),
+                Ok(()) => {
+                    waiting.remove(next);
+                    (next, must) = (0, false);
+                }
+            }
+        }
+        Ok(waiting)
+    }
+
+    fn fill_row(&mut self, group: &[VariableId], row: usize) -> Filled<()> {
+        let blank: Vec<Option<Value>> = group
+            .iter()
+            .map(|variable| self.case.get(*variable, &[row]).cloned())
+            .collect();
+        let cells_before = self.cells;
+        let tries = if self.odometer.is_some() {
+            1
+        } else {
+            ROW_TRIES
+        };
+        for attempt in 0..tries {
+            self.row_failures = attempt;
+            self.taken_by_row.clear();
+            match self.try_row(group, row) {
+                Ok(()) if self.is_new_row(group, row) => return Ok(()),
+                Ok(()) | Err(Failure::Stuck) if self.effort.steps_left() > 0 => {}
+                Ok(()) => break,
+                Err(failure) => return Err(failure),
+            }
+            self.cells = cells_before;
+            for (variable, value) in group.iter().zip(&blank) {
+                self.case
+                    .set(*variable, &[row], value.clone().unwrap_or_default());
+            }
+            for (rule, value) in self.taken_by_row.drain(..) {
+                self.used[rule].give_back(value);
+            }
+            for (column, style) in &mut self.styles {
+                if attempt % 4 == 3 && group.contains(&column.0) {
+                    style.loosen();
+                }
+            }
+        }
+        Err(Failure::Stuck)
+    }
+
+    fn try_row(&mut self, group: &[VariableId], row: usize) -> Filled<()> {
+        let mut waiting = Vec::new();
+        for variable in group {
+            self.fill_nested(*variable, &mut vec![row], &mut waiting)?;
+        }
+        let unfilled = self.fill_in_any_order(waiting.clone())?;
+        if let Some((variable, _)) = unfilled.first() {
+            return Err(Failure::Unbounded(*variable));
+        }
+        // A list that had to wait for its length has no items yet.
+        for (variable, mut path) in waiting {
+            let mut still_waiting = Vec::new();
+            self.fill_nested(variable, &mut path, &mut still_waiting)?;
+            if !still_waiting.is_empty() {
+                return Err(Failure::Unbounded(variable));
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills a cell and all that is in it. Cells with no bound yet are added to `waiting`.
+    fn fill_nested(
+        &mut self,
+        variable: VariableId,
+        path: &mut Vec<usize>,
+        waiting: &mut Vec<Address>,
+    ) -> Filled<()> {
+        const MOST_WAITING: usize = 50;
+        match self.fill_cell(variable, path, false) {
+            Err(Failure::Unbounded(_)) if waiting.len() < MOST_WAITING => {
+                waiting.push((variable, path.clone()))
+            }
+            outcome => outcome?,
+        }
+        for position in 0..self
+            .case
+            .get(variable, path)
+            .map_or(0, |value| value.items().len())
+        {
+            path.push(position);
+            self.fill_nested(variable, path, waiting)?;
+            path.pop();
+        }
+        Ok(())
+    }
+
+    /// Records the row's tuples and strings that must be distinct, and says whether they are.
+    fn is_new_row(&mut self, group: &[VariableId], row: usize) -> bool {
+        let evaluator = Evaluator::new(self.model.spec, &self.case, self.effort);
+        for (distinct, used) in self.model.distinct.iter().zip(&mut self.used) {
+            for items in distinct.lists.iter().filter(|_| distinct.ranges.is_empty()) {
+                if let Some(tuple) = tuple_of_row(evaluator, items, group, row)
+                    && !used.tuples.insert(tuple)
+                {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Sets one number, one length, or one string that is from a list of words. It does nothing where there is no
+    /// unset cell. `must` lets a value be chosen whose bound also depends on later ones.
+    pub fn fill_cell(&mut self, variable: VariableId, path: &[usize], must: bool) -> Filled<()> {
+        if self.case.get(variable, path) != Some(&Value::Unset) {
+            return Ok(());
+        }
+        self.effort.spend(1).map_err(|_| Failure::Stuck)?;
+        let spec = self.model.spec;
+        let declared = &spec.variables[variable];
+        let value = if self.is_absent(variable, path) {
+            Value::Absent
+        } else if path.len() == declared.depth() {
+            Value::Integer(self.choose(variable, path, must)?)
+        } else if let Some(word) = self.choose_word(variable, path) {
+            Value::string(spec.origin(), word)
+        } else if let Some(span) = declared
+            .dimensions
+            .get(path.len())
+            .and_then(Dimension::span)
+        {
+            let (first, last) = self.ends_in_layout(variable, path, span)?;
+            self.blank_list(
+                variable,
+                path,
+                first,
+                last.saturating_sub(first).saturating_add(1),
+            )?
+        } else {
+            let length = self.choose(variable, path, must)?;
+            self.blank_list(variable, path, spec.origin(), length)?
+        };
+        self.case.set(variable, path, value);
+        Ok(())
+    }
+
+    fn is_absent(&self, variable: VariableId, path: &[usize]) -> bool {
+        let Some((tag, having)) = &self.model.level(variable, path.len()).forms else {
+            return false;
+        };
+        self.case
+            .get(*tag, path)
+            .is_some_and(|value| !having.iter().any(|form| is_tag(value, form)))
+    }
+
+    /// A span of the layout, in the rounds of the loops that `path` names.
+    fn ends_in_layout(
+        &self,
+        variable: VariableId,
+        path: &[usize],
+        span: &Span,
+    ) -> Filled<(i128, i128)> {
+        let mut evaluator = self.evaluator();
+        for (depth, dimension) in self.model.spec.variables[variable].dimensions[..path.len()]
+            .iter()
+            .enumerate()
+        {
+            if let (Dimension::Loop(range), Some(Value::List(list))) =
+                (dimension, self.case.get(variable, &path[..depth]))
+            {
+                evaluator = evaluator.bound(range.index, list.first + path[depth] as i128);
+            }
+        }
+        evaluator
+            .ends(span)
+            .map_err(|_| Failure::Unbounded(variable))
+    }
+
+    fn blank_list(
+        &mut self,
+        variable: VariableId,
+        path: &[usize],
+        first: i128,
+        length: i128,
+    ) -> Filled<Value> {
+        let length = usize::try_from(length).map_err(|_| {
+            if length < 0 {
+                Failure::Stuck
+            } else {
+                Failure::TooLarge
+            }
+        })?;
+        // The first row stands for all of them, so that a grid that will not fit is given up before it is filled.
+        let is_first_of_equal_rows = path.iter().all(|position| *position == 0)
+            && self.model.level(variable, path.len()).budgets.is_empty()
+            && self.plan.is_full();
+        let lists = if is_first_of_equal_rows {
+            self.count_at(variable, path)
+        } else {
+            1
+        };
+        if self.cells.saturating_add(length.saturating_mul(lists)) > self.room {
+            return Err(Failure::TooLarge);
+        }
+        self.cells += length;
+        Ok(Value::list(first, vec![Value::Unset; length]))
+    }
+
+    /// About how many cells the variable has at the depth of `path`.
+    pub fn count_at(&self, variable: VariableId, path: &[usize]) -> usize {
+        let lists = (0..path.len()).filter_map(|depth| self.case.get(variable, &path[..depth]));
+        lists.map(|list| list.items().len()).product()
+    }
+
+    /// A word for a string that a rule takes from a list of words.
+    fn choose_word(&mut self, variable: VariableId, path: &[usize]) -> Option<&'a str> {
+        let model = self.model;
+        let evaluator = Evaluator::new(model.spec, &self.case, self.effort);
+        let mut mentions = model.level(variable, path.len()).whole_mentions.iter();
+        let words = mentions.find_map(|mention| {
+            let bound = apply(model, mention, evaluator, path)?;
+            words_in(&model.conditions[mention.condition].holds, bound)
+        })?;
+        let last = words.len() as i128 - 1;
+        let position = match (&mut self.odometer, self.plan.values) {
+            (Some(odometer), _) => odometer.pick(0, last),
+            (None, Values::Low(width)) => Values::Low(width.max(3)).draw(0, last, self.rng),
+            (None, _) => self.rng.i128(0..=last),
+        };
+        Some(words[(position as usize + self.salt) % words.len()])
+    }
+
+    fn shape_binary_trees(&mut self) {
+        for (id, variable) in self.model.spec.variables.iter().enumerate() {
+            if variable.kind == Kind::TreeNode {
+                let nodes = self.case.values[id].items().len();
+                let shape = super::graphs::binary_tree(nodes, self.pattern(), self.rng);
+                self.case.tree_shapes.insert(id, shape);
+            }
+        }
+    }
+}
+
+fn words_in<'a>(condition: &'a Expr, evaluator: Evaluator) -> Option<Vec<&'a str>> {
+    let word_of = |expr: &'a Expr| match expr {
+        Expr::Text(word) => Some(word.as_str()),
+        _ => None,
+    };
+    match condition {
+        Expr::If(guard, consequence) if evaluator.holds(guard) == Ok(true) => {
+            words_in(consequence, evaluator)
+        }
+        Expr::In(_, members) => members
+            .iter()
+            .map(|member| match member {
+                Member::One(one) => word_of(one),
+                Member::Span(_) => None,
+            })
+            .collect(),
+        _ => None,
+    }
+}
+
+/// The item that a row adds to a list of tuples or strings. Single numbers are kept apart as they are chosen.
+fn tuple_of_row(
+    evaluator: Evaluator,
+    items: &Items,
+    group: &[VariableId],
+    row: usize,
+) -> Option<Vec<i128>> {
+    if items.ranges.len() != 1
+        || matches!(&items.tuple[..], [Expr::Place(place)] if evaluator.spec.is_cell(place))
+    {
+        return None;
+    }
+    let mut places = items
+        .tuple
+        .iter()
+        .flat_map(Expr::outer_parts)
+        .filter_map(Expr::place);
+    let place =
+        places.find(|place| group.contains(&place.variable) && !place.subscripts.is_empty())?;
+    let bound = bind(evaluator, &place.prefix(1), &[row])?;
+    let mut tuple = None;
+    let listed = bound.for_each_item(items, &mut |evaluator| {
+        tuple = items
+            .tuple
+            .iter()
+            .map(|part| evaluator.integer(part).ok())
+            .collect();
+        Ok(())
+    });
+    listed.ok().and(tuple)
+}

@@ -1,0 +1,102 @@
+//! Proposes the shapes of graphs and of binary trees. Vertices are numbered from 0.
+
+use std::collections::HashSet;
+
+use fastrand::Rng;
+
+use super::plan::Pattern;
+
+pub type Edge = [usize; 2];
+
+/// What the rules on one list of edges ask for together.
+#[derive(Default)]
+pub struct Wanted {
+    pub is_connected: bool,
+    /// Edges lead from the first vertex to the last.
+    pub has_path: bool,
+    pub is_acyclic: bool,
+    /// The order of an edge's ends matters.
+    pub is_directed: bool,
+    pub has_no_repeats: bool,
+}
+
+/// The parent of a vertex in a tree whose root is 0. Every parent comes before its children.
+fn parent_of(child: usize, pattern: Pattern, rng: &mut Rng) -> usize {
+    match pattern {
+        // A path.
+        Pattern::Ascending => child - 1,
+        // A caterpillar: a path with a leaf on each vertex.
+        Pattern::Descending => (child - 1) / 2 * 2,
+        // A star.
+        Pattern::Equal => 0,
+        // Three long legs.
+        Pattern::Mirror => child.saturating_sub(3),
+        // A complete binary tree.
+        Pattern::Alternating => (child - 1) / 2,
+        // Deep, with short branches.
+        Pattern::Runs => rng.usize(child.saturating_sub(3)..child),
+        Pattern::Random | Pattern::Echo => rng.usize(..child),
+    }
+}
+
+/// A tree on some or all of the vertices, and then further edges. `None` if there is no such graph.
+pub fn propose(
+    wanted: &Wanted,
+    vertices: usize,
+    count: usize,
+    pattern: Pattern,
+    rng: &mut Rng,
+) -> Option<Vec<Edge>> {
+    let mut spanned = vertices.min(count + 1);
+    if wanted.is_connected && spanned < vertices {
+        return None;
+    }
+    if !wanted.is_connected && !wanted.has_path && rng.bool() {
+        spanned = rng.usize(..=spanned);
+    }
+    let mut edges: Vec<Edge> = (1..spanned)
+        .map(|child| [parent_of(child, pattern, rng), child])
+        .collect();
+    if let Some(last) = edges.last_mut().filter(|_| wanted.has_path) {
+        last[1] = vertices - 1;
+    }
+
+    let pairs = vertices.checked_sub(1)? * vertices / 2;
+    if edges.len() < count && (pairs == 0 || wanted.has_no_repeats && count > pairs) {
+        return None;
+    }
+    let mut taken: HashSet<Edge> = edges.iter().copied().collect();
+    while edges.len() < count {
+        let edge = [rng.usize(..vertices), rng.usize(..vertices)];
+        let forwards = [edge[0].min(edge[1]), edge[0].max(edge[1])];
+        if edge[0] != edge[1] && (taken.insert(forwards) || !wanted.has_no_repeats) {
+            edges.push(if wanted.is_acyclic { forwards } else { edge });
+        }
+    }
+    Some(edges)
+}
+
+/// Which places of a binary tree's level order hold a node.
+pub fn binary_tree(nodes: usize, pattern: Pattern, rng: &mut Rng) -> Vec<bool> {
+    let mut shape = Vec::new();
+    let mut placed = 0;
+    // The places that are open to a node: at first the root's, and then two for each node.
+    let mut open = 1;
+    while placed < nodes {
+        let is_wanted = match pattern {
+            Pattern::Equal | Pattern::Alternating => true,
+            Pattern::Ascending => false,
+            Pattern::Descending => shape.len() % 2 == 1,
+            _ => rng.u8(..5) < 3,
+        };
+        let has_node = is_wanted || open == 1;
+        shape.push(has_node);
+        if has_node {
+            placed += 1;
+            open += 1;
+        } else {
+            open -= 1;
+        }
+    }
+    shape
+}

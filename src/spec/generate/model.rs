@@ -1,0 +1,386 @@
+//! What the generator works out once about a specification: which conditions bear on each cell, and in what order
+//! the variables are filled.
+
+use std::collections::HashMap;
+
+use super::lower::{Condition, Distinct, lower, rules_of_one_case};
+use crate::spec::syntax::{
+    Aggregate, Block, Claim, Comparison, Dimension, Expr, Function, Kind, Operator, Place, Rule,
+    Spec, Structure, VariableId,
+};
+use crate::spec::write::variables_in;
+
+/// A variable, and its column if it is a table of short rows.
+pub type Column = (VariableId, usize);
+
+pub struct Model<'a> {
+    pub spec: &'a Spec,
+    /// What one test case must meet.
+    pub rules: Vec<Rule>,
+    pub conditions: Vec<Condition>,
+    pub distinct: Vec<Distinct>,
+    /// By variable and then by the number of subscripts.
+    levels: Vec<Vec<Level>>,
+    pub budgets: Vec<Budget>,
+    /// By variable: whether it gives the length of a list or the size of a graph.
+    is_size: Vec<bool>,
+    /// By variable: whether rules tell its columns apart.
+    is_table: Vec<bool>,
+    pub orders: HashMap<Column, Order>,
+    /// Variables that are filled together, row by row.
+    pub groups: Vec<Vec<VariableId>>,
+}
+
+/// What bears on the numbers of one variable at full depth, or else on the lengths of its lists at one depth.
+#[derive(Default)]
+pub struct Level {
+    pub mentions: Vec<Mention>,
+    /// The conditions on a whole string, such as that it is one of some words.
+    pub whole_mentions: Vec<Mention>,
+    /// Positions in [`Model::budgets`].
+    pub budgets: Vec<usize>,
+    /// For a variable that only some forms of a query have, the tag and its values in those forms.
+    pub forms: Option<(VariableId, Vec<Expr>)>,
+}
+
+/// One occurrence of a cell in a condition.
+pub struct Mention {
+    /// A position in [`Model::conditions`].
+    pub condition: usize,
+    pub site: Expr,
+    /// The cell leaves some index of the condition free, so the condition is about many values at once.
+    pub is_loose: bool,
+}
+
+/// A bound on a sum, which is shared out among the cells as they are filled.
+pub struct Budget {
+    pub most: Expr,
+    /// How many levels draw on it.
+    pub sharers: i128,
+    pub is_of_absolute_values: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Order {
+    pub is_rising: bool,
+    /// From one row to the next.
+    pub least_step: i128,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(spec: &'a Spec, case_count: i128) -> Self {
+        let rules = rules_of_one_case(spec, case_count);
+        let lowered = lower(spec, &rules);
+        let levels_of = |depth: usize| (0..=depth).map(|_| Level::default()).collect();
+        let mut model = Self {
+            spec,
+            rules,
+            conditions: Vec::new(),
+            distinct: lowered.distinct,
+            levels: spec
+                .variables
+                .iter()
+                .map(|variable| levels_of(variable.depth()))
+                .collect(),
+            budgets: Vec::new(),
+            is_size: vec![false; spec.variables.len()],
+            is_table: vec![false; spec.variables.len()],
+            orders: HashMap::new(),
+            groups: Vec::new(),
+        };
+        for (number, condition) in lowered.conditions.iter().enumerate() {
+            model.note_mentions(number, condition);
+        }
+        model.conditions = lowered.conditions.clone();
+        for condition in &lowered.conditions {
+            model.note_chain(&condition.holds);
+        }
+        model.note_layout();
+        model.form_groups();
+        model
+    }
+
+    pub fn level(&self, variable: VariableId, depth: usize) -> &Level {
+        &self.levels[variable][depth]
+    }
+
+    fn level_mut(&mut self, place: &Place) -> &mut Level {
+        &mut self.levels[place.variable][place.subscripts.len()]
+    }
+
+    /// Whether the level holds lengths, or numbers that decide lengths.
+    pub fn is_size(&self, variable: VariableId, depth: usize) -> bool {
+        depth < self.spec.variables[variable].depth() || self.is_size[variable]
+    }
+
+    pub fn is_table(&self, variable: VariableId) -> bool {
+        self.is_table[variable]
+    }
+
+    pub fn column(&self, variable: VariableId, position: usize) -> Column {
+        (variable, if self.is_table[variable] { position } else { 0 })
+    }
+
+    /// Whether some list holds rows whose length can vary, so that a few long rows are a shape of their own.
+    pub fn has_long_rows(&self) -> bool {
+        let mut variables = self.spec.variables.iter().enumerate();
+        variables.any(|(id, variable)| variable.depth() > 1 && !self.is_table[id])
+    }
+
+    /// Whether some rule is about the length of the variable's first row, as `len(grid[0]) <= 100` is.
+    pub fn names_first_row(&self, variable: VariableId) -> bool {
+        let first_row =
+            Expr::Length(Place::whole(variable).item(Expr::Integer(self.spec.origin())));
+        let mut mentions = self.levels[variable]
+            .get(1)
+            .into_iter()
+            .flat_map(|level| &level.mentions);
+        mentions.any(|mention| mention.site == first_row)
+    }
+
+    fn note_mentions(&mut self, number: usize, condition: &Condition) {
+        let mut sites: Vec<Expr> = Vec::new();
+        for part in condition.holds.outer_parts() {
+            for site in [part.clone()].into_iter().chain(last_of_prefix(part)) {
+                if site.place().is_some() && !sites.contains(&site) {
+                    sites.push(site);
+                }
+            }
+        }
+        for site in sites {
+            let Some(place) = site.place().cloned() else {
+                continue;
+            };
+            let indices: Vec<char> = place
+                .subscripts
+                .iter()
+                .filter_map(Expr::shifted_index)
+                .map(|(index, _)| index)
+                .collect();
+            let is_loose = condition
+                .ranges
+                .iter()
+                .any(|range| !indices.contains(&range.index));
+            let is_whole = matches!(site, Expr::Place(_)) && !self.spec.is_cell(&place);
+            if matches!(place.subscripts[..], [Expr::Index(_), Expr::Integer(_)]) {
+                self.is_table[place.variable] |=
+                    self.spec.variables[place.variable].kind != Kind::String;
+            }
+            let mention = Mention {
+                condition: number,
+                site,
+                is_loose,
+            };
+            let level = self.level_mut(&place);
+            if is_whole {
+                level.whole_mentions.push(mention)
+            } else {
+                level.mentions.push(mention)
+            }
+        }
+    }
+
+    /// Notes the sizes, budgets and orders in a chain of comparisons.
+    fn note_chain(&mut self, condition: &Expr) {
+        let Expr::Compare(terms, comparisons) = condition else {
+            return;
+        };
+        for (pair, comparison) in terms.windows(2).zip(comparisons) {
+            let (lesser, greater) = match comparison {
+                Comparison::Unequal => continue,
+                Comparison::AtLeast | Comparison::Greater => (&pair[1], &pair[0]),
+                _ => (&pair[0], &pair[1]),
+            };
+            self.note_budget(lesser, greater);
+            if *comparison != Comparison::Equal {
+                let is_strict = matches!(comparison, Comparison::Less | Comparison::Greater);
+                self.note_order(lesser, greater, is_strict);
+                continue;
+            }
+            self.note_budget(greater, lesser);
+            if pair
+                .iter()
+                .any(|term| matches!(term.without_offset().0, Expr::Length(_)))
+            {
+                pair.iter().for_each(|term| self.note_sizes(term));
+            }
+        }
+    }
+
+    fn note_sizes(&mut self, expr: &Expr) {
+        for part in expr.outer_parts() {
+            if let Expr::Place(place) = part {
+                self.is_size[place.variable] = true;
+            }
+        }
+    }
+
+    fn note_budget(&mut self, sum: &Expr, most: &Expr) {
+        let mut terms = Vec::new();
+        for part in sum.outer_parts() {
+            match part {
+                Expr::Aggregate(Aggregate::Sum, items) => {
+                    terms.extend(items.tuple[0].outer_parts())
+                }
+                Expr::Binary(Operator::Add, ..) => {}
+                _ => return,
+            }
+        }
+        let places: Vec<&Place> = terms.iter().filter_map(|term| term.place()).collect();
+        for place in &places {
+            let number = self.budgets.len();
+            self.level_mut(place).budgets.push(number);
+        }
+        if !places.is_empty() {
+            self.budgets.push(Budget {
+                most: most.clone(),
+                sharers: places.len() as i128,
+                is_of_absolute_values: terms
+                    .iter()
+                    .any(|term| matches!(term, Expr::Call(Function::Abs, _))),
+            });
+        }
+    }
+
+    /// Notes that one row is below another, as in `a[i] < a[i + 1]` or `last[i] <= first[i + 1]`.
+    fn note_order(&mut self, lesser: &Expr, greater: &Expr, is_strict: bool) {
+        let (Expr::Place(lesser), Expr::Place(greater)) = (lesser, greater) else {
+            return;
+        };
+        let shift = |place: &Place| {
+            let shifts = place
+                .subscripts
+                .iter()
+                .filter_map(Expr::shifted_index)
+                .map(|(_, shift)| shift);
+            shifts.reduce(i128::saturating_add)
+        };
+        let (Some(from), Some(to)) = (shift(lesser), shift(greater)) else {
+            return;
+        };
+        let columns = [lesser, greater].map(|place| match place.subscripts[..] {
+            [_, Expr::Integer(column)] => {
+                self.column(place.variable, (column - self.spec.origin()) as usize)
+            }
+            _ => (place.variable, 0),
+        });
+        let least_step = if columns[0] == columns[1] {
+            i128::from(is_strict)
+        } else {
+            2
+        };
+        for column in columns.into_iter().filter(|_| from != to) {
+            let order = self.orders.entry(column).or_insert(Order {
+                is_rising: from < to,
+                least_step,
+            });
+            order.least_step = order.least_step.max(least_step);
+        }
+    }
+
+    fn note_layout(&mut self) {
+        let spec = self.spec;
+        for variable in &spec.variables {
+            for span in variable.dimensions.iter().filter_map(Dimension::span) {
+                self.note_sizes(&span.count());
+            }
+        }
+        for rule in &spec.rules {
+            if let Claim::Structure {
+                span: Some(span), ..
+            } = &rule.claim
+            {
+                self.note_sizes(&span.count());
+            }
+        }
+        for (tag, forms) in spec.queries() {
+            let depth = spec.variables[tag].dimensions.len();
+            for form in forms {
+                for field in &form.fields {
+                    let having = self.levels[*field][depth]
+                        .forms
+                        .get_or_insert((tag, Vec::new()));
+                    having.1.push(form.tag.clone());
+                }
+            }
+        }
+    }
+
+    /// Variables are filled together if they stand in one loop, or if a rule joins them through one index.
+    fn form_groups(&mut self) {
+        let spec = self.spec;
+        let mut joined: Vec<Vec<VariableId>> = Vec::new();
+        for (id, variable) in spec.variables.iter().enumerate() {
+            if variable.depth() > 0 {
+                joined.push(vec![id]);
+            }
+        }
+        for block in &spec.layout {
+            if let Block::Loop { body, .. } = block {
+                joined.push(variables_in(body));
+            }
+        }
+        for condition in &self.conditions {
+            joined.push(variables_by_row(&[&condition.holds]));
+        }
+        for items in self.distinct.iter().flat_map(|distinct| &distinct.lists) {
+            joined.push(variables_by_row(&items.tuple.iter().collect::<Vec<_>>()));
+        }
+        for mut group in joined.into_iter().filter(|group| !group.is_empty()) {
+            let is_joined =
+                |other: &mut Vec<VariableId>| other.iter().any(|variable| group.contains(variable));
+            let others: Vec<_> = self.groups.extract_if(.., is_joined).flatten().collect();
+            group.extend(others);
+            group.sort_unstable();
+            group.dedup();
+            self.groups.push(group);
+        }
+        let is_copy = |group: &Vec<VariableId>| {
+            group
+                .iter()
+                .any(|variable| is_copied_from_another(spec, *variable))
+        };
+        self.groups.sort_by_key(|group| (is_copy(group), group[0]));
+    }
+}
+
+/// A sum over `1..i` grows by the item at `i`, so that item is what decides the condition for that `i`.
+fn last_of_prefix(part: &Expr) -> Vec<Expr> {
+    if let Expr::Aggregate(_, items) = part
+        && let [range] = &items.ranges[..]
+        && range.span.last.shifted_index().is_some()
+    {
+        let last = items.tuple[0].with_index(range.index, &range.span.last);
+        return last.outer_parts().into_iter().cloned().collect();
+    }
+    Vec::new()
+}
+
+fn variables_by_row(exprs: &[&Expr]) -> Vec<VariableId> {
+    let places = exprs
+        .iter()
+        .flat_map(|expr| expr.outer_parts())
+        .filter_map(Expr::place);
+    let is_by_row = |place: &&Place| {
+        place
+            .subscripts
+            .first()
+            .and_then(Expr::shifted_index)
+            .is_some()
+    };
+    places
+        .filter(is_by_row)
+        .map(|place| place.variable)
+        .collect()
+}
+
+fn is_copied_from_another(spec: &Spec, variable: VariableId) -> bool {
+    spec.rules.iter().any(|rule| match &rule.claim {
+        Claim::Structure {
+            structure: Structure::Rearrangement | Structure::Subsequence,
+            lists,
+            ..
+        } => lists[1].tuple[0].mentions(variable),
+        _ => false,
+    })
+}

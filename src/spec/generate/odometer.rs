@@ -1,0 +1,64 @@
+//! Steps through every sequence of choices, where later choices may depend on earlier ones.
+
+pub struct Odometer {
+    digits: Vec<Digit>,
+    next: usize,
+    /// How many values a choice has at most.
+    width: i128,
+}
+
+struct Digit {
+    chosen: i128,
+    options: i128,
+}
+
+impl Odometer {
+    pub fn new(width: i128) -> Self {
+        Self {
+            digits: Vec::new(),
+            next: 0,
+            width,
+        }
+    }
+
+    /// One of the values nearest to zero.
+    pub fn pick(&mut self, low: i128, high: i128) -> i128 {
+        let options = self.width.min(high - low + 1);
+        if self.next == self.digits.len() {
+            self.digits.push(Digit { chosen: 0, options });
+        }
+        let chosen = self.digits[self.next].chosen.min(options - 1);
+        self.next += 1;
+        (-options / 2).clamp(low, high - options + 1) + chosen
+    }
+
+    /// False when every sequence has been given.
+    pub fn advance(&mut self) -> bool {
+        self.digits.truncate(self.next);
+        self.next = 0;
+        while let Some(digit) = self.digits.last_mut() {
+            if digit.chosen + 1 < digit.options {
+                digit.chosen += 1;
+                return true;
+            }
+            self.digits.pop();
+        }
+        false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_odometer_lists_dependent_choices_once_each() {
+        let mut odometer = Odometer::new(3);
+        let mut pairs = Vec::new();
+        while pairs.is_empty() || odometer.advance() {
+            let first = odometer.pick(1, 100);
+            pairs.push((first, odometer.pick(first, 3)));
+        }
+        assert_eq!(pairs, [(1, 1), (1, 2), (1, 3), (2, 2), (2, 3), (3, 3)]);
+    }
+}

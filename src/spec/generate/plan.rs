@@ -1,0 +1,259 @@
+//! What kind of input is wanted, before any rule has a say.
+
+use fastrand::Rng;
+
+use crate::spec::value::TestCase;
+
+/// In order of size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Class {
+    /// Every input of the least sizes and values.
+    Exhaustive,
+    Tiny,
+    /// An example with a few values changed.
+    Varied,
+    Small,
+    /// Few values, at or near their bounds.
+    Boundary,
+    Medium,
+    Large,
+    Largest,
+}
+
+#[derive(Clone, Copy)]
+pub struct Plan<'a> {
+    pub class: Class,
+    /// No list is longer, unless it must be.
+    pub size: i128,
+    pub proportions: Proportions,
+    /// For the items of lists.
+    pub values: Values,
+    /// For lone numbers in a large input, which are often the budget or the window that decides a program's time.
+    pub scalars: Values,
+    /// With none, each variable picks its own.
+    pub pattern: Option<Pattern>,
+    /// Most values are copied from here.
+    pub example: Option<&'a TestCase>,
+    /// The input has as many test cases as it may, instead of a few large ones.
+    pub has_many_cases: bool,
+}
+
+/// How sizes that limit each other, as in `h * w <= 10^5`, share their room.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Proportions {
+    /// The first takes all that it can.
+    Tall,
+    /// The first is small, and leaves the room to the rows.
+    Wide,
+    Square,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Values {
+    /// Within this distance of zero, or of the bound nearest to it.
+    Low(i128),
+    Any,
+    /// Every order of magnitude is as likely.
+    Scaled,
+    High,
+    /// About halfway between the bounds.
+    Middle,
+    /// At either bound.
+    Edge,
+    /// Next to a power, where digits carry and floating point goes wrong.
+    Round,
+    /// The start of an interval is low and its end is high, so that every query covers nearly everything.
+    Spanning,
+    /// Primes, and numbers with very many divisors.
+    Factors,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pattern {
+    Random,
+    Equal,
+    Ascending,
+    Descending,
+    Alternating,
+    Runs,
+    /// Stretches of what came before, in this variable or another.
+    Echo,
+    /// The same from both ends.
+    Mirror,
+}
+
+impl<'a> Plan<'a> {
+    pub fn of_size(class: Class, size: i128, values: Values) -> Self {
+        Self {
+            class,
+            size,
+            proportions: Proportions::Tall,
+            values,
+            scalars: values,
+            pattern: None,
+            example: None,
+            has_many_cases: false,
+        }
+    }
+
+    /// Whether every list is as long as it may be.
+    pub fn is_full(&self) -> bool {
+        self.class >= Class::Large
+    }
+
+    /// A random plan for one of the classes between the exhaustive and the large ones.
+    pub fn small(class: Class, examples: &'a [TestCase], rng: &mut Rng) -> Self {
+        use Values::{Any, Edge, Factors, High, Low, Round, Scaled};
+        let (size, values) = match class {
+            Class::Tiny => (rng.i128(2..=6), Low(rng.i128(1..=5))),
+            Class::Boundary => (
+                rng.i128(1..=6),
+                pick(&[Edge, Edge, High, Round, Round, Any, Scaled, Factors], rng),
+            ),
+            Class::Medium => (
+                rng.i128(20..=120),
+                pick(&[Low(2), Low(12), Low(100), Any, Scaled], rng),
+            ),
+            _ => (rng.i128(5..=14), Low(pick(&[1, 2, 3, 5, 10, 30, 100], rng))),
+        };
+        let mut plan = Self::of_size(class, size, values);
+        if class == Class::Varied {
+            plan.example = rng.choice(examples);
+        }
+        plan
+    }
+
+    /// The plans of the large inputs. Each is the worst case of a common kind of slow program.
+    pub fn large() -> Vec<Self> {
+        use Pattern::{Alternating, Ascending, Descending, Equal, Random, Runs};
+        use Proportions::{Square, Tall, Wide};
+        use Values::{Any, Edge, Factors, High, Low, Middle, Scaled, Spanning};
+        let unlimited = i128::from(u32::MAX);
+        let plan = |size, proportions, values, scalars, pattern| Self {
+            proportions,
+            scalars,
+            pattern: Some(pattern),
+            ..Self::of_size(
+                if size == unlimited {
+                    Class::Largest
+                } else {
+                    Class::Large
+                },
+                size,
+                values,
+            )
+        };
+        vec![
+            // These two are within reach of a reference that is too slow for the largest inputs.
+            plan(1000, Square, Any, Scaled, Random),
+            plan(2500, Tall, Low(3), Scaled, Runs),
+            // Nearly all values differ, and a tree is bushy.
+            plan(unlimited, Square, Any, Any, Random),
+            // Sums overflow, every pair matches, and a tree is a star.
+            plan(unlimited, Square, High, High, Equal),
+            // Values repeat often, and a window is half of the list.
+            plan(unlimited, Wide, Low(2), Middle, Random),
+            // A monotone stack never empties, and a tree is a path.
+            plan(unlimited, Tall, Any, High, Ascending),
+            plan(unlimited, Square, Any, Scaled, Descending),
+            // Queries are long, and a tree is deep with short branches.
+            plan(unlimited, Square, Spanning, Low(3), Runs),
+            // Trial division takes longest.
+            plan(unlimited, Square, Factors, Factors, Random),
+            // Whatever is set up anew for each test case is set up very often.
+            Self {
+                has_many_cases: true,
+                ..plan(unlimited, Square, Edge, High, Alternating)
+            },
+        ]
+    }
+}
+
+/// One of the options, of which there must be some.
+pub fn pick<T: Copy>(options: &[T], rng: &mut Rng) -> T {
+    options[rng.usize(..options.len())]
+}
+
+impl Pattern {
+    pub fn pick(rng: &mut Rng) -> Self {
+        use Pattern::{Alternating, Ascending, Descending, Echo, Equal, Mirror, Runs};
+        if rng.bool() {
+            return Self::Random;
+        }
+        pick(
+            &[
+                Equal,
+                Ascending,
+                Descending,
+                Alternating,
+                Runs,
+                Runs,
+                Echo,
+                Echo,
+                Echo,
+                Mirror,
+            ],
+            rng,
+        )
+    }
+}
+
+impl Values {
+    pub fn draw(self, low: i128, high: i128, rng: &mut Rng) -> i128 {
+        let nearest_to_zero = 0.clamp(low, high);
+        let value = match self {
+            Self::Low(width) => {
+                rng.i128((nearest_to_zero - width).max(low)..=(nearest_to_zero + width).min(high))
+            }
+            Self::Any | Self::Spanning => rng.i128(low..=high),
+            Self::Scaled => {
+                let bits = 128 - low.abs().max(high.abs()).leading_zeros();
+                Self::Low(1 << rng.u32(..=bits)).draw(low, high, rng)
+            }
+            Self::High => high - rng.i128(-2..=2).max(0),
+            Self::Middle => low.midpoint(high) + rng.i128(-1..=1),
+            Self::Edge => pick(
+                &[low, low, low + 1, high - 1, high, high, nearest_to_zero],
+                rng,
+            ),
+            Self::Round => near_a_power(Self::Scaled.draw(low, high, rng), rng),
+            Self::Factors => with_extreme_factors(high, rng),
+        };
+        value.clamp(low, high)
+    }
+}
+
+fn near_a_power(size: i128, rng: &mut Rng) -> i128 {
+    let magnitude = size.abs().max(1);
+    let power = match rng.u8(..4) {
+        0 => 1 << magnitude.ilog2(),
+        1 => 10i128.pow(magnitude.ilog10()),
+        2 => magnitude.isqrt().pow(2),
+        _ => magnitude - magnitude % 10i128.pow(rng.u32(..=magnitude.ilog10())),
+    };
+    size.signum() * power + rng.i128(-1..=1)
+}
+
+/// A number up to `high` that is either a product of small primes, or has none of them as a factor and so is often prime.
+fn with_extreme_factors(high: i128, rng: &mut Rng) -> i128 {
+    const SMALL_PRIMES: [u32; 11] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31];
+    if rng.bool() {
+        let mut number = u64::try_from(high - rng.i128(0..=high.max(0) / 8)).unwrap_or(0);
+        while number > 31
+            && SMALL_PRIMES
+                .iter()
+                .any(|prime| number % u64::from(*prime) == 0)
+        {
+            number -= 1;
+        }
+        return number.into();
+    }
+    let mut product = 1;
+    loop {
+        let factor = i128::from(pick(&[2, 2, 2, 3, 3, 5, 7, 11, 13], rng));
+        if product * factor > high {
+            return product;
+        }
+        product *= factor;
+    }
+}

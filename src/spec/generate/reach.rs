@@ -1,0 +1,53 @@
+//! How near inputs come to the largest size that a specification allows.
+
+use fastrand::Rng;
+
+use super::limits::Limits;
+use super::model::Model;
+use crate::spec::evaluate::{Effort, Evaluator};
+use crate::spec::syntax::{Spec, VariableId};
+use crate::spec::value::{TestCase, Value};
+
+/// The bounds of a lone number, or of a list's length, that hold whatever the other values are.
+pub fn bounds_of(model: &Model, variable: VariableId) -> Option<(i128, i128)> {
+    let blank = TestCase::blank(model.spec);
+    let effort = Effort::new(0);
+    let evaluator = Evaluator::new(model.spec, &blank, &effort);
+    let mut rng = Rng::with_seed(0);
+    let [alone, shared] = [false, true]
+        .map(|shares_room| Limits::of(model, evaluator, variable, &[], shares_room, &mut rng));
+    let limits = if alone.is_bounded() { alone } else { shared };
+    limits.is_bounded().then_some((limits.low, limits.high))
+}
+
+/// From 0 to 1: the largest share of its bound that a size reaches in any input. Only the sizes with the highest bound
+/// count, or the lone numbers with the highest bound where no size can vary. `None` if nothing has a bound of its own.
+pub fn size_reached<'a>(spec: &Spec, inputs: impl IntoIterator<Item = &'a str>) -> Option<f64> {
+    let model = Model::new(spec, 1);
+    let mut measures = Vec::new();
+    for variable in (0..spec.variables.len()).filter(|variable| Some(*variable) != spec.case_count)
+    {
+        if let Some((_, high)) =
+            bounds_of(&model, variable).filter(|(low, high)| low < high && *high > 0)
+        {
+            measures.push((variable, (model.is_size(variable, 0), high)));
+        }
+    }
+    let highest = measures.iter().map(|(_, rank)| *rank).max()?;
+    measures.retain(|(_, rank)| *rank == highest);
+
+    let mut largest = 0;
+    for case in inputs
+        .into_iter()
+        .filter_map(|input| spec.decode(input).ok())
+        .flatten()
+    {
+        for (variable, _) in &measures {
+            largest = largest.max(match &case.values[*variable] {
+                Value::Integer(number) => *number,
+                list => list.items().len() as i128,
+            });
+        }
+    }
+    Some((largest as f64 / highest.1 as f64).min(1.0))
+}

@@ -1,0 +1,141 @@
+//! The style of one variable's values within one test case.
+
+use fastrand::Rng;
+
+use super::model::Order;
+use super::plan::{Pattern, Plan, Values, pick};
+
+pub struct Style {
+    pub values: Values,
+    pub pattern: Pattern,
+    /// How often a value breaks the pattern.
+    noise: f32,
+    last: Option<i128>,
+    second_last: Option<i128>,
+    /// Where an echo has got to.
+    cursor: usize,
+}
+
+/// Where a cell lies.
+pub struct Spot<'a> {
+    pub low: i128,
+    pub high: i128,
+    /// The cell's place in its list, and that list's length.
+    pub position: i128,
+    pub length: i128,
+    /// The cell as far from the list's end as this one is from its start.
+    pub opposite: Option<i128>,
+    /// Earlier values of the same kind, in any variable.
+    pub earlier: &'a [i128],
+}
+
+impl Style {
+    pub fn new(plan: &Plan, is_scalar: bool, rng: &mut Rng) -> Self {
+        use Values::{Any, Edge, Low, Scaled};
+        let values = match plan.values {
+            _ if plan.is_full() && is_scalar => plan.scalars,
+            // A lone number is often a count, a target or a budget, and matters at the scale of a sum.
+            Low(width) if is_scalar => Low(pick(
+                &[width, width, plan.size, 2 * width + 2, width * plan.size],
+                rng,
+            )),
+            values if plan.is_full() || rng.u8(..4) > 0 => values,
+            Low(width) => Low(rng.i128(1..=3 * width)),
+            _ => pick(&[Low(4), Any, Scaled, Edge], rng),
+        };
+        let (pattern, noise) = match plan.pattern {
+            Some(pattern) => (pattern, 0.0),
+            None => (Pattern::pick(rng), pick(&[0.0, 0.1, 0.25], rng)),
+        };
+        Self {
+            values,
+            pattern,
+            noise,
+            last: None,
+            second_last: None,
+            cursor: usize::MAX,
+        }
+    }
+
+    pub fn record(&mut self, value: i128) {
+        self.second_last = self.last.replace(value);
+    }
+
+    /// Gives up the pattern and widens the values, either of which may be what keeps a row from fitting.
+    pub fn loosen(&mut self) {
+        self.pattern = Pattern::Random;
+        self.values = match self.values {
+            Values::Low(width) => Values::Low((2 * width).min(1 << 40)),
+            _ => Values::Any,
+        };
+    }
+
+    /// What the pattern asks for next, if it asks for anything. It may be out of bounds.
+    pub fn follow(&mut self, spot: &Spot, rng: &mut Rng) -> Option<i128> {
+        let is_wide = !matches!(self.values, Values::Low(_)) && spot.length > 1;
+        let step = if is_wide {
+            // Steps of this size cross most of the range by the end of the list.
+            rng.i128(0..=1 + 3 * (spot.high - spot.low) / (2 * spot.length))
+        } else {
+            rng.i128(0..=2)
+        };
+        let wanted = match (self.pattern, self.last) {
+            (Pattern::Ascending, Some(last)) => Some((last + step).min(spot.high)),
+            (Pattern::Descending, Some(last)) => Some((last - step).max(spot.low)),
+            (Pattern::Ascending, None) if is_wide => Some(spot.low),
+            (Pattern::Descending, None) if is_wide => Some(spot.high),
+            (Pattern::Equal, last) => last,
+            (Pattern::Alternating, _) => self.second_last,
+            (Pattern::Runs, last) if rng.u8(..10) < 7 => last,
+            (Pattern::Mirror, _) => spot.opposite,
+            (Pattern::Echo, _) => self.echo(spot, rng),
+            _ => None,
+        };
+        wanted.filter(|_| rng.f32() >= self.noise)
+    }
+
+    fn echo(&mut self, spot: &Spot, rng: &mut Rng) -> Option<i128> {
+        if self.cursor >= spot.earlier.len() || rng.u8(..6) == 0 {
+            let is_from_start = spot.position == 0 && rng.bool();
+            self.cursor = if is_from_start {
+                0
+            } else {
+                rng.usize(..spot.earlier.len().max(1))
+            };
+        }
+        self.cursor += 1;
+        spot.earlier.get(self.cursor - 1).copied()
+    }
+
+    /// The next item of a list in order, with room left for those after it.
+    pub fn in_order(&self, spot: &Spot, order: Order, rng: &mut Rng) -> i128 {
+        let left = (spot.length - spot.position).max(1);
+        let slack = (spot.high - spot.low - order.least_step * (left - 1)).max(0);
+        // The mean step is the slack's share for each item that is left, and can be below one.
+        let share = 2 * slack + rng.i128(0..left);
+        let mut reach = slack.min(share / left / order.least_step.max(1));
+        let mut start = 0;
+        match self.values {
+            Values::Low(width) => {
+                reach = reach.max(slack.min(1)).min(width);
+                // Small values lie around zero, wherever the bounds are.
+                let to_zero = if order.is_rising {
+                    -width * left / 4 - spot.low
+                } else {
+                    spot.high - width * left
+                };
+                if spot.position == 0 {
+                    start = to_zero.clamp(0, slack - reach);
+                }
+            }
+            Values::High if order.is_rising && order.least_step < 2 => return spot.low + slack,
+            _ => {}
+        }
+        let offset = start + rng.i128(0..=reach);
+        if order.is_rising {
+            spot.low + offset
+        } else {
+            spot.high - offset
+        }
+    }
+}
