@@ -11,6 +11,7 @@ mod generate;
 mod number;
 mod parse;
 mod print;
+mod read;
 mod structures;
 mod syntax;
 mod value;
@@ -18,4 +19,5 @@ mod write;
 
 pub use generate::{Class, Generator, Input, size_reached};
 pub use parse::parse;
+pub use read::read;
 pub use syntax::Spec;

@@ -1,0 +1,275 @@
+//! Goes through the passages of a draft, and accounts for each: it gives rules, or is harmless, or is left unread.
+
+use super::cursor::{Cursor, Read};
+use super::draft::{Draft, Passage, Role};
+use super::facts::Findings;
+use super::graphs::{EdgeList, GraphClaim, edge_lists};
+use super::hints::loosened;
+use super::indices::letters;
+use super::remarks::{announces_layout, is_explanation, is_plain_description};
+use super::sentences::shown;
+use super::tokens::Token;
+use crate::spec::parse::parse;
+use crate::spec::syntax::{
+    Block, Claim, Dimension, Expr, Items, Range, Rule, Span, Spec, Structure,
+};
+use crate::spec::value::TestCase;
+use crate::util::excerpt;
+
+const LONGEST_SHOWN: usize = 400;
+
+pub struct Account<'a> {
+    pub draft: &'a Draft,
+    /// The declarations, with a letter for the index of their loops.
+    declarations: Spec,
+    /// The test cases of each example.
+    pub examples: &'a [Vec<TestCase>],
+    /// Whether the story's graph has one-way edges.
+    pub is_directed: bool,
+    pub rules: Vec<Rule>,
+    graphs: Vec<(GraphClaim, String)>,
+    coverings: Vec<(Span, String)>,
+    unread: Vec<String>,
+}
+
+/// What a passage says, as far as the grammar reads it. The error is the position at which it stopped.
+pub fn findings_in(draft: &Draft, passage: &Passage) -> Result<Findings, usize> {
+    let mut cursor = Cursor::new(&draft.names, &passage.tokens);
+    cursor.visible = passage.visible;
+    let findings: Read<Findings> = match &passage.role {
+        Role::Declaration(variables, properties) => {
+            let subjects: Vec<_> = variables
+                .iter()
+                .map(|variable| vec![Expr::Place(draft.names.in_row(*variable))])
+                .collect();
+            cursor.position = passage.tokens.len();
+            cursor
+                .apply(&subjects, properties)
+                .and_then(|facts| cursor.finish(facts))
+        }
+        Role::Layout => return Err(0),
+        Role::Description(_) => {
+            cursor.eat("(,|;|:|—) [where]");
+            cursor.constraint()
+        }
+        Role::Constraint | Role::Remark => cursor.constraint(),
+    };
+    findings.map_err(|_| cursor.furthest)
+}
+
+impl<'a> Account<'a> {
+    pub fn new(draft: &'a Draft, examples: &'a [Vec<TestCase>], is_directed: bool) -> Self {
+        let declarations = with_loop_letter(&draft.names.spec);
+        Self {
+            draft,
+            declarations,
+            examples,
+            is_directed,
+            rules: draft.layout_rules(),
+            graphs: Vec::new(),
+            coverings: Vec::new(),
+            unread: Vec::new(),
+        }
+    }
+
+    pub fn take_passage(&mut self, passage: &Passage) {
+        let tokens = &passage.tokens[..];
+        let stop = match findings_in(self.draft, passage) {
+            // A sentence that still disputes a type has given no rules.
+            Ok(findings) if findings.types.is_empty() => {
+                return self.keep_findings(findings, &passage.text);
+            }
+            Ok(_) => tokens.len(),
+            Err(stop) => stop,
+        };
+        let is_harmless = match passage.role {
+            Role::Remark => announces_layout(tokens) || is_explanation(tokens),
+            Role::Description(_) => is_plain_description(tokens),
+            _ => false,
+        };
+        if !is_harmless {
+            self.leave_unread(with_place_of_failure(
+                passage,
+                &tokens[stop.min(tokens.len())..],
+            ));
+        }
+    }
+
+    pub fn keep_findings(&mut self, findings: Findings, text: &str) {
+        self.coverings.extend(
+            findings
+                .coverings
+                .into_iter()
+                .map(|span| (span, text.to_owned())),
+        );
+        for rule in findings.rules {
+            match self.objection_to(&rule) {
+                None => self.keep(rule),
+                Some(objection) => match loosened(&rule).filter(|other| self.fits(other)) {
+                    Some(other) => self.keep(other),
+                    None => self.leave_unread(format!("{text} [{objection}]")),
+                },
+            }
+        }
+        self.graphs.extend(
+            findings
+                .graphs
+                .into_iter()
+                .map(|claim| (claim, text.to_owned())),
+        );
+    }
+
+    /// Finds the edges for each promise about a graph. It needs the bounds, so it comes after the other passages.
+    pub fn place_graphs(&mut self) {
+        for (claim, text) in std::mem::take(&mut self.graphs) {
+            let lists = edge_lists(&self.draft.names, &self.rules);
+            let candidates = lists
+                .iter()
+                .filter(|list| claim.edges.is_none_or(|variable| variable == list.variable));
+            let rules_of =
+                |list: &EdgeList| list.rules(&self.draft.names, &claim.traits, self.is_directed);
+            match candidates
+                .map(rules_of)
+                .find(|rules| rules.iter().all(|rule| self.fits(rule)))
+            {
+                Some(rules) => rules.into_iter().for_each(|rule| self.keep(rule)),
+                None => self.leave_unread(format!(
+                    "{text} [no list of edges has this shape in every example]"
+                )),
+            }
+        }
+    }
+
+    /// Finds the list for each promise that every kind occurs. It needs the bounds too.
+    pub fn place_coverings(&mut self) {
+        for (span, text) in std::mem::take(&mut self.coverings) {
+            let covering_of = |rule: &Rule| match &rule.claim {
+                Claim::Condition(Expr::Compare(terms, _))
+                    if rule.ranges.len() == 1
+                        && terms.len() == 3
+                        && terms[0] == span.first
+                        && terms[2] == span.last =>
+                {
+                    let items = Items::of(terms[1].clone(), rule.ranges.clone());
+                    Some(Rule::new(
+                        Vec::new(),
+                        Claim::structure(Structure::Covers, Some(span.clone()), vec![items]),
+                    ))
+                }
+                _ => None,
+            };
+            let mut candidates: Vec<Rule> = self
+                .rules
+                .iter()
+                .filter_map(covering_of)
+                .filter(|rule| self.fits(rule))
+                .collect();
+            match candidates.pop() {
+                Some(rule) if candidates.is_empty() => self.keep(rule),
+                _ => {
+                    self.leave_unread(format!("{text} [it is not clear which list this is about]"))
+                }
+            }
+        }
+    }
+
+    pub fn fits(&self, rule: &Rule) -> bool {
+        self.objection_to(rule).is_none()
+    }
+
+    /// Why the rule cannot be what the statement means.
+    fn objection_to(&self, rule: &Rule) -> Option<String> {
+        let alone = Spec {
+            rules: vec![rule.clone()],
+            ..self.declarations.clone()
+        };
+        if let Err(error) = parse(&alone.to_string()) {
+            return Some(format!(
+                "read as `{}`, where {}",
+                alone.rule_text(rule),
+                error.message
+            ));
+        }
+        for (cases, number) in self.examples.iter().zip(1..) {
+            if let Err(error) = alone.check_rules(&[rule], cases) {
+                return Some(format!("example {number}: {error}"));
+            }
+        }
+        None
+    }
+
+    /// A rule that says nothing new is left out.
+    pub fn keep(&mut self, rule: Rule) {
+        let says_the_same = |known: &Rule| known.ranges == rule.ranges && known.claim == rule.claim;
+        match self.rules.iter_mut().find(|known| says_the_same(known)) {
+            Some(known) => known.is_assumed &= rule.is_assumed,
+            None if is_plainly_true(&rule) => {}
+            None => self.rules.push(rule),
+        }
+    }
+
+    pub fn leave_unread(&mut self, text: String) {
+        let text = excerpt(text.trim(), LONGEST_SHOWN)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
+        if !self.unread.contains(&text) {
+            self.unread.push(text);
+        }
+    }
+
+    pub fn into_spec(self) -> Spec {
+        Spec {
+            rules: self.rules,
+            unread: self.unread,
+            ..self.declarations
+        }
+    }
+}
+
+fn is_plainly_true(rule: &Rule) -> bool {
+    matches!(&rule.claim, Claim::Condition(condition) if !condition.has_place())
+}
+
+fn with_place_of_failure(passage: &Passage, rest: &[Token]) -> String {
+    const WORDS_SHOWN: usize = 3;
+    if rest.is_empty()
+        || rest.len() == passage.tokens.len()
+        || !matches!(passage.role, Role::Constraint | Role::Remark)
+    {
+        return passage.text.clone();
+    }
+    format!(
+        "{} [stopped at \"{}\"]",
+        passage.text,
+        shown(&rest[..rest.len().min(WORDS_SHOWN)])
+    )
+}
+
+/// The declarations, with the first free letter as the index of every loop.
+fn with_loop_letter(spec: &Spec) -> Spec {
+    let letter = letters(spec).next().unwrap_or('i');
+    let rename = |part: &Expr| matches!(part, Expr::Index(_)).then_some(Expr::Index(letter));
+    let renamed = |range: &Range| Range {
+        index: letter,
+        span: range.span.map(&rename),
+    };
+    let mut spec = spec.clone();
+    for dimension in spec
+        .variables
+        .iter_mut()
+        .flat_map(|variable| &mut variable.dimensions)
+    {
+        match dimension {
+            Dimension::Loop(range) => *range = renamed(range),
+            Dimension::Line(span) => *span = span.map(&rename),
+            Dimension::Array => {}
+        }
+    }
+    for block in &mut spec.layout {
+        if let Block::Loop { range, .. } = block {
+            *range = renamed(range);
+        }
+    }
+    spec
+}

@@ -1,0 +1,519 @@
+//! The grammar of a whole constraint: clauses, the words that join them, and the words that say where they hold.
+//!
+//! A sentence is read only if this grammar accounts for every one of its tokens.
+
+use super::cursor::{Cursor, Mismatch, Read, require};
+use super::descriptions::{Property, among, value_condition};
+use super::facts::{Fact, Findings, condition_of};
+use super::indices::{is_about_indices, subject_hole};
+use super::remarks::is_about_notation;
+use super::sentences::closing_bracket;
+use super::sums::AT_MOST;
+use super::terms::Tuple;
+use super::tokens::Class;
+use crate::spec::syntax::{Claim, Comparison, Expr, Function, Kind, Member, Operator};
+
+/// Words before a clause that change nothing in it.
+const LEAD_IN: &str = "(\
+    (it is|it's|you are|we) [also|additionally|further] (guaranteed|guarantee) [that] \
+    | [the] (input|inputs|test cases|testcases|tests) (is|are) [guaranteed to be] (generated|given|chosen) (such [that]|so that|in [such] a way that) \
+    | [the] [given] input guarantees that | you (may|can) assume [that] \
+    | [an] (additional|further) (constraint|constraints) [on [the] input [data]] \
+    | note [that] | also | additionally | in addition | moreover | furthermore | here | in other words | that is | i . e . \
+    | (for|in) (each|every|all|a single|one|any) (test case|test cases|testcase|input|input file|test|query|queries) \
+    | (all|each) (query|queries|test case) (satisfy|satisfies) the following [constraints|conditions]\
+    ) [,|:]";
+/// Clauses that are true of every input that has the layout.
+const ALWAYS_TRUE: &str = "(\
+    [all] [of] [the] [given] [input] [numerical|numeric] (value|values|number|numbers|inputs|input) [(in|of) [the] input] [given] \
+        (is|are) [all] [an] (integer|integers) \
+    | [the] (input|inputs) (consists|consist) [only] of integers\
+    )";
+/// Clauses that only say what is not promised.
+const NO_PROMISE: &str = "(\
+    there (is|are) no [additional|further|other] (constraint|constraints|limit|limits|bound|bounds|restriction|restrictions) on \
+    | it is not [necessarily] guaranteed | there (may|can|might) be | [the] [given] graph (may|can|might)\
+    )";
+
+impl Cursor<'_> {
+    pub fn constraint(&mut self) -> Read<Findings> {
+        let facts = self.clauses()?;
+        self.eat("(,|;|:|.)");
+        require(self.is_at_end())?;
+        self.finish(facts)
+    }
+
+    fn clauses(&mut self) -> Read<Vec<Fact>> {
+        while self.eat(LEAD_IN) {}
+        let mut guards = Vec::new();
+        while let Some(guard) = self.attempt(Self::where_it_holds) {
+            guards.extend(guard);
+            self.eat("[(satisfy|satisfies) the following [constraints|conditions]] [,|:] [then]");
+            while self.eat(LEAD_IN) {}
+        }
+        if self.is_at_end() && self.position > 0 {
+            return Ok(Vec::new());
+        }
+        let mut facts = self.disjunction()?;
+        while let Some(guard) = self.attempt(Self::afterword) {
+            guards.extend(guard);
+        }
+        for guard in guards.iter().rev() {
+            let guarded = facts.into_iter().map(|fact| self.under(guard, fact));
+            facts = guarded.collect::<Read<_>>()?;
+        }
+        let more = self.attempt(|cursor| {
+            cursor
+                .expect("(; [and]|, [and|but]|and)")
+                .and_then(|()| cursor.clauses())
+        });
+        Ok([facts, more.unwrap_or_default()].concat())
+    }
+
+    /// A rule on a variable that only these forms of query have needs no guard, since it says nothing of other forms.
+    fn under(&self, guard: &Expr, fact: Fact) -> Read<Fact> {
+        if let (Expr::In(tag, members), Fact::Claim(claim)) = (guard, &fact) {
+            for (_, forms) in self
+                .names
+                .spec
+                .queries()
+                .into_iter()
+                .filter(|(variable, _)| tag.mentions(*variable))
+            {
+                let is_in_claim =
+                    |field: &usize| claim.expressions().iter().any(|expr| expr.mentions(*field));
+                let all_fields: Vec<usize> = forms
+                    .iter()
+                    .flat_map(|form| form.fields.clone())
+                    .filter(is_in_claim)
+                    .collect();
+                let mut others = forms
+                    .iter()
+                    .filter(|form| !members.contains(&Member::One(form.tag.clone())));
+                if !all_fields.is_empty() && others.all(|form| !form.fields.iter().any(is_in_claim))
+                {
+                    return Ok(fact);
+                }
+            }
+        }
+        fact.guarded(guard)
+    }
+
+    /// What may follow the clauses: where they hold, or a remark that changes nothing.
+    fn afterword(&mut self) -> Read<Option<Expr>> {
+        if self.eat("[,] (holds|hold|respectively|inclusive|initially|(for|in) (each|every|all) (test case|test cases|query|queries))") {
+            return Ok(None);
+        }
+        if !self.sees_symbol("(") {
+            self.eat(",");
+            return self.where_it_holds();
+        }
+        let start = self.position;
+        if self
+            .attempt(|cursor| cursor.bracketed("(", ")", Self::ranges_of_indices))
+            .is_some()
+        {
+            return Ok(None);
+        }
+        if let Some(guard) = self.attempt(|cursor| cursor.bracketed("(", ")", Self::where_it_holds))
+        {
+            return Ok(guard);
+        }
+        let end = closing_bracket(self.tokens, start).ok_or(Mismatch)?;
+        require(is_about_notation(&self.tokens[start + 1..end]))?;
+        self.move_to(end + 1);
+        Ok(None)
+    }
+
+    /// "For queries of type 1", "if t_i = 2" or "for all 1 <= i < n". Ranges of indices go to the scope instead.
+    fn where_it_holds(&mut self) -> Read<Option<Expr>> {
+        if let Some(types) = self.attempt(|cursor| {
+            if cursor.eat("(for|in) [the|a|each|all|every]") {
+                // As in "for v given in queries of type 1".
+                cursor.attempt(|cursor| {
+                    cursor.named()?;
+                    cursor.expect("[given] in [the]")
+                });
+            }
+            cursor.query_types()
+        }) {
+            return Ok(Some(types));
+        }
+        if !self.eat("(if|when|whenever)") {
+            self.expect("(for|over|where) [all|each|every|any] [valid] [integer|integers|index|indices|pair|pairs]")?;
+            self.ranges_of_indices()?;
+            if !self.eat("(such that|that|with|where|satisfying)") {
+                return Ok(None);
+            }
+        }
+        let mut guards = Vec::new();
+        // A comma ends the condition, so that "if i != j, a_i != a_j" has a clause left.
+        for fact in self.separated("and", Self::clause)?.concat() {
+            match condition_of(&[fact])? {
+                condition if is_about_indices(&condition) && condition.free_indices().len() > 1 => {
+                    self.scope.push(condition)
+                }
+                condition => guards.push(condition),
+            }
+        }
+        Ok((!guards.is_empty()).then(|| Expr::all(guards)))
+    }
+
+    pub fn ranges_of_indices(&mut self) -> Read<()> {
+        self.separated("(, [and]|and|;)", |cursor| {
+            cursor.first_of(&[Self::range_as_formula, Self::range_in_words])
+        })?;
+        Ok(())
+    }
+
+    fn range_as_formula(&mut self) -> Read<()> {
+        let condition = self.condition()?;
+        require(is_about_indices(&condition))?;
+        for part in condition.conjuncts() {
+            self.scope.push(match part {
+                Expr::In(index, members) if let [Member::Span(span)] = &members[..] => {
+                    Expr::between(span.first.clone(), (**index).clone(), span.last.clone())
+                }
+                other => other.clone(),
+            });
+        }
+        Ok(())
+    }
+
+    /// "i", "i from 1 to n", "i (1 <= i <= n)" or "i lies in the range [0, n - 2]".
+    fn range_in_words(&mut self) -> Read<()> {
+        require(
+            self.peek()
+                .is_some_and(|next| !self.names.is_known(&next.text)),
+        )?;
+        let index = self.index()?;
+        require(!self.is_in_formula())?;
+        let span = self.attempt(|cursor| {
+            cursor.eat("[lies|is] in [the] [range]");
+            cursor.span_of_values()
+        });
+        match span {
+            Some(span) => self.scope.push(Expr::between(span.first, index, span.last)),
+            None => drop(self.attempt(|cursor| cursor.bracketed("(", ")", Self::range_as_formula))),
+        }
+        Ok(())
+    }
+
+    /// "queries of the first type" or "type 2, 3 queries", as a condition on the tag of a row.
+    pub fn query_types(&mut self) -> Read<Expr> {
+        const QUERY: &str = "(query|queries|operation|operations|event|events)";
+        let number = |cursor: &mut Self| match cursor.attempt(Self::ordinal) {
+            Some(number) => Ok(number),
+            None => cursor
+                .take(Class::Number)?
+                .text
+                .parse()
+                .map_err(|_| Mismatch),
+        };
+        let is_noun_first = self.eat(QUERY) && self.eat("of [the]");
+        let is_type_first = self.eat("(type|types) [-]");
+        let numbers = self.separated("(, [and|or]|and|or)", |cursor| {
+            let found = number(cursor)?;
+            require(!cursor.is_in_formula())?;
+            Ok(found)
+        })?;
+        require(is_type_first || self.eat("(type|types|kind|kinds) [of]"))?;
+        require(is_noun_first || self.eat(QUERY))?;
+
+        let [(tag, forms)] = self.names.spec.queries()[..] else {
+            return Err(Mismatch);
+        };
+        let mut members = Vec::new();
+        for number in numbers {
+            let by_value = forms.iter().find(|form| form.tag == Expr::Integer(number));
+            let form = by_value
+                .or_else(|| forms.get(usize::try_from(number - 1).ok()?))
+                .ok_or(Mismatch)?;
+            members.push(Member::One(form.tag.clone()));
+        }
+        Ok(Expr::In(
+            Box::new(Expr::Place(self.names.in_row(tag))),
+            members,
+        ))
+    }
+
+    fn disjunction(&mut self) -> Read<Vec<Fact>> {
+        self.eat("either");
+        let mut alternatives = self.separated("[,] or [,]", Self::conjunction)?;
+        if self.eat_symbol("=>") {
+            let premise = condition_of(&alternatives.concat())
+                .and_then(|premise| require(alternatives.len() == 1).map(|()| premise))?;
+            return self
+                .conjunction()?
+                .into_iter()
+                .map(|fact| fact.guarded(&premise))
+                .collect();
+        }
+        if alternatives.len() == 1 {
+            return Ok(alternatives.remove(0));
+        }
+        // After a comma, "or" binds more tightly than the comma: `1 <= n, a_i = 0 or a_i = 1`.
+        let mut facts = Vec::new();
+        let second = condition_of(&alternatives[1])?;
+        let shares_a_variable = |fact: &Fact| {
+            let places = |claim: &Claim| {
+                claim
+                    .expressions()
+                    .into_iter()
+                    .flat_map(Expr::parts)
+                    .filter_map(Expr::place)
+                    .any(|place| second.mentions(place.variable))
+            };
+            matches!(fact, Fact::Claim(claim) if places(claim))
+        };
+        if let Some(start) = alternatives[0].iter().position(shares_a_variable) {
+            facts.extend(alternatives[0].drain(..start));
+        }
+        let conditions: Read<Vec<Expr>> = alternatives
+            .iter()
+            .map(|facts| condition_of(facts))
+            .collect();
+        facts.push(Fact::condition(Expr::Or(conditions?)));
+        Ok(facts)
+    }
+
+    pub fn conjunction(&mut self) -> Read<Vec<Fact>> {
+        Ok(self.separated("(, [and]|and)", Self::clause)?.concat())
+    }
+
+    fn clause(&mut self) -> Read<Vec<Fact>> {
+        self.first_of(&[
+            Self::without_effect,
+            Self::totals,
+            Self::graph_clause,
+            Self::counting_clause,
+            Self::triangle,
+            Self::single_spaces,
+            Self::power_for_some_exponent,
+            Self::subject_and_predicates,
+            Self::formula,
+        ])
+    }
+
+    fn without_effect(&mut self) -> Read<Vec<Fact>> {
+        if self.eat(ALWAYS_TRUE) {
+            self.attempt(|cursor| {
+                cursor
+                    .expect("[,] except [for]")
+                    .and_then(|()| cursor.named_subjects())
+            });
+            return Ok(Vec::new());
+        }
+        self.expect(NO_PROMISE)?;
+        // What follows is about the same thing, up to a word that starts a promise after all.
+        let length = self
+            .rest()
+            .iter()
+            .position(|token| token.is_any(&["but", "however", "although", ";"]));
+        self.move_to(self.position + length.unwrap_or(self.rest().len()));
+        Ok(Vec::new())
+    }
+
+    /// "Words in s are separated by a single space", or "s has no leading or trailing spaces".
+    fn single_spaces(&mut self) -> Read<Vec<Fact>> {
+        let is_about_words = self.eat("[all] [the] words (in|of)");
+        let string = self.named()?;
+        let string = self.names.list_in(&string).ok_or(Mismatch)?.clone();
+        let is_not_space = |subscript: Expr| {
+            Expr::compare(
+                Expr::Place(string.item(subscript)),
+                Comparison::Unequal,
+                Expr::Character(' '),
+            )
+        };
+        if is_about_words {
+            self.expect("are separated by (a single|exactly one|one|single) (space|spaces)")?;
+            let index = Expr::Index(self.new_index());
+            return Ok(vec![Fact::condition(Expr::Or(vec![
+                is_not_space(index.clone()),
+                is_not_space(index.plus(1)),
+            ]))]);
+        }
+        self.expect(
+            "((has|contains) no|does not (have|contain) [any]) leading (or|and) trailing spaces",
+        )?;
+        let span = self.names.spec.span_of(&string);
+        Ok(vec![
+            Fact::condition(is_not_space(span.first)),
+            Fact::condition(is_not_space(span.last)),
+        ])
+    }
+
+    /// "A triangle with side lengths a, b, c exists, and its area is positive".
+    fn triangle(&mut self) -> Read<Vec<Fact>> {
+        let is_triangle_first =
+            self.eat("[there (is|exists)] a [non - degenerate] triangle with (sides|side lengths)");
+        let sides = self.named_subjects()?.concat();
+        self.expect(if is_triangle_first {
+            "[exists] [, and its area is positive]"
+        } else {
+            "(form|are the sides of) a [valid|non - degenerate] triangle"
+        })?;
+        require(sides.len() == 3)?;
+        let is_shorter_than_the_others = |side: usize| {
+            let others = Expr::binary(
+                Operator::Add,
+                sides[(side + 1) % 3].clone(),
+                sides[(side + 2) % 3].clone(),
+            );
+            Fact::condition(Expr::compare(sides[side].clone(), Comparison::Less, others))
+        };
+        Ok((0..3).map(is_shorter_than_the_others).collect())
+    }
+
+    /// "n = 2^d for some non-negative integer d".
+    fn power_for_some_exponent(&mut self) -> Read<Vec<Fact>> {
+        let value = self.term()?;
+        self.expect("=")?;
+        let Expr::Binary(Operator::Power, base, exponent) = self.term()? else {
+            return Err(Mismatch);
+        };
+        self.expect("(for some|where) [non - negative] [integer]")?;
+        require(self.index()? == *exponent)?;
+        self.eat("is [a] [non - negative] integer");
+        Ok(vec![Fact::condition(Expr::Call(
+            Function::IsPower,
+            vec![value, *base],
+        ))])
+    }
+
+    pub fn is_about_text(&self, subjects: &[Tuple]) -> bool {
+        subjects
+            .iter()
+            .flatten()
+            .any(|subject| self.names.kind_of(subject).is_some_and(Kind::is_text))
+    }
+
+    fn subject_and_predicates(&mut self) -> Read<Vec<Fact>> {
+        let subjects = self.subjects()?;
+        self.attempt(|cursor| cursor.bracketed("(", ")", Self::ranges_of_indices));
+        let mut guard = self.attempt(|cursor| {
+            cursor
+                .expect("in [the]")
+                .and_then(|()| cursor.query_types())
+        });
+        // As in "all elements of p that are not -1".
+        if let Some(condition) = self.attempt(Self::restriction) {
+            let [subject] = &subjects.concat()[..] else {
+                return Err(Mismatch);
+            };
+            guard = Some(condition_of(&self.filled_in(&condition, subject)?)?);
+        }
+        let facts = self
+            .separated("[,] and", |cursor| cursor.predicate(&subjects))?
+            .concat();
+        match guard {
+            Some(guard) => facts
+                .into_iter()
+                .map(|fact| self.under(&guard, fact))
+                .collect(),
+            None => Ok(facts),
+        }
+    }
+
+    fn restriction(&mut self) -> Read<Expr> {
+        self.expect("((that|which) (is|are) not [equal to]|other than|except [for]|not equal to)")?;
+        Ok(Expr::compare(
+            subject_hole(),
+            Comparison::Unequal,
+            self.amount()?,
+        ))
+    }
+
+    fn predicate(&mut self, subjects: &[Tuple]) -> Read<Vec<Fact>> {
+        const CONSISTS: &str = "[will] [only] ((consist|consists|(is|are) (composed|made up|made)) [only|solely|entirely] of|contain|contains)";
+        const IS: &str = "(is|are|(will|must) [always] be|(is|are) guaranteed to be|equals|form|forms|represents|represent)";
+        self.eat("(each|both|all)");
+        let start = self.position;
+        let expects_text = self.is_about_text(subjects);
+        if self.eat(CONSISTS) || self.eat("(has|have)") {
+            let is_exclusive = self.tokens[self.position - 1].is("of");
+            if let Some(facts) = self.attempt(|cursor| cursor.contained(subjects, is_exclusive)) {
+                return Ok(facts);
+            }
+            self.position = start;
+        }
+        let properties = if self.eat(
+            "((has|have|contains|contain) no|(does not|do not|doesn't|don't) (have|contain) [any])",
+        ) {
+            self.denied_content()?
+        } else if self.eat(CONSISTS) {
+            // Without "only", to contain a character is not to consist of it.
+            let is_exclusive = self.tokens[start..]
+                .iter()
+                .any(|token| token.is_any(&["only", "of"]));
+            let properties = [self.made_of()?, self.modifiers()].concat();
+            let lists_characters = self.tokens[start..self.position]
+                .iter()
+                .any(|token| token.class == Class::Literal);
+            require(
+                is_exclusive
+                    || !lists_characters
+                    || self.tokens[start..self.position]
+                        .iter()
+                        .any(|token| token.is_any(&["letters", "characters"])),
+            )?;
+            properties
+        } else if self.eat("(has|have)") {
+            self.possession()?
+        } else if self.eat(AT_MOST) {
+            vec![Property::Value(Expr::compare(
+                subject_hole(),
+                Comparison::AtMost,
+                self.amount()?,
+            ))]
+        } else if self.eat("(appears|occurs) as a") {
+            self.noun()?
+        } else {
+            self.eat("(lies|lie)");
+            require(self.position > start || self.eat(IS))?;
+            match self.attempt(|cursor| cursor.description(expects_text)) {
+                Some(properties) => properties,
+                None => {
+                    self.expect("not")?;
+                    let denied = value_condition(&self.description(expects_text)?)?;
+                    vec![Property::Value(Expr::Not(Box::new(denied)))]
+                }
+            }
+        };
+        self.apply(subjects, &properties)
+    }
+
+    /// What follows "has no".
+    fn denied_content(&mut self) -> Read<Vec<Property>> {
+        if self.eat("leading (zero|zeros|zeroes)") {
+            return Ok(vec![Property::NoLeadingZeros]);
+        }
+        if self.eat("(duplicates|(duplicate|repeated) (elements|values|characters|letters))") {
+            return Ok(vec![Property::DistinctContent]);
+        }
+        Ok(vec![Property::Content(Expr::Not(Box::new(among(
+            self.alphabet()?,
+        ))))])
+    }
+
+    /// What follows "has": a length.
+    fn possession(&mut self) -> Read<Vec<Property>> {
+        self.eat("(a|an)");
+        if self.eat("length [of]") {
+            let exact = |cursor: &mut Self| {
+                Ok(Expr::compare(
+                    subject_hole(),
+                    Comparison::Equal,
+                    cursor.amount()?,
+                ))
+            };
+            return Ok(vec![Property::Length(
+                self.first_of(&[Self::bounds, exact])?,
+            )]);
+        }
+        let parity = value_condition(&self.adjectives())?;
+        self.expect("length")?;
+        Ok(vec![Property::Length(parity)])
+    }
+}

@@ -1,0 +1,445 @@
+//! How often something occurs: "there is exactly one `S` in the grid", "each of 1, ..., N appears twice".
+
+use super::cursor::{Cursor, Mismatch, Read, require};
+use super::descriptions::{Property, among, value_condition};
+use super::facts::{Fact, condition_of};
+use super::indices::{is_about_indices, quantify, subject_hole};
+use super::subjects::negation_of;
+use super::terms::Tuple;
+use super::tokens::Class;
+use crate::spec::syntax::{Aggregate, Comparison, Expr, Items, Member, Operator, Span, Structure};
+
+const OCCURS: &str =
+    "[each|both] (appear|appears|occur|occurs|exist|exists|is present|are present)";
+const THING: &str = "(character|characters|letter|letters|symbol|symbols|cell|cells|square|squares|value|values|element|elements|integer|integers|number|numbers)";
+
+/// How many there are, such as "at least one".
+#[derive(Clone)]
+struct Quota {
+    comparison: Comparison,
+    amount: Expr,
+}
+
+impl Quota {
+    fn of(comparison: Comparison, amount: i128) -> Self {
+        Self {
+            comparison,
+            amount: Expr::Integer(amount),
+        }
+    }
+
+    fn on(&self, count: Expr) -> Fact {
+        Fact::condition(Expr::compare(count, self.comparison, self.amount.clone()))
+    }
+}
+
+impl Cursor<'_> {
+    pub fn counting_clause(&mut self) -> Read<Vec<Fact>> {
+        self.first_of(&[
+            Self::there_is,
+            Self::quota_as_subject,
+            Self::values_occur,
+            Self::every_value_occurs,
+            Self::every_kind_occurs,
+            Self::no_two,
+            Self::no_value_repeats,
+        ])
+    }
+
+    fn quota(&mut self) -> Read<Quota> {
+        if self.eat("(a|an|some)") {
+            return Ok(Quota::of(Comparison::AtLeast, 1));
+        }
+        if self.eat("no") && !self.sees("(more|less|fewer)") {
+            return Ok(Quota::of(Comparison::Equal, 0));
+        }
+        if self.position > 0 && self.tokens[self.position - 1].is("no") {
+            self.position -= 1;
+        }
+        let comparison = self
+            .attempt(Self::comparison_in_words)
+            .unwrap_or(Comparison::Equal);
+        Ok(Quota {
+            comparison,
+            amount: self.amount()?,
+        })
+    }
+
+    /// "once", "exactly twice" or "at most k times".
+    fn times(&mut self) -> Read<Quota> {
+        let comparison = self
+            .attempt(Self::comparison_in_words)
+            .unwrap_or(Comparison::Equal);
+        if self.eat("once") {
+            return Ok(Quota::of(comparison, 1));
+        }
+        if self.eat("twice") {
+            return Ok(Quota::of(comparison, 2));
+        }
+        let amount = self.amount()?;
+        self.expect("(time|times)")?;
+        Ok(Quota { comparison, amount })
+    }
+
+    /// What is counted, as a condition on one cell: "'L' cells", "negative value", "occurrences of `@`".
+    fn counted(&mut self) -> Read<Expr> {
+        self.eat("(occurrence|occurrences) of");
+        let adjectives = self.adjectives();
+        if !adjectives.is_empty() {
+            self.eat(THING);
+            return value_condition(&adjectives);
+        }
+        if let Some(members) = self.attempt(Self::class_of_characters) {
+            return Ok(among(members));
+        }
+        self.eat(THING);
+        self.eat("(equal to|with [the] value)");
+        let value = self.first_of(&[Self::character, |cursor| {
+            cursor
+                .amount()
+                .and_then(|value| require(!value.has_place()).map(|()| value))
+        }])?;
+        self.eat(THING);
+        require(!self.is_in_formula())?;
+        Ok(among(vec![Member::One(value)]))
+    }
+
+    /// The number of a subject's cells that meet a condition.
+    fn count_in(&mut self, subject: &Tuple, condition: &Expr) -> Read<Expr> {
+        require(subject.len() == 1)?;
+        let cell = self.cells_of(subject[0].clone());
+        let counted = condition_of(&self.filled_in(condition, &cell)?)?;
+        let items = self.items(vec![cell])?;
+        require(!items.ranges.is_empty())?;
+        Ok(Expr::aggregate(
+            Aggregate::Count,
+            Items {
+                tuple: vec![counted],
+                ..items
+            },
+        ))
+    }
+
+    /// "in the grid". With no such words, it is the only list that there is.
+    fn location(&mut self) -> Read<Vec<Tuple>> {
+        if self.eat("(in|of|among|within)") {
+            return self.subjects();
+        }
+        let variables = &self.names.spec.variables;
+        match (0..variables.len())
+            .filter(|variable| variables[*variable].depth() > 0)
+            .collect::<Vec<_>>()[..]
+        {
+            [only] => Ok(vec![vec![Expr::variable(only)]]),
+            _ => Err(Mismatch),
+        }
+    }
+
+    fn quota_in_each(
+        &mut self,
+        quota: &Quota,
+        condition: &Expr,
+        subjects: &[Tuple],
+    ) -> Read<Vec<Fact>> {
+        subjects
+            .iter()
+            .map(|subject| Ok(quota.on(self.count_in(subject, condition)?)))
+            .collect()
+    }
+
+    fn there_is(&mut self) -> Read<Vec<Fact>> {
+        self.expect("there [always] (is|are|exists|exist|will be) [always]")?;
+        if let Some(facts) = self.attempt(Self::such_that) {
+            return Ok(facts);
+        }
+        if let Some(facts) = self.attempt(Self::number_of_queries) {
+            return Ok(facts);
+        }
+        let quotas = self.quotas()?;
+        let subjects = self.location()?;
+        self.eat("initially");
+        self.quotas_in_each(&quotas, &subjects)
+    }
+
+    /// "three 'D' characters and three 'R' characters".
+    fn quotas(&mut self) -> Read<Vec<(Quota, Expr)>> {
+        self.separated("(, [and]|and)", |cursor| {
+            Ok((cursor.quota()?, cursor.counted()?))
+        })
+    }
+
+    fn quotas_in_each(&mut self, quotas: &[(Quota, Expr)], subjects: &[Tuple]) -> Read<Vec<Fact>> {
+        let mut facts = Vec::new();
+        for (quota, condition) in quotas {
+            facts.extend(self.quota_in_each(quota, condition, subjects)?);
+        }
+        Ok(facts)
+    }
+
+    /// "at least one index i such that nums[i] >= k".
+    fn such_that(&mut self) -> Read<Vec<Fact>> {
+        let is_bare_index = |cursor: &Self| {
+            cursor.peek().is_some_and(|next| {
+                next.class != Class::Word || next.text.len() == 1 && !next.is("a")
+            })
+        };
+        let quota = if is_bare_index(self) {
+            Quota::of(Comparison::AtLeast, 1)
+        } else {
+            self.quota()?
+        };
+        self.eat(
+            "(index|indices|pair|pairs|element|integer|position|cell) [of (indices|integers)]",
+        );
+        let outer_scope = self.scope.len();
+        let indices = match self.attempt(Self::condition) {
+            Some(range) if is_about_indices(&range) => {
+                self.scope.push(range.clone());
+                range.free_indices()
+            }
+            Some(_) => return Err(Mismatch),
+            None => Expr::And(self.listed("(,|and)")?.concat()).free_indices(),
+        };
+        if let Some(range) = self.attempt(|cursor| cursor.bracketed("(", ")", Self::condition)) {
+            self.scope.push(range);
+        }
+        self.expect("(such that|where|with|for which|satisfying|that satisfies)")?;
+        let condition = condition_of(&self.conjunction()?)?;
+        require(!indices.is_empty())?;
+        let count = Expr::aggregate(
+            Aggregate::Count,
+            self.items_over(vec![condition], &indices)?,
+        );
+        self.scope.truncate(outer_scope);
+        Ok(vec![quota.on(count)])
+    }
+
+    /// "at least one query of type 3".
+    fn number_of_queries(&mut self) -> Read<Vec<Fact>> {
+        let quota = self.quota()?;
+        let is_of_type = self.query_types()?;
+        Ok(vec![
+            quota.on(self.aggregate_of_all(Aggregate::Count, is_of_type)?),
+        ])
+    }
+
+    /// "At least one query of type 3 is given", or "at least one character in each string is `1`".
+    fn quota_as_subject(&mut self) -> Read<Vec<Fact>> {
+        require(self.sees("(at least|at most|exactly)"))?;
+        if let Some(facts) = self.attempt(Self::number_of_queries) {
+            self.expect("(is|are) (given|present|included)")?;
+            return Ok(facts);
+        }
+        let quota = self.quota()?;
+        let subjects = if self.eat(THING) {
+            self.location()?
+        } else {
+            self.expect("of").and_then(|()| self.subjects())?
+        };
+        self.expect("(is|are|equals)")?;
+        let expects_text = self.is_about_text(&subjects);
+        let condition = value_condition(&self.description(expects_text)?)?;
+        self.quota_in_each(&quota, &condition, &subjects)
+    }
+
+    /// What follows "contains". With `is_exclusive` it follows "consists of", so that there is nothing else.
+    pub fn contained(&mut self, subjects: &[Tuple], is_exclusive: bool) -> Read<Vec<Fact>> {
+        if self.eat("(every|each|all) [of] [the] [integer|integers|number|numbers|value|values]") {
+            let span = self.span_of_values()?;
+            let times = self
+                .attempt(Self::times)
+                .unwrap_or(Quota::of(Comparison::AtLeast, 1));
+            return self.span_occurs(span, &times, subjects);
+        }
+        let quotas = self.quotas()?;
+        let mut facts = self.quotas_in_each(&quotas, subjects)?;
+        if is_exclusive {
+            let counted = quotas.into_iter().map(|(_, condition)| condition).collect();
+            facts.extend(self.apply(subjects, &[Property::Content(Expr::any(counted))])?);
+        }
+        Ok(facts)
+    }
+
+    /// "`S` and `G` each appear exactly once in A".
+    fn values_occur(&mut self) -> Read<Vec<Fact>> {
+        self.eat("[each of|both] [the] [character|characters|letter|letters|value|values]");
+        let members = self.separated("(, [and]|and)", Self::character)?;
+        self.expect(OCCURS)?;
+        let (times, subjects) = self.times_and_location()?;
+        let quotas: Vec<_> = members
+            .into_iter()
+            .map(|value| (times.clone(), among(vec![Member::One(value)])))
+            .collect();
+        self.quotas_in_each(&quotas, &subjects)
+    }
+
+    fn times_and_location(&mut self) -> Read<(Quota, Vec<Tuple>)> {
+        let before = self.attempt(Self::times);
+        let subjects = self.location()?;
+        let times = before.or_else(|| self.attempt(Self::times));
+        Ok((times.unwrap_or(Quota::of(Comparison::AtLeast, 1)), subjects))
+    }
+
+    /// "Each integer from 1 to n occurs exactly twice in a".
+    fn every_value_occurs(&mut self) -> Read<Vec<Fact>> {
+        self.expect("(each|every|all) [of] [the] [integer|integers|number|numbers|value|values]")?;
+        let span = self.span_of_values()?;
+        self.expect(OCCURS)?;
+        let (times, subjects) = self.times_and_location()?;
+        self.span_occurs(span, &times, &subjects)
+    }
+
+    fn span_occurs(&mut self, span: Span, times: &Quota, subjects: &[Tuple]) -> Read<Vec<Fact>> {
+        let mut facts = Vec::new();
+        for subject in subjects.concat() {
+            let items = self.cells_as_items(subject)?;
+            let structure = match (times.comparison, &times.amount) {
+                (Comparison::AtLeast, Expr::Integer(1)) => Structure::Covers,
+                (Comparison::Equal, Expr::Integer(1)) => Structure::Permutation,
+                (Comparison::Equal, each) if items.ranges.len() == 1 => {
+                    let count = Expr::binary(Operator::Multiply, each.clone(), span.count());
+                    if count != items.ranges[0].span.count() {
+                        facts.push(Fact::condition(Expr::compare(
+                            items.ranges[0].span.count(),
+                            Comparison::Equal,
+                            count,
+                        )));
+                    }
+                    Structure::Evenly
+                }
+                _ => return Err(Mismatch),
+            };
+            facts.push(Fact::structure(structure, Some(span.clone()), vec![items]));
+        }
+        Ok(facts)
+    }
+
+    /// "There is at least one bird of type k (1 <= k <= M)", or "every type from 1 to M is held by at least one
+    /// bird". The nouns do not say which list holds the kinds, so that is left to its bounds.
+    fn every_kind_occurs(&mut self) -> Read<Vec<Fact>> {
+        let nouns = |cursor: &mut Self| {
+            let length = cursor
+                .rest()
+                .iter()
+                .take_while(|token| {
+                    token.is_prose()
+                        && !token.is_any(&[
+                            "from", "of", "with", "at", "and", "or", "not", "that", "whose",
+                            "which",
+                        ])
+                })
+                .count();
+            cursor.move_to(cursor.position + length);
+            require(length <= 3)
+        };
+        if self.eat("(each|every)") {
+            nouns(self)?;
+            let span = self.span_of_values()?;
+            nouns(self)?;
+            self.expect("at least (once|one)")?;
+            nouns(self)?;
+            return Ok(vec![Fact::Covering(span)]);
+        }
+        self.expect("there (is|exists) at least one")?;
+        nouns(self)?;
+        self.expect("(of|with|in) (type|kind|color|colour|group|class|category|team)")?;
+        let Expr::Index(index) = self.index()? else {
+            return Err(Mismatch);
+        };
+        nouns(self)?;
+        self.attempt(|cursor| cursor.bracketed("(", ")", Self::ranges_of_indices));
+        let range = quantify(&self.names.spec, &[index], &[], &self.scope)?
+            .ranges
+            .remove(0);
+        self.scope.clear();
+        Ok(vec![Fact::Covering(range.span)])
+    }
+
+    /// "No positive integer appears more than once in a", or "each character occurs at most once in s".
+    fn no_value_repeats(&mut self) -> Read<Vec<Fact>> {
+        let is_denied = self.eat("no");
+        require(is_denied || self.eat("(each|every)"))?;
+        let adjectives = self.adjectives();
+        self.expect(THING)?;
+        let exception = self.attempt(|cursor| {
+            cursor
+                .expect("(other than|except)")
+                .and_then(|()| cursor.amount())
+        });
+        self.expect(OCCURS)?;
+        let (times, subjects) = self.times_and_location()?;
+        require(
+            times.amount == Expr::Integer(1)
+                && times.comparison
+                    == if is_denied {
+                        Comparison::Greater
+                    } else {
+                        Comparison::AtMost
+                    },
+        )?;
+        let mut filter = value_condition(&adjectives).ok();
+        if let Some(exception) = exception {
+            filter = Some(Expr::compare(
+                subject_hole(),
+                Comparison::Unequal,
+                exception,
+            ));
+        }
+        let mut lists = Vec::new();
+        for subject in subjects.concat() {
+            let mut items = self.cells_as_items(subject)?;
+            if let Some(filter) = &filter {
+                items.filter = Some(condition_of(&self.filled_in(filter, &items.tuple[0])?)?);
+            }
+            lists.push(items);
+        }
+        Ok(vec![Fact::structure(Structure::Distinct, None, lists)])
+    }
+
+    /// "No two points coincide", "no three points are collinear" or "no two adjacent characters are equal".
+    fn no_two(&mut self) -> Read<Vec<Fact>> {
+        if self.eat("no three [different|distinct] [of the] [given] points (are collinear|(lie|are) on (the same|a|one) [straight] line)") {
+            let points = self.coordinates()?;
+            return Ok(vec![Fact::structure(Structure::NoThreeCollinear, None, vec![self.items(points)?])]);
+        }
+        self.expect("no two")?;
+        if self.eat("[of the] [given] points (coincide|are (equal|the same)|(are at|share|have) the same (location|position|coordinates))") {
+            let points = self.coordinates()?;
+            return Ok(vec![Fact::structure(Structure::Distinct, None, vec![self.items(points)?])]);
+        }
+        let is_adjacent = self.eat("(adjacent|consecutive|neighboring|neighbouring)");
+        let subjects = self.subjects()?;
+        self.expect("are")?;
+        let [cell] = &subjects.concat()[..] else {
+            return Err(Mismatch);
+        };
+        let items = self.items(vec![cell.clone()])?;
+        let is_equality = self.eat("(equal|the same|identical)");
+        if is_equality && !is_adjacent {
+            return Ok(vec![Fact::structure(
+                Structure::Distinct,
+                None,
+                vec![items],
+            )]);
+        }
+        let index = items
+            .ranges
+            .last()
+            .filter(|_| is_adjacent)
+            .ok_or(Mismatch)?
+            .index;
+        let next = cell.with_index(index, &Expr::Index(index).plus(1));
+        if is_equality {
+            return Ok(vec![Fact::condition(Expr::compare(
+                cell.clone(),
+                Comparison::Unequal,
+                next,
+            ))]);
+        }
+        let expects_text = self.is_about_text(&subjects);
+        let condition = value_condition(&self.description(expects_text)?)?;
+        let first = condition_of(&self.filled_in(&condition, cell)?)?;
+        let second = condition_of(&self.filled_in(&condition, &next)?)?;
+        Ok(vec![Fact::condition(first.implies(negation_of(second)))])
+    }
+}

@@ -1,0 +1,252 @@
+//! The variables of one line as a statement writes them, before they are declared: `N`, `u_i`, `A_1 ... A_N`.
+
+use super::cursor::{Cursor, Mismatch, Read, require};
+use super::draft::Draft;
+use super::names::Names;
+use super::sentences::{closing_bracket, shown};
+use super::tokens::{Class, Token};
+use crate::spec::syntax::{Block, Expr, Form, Kind, Range, Span, VariableId};
+
+#[derive(Clone)]
+pub struct Written {
+    pub name: String,
+    pub subscripts: Vec<Vec<Token>>,
+}
+
+#[derive(Clone)]
+pub struct Field {
+    pub first: Written,
+    /// The last item, if the field is a list.
+    pub last: Option<Written>,
+    /// The items have no spaces between them.
+    pub is_joined: bool,
+}
+
+impl Written {
+    /// Its name with its subscripts, for a variable whose subscript is only part of its name.
+    pub fn full_name(&self) -> String {
+        let parts = self
+            .subscripts
+            .iter()
+            .map(|subscript| shown(subscript).replace(' ', ""));
+        [self.name.clone()]
+            .into_iter()
+            .chain(parts)
+            .collect::<Vec<_>>()
+            .join("_")
+    }
+
+    /// Its subscript at a depth, as an expression.
+    pub fn subscript(&self, depth: usize, names: &Names) -> Read<Expr> {
+        let mut cursor = Cursor::new(names, self.subscripts.get(depth).ok_or(Mismatch)?);
+        let expr = cursor.term()?;
+        require(cursor.is_at_end())?;
+        Ok(expr)
+    }
+
+    pub fn last_subscript(&self, names: &Names) -> Read<Expr> {
+        self.subscript(self.subscripts.len().checked_sub(1).ok_or(Mismatch)?, names)
+    }
+}
+
+impl Field {
+    /// The span of a list's items. `None` for a single value.
+    pub fn span(&self, names: &Names) -> Read<Option<Span>> {
+        let Some(last) = &self.last else {
+            return Ok(None);
+        };
+        Ok(Some(Span {
+            first: self.first.last_subscript(names)?,
+            last: last.last_subscript(names)?,
+        }))
+    }
+}
+
+impl Cursor<'_> {
+    fn written(&mut self) -> Read<Written> {
+        let name = self.take(Class::Word)?.text.clone();
+        let mut subscripts = Vec::new();
+        while self.sees("_")
+            || self.sees_symbol("[") && !self.peek().is_some_and(|next| next.is_spaced)
+        {
+            self.eat("_");
+            let start = self.position;
+            let end = closing_bracket(self.tokens, start).ok_or(Mismatch)?;
+            let inside = if end > start {
+                &self.tokens[start + 1..end]
+            } else {
+                &self.tokens[start..=end]
+            };
+            subscripts.extend(split_at_commas(inside));
+            self.move_to(end + 1);
+        }
+        Ok(Written { name, subscripts })
+    }
+
+    pub fn single_field(&mut self) -> Read<Field> {
+        Ok(Field {
+            first: self.written()?,
+            last: None,
+            is_joined: false,
+        })
+    }
+
+    /// One value, or a run of items of one list. `is_name` says which words can be names.
+    pub fn field(&mut self, is_name: fn(&Token) -> bool) -> Read<Field> {
+        require(self.peek().is_some_and(is_name))?;
+        let first = self.written()?;
+        let is_joined = self
+            .peek()
+            .is_some_and(|next| !next.is_spaced && !next.is(","));
+        let next_item = |cursor: &mut Self| {
+            cursor.eat("[,] [and]");
+            let item = cursor.written()?;
+            // All but the last subscript name the row, which stays the same.
+            let row_of = |written: &Written| {
+                written
+                    .subscripts
+                    .iter()
+                    .rev()
+                    .skip(1)
+                    .map(|part| shown(part))
+                    .collect::<Vec<_>>()
+            };
+            require(
+                item.name == first.name
+                    && !item.subscripts.is_empty()
+                    && row_of(&item) == row_of(&first),
+            )?;
+            Ok(item)
+        };
+        let last = self.attempt(|cursor| {
+            let mut last = None;
+            while let Some(item) = cursor.attempt(next_item) {
+                last = Some(item);
+            }
+            if cursor.eat("[,] ...") {
+                last = Some(next_item(cursor)?);
+                while let Some(item) = cursor.attempt(next_item) {
+                    last = Some(item);
+                }
+                return last.ok_or(Mismatch);
+            }
+            // Without dots, x_1 and x_2 are variables of their own, unless they are in a row of a table.
+            last.filter(|_| first.subscripts.len() > 1 || is_joined)
+                .ok_or(Mismatch)
+        });
+        Ok(Field {
+            is_joined: is_joined && last.is_some(),
+            first,
+            last,
+        })
+    }
+
+    /// Fields up to the end, with only spaces between them.
+    pub fn fields_to_end(&mut self) -> Read<Vec<Field>> {
+        let mut fields = Vec::new();
+        while !self.is_at_end() {
+            fields.push(self.field(|_| true)?);
+        }
+        Ok(fields)
+    }
+}
+
+/// Some write a_{i_j} for a_{i,j}.
+fn split_at_commas(tokens: &[Token]) -> Vec<Vec<Token>> {
+    if let [row, low, rest @ ..] = tokens
+        && row.text == "i"
+        && low.is("_")
+    {
+        let inner = if rest.len() > 2 {
+            &rest[1..rest.len() - 1]
+        } else {
+            rest
+        };
+        return vec![vec![row.clone()], inner.to_vec()];
+    }
+    let mut parts = vec![Vec::new()];
+    let mut depth = 0;
+    for token in tokens {
+        depth += token.depth_change();
+        match parts.last_mut() {
+            Some(part) if depth > 0 || !token.is(",") => part.push(token.clone()),
+            _ => parts.push(Vec::new()),
+        }
+    }
+    parts
+}
+
+/// One form of a query as it is written, such as `1 x y`.
+pub struct WrittenForm {
+    pub tag: Expr,
+    pub fields: Vec<Field>,
+}
+
+/// A tag is a number, a sign such as `+`, or a word that is set as a literal.
+pub fn written_form(tokens: &[Token]) -> Read<WrittenForm> {
+    let (first, rest) = tokens.split_first().ok_or(Mismatch)?;
+    let tag = match (first.class, first.text.parse()) {
+        (Class::Number | Class::Literal, Ok(number)) => Expr::Integer(number),
+        (Class::Symbol | Class::Literal, _) if !first.is("...") && !first.text.contains(' ') => {
+            Expr::Text(first.text.clone())
+        }
+        _ => return Err(Mismatch),
+    };
+    let names = Names::default();
+    let fields = Cursor::new(&names, rest).fields_to_end()?;
+    require(fields.iter().all(|field| field.first.name.len() <= 3))?;
+    Ok(WrittenForm { tag, fields })
+}
+
+impl Draft {
+    /// Declares a field whose subscripts, if it has any, are not those of the row.
+    pub fn declare_field(&mut self, field: &Field, row: Option<&Range>) -> Read<VariableId> {
+        let span = field.span(&self.names)?;
+        let name = if span.is_some() {
+            field.first.name.clone()
+        } else {
+            field.first.full_name()
+        };
+        let variable = self.declare(&name, row, true, span);
+        if field.is_joined {
+            self.join(variable);
+        }
+        Ok(variable)
+    }
+
+    /// Forms that write the same name share the variable.
+    pub fn declare_query(&mut self, written: &[WrittenForm], row: &Range) -> Read<Block> {
+        let tag = self.declare("type", Some(row), true, None);
+        let is_text = |form: &WrittenForm| matches!(form.tag, Expr::Text(_));
+        require(written.iter().all(is_text) || !written.iter().any(is_text))?;
+        if written.iter().any(is_text) {
+            self.names.spec.variables[tag].kind = Kind::String;
+        }
+        let mut forms: Vec<Form> = Vec::new();
+        for form in written {
+            require(forms.iter().all(|earlier| earlier.tag != form.tag))?;
+            let mut fields = Vec::new();
+            for field in &form.fields {
+                let mut field = field.clone();
+                let has_row = field.last.is_none()
+                    && matches!(
+                        field.first.subscript(0, &self.names),
+                        Ok(Expr::Index('i' | 'j'))
+                    );
+                if has_row {
+                    field.first.subscripts.clear();
+                }
+                let shared = self
+                    .names
+                    .variable(&field.first.full_name(), usize::MAX)
+                    .filter(|variable| *variable > tag);
+                fields.push(shared.map_or_else(|| self.declare_field(&field, Some(row)), Ok)?);
+            }
+            forms.push(Form {
+                tag: form.tag.clone(),
+                fields,
+            });
+        }
+        Ok(Block::Query { tag, forms })
+    }
+}

@@ -1,0 +1,281 @@
+//! Comparisons as statements write them: `1 <= n, m <= 100`, `A_1 < ... < A_N`, `(x, y) != (0, 0)`, `t in {1, 2}`.
+
+use super::cursor::{Cursor, Mismatch, Read, require};
+use super::facts::{Fact, condition_of};
+use super::terms::Tuple;
+use super::tokens::Class;
+use crate::spec::syntax::{Comparison, Expr, Function, Kind, Member, Span, Structure};
+
+/// A chain with lists in it stands for one chain for each choice of their members. More than this is no constraint.
+const MOST_CHAINS: usize = 64;
+
+/// A chain of comparisons, where each term may be a list of terms that it holds for alike.
+struct Chain {
+    groups: Vec<Vec<Tuple>>,
+    signs: Vec<Comparison>,
+}
+
+impl Cursor<'_> {
+    /// A formula that is one condition.
+    pub fn condition(&mut self) -> Read<Expr> {
+        condition_of(&self.formula()?)
+    }
+
+    pub fn formula(&mut self) -> Read<Vec<Fact>> {
+        let first = self.listed(",")?;
+        if let Some(members) = self.attempt(|cursor| cursor.members_after(&first)) {
+            let mut facts = Vec::new();
+            for tuple in first {
+                require(tuple.len() == 1)?;
+                facts.extend(self.typed(Expr::In(Box::new(tuple[0].clone()), members.clone()))?);
+            }
+            return Ok(facts);
+        }
+        let mut chain = Chain {
+            groups: vec![first],
+            signs: Vec::new(),
+        };
+        let mut facts = Vec::new();
+        while let Some(more) = self.attempt(|cursor| cursor.extend_chain(&mut chain)) {
+            facts.extend(more);
+        }
+        require(!chain.signs.is_empty() || !facts.is_empty())?;
+        for terms in choices_of(&chain.groups)?
+            .into_iter()
+            .filter(|_| !chain.signs.is_empty())
+        {
+            if let Some(condition) = self.comparison_of(terms, chain.signs.clone())? {
+                facts.extend(self.typed(condition)?);
+            }
+        }
+        Ok(facts)
+    }
+
+    pub fn sign(&mut self) -> Read<Comparison> {
+        let text = self.take(Class::Symbol)?.text.as_str();
+        Comparison::named(if text == "=" { "==" } else { text }).ok_or(Mismatch)
+    }
+
+    /// The set after `∈`, or the alternatives in `x = 0 or 1` and `i = 1, 2, ..., N`.
+    fn members_after(&mut self, subjects: &[Tuple]) -> Read<Vec<Member>> {
+        if self.eat("∈") {
+            if let Some(span) = self.attempt(Self::interval) {
+                return Ok(vec![Member::Span(span)]);
+            }
+            return self.bracketed("{", "}", |cursor| cursor.values(is_text(cursor, subjects)));
+        }
+        self.expect("=")?;
+        let members = self.values(is_text(self, subjects))?;
+        let is_one_term = matches!(members[..], [Member::One(_)]) && !is_text(self, subjects);
+        require(!is_one_term && !self.is_in_formula() && !self.sees("(is|are)"))?;
+        Ok(members)
+    }
+
+    /// Whether a comparison or an operator comes next, so that the term before it is not finished.
+    pub fn is_in_formula(&self) -> bool {
+        self.peek()
+            .is_some_and(|next| next.is_comparison() || next.is_any(&["_", "^", "["]))
+    }
+
+    pub fn interval(&mut self) -> Read<Span> {
+        self.bracketed("[", "]", |cursor| {
+            let first = cursor.term()?;
+            cursor.expect("(,|;)")?;
+            Ok(Span {
+                first,
+                last: cursor.term()?,
+            })
+        })
+    }
+
+    /// Reads one more sign and term. A run with dots gives the order of its list as a fact.
+    fn extend_chain(&mut self, chain: &mut Chain) -> Read<Vec<Fact>> {
+        let sign = self.sign()?;
+        if self.eat("...") {
+            self.sign()?;
+            let last = self.term()?;
+            return self.close_run(chain, sign, &last);
+        }
+        // A name may be given to a bound in passing, as in `A_i < L = 10^8`.
+        self.attempt(|cursor| {
+            let name = &cursor.take(Class::Word)?.text;
+            require(
+                !cursor.names.is_known(name)
+                    && name.chars().all(|letter| letter.is_ascii_uppercase()),
+            )?;
+            cursor.expect("=")
+        });
+        let is_after_text = chain
+            .groups
+            .last()
+            .is_some_and(|group| is_text(self, group));
+        let group = match self.attempt(|cursor| cursor.group_in(chain, sign)) {
+            Some(group) => group,
+            None if is_after_text && let Some(character) = self.attempt(Self::lone_character) => {
+                vec![vec![character]]
+            }
+            None => self.entry()?,
+        };
+        chain.signs.push(sign);
+        chain.groups.push(group);
+        Ok(Vec::new())
+    }
+
+    fn lone_character(&mut self) -> Read<Expr> {
+        require(
+            self.peek()
+                .is_some_and(|next| !self.names.is_known(&next.text)),
+        )?;
+        self.character()
+    }
+
+    /// Several terms that share a place in the chain. A comma more often ends the chain, as in `1 <= n <= 9, 1 <= m`.
+    fn group_in(&mut self, chain: &Chain, sign: Comparison) -> Read<Vec<Tuple>> {
+        let start = self.position;
+        let group = self.listed(",")?;
+        let is_run = self.tokens[start..self.position]
+            .iter()
+            .any(|token| token.is("..."));
+        require(group.len() > 1 || is_run)?;
+        let terms: Vec<&Expr> = group.iter().flatten().collect();
+        require(
+            terms
+                .iter()
+                .all(|term| term.has_place() || matches!(term, Expr::Index(_))),
+        )?;
+
+        let is_order = |sign: Comparison| !matches!(sign, Comparison::Equal | Comparison::Unequal);
+        let position = self.position;
+        let next = self.attempt(Self::sign);
+        self.position = position;
+        let earlier: Vec<&Expr> = chain.groups.iter().flatten().flatten().collect();
+        let is_after_lower_bound =
+            chain.signs.is_empty() && earlier.iter().all(|term| term.free_indices().is_empty());
+        let is_plain = |term: &&Expr| {
+            term.place().is_some() || matches!(term, Expr::Index(_) | Expr::Call(Function::Abs, _))
+        };
+        let is_repeated = terms
+            .iter()
+            .enumerate()
+            .any(|(at, term)| earlier.contains(term) || terms[..at].contains(term));
+        require(is_order(sign) && !is_repeated)?;
+        require(match next {
+            Some(next) => {
+                is_order(next)
+                    && (is_after_lower_bound
+                        || !chain.signs.is_empty() && terms.iter().all(is_plain))
+            }
+            None => {
+                is_after_lower_bound
+                    && !self
+                        .peek()
+                        .is_some_and(|next| next.is_prose() || next.is("∈"))
+            }
+        })?;
+        Ok(group)
+    }
+
+    /// Puts the general item in the place of the items before the dots.
+    fn close_run(&mut self, chain: &mut Chain, sign: Comparison, last: &Expr) -> Read<Vec<Fact>> {
+        let variable = last.place().ok_or(Mismatch)?.variable;
+        let is_in_run = |group: &Vec<Tuple>| matches!(&group[..], [tuple] if tuple[0].place().is_some_and(|place| place.variable == variable));
+        let start = chain
+            .groups
+            .iter()
+            .rposition(|group| !is_in_run(group))
+            .map_or(0, |before| before + 1);
+        let first = chain.groups.get(start).ok_or(Mismatch)?[0][0].clone();
+        let item = self.run(&first, last)?;
+        let order = Structure::ALL
+            .iter()
+            .find(|structure| structure.order() == Some(sign))
+            .ok_or(Mismatch)?;
+        let fact = Fact::structure(*order, None, vec![self.items(vec![item.clone()])?]);
+        chain.groups.truncate(start);
+        chain.signs.truncate(start);
+        chain.groups.push(vec![vec![item]]);
+        Ok(vec![fact])
+    }
+
+    /// `None` if the chain only says that something equals itself, as a definition of a name does.
+    fn comparison_of(
+        &mut self,
+        tuples: Vec<Tuple>,
+        mut signs: Vec<Comparison>,
+    ) -> Read<Option<Expr>> {
+        if tuples.iter().any(|tuple| tuple.len() > 1) {
+            return self.comparison_of_tuples(&tuples, &signs).map(Some);
+        }
+        let mut terms = tuples.concat();
+        while let Some(same) = (0..signs.len())
+            .find(|link| signs[*link] == Comparison::Equal && terms[*link] == terms[link + 1])
+        {
+            terms.remove(same);
+            signs.remove(same);
+        }
+        // A bound on a list of numbers is a bound on its items.
+        if signs
+            .iter()
+            .any(|sign| !matches!(sign, Comparison::Equal | Comparison::Unequal))
+        {
+            for term in &mut terms {
+                if self.names.kind_of(term) != Some(Kind::String) {
+                    *term = self.cells_of(term.clone());
+                }
+            }
+        }
+        Ok((!signs.is_empty()).then_some(Expr::Compare(terms, signs)))
+    }
+
+    fn comparison_of_tuples(&self, tuples: &[Tuple], signs: &[Comparison]) -> Read<Expr> {
+        let ([left, right], [sign]) = (tuples, signs) else {
+            return Err(Mismatch);
+        };
+        let width = left.len().max(right.len());
+        let parts_of = |tuple: &Tuple| match self.names.list_in(&tuple[0]) {
+            Some(list) if tuple.len() == 1 => {
+                let first = self.names.spec.origin();
+                (first..)
+                    .take(width)
+                    .map(|subscript| Expr::Place(list.item(Expr::Integer(subscript))))
+                    .collect()
+            }
+            _ => tuple.clone(),
+        };
+        let (left, right) = (parts_of(left), parts_of(right));
+        require(left.len() == right.len())?;
+        let parts = left
+            .into_iter()
+            .zip(right)
+            .map(|(left, right)| Expr::compare(left, *sign, right))
+            .collect();
+        match sign {
+            Comparison::Equal => Ok(Expr::And(parts)),
+            Comparison::Unequal => Ok(Expr::Or(parts)),
+            _ => Err(Mismatch),
+        }
+    }
+}
+
+fn is_text(cursor: &Cursor, tuples: &[Tuple]) -> bool {
+    tuples
+        .iter()
+        .flatten()
+        .any(|term| cursor.names.kind_of(term).is_some_and(Kind::is_text))
+}
+
+/// Every way to take one member of each group.
+fn choices_of(groups: &[Vec<Tuple>]) -> Read<Vec<Vec<Tuple>>> {
+    let mut choices = vec![Vec::new()];
+    for group in groups {
+        let mut longer = Vec::new();
+        for choice in &choices {
+            for member in group {
+                longer.push([&choice[..], std::slice::from_ref(member)].concat());
+            }
+        }
+        require(longer.len() <= MOST_CHAINS)?;
+        choices = longer;
+    }
+    Ok(choices)
+}

@@ -1,0 +1,327 @@
+//! Structures that a statement mentions in passing, as in "— the edges of the tree" or "you are given a permutation".
+//!
+//! Such words cannot be parsed, and may be about something else than the input. So each gives candidate rules, and
+//! the examples decide: a rule that all of them meet is kept.
+
+use super::accounting::Account;
+use super::cursor::Cursor;
+use super::descriptions::{Property, among};
+use super::facts::Fact;
+use super::graphs::{Trait, edge_lists};
+use super::indices::subject_hole;
+use super::phrases::{contains, find};
+use super::tokens::Token;
+use crate::spec::syntax::{
+    Claim, Comparison, Dimension, Expr, Function, Kind, Member, Place, Rule, Span, Structure,
+    VariableId,
+};
+
+/// The words with which a story introduces the input.
+const INTRODUCES: &str = "(given|there (is|are|exists) (a|an)|you have|(has|have|got|found|received) (a|an)|consider (a|an))";
+const NOT_OF_THE_INPUT: &str = "(not [necessarily]|no|if|whether|find|determine|return|called|number of (distinct|different|unique|permutations))";
+
+impl Account<'_> {
+    /// `variables` are those that the words describe. With none, the words are a sentence of the story.
+    pub fn take_hints(&mut self, tokens: &[Token], variables: &[VariableId], text: &str) {
+        let is_story = variables.is_empty();
+        if is_story && !contains(INTRODUCES, tokens) {
+            return;
+        }
+        let tokens = if is_story {
+            &tokens[..find(NOT_OF_THE_INPUT, tokens).unwrap_or(tokens.len())]
+        } else {
+            tokens
+        };
+        self.take_graph_hints(tokens, text);
+        let lists = self.lists_meant(tokens, variables);
+        // Of several lists that a story names, the words may be about any one.
+        let is_sure = !is_story || lists.len() == 1 && contains("given", tokens);
+        for alternatives in properties_hinted_at(tokens, is_story) {
+            for list in &lists {
+                self.keep_first_that_fits(*list, &alternatives, is_sure);
+            }
+        }
+        if is_story {
+            self.take_stated_lengths(tokens);
+        }
+    }
+
+    /// The lists that are described or named, or else the only list that there is.
+    fn lists_meant(&self, tokens: &[Token], described: &[VariableId]) -> Vec<VariableId> {
+        let names = &self.draft.names;
+        let is_list = |variable: &VariableId| names.spec.variables[*variable].depth() > 0;
+        if !described.is_empty() {
+            // Of the columns of a table, a description does not say which it means.
+            return described
+                .iter()
+                .copied()
+                .filter(|variable| is_list(variable) && described.len() == 1)
+                .collect();
+        }
+        let is_name = |token: &&Token| token.is_math || token.text.len() > 1 || token.text != "a";
+        let mut named: Vec<VariableId> = tokens
+            .iter()
+            .filter(is_name)
+            .filter_map(|token| names.variable(&token.text, 0))
+            .filter(is_list)
+            .collect();
+        named.sort_unstable();
+        named.dedup();
+        let all: Vec<VariableId> = (0..names.symbols.len()).filter(is_list).collect();
+        if named.is_empty() && all.len() == 1 {
+            all
+        } else {
+            named
+        }
+    }
+
+    fn keep_first_that_fits(&mut self, list: VariableId, alternatives: &[Property], is_sure: bool) {
+        for property in alternatives {
+            let mut cursor = Cursor::new(&self.draft.names, &[]);
+            let Ok(findings) = cursor
+                .apply(
+                    &[vec![Expr::variable(list)]],
+                    std::slice::from_ref(property),
+                )
+                .and_then(|facts| cursor.finish(facts))
+            else {
+                continue;
+            };
+            let mut candidates = findings.rules;
+            if !candidates.iter().all(|rule| self.fits(rule)) {
+                candidates = candidates.iter().filter_map(loosened).collect();
+            }
+            if !candidates.is_empty() && candidates.iter().all(|rule| self.fits(rule)) {
+                for rule in candidates {
+                    self.keep(Rule {
+                        is_assumed: !is_sure,
+                        ..rule
+                    });
+                }
+                return;
+            }
+        }
+    }
+
+    fn take_graph_hints(&mut self, tokens: &[Token], text: &str) {
+        const TRAITS: [(&str, &[Trait]); 6] = [
+            ("(tree|trees|parent|parents)", &[Trait::Tree]),
+            (
+                "(connected [,] [and] [simple|undirected|weighted|directed] [,] [and] [simple|undirected|weighted] graph|graph is connected)",
+                &[Trait::Connected],
+            ),
+            ("(acyclic|DAG)", &[Trait::Acyclic]),
+            (
+                "simple [,] [and] [connected|undirected|directed|weighted] [connected|undirected|directed|weighted|acyclic] graph",
+                &[Trait::NoLoops, Trait::NoRepeats],
+            ),
+            (
+                "(without|no) [(multiple edges|multi - edges) (or|and)] self - loops",
+                &[Trait::NoLoops],
+            ),
+            (
+                "(without|no) [self - loops (or|and)] (multiple|multi -|parallel|duplicate) edges",
+                &[Trait::NoRepeats],
+            ),
+        ];
+        for (words, traits) in TRAITS {
+            if !contains(words, tokens) {
+                continue;
+            }
+            let is_tree = traits == [Trait::Tree];
+            let mut is_placed = false;
+            for edges in edge_lists(&self.draft.names, &self.rules) {
+                let rules = edges.rules(&self.draft.names, traits, self.is_directed);
+                let is_declared_so =
+                    !is_tree || edges.has_size_of_tree() || self.draft.names.spec.is_function();
+                if is_declared_so
+                    && (is_tree || !is_placed)
+                    && rules.iter().all(|rule| self.fits(rule))
+                {
+                    rules.into_iter().for_each(|rule| self.keep(rule));
+                    is_placed = true;
+                }
+            }
+            // A tree that is written in some other way is a promise that no rule keeps.
+            if is_tree && !is_placed && self.has_room_for_a_tree(tokens) {
+                self.leave_unread(text.to_owned());
+            }
+        }
+    }
+
+    fn has_room_for_a_tree(&self, tokens: &[Token]) -> bool {
+        let spec = &self.draft.names.spec;
+        let has_tree = self.rules.iter().any(|rule| {
+            matches!(
+                rule.claim,
+                Claim::Structure {
+                    structure: Structure::Tree | Structure::RootedTree,
+                    ..
+                }
+            )
+        });
+        let is_one_short = |dimension: &Dimension| {
+            dimension
+                .span()
+                .is_some_and(|span| span.count().without_offset().1 == -1)
+        };
+        let has_short_list = spec.variables.iter().any(|variable| {
+            variable.dimensions.iter().any(is_one_short) || variable.name.starts_with("edge")
+        });
+        let has_nodes = spec
+            .variables
+            .iter()
+            .any(|variable| variable.kind == Kind::TreeNode);
+        let has_list = spec.variables.iter().any(|variable| variable.depth() > 0);
+        let is_search_tree = has_nodes
+            && contains(
+                "(search tree|BST|(perfect|complete|full|balanced) binary)",
+                tokens,
+            );
+        is_search_tree
+            || !has_tree
+                && !has_nodes
+                && (has_short_list || has_list && contains("(parent|parents)", tokens))
+    }
+
+    fn take_stated_lengths(&mut self, tokens: &[Token]) {
+        for start in 0..tokens.len() {
+            let mut cursor = Cursor::new(&self.draft.names, &tokens[start..]);
+            let facts = cursor
+                .stated_lengths()
+                .map(|lengths| lengths.into_iter().map(Fact::condition).collect());
+            for rule in facts
+                .and_then(|facts| cursor.finish(facts))
+                .map(|findings| findings.rules)
+                .unwrap_or_default()
+            {
+                let is_laid_out = matches!(&rule.claim, Claim::Condition(Expr::Compare(terms, _)) if terms[0].place().is_some_and(|list| self.is_length_known(list)));
+                if !is_laid_out && self.fits(&rule) {
+                    self.keep(rule);
+                }
+            }
+        }
+    }
+
+    /// Whether the layout or an equality gives the list its length.
+    pub fn is_length_known(&self, list: &Place) -> bool {
+        let declared = &self.draft.names.spec.variables[list.variable];
+        let is_length = |term: &Expr| matches!(term, Expr::Length(own) if own.variable == list.variable && own.subscripts.len() == list.subscripts.len());
+        let equates = |part: &&Expr| match part {
+            Expr::Compare(terms, signs) => terms
+                .windows(2)
+                .zip(signs)
+                .any(|(pair, sign)| *sign == Comparison::Equal && pair.iter().any(is_length)),
+            _ => false,
+        };
+        declared
+            .dimensions
+            .get(list.subscripts.len())
+            .is_some_and(|dimension| dimension.span().is_some())
+            || self
+                .rules
+                .iter()
+                .flat_map(|rule| rule.claim.expressions())
+                .flat_map(Expr::parts)
+                .any(|part| equates(&part))
+    }
+}
+
+/// For each structure that the words mention, the properties that it may mean, the likeliest first.
+fn properties_hinted_at(tokens: &[Token], is_story: bool) -> Vec<Vec<Property>> {
+    const DISTINCT_VALUES: &str = "(distinct|unique|different) [positive|non - negative|integer] (integers|elements|numbers|values|strings|words|points|positions|indices)";
+    let order = |structure| Property::Structure(structure, None);
+    let mut hinted = Vec::new();
+    if contains("(permutation|permutations)", tokens) {
+        hinted.push(vec![order(Structure::Permutation)]);
+    }
+    if contains(
+        if is_story {
+            DISTINCT_VALUES
+        } else {
+            "(distinct|unique|all different|pairwise different)"
+        },
+        tokens,
+    ) && !contains("number of (distinct|unique)", tokens)
+    {
+        hinted.push(vec![Property::Distinct]);
+    }
+    if contains(
+        "strictly (increasing|decreasing|ascending|descending)",
+        tokens,
+    ) {
+        hinted.push(vec![
+            order(Structure::Increasing),
+            order(Structure::Decreasing),
+        ]);
+    } else if contains("(sorted|non - (decreasing|increasing))", tokens) {
+        hinted.push(vec![
+            order(Structure::NonDecreasing),
+            order(Structure::NonIncreasing),
+        ]);
+    } else if contains(
+        "(increasing|decreasing|ascending|descending) (order|array|sequence)",
+        tokens,
+    ) {
+        hinted.push(vec![
+            order(Structure::Increasing),
+            order(Structure::Decreasing),
+        ]);
+    }
+    if contains(
+        "binary (string|strings|array|arrays|matrix|grid|sequence)",
+        tokens,
+    ) {
+        hinted.push(vec![Property::Content(among(vec![
+            Member::One(Expr::Integer(0)),
+            Member::One(Expr::Integer(1)),
+        ]))]);
+    }
+    if contains(
+        "(regular|correct|balanced|valid) (bracket|parentheses|parenthesis)",
+        tokens,
+    ) {
+        hinted.push(vec![order(Structure::Brackets)]);
+    }
+    if contains("(primes|prime (numbers|integers))", tokens) {
+        hinted.push(vec![Property::Value(Expr::Call(
+            Function::IsPrime,
+            vec![subject_hole()],
+        ))]);
+    }
+    hinted
+}
+
+/// The other thing that the same words can mean: an order that allows ties, or a permutation that starts at 0.
+pub fn loosened(rule: &Rule) -> Option<Rule> {
+    let Claim::Structure {
+        structure,
+        span,
+        lists,
+    } = &rule.claim
+    else {
+        return None;
+    };
+    let (structure, span) = match (structure, span) {
+        (Structure::Increasing, _) => (Structure::NonDecreasing, None),
+        (Structure::Decreasing, _) => (Structure::NonIncreasing, None),
+        (
+            Structure::Permutation,
+            Some(Span {
+                first: Expr::Integer(1),
+                last,
+            }),
+        ) => (
+            Structure::Permutation,
+            Some(Span {
+                first: Expr::Integer(0),
+                last: last.clone().plus(-1),
+            }),
+        ),
+        _ => return None,
+    };
+    Some(Rule {
+        claim: Claim::structure(structure, span, lists.clone()),
+        ..rule.clone()
+    })
+}

@@ -1,0 +1,191 @@
+//! Reads a specification from a statement.
+//!
+//! The statement is split into sections, sentences and tokens once. The reader of its platform (`leetcode`, `atcoder`
+//! or `codeforces`) declares the variables, and hands on every other passage of the input and constraint sections in
+//! a [`Draft`]. An [`Account`] then takes each passage through one grammar, which starts in `clauses`. A passage that
+//! gives no rules, and is not known to be harmless, is left in the specification as unread.
+//!
+//! The examples check the reading. They tell strings from numbers, they refute a rule that was misread, and they
+//! decide whether a structure that the statement only hints at is really there.
+
+mod accounting;
+mod atcoder;
+mod characters;
+mod clauses;
+mod codeforces;
+mod counts;
+mod cursor;
+mod descriptions;
+mod draft;
+mod facts;
+mod fields;
+mod formulas;
+mod graphs;
+mod hints;
+mod indices;
+mod leetcode;
+mod lines;
+mod names;
+mod omissions;
+mod phrases;
+mod remarks;
+mod sentences;
+mod story;
+mod subjects;
+mod sums;
+mod terms;
+mod tokens;
+
+use anyhow::{Context, Result};
+
+use super::decode::WrongType;
+use super::parse::parse;
+use super::syntax::{Kind, Spec};
+use super::value::TestCase;
+use crate::problem::Content;
+use crate::statement::without_examples;
+use crate::util::regex;
+use accounting::{Account, findings_in};
+use draft::{Draft, Role};
+use sentences::{Sections, sentences};
+use tokens::Backticks;
+
+/// `examples` are the inputs of the statement's examples. What is not understood ends in [`Spec::unread`].
+pub fn read(content: &Content, examples: &[String]) -> Spec {
+    let statement = without_examples(&content.statement.replace('\r', ""));
+    let sections = Sections::of(&statement);
+    let (mut draft, backticks) = match &content.function {
+        Some(function) => (leetcode::draft(function, &sections), Backticks::Formulas),
+        None if sections.constraints.is_some() => (atcoder::draft(&sections), Backticks::Literals),
+        None => (codeforces::draft(&sections), Backticks::Literals),
+    };
+    let has_layout = if content.function.is_some() {
+        !draft.names.symbols.is_empty()
+    } else {
+        !draft.names.spec.layout.is_empty()
+    };
+    if !has_layout {
+        return without_layout(&draft);
+    }
+    if content.function.is_none() {
+        settle_types(&mut draft, examples);
+    }
+
+    let decoded = decode_all(&draft.names.spec, examples);
+    let is_directed = regex!(r"(?i)\bdirected\b|one-way|unidirectional").is_match(&statement);
+    let mut account = Account::new(&draft, decoded.as_deref().unwrap_or_default(), is_directed);
+    for passage in &draft.passages {
+        account.take_passage(passage);
+    }
+    let story = sentences(sections.story, backticks);
+    for sentence in story
+        .iter()
+        .chain(&sentences(sections.output.unwrap_or_default(), backticks))
+    {
+        account.take_guarantee(sentence);
+    }
+    account.place_graphs();
+    account.place_coverings();
+    match &decoded {
+        Ok(cases) if !cases.is_empty() => {
+            for passage in &draft.passages {
+                if let Role::Description(variables) = &passage.role
+                    && !variables.is_empty()
+                {
+                    account.take_hints(&passage.tokens, variables, &passage.text);
+                }
+            }
+            for sentence in &story {
+                account.take_hints(&sentence.tokens, &[], &sentence.text);
+            }
+            account.fill_omissions(regex!(r"(?i)\b(?:grid|matrix|board)\b").is_match(&statement));
+        }
+        Ok(_) => {}
+        Err(error) => {
+            account.leave_unread(format!("the layout above, which does not fit {error:#}"))
+        }
+    }
+    as_text_gives_it(account.into_spec())
+}
+
+/// Without variables no constraint can be read, so all are shown as they stand.
+fn without_layout(draft: &Draft) -> Spec {
+    let mut unread: Vec<String> = draft
+        .passages
+        .iter()
+        .map(|passage| passage.text.trim().to_owned())
+        .collect();
+    if unread.is_empty() {
+        unread.push("the statement has no section on its input".to_owned());
+    }
+    Spec {
+        unread,
+        ..Spec::default()
+    }
+}
+
+/// Every author's specification is used in the form that its text parses to.
+fn as_text_gives_it(spec: Spec) -> Spec {
+    parse(&spec.to_string()).unwrap_or_else(|error| {
+        let layout = format!(
+            "the layout, which was read as `{}`, where {}",
+            error.text.trim(),
+            error.message
+        );
+        Spec {
+            unread: [vec![layout], spec.unread].concat(),
+            ..Spec::default()
+        }
+    })
+}
+
+fn decode_all(spec: &Spec, examples: &[String]) -> Result<Vec<Vec<TestCase>>> {
+    let decoded = examples.iter().zip(1..).map(|(input, number)| {
+        spec.decode(input)
+            .with_context(|| format!("example {number}"))
+    });
+    decoded.collect()
+}
+
+/// A layout shows a string as it shows a number. Each round takes what the examples and the sentences say of the
+/// types, since a sentence may only become readable once another has been.
+fn settle_types(draft: &mut Draft, examples: &[String]) {
+    for _ in 0..3 * draft.names.symbols.len() {
+        let from_examples = examples.iter().find_map(|input| {
+            draft
+                .names
+                .spec
+                .decode(input)
+                .err()?
+                .downcast::<WrongType>()
+                .ok()
+        });
+        if let Some(wrong) = &from_examples {
+            match type_of(&wrong.word) {
+                _ if wrong.is_whole_list => draft.join(wrong.variable),
+                kind => draft.names.spec.variables[wrong.variable].kind = kind,
+            }
+            continue;
+        }
+        let findings = draft
+            .passages
+            .iter()
+            .filter_map(|passage| findings_in(draft, passage).ok());
+        let types: Vec<_> = findings.flat_map(|findings| findings.types).collect();
+        if types.is_empty() {
+            return;
+        }
+        for (variable, kind) in types {
+            draft.names.spec.variables[variable].kind = kind;
+        }
+    }
+}
+
+/// The narrowest type of a word that is no integer.
+fn type_of(word: &str) -> Kind {
+    match regex!(r"^-?[0-9]+\.([0-9]{1,18})$").captures(word) {
+        Some(found) => Kind::Real(found[1].len() as u32),
+        None if word.chars().count() == 1 => Kind::Character,
+        None => Kind::String,
+    }
+}

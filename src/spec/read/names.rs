@@ -1,0 +1,152 @@
+//! What the names in a statement stand for.
+
+use super::indices::row_index;
+use crate::spec::parse::is_keyword;
+use crate::spec::syntax::{Dimension, Expr, Kind, Place, Spec, Variable, VariableId};
+
+#[derive(Clone, Default)]
+pub struct Names {
+    /// The declarations so far.
+    pub spec: Spec,
+    /// One for each variable.
+    pub symbols: Vec<Symbol>,
+    pub aliases: Vec<Alias>,
+}
+
+/// A variable as the statement writes it.
+#[derive(Clone)]
+pub struct Symbol {
+    pub written: String,
+    /// It stands in a loop, but is written without that loop's subscript, as the `l` and `r` of a query are.
+    pub hides_row: bool,
+}
+
+/// A name that is no variable of its own.
+#[derive(Clone)]
+pub struct Alias {
+    pub name: String,
+    /// For a column of a table, this has the index [`row_index`], for which the alias's own subscript stands.
+    pub meaning: Expr,
+    /// The rows that have this column, where not all do.
+    pub guard: Option<Expr>,
+}
+
+impl Names {
+    /// A name that is taken, or is a keyword of the language, gets a suffix.
+    pub fn declare(
+        &mut self,
+        written: &str,
+        kind: Kind,
+        dimensions: Vec<Dimension>,
+        hides_row: bool,
+    ) -> VariableId {
+        let plain: String = written
+            .chars()
+            .map(|next| {
+                if next.is_ascii_alphanumeric() {
+                    next
+                } else {
+                    '_'
+                }
+            })
+            .collect();
+        let mut name = plain.clone();
+        for suffix in 2.. {
+            if !is_keyword(&name) && self.spec.variable_named(&name).is_none() {
+                break;
+            }
+            name = if suffix == 2 && is_keyword(&name) {
+                format!("{plain}_")
+            } else {
+                format!("{plain}{suffix}")
+            };
+        }
+        self.spec.variables.push(Variable {
+            name,
+            kind,
+            dimensions,
+        });
+        self.symbols.push(Symbol {
+            written: written.to_owned(),
+            hides_row,
+        });
+        self.symbols.len() - 1
+    }
+
+    /// Of variables that share a name, this gives the last one among the first `visible`.
+    pub fn variable(&self, written: &str, visible: usize) -> Option<VariableId> {
+        let is_it = |symbol: &Symbol| symbol.written == written;
+        let visible = &self.symbols[..visible.min(self.symbols.len())];
+        visible
+            .iter()
+            .rposition(is_it)
+            .or_else(|| self.symbols.iter().position(is_it))
+    }
+
+    pub fn alias(&self, name: &str) -> Option<&Alias> {
+        self.aliases.iter().find(|alias| alias.name == name)
+    }
+
+    pub fn is_known(&self, name: &str) -> bool {
+        self.variable(name, usize::MAX).is_some() || self.alias(name).is_some()
+    }
+
+    /// Does nothing if the name has a meaning already.
+    pub fn define(&mut self, name: &str, meaning: Expr, guard: Option<Expr>) {
+        if !self.is_known(name) {
+            self.aliases.push(Alias {
+                name: name.to_owned(),
+                meaning,
+                guard,
+            });
+        }
+    }
+
+    /// The lone variables `a_1`, `a_2` and so on, which `a_i` stands for together.
+    pub fn family(&self, name: &str) -> Vec<VariableId> {
+        let is_member = |symbol: &Symbol| {
+            let suffix = symbol
+                .written
+                .strip_prefix(name)
+                .and_then(|rest| rest.strip_prefix('_'));
+            suffix.is_some_and(|suffix| suffix.parse::<u32>().is_ok())
+        };
+        (0..self.symbols.len())
+            .filter(|variable| is_member(&self.symbols[*variable]))
+            .collect()
+    }
+
+    /// The variable in the present row of its loop, or all of it if it is in no loop.
+    pub fn in_row(&self, variable: VariableId) -> Place {
+        match self.spec.variables[variable].dimensions.first() {
+            Some(Dimension::Loop(_)) => Place::whole(variable).item(Expr::Index(row_index())),
+            _ => Place::whole(variable),
+        }
+    }
+
+    /// Whether the variable's rows are tuples whose columns have names.
+    pub fn has_named_columns(&self, variable: VariableId) -> bool {
+        let is_column = |alias: &Alias| matches!(&alias.meaning, Expr::Place(place) if place.variable == variable && place.subscripts.len() == 2);
+        self.aliases.iter().any(is_column)
+    }
+
+    pub fn kind_of(&self, expr: &Expr) -> Option<Kind> {
+        let Expr::Place(place) = expr else {
+            return None;
+        };
+        let kind = self.spec.variables[place.variable].kind;
+        Some(if kind == Kind::String && self.spec.is_cell(place) {
+            Kind::Character
+        } else {
+            kind
+        })
+    }
+
+    /// The place, if the expression names a list or a string.
+    pub fn list_in<'a>(&self, expr: &'a Expr) -> Option<&'a Place> {
+        match expr {
+            Expr::Place(place) if !self.spec.is_cell(place) => Some(place),
+            _ => None,
+        }
+    }
+}

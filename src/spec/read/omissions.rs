@@ -1,0 +1,189 @@
+//! What statements leave unsaid because it goes without saying, and the examples bear out.
+
+use super::accounting::Account;
+use super::cursor::Cursor;
+use super::facts::Fact;
+use crate::spec::syntax::{
+    Claim, Comparison, Expr, Function, Kind, Place, Rule, Structure, VariableId,
+};
+
+impl Account<'_> {
+    pub fn fill_omissions(&mut self, speaks_of_a_grid: bool) {
+        for variable in 0..self.draft.names.symbols.len() {
+            let declared = &self.draft.names.spec.variables[variable];
+            let (kind, depth) = (declared.kind, declared.depth());
+            if depth > 0 {
+                self.assume_length(variable);
+            }
+            if depth == 2
+                && self.draft.names.spec.is_function()
+                && (kind != Kind::String || speaks_of_a_grid)
+            {
+                self.assume_equal_rows(variable);
+            }
+            if kind == Kind::Integer && !self.has_lower_bound(variable) {
+                self.assume_not_negative(variable);
+            }
+        }
+    }
+
+    /// Keeps the first of the facts that all examples meet.
+    fn assume_first_that_fits(
+        &mut self,
+        facts_of: impl Fn(&mut Cursor) -> Vec<Fact>,
+        is_assumed: bool,
+    ) {
+        let mut cursor = Cursor::new(&self.draft.names, &[]);
+        let facts = facts_of(&mut cursor);
+        let candidates: Vec<Rule> = facts
+            .into_iter()
+            .filter_map(|fact| cursor.finish(vec![fact]).ok()?.rules.pop())
+            .collect();
+        if let Some(rule) = candidates.into_iter().find(|rule| self.fits(rule)) {
+            self.keep(Rule { is_assumed, ..rule });
+        }
+    }
+
+    fn parts_of_rules(&self) -> impl Iterator<Item = &Expr> {
+        self.rules
+            .iter()
+            .flat_map(|rule| rule.claim.expressions())
+            .flat_map(Expr::parts)
+    }
+
+    /// A string or an array whose length has no rule is as long as a number or another list before it says, as in
+    /// "n — the length of the string".
+    fn assume_length(&mut self, variable: VariableId) {
+        let spec = &self.draft.names.spec;
+        let laid_out = spec.variables[variable]
+            .dimensions
+            .iter()
+            .filter(|dimension| dimension.span().is_some())
+            .count();
+        let is_own_length = |part: &&Expr| matches!(part, Expr::Length(list) if list.variable == variable && list.subscripts.len() == laid_out);
+        let is_bounded = |part: &Expr| matches!(part, Expr::Compare(terms, _) if terms.iter().flat_map(Expr::parts).any(|part| is_own_length(&part)));
+        let is_listed = |part: &Expr| matches!(part, Expr::In(value, _) if self.draft.names.list_in(value).is_some_and(|list| list.variable == variable));
+        let is_in_total = self.rules.iter().any(|rule| matches!(&rule.claim, Claim::Total { quantity, .. } if quantity.parts().iter().any(is_own_length)));
+        if laid_out == spec.variables[variable].depth()
+            || is_in_total
+            || self
+                .parts_of_rules()
+                .any(|part| is_bounded(part) || is_listed(part))
+        {
+            return;
+        }
+        let mut lengths = Vec::new();
+        for other in (0..spec.variables.len())
+            .filter(|other| Some(*other) != spec.case_count && *other != variable)
+        {
+            match spec.variables[other].depth() {
+                0 if spec.variables[other].kind == Kind::Integer => {
+                    lengths.push((other > variable, Expr::variable(other)))
+                }
+                1 if spec.is_function() || spec.variables[other].kind == Kind::String => {
+                    lengths.push((true, Expr::Length(Place::whole(other))))
+                }
+                _ => {}
+            }
+        }
+        // The nearest number before it comes first.
+        lengths.reverse();
+        lengths.sort_by_key(|(is_later, _)| *is_later);
+        self.assume_first_that_fits(
+            |cursor| {
+                let mut list = Place::whole(variable);
+                for _ in 0..laid_out {
+                    list = list.item(Expr::Index(cursor.new_index()));
+                }
+                let is_as_long = |length: &Expr| {
+                    Fact::condition(Expr::compare(
+                        Expr::Length(list.clone()),
+                        Comparison::Equal,
+                        length.clone(),
+                    ))
+                };
+                lengths
+                    .iter()
+                    .map(|(_, length)| is_as_long(length))
+                    .collect()
+            },
+            false,
+        );
+    }
+
+    /// Constraints often bound each row's length, and leave it unsaid that the rows are equal.
+    fn assume_equal_rows(&mut self, variable: VariableId) {
+        let is_equated = |part: &Expr| {
+            match part {
+            Expr::Compare(terms, signs) if signs.contains(&Comparison::Equal) => {
+                terms.iter().any(|term| matches!(term, Expr::Length(row) if row.variable == variable && matches!(row.subscripts[..], [Expr::Index(_)])))
+            }
+            _ => false,
+        }
+        };
+        if self.parts_of_rules().any(is_equated) {
+            return;
+        }
+        let has_bound = self.parts_of_rules().any(|part| matches!(part, Expr::Length(row) if row.variable == variable && row.subscripts.len() == 1));
+        let width = self
+            .examples
+            .iter()
+            .flatten()
+            .find_map(|case| case.get(variable, &[0]))
+            .map(|row| row.items().len() as i128);
+        self.assume_first_that_fits(
+            |cursor| {
+                let row = Place::whole(variable).item(Expr::Index(cursor.new_index()));
+                match (width, cursor.items(vec![Expr::Place(row.clone())])) {
+                    (Some(width), _) if !has_bound => vec![Fact::condition(Expr::compare(
+                        Expr::Length(row),
+                        Comparison::Equal,
+                        Expr::Integer(width),
+                    ))],
+                    (_, Ok(rows)) => vec![Fact::structure(Structure::Grid, None, vec![rows])],
+                    _ => Vec::new(),
+                }
+            },
+            true,
+        );
+    }
+
+    /// Whether some rule puts the variable's own value above something, or in a set or a structure.
+    fn has_lower_bound(&self, variable: VariableId) -> bool {
+        let is_own = |term: &Expr| matches!(term, Expr::Place(place) if place.variable == variable);
+        let bounds = |part: &Expr| match part {
+            Expr::Compare(terms, signs) => {
+                terms.windows(2).zip(signs).any(|(pair, sign)| match sign {
+                    Comparison::Less | Comparison::AtMost => is_own(&pair[1]),
+                    Comparison::Greater | Comparison::AtLeast => is_own(&pair[0]),
+                    Comparison::Equal => pair.iter().any(is_own),
+                    Comparison::Unequal => false,
+                })
+            }
+            Expr::In(value, _) => is_own(value),
+            Expr::Call(Function::Abs, inner) => is_own(&inner[0]),
+            _ => false,
+        };
+        let is_in_span = |rule: &Rule| matches!(&rule.claim, Claim::Structure { span: Some(_), lists, .. } if lists.iter().flat_map(|items| &items.tuple).any(is_own));
+        self.parts_of_rules().any(bounds) || self.rules.iter().any(is_in_span)
+    }
+
+    /// In `0 <= y + r <= 2n`, nothing but common sense keeps a number of cards from being negative.
+    fn assume_not_negative(&mut self, variable: VariableId) {
+        self.assume_first_that_fits(
+            |cursor| {
+                let cell = cursor.cells_of(Expr::variable(variable));
+                [1, 0]
+                    .map(|least| {
+                        Fact::condition(Expr::compare(
+                            cell.clone(),
+                            Comparison::AtLeast,
+                            Expr::Integer(least),
+                        ))
+                    })
+                    .to_vec()
+            },
+            true,
+        );
+    }
+}

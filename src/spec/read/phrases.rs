@@ -1,0 +1,95 @@
+//! Matches a phrase with its variants against tokens.
+//!
+//! A phrase is written as its words. `(a|b c)` is a choice, and `[a|b c]` is a choice that may be left out. So
+//! `"(does not|doesn't) exceed"` and `"[a] single integer"` are phrases. The longest match counts.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::tokens::Token;
+use crate::util::regex;
+
+enum Part {
+    Word(&'static str),
+    Choice(Vec<Vec<Part>>),
+}
+
+thread_local! {
+    static COMPILED: RefCell<HashMap<&'static str, Rc<Part>>> = RefCell::default();
+}
+
+/// The position after the longest match that starts at `start`.
+pub fn match_at(phrase: &'static str, tokens: &[Token], start: usize) -> Option<usize> {
+    let compiled = COMPILED.with_borrow_mut(|compiled| {
+        compiled
+            .entry(phrase)
+            .or_insert_with(|| Rc::new(compile(phrase)))
+            .clone()
+    });
+    ends_of(&compiled, tokens, start).into_iter().max()
+}
+
+/// Where the first match starts.
+pub fn find(phrase: &'static str, tokens: &[Token]) -> Option<usize> {
+    (0..tokens.len()).find(|start| match_at(phrase, tokens, *start).is_some())
+}
+
+pub fn contains(phrase: &'static str, tokens: &[Token]) -> bool {
+    find(phrase, tokens).is_some()
+}
+
+fn compile(phrase: &'static str) -> Part {
+    let mut pieces = regex!(r"[A-Za-z0-9']+|\.\.\.|\S")
+        .find_iter(phrase)
+        .map(|piece| piece.as_str());
+    Part::Choice(alternatives(&mut pieces))
+}
+
+/// Reads up to the bracket that closes the present choice.
+fn alternatives(pieces: &mut impl Iterator<Item = &'static str>) -> Vec<Vec<Part>> {
+    let mut finished = Vec::new();
+    let mut sequence = Vec::new();
+    while let Some(piece) = pieces.next() {
+        match piece {
+            ")" | "]" => break,
+            "|" => finished.push(std::mem::take(&mut sequence)),
+            "(" => sequence.push(Part::Choice(alternatives(pieces))),
+            "[" => {
+                let mut options = alternatives(pieces);
+                options.push(Vec::new());
+                sequence.push(Part::Choice(options));
+            }
+            word => sequence.push(Part::Word(word)),
+        }
+    }
+    finished.push(sequence);
+    finished
+}
+
+fn ends_of(part: &Part, tokens: &[Token], start: usize) -> Vec<usize> {
+    let options = match part {
+        Part::Word(word) if tokens.get(start).is_some_and(|token| token.is(word)) => {
+            return vec![start + 1];
+        }
+        Part::Word(_) => return Vec::new(),
+        Part::Choice(options) => options,
+    };
+    let mut ends = Vec::new();
+    for sequence in options {
+        let mut reached = vec![start];
+        for part in sequence {
+            reached = reached
+                .into_iter()
+                .flat_map(|position| ends_of(part, tokens, position))
+                .collect();
+            if reached.is_empty() {
+                break;
+            }
+        }
+        ends.extend(reached);
+    }
+    ends.sort_unstable();
+    ends.dedup();
+    ends
+}

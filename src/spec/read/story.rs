@@ -1,0 +1,68 @@
+//! Guarantees that stand in the story or in the section on the output, and not among the constraints.
+
+use super::accounting::Account;
+use super::cursor::Cursor;
+use super::phrases::{contains, find, match_at};
+use super::sentences::Sentence;
+use super::tokens::{Class, Token};
+
+/// The words that make a promise. What is promised follows them.
+const PROMISE_FOLLOWS: &str = "(guaranteed (that|:)|guarantees that|generated (such [that]|so that|in [such] a way that)|you (may|can) assume [that])";
+/// The words that make a promise in the middle of it.
+const PROMISE_WITHIN: &str = "(guaranteed to (be|have|exist|contain|form|fit)|there (was|is) exactly one|uniquely determined|(input|inputs) (satisfies|satisfy|is such|are such))";
+/// The words that say that it follows from the constraints, and so restricts nothing more.
+const FOLLOWS_ANYWAY: &str = "((by|from|under|within|given) (the|these|this) [given|problem's] (constraints|constraint)|(shown|proved|proven|prove|show)|regardless|mod|modulo|pmod|equiv|optimally)";
+/// A guarantee repeats a constraint if they start with this many words alike, or share as many that make up most of it.
+const SHARED_WORDS: usize = 3;
+
+impl Account<'_> {
+    pub fn take_guarantee(&mut self, sentence: &Sentence) {
+        let tokens = &sentence.tokens[..];
+        let promised = match promised_in(tokens) {
+            Some(promised) => promised,
+            None if contains(PROMISE_WITHIN, tokens)
+                && !contains("(if|when|whether|such that|where|path)", tokens) =>
+            {
+                tokens
+            }
+            None => return,
+        };
+        if contains(FOLLOWS_ANYWAY, tokens) || promised.is_empty() {
+            return;
+        }
+        let mut cursor = Cursor::new(&self.draft.names, promised);
+        match cursor.constraint() {
+            Ok(findings) => self.keep_findings(findings, &sentence.text),
+            Err(_) if self.repeats_a_constraint(promised) => {}
+            Err(_) => self.leave_unread(sentence.text.clone()),
+        }
+    }
+
+    /// The story tells in its own words what a constraint says. The constraint is read, or is unread, in its own right.
+    fn repeats_a_constraint(&self, promised: &[Token]) -> bool {
+        let own = telling_words(promised);
+        self.draft.passages.iter().any(|passage| {
+            let other = telling_words(promised_in(&passage.tokens).unwrap_or(&passage.tokens));
+            let shared = own.iter().filter(|word| other.contains(word)).count();
+            let starts_alike = own.len() >= SHARED_WORDS && other.starts_with(&own[..SHARED_WORDS]);
+            starts_alike || shared >= SHARED_WORDS && 4 * shared >= 3 * own.len()
+        })
+    }
+}
+
+/// The words of a sentence, without those that any sentence has.
+fn telling_words(tokens: &[Token]) -> Vec<String> {
+    const COMMON: &[&str] = &[
+        "the", "an", "is", "are", "has", "have", "there", "exists", "at", "least", "one", "of",
+        "in", "for", "each", "every", "all", "that", "to", "and", "be", "will", "it", "this",
+    ];
+    let words = tokens.iter().filter(|token| {
+        token.class == Class::Word && token.text.len() > 1 && !token.is_any(COMMON)
+    });
+    words.map(|token| token.text.to_lowercase()).collect()
+}
+
+fn promised_in(tokens: &[Token]) -> Option<&[Token]> {
+    let end = match_at(PROMISE_FOLLOWS, tokens, find(PROMISE_FOLLOWS, tokens)?)?;
+    Some(&tokens[end..])
+}

@@ -1,0 +1,461 @@
+//! What a sentence is about, and what its description then says of that.
+
+use super::cursor::{Cursor, Mismatch, Read, require};
+use super::descriptions::Property;
+use super::facts::{Fact, condition_of};
+use super::indices::subject_hole;
+use super::terms::Tuple;
+use crate::spec::syntax::{
+    Claim, Comparison, Dimension, Expr, Function, Items, Kind, Member, Place, Span, Structure,
+    VariableId,
+};
+
+const QUANTIFIER: &str = "[all [of]|each [of]|every|both|any] [the|these] [given|provided]";
+const PARTS: &str = "(element|elements|value|values|integer|integers|number|numbers|entry|entries|item|items|string|strings|word|words|pair|pairs|point|points)";
+const CHARACTERS: &str = "(character|characters|letter|letters|symbol|symbols|digit|digits)";
+
+impl Cursor<'_> {
+    pub fn subjects(&mut self) -> Read<Vec<Tuple>> {
+        self.eat(QUANTIFIER);
+        self.first_of(&[
+            Self::lengths,
+            Self::sum_as_subject,
+            Self::character_at,
+            Self::parts_of_lists,
+            Self::named_subjects,
+            Self::unnamed_subject,
+        ])
+    }
+
+    pub fn named_subjects(&mut self) -> Read<Vec<Tuple>> {
+        // A count and a noun may come first, as in "the 2N values A_1, ..., A_N".
+        self.attempt(|cursor| {
+            require(cursor.peek().is_some_and(|next| !next.is_prose() && next.text.len() == 1 || !cursor.names.is_known(&next.text)))?;
+            cursor.attempt(|cursor| cursor.amount().and_then(|_| require(cursor.sees(PARTS))));
+            require(cursor.eat(PARTS) || cursor.eat("(array|arrays|sequence|sequences|list|grid|matrix|permutation|vertices|cells)"))?;
+            require(cursor.peek().is_some_and(|next| !next.is_prose() || cursor.names.is_known(&next.text)))
+        });
+        let subjects = self.listed("(, [and]|and)")?;
+        require(subjects.iter().flatten().all(Expr::has_place))?;
+        // As in "all (r_i, c_i) in sources".
+        self.attempt(|cursor| {
+            cursor.expect("in")?;
+            let list = cursor.named()?;
+            require(
+                list.place()
+                    .is_some_and(|place| subjects[0][0].mentions(place.variable)),
+            )
+        });
+        Ok(subjects)
+    }
+
+    fn lengths(&mut self) -> Read<Vec<Tuple>> {
+        let lists = if self.eat("number of [the] nodes in") {
+            self.eat(QUANTIFIER);
+            self.first_of(&[Self::named_subjects, Self::unnamed_subject])?
+        } else {
+            self.expect("(length|lengths|size|sizes) of")?;
+            self.subjects()?
+        };
+        let mut lengths = Vec::new();
+        for list in lists.concat() {
+            lengths.push(vec![self.length_of(list)?]);
+        }
+        Ok(lengths)
+    }
+
+    pub fn length_of(&self, list: Expr) -> Read<Expr> {
+        match self.names.list_in(&list) {
+            Some(list) => Ok(Expr::Length(list.clone())),
+            None => Err(Mismatch),
+        }
+    }
+
+    /// "the first character of S" or "the j-th character of S_i".
+    fn character_at(&mut self) -> Read<Vec<Tuple>> {
+        let ordinal = self.attempt(Self::ordinal);
+        let is_last = ordinal.is_none() && self.eat("last");
+        let index = if ordinal.is_none() && !is_last {
+            Some(self.atom()?)
+        } else {
+            None
+        };
+        require(index.is_none() || self.eat("- th"))?;
+        self.expect("(character|letter|element|digit) (of|in)")?;
+        let mut items = Vec::new();
+        for list in self.subjects()?.concat() {
+            let list = self.names.list_in(&list).ok_or(Mismatch)?;
+            let span = self.names.spec.span_of(list);
+            let subscript = match (ordinal, &index) {
+                (Some(number), _) => span.first.plus(number - 1),
+                (None, Some(index)) => index.clone(),
+                (None, None) => span.last,
+            };
+            items.push(vec![Expr::Place(list.item(subscript))]);
+        }
+        Ok(items)
+    }
+
+    /// "the elements of a and b" or "each character in words[i]".
+    fn parts_of_lists(&mut self) -> Read<Vec<Tuple>> {
+        self.attempt(|cursor| cursor.amount().and_then(|_| require(cursor.sees(PARTS))));
+        let is_of_characters = self.eat(CHARACTERS);
+        let is_of_rows = self.sees("(element|elements|pair|pairs|point|points|item|items)");
+        require(is_of_characters || self.eat(PARTS))?;
+        self.expect("(of|in)")?;
+        let mut parts = Vec::new();
+        for tuple in self.subjects()? {
+            let list = self
+                .names
+                .list_in(&tuple[0])
+                .filter(|_| tuple.len() == 1)
+                .cloned();
+            parts.push(match list {
+                Some(list)
+                    if is_of_rows
+                        && list.subscripts.is_empty()
+                        && self.names.has_named_columns(list.variable) =>
+                {
+                    vec![Expr::Place(list.item(Expr::Index(self.new_index())))]
+                }
+                Some(list) if is_of_characters || self.is_string(&list) => {
+                    vec![self.cells_of(Expr::Place(list))]
+                }
+                Some(list) => vec![self.values_of(Expr::Place(list))],
+                None => tuple,
+            });
+        }
+        Ok(parts)
+    }
+
+    fn is_string(&self, list: &Place) -> bool {
+        let declared = &self.names.spec.variables[list.variable];
+        declared.kind == Kind::String && list.subscripts.len() == declared.dimensions.len()
+    }
+
+    /// "the string", "this sequence" or "the elements", where it is clear which variable that is.
+    pub fn unnamed_subject(&mut self) -> Read<Vec<Tuple>> {
+        self.eat("(this|input|linked)");
+        let variables = &self.names.spec.variables;
+        let is_text = |variable: VariableId| variables[variable].kind == Kind::String;
+        let is_array = |variable: VariableId| {
+            !is_text(variable) && variables[variable].depth() > 0 && !self.is_column(variable)
+        };
+        let all = 0..variables.len().min(self.visible);
+        let is_plural = self.sees("(strings|words)");
+        let is_part = self.sees("(characters|character|elements|element|integers|numbers|values)");
+        let candidates: Vec<VariableId> =
+            if self.sees("(string|strings|word|words|character|characters)") {
+                all.filter(|variable| is_text(*variable)).collect()
+            } else if self.sees("(grid|matrix|board|table)") {
+                all.filter(|variable| variables[*variable].depth() == 2)
+                    .collect()
+            } else if self
+                .sees("(array|sequence|list|elements|element|integers|numbers|values|permutation)")
+            {
+                all.filter(|variable| is_array(*variable)).collect()
+            } else if self.sees("tree") {
+                all.filter(|variable| variables[*variable].kind == Kind::TreeNode)
+                    .collect()
+            } else {
+                return self.points();
+            };
+        self.move_to(self.position + 1);
+        // In a section that describes the lines one by one, a sentence is about the last line before it.
+        let chosen = match &candidates[..] {
+            [_] => &candidates[..],
+            [_, ..] if is_plural => &candidates[..],
+            [.., last] if *last + 1 == self.visible => std::slice::from_ref(last),
+            _ => return Err(Mismatch),
+        };
+        let mut subjects = Vec::new();
+        for variable in chosen {
+            let whole = Expr::variable(*variable);
+            let is_list_of_strings =
+                variables[*variable].kind == Kind::String && variables[*variable].depth() > 1;
+            let is_grid =
+                self.tokens[self.position - 1].is_any(&["grid", "matrix", "board", "table"]);
+            subjects.push(vec![match whole {
+                whole if is_part => self.cells_of(whole),
+                whole if is_list_of_strings && !is_grid => self.values_of(whole),
+                whole => whole,
+            }]);
+        }
+        Ok(subjects)
+    }
+
+    /// Whether the variable is one of several numbers on each line of a loop.
+    fn is_column(&self, variable: VariableId) -> bool {
+        matches!(
+            self.names.spec.variables[variable].dimensions[..],
+            [Dimension::Loop(_)]
+        )
+    }
+
+    /// "the points", if there is one pair of variables that are coordinates by their names.
+    pub fn points(&mut self) -> Read<Vec<Tuple>> {
+        self.expect("(points|coordinates|positions|locations)")?;
+        self.coordinates().map(|tuple| vec![tuple])
+    }
+
+    pub fn coordinates(&mut self) -> Read<Tuple> {
+        let row = Expr::Index(self.new_index());
+        if let Some(points) = self
+            .names
+            .variable("points", self.visible)
+            .filter(|_| self.names.spec.is_function())
+        {
+            let point = Place::whole(points).item(row);
+            return Ok([0, 1]
+                .map(|column| Expr::Place(point.item(Expr::Integer(column))))
+                .to_vec());
+        }
+        let mut tuple = Vec::new();
+        for letter in ["x", "y", "z"] {
+            let is_it = |variable: &VariableId| {
+                self.names.symbols[*variable]
+                    .written
+                    .eq_ignore_ascii_case(letter)
+                    && self.is_column(*variable)
+            };
+            match (0..self.names.symbols.len())
+                .filter(is_it)
+                .collect::<Vec<_>>()[..]
+            {
+                [variable] => tuple.push(Expr::Place(Place::whole(variable).item(row.clone()))),
+                [] if letter == "z" => {}
+                _ => return Err(Mismatch),
+            }
+        }
+        Ok(tuple)
+    }
+
+    pub fn apply(&mut self, subjects: &[Tuple], properties: &[Property]) -> Read<Vec<Fact>> {
+        let mut facts = Vec::new();
+        // While a type is wrong, nothing else about the variable can be read. All is read again once it is right.
+        for property in properties {
+            for place in subjects.iter().flatten().filter_map(Expr::place) {
+                let kind = self.names.spec.variables[place.variable].kind;
+                match property {
+                    Property::Type(wanted) if kind != *wanted && !self.names.spec.is_function() => {
+                        facts.push(Fact::Type(place.variable, *wanted))
+                    }
+                    Property::Content(_) | Property::Length(_)
+                        if self.names.spec.variables[place.variable].depth() == 0 =>
+                    {
+                        facts.push(Fact::Type(place.variable, Kind::String));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        if !facts.is_empty() {
+            return Ok(facts);
+        }
+        for property in properties {
+            match property {
+                Property::Type(_) => {}
+                Property::Stated(stated) => facts.extend(stated.iter().cloned()),
+                Property::Distinct => facts.push(self.distinct(subjects)?),
+                Property::Equal | Property::Coprime => {
+                    facts.push(Fact::condition(relation_of(subjects, property)?))
+                }
+                _ => {
+                    for tuple in subjects {
+                        require(tuple.len() == 1)?;
+                        facts.extend(self.apply_to_one(tuple[0].clone(), property)?);
+                    }
+                }
+            }
+        }
+        Ok(facts)
+    }
+
+    fn distinct(&mut self, subjects: &[Tuple]) -> Read<Fact> {
+        // Several columns of one row differ within that row, as in "u_i and v_i are distinct".
+        let indices: Vec<Vec<char>> = subjects
+            .iter()
+            .map(|tuple| Expr::And(tuple.clone()).free_indices())
+            .collect();
+        let is_within_row = subjects.len() > 1
+            && indices.iter().all(|own| *own == indices[0])
+            && !self.tokens.iter().any(|token| token.is("all"));
+        let mut lists = Vec::new();
+        for tuple in subjects {
+            let is_lone_string = self
+                .names
+                .list_in(&tuple[0])
+                .is_some_and(|list| self.is_string(list));
+            let is_whole_list = self
+                .names
+                .list_in(&tuple[0])
+                .is_some_and(|list| list.subscripts.is_empty())
+                && !is_lone_string;
+            lists.push(match self.names.list_in(&tuple[0]) {
+                Some(list) if is_whole_list => {
+                    let item = Expr::Place(list.item(Expr::Index(self.new_index())));
+                    self.items(vec![item])?
+                }
+                _ if is_within_row => self.items_over(tuple.clone(), &[])?,
+                _ => self.items(tuple.clone())?,
+            });
+        }
+        require(lists.len() > 1 || !lists[0].ranges.is_empty())?;
+        Ok(Fact::structure(Structure::Distinct, None, lists))
+    }
+
+    /// The subject as a list of single values.
+    pub fn cells_as_items(&mut self, subject: Expr) -> Read<Items> {
+        let cell = self.cells_of(subject);
+        let items = self.items(vec![cell])?;
+        require(!items.ranges.is_empty())?;
+        Ok(items)
+    }
+
+    fn apply_to_one(&mut self, subject: Expr, property: &Property) -> Read<Vec<Fact>> {
+        let fact = match property {
+            Property::Value(condition) => {
+                let value = self.values_of(subject);
+                return self.filled_in(condition, &value);
+            }
+            Property::Content(condition) => {
+                let cell = self.cells_of(subject);
+                return self.filled_in(condition, &cell);
+            }
+            Property::Length(condition) => {
+                let length = self.length_of(self.whole_of(subject))?;
+                return self.filled_in(condition, &length);
+            }
+            Property::DistinctContent => {
+                let is_list_of_strings = self
+                    .names
+                    .list_in(&subject)
+                    .is_some_and(|list| !self.is_string(list));
+                let part = if is_list_of_strings {
+                    self.values_of(subject)
+                } else {
+                    self.cells_of(subject)
+                };
+                Fact::structure(Structure::Distinct, None, vec![self.items(vec![part])?])
+            }
+            Property::NoLeadingZeros if self.names.kind_of(&subject) == Some(Kind::String) => {
+                let subject = self.values_of(subject);
+                let string = subject.place().ok_or(Mismatch)?;
+                let first = Expr::Place(string.item(Expr::Integer(self.names.spec.origin())));
+                let is_long = Expr::compare(
+                    Expr::Length(string.clone()),
+                    Comparison::Greater,
+                    Expr::Integer(1),
+                );
+                Fact::condition(is_long.implies(Expr::compare(
+                    first,
+                    Comparison::Unequal,
+                    Expr::Character('0'),
+                )))
+            }
+            Property::NoLeadingZeros => return Ok(Vec::new()),
+            Property::Structure(structure, span) => {
+                let items = self.cells_as_items(subject)?;
+                let from_one = || Span {
+                    first: Expr::Integer(1),
+                    last: items.ranges[0].span.count(),
+                };
+                let span = structure
+                    .takes_span()
+                    .then(|| span.clone().unwrap_or_else(from_one));
+                Fact::structure(*structure, span, vec![items])
+            }
+            Property::CopyOf(structure, source) => Fact::structure(
+                *structure,
+                None,
+                vec![
+                    self.cells_as_items(source.clone())?,
+                    self.cells_as_items(subject)?,
+                ],
+            ),
+            _ => return Err(Mismatch),
+        };
+        Ok(vec![fact])
+    }
+
+    /// The list that a run such as `s_1 s_2 ... s_n` spells out. Anything else stays as it is.
+    fn whole_of(&self, subject: Expr) -> Expr {
+        match &subject {
+            Expr::Place(place)
+                if self.names.spec.is_cell(place)
+                    && place
+                        .subscripts
+                        .last()
+                        .is_some_and(|last| self.ends_of_run(last).is_some()) =>
+            {
+                Expr::Place(place.prefix(place.subscripts.len() - 1))
+            }
+            _ => subject,
+        }
+    }
+
+    /// A condition with a value in the place of its subject.
+    pub fn filled_in(&mut self, condition: &Expr, value: &Expr) -> Read<Vec<Fact>> {
+        let (parts, join): (&[Expr], fn(Vec<Expr>) -> Expr) = match condition {
+            Expr::And(parts) => (parts, Expr::And),
+            Expr::Or(parts) => (parts, Expr::Or),
+            Expr::Not(inner) => (std::slice::from_ref(inner), |mut inner| {
+                negation_of(inner.remove(0))
+            }),
+            _ => {
+                let facts = self.typed(
+                    condition.map(&|part| (*part == subject_hole()).then(|| value.clone())),
+                )?;
+                return Ok(facts.into_iter().map(with_plain_equality).collect());
+            }
+        };
+        let mut filled = Vec::new();
+        for part in parts {
+            let facts = self.filled_in(part, value)?;
+            match condition_of(&facts) {
+                Ok(condition) => filled.push(condition),
+                // It only says that the type is wrong.
+                Err(Mismatch) => return Ok(facts),
+            }
+        }
+        Ok(vec![Fact::condition(join(filled))])
+    }
+}
+
+/// A set of one member reads better as an equality.
+fn with_plain_equality(fact: Fact) -> Fact {
+    if let Fact::Claim(Claim::Condition(Expr::In(value, members))) = &fact
+        && let [Member::One(only)] = &members[..]
+    {
+        return Fact::condition(Expr::compare(
+            (**value).clone(),
+            Comparison::Equal,
+            only.clone(),
+        ));
+    }
+    fact
+}
+
+pub fn negation_of(condition: Expr) -> Expr {
+    match condition {
+        Expr::Compare(terms, signs) if signs[..] == [Comparison::Equal] => {
+            Expr::Compare(terms, vec![Comparison::Unequal])
+        }
+        other => Expr::Not(Box::new(other)),
+    }
+}
+
+fn relation_of(subjects: &[Tuple], property: &Property) -> Read<Expr> {
+    let terms = subjects.concat();
+    require(terms.len() > 1 && terms.len() == subjects.len())?;
+    if matches!(property, Property::Equal) {
+        let signs = vec![Comparison::Equal; terms.len() - 1];
+        return Ok(Expr::Compare(terms, signs));
+    }
+    require(terms.len() == 2)?;
+    Ok(Expr::compare(
+        Expr::Call(Function::Gcd, terms),
+        Comparison::Equal,
+        Expr::Integer(1),
+    ))
+}
