@@ -27,6 +27,8 @@ pub struct Exported {
     pub cot: bool,
     pub cutoff: Option<NaiveDate>,
     pub model_tests: bool,
+    #[serde(default)]
+    pub weak_tests: bool,
 }
 
 pub struct Answer {

@@ -324,7 +324,7 @@ impl<'a> Catalog<'a> {
     }
 }
 
-/// Uses a model's programs where the operator has given none, and names those that are used.
+/// Uses a model's work where the operator has given none, and names those that are used.
 fn take_assists(
     mut assists: BTreeMap<Role, String>,
     content: &mut Content,
@@ -340,6 +340,12 @@ fn take_assists(
             source,
         });
         used.push(Role::Checker);
+    }
+    // The operator's generator or validator was written to go with what is read from the statement.
+    let is_mended = helpers.digest().is_some();
+    if let Some(text) = assists.remove(&Role::Spec).filter(|_| !is_mended) {
+        helpers.spec = Some(text);
+        used.push(Role::Spec);
     }
     // Nothing vouches for a model's generator but a validator.
     let has_validator = helpers.validator.is_some() || assists.contains_key(&Role::Validator);
@@ -414,6 +420,23 @@ impl Item {
         )
     }
 
+    /// How far its generated tests can be trusted, or those that an imported row says were generated.
+    pub fn evidence(&self) -> Option<Evidence> {
+        let built = self
+            .build
+            .as_ref()
+            .and_then(|build| build.evidence.clone())
+            .filter(|_| self.has_tests(Origin::Generated));
+        let imported = self
+            .imported_evidence
+            .clone()
+            .filter(|_| self.has_tests(Origin::Imported));
+        built
+            .into_iter()
+            .chain(imported)
+            .max_by_key(|evidence| evidence.model_written)
+    }
+
     /// The record that a release would hold, if the problem has a date.
     pub fn problem(&self) -> Option<Problem> {
         let Place {
@@ -434,20 +457,10 @@ impl Item {
             content: self.content.clone(),
             examples_only: self.examples_only(),
             tests: self.test_summary(),
+            spec: self.build.as_ref().and_then(|build| build.spec.clone()),
             erratum: self.erratum.clone(),
             model_written: self.model_written.clone(),
-            evidence: self
-                .build
-                .as_ref()
-                .and_then(|build| build.evidence.clone())
-                .filter(|_| self.has_tests(Origin::Generated))
-                .into_iter()
-                .chain(
-                    self.imported_evidence
-                        .clone()
-                        .filter(|_| self.has_tests(Origin::Imported)),
-                )
-                .max_by_key(|evidence| evidence.model_written),
+            evidence: self.evidence(),
         })
     }
 }

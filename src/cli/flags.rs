@@ -45,6 +45,9 @@ pub struct Graded {
     /// Leave out problems whose tests rest on model-written references alone
     #[arg(long)]
     exclude_model_tests: bool,
+    /// Leave out problems whose generated tests are graded as weak
+    #[arg(long, visible_alias = "exclude-weak")]
+    exclude_weak_tests: bool,
 }
 
 fn distinct<T: Ord + Clone>(values: &[T]) -> Vec<T> {
@@ -85,20 +88,22 @@ impl Problems {
 
 impl Graded {
     pub fn selection(&self, scenario: Scenario) -> Result<Selection> {
-        let Self {
-            include_examples_only,
-            exclude_model_tests,
-            ..
-        } = *self;
-        // Derived items are all taken anyway, so only the flag that would narrow them is refused.
-        if exclude_model_tests && !scenario.asks_for_programs() {
-            bail!(Usage(format!(
-                "--exclude-model-tests cannot apply to {scenario}, which uses no hidden tests"
-            )));
+        // Derived items are all taken anyway, so only the flags that would narrow them are refused.
+        let narrowing = [
+            ("--exclude-model-tests", self.exclude_model_tests),
+            ("--exclude-weak-tests", self.exclude_weak_tests),
+        ];
+        for (flag, is_given) in narrowing {
+            if is_given && !scenario.asks_for_programs() {
+                bail!(Usage(format!(
+                    "{flag} cannot apply to {scenario}, which uses no hidden tests"
+                )));
+            }
         }
         Ok(Selection {
-            include_examples_only,
-            exclude_model_tests,
+            include_examples_only: self.include_examples_only,
+            exclude_model_tests: self.exclude_model_tests,
+            exclude_weak_tests: self.exclude_weak_tests,
             ..self.problems.selection()?
         })
     }

@@ -24,6 +24,9 @@ pub struct Results {
     /// Leave out problems whose tests rest on model-written references alone
     #[arg(long)]
     exclude_model_tests: bool,
+    /// Leave out problems whose generated tests are graded as weak
+    #[arg(long, visible_alias = "exclude-weak")]
+    exclude_weak_tests: bool,
     #[command(flatten)]
     selection: flags::Problems,
 }
@@ -32,6 +35,7 @@ impl Results {
     pub fn selection(&self) -> Result<Selection> {
         Ok(Selection {
             exclude_model_tests: self.exclude_model_tests,
+            exclude_weak_tests: self.exclude_weak_tests,
             ..self.selection.selection()?
         })
     }

@@ -78,6 +78,11 @@ impl Args {
             record = json!(problem);
         }
         facts.push(("tests", output::counts(&item.test_summary().origins)));
+        facts.extend(
+            item.evidence()
+                .and_then(|evidence| evidence.grade_in_words())
+                .map(|grade| ("grade", grade)),
+        );
         facts.push(("solutions", store.solutions(&item.id)?.len().to_string()));
         facts.extend(trouble_facts(&item));
         record["id"] = json!(item.id);

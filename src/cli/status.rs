@@ -124,6 +124,15 @@ fn print_totals(status: &Status) -> Result<()> {
     ];
     output::table(&header, &lacking_rows)?;
 
+    if !status.weak_tests.is_empty() {
+        let ids: Vec<_> = status.weak_tests.keys().collect();
+        say!(
+            "\n{} with weak tests: {}",
+            counted(ids.len(), "problem"),
+            some_of(&ids)
+        );
+    }
+
     let mut reasons: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for left_out in &status.left_out {
         reasons

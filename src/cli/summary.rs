@@ -115,6 +115,12 @@ fn print_text(
             totals.tokens.output
         );
     }
+    if totals.weak_tests > 0 {
+        say!(
+            "{} with weak tests (see --exclude-weak-tests)",
+            counted(totals.weak_tests, noun)
+        );
+    }
     if totals.model_tests > 0 {
         say!(
             "{} with tests from model-written references alone (see --exclude-model-tests)",

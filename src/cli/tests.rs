@@ -172,16 +172,29 @@ fn print_survey(survey: &Survey, json: bool) -> Result<Done> {
     {
         say!("{id}: {cause}");
     }
-    let row = |(platform, Share { statements, full }): (_, &Share)| {
+    let percent =
+        |part: usize, whole: usize| format!("{:.1}", 100.0 * part as f64 / whole.max(1) as f64);
+    let row = |(platform, share): (_, &Share)| {
         vec![
             format!("{platform}"),
-            statements.to_string(),
-            full.to_string(),
-            format!("{:.1}", 100.0 * *full as f64 / *statements as f64),
+            share.statements.to_string(),
+            share.full.to_string(),
+            percent(share.full, share.statements),
+            share.gradable.to_string(),
+            share.gradable_full.to_string(),
+            percent(share.gradable_full, share.gradable),
         ]
     };
     output::table(
-        &["platform", "statements", "full", "percent"],
+        &[
+            "platform",
+            "statements",
+            "full",
+            "percent",
+            "gradable",
+            "full",
+            "percent",
+        ],
         &survey.platforms.iter().map(row).collect::<Vec<_>>(),
     )?;
     Ok(Done::Fully)

@@ -74,6 +74,7 @@ pub fn derive(catalog: &Catalog, judge: &Judge, selection: &Selection) -> Result
                         about: About {
                             id,
                             model_tests: false,
+                            weak_tests: false,
                             ..problem.about()
                         },
                         ask,

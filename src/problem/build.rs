@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Language, Solution};
-use crate::util::{excerpt, to_json};
+use crate::util::{digest, excerpt, to_json};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Build {
@@ -25,6 +25,12 @@ pub struct Build {
     /// A digest of the interpreters, the compiler and the include folders that the solutions were tried with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tools: Option<String>,
+    /// The text of the input specification. A build from before there was such a text has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec: Option<String>,
+    /// A digest of the generator, validator and specification that an erratum or a model gave.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub helpers: Option<String>,
 }
 
 impl Build {
@@ -83,7 +89,7 @@ impl std::fmt::Display for Tripped {
 }
 
 /// How far generated tests can be trusted.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Evidence {
     /// How many independent references agreed, on the test where the fewest did.
     pub references: usize,
@@ -93,6 +99,60 @@ pub struct Evidence {
     pub mutants_killed: Option<f64>,
     /// Every reference was written by a model, which favours that model and easy problems.
     pub model_written: bool,
+    /// From 0 to 1: how near the largest test comes to the largest size that the specification allows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub largest_size: Option<f64>,
+    /// How many different answers the tests have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub distinct_answers: Option<usize>,
+    /// Missing where the tests were built before suites were graded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grade: Option<Grade>,
+    /// Why the grade is `weak`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub weaknesses: Vec<Weakness>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Grade {
+    /// It has a weakness.
+    Weak,
+    /// It has no weakness, but rests on one reference or reaches less than half of the largest size.
+    Fair,
+    Strong,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Weakness {
+    /// No test reaches a tenth of the largest size, so slow programs may pass.
+    SmallInputs,
+    /// Most mutants of a reference pass.
+    MutantsSurvive,
+    /// Nearly all tests have the same answer.
+    OneAnswer,
+}
+
+impl Evidence {
+    pub fn is_weak(&self) -> bool {
+        self.grade == Some(Grade::Weak)
+    }
+
+    /// "strong", or "weak (small inputs, one answer)".
+    pub fn grade_in_words(&self) -> Option<String> {
+        let grade = self.grade?;
+        let reasons: Vec<String> = self
+            .weaknesses
+            .iter()
+            .map(|weakness| weakness.to_string().replace('_', " "))
+            .collect();
+        Some(if reasons.is_empty() {
+            grade.to_string()
+        } else {
+            format!("{grade} ({})", reasons.join(", "))
+        })
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -165,13 +225,24 @@ impl std::fmt::Display for Lack {
     }
 }
 
-/// Programs that do for one problem what the statement's specification cannot.
+/// What an erratum or a model gives a problem whose statement is not read in full.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Helpers {
     /// Reads a seed and a size, and prints one input.
     pub generator: Option<(Language, String)>,
     /// Reads one input, and exits with 0 only if it is valid.
     pub validator: Option<(Language, String)>,
+    /// The text of a specification, which takes the place of the one that is read from the statement.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec: Option<String>,
+}
+
+impl Helpers {
+    /// `None` if there are none.
+    pub fn digest(&self) -> Option<String> {
+        let has_any = self.generator.is_some() || self.validator.is_some() || self.spec.is_some();
+        has_any.then(|| digest([to_json(self)]))
+    }
 }
 
 /// What a model may be asked to write for a problem.
@@ -184,6 +255,7 @@ pub enum Role {
     Generator,
     Validator,
     Checker,
+    Spec,
 }
 
-crate::util::display_as_serde!(Role);
+crate::util::display_as_serde!(Role, Grade, Weakness);

@@ -16,7 +16,9 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use build::{Build, Evidence, Helpers, Lack, Missing, Rejection, Role, Tripped};
+pub use build::{
+    Build, Evidence, Grade, Helpers, Lack, Missing, Rejection, Role, Tripped, Weakness,
+};
 pub use checker::{Checker, Unit};
 pub use contest::{Contest, Entry};
 pub use function::{Function, InPlace, Param};
@@ -292,7 +294,10 @@ pub struct Problem {
     pub tests: TestSummary,
     /// Set when it has generated tests.
     pub evidence: Option<Evidence>,
-    /// Which of its generator, validator and checker a model wrote.
+    /// Its input specification, as of its last build of tests. Sentences that were not understood are comments in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec: Option<String>,
+    /// Which of its specification, generator, validator and checker a model wrote.
     pub model_written: Vec<Role>,
     /// The reason of the erratum that corrects it.
     pub erratum: Option<String>,

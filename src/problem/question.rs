@@ -60,6 +60,9 @@ pub struct About {
     pub link: String,
     /// Its generated tests got their outputs from model-written references alone.
     pub model_tests: bool,
+    /// Its generated tests are graded as weak.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub weak_tests: bool,
 }
 
 impl Problem {
@@ -67,6 +70,12 @@ impl Problem {
         self.evidence
             .as_ref()
             .is_some_and(|evidence| evidence.model_written)
+    }
+
+    pub fn has_weak_tests(&self) -> bool {
+        self.evidence
+            .as_ref()
+            .is_some_and(|evidence| evidence.is_weak())
     }
 
     pub fn about(&self) -> About {
@@ -80,6 +89,7 @@ impl Problem {
             difficulty: self.difficulty,
             link: self.link.clone(),
             model_tests: self.has_model_tests(),
+            weak_tests: self.has_weak_tests(),
         }
     }
 }

@@ -16,6 +16,9 @@ pub struct Selection {
     pub include_examples_only: bool,
     /// Leave out problems whose tests rest on model-written references alone.
     pub exclude_model_tests: bool,
+    /// Leave out problems whose generated tests are graded as weak.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub exclude_weak_tests: bool,
 }
 
 impl Selection {
@@ -41,6 +44,7 @@ impl Selection {
     pub fn covers(&self, problem: &Problem) -> bool {
         self.has(problem.platform, problem.date, problem.difficulty)
             && !(self.exclude_model_tests && problem.has_model_tests())
+            && !(self.exclude_weak_tests && problem.has_weak_tests())
     }
 }
 

@@ -169,6 +169,7 @@ fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Resu
                 about: About {
                     id: about.id,
                     model_tests: false,
+                    weak_tests: false,
                     ..problem.about()
                 },
                 ask,

@@ -293,6 +293,7 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
         } = row;
         let tests = TestSummary { digest, origins };
         problems.push(Problem {
+            spec: None,
             id,
             platform,
             contest,

@@ -98,6 +98,7 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
             .context("difficulty")
             .with_context(place)?,
         model_tests: false,
+        weak_tests: false,
         id,
         problem,
         title,

@@ -83,7 +83,7 @@ pub fn export(path: &Path, run: &Run, release: &Release, out: &Path) -> Result<u
         row["metadata"] = list(&|sample| json!(to_json(&sample.outcome)));
         row["contestbench"] = json!({
             "model": identity.model, "scenario": identity.scenario, "cot": identity.cot, "cutoff": conditions.cutoff,
-            "model_tests": item.model_tests, "link": item.link,
+            "model_tests": item.model_tests, "weak_tests": item.weak_tests, "link": item.link,
         });
         if let Some(credit) = credits.get(&item.id) {
             row["contestbench"]["credit"] = json!(credit);

@@ -52,6 +52,9 @@ pub struct Totals {
     pub problems: usize,
     /// Those of them whose tests rest on model-written references alone.
     pub model_tests: usize,
+    /// How many of the scored problems have generated tests that are graded as weak.
+    #[serde(default)]
+    pub weak_tests: usize,
     pub samples: usize,
     pub verdicts: BTreeMap<Verdict, usize>,
     /// Replies that ended at the cap on tokens. Each also has a verdict.
@@ -99,6 +102,7 @@ impl Totals {
             let score = percent(samples.iter().filter_map(Graded::passed).map(f64::from));
             scores.extend(score.map(|score| score / 100.0));
             problems.extend(score.map(|_| &item.problem));
+            totals.weak_tests += usize::from(item.weak_tests && score.is_some());
             totals.model_tests += usize::from(item.model_tests && score.is_some());
             let fault = samples.iter().find(|sample| sample.passed().is_none());
             totals.faults.extend(fault.map(|fault| {

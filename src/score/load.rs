@@ -146,6 +146,7 @@ fn of_run(path: &Path) -> Result<Entry> {
                 date,
                 difficulty,
                 model_tests,
+                weak_tests,
                 ..
             },
             samples,
@@ -168,6 +169,7 @@ fn of_run(path: &Path) -> Result<Entry> {
                     .filter_map(|sample| sample.repaired())
                     .collect(),
                 model_tests: *model_tests,
+                weak_tests: *weak_tests,
                 samples: samples
                     .iter()
                     .map(|sample| (sample.outcome.clone(), sample.given.answer.clone()))

@@ -66,6 +66,7 @@ pub struct Row {
     /// In our own repair runs, whether each failing program was mended.
     pub repairs: Vec<bool>,
     pub model_tests: bool,
+    pub weak_tests: bool,
     /// For our own runs: each sample's outcome and answer, faults too.
     pub samples: Vec<(Outcome, String)>,
 }
@@ -80,6 +81,7 @@ impl Row {
             && selection.has_platform(self.platform)
             && has_difficulty
             && !(selection.exclude_model_tests && self.model_tests)
+            && !(selection.exclude_weak_tests && self.weak_tests)
     }
 }
 

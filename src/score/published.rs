@@ -88,6 +88,10 @@ impl Published {
                 .contestbench
                 .as_ref()
                 .is_some_and(|ours| ours.model_tests),
+            weak_tests: self
+                .contestbench
+                .as_ref()
+                .is_some_and(|ours| ours.weak_tests),
             samples: Vec::new(),
             repairs: Vec::new(),
             id,

@@ -118,6 +118,7 @@ mod tests {
             score,
             passes: passes.into(),
             model_tests: false,
+            weak_tests: false,
             samples: Vec::new(),
             repairs: Vec::new(),
         }

@@ -31,6 +31,7 @@ pub struct Erratum {
     pub checker: Option<Checker>,
     generator: Option<PathBuf>,
     validator: Option<PathBuf>,
+    spec: Option<PathBuf>,
     #[serde(skip)]
     pub helpers: Helpers,
     /// It is in the home's file, and not only among the built-in ones.
@@ -127,7 +128,7 @@ impl Errata {
 }
 
 impl Erratum {
-    /// Checks the entry and reads its programs, whose paths start from `folder`.
+    /// Checks the entry and reads its files, whose paths start from `folder`.
     fn finish(&mut self, folder: &Path) -> Result<()> {
         ensure!(!self.reason.trim().is_empty(), "the reason is empty");
         for withdrawal in &self.withdraw_tests {
@@ -152,6 +153,11 @@ impl Erratum {
         self.helpers = Helpers {
             generator: self.generator.as_ref().map(program).transpose()?,
             validator: self.validator.as_ref().map(program).transpose()?,
+            spec: self
+                .spec
+                .as_ref()
+                .map(|file| read_spec(&folder.join(file)))
+                .transpose()?,
         };
         self.checker = match self.written.take() {
             None => None,
@@ -222,4 +228,11 @@ impl Erratum {
             Withdrawal::Explained { reason, .. } => Some(reason),
         }
     }
+}
+
+/// The specification in the form in which it prints, so that the way a file was saved does not rebuild any tests.
+fn read_spec(path: &Path) -> Result<String> {
+    let spec =
+        crate::spec::parse(&input::read_text(path)?).with_context(|| path.display().to_string())?;
+    Ok(spec.to_string())
 }

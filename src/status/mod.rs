@@ -22,6 +22,8 @@ pub struct Status {
     pub left_out: Vec<LeftOut>,
     /// By id, why the last build gave none.
     pub no_generated_tests: BTreeMap<String, String>,
+    /// By id, the grade of generated tests that are weak, with its reasons.
+    pub weak_tests: BTreeMap<String, String>,
     pub failures: Vec<Failure>,
     pub contests_without_problems: Vec<EmptyContest>,
     /// By address, why a followed source of solutions could not be read the last time.
@@ -37,6 +39,8 @@ pub struct Holdings {
     pub releasable: usize,
     pub examples_only: usize,
     pub provisional: usize,
+    /// Those of the releasable problems whose generated tests are graded as weak.
+    pub weak_tests: usize,
     /// What stands between a problem and generated tests. Quarantined problems count under `no_agreement`.
     pub no_solution: usize,
     pub no_specification: usize,
@@ -93,6 +97,14 @@ impl Status {
             let day = place.date.date_naive();
             holdings.releasable += 1;
             holdings.examples_only += usize::from(item.examples_only());
+            if let Some(grade) = item
+                .evidence()
+                .filter(|evidence| evidence.is_weak())
+                .and_then(|evidence| evidence.grade_in_words())
+            {
+                holdings.weak_tests += 1;
+                status.weak_tests.insert(item.id.clone(), grade);
+            }
             holdings.provisional += usize::from(place.provisional);
             holdings.first_date = Some(holdings.first_date.map_or(day, |first| first.min(day)));
             holdings.last_date = holdings.last_date.max(Some(day));

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::gaps::{self, Uncollected};
 use crate::catalog::{Catalog, Item, LeftOut};
-use crate::problem::{Build, Difficulty, Lack, Missing, Origin, Platform, Selection};
+use crate::problem::{Build, Difficulty, Grade, Lack, Missing, Origin, Platform, Selection};
 use crate::store::Failure;
 use crate::util::{counted, display_as_serde};
 
@@ -28,6 +28,8 @@ pub struct ProblemRow {
     pub next: Option<String>,
     /// How many independent sources have a verified solution.
     pub references: usize,
+    /// Null unless it has generated tests that are graded.
+    pub grade: Option<Grade>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -111,6 +113,7 @@ fn row_of_item(catalog: &Catalog, item: &Item) -> Result<ProblemRow> {
         cause: finding.cause,
         next: finding.next,
         references: voters.len(),
+        grade: item.evidence().and_then(|evidence| evidence.grade),
     })
 }
 
@@ -129,6 +132,7 @@ fn tested(item: &Item) -> Finding {
     {
         if let Some(evidence) = &build.evidence {
             parts.push(counted(evidence.references, "reference"));
+            parts.extend(evidence.grade_in_words());
         }
         if let Some(tripped) = build.tripped.filter(|tripped| tripped.is_many()) {
             parts.push(tripped.to_string());
@@ -178,7 +182,7 @@ fn why_untested(item: &Item, build: &Build) -> Finding {
         Lack::Specification { .. } => (
             State::NoSpecification,
             format!(
-                "contestbench tests build --problem {id} --model MODEL, or a generator in sources/errata.toml"
+                "contestbench spec show {id}, then a spec in sources/errata.toml, or tests build --problem {id} --model MODEL"
             ),
         ),
         Lack::Agreement { .. } => (
@@ -275,5 +279,6 @@ fn row_of_uncollected(problem: Uncollected, failures: &[Failure]) -> ProblemRow 
         cause,
         next: Some(next),
         references: 0,
+        grade: None,
     }
 }

@@ -1,4 +1,4 @@
-//! Generators, validators and checkers that a model wrote.
+//! Specifications, generators, validators and checkers that a model wrote.
 
 use anyhow::Result;
 use rusqlite::params;
@@ -24,7 +24,7 @@ impl Store {
             .query_row(sql, [id, &role.to_string(), model], |row| row.get(0))?)
     }
 
-    /// The newest Python program for each role.
+    /// The newest text for each role. A program is in Python.
     pub fn assists(&self, id: &str) -> Result<std::collections::BTreeMap<Role, String>> {
         let sql =
             "SELECT role, code FROM assists WHERE problem = ?1 AND code IS NOT NULL ORDER BY rowid";

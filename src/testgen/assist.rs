@@ -20,6 +20,12 @@ pub struct Assistant<'a> {
     pub model: &'a str,
 }
 
+pub const PLAIN_PYTHON: Style = Style {
+    language: Language::Python,
+    base: false,
+    cot: false,
+};
+
 fn wanted(item: &Item) -> &'static [Role] {
     let lacks_only_a_checker = item.content.flags.iter().eq([&Flag::SeveralAnswers])
         && item
@@ -36,7 +42,7 @@ fn wanted(item: &Item) -> &'static [Role] {
 }
 
 impl Assistant<'_> {
-    /// Asks for what each problem lacks, once for each model. Counts the problems that got something.
+    /// Asks for what each problem lacks, once for each model. Counts the problems for which that changed something.
     pub fn help(
         &self,
         catalog: &Catalog,
@@ -44,17 +50,34 @@ impl Assistant<'_> {
         items: impl Iterator<Item = Result<Item>>,
         failures: &mut Vec<String>,
     ) -> Result<usize> {
-        let template = Prompt::of(
-            include_str!("assist.jinja"),
-            Style {
-                language: Language::Python,
-                base: false,
-                cot: false,
-            },
-        );
+        // A specification can be read and checked, so it is asked for before a generator is.
+        let mut need_specs = Vec::new();
+        let mut need_programs = Vec::new();
+        for item in items {
+            let item = item?;
+            let could_use_spec =
+                wanted(&item).contains(&Role::Generator) && item.helpers.digest().is_none();
+            if could_use_spec && !catalog.store.was_asked(&item.id, Role::Spec, self.model)? {
+                need_specs.push(item);
+            } else if !wanted(&item).is_empty() {
+                need_programs.push(item);
+            }
+        }
+        self.ask_for_specs(catalog, &need_specs, failures)?;
+        Ok(need_specs.len() + self.ask_for_programs(catalog, judge, &need_programs, failures)?)
+    }
+
+    fn ask_for_programs(
+        &self,
+        catalog: &Catalog,
+        judge: &Judge,
+        items: &[Item],
+        failures: &mut Vec<String>,
+    ) -> Result<usize> {
+        let template = Prompt::of(include_str!("assist.jinja"), PLAIN_PYTHON);
         let mut prompts = Vec::new();
         for item in items {
-            let item @ Item { id, content, .. } = &item?;
+            let Item { id, content, .. } = item;
             for &role in wanted(item) {
                 if !catalog.store.was_asked(id, role, self.model)? {
                     let values = json!({ "role": role, "statement": content.statement, "starter_code": content.starter_code, "example": content.examples.first() });

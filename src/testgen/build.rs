@@ -80,7 +80,7 @@ pub fn build(
         &mut outcomes,
         &mut failures,
     )?;
-    // A checker makes room for solutions, and those for a generator.
+    // A checker makes room for solutions, and those for a specification or a generator.
     while let Some(assistant) = assistant.as_ref().filter(|_| failures.is_empty())
         && assistant.help(catalog, judge, scope.items(catalog), &mut failures)? > 0
     {

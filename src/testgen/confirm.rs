@@ -4,11 +4,11 @@
 
 use anyhow::Result;
 
-use super::generate::{Class, Input};
 use super::job::Job;
 use super::panel::{Panel, Vote};
 use crate::judge::Worker;
 use crate::problem::{Case, Lack};
+use crate::spec::{Class, Input};
 
 /// A stored test does not say what class of input it was, so its size stands in for that.
 const LARGE_BYTES: usize = 2000;

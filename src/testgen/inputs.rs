@@ -1,14 +1,14 @@
-//! A problem's candidate inputs: from its statement, or from a generator and a validator that were written for it.
+//! A problem's candidate inputs: from its specification, and from a generator and a validator that were written for it.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::generate::{self, Class, Input};
-use super::spec::{self, Spec};
-use super::survey::{full, seed};
+use super::job::Job;
 use crate::judge::{Program, Worker};
-use crate::problem::{Content, Helpers, Language};
+use crate::problem::Language;
+use crate::progress::warn;
+use crate::spec::{Class, Generator, Input};
 
 /// How often a generator is run for each class, and the size that it is asked for.
 const ASKED: [(Class, usize, usize); 5] = [
@@ -19,11 +19,10 @@ const ASKED: [(Class, usize, usize); 5] = [
     (Class::Largest, 4, 1_000_000_000),
 ];
 
-pub struct Candidates {
+pub struct Candidates<'a> {
     pub inputs: Vec<Input>,
     /// Large inputs take long to make, so they wait until the small ones have been agreed on.
-    spec: Option<Spec>,
-    seed: u64,
+    generator: Option<Generator<'a>>,
     validator: Option<Program>,
 }
 
@@ -32,99 +31,65 @@ fn program((language, source): &(Language, String)) -> Program {
 }
 
 /// The inner error is why there are none.
-pub fn candidates(
+pub fn candidates<'a>(
     worker: &mut Worker,
-    id: &str,
-    content: &Content,
-    helpers: &Helpers,
-) -> Result<Result<Candidates, Vec<String>>> {
+    job: &'a Job,
+) -> Result<Result<Candidates<'a>, Vec<String>>> {
     let mut found = Candidates {
         inputs: Vec::new(),
-        spec: None,
-        seed: seed(id),
-        validator: helpers.validator.as_ref().map(program),
+        generator: None,
+        validator: job.helpers.validator.as_ref().map(program),
     };
-    for (example, number) in content.examples.iter().zip(1..) {
-        if !found.accepts(worker, &example.input)? {
+    for (example, number) in job.content.examples.iter().zip(1..) {
+        if !is_accepted(worker, found.validator.as_ref(), &example.input)? {
             return Ok(Err(vec![format!("the validator rejects example {number}")]));
         }
     }
-    let (mut causes, mut is_full) = (Vec::new(), true);
-    match full(id, content) {
-        Ok((spec, inputs)) => (found.spec, found.inputs) = (Some(spec), inputs),
-        Err(lacking) => (causes, is_full) = (lacking, false),
-    }
-    // A validator stands in for the sentences that were not understood.
-    if !is_full && found.validator.is_some() {
-        found.spec = spec::read(content).ok();
-        found.inputs = found
-            .spec
-            .as_ref()
-            .and_then(|spec| generate::small(spec, found.seed).ok())
-            .unwrap_or_default();
-    }
-    if let Some(generator) = helpers.generator.as_ref().map(program) {
-        let mut seen: HashSet<_> = found
-            .inputs
-            .iter()
-            .map(|input| input.text.clone())
-            .collect();
-        let mut first_failure = None;
-        for ((class, size), seed) in ASKED
-            .into_iter()
-            .flat_map(|(class, count, size)| std::iter::repeat_n((class, size), count))
-            .zip(1..)
-        {
-            match worker
-                .run(
-                    &generator,
-                    None,
-                    format!("{seed} {size}\n").as_bytes(),
-                    None,
-                )?
-                .result
-                .map(String::from_utf8)
-            {
-                Ok(Ok(text)) => {
-                    let text = if content.function.is_some() {
-                        text.trim().to_owned()
-                    } else {
-                        text
-                    };
-                    match found
-                        .spec
-                        .as_ref()
-                        .map_or(Ok(()), |spec| spec.check_text(&text))
-                    {
-                        Ok(()) => found
-                            .inputs
-                            .extend(seen.insert(text.clone()).then_some(Input { class, text })),
-                        Err(error) => {
-                            first_failure = first_failure.or(Some(format!(
-                                "an input of the generator is not valid: {error:#}"
-                            )))
-                        }
-                    }
-                }
-                Ok(Err(_)) => {
-                    first_failure = Some("the generator prints bytes that are not UTF-8".to_owned())
-                }
-                Err((verdict, error)) => {
-                    first_failure = Some(format!(
-                        "the generator failed on seed {seed}: {verdict}: {error}"
-                    ));
-                    break;
-                }
+
+    let mut causes = job.specified.gaps();
+    let has_gaps = !causes.is_empty();
+    let is_usable = job.specified.check_examples().is_ok();
+    let mut has_rejected = false;
+    if is_usable && (!has_gaps || found.validator.is_some()) {
+        let mut generator = job.specified.generator();
+        match generator.small() {
+            Ok(inputs) => {
+                let count = inputs.len();
+                found.inputs = found.accepted(worker, inputs)?;
+                found.generator = Some(generator);
+                has_rejected = found.inputs.len() < count;
+                causes.extend(
+                    found
+                        .inputs
+                        .is_empty()
+                        .then(|| "the validator rejects every input".to_owned()),
+                );
             }
+            Err(error) => causes.push(format!("{error:#}")),
         }
-        first_failure
-            .iter()
-            .for_each(|failure| crate::progress::warn(format_args!("{id}: {failure}")));
-        causes.extend(first_failure);
     }
-    let made = std::mem::take(&mut found.inputs);
-    causes.extend((!made.is_empty()).then(|| "the validator rejects every input".to_owned()));
-    found.inputs = found.valid(worker, made)?;
+    // A validator stands in for the unread sentences only once it has been seen to tell inputs apart by them.
+    let is_idle = has_gaps && found.generator.is_some() && !has_rejected;
+    if is_idle {
+        causes.push(format!(
+            "the validator accepts all {} inputs that were made without those sentences, so nothing shows that it checks them",
+            found.inputs.len()
+        ));
+        found.inputs.clear();
+        found.generator = None;
+    }
+
+    if let Some(generator) = job.helpers.generator.as_ref().map(program) {
+        if job.has_generator_by_model
+            && (is_idle || !has_rejected && !found.rejects_damaged_examples(worker, job)?)
+        {
+            causes.push(
+                "a model's generator needs a validator that is seen to reject something".to_owned(),
+            );
+        } else {
+            causes.extend(found.add_from_program(worker, job, &generator, is_usable)?);
+        }
+    }
     found.inputs.sort_by_key(|input| input.class);
     Ok(if found.inputs.is_empty() {
         Err(causes)
@@ -133,34 +98,103 @@ pub fn candidates(
     })
 }
 
-impl Candidates {
-    fn accepts(&self, worker: &mut Worker, input: &str) -> Result<bool> {
-        self.validator.as_ref().map_or(Ok(true), |validator| {
-            Ok(worker
-                .run(validator, None, input.as_bytes(), None)?
-                .result
-                .is_ok())
-        })
+/// With no validator, every input is accepted.
+fn is_accepted(worker: &mut Worker, validator: Option<&Program>, input: &str) -> Result<bool> {
+    match validator {
+        Some(validator) => Ok(worker
+            .run(validator, None, input.as_bytes(), None)?
+            .result
+            .is_ok()),
+        None => Ok(true),
+    }
+}
+
+impl Candidates<'_> {
+    fn accepted(&self, worker: &mut Worker, inputs: Vec<Input>) -> Result<Vec<Input>> {
+        let mut accepted = Vec::new();
+        for input in inputs {
+            if is_accepted(worker, self.validator.as_ref(), &input.text)? {
+                accepted.push(input);
+            }
+        }
+        Ok(accepted)
     }
 
-    fn valid(&self, worker: &mut Worker, inputs: Vec<Input>) -> Result<Vec<Input>> {
-        inputs
+    /// Where no specification gives inputs to try a validator on, an example with absurd numbers or letters does.
+    fn rejects_damaged_examples(&self, worker: &mut Worker, job: &Job) -> Result<bool> {
+        for example in &job.content.examples {
+            let huge = example
+                .input
+                .replace(|next: char| next.is_ascii_digit(), "99999999999999999999");
+            let foreign = example
+                .input
+                .replace(|next: char| next.is_ascii_alphabetic(), "~");
+            for damaged in [huge, foreign] {
+                if !is_accepted(worker, self.validator.as_ref(), &damaged)? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Adds the valid inputs that a generator prints, and gives the first thing that went wrong.
+    fn add_from_program(
+        &mut self,
+        worker: &mut Worker,
+        job: &Job,
+        generator: &Program,
+        checks_spec: bool,
+    ) -> Result<Option<String>> {
+        let mut seen: HashSet<String> =
+            self.inputs.iter().map(|input| input.text.clone()).collect();
+        let mut printed = Vec::new();
+        let mut failures = Vec::new();
+        let requests = ASKED
             .into_iter()
-            .filter_map(|input| {
-                self.accepts(worker, &input.text)
-                    .map(|valid| valid.then_some(input))
-                    .transpose()
-            })
-            .collect()
+            .flat_map(|(class, count, size)| std::iter::repeat_n((class, size), count));
+        for ((class, size), seed) in requests.zip(1..) {
+            let run = worker.run(generator, None, format!("{seed} {size}\n").as_bytes(), None)?;
+            let text = match run.result.map(String::from_utf8) {
+                Ok(Ok(text)) if job.content.function.is_some() => text.trim().to_owned(),
+                Ok(Ok(text)) => text,
+                Ok(Err(_)) => {
+                    failures.push("the generator prints bytes that are not UTF-8".to_owned());
+                    continue;
+                }
+                Err((verdict, error)) => {
+                    failures.insert(
+                        0,
+                        format!("the generator failed on seed {seed}: {verdict}: {error}"),
+                    );
+                    break;
+                }
+            };
+            if checks_spec && let Err(error) = job.specified.spec.check_text(&text) {
+                failures.push(format!("an input of the generator is not valid: {error:#}"));
+            } else if seen.insert(text.clone()) {
+                printed.push(Input { class, text });
+            }
+        }
+        let has_printed = !printed.is_empty();
+        let accepted = self.accepted(worker, printed)?;
+        if has_printed && accepted.is_empty() {
+            failures.push("the validator rejects every input of the generator".to_owned());
+        }
+        self.inputs.extend(accepted);
+        let first = failures.into_iter().next();
+        if let Some(failure) = &first {
+            warn(format_args!("{}: {failure}", job.id));
+        }
+        Ok(first)
     }
 
-    pub fn large(&self, worker: &mut Worker) -> Result<Vec<Input>> {
-        self.valid(
-            worker,
-            self.spec
-                .as_ref()
-                .map(|spec| generate::large(spec, self.seed))
-                .unwrap_or_default(),
-        )
+    pub fn large(&mut self, worker: &mut Worker) -> Result<Vec<Input>> {
+        match &mut self.generator {
+            Some(generator) => {
+                generator.large(|input| is_accepted(worker, self.validator.as_ref(), input))
+            }
+            None => Ok(Vec::new()),
+        }
     }
 }

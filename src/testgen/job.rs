@@ -2,16 +2,18 @@
 
 use anyhow::Result;
 
+use super::specified::Specified;
 use crate::catalog::{Catalog, Item};
 use crate::judge::Worker;
 use crate::problem::{
-    Build, Case, Content, Helpers, Lack, Origin, Platform, Solution, TestSummary,
+    Build, Case, Content, Helpers, Lack, Origin, Platform, Role, Solution, TestSummary,
 };
 use crate::sandbox::Limits;
 use crate::store::Store;
 use crate::util::{digest, to_json};
 
-/// Raise it when a change here should rebuild the tests in every store.
+/// Raise it when a change to the generator should rebuild the tests in every store. A change to the reader needs no
+/// such step, since tests are rebuilt whenever their specification changes.
 const METHOD: &str = "1";
 /// Tests are generated until a problem has this many, whatever their origin.
 const MOST_TESTS: usize = 100;
@@ -35,7 +37,9 @@ pub struct Job {
     /// Its examples, and then its official and imported tests.
     pub known: Vec<Case>,
     pub solutions: Vec<Solution>,
+    pub specified: Specified,
     pub helpers: Helpers,
+    pub has_generator_by_model: bool,
     /// Neither a checker program nor the operator has settled whether several answers are valid.
     pub may_have_several_answers: bool,
     /// How many tests may be generated.
@@ -135,18 +139,26 @@ pub fn job_for(catalog: &Catalog, conditions: &Conditions, mut item: Item) -> Re
     let basis = basis(&item, &solutions, limits);
     let earlier = store.build(&item.id)?.filter(|_| !conditions.force);
 
+    let specified = Specified::of(&item.id, &item.content, &item.helpers)?;
+    let spec = specified.spec.to_string();
+
     let mut has_same_recipe = false;
     if let Some((build, earlier_basis)) = &earlier {
         let is_overruled =
             item.is_checker_settled && matches!(build.lack, Some(Lack::SeveralAnswers { .. }));
         let is_due = is_overruled || !solutions.is_empty() && is_worth_retrying(build, conditions);
-        if *earlier_basis == basis && !is_due {
+        if *earlier_basis == basis && build.spec.as_ref() == Some(&spec) && !is_due {
             return Ok(None);
         }
         has_same_recipe = match &build.recipe {
             Some(earlier_recipe) => *earlier_recipe == recipe(&item, limits),
             None => had_same_recipe(store, &item, build, earlier_basis, limits)?,
         };
+        // Tests whose specification was not recorded stay if they are valid, which the build finds out.
+        has_same_recipe &= build
+            .spec
+            .as_ref()
+            .is_none_or(|earlier_spec| *earlier_spec == spec);
     }
 
     let mut known = Vec::new();
@@ -198,7 +210,9 @@ pub fn job_for(catalog: &Catalog, conditions: &Conditions, mut item: Item) -> Re
         withdrawn: item.withdrawn.into_iter().map(|test| test.digest).collect(),
         id: item.id,
         content: item.content,
+        specified,
         helpers: item.helpers,
+        has_generator_by_model: item.model_written.contains(&Role::Generator),
     }))
 }
 

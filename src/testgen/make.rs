@@ -5,24 +5,26 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::confirm::{Confirmation, confirm};
-use super::generate::{Class, Input};
 use super::job::Job;
 use super::panel::{Answer, Panel, Vote};
 use super::references::{self, Verification};
 use super::sanitize::Sanitizer;
 use super::select::{self, Agreed};
-use super::{inputs, mutants, survey};
+use super::specified::seed_of;
+use super::strength::graded;
+use super::{inputs, mutants};
 use crate::judge::{Program, Worker};
 use crate::problem::{Build, Case, Evidence, Lack, Language, Rejection, Tripped};
+use crate::spec::{Class, Input};
 
 /// How many small inputs go before the whole panel.
 const POOL: usize = 130;
 /// A reference must answer in this share of the time limit, so that a slower right program still passes.
 const SPARE: u64 = 3;
 /// A reference that takes longer than this on every example, such as one that sieves first, gets few inputs.
-const SLOW_START: Duration = Duration::from_millis(60);
-const MUTANT_MS: u64 = 300;
-const PYTHON_MUTANTS: usize = 20;
+const SLOW_START: Duration = Duration::from_millis(150);
+const MUTANT_MS: u64 = 600;
+const PYTHON_MUTANTS: usize = 30;
 /// Fewer, because each must be compiled.
 const CPP_MUTANTS: usize = 5;
 
@@ -61,6 +63,8 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<Made> {
             .collect(),
         rejected,
         recipe: Some(job.recipe.clone()),
+        spec: Some(job.specified.spec.to_string()),
+        helpers: job.helpers.digest(),
         ..Build::default()
     };
     if several_answers.is_some() {
@@ -71,6 +75,7 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<Made> {
         && let Some(evidence) = &earlier.evidence
         && !job.tests_to_confirm.is_empty()
         && !references.is_empty()
+        && (earlier.spec.is_some() || are_valid(job, &job.tests_to_confirm))
     {
         // The whole time limit applies here, so that a busy machine does not overturn a test.
         let mut panel = Panel::new(job, cpu_ms, references);
@@ -85,7 +90,7 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<Made> {
                     tripped: earlier.tripped,
                     ..build
                 };
-                let made = with_tests(build, &panel, evidence, job.tests_to_confirm.clone());
+                let made = with_tests(job, build, &panel, evidence, job.tests_to_confirm.clone());
                 Ok(Made {
                     is_confirmed: true,
                     ..made
@@ -108,6 +113,21 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<Made> {
         Panel::new(job, cpu_ms / SPARE, references),
         cpu_ms,
     )
+}
+
+/// Whether tests that were built from an unrecorded specification are valid under the present one. Those of an erratum's
+/// or a model's generator never rested on the statement being read in full.
+fn are_valid(job: &Job, tests: &[Case]) -> bool {
+    let specified = &job.specified;
+    if job.helpers.generator.is_some() && specified.check_examples().is_err() {
+        return true;
+    }
+    let is_trusted = specified.gaps().is_empty()
+        || job.helpers.generator.is_some() && job.helpers.validator.is_none();
+    let is_valid = |test: &Case| {
+        job.withdrawn.contains(&test.digest()) || specified.spec.check_text(&test.input).is_ok()
+    };
+    is_trusted && tests.iter().all(is_valid)
 }
 
 /// A reference that cannot run on this host today has not been shown to be wrong, and its tests must not go with it.
@@ -157,7 +177,7 @@ fn generate(
         let lack = no_solution("none of its solutions passes the known tests");
         return Ok(Made::without_tests(build, lack));
     }
-    let mut candidates = match inputs::candidates(worker, &job.id, &job.content, &job.helpers)? {
+    let mut candidates = match inputs::candidates(worker, job)? {
         Ok(candidates) => candidates,
         Err(causes) => {
             return Ok(Made::without_tests(
@@ -229,8 +249,9 @@ fn generate(
         mutants: killed.len(),
         mutants_killed: (!killed.is_empty()).then(|| killed_count as f64 / killed.len() as f64),
         model_written: panel.rests_on_a_model(&tests),
+        ..Evidence::default()
     };
-    Ok(with_tests(build, &panel, evidence, tests))
+    Ok(with_tests(job, build, &panel, evidence, tests))
 }
 
 /// One side of a split is wrong, and nothing says which, so no solution stays verified.
@@ -239,7 +260,13 @@ fn split(mut build: Build, lack: Lack) -> Made {
     Made::without_tests(build, Some(lack))
 }
 
-fn with_tests(mut build: Build, panel: &Panel, evidence: Evidence, tests: Vec<Case>) -> Made {
+fn with_tests(
+    job: &Job,
+    mut build: Build,
+    panel: &Panel,
+    evidence: Evidence,
+    tests: Vec<Case>,
+) -> Made {
     strike_outvoted(&mut build, panel);
     for member in &panel.members {
         if tests.iter().any(|test| member.crashed_on(&test.input)) {
@@ -250,7 +277,7 @@ fn with_tests(mut build: Build, panel: &Panel, evidence: Evidence, tests: Vec<Ca
             );
         }
     }
-    build.evidence = Some(evidence);
+    build.evidence = Some(graded(evidence, &job.specified.spec, &tests));
     Made {
         build,
         tests,
@@ -363,7 +390,7 @@ fn kill_mutants(
         Language::Cpp => CPP_MUTANTS,
     };
     let mut killed = Vec::new();
-    for source in mutants::of(language, &program.source, count, survey::seed(&job.id)) {
+    for source in mutants::of(language, &program.source, count, seed_of(&job.id)) {
         let mutant = Program::new(language, source).under(program.toolchain);
         killed.extend(kill(worker, job, &mutant, tests, Class::Small, MUTANT_MS)?);
     }

@@ -1,10 +1,10 @@
 //! Hidden tests, and the reference solutions that give them their outputs.
 
 mod assist;
+mod assist_spec;
 pub mod audit;
 mod build;
 mod confirm;
-mod generate;
 mod inputs;
 mod job;
 mod make;
@@ -16,13 +16,15 @@ pub mod part;
 mod references;
 mod sanitize;
 mod select;
-mod spec;
+mod specified;
+mod strength;
 pub mod survey;
 
 use serde::Serialize;
 
 pub use assist::Assistant;
 pub use build::{Built, Scope, build};
+pub use specified::Specified;
 
 use crate::progress::warn;
 use crate::store::Store;

@@ -7,11 +7,11 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::generate::{Class, Input};
 use super::job::Job;
 use super::references::{Reference, under_pypy};
 use crate::judge::{Program, Toolchain, Verdict, Worker};
 use crate::problem::{Author, Case, Lack, Solution};
+use crate::spec::{Class, Input};
 use crate::util::{digest, regex};
 
 /// After this many time-outs in one class of input, a program is taken to be too slow for the class.

@@ -5,12 +5,12 @@
 
 use anyhow::Result;
 
-use super::generate::Input;
 use super::job::Job;
 use super::panel::{Answer, Panel, Runner};
 use super::references::program_of;
 use crate::judge::{Toolchain, Worker};
 use crate::problem::Language;
+use crate::spec::Input;
 
 /// Each costs one more compilation.
 const MOST_CHECKED_REFERENCES: usize = 2;

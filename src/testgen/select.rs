@@ -4,11 +4,14 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::generate::Class;
 use crate::problem::Case;
+use crate::spec::Class;
 
 /// Of compressed tests, for one problem.
 const MOST_BYTES: usize = 10 << 20;
+/// How many small tests are kept although no known wrong program needs them, and how many of those may share an answer.
+const MOST_FOR_VARIETY: usize = 30;
+const MOST_WITH_ONE_ANSWER: usize = 15;
 
 pub struct Agreed {
     pub class: Class,
@@ -47,9 +50,28 @@ pub fn varied_first<T>(items: Vec<T>, key: impl Fn(&T) -> (Class, &str)) -> Vec<
         .collect()
 }
 
-/// At most `room` tests, smallest first. Those that kill and the large ones go in before the rest.
+/// At most `room` tests, smallest first. The tests must come with their most varied ones first.
+///
+/// Every test costs every evaluation, so one is kept only for what it adds: a worst case for slow programs, the death
+/// of a wrong program or a mutant, or one of the first few of the varied small inputs.
 pub fn keep(mut tests: Vec<Agreed>, room: usize) -> Result<Vec<Agreed>> {
-    tests.sort_by_key(|test| (!test.kills, test.class < Class::Large));
+    let mut others = 0;
+    let mut with_answer: HashMap<String, usize> = HashMap::new();
+    tests.retain(|test| {
+        if test.kills || test.class >= Class::Large {
+            return true;
+        }
+        let alike = with_answer.entry(test.case.output.clone()).or_default();
+        *alike += 1;
+        others += usize::from(*alike <= MOST_WITH_ONE_ANSWER);
+        *alike <= MOST_WITH_ONE_ANSWER && others <= MOST_FOR_VARIETY
+    });
+    tests.sort_by_key(|test| {
+        (
+            test.class < Class::Large,
+            !test.kills && test.class < Class::Large,
+        )
+    });
     let (mut kept, mut bytes) = (Vec::new(), 0);
     for test in tests {
         let size = zstd::bulk::compress(test.case.input.as_bytes(), 3)?.len()

@@ -1,58 +1,61 @@
-//! Which statements yield a full specification. No program is run.
+//! Which problems have a full specification. No program is run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::generate;
-use super::spec::{self, Spec};
+use super::specified::Specified;
 use crate::catalog::Catalog;
-use crate::problem::{Content, Platform, Selection};
+use crate::problem::{Lack, Platform, Selection};
 use crate::progress::Progress;
-use crate::util::number_of;
 
 #[derive(Default, Serialize)]
 pub struct Survey {
     pub platforms: BTreeMap<Platform, Share>,
     /// For each problem with no full specification, the sentences that were not understood, or another cause.
     pub lacking: BTreeMap<String, Vec<String>>,
+    /// The problems whose inputs come from an erratum or a model, and not from the statement alone.
+    pub mended: BTreeSet<String>,
 }
 
 #[derive(Default, Serialize)]
 pub struct Share {
     pub statements: usize,
     pub full: usize,
-}
-
-pub fn seed(id: &str) -> u64 {
-    number_of(&id.to_lowercase())
-}
-
-/// A specification is full when every constraint is understood, it accepts every example, and it gives new inputs.
-pub fn full(id: &str, content: &Content) -> Result<(Spec, Vec<generate::Input>), Vec<String>> {
-    let cause = |error: anyhow::Error| vec![format!("{error:#}")];
-    let spec = spec::read(content).map_err(cause)?;
-    if !spec.unread.is_empty() {
-        return Err(spec
-            .unread
-            .iter()
-            .map(|sentence| format!("not understood: {sentence}"))
-            .collect());
-    }
-    let inputs = generate::small(&spec, seed(id)).map_err(cause)?;
-    Ok((spec, inputs))
+    /// The same two counts, for the problems on which programs can be graded.
+    pub gradable: usize,
+    pub gradable_full: usize,
 }
 
 pub fn survey(catalog: &Catalog, selection: &Selection) -> Result<Survey> {
-    let (mut survey, progress) = (Survey::default(), Progress::new("reading", None));
+    let mut survey = Survey::default();
+    let progress = Progress::new("reading", None);
     for item in catalog.selected(selection) {
         let item = item?;
+        let causes = Specified::of(&item.id, &item.content, &item.helpers)?.shortcomings();
         let share = survey.platforms.entry(item.platform).or_default();
         share.statements += 1;
-        match full(&item.id, &item.content) {
-            Ok(_) => share.full += 1,
-            Err(causes) => drop(survey.lacking.insert(item.id, causes)),
+        share.full += usize::from(causes.is_empty());
+        share.gradable += usize::from(item.is_gradable());
+        share.gradable_full += usize::from(item.is_gradable() && causes.is_empty());
+
+        // Whether a generator or a validator does its job shows only in a build.
+        let has_programs = item.helpers.generator.is_some() || item.helpers.validator.is_some();
+        let lack = item.build.as_ref().and_then(|build| build.lack.as_ref());
+        let has_failed = matches!(lack, Some(Lack::Specification { .. }))
+            && item
+                .build
+                .as_ref()
+                .is_some_and(|build| build.helpers == item.helpers.digest());
+        if causes.is_empty() {
+            survey
+                .mended
+                .extend(item.helpers.spec.is_some().then_some(item.id));
+        } else if has_programs && !has_failed {
+            survey.mended.insert(item.id);
+        } else {
+            survey.lacking.insert(item.id, causes);
         }
         progress.advance(1);
     }
