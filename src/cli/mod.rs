@@ -22,6 +22,7 @@ mod score;
 mod show;
 mod slurm;
 mod solutions;
+mod spec;
 mod status;
 mod summary;
 mod tests;
@@ -79,6 +80,9 @@ enum Command {
     /// Build, attach and measure hidden tests
     #[command(subcommand)]
     Tests(tests::Command),
+    /// Show a problem's input specification, sample inputs from it, and check one against it
+    #[command(subcommand)]
+    Spec(spec::Command),
     /// Derive execution and output-prediction items
     Derive(derive::Args),
     /// Create, list, verify, compare and export releases
@@ -166,6 +170,7 @@ fn run(cli: Cli) -> Result<Done> {
         Command::Import(args) => args.run(home),
         Command::Solutions(command) => command.run(home),
         Command::Tests(command) => command.run(home),
+        Command::Spec(command) => command.run(home),
         Command::Derive(args) => args.run(home),
         Command::Release(command) => command.run(home),
         Command::Eval(args) => args.run(home),
