@@ -14,6 +14,8 @@ mod print;
 mod read;
 mod structures;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod value;
 mod write;
 

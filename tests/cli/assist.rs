@@ -3,14 +3,16 @@
 use serde_json::json;
 
 use crate::common::*;
-use crate::hidden_tests::{LARGEST, inputs, largest};
+use crate::hidden_tests::{LARGEST, inputs, largest, solved};
 use crate::model::*;
+use crate::specs::{EVEN_SUM, LUCKY, has_even_sum};
 
 #[test]
 fn a_models_solutions_and_generator_are_checked_and_marked() {
     let mut bench = Bench::holding(&[largest("a", "- A is a lucky sequence.")]);
     let model = bench.model(|request, turn| {
         let code = match prompt(request) {
+            asked if asked.starts_with("Write a specification") => "I cannot.",
             asked if asked.starts_with("Write a generator") => {
                 "seed, size = map(int, input().split())\nprint(2)\nprint(seed, 77)"
             }
@@ -24,7 +26,7 @@ fn a_models_solutions_and_generator_are_checked_and_marked() {
     });
     for _ in 0..2 {
         bench.ok(&format!("tests build {}", model.flags("openai")));
-        assert_eq!(model.requests().len(), 5);
+        assert_eq!(model.requests().len(), 7);
     }
     assert!(inputs(&bench, "a", "generated").len() > 20);
     bench.ok("release create");
@@ -85,4 +87,42 @@ fn solutions_are_asked_for_again_unless_all_of_them_came() {
     bench.run(&command).exits(3);
     bench.ok(&command).says("for 1 problem");
     assert_eq!(model.requests().len(), 6);
+}
+
+#[test]
+fn a_model_is_asked_for_a_specification_first_and_is_shown_its_error() {
+    let misspelt = EVEN_SUM.replace("sum(", "add(");
+    let too_wide = EVEN_SUM.replace("<= 100", "<= 1000");
+    let silent = EVEN_SUM.replace("sum(", "# sum(");
+    for (first_try, error) in [
+        (misspelt, "line 6, column 1: `add` is none of"),
+        (too_wide, "which the statement does not"),
+        (silent, "it rejects none of"),
+    ] {
+        let mut bench = solved(&[largest("a", LUCKY)], &[LARGEST]);
+        let model = bench.model(move |request, _| {
+            let is_second_try = prompt(request).contains("Your first try");
+            says(
+                request,
+                &fenced(if is_second_try { EVEN_SUM } else { &first_try }),
+            )
+        });
+        bench.ok(&format!("tests build {}", model.flags("openai")));
+        let prompts: Vec<_> = model.requests().iter().map(prompt).collect();
+        assert_eq!(prompts.len(), 2);
+        assert!(
+            prompts[0].contains("# unread: A is a lucky sequence")
+                && prompts[0].contains("rooted_tree")
+        );
+        assert!(prompts[1].contains(error), "{}", prompts[1]);
+
+        let generated = inputs(&bench, "a", "generated");
+        assert!(generated.len() > 20 && generated.iter().all(|input| has_even_sum(input)));
+        bench.ok("release create");
+        let released = &bench.rows("home/releases/v1/problems.jsonl.zst")[0];
+        assert_eq!(
+            json!([released["model_written"], released["spec"]]),
+            json!([["spec"], EVEN_SUM])
+        );
+    }
 }

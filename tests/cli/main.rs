@@ -31,4 +31,5 @@ mod shared_sites;
 mod shared_statements;
 mod shared_tests;
 mod snapshots;
+mod specs;
 mod status;

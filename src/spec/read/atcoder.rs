@@ -68,6 +68,7 @@ fn formats_and_prose(section: &str) -> (Vec<Format>, String) {
         is_fenced ^= is_fence;
         let is_word = |token: &Token| {
             token.class == Class::Word && token.text.len() > 3 && !is_placeholder(&token.text)
+                || token.is("or")
         };
         let is_format = if has_fences {
             is_fenced && !is_fence

@@ -92,7 +92,20 @@ impl Cursor<'_> {
         let is_capitalised = token
             .text
             .starts_with(|first: char| first.is_ascii_uppercase());
-        require(is_capitalised && !token.is_math && !self.names.is_known(&token.text))?;
+        // A word that is one of two alternatives is a value too, as in "S is sweet or salty".
+        let is_alternative = self
+            .tokens
+            .get(self.position + 1)
+            .is_some_and(|next| next.is("or"))
+            || self.rest().len() == 1
+                && self.tokens[..self.position]
+                    .last()
+                    .is_some_and(|last| last.is("or"));
+        require(
+            (is_capitalised || is_alternative)
+                && !token.is_math
+                && !self.names.is_known(&token.text),
+        )?;
         Ok(Expr::Text(self.take(Class::Word)?.text.clone()))
     }
 

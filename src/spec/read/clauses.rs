@@ -8,6 +8,7 @@ use super::facts::{Fact, Findings, condition_of};
 use super::indices::{is_about_indices, subject_hole};
 use super::remarks::is_about_notation;
 use super::sentences::closing_bracket;
+use super::subjects::negation_of;
 use super::sums::AT_MOST;
 use super::terms::Tuple;
 use super::tokens::Class;
@@ -19,13 +20,13 @@ const LEAD_IN: &str = "(\
     | [the] (input|inputs|test cases|testcases|tests) (is|are) [guaranteed to be] (generated|given|chosen) (such [that]|so that|in [such] a way that) \
     | [the] [given] input guarantees that | you (may|can) assume [that] \
     | [an] (additional|further) (constraint|constraints) [on [the] input [data]] \
-    | note [that] | also | additionally | in addition | moreover | furthermore | here | in other words | that is | i . e . \
+    | (in|for) the given graph | note [that] | also | additionally | in addition | moreover | furthermore | here | in other words | that is | i . e . \
     | (for|in) (each|every|all|a single|one|any) (test case|test cases|testcase|input|input file|test|query|queries) \
     | (all|each) (query|queries|test case) (satisfy|satisfies) the following [constraints|conditions]\
     ) [,|:]";
 /// Clauses that are true of every input that has the layout.
 const ALWAYS_TRUE: &str = "(\
-    [all] [of] [the] [given] [input] [numerical|numeric] (value|values|number|numbers|inputs|input) [(in|of) [the] input] [given] \
+    [all] [of] [the] [given] [numerical|numeric] [input] [numerical|numeric] (value|values|number|numbers|inputs|input) [(in|of) [the] input] [given] \
         (is|are) [all] [an] (integer|integers) \
     | [the] (input|inputs) (consists|consist) [only] of integers\
     )";
@@ -54,7 +55,14 @@ impl Cursor<'_> {
         if self.is_at_end() && self.position > 0 {
             return Ok(Vec::new());
         }
+        let is_denied = self.eat("it is not the case that");
         let mut facts = self.disjunction()?;
+        if is_denied || self.eat("does not hold") {
+            let condition = condition_of(&facts)?;
+            // With an index in it, it is not clear whether it never holds or does not always hold.
+            require(condition.free_indices().is_empty() || self.sees("for any"))?;
+            facts = vec![Fact::condition(negation_of(condition))];
+        }
         while let Some(guard) = self.attempt(Self::afterword) {
             guards.extend(guard);
         }
@@ -139,10 +147,13 @@ impl Cursor<'_> {
         }) {
             return Ok(Some(types));
         }
+        if let Some(guard) = self.attempt(Self::case_before_colon) {
+            return Ok(Some(guard));
+        }
         if !self.eat("(if|when|whenever)") {
             self.expect("(for|over|where) [all|each|every|any] [valid] [integer|integers|index|indices|pair|pairs]")?;
             self.ranges_of_indices()?;
-            if !self.eat("(such that|that|with|where|satisfying)") {
+            if self.eat("that :") || !self.eat("(such that|that|with|where|satisfying)") {
                 return Ok(None);
             }
         }
@@ -157,6 +168,13 @@ impl Cursor<'_> {
             }
         }
         Ok((!guards.is_empty()).then(|| Expr::all(guards)))
+    }
+
+    /// The `queries[i][0] == 1` of `queries[i][0] == 1: 0 <= queries[i][1] < n`.
+    fn case_before_colon(&mut self) -> Read<Expr> {
+        let condition = self.condition()?;
+        require(self.sees(":") && self.rest().len() > 1 && !is_about_indices(&condition))?;
+        Ok(condition)
     }
 
     pub fn ranges_of_indices(&mut self) -> Read<()> {
@@ -467,6 +485,12 @@ impl Cursor<'_> {
                 Comparison::AtMost,
                 self.amount()?,
             ))]
+        } else if self.sees("(starts|start|begins|begin|ends|end) with") {
+            return self.ends_of_strings(subjects);
+        } else if self.eat("[evenly] divides") {
+            vec![Property::Value(
+                self.amount()?.has_remainder(subject_hole(), 0),
+            )]
         } else if self.eat("(appears|occurs) as a") {
             self.noun()?
         } else {
@@ -481,7 +505,34 @@ impl Cursor<'_> {
                 }
             }
         };
+        // As in "events is sorted in increasing order of time_i".
+        if matches!(properties[..], [Property::Structure(order, _)] if order.order().is_some())
+            && self.eat("(of|by)")
+        {
+            let column = self.named()?;
+            let table = column.place().ok_or(Mismatch)?.variable;
+            require(subjects.len() == 1 && subjects[0][0].mentions(table))?;
+            return self.apply(&[vec![column]], &properties);
+        }
         self.apply(subjects, &properties)
+    }
+
+    /// "starts with `(`" or "ends with a digit".
+    fn ends_of_strings(&mut self, subjects: &[Tuple]) -> Read<Vec<Fact>> {
+        let is_last = self.sees("(ends|end)");
+        self.expect("(starts|start|begins|begin|ends|end) with")?;
+        let condition = value_condition(&self.description(true)?)?;
+        let mut facts = Vec::new();
+        for subject in subjects.concat() {
+            let string = self.values_of(subject);
+            let string = self.names.list_in(&string).ok_or(Mismatch)?;
+            let span = self.names.spec.span_of(string);
+            let end = Expr::Place(string.item(if is_last { span.last } else { span.first }));
+            // A longer text would say that the character is a string.
+            let own = condition_of(&self.filled_in(&condition, &end)?)?;
+            facts.push(Fact::condition(own));
+        }
+        Ok(facts)
     }
 
     /// What follows "has no".

@@ -86,13 +86,21 @@ impl Cursor<'_> {
         self.eat("(occurrence|occurrences) of");
         let adjectives = self.adjectives();
         if !adjectives.is_empty() {
+            require(!self.sees("length"))?;
             self.eat(THING);
             return value_condition(&adjectives);
+        }
+        if self.sees("(multiple|multiples|divisor|divisors|power|powers) of") {
+            return value_condition(&self.noun()?);
         }
         if let Some(members) = self.attempt(Self::class_of_characters) {
             return Ok(among(members));
         }
         self.eat(THING);
+        if self.eat("other than") {
+            let expects_text = self.peek().is_some_and(|next| next.class != Class::Number);
+            return Ok(Expr::Not(Box::new(among(self.values(expects_text)?))));
+        }
         self.eat("(equal to|with [the] value)");
         let value = self.first_of(&[Self::character, |cursor| {
             cursor
@@ -118,6 +126,20 @@ impl Cursor<'_> {
                 ..items
             },
         ))
+    }
+
+    /// "the number of primes in nums" or "the number of queries of type 1".
+    pub fn count_as_subject(&mut self) -> Read<Vec<Tuple>> {
+        self.expect("[total] number of")?;
+        if let Some(is_of_type) = self.attempt(Self::query_types) {
+            return Ok(vec![vec![
+                self.aggregate_of_all(Aggregate::Count, is_of_type)?,
+            ]]);
+        }
+        let condition = self.counted()?;
+        let subjects = self.location()?;
+        require(subjects.len() == 1)?;
+        Ok(vec![vec![self.count_in(&subjects[0], &condition)?]])
     }
 
     /// "in the grid". With no such words, it is the only list that there is.
@@ -188,6 +210,7 @@ impl Cursor<'_> {
         } else {
             self.quota()?
         };
+        self.eat("some");
         self.eat(
             "(index|indices|pair|pairs|element|integer|position|cell) [of (indices|integers)]",
         );
@@ -203,7 +226,7 @@ impl Cursor<'_> {
         if let Some(range) = self.attempt(|cursor| cursor.bracketed("(", ")", Self::condition)) {
             self.scope.push(range);
         }
-        self.expect("(such that|where|with|for which|satisfying|that satisfies)")?;
+        self.expect("(such that|where|with|for which|satisfying|[that] (satisfies|satisfy))")?;
         let condition = condition_of(&self.conjunction()?)?;
         require(!indices.is_empty())?;
         let count = Expr::aggregate(
@@ -230,6 +253,9 @@ impl Cursor<'_> {
             self.expect("(is|are) (given|present|included)")?;
             return Ok(facts);
         }
+        if let Some(facts) = self.attempt(Self::such_that) {
+            return Ok(facts);
+        }
         let quota = self.quota()?;
         let subjects = if self.eat(THING) {
             self.location()?
@@ -244,6 +270,21 @@ impl Cursor<'_> {
 
     /// What follows "contains". With `is_exclusive` it follows "consists of", so that there is nothing else.
     pub fn contained(&mut self, subjects: &[Tuple], is_exclusive: bool) -> Read<Vec<Fact>> {
+        if let Some(characters) = self.attempt(|cursor| {
+            cursor.expect("((each|all) of|both [of]) [the characters]")?;
+            cursor.separated("(, [and]|and)", Self::character)
+        }) {
+            let times = self
+                .attempt(Self::times)
+                .unwrap_or(Quota::of(Comparison::AtLeast, 1));
+            let quota_of = |character| (times.clone(), among(vec![Member::One(character)]));
+            let quotas: Vec<_> = characters.into_iter().map(quota_of).collect();
+            require(!is_exclusive)?;
+            return self.quotas_in_each(&quotas, subjects);
+        }
+        if let Some(facts) = self.attempt(|cursor| cursor.alphabet_and_quotas(subjects)) {
+            return Ok(facts);
+        }
         if self.eat("(every|each|all) [of] [the] [integer|integers|number|numbers|value|values]") {
             let span = self.span_of_values()?;
             let times = self
@@ -257,6 +298,19 @@ impl Cursor<'_> {
             let counted = quotas.into_iter().map(|(_, condition)| condition).collect();
             facts.extend(self.apply(subjects, &[Property::Content(Expr::any(counted))])?);
         }
+        Ok(facts)
+    }
+
+    /// "only lowercase English letters and exactly one `*`".
+    fn alphabet_and_quotas(&mut self, subjects: &[Tuple]) -> Read<Vec<Fact>> {
+        self.eat("only");
+        let mut allowed = vec![among(self.class_of_characters()?)];
+        self.expect("[,] and")?;
+        require(self.sees("(exactly|at most|at least)"))?;
+        let quotas = self.quotas()?;
+        let mut facts = self.quotas_in_each(&quotas, subjects)?;
+        allowed.extend(quotas.into_iter().map(|(_, condition)| condition));
+        facts.extend(self.apply(subjects, &[Property::Content(Expr::any(allowed))])?);
         Ok(facts)
     }
 
@@ -398,15 +452,24 @@ impl Cursor<'_> {
 
     /// "No two points coincide", "no three points are collinear" or "no two adjacent characters are equal".
     fn no_two(&mut self) -> Read<Vec<Fact>> {
-        if self.eat("no three [different|distinct] [of the] [given] points (are collinear|(lie|are) on (the same|a|one) [straight] line)") {
-            let points = self.coordinates()?;
-            return Ok(vec![Fact::structure(Structure::NoThreeCollinear, None, vec![self.items(points)?])]);
+        const COLLINEAR: &str = "no three [different|distinct] [of the] [given] points \
+            (are collinear|(lie|are) on (the same|a|one) [straight] line)";
+        const COINCIDE: &str = "no two [of the] [given] points \
+            (coincide|are (equal|the same)|(are at|share|have) the same (location|position|coordinates))";
+        for (words, structure) in [
+            (COLLINEAR, Structure::NoThreeCollinear),
+            (COINCIDE, Structure::Distinct),
+        ] {
+            if self.eat(words) {
+                let points = self.coordinates()?;
+                return Ok(vec![Fact::structure(
+                    structure,
+                    None,
+                    vec![self.items(points)?],
+                )]);
+            }
         }
         self.expect("no two")?;
-        if self.eat("[of the] [given] points (coincide|are (equal|the same)|(are at|share|have) the same (location|position|coordinates))") {
-            let points = self.coordinates()?;
-            return Ok(vec![Fact::structure(Structure::Distinct, None, vec![self.items(points)?])]);
-        }
         let is_adjacent = self.eat("(adjacent|consecutive|neighboring|neighbouring)");
         let subjects = self.subjects()?;
         self.expect("are")?;

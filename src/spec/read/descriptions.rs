@@ -34,6 +34,11 @@ pub type Properties = Vec<Property>;
 
 const DISTINCT: &str =
     "[all] [pairwise|mutually] (distinct|unique|different) [from (each other|one another)]";
+/// Nouns that say nothing that the layout does not.
+const PLAIN_NOUN: &str = "(\
+    (integer|integers) [number|numbers|value|values|array|sequence] | [real] (number|numbers) \
+    | value | values | element | elements | array | sequence | list\
+    )";
 const INCLUSIVE: &str = "[,] [both] inclusive";
 
 fn value_is(comparison: Comparison, bound: Expr) -> Expr {
@@ -219,13 +224,11 @@ impl Cursor<'_> {
         let hole = subject_hole;
         let property = if self.eat("(string|strings|word|words)") {
             Property::Type(Kind::String)
-        } else if self.eat("[valid|correct|regular|balanced] (bracket|brackets|parenthesis|parentheses) (sequence|sequences|string)") {
-            let is_balanced = self.tokens[..self.position - 2].last().is_some_and(|word| word.is_any(&["valid", "correct", "regular", "balanced"]));
-            let brackets = Property::Content(among(['(', ')'].map(|bracket| Member::One(Expr::Character(bracket))).to_vec()));
-            let balance = is_balanced.then_some(Property::Structure(Structure::Brackets, None));
-            return Ok([Property::Type(Kind::String), brackets].into_iter().chain(balance).collect());
+        } else if let Some(properties) = self.attempt(Self::bracket_sequence) {
+            return Ok(properties);
         } else if self.eat("(permutation|permutations|rearrangement|anagram)") {
-            self.attempt(Self::permuted).unwrap_or(Property::Structure(Structure::Permutation, None))
+            self.attempt(Self::permuted)
+                .unwrap_or(Property::Structure(Structure::Permutation, None))
         } else if self.eat("subsequence (of|in)") {
             Property::CopyOf(Structure::Subsequence, self.named()?)
         } else if self.eat("(perfect square|perfect squares|square number|square numbers)") {
@@ -239,10 +242,24 @@ impl Cursor<'_> {
         } else if self.eat("(digit|digits)") {
             Property::Value(Expr::between(Expr::Integer(0), hole(), Expr::Integer(9)))
         } else {
-            self.expect("((integer|integers) [number|numbers|value|values|array|sequence]|[real] (number|numbers)|value|values|element|elements|array|sequence|list)")?;
+            self.expect(PLAIN_NOUN)?;
             return Ok(Vec::new());
         };
         Ok(vec![property])
+    }
+
+    fn bracket_sequence(&mut self) -> Read<Properties> {
+        let is_balanced = self.eat("(valid|correct|regular|balanced)");
+        self.expect("(bracket|brackets|parenthesis|parentheses) (sequence|sequences|string)")?;
+        let brackets = ['(', ')'].map(|bracket| Member::One(Expr::Character(bracket)));
+        let mut properties = vec![
+            Property::Type(Kind::String),
+            Property::Content(among(brackets.to_vec())),
+        ];
+        if is_balanced {
+            properties.push(Property::Structure(Structure::Brackets, None));
+        }
+        Ok(properties)
     }
 
     /// What follows "a permutation".
@@ -370,6 +387,9 @@ impl Cursor<'_> {
                 },
                 Ok,
             )?;
+            // Any other letter is a new name for the length, and no index.
+            let is_index = |letter: &char| matches!(letter, 'i' | 'j') || !letter.is_ascii();
+            require(length.free_indices().iter().all(is_index))?;
             return Ok(vec![Property::Length(length)]);
         }
         self.expect("(of|with|having) [an]")?;

@@ -190,11 +190,41 @@ impl Cursor<'_> {
             .iter()
             .find(|structure| structure.order() == Some(sign))
             .ok_or(Mismatch)?;
-        let fact = Fact::structure(*order, None, vec![self.items(vec![item.clone()])?]);
+        let mut facts = vec![Fact::structure(
+            *order,
+            None,
+            vec![self.items(vec![item.clone()])?],
+        )];
         chain.groups.truncate(start);
         chain.signs.truncate(start);
+
+        // In `0 = A_1 < ... < A_N = L` each equality holds for one end of the run, and only bounds the other items.
+        let or_equal = match sign {
+            Comparison::Less | Comparison::AtMost => Comparison::AtMost,
+            _ => Comparison::AtLeast,
+        };
+        if let (Some(before @ Comparison::Equal), Some(group)) =
+            (chain.signs.last_mut(), chain.groups.last())
+        {
+            *before = or_equal;
+            facts.push(Fact::condition(Expr::compare(
+                first,
+                Comparison::Equal,
+                group[0][0].clone(),
+            )));
+        }
         chain.groups.push(vec![vec![item]]);
-        Ok(vec![fact])
+        if self.eat("=") {
+            let end = self.term()?;
+            facts.push(Fact::condition(Expr::compare(
+                last.clone(),
+                Comparison::Equal,
+                end.clone(),
+            )));
+            chain.signs.push(or_equal);
+            chain.groups.push(vec![vec![end]]);
+        }
+        Ok(facts)
     }
 
     /// `None` if the chain only says that something equals itself, as a definition of a name does.
@@ -223,6 +253,22 @@ impl Cursor<'_> {
                     *term = self.cells_of(term.clone());
                 }
             }
+        }
+        // In `a[i].length == b[i].length == 2`, the index runs over each list in its own right.
+        let lists: Vec<_> = terms
+            .iter()
+            .filter(|term| !term.free_indices().is_empty())
+            .collect();
+        let common = terms.iter().find(|term| term.free_indices().is_empty());
+        if let Some(common) = common
+            && lists.len() > 1
+            && signs.iter().all(|sign| *sign == Comparison::Equal)
+            && terms.iter().any(|term| matches!(term, Expr::Length(_)))
+        {
+            let others = terms.iter().filter(|term| *term != common);
+            let links =
+                others.map(|term| Expr::compare(term.clone(), Comparison::Equal, common.clone()));
+            return Ok(Some(Expr::all(links.collect())));
         }
         Ok((!signs.is_empty()).then_some(Expr::Compare(terms, signs)))
     }

@@ -44,6 +44,28 @@ impl Account<'_> {
         if is_story {
             self.take_stated_lengths(tokens);
         }
+        self.take_stated_alphabet(tokens, &lists);
+    }
+
+    /// The story may be the only place that says what a string is made of.
+    fn take_stated_alphabet(&mut self, tokens: &[Token], lists: &[VariableId]) {
+        const MADE_OF: &str = "(consisting|consists|composed) [only] of";
+        let Some(start) = find(MADE_OF, tokens) else {
+            return;
+        };
+        let mut cursor = Cursor::new(&self.draft.names, &tokens[start..]);
+        let Ok(properties) = cursor.expect(MADE_OF).and_then(|()| cursor.made_of()) else {
+            return;
+        };
+        for list in lists {
+            let is_string = self.draft.names.spec.variables[*list].kind == Kind::String;
+            if is_string && !self.has_lower_bound(*list) {
+                let alphabet = properties
+                    .iter()
+                    .find(|property| matches!(property, Property::Content(_)));
+                self.keep_first_that_fits(*list, alphabet.cloned().as_slice(), false);
+            }
+        }
     }
 
     /// The lists that are described or named, or else the only list that there is.

@@ -113,13 +113,17 @@ impl Account<'_> {
 
     /// Constraints often bound each row's length, and leave it unsaid that the rows are equal.
     fn assume_equal_rows(&mut self, variable: VariableId) {
-        let is_equated = |part: &Expr| {
-            match part {
-            Expr::Compare(terms, signs) if signs.contains(&Comparison::Equal) => {
-                terms.iter().any(|term| matches!(term, Expr::Length(row) if row.variable == variable && matches!(row.subscripts[..], [Expr::Index(_)])))
+        let is_row_length = |term: &Expr| match term {
+            Expr::Length(row) => {
+                row.variable == variable && matches!(row.subscripts[..], [Expr::Index(_)])
             }
             _ => false,
-        }
+        };
+        let is_equated = |part: &Expr| match part {
+            Expr::Compare(terms, signs) => {
+                signs.contains(&Comparison::Equal) && terms.iter().any(is_row_length)
+            }
+            _ => false,
         };
         if self.parts_of_rules().any(is_equated) {
             return;
@@ -149,7 +153,7 @@ impl Account<'_> {
     }
 
     /// Whether some rule puts the variable's own value above something, or in a set or a structure.
-    fn has_lower_bound(&self, variable: VariableId) -> bool {
+    pub fn has_lower_bound(&self, variable: VariableId) -> bool {
         let is_own = |term: &Expr| matches!(term, Expr::Place(place) if place.variable == variable);
         let bounds = |part: &Expr| match part {
             Expr::Compare(terms, signs) => {

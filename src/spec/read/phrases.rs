@@ -67,8 +67,15 @@ fn alternatives(pieces: &mut impl Iterator<Item = &'static str>) -> Vec<Vec<Part
     finished
 }
 
+/// In plain text, the `A` of "consisting of A, B and C" is a character.
+fn can_be_article(tokens: &[Token], position: usize) -> bool {
+    let next = tokens.get(position + 1);
+    next.is_some_and(|next| !next.is_any(&[",", "and", "or"]))
+}
+
 fn ends_of(part: &Part, tokens: &[Token], start: usize) -> Vec<usize> {
     let options = match part {
+        Part::Word("a") if !can_be_article(tokens, start) => return Vec::new(),
         Part::Word(word) if tokens.get(start).is_some_and(|token| token.is(word)) => {
             return vec![start + 1];
         }

@@ -9,7 +9,7 @@ use super::tokens::{Class, Token};
 /// The words that make a promise. What is promised follows them.
 const PROMISE_FOLLOWS: &str = "(guaranteed (that|:)|guarantees that|generated (such [that]|so that|in [such] a way that)|you (may|can) assume [that])";
 /// The words that make a promise in the middle of it.
-const PROMISE_WITHIN: &str = "(guaranteed to (be|have|exist|contain|form|fit)|there (was|is) exactly one|uniquely determined|(input|inputs) (satisfies|satisfy|is such|are such))";
+const PROMISE_WITHIN: &str = "(guaranteed to (be|have|exist|contain|form|fit)|there was exactly one|(input|inputs) (satisfies|satisfy|is such|are such))";
 /// The words that say that it follows from the constraints, and so restricts nothing more.
 const FOLLOWS_ANYWAY: &str = "((by|from|under|within|given) (the|these|this) [given|problem's] (constraints|constraint)|(shown|proved|proven|prove|show)|regardless|mod|modulo|pmod|equiv|optimally)";
 /// A guarantee repeats a constraint if they start with this many words alike, or share as many that make up most of it.
@@ -25,7 +25,7 @@ impl Account<'_> {
             {
                 tokens
             }
-            None => return,
+            None => return self.take_count_in_story(sentence),
         };
         if contains(FOLLOWS_ANYWAY, tokens) || promised.is_empty() {
             return;
@@ -34,6 +34,23 @@ impl Account<'_> {
         match cursor.constraint() {
             Ok(findings) => self.keep_findings(findings, &sentence.text),
             Err(_) if self.repeats_a_constraint(promised) => {}
+            Err(_) => self.leave_unread(sentence.text.clone()),
+        }
+    }
+
+    /// "There is exactly one `S` in the grid" is a promise without the word. With no character in it, such a sentence
+    /// nearly always describes the story's world, and not the input.
+    fn take_count_in_story(&mut self, sentence: &Sentence) {
+        let tokens = &sentence.tokens[..];
+        let names_a_character = tokens.iter().any(|token| token.class == Class::Literal);
+        if sentence.is_item
+            || !names_a_character
+            || match_at("there (is|are) exactly", tokens, 0).is_none()
+        {
+            return;
+        }
+        match Cursor::new(&self.draft.names, tokens).constraint() {
+            Ok(findings) => self.keep_findings(findings, &sentence.text),
             Err(_) => self.leave_unread(sentence.text.clone()),
         }
     }

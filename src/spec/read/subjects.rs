@@ -20,6 +20,7 @@ impl Cursor<'_> {
         self.first_of(&[
             Self::lengths,
             Self::sum_as_subject,
+            Self::count_as_subject,
             Self::character_at,
             Self::parts_of_lists,
             Self::named_subjects,
@@ -28,13 +29,7 @@ impl Cursor<'_> {
     }
 
     pub fn named_subjects(&mut self) -> Read<Vec<Tuple>> {
-        // A count and a noun may come first, as in "the 2N values A_1, ..., A_N".
-        self.attempt(|cursor| {
-            require(cursor.peek().is_some_and(|next| !next.is_prose() && next.text.len() == 1 || !cursor.names.is_known(&next.text)))?;
-            cursor.attempt(|cursor| cursor.amount().and_then(|_| require(cursor.sees(PARTS))));
-            require(cursor.eat(PARTS) || cursor.eat("(array|arrays|sequence|sequences|list|grid|matrix|permutation|vertices|cells)"))?;
-            require(cursor.peek().is_some_and(|next| !next.is_prose() || cursor.names.is_known(&next.text)))
-        });
+        self.attempt(Self::noun_before_names);
         let subjects = self.listed("(, [and]|and)")?;
         require(subjects.iter().flatten().all(Expr::has_place))?;
         // As in "all (r_i, c_i) in sources".
@@ -47,6 +42,18 @@ impl Cursor<'_> {
             )
         });
         Ok(subjects)
+    }
+
+    /// The count and the noun of "the 2N values A_1, ..., A_N".
+    fn noun_before_names(&mut self) -> Read<()> {
+        const WHOLES: &str =
+            "(array|arrays|sequence|sequences|list|grid|matrix|permutation|vertices|cells)";
+        let first = self.peek().ok_or(Mismatch)?;
+        require(!first.is_prose() && first.text.len() == 1 || !self.names.is_known(&first.text))?;
+        self.attempt(|cursor| cursor.amount().and_then(|_| require(cursor.sees(PARTS))));
+        require(self.eat(PARTS) || self.eat(WHOLES))?;
+        let next = self.peek().ok_or(Mismatch)?;
+        require(!next.is_prose() || self.names.is_known(&next.text))
     }
 
     fn lengths(&mut self) -> Read<Vec<Tuple>> {

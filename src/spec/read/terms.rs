@@ -221,7 +221,12 @@ impl Cursor<'_> {
 
     fn call(&mut self) -> Read<Expr> {
         let name = self.take(Class::Word)?.text.to_lowercase();
-        let arguments = self.bracketed("(", ")", |cursor| cursor.listed(","))?;
+        let (open, close) = if self.sees_symbol("{") {
+            ("{", "}")
+        } else {
+            ("(", ")")
+        };
+        let arguments = self.bracketed(open, close, |cursor| cursor.listed(","))?;
         require(arguments.iter().all(|tuple| tuple.len() == 1))?;
         let mut arguments = arguments.concat();
         let aggregate = match (name.as_str(), &arguments[..]) {
@@ -546,8 +551,19 @@ impl Cursor<'_> {
                         .concat(),
                 ])
             },
+            Self::unordered_pair,
             Self::family,
         ])
+    }
+
+    /// `{u_i, v_i}`, as the pair of its lesser and its greater member.
+    fn unordered_pair(&mut self) -> Read<Vec<Tuple>> {
+        let members = self
+            .bracketed("{", "}", |cursor| cursor.listed(","))?
+            .concat();
+        require(members.len() == 2 && members.iter().all(Expr::has_place))?;
+        let ends = [Function::Min, Function::Max].map(|end| Expr::Call(end, members.clone()));
+        Ok(vec![ends.to_vec()])
     }
 
     fn family(&mut self) -> Read<Vec<Tuple>> {

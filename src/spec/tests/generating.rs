@@ -1,0 +1,123 @@
+//! Generated inputs, judged by code that knows nothing of the checker.
+
+use super::{all_inputs, is_tree, numbers};
+use crate::spec::{Generator, parse};
+
+fn inputs_of(text: &str) -> Vec<String> {
+    all_inputs(&parse(text).unwrap())
+}
+
+#[test]
+fn dependent_bounds_and_order_hold_up_to_the_largest_size() {
+    let inputs = inputs_of(
+        "line n, k\nline a[1..n]\n1 <= k <= n <= 2000\nn % 2 == 0
+         for i in 1..n: 0 <= a[i] <= 10^9\nincreasing(a[i] for i in 1..n)",
+    );
+    for input in &inputs {
+        let all = numbers(input);
+        assert!(all[0] % 2 == 0 && (1..=all[0]).contains(&all[1]), "{input}");
+        assert_eq!(all.len() as i64, all[0] + 2);
+        assert!(all[2] >= 0 && all[2..].is_sorted_by(|one, next| one < next));
+    }
+    assert!(inputs.iter().any(|input| input.starts_with("2000 ")));
+}
+
+#[test]
+fn a_bound_on_each_item_may_be_the_sum_of_a_long_list() {
+    let inputs = inputs_of(
+        "line n\nline a[1..n]\nline b[1..n]\n1 <= n <= 5000\nfor i in 1..n: 1 <= a[i] <= 9
+         for i in 1..n: 1 <= b[i] <= min(99, sum(a[j] for j in 1..n))",
+    );
+    for input in &inputs {
+        let all = numbers(input);
+        let (a, b) = all[1..].split_at(all[0] as usize);
+        let most = a.iter().sum::<i64>().min(99);
+        assert!(b.iter().all(|item| (1..=most).contains(item)), "{input}");
+    }
+    assert!(inputs.iter().any(|input| input.starts_with("5000\n")));
+}
+
+#[test]
+fn the_largest_trees_include_a_path_and_a_star() {
+    let inputs = inputs_of(
+        "line n\nrepeat i in 1..n - 1\nline u[i], v[i]\nend\n2 <= n <= 300
+         for i in 1..n - 1: 1 <= u[i] < v[i] <= n\ntree(1..n; (u[i], v[i]) for i in 1..n - 1)",
+    );
+    let mut greatest_degrees = Vec::new();
+    for input in &inputs {
+        let all = numbers(input);
+        assert!(is_tree(1, &all[1..]), "{input}");
+        assert!(all[1..].chunks(2).all(|edge| edge[0] < edge[1]));
+        if all[0] == 300 {
+            let degree = |vertex| all[1..].iter().filter(|end| **end == vertex).count();
+            greatest_degrees.extend((1..=300).map(degree).max());
+        }
+    }
+    assert!(greatest_degrees.contains(&2) && greatest_degrees.contains(&299));
+}
+
+#[test]
+fn a_large_tree_whose_sum_is_divisible_is_built_and_not_waited_for() {
+    let inputs = inputs_of(
+        "argument int n\nargument int[][] edges\nargument int[] values\nargument int k
+         1 <= n <= 3000\nlen(edges) == n - 1\nlen(values) == n\n1 <= k <= 10^9
+         for i in 0..len(edges) - 1: len(edges[i]) == 2
+         tree(0..n - 1; (edges[i][0], edges[i][1]) for i in 0..len(edges) - 1)
+         for i in 0..n - 1: 0 <= values[i] <= 10^9\nsum(values[i] for i in 0..n - 1) % k == 0",
+    );
+    let mut large_and_varied = 0;
+    for input in &inputs {
+        let lines: Vec<_> = input.lines().map(numbers).collect();
+        let (values, k) = (&lines[2], lines[3][0]);
+        assert!(is_tree(0, &lines[1]));
+        assert_eq!(values.iter().sum::<i64>() % k, 0);
+        if lines[0] == [3000] && k > 1 && values.iter().any(|value| value % k != 0) {
+            large_and_varied += 1;
+        }
+    }
+    assert!(large_and_varied >= 2, "{large_and_varied}");
+}
+
+#[test]
+fn a_total_is_spent_on_one_large_case_and_on_many_small_ones() {
+    let inputs = inputs_of(
+        "cases t\nline n\nline p[1..n]\n1 <= t <= 100\n1 <= n <= 5000
+         permutation(1..n; p[i] for i in 1..n)\ntotal(n) <= 5000",
+    );
+    for input in &inputs {
+        let mut lists: Vec<_> = input.lines().skip(2).step_by(2).map(numbers).collect();
+        assert!(lists.concat().len() <= 5000);
+        for list in &mut lists {
+            list.sort();
+            assert!(list.iter().copied().eq(1..=list.len() as i64));
+        }
+    }
+    assert!(inputs.iter().any(|input| input.starts_with("1\n5000\n")));
+    assert!(inputs.iter().any(|input| input.starts_with("100\n")));
+}
+
+#[test]
+fn the_seed_alone_decides_the_inputs() {
+    let spec = parse("line n\nline a[1..n]\n1 <= n <= 99\nfor i in 1..n: 1 <= a[i] <= 99").unwrap();
+    let texts = |seed| {
+        let inputs = Generator::new(&spec, &[], seed).sample(30).unwrap();
+        inputs
+            .into_iter()
+            .map(|input| input.text)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(texts(1), texts(1));
+    assert_ne!(texts(1), texts(2));
+}
+
+#[test]
+fn rules_that_give_no_input_say_why() {
+    for (text, cause) in [
+        ("line n\n1 <= n", "no rule bounds n"),
+        ("line n\n1 <= n <= 9\nn > 9", "no new input"),
+    ] {
+        let spec = parse(text).unwrap();
+        let error = Generator::new(&spec, &[], 1).small().err().unwrap();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
