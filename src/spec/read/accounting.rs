@@ -1,11 +1,12 @@
 //! Goes through the passages of a draft, and accounts for each: it gives rules, or is harmless, or is left unread.
 
-use super::cursor::{Cursor, Read};
+use super::cursor::{Cursor, Mismatch, Read, require};
 use super::draft::{Draft, Passage, Role};
 use super::facts::Findings;
 use super::graphs::{EdgeList, GraphClaim, edge_lists};
 use super::hints::loosened;
 use super::indices::letters;
+use super::phrases::find;
 use super::remarks::{announces_layout, is_explanation, is_plain_description};
 use super::sentences::shown;
 use super::tokens::Token;
@@ -50,11 +51,22 @@ pub fn findings_in(draft: &Draft, passage: &Passage) -> Result<Findings, usize> 
         Role::Layout => return Err(0),
         Role::Description(_) => {
             cursor.eat("(,|;|:|—) [where]");
-            cursor.constraint()
+            cursor
+                .attempt(Cursor::constraint)
+                .map_or_else(|| constraint_after_description(&mut cursor), Ok)
         }
         Role::Constraint | Role::Remark => cursor.constraint(),
     };
     findings.map_err(|_| cursor.furthest)
+}
+
+/// The constraint of "the elements of the array, where 1 <= a_i <= 9".
+fn constraint_after_description(cursor: &mut Cursor) -> Read<Findings> {
+    let start = find("(where|such that|satisfying)", cursor.rest()).ok_or(Mismatch)?;
+    require(is_plain_description(&cursor.rest()[..start]))?;
+    cursor.move_to(cursor.position + start);
+    cursor.expect("(where|such that|satisfying)")?;
+    cursor.constraint()
 }
 
 impl<'a> Account<'a> {
@@ -77,7 +89,8 @@ impl<'a> Account<'a> {
         let stop = match findings_in(self.draft, passage) {
             // A sentence that still disputes a type has given no rules.
             Ok(findings) if findings.types.is_empty() => {
-                return self.keep_findings(findings, &passage.text);
+                self.keep_findings(findings, &passage.text);
+                return self.take_for_later_columns(passage);
             }
             Ok(_) => tokens.len(),
             Err(stop) => stop,
@@ -92,6 +105,22 @@ impl<'a> Account<'a> {
                 passage,
                 &tokens[stop.min(tokens.len())..],
             ));
+        }
+    }
+
+    /// Where two tables both have the rows `[u_i, v_i]`, a bound on `u_i` may be meant for either.
+    fn take_for_later_columns(&mut self, passage: &Passage) {
+        let Some(names) = self.draft.names.with_later_columns() else {
+            return;
+        };
+        let findings = Cursor::new(&names, &passage.tokens).constraint();
+        for rule in findings.unwrap_or_default().rules {
+            if self.fits(&rule) {
+                self.keep(Rule {
+                    is_assumed: true,
+                    ..rule
+                });
+            }
         }
     }
 

@@ -161,6 +161,9 @@ impl Cursor<'_> {
             self.attempt(|cursor| cursor.take(Class::Literal));
             return Ok(vec![Member::One(Expr::Character(' '))]);
         }
+        if self.eat("(zeros|zeroes) (and|or) ones") {
+            return Ok(vec![letters('0', '1')]);
+        }
         let class = if self.eat("[decimal|numeric] (digit|digits)") {
             vec![letters('0', '9')]
         } else {

@@ -12,28 +12,29 @@ use super::subjects::negation_of;
 use super::sums::AT_MOST;
 use super::terms::Tuple;
 use super::tokens::Class;
-use crate::spec::syntax::{Claim, Comparison, Expr, Function, Kind, Member, Operator};
+use crate::spec::syntax::{Claim, Comparison, Expr, Function, Kind, Member, Operator, Structure};
 
 /// Words before a clause that change nothing in it.
 const LEAD_IN: &str = "(\
-    (it is|it's|you are|we) [also|additionally|further] (guaranteed|guarantee) [that] \
+    (it is|it's|you are|we) [also|additionally|further] (guaranteed|guarranteed|guarantee) [that] \
     | [the] (input|inputs|test cases|testcases|tests) (is|are) [guaranteed to be] (generated|given|chosen) (such [that]|so that|in [such] a way that) \
     | [the] [given] input guarantees that | you (may|can) assume [that] \
-    | [an] (additional|further) (constraint|constraints) [on [the] input [data]] \
+    | [an] (additional|further) [input] (constraint|constraints) [on [the] input [data]] \
     | (in|for) the given graph | note [that] | also | additionally | in addition | moreover | furthermore | here | in other words | that is | i . e . \
+    | (for|in|over|across) (all [the]|the) test cases [[contained] in (a single|one|each|an) input [file]] \
     | (for|in) (each|every|all|a single|one|any) (test case|test cases|testcase|input|input file|test|query|queries) \
     | (all|each) (query|queries|test case) (satisfy|satisfies) the following [constraints|conditions]\
     ) [,|:]";
 /// Clauses that are true of every input that has the layout.
 const ALWAYS_TRUE: &str = "(\
-    [all] [of] [the] [given] [numerical|numeric] [input] [numerical|numeric] (value|values|number|numbers|inputs|input) [(in|of) [the] input] [given] \
+    [all] [of] [the] [given] [numerical|numeric] [input] [numerical|numeric] (value|values|number|numbers|inputs|input) [given] [(in|of) [the] input] [given] \
         (is|are) [all] [an] (integer|integers) \
     | [the] (input|inputs) (consists|consist) [only] of integers\
     )";
 /// Clauses that only say what is not promised.
 const NO_PROMISE: &str = "(\
     there (is|are) no [additional|further|other] (constraint|constraints|limit|limits|bound|bounds|restriction|restrictions) on \
-    | it is not [necessarily] guaranteed | there (may|can|might) be | [the] [given] graph (may|can|might)\
+    | it is not [necessarily] guaranteed | there (may|can|might) be | [the] [given] graph (may|can|might|is not necessarily)\
     )";
 
 impl Cursor<'_> {
@@ -306,6 +307,7 @@ impl Cursor<'_> {
             Self::graph_clause,
             Self::counting_clause,
             Self::triangle,
+            Self::same_multisets,
             Self::single_spaces,
             Self::power_for_some_exponent,
             Self::subject_and_predicates,
@@ -384,6 +386,23 @@ impl Cursor<'_> {
         Ok((0..3).map(is_shorter_than_the_others).collect())
     }
 
+    /// "A and B are equal as multisets".
+    fn same_multisets(&mut self) -> Read<Vec<Fact>> {
+        let lists = self.separated("and", |cursor| {
+            let in_braces =
+                cursor.attempt(|cursor| cursor.bracketed("{", "}", |cursor| cursor.listed(",")));
+            in_braces.map_or_else(|| cursor.entry(), Ok)
+        })?;
+        self.expect("(match|coincide|are (equal|the same|identical)) as multisets")?;
+        let [source, copy] = &lists.concat().concat()[..] else {
+            return Err(Mismatch);
+        };
+        self.apply(
+            &[vec![copy.clone()]],
+            &[Property::CopyOf(Structure::Rearrangement, source.clone())],
+        )
+    }
+
     /// "n = 2^d for some non-negative integer d".
     fn power_for_some_exponent(&mut self) -> Read<Vec<Fact>> {
         let value = self.term()?;
@@ -447,6 +466,10 @@ impl Cursor<'_> {
         const CONSISTS: &str = "[will] [only] ((consist|consists|(is|are) (composed|made up|made)) [only|solely|entirely] of|contain|contains)";
         const IS: &str = "(is|are|(will|must) [always] be|(is|are) guaranteed to be|equals|form|forms|represents|represent)";
         self.eat("(each|both|all)");
+        if self.eat("(is|are) not (necessarily (distinct|different|unique|sorted)|bounded|limited)")
+        {
+            return Ok(Vec::new());
+        }
         let start = self.position;
         let expects_text = self.is_about_text(subjects);
         if self.eat(CONSISTS) || self.eat("(has|have)") {
@@ -485,7 +508,7 @@ impl Cursor<'_> {
                 Comparison::AtMost,
                 self.amount()?,
             ))]
-        } else if self.sees("(starts|start|begins|begin|ends|end) with") {
+        } else if self.sees("[(does|do) not] (starts|start|begins|begin|ends|end) with") {
             return self.ends_of_strings(subjects);
         } else if self.eat("[evenly] divides") {
             vec![Property::Value(
@@ -519,6 +542,7 @@ impl Cursor<'_> {
 
     /// "starts with `(`" or "ends with a digit".
     fn ends_of_strings(&mut self, subjects: &[Tuple]) -> Read<Vec<Fact>> {
+        let is_denied = self.eat("(does|do) not");
         let is_last = self.sees("(ends|end)");
         self.expect("(starts|start|begins|begin|ends|end) with")?;
         let condition = value_condition(&self.description(true)?)?;
@@ -530,7 +554,11 @@ impl Cursor<'_> {
             let end = Expr::Place(string.item(if is_last { span.last } else { span.first }));
             // A longer text would say that the character is a string.
             let own = condition_of(&self.filled_in(&condition, &end)?)?;
-            facts.push(Fact::condition(own));
+            facts.push(Fact::condition(if is_denied {
+                negation_of(own)
+            } else {
+                own
+            }));
         }
         Ok(facts)
     }
@@ -550,6 +578,9 @@ impl Cursor<'_> {
 
     /// What follows "has": a length.
     fn possession(&mut self) -> Read<Vec<Property>> {
+        if self.eat("(the same|equal) (length|lengths)") {
+            return Ok(vec![Property::EqualLengths]);
+        }
         self.eat("(a|an)");
         if self.eat("length [of]") {
             let exact = |cursor: &mut Self| {

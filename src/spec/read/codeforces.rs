@@ -113,7 +113,7 @@ impl ProseReader<'_> {
                 && meaning.free_indices().is_empty()
                 && !self.draft.names.is_known(&name),
         )?;
-        self.draft.names.define(&name, meaning, None);
+        self.draft.names.define(&name, meaning);
         Ok(())
     }
 
@@ -238,7 +238,7 @@ impl ProseReader<'_> {
             }
         }
         position = match_at(
-            "[[is|are] (given|provided|written)|follow|follows] [(in|on) the same line]",
+            "[[is|are] (given|provided|written)|follow|follows] [(in|on) the same line] [of the (array|sequence)]",
             tokens,
             position,
         )
@@ -346,11 +346,9 @@ impl ProseReader<'_> {
             }
             if let Some(name) = &values.length_name {
                 self.draft.names.spec.variables[variable].kind = Kind::String;
-                self.draft.names.define(
-                    name,
-                    Expr::Length(self.draft.names.in_row(variable)),
-                    None,
-                );
+                self.draft
+                    .names
+                    .define(name, Expr::Length(self.draft.names.in_row(variable)));
             }
             variables.push(variable);
         }

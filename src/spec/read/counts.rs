@@ -43,6 +43,7 @@ impl Cursor<'_> {
             Self::every_kind_occurs,
             Self::no_two,
             Self::no_value_repeats,
+            Self::not_all,
         ])
     }
 
@@ -142,16 +143,24 @@ impl Cursor<'_> {
         Ok(vec![vec![self.count_in(&subjects[0], &condition)?]])
     }
 
-    /// "in the grid". With no such words, it is the only list that there is.
+    /// "in the grid". With no such words, it is the only list that could hold what is counted.
     fn location(&mut self) -> Read<Vec<Tuple>> {
         if self.eat("(in|of|among|within)") {
             return self.subjects();
         }
         let variables = &self.names.spec.variables;
-        match (0..variables.len())
+        let mut lists: Vec<_> = (0..variables.len())
             .filter(|variable| variables[*variable].depth() > 0)
-            .collect::<Vec<_>>()[..]
+            .collect();
+        if lists.len() > 1
+            && self
+                .tokens
+                .iter()
+                .any(|token| token.class == Class::Literal)
         {
+            lists.retain(|variable| variables[*variable].kind.is_text());
+        }
+        match lists[..] {
             [only] => Ok(vec![vec![Expr::variable(only)]]),
             _ => Err(Mismatch),
         }
@@ -260,19 +269,59 @@ impl Cursor<'_> {
         let subjects = if self.eat(THING) {
             self.location()?
         } else {
-            self.expect("of").and_then(|()| self.subjects())?
+            self.eat("of");
+            self.subjects()?
         };
         self.expect("(is|are|equals)")?;
         let expects_text = self.is_about_text(&subjects);
         let condition = value_condition(&self.description(expects_text)?)?;
+        // "At least one of x and y" counts among the subjects, and not within each.
+        let values = subjects.concat();
+        if values.len() > 1
+            && values
+                .iter()
+                .all(|value| self.names.list_in(value).is_none())
+        {
+            require((quota.comparison, &quota.amount) == (Comparison::AtLeast, &Expr::Integer(1)))?;
+            let alternatives = values
+                .iter()
+                .map(|value| condition_of(&self.filled_in(&condition, value)?));
+            return Ok(vec![Fact::condition(Expr::Or(
+                alternatives.collect::<Read<_>>()?,
+            ))]);
+        }
         self.quota_in_each(&quota, &condition, &subjects)
+    }
+
+    /// "Not all A_i are 0", or "not all A_i are equal".
+    fn not_all(&mut self) -> Read<Vec<Fact>> {
+        require(self.eat("not") && self.sees("all"))?;
+        let subjects = self.subjects()?;
+        let [subject] = &subjects.concat()[..] else {
+            return Err(Mismatch);
+        };
+        self.expect("are")?;
+        if self.eat("(equal|the same)") {
+            let items = self.cells_as_items(subject.clone())?;
+            let [least, greatest] = [Aggregate::Least, Aggregate::Greatest]
+                .map(|end| Expr::aggregate(end, items.clone()));
+            return Ok(vec![Fact::condition(Expr::compare(
+                least,
+                Comparison::Less,
+                greatest,
+            ))]);
+        }
+        let expects_text = self.is_about_text(&subjects);
+        let denial = Expr::Not(Box::new(value_condition(&self.description(expects_text)?)?));
+        self.quota_in_each(&Quota::of(Comparison::AtLeast, 1), &denial, &subjects)
     }
 
     /// What follows "contains". With `is_exclusive` it follows "consists of", so that there is nothing else.
     pub fn contained(&mut self, subjects: &[Tuple], is_exclusive: bool) -> Read<Vec<Fact>> {
         if let Some(characters) = self.attempt(|cursor| {
             cursor.expect("((each|all) of|both [of]) [the characters]")?;
-            cursor.separated("(, [and]|and)", Self::character)
+            let characters = cursor.separated("(, [and]|and)", Self::character)?;
+            require(!cursor.sees(", ...")).map(|()| characters)
         }) {
             let times = self
                 .attempt(Self::times)
@@ -281,6 +330,18 @@ impl Cursor<'_> {
             let quotas: Vec<_> = characters.into_iter().map(quota_of).collect();
             require(!is_exclusive)?;
             return self.quotas_in_each(&quotas, subjects);
+        }
+        if self.eat("(the same|an equal|equal) (number|numbers) of") {
+            let counted = self.separated("(and|as)", Self::counted)?;
+            require(counted.len() > 1 && subjects.len() == 1 && !is_exclusive)?;
+            let counts = counted
+                .iter()
+                .map(|condition| self.count_in(&subjects[0], condition));
+            let counts = counts.collect::<Read<Vec<_>>>()?;
+            return Ok(vec![Fact::condition(Expr::Compare(
+                counts,
+                vec![Comparison::Equal; counted.len() - 1],
+            ))]);
         }
         if let Some(facts) = self.attempt(|cursor| cursor.alphabet_and_quotas(subjects)) {
             return Ok(facts);
@@ -350,6 +411,19 @@ impl Cursor<'_> {
             let structure = match (times.comparison, &times.amount) {
                 (Comparison::AtLeast, Expr::Integer(1)) => Structure::Covers,
                 (Comparison::Equal, Expr::Integer(1)) => Structure::Permutation,
+                (Comparison::AtMost, Expr::Integer(1)) => {
+                    let filter = Some(Expr::between(
+                        span.first.clone(),
+                        items.tuple[0].clone(),
+                        span.last.clone(),
+                    ));
+                    facts.push(Fact::structure(
+                        Structure::Distinct,
+                        None,
+                        vec![Items { filter, ..items }],
+                    ));
+                    continue;
+                }
                 (Comparison::Equal, each) if items.ranges.len() == 1 => {
                     let count = Expr::binary(Operator::Multiply, each.clone(), span.count());
                     if count != items.ranges[0].span.count() {
@@ -412,7 +486,11 @@ impl Cursor<'_> {
     /// "No positive integer appears more than once in a", or "each character occurs at most once in s".
     fn no_value_repeats(&mut self) -> Read<Vec<Fact>> {
         let is_denied = self.eat("no");
-        require(is_denied || self.eat("(each|every)"))?;
+        require(
+            is_denied
+                || self.eat("(each|every|all)")
+                || self.sees("(integers|values|numbers|elements)"),
+        )?;
         let adjectives = self.adjectives();
         self.expect(THING)?;
         let exception = self.attempt(|cursor| {

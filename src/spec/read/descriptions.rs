@@ -15,6 +15,9 @@ pub enum Property {
     /// A condition on each character or number in the subject.
     Content(Expr),
     Length(Expr),
+    /// One length for each subject, as in "of lengths N and M, respectively".
+    Lengths(Vec<Expr>),
+    EqualLengths,
     /// Several subjects differ from each other, or the items of one subject do.
     Distinct,
     /// The characters or numbers within each subject differ.
@@ -92,10 +95,15 @@ impl Cursor<'_> {
         let characters = self.attempt(|cursor| {
             cursor.eat("(a|an|one of the|all) [single]");
             require(expects_text || !cursor.sees("(digit|digits)"))?;
-            cursor.class_of_characters()
+            let members = cursor.class_of_characters()?;
+            require(!cursor.sees("(string|strings)"))?;
+            Ok(members)
         });
         if let Some(members) = characters {
             return Ok(vec![Property::Value(among(members))]);
+        }
+        if let Some(bound) = self.attempt(Self::bound_after_number) {
+            return Ok(vec![Property::Value(bound)]);
         }
         if let Some(properties) = self.attempt(Self::noun_phrase) {
             return Ok(properties);
@@ -109,6 +117,21 @@ impl Cursor<'_> {
         };
         self.eat("(character|characters)");
         Ok(vec![Property::Value(among(members))])
+    }
+
+    /// "100 or less".
+    fn bound_after_number(&mut self) -> Read<Expr> {
+        let bound = self.amount()?;
+        let is_upper = self.eat("or (less|smaller|fewer)");
+        require((is_upper || self.eat("or (more|greater|larger)")) && !self.sees("than"))?;
+        Ok(value_is(
+            if is_upper {
+                Comparison::AtMost
+            } else {
+                Comparison::AtLeast
+            },
+            bound,
+        ))
     }
 
     /// Adjectives, a noun and what follows it. Any of the three may be missing, but not all.
@@ -148,7 +171,7 @@ impl Cursor<'_> {
             Property::Value(Expr::Call(Function::IsPrime, vec![hole()]))
         } else if self.eat("(coprime|co - prime|relatively prime)") {
             Property::Coprime
-        } else if self.eat("(binary|bit)") {
+        } else if self.eat("(binary|bit|01 -)") {
             Property::Content(among(vec![
                 Member::One(Expr::Integer(0)),
                 Member::One(Expr::Integer(1)),
@@ -209,6 +232,8 @@ impl Cursor<'_> {
     fn letters_as_adjective(&mut self) -> Read<Property> {
         let (first, last) = if self.eat("lowercase") {
             ('a', 'z')
+        } else if self.eat("(digit|numeric)") {
+            ('0', '9')
         } else {
             self.expect("uppercase").map(|()| ('A', 'Z'))?
         };
@@ -277,8 +302,11 @@ impl Cursor<'_> {
         if let Some(span) = self.attempt(Self::span_of_values) {
             return Ok(Property::Structure(Structure::Permutation, Some(span)));
         }
-        let source = self.named()?;
-        require(self.names.list_in(&source).is_some())?;
+        let [source] = &self.entry()?.concat()[..] else {
+            return Err(Mismatch);
+        };
+        let source = source.clone();
+        require(self.names.list_in(&source).is_some() || !source.free_indices().is_empty())?;
         Ok(Property::CopyOf(Structure::Rearrangement, source))
     }
 
@@ -373,6 +401,17 @@ impl Cursor<'_> {
     }
 
     fn length(&mut self) -> Read<Properties> {
+        if self.eat("(of|with|having) (the same|equal) (length|lengths)") {
+            return Ok(vec![Property::EqualLengths]);
+        }
+        if let Some(lengths) = self.attempt(|cursor| {
+            cursor.expect("(of|with) (length|lengths)")?;
+            let lengths = cursor.separated("(, [and]|and)", Self::amount)?;
+            cursor.expect("[,] respectively")?;
+            Ok(lengths)
+        }) {
+            return Ok(vec![Property::Lengths(lengths)]);
+        }
         if self.eat("(of|with|having) [a|the] (length|lengths|size) [of]")
             || self.eat("whose (length|lengths) (is|are)")
         {
@@ -395,11 +434,13 @@ impl Cursor<'_> {
         self.expect("(of|with|having) [an]")?;
         let parity = self.adjective()?;
         self.expect("length")?;
-        Ok(vec![Property::Length(value_condition(&parity)?)])
+        let mut properties = vec![Property::Length(value_condition(&parity)?)];
+        properties.extend(self.attempt(Self::bounds).map(Property::Length));
+        Ok(properties)
     }
 
     fn content(&mut self) -> Read<Properties> {
-        if self.eat("(where each (character|element)|[each] (character|element) of which|each of which|which) is") {
+        if self.eat("((where|in which) (each|every) (character|element)|[each] (character|element) of which|each of which|which) is") {
             let condition = value_condition(&self.description(true)?)?;
             return Ok(vec![Property::Content(condition)]);
         }
@@ -428,7 +469,13 @@ impl Cursor<'_> {
         let adjectives = self.adjectives();
         let mut of_items = match self.attempt(Self::alphabet) {
             Some(members) => vec![Property::Value(among(members))],
-            None if self.eat("(characters|letters|symbols)") => Vec::new(),
+            None if self.eat("(characters|letters|symbols)") => {
+                let each = self.attempt(|cursor| {
+                    cursor.expect("[,] each [of which|of them] (is|being)")?;
+                    cursor.description(true)
+                });
+                each.unwrap_or_default()
+            }
             None => [
                 self.noun()?,
                 self.attempt(Self::bounds)

@@ -1,6 +1,7 @@
 //! Comparisons as statements write them: `1 <= n, m <= 100`, `A_1 < ... < A_N`, `(x, y) != (0, 0)`, `t in {1, 2}`.
 
 use super::cursor::{Cursor, Mismatch, Read, require};
+use super::descriptions::{Property, among};
 use super::facts::{Fact, condition_of};
 use super::terms::Tuple;
 use super::tokens::Class;
@@ -23,6 +24,15 @@ impl Cursor<'_> {
 
     pub fn formula(&mut self) -> Read<Vec<Fact>> {
         let first = self.listed(",")?;
+        if self.sees("equiv") {
+            return self.congruence(&first.concat());
+        }
+        if self.eat("∉") {
+            let expects_text = is_text(self, &first);
+            let members = self.bracketed("{", "}", |cursor| cursor.values(expects_text))?;
+            let denial = Property::Value(Expr::Not(Box::new(among(members))));
+            return self.apply(&first, &[denial]);
+        }
         if let Some(members) = self.attempt(|cursor| cursor.members_after(&first)) {
             let mut facts = Vec::new();
             for tuple in first {
@@ -49,6 +59,22 @@ impl Cursor<'_> {
             }
         }
         Ok(facts)
+    }
+
+    /// The rest of `n \equiv 1 \pmod 2`.
+    fn congruence(&mut self, subjects: &[Expr]) -> Read<Vec<Fact>> {
+        self.expect("equiv")?;
+        let Expr::Integer(remainder) = self.atom()? else {
+            return Err(Mismatch);
+        };
+        let is_bracketed = self.eat_symbol("(");
+        self.expect("(pmod|mod|%)")?;
+        let divisor = self.atom()?;
+        require(!is_bracketed || self.eat_symbol(")"))?;
+        let fact_of = |subject: &Expr| {
+            Fact::condition(subject.clone().has_remainder(divisor.clone(), remainder))
+        };
+        Ok(subjects.iter().map(fact_of).collect())
     }
 
     pub fn sign(&mut self) -> Read<Comparison> {

@@ -62,7 +62,7 @@ impl Cursor<'_> {
     /// The variables that are named, if any are.
     fn graph_subject(&mut self) -> Read<Vec<VariableId>> {
         let named = self.attempt(|cursor| {
-            cursor.eat("the");
+            cursor.eat("[the] [parent] [array]");
             cursor.separated("(, [and]|and)", |cursor| {
                 Ok(cursor
                     .names
@@ -74,9 +74,14 @@ impl Cursor<'_> {
         if let Some(named) = named {
             return Ok(named);
         }
-        self.expect(GRAPH)?;
+        let has_noun = self.eat(GRAPH);
         // The graph may have a name of its own, such as G.
-        self.attempt(|cursor| require(cursor.take(Class::Word)?.text.len() == 1));
+        let name = self.attempt(|cursor| {
+            let name = &cursor.take(Class::Word)?.text;
+            require(name.len() == 1 && (has_noun || !cursor.names.is_known(name)))
+        });
+        require(has_noun || name.is_some())?;
+        self.attempt(|cursor| cursor.bracketed("(", ")", |cursor| cursor.listed(",")));
         self.eat(GRAPH_SUFFIX);
         Ok(Vec::new())
     }
@@ -125,7 +130,7 @@ impl Cursor<'_> {
     fn graph_word(&mut self) -> Read<Vec<Trait>> {
         Ok(if self.eat("(tree|trees)") {
             vec![Trait::Tree]
-        } else if self.eat("connected") {
+        } else if self.eat("[weakly] connected") {
             vec![Trait::Connected]
         } else if self.eat("simple") {
             vec![Trait::NoLoops, Trait::NoRepeats]
@@ -180,12 +185,12 @@ impl Cursor<'_> {
         if path.is_some() {
             return Ok(vec![Trait::Path]);
         }
-        self.expect("(for any two|any (two|pair of)|it is possible to (travel|get|move|go) (between any two|from any)|it is possible to reach (any|every))")?;
+        self.expect("(for any two|any (two|pair of)|(it is possible to|one can|you can) (travel|get|move|go) (between any two|from any)|it is possible to reach (any|every))")?;
         noun(self)?;
         let is_complete = self.tokens[..self.position]
             .iter()
             .any(|token| token.is("between"));
-        let says_reach = self.eat("([,] one can reach the other|can be reached from each other|are (connected|reachable from each other)|(to|from) any other)");
+        let says_reach = self.eat("([,] one can reach the other|can be reached from each other|are (connected|mutually reachable|reachable from each other)|(to|from) any other)");
         require(is_complete || says_reach)?;
         // The rest may name the means of travel.
         self.attempt(|cursor| {

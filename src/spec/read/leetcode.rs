@@ -5,7 +5,7 @@ use super::cursor::{Cursor, Mismatch, Read, require};
 use super::draft::{Draft, Passage, Role};
 use super::fields::Field;
 use super::indices::row_index;
-use super::names::Names;
+use super::names::{Alias, Names};
 use super::sentences::{Sections, Sentence, sentences};
 use super::tokens::{Backticks, Class, Token};
 use crate::problem::Function;
@@ -97,7 +97,7 @@ fn kind_of(written: &str) -> Option<Kind> {
 fn define_nodes(names: &mut Names, variable: VariableId) {
     let node = Expr::Place(Place::whole(variable).item(Expr::Index(row_index())));
     for name in ["Node", "node"] {
-        names.define(name, node.clone(), None);
+        names.define(name, node.clone());
     }
 }
 
@@ -169,7 +169,13 @@ impl Draft {
                     } else {
                         field.first.name.clone()
                     };
-                    self.names.define(&name, cell(position), guard.clone());
+                    let subscript = field.first.subscript(0, &self.names).ok();
+                    self.names.define_column(Alias {
+                        name,
+                        meaning: cell(position),
+                        guard: guard.clone(),
+                        subscript,
+                    });
                 }
             }
             tags.insert(
@@ -202,12 +208,12 @@ fn define_lengths(names: &mut Names, constraints: &[Sentence], story: &[Sentence
     for allows_offset in [false, true] {
         for sentence in constraints {
             for (name, meaning) in equalities_in(names, &sentence.tokens, allows_offset) {
-                names.define(&name, meaning, None);
+                names.define(&name, meaning);
             }
         }
         for sentence in story.iter().filter(|_| !allows_offset) {
             for (name, meaning) in lengths_in_story(names, &sentence.tokens) {
-                names.define(&name, meaning, None);
+                names.define(&name, meaning);
             }
         }
     }
@@ -216,7 +222,7 @@ fn define_lengths(names: &mut Names, constraints: &[Sentence], story: &[Sentence
         .filter(|variable| names.spec.variables[*variable].depth() > 0)
         .collect();
     if let [list] = lists[..] {
-        names.define("n", Expr::Length(Place::whole(list)), None);
+        names.define("n", Expr::Length(Place::whole(list)));
     }
 }
 

@@ -9,9 +9,12 @@ use super::tokens::{Class, Token};
 use crate::spec::syntax::{Comparison, Expr, Kind};
 
 const OF_THE_INPUT: &str = "[(of|in) [the] input [data|file]] [(of|for|in) (each|the|a|every|this) (test case|test cases|testcase|test|case|input case|set [of input data]|data set|dataset|description)] [of the input]";
-const WHICH_LINE: &str = "(first|second|third|fourth|fifth|sixth|next|following|subsequent|last|final|only|single|first and only|one and only)";
+const WHICH_LINE: &str = "(first|second|third|fourth|fifth|sixth|next|following|subsequent|last|final|only|single|first and [the] only|one and only)";
 const CONTAINS: &str = "[each] [will|also|then|first] (contain|contains|containing|consist of|consists of|consisting of|has|have|holds|gives|includes|is|with|of|that contains|describe|describes|describing|(starts|begins) with)";
 
+/// How a test case or a row is said to be written, up to its first value or the verb before that.
+const IS_WRITTEN_AS: &str = "(consists of|contains|(starts|begins) with|is [(given|described|represented) (as|by|in|on|with)]) \
+    [[only|exactly] (a|one) [single|new] line [,] [which|as]]";
 const SEPARATED: &str = "[,] (separated by [a] [single] (space|spaces)|without [any] spaces)";
 
 /// Which lines a sentence is about.
@@ -89,6 +92,16 @@ impl Cursor<'_> {
 
     fn announced_rows(&mut self) -> Read<Lines> {
         require(self.attempt(Self::numbered).is_some() || self.eat("(each|every)"))?;
+        // The lines may be named after what they describe, as in "each road is given by two integers".
+        let described = self.attempt(|cursor| {
+            require(
+                !cursor.sees("(test|testcase|case|line)") && cursor.take(Class::Word)?.is_prose(),
+            )?;
+            cursor.expect(IS_WRITTEN_AS)
+        });
+        if described.is_some() {
+            return Ok(Lines::Announced);
+        }
         let is_named = self.eat("(line|row|query|[one|line] of (them|these [lines]|which|those lines|the (next|following) lines)|such line)");
         require(is_named || self.sees("(containing|consisting|with|contains)"))?;
         Ok(Lines::Announced)
@@ -97,15 +110,19 @@ impl Cursor<'_> {
     fn one_line(&mut self) -> Read<Lines> {
         let has_article = self.eat("(the|a|one)");
         require(self.eat(WHICH_LINE) || has_article)?;
-        self.expect("[input] line")?;
+        self.expect("([input] line|is a line)")?;
         Ok(Lines::One)
     }
 
     /// "Each test case consists of a single line containing", or "the input consists of".
     fn one_case(&mut self) -> Read<Lines> {
-        self.expect("((each|every) (test case|testcase|input case|case|test)|the input)")?;
-        let has_line = self.eat("(consists of|contains|is (given|described|represented) (as|by|in|on)) [only|exactly] (a|one) [single] line [,] [which]");
-        require(has_line || self.sees("(consists of|contains)"))?;
+        self.eat("the description of");
+        let is_numbered = self.attempt(Self::numbered).is_some();
+        require(
+            self.eat("[each|every] (test case|testcase|input case|case|test)")
+                || !is_numbered && self.eat("the input"),
+        )?;
+        require(self.eat(IS_WRITTEN_AS))?;
         Ok(Lines::One)
     }
 
@@ -179,7 +196,11 @@ impl Cursor<'_> {
 
     /// A name that is no count of further values, as the `m` of "and m integers" is.
     fn new_field(&mut self) -> Read<Field> {
-        require(!self.sees("a (single|string|binary|number)"))?;
+        let is_before_noun = self
+            .rest()
+            .get(1)
+            .is_some_and(|next| next.is_prose() && !next.is("and"));
+        require(!(self.sees("a") && is_before_noun))?;
         let field = self.field(is_name)?;
         require(
             !self.sees(
@@ -231,7 +252,7 @@ impl Cursor<'_> {
             Ok(name.text.clone())
         });
         properties.extend(self.modifiers());
-        if self.eat("[,] each [of which] [is]")
+        if self.eat("[,] each [of which] [is|being|,]")
             && let Some(more) = self.attempt(|cursor| cursor.description(true))
         {
             properties.extend(more);

@@ -24,6 +24,7 @@ mod graphs;
 mod hints;
 mod indices;
 mod leetcode;
+mod line_breaks;
 mod lines;
 mod names;
 mod omissions;
@@ -69,6 +70,7 @@ pub fn read(content: &Content, examples: &[String]) -> Spec {
     }
     if content.function.is_none() {
         settle_types(&mut draft, examples);
+        settle_line_breaks(&mut draft.names.spec, examples);
     }
 
     let decoded = decode_all(&draft.names.spec, examples);
@@ -178,6 +180,21 @@ fn settle_types(draft: &mut Draft, examples: &[String]) {
         for (variable, kind) in types {
             draft.names.spec.variables[variable].kind = kind;
         }
+    }
+}
+
+fn settle_line_breaks(spec: &mut Spec, examples: &[String]) {
+    if decode_all(spec, examples).is_ok() {
+        return;
+    }
+    let mut variants = line_breaks::variants_of(&spec.layout)
+        .into_iter()
+        .map(|layout| Spec {
+            layout,
+            ..spec.clone()
+        });
+    if let Some(fitting) = variants.find(|variant| decode_all(variant, examples).is_ok()) {
+        *spec = fitting;
     }
 }
 

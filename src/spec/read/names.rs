@@ -29,6 +29,8 @@ pub struct Alias {
     pub meaning: Expr,
     /// The rows that have this column, where not all do.
     pub guard: Option<Expr>,
+    /// The subscript that a column is written with. It tells the `u_i` of one table from the `u_j` of another.
+    pub subscript: Option<Expr>,
 }
 
 impl Names {
@@ -87,18 +89,47 @@ impl Names {
         self.aliases.iter().find(|alias| alias.name == name)
     }
 
+    /// The alias that is written with this subscript, or else the first of its name.
+    pub fn alias_with(&self, name: &str, subscript: Option<&Expr>) -> Option<&Alias> {
+        let is_it = |alias: &&Alias| alias.name == name && alias.subscript.as_ref() == subscript;
+        self.aliases.iter().find(is_it).or_else(|| self.alias(name))
+    }
+
+    /// The same names, in which a column that two tables write alike means the later table. `None` if there is none.
+    pub fn with_later_columns(&self) -> Option<Self> {
+        let has_twin = |(position, alias): (usize, &Alias)| {
+            let is_alike =
+                |other: &Alias| other.name == alias.name && other.subscript == alias.subscript;
+            self.aliases[..position].iter().any(is_alike)
+        };
+        if !self.aliases.iter().enumerate().any(has_twin) {
+            return None;
+        }
+        let mut names = self.clone();
+        names.aliases.reverse();
+        Some(names)
+    }
+
     pub fn is_known(&self, name: &str) -> bool {
         self.variable(name, usize::MAX).is_some() || self.alias(name).is_some()
     }
 
     /// Does nothing if the name has a meaning already.
-    pub fn define(&mut self, name: &str, meaning: Expr, guard: Option<Expr>) {
+    pub fn define(&mut self, name: &str, meaning: Expr) {
         if !self.is_known(name) {
-            self.aliases.push(Alias {
+            self.define_column(Alias {
                 name: name.to_owned(),
                 meaning,
-                guard,
+                guard: None,
+                subscript: None,
             });
+        }
+    }
+
+    /// Does nothing if a variable has the name. Of aliases that are written alike, the first counts.
+    pub fn define_column(&mut self, alias: Alias) {
+        if self.variable(&alias.name, usize::MAX).is_none() {
+            self.aliases.push(alias);
         }
     }
 

@@ -21,7 +21,14 @@ impl Account<'_> {
             {
                 self.assume_equal_rows(variable);
             }
-            if kind == Kind::Integer && !self.has_lower_bound(variable) {
+            let is_tag = self
+                .draft
+                .names
+                .spec
+                .queries()
+                .iter()
+                .any(|(tag, _)| *tag == variable);
+            if kind == Kind::Integer && !is_tag && !self.has_lower_bound(variable) {
                 self.assume_not_negative(variable);
             }
         }

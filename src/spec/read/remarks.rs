@@ -9,7 +9,7 @@ use super::tokens::{Class, Token};
 /// Words that promise something about the input. Those that name a structure are in [`STRUCTURES`].
 const PROMISES: &str = "(\
     guaranteed|guarantee|guarantees|assume|always|never|no two|none of|such that|satisfying|satisfies|satisfy \
-    |(is|are) (even|odd|prime|positive|negative|non|equal|not|different|at least|at most|less|greater|smaller|larger) \
+    |(is|are) (even|odd|prime|positive|negative|non|not|different|at least|at most|less|greater|smaller|larger) \
     |(does|do) not|doesn't|don't|exactly (once|twice)|at (least|most) (once|twice) \
     |perfect square|power of (two|2)|multiple of|divisible|coprime|relatively prime|convex|collinear|non - degenerate \
     |palindrome|palindromic|valid|consistent|(non -|without) (overlapping|intersecting|leading)|disjoint \
@@ -137,7 +137,9 @@ const LAYOUT_WORDS: &[&str] = &[
 ];
 
 pub fn has_promise(tokens: &[Token]) -> bool {
+    // In "where a_i is equal to the height", the words only say what a value means.
     contains(PROMISES, tokens)
+        || contains("(is|are) equal", tokens) && !contains("is equal to the", tokens)
 }
 
 /// Whether the sentence only says how the input is arranged, as "The description of the test cases follows" does.

@@ -21,6 +21,7 @@ impl Cursor<'_> {
             Self::lengths,
             Self::sum_as_subject,
             Self::count_as_subject,
+            Self::absolute_values,
             Self::character_at,
             Self::parts_of_lists,
             Self::named_subjects,
@@ -30,6 +31,12 @@ impl Cursor<'_> {
 
     pub fn named_subjects(&mut self) -> Read<Vec<Tuple>> {
         self.attempt(Self::noun_before_names);
+        // As in `P = (P_1, ..., P_N)`.
+        self.attempt(|cursor| {
+            let list = cursor.named()?;
+            cursor.expect("=")?;
+            require(cursor.names.list_in(&list).is_some() && cursor.sees_symbol("("))
+        });
         let subjects = self.listed("(, [and]|and)")?;
         require(subjects.iter().flatten().all(Expr::has_place))?;
         // As in "all (r_i, c_i) in sources".
@@ -46,8 +53,7 @@ impl Cursor<'_> {
 
     /// The count and the noun of "the 2N values A_1, ..., A_N".
     fn noun_before_names(&mut self) -> Read<()> {
-        const WHOLES: &str =
-            "(array|arrays|sequence|sequences|list|grid|matrix|permutation|vertices|cells)";
+        const WHOLES: &str = "(array|arrays|sequence|sequences|list|grid|matrix|permutation|vertices|cells|[initial] set of)";
         let first = self.peek().ok_or(Mismatch)?;
         require(!first.is_prose() && first.text.len() == 1 || !self.names.is_known(&first.text))?;
         self.attempt(|cursor| cursor.amount().and_then(|_| require(cursor.sees(PARTS))));
@@ -71,6 +77,13 @@ impl Cursor<'_> {
         Ok(lengths)
     }
 
+    fn absolute_values(&mut self) -> Read<Vec<Tuple>> {
+        self.expect("absolute (value|values) of")?;
+        let subjects = self.subjects()?.concat();
+        let absolute = |subject| vec![Expr::Call(Function::Abs, vec![self.cells_of(subject)])];
+        Ok(subjects.into_iter().map(absolute).collect())
+    }
+
     pub fn length_of(&self, list: Expr) -> Read<Expr> {
         match self.names.list_in(&list) {
             Some(list) => Ok(Expr::Length(list.clone())),
@@ -82,17 +95,21 @@ impl Cursor<'_> {
     fn character_at(&mut self) -> Read<Vec<Tuple>> {
         let ordinal = self.attempt(Self::ordinal);
         let is_last = ordinal.is_none() && self.eat("last");
+        let has_last_too = ordinal.is_some() && self.eat("and [the] last");
         let index = if ordinal.is_none() && !is_last {
             Some(self.atom()?)
         } else {
             None
         };
         require(index.is_none() || self.eat("- th"))?;
-        self.expect("(character|letter|element|digit) (of|in)")?;
+        self.expect("(character|characters|letter|letters|element|elements|digit) (of|in)")?;
         let mut items = Vec::new();
         for list in self.subjects()?.concat() {
             let list = self.names.list_in(&list).ok_or(Mismatch)?;
             let span = self.names.spec.span_of(list);
+            if has_last_too {
+                items.push(vec![Expr::Place(list.item(span.last.clone()))]);
+            }
             let subscript = match (ordinal, &index) {
                 (Some(number), _) => span.first.plus(number - 1),
                 (None, Some(index)) => index.clone(),
@@ -201,6 +218,7 @@ impl Cursor<'_> {
 
     /// "the points", if there is one pair of variables that are coordinates by their names.
     pub fn points(&mut self) -> Read<Vec<Tuple>> {
+        self.attempt(Self::amount);
         self.expect("(points|coordinates|positions|locations)")?;
         self.coordinates().map(|tuple| vec![tuple])
     }
@@ -264,6 +282,25 @@ impl Cursor<'_> {
                 Property::Type(_) => {}
                 Property::Stated(stated) => facts.extend(stated.iter().cloned()),
                 Property::Distinct => facts.push(self.distinct(subjects)?),
+                Property::EqualLengths => {
+                    let lengths = subjects
+                        .concat()
+                        .into_iter()
+                        .map(|list| Ok(vec![self.length_of(list)?]));
+                    let lengths: Vec<Tuple> = lengths.collect::<Read<_>>()?;
+                    facts.push(Fact::condition(relation_of(&lengths, &Property::Equal)?));
+                }
+                Property::Lengths(lengths) => {
+                    require(lengths.len() == subjects.len())?;
+                    for (subject, length) in subjects.concat().into_iter().zip(lengths) {
+                        let own = self.length_of(subject)?;
+                        facts.push(Fact::condition(Expr::compare(
+                            own,
+                            Comparison::Equal,
+                            length.clone(),
+                        )));
+                    }
+                }
                 Property::Equal | Property::Coprime => {
                     facts.push(Fact::condition(relation_of(subjects, property)?))
                 }
@@ -338,7 +375,12 @@ impl Cursor<'_> {
                     .names
                     .list_in(&subject)
                     .is_some_and(|list| !self.is_string(list));
-                let part = if is_list_of_strings {
+                let table = self.names.list_in(&subject).filter(|list| {
+                    list.subscripts.is_empty() && self.names.has_named_columns(list.variable)
+                });
+                let part = if let Some(table) = table {
+                    Expr::Place(table.item(Expr::Index(self.new_index())))
+                } else if is_list_of_strings {
                     self.values_of(subject)
                 } else {
                     self.cells_of(subject)

@@ -8,7 +8,8 @@ use crate::spec::syntax::{Aggregate, Claim, Comparison, Expr, Kind, Operator};
 
 /// The words that say that a sum runs over the test cases of an input.
 const OVER_CASES: &str = "(over|across|for|in|among|of) [all] [of] [the] (test cases|testcases|test - cases|cases|tests|[input] data sets|datasets|sets of input data|input sets)";
-const IN_ONE_INPUT: &str = "(in|for|within|of) (a single|one|each|the|a|an) (input|test) [file]";
+const IN_ONE_INPUT: &str =
+    "[contained] (in|for|within|of) (a single|one|each|the|a|an) (input|test) [file]";
 pub const AT_MOST: &str = "((does|do|will|must|shall|should|can) not exceed|(doesn't|don't|won't|cannot) exceed|never exceeds|not exceed|(is|are) bounded by)";
 
 impl Cursor<'_> {
@@ -23,7 +24,12 @@ impl Cursor<'_> {
             Ok(summed)
         })?;
         self.eat("(each|both)");
-        let comparison = if self.eat(AT_MOST) {
+        if self.eat("(is|are) not (bounded|limited)") {
+            return Ok(Vec::new());
+        }
+        let is_bound_first =
+            self.rest().last().is_some_and(|last| last.is("less")) && self.eat("(is|are)");
+        let comparison = if is_bound_first || self.eat(AT_MOST) {
             Comparison::AtMost
         } else {
             self.eat("(is|are|will be) [each|both]");
@@ -34,6 +40,7 @@ impl Cursor<'_> {
             (Comparison::Less, bound) => bound.plus(-1),
             _ => return Err(Mismatch),
         };
+        require(!is_bound_first || self.eat("or less"))?;
         is_over_cases |= self.over_cases();
         self.eat("[,] (respectively|each)");
 
@@ -95,10 +102,14 @@ impl Cursor<'_> {
         self.eat("the");
         let is_of_lengths = self.eat("((total|combined|overall) (length|size)|[total] (sum|sums) of [all] [the] (length|lengths|sizes)) of");
         if !is_of_lengths {
-            self.expect("([total] (sum|sums)|total [value]) of [all] [the] [(value|values) of]")?;
+            self.expect(
+                "(([total] (sum|sums)|total [value]) of|total) [all] [the] [(value|values) [of]]",
+            )?;
         }
+        let subjects = self.subjects()?.concat();
+        self.eat("values");
         let mut terms = Vec::new();
-        for subject in self.subjects()?.concat() {
+        for subject in subjects {
             terms.push(if is_of_lengths {
                 let is_text = self.names.kind_of(&subject) == Some(Kind::String);
                 let list = if is_text {
@@ -117,7 +128,7 @@ impl Cursor<'_> {
     /// A sum within one test case. The sum "of a and b" takes in both lists.
     pub fn sum_as_subject(&mut self) -> Read<Vec<Tuple>> {
         let terms = self.summed()?;
-        self.eat("((over|across|for|in) all [the] (queries|operations|rows|lines)|in (each|a|one) test case)");
+        self.eat("((over|across|for|in) all [the] (queries|operations|rows|lines)|(in|for) (each|every|a|one) test case)");
         self.attempt(|cursor| {
             cursor
                 .expect("(over|for) all")

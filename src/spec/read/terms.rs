@@ -76,7 +76,7 @@ impl Cursor<'_> {
         let next = self.peek().ok_or(Mismatch)?;
         let is_in_one_formula = next.is_math
             && self.tokens[self.position - 1].is_math
-            && matches!(left, Expr::Integer(_));
+            && (matches!(left, Expr::Integer(_)) || self.is_before_comparison(self.position + 1));
         require(
             next.class == Class::Word && (!next.is_spaced || is_in_one_formula)
                 || next.is("(") && !next.is_spaced,
@@ -88,6 +88,12 @@ impl Cursor<'_> {
                 && self.names.list_in(left).is_none(),
         )?;
         Ok((Operator::Multiply, right))
+    }
+
+    fn is_before_comparison(&self, position: usize) -> bool {
+        self.tokens
+            .get(position)
+            .is_some_and(|token| token.is_math && token.is_comparison())
     }
 
     fn power(&mut self) -> Read<Expr> {
@@ -410,7 +416,10 @@ impl Cursor<'_> {
     }
 
     fn aliased(&mut self, name: &str, subscripts: Vec<Expr>) -> Read<Expr> {
-        let alias = self.names.alias(name).ok_or(Mismatch)?;
+        let alias = self
+            .names
+            .alias_with(name, subscripts.first())
+            .ok_or(Mismatch)?;
         let mut subscripts = subscripts.into_iter();
         let mut row = Expr::Index(row_index());
         if alias.meaning.free_indices().contains(&row_index()) {
@@ -506,7 +515,9 @@ impl Cursor<'_> {
     pub fn listed(&mut self, separator: &'static str) -> Read<Vec<Tuple>> {
         let mut listed = self.entry()?;
         loop {
-            if let Some(last) = self.attempt(|cursor| {
+            if let Some(tuple) = self.attempt(|cursor| cursor.run_of_tuples(&listed)) {
+                listed = vec![tuple];
+            } else if let Some(last) = self.attempt(|cursor| {
                 cursor
                     .expect("[,] ... [,] [and]")
                     .and_then(|()| cursor.term())
@@ -531,6 +542,23 @@ impl Cursor<'_> {
                 return Ok(listed);
             }
         }
+    }
+
+    /// The general tuple of `(x_1, y_1), ..., (x_n, y_n)`, from the dots on.
+    fn run_of_tuples(&mut self, before: &[Tuple]) -> Read<Tuple> {
+        self.expect("[,] ... [,] [and]")?;
+        let (first, last) = (&before[0], self.entry()?.concat());
+        require(first.len() > 1 && first.len() == last.len())?;
+        let item = self.run(&first[0], &last[0])?;
+        let row = item.place().ok_or(Mismatch)?.subscripts.clone();
+        let in_row = |part: &Expr| match part {
+            Expr::Place(place) if place.subscripts.len() == row.len() => Ok(Expr::Place(Place {
+                variable: place.variable,
+                subscripts: row.clone(),
+            })),
+            _ => Err(Mismatch),
+        };
+        first.iter().map(in_row).collect()
     }
 
     /// One term or tuple, or all members of a family of variables.

@@ -46,7 +46,7 @@ impl Token {
     }
 
     pub fn is_comparison(&self) -> bool {
-        self.class == Class::Symbol && self.is_any(&["<", "<=", "=", "!=", ">=", ">", "∈"])
+        self.class == Class::Symbol && self.is_any(&["<", "<=", "=", "!=", ">=", ">", "∈", "∉"])
     }
 
     /// Whether it is a word of the text, and no name in a formula.
@@ -61,7 +61,7 @@ impl Token {
 }
 
 /// Each symbol with its other spellings. A spelling that starts with another comes before it.
-const SYMBOLS: [(&str, &[&str]); 26] = [
+const SYMBOLS: [(&str, &[&str]); 27] = [
     (
         "...",
         &[
@@ -112,6 +112,7 @@ const SYMBOLS: [(&str, &[&str]); 26] = [
     ("⌋", &["\\rfloor"]),
     ("⌈", &["\\lceil"]),
     ("⌉", &["\\rceil"]),
+    ("∉", &["\\notin", "\\not\\in", "\\not \\in"]),
     ("∈", &["\\in"]),
     ("∑", &["\\sum"]),
     ("#", &["\\#"]),
@@ -204,7 +205,10 @@ impl Scanner<'_> {
             .flatten()
             .next()
             .map_or("", |inner| inner.as_str());
-        self.push(Class::Literal, &bare(inner), found[0].len());
+        // The plural, as in "`0`s and `1`s", says nothing more.
+        let plural = regex!(r"^['’]?s\b").find(&rest[found[0].len()..]);
+        let length = found[0].len() + plural.map_or(0, |plural| plural.len());
+        self.push(Class::Literal, &bare(inner), length);
         true
     }
 
@@ -248,9 +252,10 @@ impl Scanner<'_> {
     }
 
     fn word_or_number(&mut self, rest: &str) -> bool {
-        if let Some(found) =
-            regex!(r"^([0-9]+(?:(?:\\,|\{,\}|\u{2009})[0-9]{3})*(?:\.[0-9]+)?)(?:['’]s\b)?")
-                .captures(rest)
+        if let Some(found) = regex!(
+            r"^([0-9]+(?:(?:\\,|\{,\}|\u{2009})[0-9]{3}|(?:,| ?\\ )000)*(?:\.[0-9]+)?)(?:['’]s\b)?"
+        )
+        .captures(rest)
         {
             let digits: String = found[1]
                 .chars()
