@@ -1,4 +1,3 @@
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -159,11 +158,7 @@ fn sample(specified: &Specified, count: usize, seed: u64, is_large: bool) -> Res
 
 fn check(id: &str, specified: &Specified, file: &Path) -> Result<()> {
     let text = if file == Path::new("-") {
-        let mut bytes = Vec::new();
-        std::io::stdin()
-            .read_to_end(&mut bytes)
-            .context("cannot read standard input")?;
-        input::text_of(bytes, u64::MAX).context("standard input")?
+        input::read_standard_input()?
     } else {
         input::read_text(file)?
     };

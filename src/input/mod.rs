@@ -30,6 +30,13 @@ pub fn read_text(path: &Path) -> Result<String> {
     as_text(open(path)?, TEXT_LIMIT).with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// As [`read_text`], for what is piped in.
+pub fn read_standard_input() -> Result<String> {
+    decode(Box::new(std::io::stdin()))
+        .and_then(|text| as_text(text, TEXT_LIMIT))
+        .context("cannot read standard input")
+}
+
 /// The text in a file's bytes, if it is at most `limit` bytes long.
 pub fn text_of(bytes: Vec<u8>, limit: u64) -> Result<String> {
     as_text(decode(Box::new(Cursor::new(bytes)))?, limit)

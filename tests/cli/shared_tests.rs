@@ -16,11 +16,51 @@ fn most_real_statements_yield_a_specification() {
     for platform in ["leetcode", "atcoder"] {
         let count = |name: &str| survey["platforms"][platform][name].as_u64().unwrap();
         assert!(
-            100 * count("full") >= 70 * count("statements"),
+            100 * count("full") >= 84 * count("statements"),
             "{}",
             survey["platforms"]
         );
     }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn most_recent_pages_yield_a_specification() {
+    let bench = Bench::new();
+    bench.ok(&format!("collect --from {}", shared("fresh/pages")));
+    let survey = bench.ok("tests specs --json").json();
+    for (platform, percent) in [("leetcode", 96), ("atcoder", 92), ("codeforces", 88)] {
+        let count = |name: &str| survey["platforms"][platform][name].as_u64().unwrap();
+        assert!(
+            100 * count("gradable_full") >= percent * count("gradable"),
+            "{}",
+            survey["platforms"]
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn imported_hidden_tests_break_no_rule_that_was_read() {
+    let bench = Bench::new();
+    let file = shared("livecodebench/derived/release.jsonl");
+    bench.ok(&format!("import {file}"));
+    let mut checked = 0;
+    let mut broken = std::collections::BTreeSet::new();
+    for row in rows(&file) {
+        let id = text(&row["question_id"]);
+        for input in inputs(&bench, id, "imported") {
+            bench.write("input.txt", input);
+            let outcome = bench.run(&format!("spec check {id} input.txt"));
+            checked += 1;
+            if outcome.stderr.contains("is not a valid input") {
+                broken.insert(id.to_owned());
+            }
+        }
+    }
+    assert_eq!(checked, 400);
+    // One test is a point where a list of points is due, and one has an odd length where the statement says even.
+    assert_eq!(Vec::from_iter(broken), ["3344", "3471"]);
 }
 
 #[test]

@@ -43,6 +43,8 @@ fn samples_pass_the_check_and_a_broken_rule_is_named() {
     }
     bench.write("input.txt", "\u{feff}2\r\n1 2\r\n");
     bench.ok("spec check a input.txt");
+    let piped = std::fs::File::open(bench.path("input.txt")).unwrap();
+    Output::of(bench.command("spec check a -").stdin(piped)).exits(0);
     bench.write("input.txt", "2\n1 101\n");
     bench
         .run("spec check a input.txt")

@@ -549,10 +549,13 @@ impl Cursor<'_> {
         let mut facts = Vec::new();
         for subject in subjects.concat() {
             let string = self.values_of(subject);
-            let string = self.names.list_in(&string).ok_or(Mismatch)?;
+            let variable = string.place().ok_or(Mismatch)?.variable;
+            let Some(string) = self.names.list_in(&string) else {
+                facts.push(Fact::Type(variable, Kind::String));
+                continue;
+            };
             let span = self.names.spec.span_of(string);
             let end = Expr::Place(string.item(if is_last { span.last } else { span.first }));
-            // A longer text would say that the character is a string.
             let own = condition_of(&self.filled_in(&condition, &end)?)?;
             facts.push(Fact::condition(if is_denied {
                 negation_of(own)

@@ -156,7 +156,11 @@ impl Account<'_> {
                 let rules = edges.rules(&self.draft.names, traits, self.is_directed);
                 let is_declared_so =
                     !is_tree || edges.has_size_of_tree() || self.draft.names.spec.is_function();
+                // One column of a tree's edges may look like a list of parents by chance.
+                let is_taken = is_tree && self.has_tree_in(edges.variable);
+                is_placed |= is_taken;
                 if is_declared_so
+                    && !is_taken
                     && (is_tree || !is_placed)
                     && rules.iter().all(|rule| self.fits(rule))
                 {
@@ -171,17 +175,20 @@ impl Account<'_> {
         }
     }
 
+    fn has_tree_in(&self, variable: VariableId) -> bool {
+        self.rules.iter().any(|rule| match &rule.claim {
+            Claim::Structure {
+                structure: Structure::Tree | Structure::RootedTree,
+                lists,
+                ..
+            } => lists[0].tuple.iter().any(|end| end.mentions(variable)),
+            _ => false,
+        })
+    }
+
     fn has_room_for_a_tree(&self, tokens: &[Token]) -> bool {
         let spec = &self.draft.names.spec;
-        let has_tree = self.rules.iter().any(|rule| {
-            matches!(
-                rule.claim,
-                Claim::Structure {
-                    structure: Structure::Tree | Structure::RootedTree,
-                    ..
-                }
-            )
-        });
+        let has_tree = (0..spec.variables.len()).any(|variable| self.has_tree_in(variable));
         let is_one_short = |dimension: &Dimension| {
             dimension
                 .span()

@@ -29,6 +29,49 @@ Each of the next $n-1$ lines contains two integers $u$ and $v$ ($1 \le u, v \le 
 }
 
 #[test]
+fn one_column_of_a_trees_edges_is_not_taken_for_a_list_of_parents() {
+    let constraints =
+        "- $2 \\leq N \\leq 9$\n- $1 \\leq A_i < B_i \\leq N$\n- The graph is a tree.";
+    let format = "N\nA_1 B_1\n\\vdots\nA_{N-1} B_{N-1}";
+    let spec = atcoder_with_story("There is a tree.", format, constraints, "3\n1 2\n2 3\n");
+    assert_tells_apart(&spec, "3\n2 3\n1 3", "3\n1 2\n1 2");
+}
+
+#[test]
+fn two_tables_may_give_their_columns_the_same_names() {
+    let signature = "roads: List[List[int]], trips: List[List[int]]";
+    let read = |rows_of_trips: &str| {
+        let constraints = format!(
+            "- 1 <= roads.length, trips.length <= 5\n- roads[i] = [u_i, v_i]\n- 0 <= u_i, v_i <= 9\n{rows_of_trips}"
+        );
+        leetcode(signature, &constraints, "[[0,9]]\n[[1,2]]")
+    };
+    let apart = read("- trips[j] = [u_j, v_j]\n- 1 <= u_j, v_j <= 3");
+    assert_tells_apart(&apart, "[[9,9]]\n[[3,3]]", "[[9,9]]\n[[3,4]]");
+    for input in all_inputs(&read("- trips[i] = [u_i, v_i]")) {
+        assert!(
+            numbers(&input).iter().all(|end| (0..=9).contains(end)),
+            "{input}"
+        );
+    }
+}
+
+#[test]
+fn the_examples_decide_where_the_lines_of_a_format_break() {
+    let constraints = "- $1 \\leq A, B, C \\leq 9$";
+    assert_tells_apart(
+        &atcoder("A\nB\nC", constraints, "1 2 3\n"),
+        "3 2 1",
+        "3\n2\n1",
+    );
+    assert_tells_apart(
+        &atcoder("A B C", constraints, "1\n2 3\n"),
+        "3\n2 1",
+        "3 2 1",
+    );
+}
+
+#[test]
 fn a_fraction_is_not_rounded_down() {
     let spec = atcoder(
         "N K",
@@ -66,6 +109,26 @@ fn sentences_about_numbers() {
             "3\n1 3 4",
             "3\n1 2 3",
         ),
+        (
+            r"$A = (A_1, \ldots, A_N)$ is a permutation of $(1, \ldots, N)$.",
+            "2\n2 1",
+            "2\n1 1",
+        ),
+        (r"$N \equiv 1 \pmod 3$", "1\n4", "2\n3 1"),
+        (r"$A_i \notin \{2, 3\}$", "2\n4 1", "2\n4 3"),
+        (
+            r"Each of $1, \ldots, N$ appears at most once in $A$.",
+            "3\n1 9 9",
+            "3\n2 9 2",
+        ),
+        ("Not all $A_i$ are equal.", "2\n4 1", "2\n4 4"),
+        ("At least one of $N$ and $A_1$ is even.", "1\n4", "1\n3"),
+        (
+            "The number of primes in $A$ is at most $1$.",
+            "2\n4 3",
+            "2\n2 3",
+        ),
+        ("$N$ is $2$ or less.", "2\n4 3", "3\n2 3 4"),
         ("$N$ divides $A_1$.", "2\n4 1", "2\n3 1"),
         (
             "There is at least one $i$ such that $A_i = 1$.",
@@ -92,6 +155,22 @@ fn sentences_about_strings() {
             "aB",
         ),
         ("S consists of A, B, and C.", "CAB", "CAD"),
+        ("S is sun or rain.", "rain", "snow"),
+        (
+            "$S$ is a digit string and does not start with `0`.",
+            "10",
+            "01",
+        ),
+        (
+            "$S$ consists of `x`s and `o`s, and contains the same number of `x`s and `o`s.",
+            "xo",
+            "oo",
+        ),
+        (
+            "$S$ contains only lowercase English letters and exactly one `*`.",
+            "a*",
+            "**",
+        ),
         ("$S$ is `sun` or `rain`.", "rain", "snow"),
         (
             "$S$ consists of digits and has no leading zeros.",
