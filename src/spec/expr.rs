@@ -102,6 +102,14 @@ impl Expr {
         }
     }
 
+    /// Whether this is the length of a list that lies `depth` subscripts deep in the variable.
+    pub fn is_length_of(&self, variable: VariableId, depth: usize) -> bool {
+        match self {
+            Self::Length(list) => list.variable == variable && list.subscripts.len() == depth,
+            _ => false,
+        }
+    }
+
     /// The operands of a run of `and`, or else the condition itself.
     pub fn conjuncts(&self) -> Vec<&Self> {
         match self {

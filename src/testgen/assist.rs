@@ -80,7 +80,12 @@ impl Assistant<'_> {
             let Item { id, content, .. } = item;
             for &role in wanted(item) {
                 if !catalog.store.was_asked(id, role, self.model)? {
-                    let values = json!({ "role": role, "statement": content.statement, "starter_code": content.starter_code, "example": content.examples.first() });
+                    let values = json!({
+                        "role": role,
+                        "statement": content.statement,
+                        "starter_code": content.starter_code,
+                        "example": content.examples.first(),
+                    });
                     let (prompt, count) = if role == Role::Solution {
                         (solution_prompt(content)?, SOLUTIONS)
                     } else {

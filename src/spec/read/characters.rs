@@ -257,7 +257,12 @@ impl Cursor<'_> {
             .filter_map(text_of)
             .collect();
         let is_short = literals.iter().all(|text| text.chars().count() == 1);
-        let has_span = matches!(&condition, Expr::In(_, members) if members.iter().any(|member| matches!(member, Member::Span(_))));
+        let has_span = match &condition {
+            Expr::In(_, members) => members
+                .iter()
+                .any(|member| matches!(member, Member::Span(_))),
+            _ => false,
+        };
         let converted = match kind {
             Kind::Character if !is_short => {
                 return Ok(vec![Fact::Type(place.variable, Kind::String)]);

@@ -17,24 +17,29 @@ use crate::spec::syntax::{Claim, Comparison, Expr, Function, Kind, Member, Opera
 /// Words before a clause that change nothing in it.
 const LEAD_IN: &str = "(\
     (it is|it's|you are|we) [also|additionally|further] (guaranteed|guarranteed|guarantee) [that] \
-    | [the] (input|inputs|test cases|testcases|tests) (is|are) [guaranteed to be] (generated|given|chosen) (such [that]|so that|in [such] a way that) \
+    | [the] (input|inputs|test cases|testcases|tests) (is|are) [guaranteed to be] \
+    (generated|given|chosen) (such [that]|so that|in [such] a way that) \
     | [the] [given] input guarantees that | you (may|can) assume [that] \
     | [an] (additional|further) [input] (constraint|constraints) [on [the] input [data]] \
-    | (in|for) the given graph | note [that] | also | additionally | in addition | moreover | furthermore | here | in other words | that is | i . e . \
+    | (in|for) the given graph | note [that] | also | additionally | in addition | moreover \
+    | furthermore | here | in other words | that is | i . e . \
     | (for|in|over|across) (all [the]|the) test cases [[contained] in (a single|one|each|an) input [file]] \
     | (for|in) (each|every|all|a single|one|any) (test case|test cases|testcase|input|input file|test|query|queries) \
     | (all|each) (query|queries|test case) (satisfy|satisfies) the following [constraints|conditions]\
     ) [,|:]";
 /// Clauses that are true of every input that has the layout.
 const ALWAYS_TRUE: &str = "(\
-    [all] [of] [the] [given] [numerical|numeric] [input] [numerical|numeric] (value|values|number|numbers|inputs|input) [given] [(in|of) [the] input] [given] \
+    [all] [of] [the] [given] [numerical|numeric] [input] [numerical|numeric] \
+    (value|values|number|numbers|inputs|input) [given] [(in|of) [the] input] [given] \
         (is|are) [all] [an] (integer|integers) \
     | [the] (input|inputs) (consists|consist) [only] of integers\
     )";
 /// Clauses that only say what is not promised.
 const NO_PROMISE: &str = "(\
-    there (is|are) no [additional|further|other] (constraint|constraints|limit|limits|bound|bounds|restriction|restrictions) on \
-    | it is not [necessarily] guaranteed | there (may|can|might) be | [the] [given] graph (may|can|might|is not necessarily)\
+    there (is|are) no [additional|further|other] (constraint|constraints|limit|limits|bound|bounds \
+    |restriction|restrictions) on \
+    | it is not [necessarily] guaranteed | there (may|can|might) be \
+    | [the] [given] graph (may|can|might|is not necessarily)\
     )";
 
 impl Cursor<'_> {
@@ -110,7 +115,10 @@ impl Cursor<'_> {
 
     /// What may follow the clauses: where they hold, or a remark that changes nothing.
     fn afterword(&mut self) -> Read<Option<Expr>> {
-        if self.eat("[,] (holds|hold|respectively|inclusive|initially|(for|in) (each|every|all) (test case|test cases|query|queries))") {
+        if self.eat(
+            "[,] (holds|hold|respectively|inclusive|initially \
+            |(for|in) (each|every|all) (test case|test cases|query|queries))",
+        ) {
             return Ok(None);
         }
         if !self.sees_symbol("(") {
@@ -463,8 +471,10 @@ impl Cursor<'_> {
     }
 
     fn predicate(&mut self, subjects: &[Tuple]) -> Read<Vec<Fact>> {
-        const CONSISTS: &str = "[will] [only] ((consist|consists|(is|are) (composed|made up|made)) [only|solely|entirely] of|contain|contains)";
-        const IS: &str = "(is|are|(will|must) [always] be|(is|are) guaranteed to be|equals|form|forms|represents|represent)";
+        const CONSISTS: &str = "[will] [only] ((consist|consists|(is|are) (composed|made up|made)) \
+            [only|solely|entirely] of|contain|contains)";
+        const IS: &str = "(is|are|(will|must) [always] be|(is|are) guaranteed to be|equals|form|forms \
+            |represents|represent)";
         self.eat("(each|both|all)");
         if self.eat("(is|are) not (necessarily (distinct|different|unique|sorted)|bounded|limited)")
         {

@@ -11,9 +11,11 @@ use super::sentences::{Sections, Sentence, closing_bracket, sentences, shown};
 use super::tokens::{Backticks, Class, Token, tokenise};
 use crate::spec::syntax::{Block, Expr, Kind, Range, Span, VariableId};
 
-const TEST_CASES: &str = "(test cases|testcases|test - cases|tests|data sets|datasets|sets of input|input sets|scenarios)";
+const TEST_CASES: &str = "(test cases|testcases|test - cases|tests|data sets|datasets|sets of input \
+    |input sets|scenarios)";
 /// The words with which the description of some values can start.
-const DESCRIBES: &str = "([,|:|;] [each] (where|representing|denoting|describing|indicating|which|that|corresponding|giving|meaning|specifying|respectively|denotes|in)|(,|:|;) (the|a|an)|—|-)";
+const DESCRIBES: &str = "([,|:|;] [each] (where|representing|denoting|describing|indicating|which|that \
+    |corresponding|giving|meaning|specifying|respectively|denotes|in)|(,|:|;) (the|a|an)|—|-)";
 
 pub fn draft(sections: &Sections) -> Draft {
     let all = sentences(sections.input.unwrap_or_default(), Backticks::Literals);
@@ -329,7 +331,10 @@ impl ProseReader<'_> {
                         .is_none_or(|span| span.count().free_indices().is_empty()),
             )?;
             let subscripts = &field.first.subscripts;
-            let is_index = |subscript: &Vec<Token>| matches!(&subscript[..], [only] if matches!(only.text.as_str(), "i" | "j" | "k"));
+            let is_index = |subscript: &Vec<Token>| match &subscript[..] {
+                [only] => matches!(only.text.as_str(), "i" | "j" | "k"),
+                _ => false,
+            };
             let writes_row = row.is_some()
                 && (subscripts.len() > 1
                     || field.last.is_none()

@@ -11,7 +11,8 @@ use crate::spec::syntax::{Aggregate, Comparison, Expr, Items, Member, Operator, 
 
 const OCCURS: &str =
     "[each|both] (appear|appears|occur|occurs|exist|exists|is present|are present)";
-const THING: &str = "(character|characters|letter|letters|symbol|symbols|cell|cells|square|squares|value|values|element|elements|integer|integers|number|numbers)";
+const THING: &str = "(character|characters|letter|letters|symbol|symbols|cell|cells|square|squares|value \
+    |values|element|elements|integer|integers|number|numbers)";
 
 /// How many there are, such as "at least one".
 #[derive(Clone)]

@@ -108,7 +108,10 @@ impl Cursor<'_> {
         if let Some(properties) = self.attempt(Self::noun_phrase) {
             return Ok(properties);
         }
-        self.eat("[equal to] [one of|among] [the] [following] [character|characters|letter|letters|digits|string|strings|values] [:]");
+        self.eat(
+            "[equal to] [one of|among] [the] [following] \
+            [character|characters|letter|letters|digits|string|strings|values] [:]",
+        );
         let members = match self
             .attempt(|cursor| cursor.bracketed("{", "}", |cursor| cursor.values(expects_text)))
         {
@@ -344,7 +347,8 @@ impl Cursor<'_> {
     pub fn comparison_in_words(&mut self) -> Read<Comparison> {
         const WORDS: [(&str, Comparison); 6] = [
             (
-                "(at most|up to|not exceeding|(no|not) (more|greater|larger|longer|bigger) than|(less|smaller) than or equal [to])",
+                "(at most|up to|not exceeding|(no|not) (more|greater|larger|longer|bigger) than \
+                    |(less|smaller) than or equal [to])",
                 Comparison::AtMost,
             ),
             (
@@ -440,11 +444,17 @@ impl Cursor<'_> {
     }
 
     fn content(&mut self) -> Read<Properties> {
-        if self.eat("((where|in which) (each|every) (character|element)|[each] (character|element) of which|each of which|which) is") {
+        if self.eat(
+            "((where|in which) (each|every) (character|element) \
+            |[each] (character|element) of which|each of which|which) is",
+        ) {
             let condition = value_condition(&self.description(true)?)?;
             return Ok(vec![Property::Content(condition)]);
         }
-        self.expect("([that|which] (consisting|consists|consist|composed|made up|made) [only|solely|entirely] of|containing|(that|which) contains|of)")?;
+        self.expect(
+            "([that|which] (consisting|consists|consist|composed|made up|made) \
+            [only|solely|entirely] of|containing|(that|which) contains|of)",
+        )?;
         self.made_of()
     }
 

@@ -204,7 +204,12 @@ impl Cursor<'_> {
     /// Puts the general item in the place of the items before the dots.
     fn close_run(&mut self, chain: &mut Chain, sign: Comparison, last: &Expr) -> Read<Vec<Fact>> {
         let variable = last.place().ok_or(Mismatch)?.variable;
-        let is_in_run = |group: &Vec<Tuple>| matches!(&group[..], [tuple] if tuple[0].place().is_some_and(|place| place.variable == variable));
+        let is_in_run = |group: &Vec<Tuple>| match &group[..] {
+            [tuple] => tuple[0]
+                .place()
+                .is_some_and(|place| place.variable == variable),
+            _ => false,
+        };
         let start = chain
             .groups
             .iter()

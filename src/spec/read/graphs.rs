@@ -92,7 +92,10 @@ impl Cursor<'_> {
         {
             return self.absent_features();
         }
-        self.expect("(is|are|form|forms|represent|represents|describe|describes|make up) [guaranteed to (be|form)] [a|an]")?;
+        self.expect(
+            "(is|are|form|forms|represent|represents|describe|describes|make up) \
+            [guaranteed to (be|form)] [a|an]",
+        )?;
         let start = self.position;
         let mut traits = self
             .separated("[,] [and] [a|an]", Self::graph_word)?
@@ -185,12 +188,18 @@ impl Cursor<'_> {
         if path.is_some() {
             return Ok(vec![Trait::Path]);
         }
-        self.expect("(for any two|any (two|pair of)|(it is possible to|one can|you can) (travel|get|move|go) (between any two|from any)|it is possible to reach (any|every))")?;
+        self.expect(
+            "(for any two|any (two|pair of)|(it is possible to|one can|you can) \
+            (travel|get|move|go) (between any two|from any)|it is possible to reach (any|every))",
+        )?;
         noun(self)?;
         let is_complete = self.tokens[..self.position]
             .iter()
             .any(|token| token.is("between"));
-        let says_reach = self.eat("([,] one can reach the other|can be reached from each other|are (connected|mutually reachable|reachable from each other)|(to|from) any other)");
+        let says_reach = self.eat(
+            "([,] one can reach the other|can be reached from each other \
+            |are (connected|mutually reachable|reachable from each other)|(to|from) any other)",
+        );
         require(is_complete || says_reach)?;
         // The rest may name the means of travel.
         self.attempt(|cursor| {
@@ -398,7 +407,11 @@ fn list_of_parents(names: &Names, variable: VariableId) -> Option<EdgeList> {
 
 /// The outer bounds of the chain that a column stands in, if the upper one depends on the input.
 fn bounds_of(column: &Place, rules: &[Rule]) -> Option<Span> {
-    let is_column = |term: &Expr| matches!(term, Expr::Place(place) if place.variable == column.variable && place.subscripts.get(1) == column.subscripts.get(1));
+    let is_column = |term: &Expr| {
+        term.place().is_some_and(|place| {
+            place.variable == column.variable && place.subscripts.get(1) == column.subscripts.get(1)
+        })
+    };
     for rule in rules {
         if let Claim::Condition(Expr::Compare(terms, signs)) = &rule.claim
             && let [first @ Expr::Integer(_), between @ .., last] = &terms[..]

@@ -17,8 +17,10 @@ use crate::spec::syntax::{
 };
 
 /// The words with which a story introduces the input.
-const INTRODUCES: &str = "(given|there (is|are|exists) (a|an)|you have|(has|have|got|found|received) (a|an)|consider (a|an))";
-const NOT_OF_THE_INPUT: &str = "(not [necessarily]|no|if|whether|find|determine|return|called|number of (distinct|different|unique|permutations))";
+const INTRODUCES: &str = "(given|there (is|are|exists) (a|an)|you have \
+    |(has|have|got|found|received) (a|an)|consider (a|an))";
+const NOT_OF_THE_INPUT: &str = "(not [necessarily]|no|if|whether|find|determine|return|called \
+    |number of (distinct|different|unique|permutations))";
 
 impl Account<'_> {
     /// `variables` are those that the words describe. With none, the words are a sentence of the story.
@@ -129,12 +131,14 @@ impl Account<'_> {
         const TRAITS: [(&str, &[Trait]); 6] = [
             ("(tree|trees|parent|parents)", &[Trait::Tree]),
             (
-                "(connected [,] [and] [simple|undirected|weighted|directed] [,] [and] [simple|undirected|weighted] graph|graph is connected)",
+                "(connected [,] [and] [simple|undirected|weighted|directed] [,] [and] \
+                    [simple|undirected|weighted] graph|graph is connected)",
                 &[Trait::Connected],
             ),
             ("(acyclic|DAG)", &[Trait::Acyclic]),
             (
-                "simple [,] [and] [connected|undirected|directed|weighted] [connected|undirected|directed|weighted|acyclic] graph",
+                "simple [,] [and] [connected|undirected|directed|weighted] \
+                    [connected|undirected|directed|weighted|acyclic] graph",
                 &[Trait::NoLoops, Trait::NoRepeats],
             ),
             (
@@ -224,7 +228,12 @@ impl Account<'_> {
                 .map(|findings| findings.rules)
                 .unwrap_or_default()
             {
-                let is_laid_out = matches!(&rule.claim, Claim::Condition(Expr::Compare(terms, _)) if terms[0].place().is_some_and(|list| self.is_length_known(list)));
+                let is_laid_out = match &rule.claim {
+                    Claim::Condition(Expr::Compare(terms, _)) => terms[0]
+                        .place()
+                        .is_some_and(|list| self.is_length_known(list)),
+                    _ => false,
+                };
                 if !is_laid_out && self.fits(&rule) {
                     self.keep(rule);
                 }
@@ -235,7 +244,7 @@ impl Account<'_> {
     /// Whether the layout or an equality gives the list its length.
     pub fn is_length_known(&self, list: &Place) -> bool {
         let declared = &self.draft.names.spec.variables[list.variable];
-        let is_length = |term: &Expr| matches!(term, Expr::Length(own) if own.variable == list.variable && own.subscripts.len() == list.subscripts.len());
+        let is_length = |term: &Expr| term.is_length_of(list.variable, list.subscripts.len());
         let equates = |part: &&Expr| match part {
             Expr::Compare(terms, signs) => terms
                 .windows(2)
@@ -258,7 +267,8 @@ impl Account<'_> {
 
 /// For each structure that the words mention, the properties that it may mean, the likeliest first.
 fn properties_hinted_at(tokens: &[Token], is_story: bool) -> Vec<Vec<Property>> {
-    const DISTINCT_VALUES: &str = "(distinct|unique|different) [positive|non - negative|integer] (integers|elements|numbers|values|strings|words|points|positions|indices)";
+    const DISTINCT_VALUES: &str = "(distinct|unique|different) [positive|non - negative|integer] \
+        (integers|elements|numbers|values|strings|words|points|positions|indices)";
     let order = |structure| Property::Structure(structure, None);
     let mut hinted = Vec::new();
     if contains("(permutation|permutations)", tokens) {

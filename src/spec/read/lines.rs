@@ -8,12 +8,18 @@ use super::remarks::has_promise;
 use super::tokens::{Class, Token};
 use crate::spec::syntax::{Comparison, Expr, Kind};
 
-const OF_THE_INPUT: &str = "[(of|in) [the] input [data|file]] [(of|for|in) (each|the|a|every|this) (test case|test cases|testcase|test|case|input case|set [of input data]|data set|dataset|description)] [of the input]";
-const WHICH_LINE: &str = "(first|second|third|fourth|fifth|sixth|next|following|subsequent|last|final|only|single|first and [the] only|one and only)";
-const CONTAINS: &str = "[each] [will|also|then|first] (contain|contains|containing|consist of|consists of|consisting of|has|have|holds|gives|includes|is|with|of|that contains|describe|describes|describing|(starts|begins) with)";
+const OF_THE_INPUT: &str = "[(of|in) [the] input [data|file]] \
+    [(of|for|in) (each|the|a|every|this) (test case|test cases|testcase|test|case|input case \
+    |set [of input data]|data set|dataset|description)] [of the input]";
+const WHICH_LINE: &str = "(first|second|third|fourth|fifth|sixth|next|following|subsequent|last|final \
+    |only|single|first and [the] only|one and only)";
+const CONTAINS: &str = "[each] [will|also|then|first] (contain|contains|containing|consist of|consists of \
+    |consisting of|has|have|holds|gives|includes|is|with|of|that contains|describe|describes|describing \
+    |(starts|begins) with)";
 
 /// How a test case or a row is said to be written, up to its first value or the verb before that.
-const IS_WRITTEN_AS: &str = "(consists of|contains|(starts|begins) with|is [(given|described|represented) (as|by|in|on|with)]) \
+const IS_WRITTEN_AS: &str = "(consists of|contains|(starts|begins) with \
+    |is [(given|described|represented) (as|by|in|on|with)]) \
     [[only|exactly] (a|one) [single|new] line [,] [which|as]]";
 const SEPARATED: &str = "[,] (separated by [a] [single] (space|spaces)|without [any] spaces)";
 
@@ -84,7 +90,10 @@ impl Cursor<'_> {
         if self.attempt(Self::numbered).is_some() {
             self.expect("[line] (of|among)")?;
         }
-        self.eat("[(each|every) [line|one] of|for|this is followed by|follow|there (are|follow)] [the|these] [next|following|subsequent|last|remaining]");
+        self.eat(
+            "[(each|every) [line|one] of|for|this is followed by|follow|there (are|follow)] \
+            [the|these] [next|following|subsequent|last|remaining]",
+        );
         let count = self.amount()?;
         self.expect("[next|following|subsequent|more] (lines|rows)")?;
         Ok(Lines::Rows(count))
@@ -102,7 +111,10 @@ impl Cursor<'_> {
         if described.is_some() {
             return Ok(Lines::Announced);
         }
-        let is_named = self.eat("(line|row|query|[one|line] of (them|these [lines]|which|those lines|the (next|following) lines)|such line)");
+        let is_named = self.eat(
+            "(line|row|query|[one|line] of \
+            (them|these [lines]|which|those lines|the (next|following) lines)|such line)",
+        );
         require(is_named || self.sees("(containing|consisting|with|contains)"))?;
         Ok(Lines::Announced)
     }

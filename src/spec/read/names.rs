@@ -157,7 +157,12 @@ impl Names {
 
     /// Whether the variable's rows are tuples whose columns have names.
     pub fn has_named_columns(&self, variable: VariableId) -> bool {
-        let is_column = |alias: &Alias| matches!(&alias.meaning, Expr::Place(place) if place.variable == variable && place.subscripts.len() == 2);
+        let is_column = |alias: &Alias| {
+            alias
+                .meaning
+                .place()
+                .is_some_and(|place| place.variable == variable && place.subscripts.len() == 2)
+        };
         self.aliases.iter().any(is_column)
     }
 

@@ -67,10 +67,20 @@ impl Account<'_> {
             .iter()
             .filter(|dimension| dimension.span().is_some())
             .count();
-        let is_own_length = |part: &&Expr| matches!(part, Expr::Length(list) if list.variable == variable && list.subscripts.len() == laid_out);
-        let is_bounded = |part: &Expr| matches!(part, Expr::Compare(terms, _) if terms.iter().flat_map(Expr::parts).any(|part| is_own_length(&part)));
-        let is_listed = |part: &Expr| matches!(part, Expr::In(value, _) if self.draft.names.list_in(value).is_some_and(|list| list.variable == variable));
-        let is_in_total = self.rules.iter().any(|rule| matches!(&rule.claim, Claim::Total { quantity, .. } if quantity.parts().iter().any(is_own_length)));
+        let is_own_length = |part: &Expr| part.is_length_of(variable, laid_out);
+        let has_own_length = |term: &Expr| term.parts().into_iter().any(is_own_length);
+        let is_bounded = |part: &Expr| matches!(part, Expr::Compare(..)) && has_own_length(part);
+        let is_listed = |part: &Expr| match part {
+            Expr::In(value, _) => {
+                let list = self.draft.names.list_in(value);
+                list.is_some_and(|list| list.variable == variable)
+            }
+            _ => false,
+        };
+        let is_in_total = self.rules.iter().any(|rule| match &rule.claim {
+            Claim::Total { quantity, .. } => has_own_length(quantity),
+            _ => false,
+        });
         if laid_out == spec.variables[variable].depth()
             || is_in_total
             || self
@@ -135,7 +145,9 @@ impl Account<'_> {
         if self.parts_of_rules().any(is_equated) {
             return;
         }
-        let has_bound = self.parts_of_rules().any(|part| matches!(part, Expr::Length(row) if row.variable == variable && row.subscripts.len() == 1));
+        let has_bound = self
+            .parts_of_rules()
+            .any(|part| part.is_length_of(variable, 1));
         let width = self
             .examples
             .iter()
@@ -175,7 +187,14 @@ impl Account<'_> {
             Expr::Call(Function::Abs, inner) => is_own(&inner[0]),
             _ => false,
         };
-        let is_in_span = |rule: &Rule| matches!(&rule.claim, Claim::Structure { span: Some(_), lists, .. } if lists.iter().flat_map(|items| &items.tuple).any(is_own));
+        let is_in_span = |rule: &Rule| match &rule.claim {
+            Claim::Structure {
+                span: Some(_),
+                lists,
+                ..
+            } => lists.iter().flat_map(|items| &items.tuple).any(is_own),
+            _ => false,
+        };
         self.parts_of_rules().any(bounds) || self.rules.iter().any(is_in_span)
     }
 

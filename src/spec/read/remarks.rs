@@ -16,7 +16,8 @@ const PROMISES: &str = "(\
     |clockwise|counterclockwise|chronological|symmetric|bipartite|forest|cactus|only of|consisting|consists of only\
     )";
 /// Words for a structure that the reader knows. Whether the input has it is tried on the examples.
-pub const STRUCTURES: &str = "(tree|parent|permutation|distinct|unique|different|sorted|increasing|decreasing|ascending|descending|connected|acyclic|DAG|binary|bracket|prime)";
+pub const STRUCTURES: &str = "(tree|parent|permutation|distinct|unique|different|sorted|increasing \
+    |decreasing|ascending|descending|connected|acyclic|DAG|binary|bracket|prime)";
 /// The words of which sentences that only announce the layout are made.
 const LAYOUT_WORDS: &[&str] = &[
     "a",
@@ -176,7 +177,8 @@ pub fn is_plain_description(tokens: &[Token]) -> bool {
 
 /// Whether a sentence says what a value means, as "If b_i = -1, then this element is missing" does.
 pub fn is_explanation(tokens: &[Token]) -> bool {
-    const DEFINES: &str = "(denotes|denote|represents|represent|means|indicates|indicate|describes|describe|corresponds to|stands for|if and only if|is the number of)";
+    const DEFINES: &str = "(denotes|denote|represents|represent|means|indicates|indicate|describes \
+        |describe|corresponds to|stands for|if and only if|is the number of)";
     let is_free_of_structure = !contains(STRUCTURES, tokens);
     if tokens.first().is_some_and(|first| first.is("if")) {
         let Some(comma) = tokens

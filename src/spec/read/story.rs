@@ -7,11 +7,14 @@ use super::sentences::Sentence;
 use super::tokens::{Class, Token};
 
 /// The words that make a promise. What is promised follows them.
-const PROMISE_FOLLOWS: &str = "(guaranteed (that|:)|guarantees that|generated (such [that]|so that|in [such] a way that)|you (may|can) assume [that])";
+const PROMISE_FOLLOWS: &str = "(guaranteed (that|:)|guarantees that \
+    |generated (such [that]|so that|in [such] a way that)|you (may|can) assume [that])";
 /// The words that make a promise in the middle of it.
-const PROMISE_WITHIN: &str = "(guaranteed to (be|have|exist|contain|form|fit)|there was exactly one|(input|inputs) (satisfies|satisfy|is such|are such))";
+const PROMISE_WITHIN: &str = "(guaranteed to (be|have|exist|contain|form|fit)|there was exactly one \
+    |(input|inputs) (satisfies|satisfy|is such|are such))";
 /// The words that say that it follows from the constraints, and so restricts nothing more.
-const FOLLOWS_ANYWAY: &str = "((by|from|under|within|given) (the|these|this) [given|problem's] (constraints|constraint)|(shown|proved|proven|prove|show)|regardless|mod|modulo|pmod|equiv|optimally)";
+const FOLLOWS_ANYWAY: &str = "((by|from|under|within|given) (the|these|this) [given|problem's] \
+    (constraints|constraint)|(shown|proved|proven|prove|show)|regardless|mod|modulo|pmod|equiv|optimally)";
 /// A guarantee repeats a constraint if they start with this many words alike, or share as many that make up most of it.
 const SHARED_WORDS: usize = 3;
 

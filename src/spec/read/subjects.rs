@@ -11,7 +11,8 @@ use crate::spec::syntax::{
 };
 
 const QUANTIFIER: &str = "[all [of]|each [of]|every|both|any] [the|these] [given|provided]";
-const PARTS: &str = "(element|elements|value|values|integer|integers|number|numbers|entry|entries|item|items|string|strings|word|words|pair|pairs|point|points)";
+const PARTS: &str = "(element|elements|value|values|integer|integers|number|numbers|entry|entries|item \
+    |items|string|strings|word|words|pair|pairs|point|points)";
 const CHARACTERS: &str = "(character|characters|letter|letters|symbol|symbols|digit|digits)";
 
 impl Cursor<'_> {
@@ -53,7 +54,8 @@ impl Cursor<'_> {
 
     /// The count and the noun of "the 2N values A_1, ..., A_N".
     fn noun_before_names(&mut self) -> Read<()> {
-        const WHOLES: &str = "(array|arrays|sequence|sequences|list|grid|matrix|permutation|vertices|cells|[initial] set of)";
+        const WHOLES: &str = "(array|arrays|sequence|sequences|list|grid|matrix|permutation|vertices \
+            |cells|[initial] set of)";
         let first = self.peek().ok_or(Mismatch)?;
         require(!first.is_prose() && first.text.len() == 1 || !self.names.is_known(&first.text))?;
         self.attempt(|cursor| cursor.amount().and_then(|_| require(cursor.sees(PARTS))));

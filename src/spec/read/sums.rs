@@ -7,10 +7,12 @@ use super::terms::Tuple;
 use crate::spec::syntax::{Aggregate, Claim, Comparison, Expr, Kind, Operator};
 
 /// The words that say that a sum runs over the test cases of an input.
-const OVER_CASES: &str = "(over|across|for|in|among|of) [all] [of] [the] (test cases|testcases|test - cases|cases|tests|[input] data sets|datasets|sets of input data|input sets)";
+const OVER_CASES: &str = "(over|across|for|in|among|of) [all] [of] [the] \
+    (test cases|testcases|test - cases|cases|tests|[input] data sets|datasets|sets of input data|input sets)";
 const IN_ONE_INPUT: &str =
     "[contained] (in|for|within|of) (a single|one|each|the|a|an) (input|test) [file]";
-pub const AT_MOST: &str = "((does|do|will|must|shall|should|can) not exceed|(doesn't|don't|won't|cannot) exceed|never exceeds|not exceed|(is|are) bounded by)";
+pub const AT_MOST: &str = "((does|do|will|must|shall|should|can) not exceed \
+    |(doesn't|don't|won't|cannot) exceed|never exceeds|not exceed|(is|are) bounded by)";
 
 impl Cursor<'_> {
     /// A bound on sums over the test cases.
@@ -100,7 +102,10 @@ impl Cursor<'_> {
     /// The terms after "the sum of" or "the total length of".
     fn summed(&mut self) -> Read<Vec<Expr>> {
         self.eat("the");
-        let is_of_lengths = self.eat("((total|combined|overall) (length|size)|[total] (sum|sums) of [all] [the] (length|lengths|sizes)) of");
+        let is_of_lengths = self.eat(
+            "((total|combined|overall) (length|size) \
+            |[total] (sum|sums) of [all] [the] (length|lengths|sizes)) of",
+        );
         if !is_of_lengths {
             self.expect(
                 "(([total] (sum|sums)|total [value]) of|total) [all] [the] [(value|values) [of]]",
@@ -128,7 +133,10 @@ impl Cursor<'_> {
     /// A sum within one test case. The sum "of a and b" takes in both lists.
     pub fn sum_as_subject(&mut self) -> Read<Vec<Tuple>> {
         let terms = self.summed()?;
-        self.eat("((over|across|for|in) all [the] (queries|operations|rows|lines)|(in|for) (each|every|a|one) test case)");
+        self.eat(
+            "((over|across|for|in) all [the] (queries|operations|rows|lines) \
+            |(in|for) (each|every|a|one) test case)",
+        );
         self.attempt(|cursor| {
             cursor
                 .expect("(over|for) all")
