@@ -192,7 +192,11 @@ fn weak_tests_are_marked_and_can_be_left_out() {
     let answers = ["a", "b"].map(|id| json!({ "question_id": id, "code_list": ["print(5)"] }));
     bench.write_rows("answers.jsonl", &answers);
     bench.ok("eval --release v1 --answers answers.jsonl --out all");
-    assert_eq!(bench.verdicts("all"), ["accepted", "wrong_answer"]);
+    let verdicts_of = |run| -> Vec<_> {
+        let results = bench.verdicts(run).into_iter();
+        results.map(|result| result["verdict"].clone()).collect()
+    };
+    assert_eq!(verdicts_of("all"), ["accepted", "wrong_answer"]);
     bench.ok("score all").says("50.0");
     assert!(
         !bench
@@ -201,5 +205,5 @@ fn weak_tests_are_marked_and_can_be_left_out() {
             .contains("50.0")
     );
     bench.ok("eval --release v1 --answers answers.jsonl --out firm --exclude-weak-tests");
-    assert_eq!(bench.verdicts("firm"), ["wrong_answer"]);
+    assert_eq!(verdicts_of("firm"), ["wrong_answer"]);
 }

@@ -8,7 +8,7 @@ use super::hints::loosened;
 use super::indices::letters;
 use super::phrases::find;
 use super::remarks::{announces_layout, is_explanation, is_plain_description};
-use super::sentences::shown;
+use super::sentences::{Sentence, shown};
 use super::tokens::Token;
 use crate::spec::parse::parse;
 use crate::spec::syntax::{
@@ -84,7 +84,7 @@ impl<'a> Account<'a> {
         }
     }
 
-    pub fn take_passage(&mut self, passage: &Passage) {
+    pub fn take_passage(&mut self, passage: &Passage, story: &[Sentence]) {
         let tokens = &passage.tokens[..];
         let stop = match findings_in(self.draft, passage) {
             // A sentence that still disputes a type has given no rules.
@@ -100,7 +100,7 @@ impl<'a> Account<'a> {
             Role::Description(_) => is_plain_description(tokens),
             _ => false,
         };
-        if !is_harmless {
+        if !is_harmless && !self.take_cell_kind(tokens, story) {
             self.leave_unread(with_place_of_failure(
                 passage,
                 &tokens[stop.min(tokens.len())..],

@@ -55,6 +55,12 @@ impl Cursor<'_> {
                 let Some(Member::One(first)) = members.drain(start..).next() else {
                     return Err(Mismatch);
                 };
+                // The items `a_1, ..., a_n` are not the values from the first of them to the last.
+                require(
+                    first
+                        .place()
+                        .is_none_or(|place| place.subscripts.is_empty()),
+                )?;
                 members.push(Member::Span(Span { first, last }));
                 continue;
             }

@@ -61,7 +61,8 @@ impl Cursor<'_> {
         if self.is_at_end() && self.position > 0 {
             return Ok(Vec::new());
         }
-        let is_denied = self.eat("it is not the case that");
+        let is_denied =
+            !self.sees("it is not the case that all") && self.eat("it is not the case that");
         let mut facts = self.disjunction()?;
         if is_denied || self.eat("does not hold") {
             let condition = condition_of(&facts)?;

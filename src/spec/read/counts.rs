@@ -296,7 +296,7 @@ impl Cursor<'_> {
 
     /// "Not all A_i are 0", or "not all A_i are equal".
     fn not_all(&mut self) -> Read<Vec<Fact>> {
-        require(self.eat("not") && self.sees("all"))?;
+        require(self.eat("(not|it is not the case that)") && self.sees("all"))?;
         let subjects = self.subjects()?;
         let [subject] = &subjects.concat()[..] else {
             return Err(Mismatch);

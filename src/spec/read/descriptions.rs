@@ -1,5 +1,7 @@
 //! What a sentence says that something is: "a non-empty string of length at most 10 consisting of digits".
 
+use std::collections::BTreeSet;
+
 use super::cursor::{Cursor, Mismatch, Read, require};
 use super::facts::Fact;
 use super::indices::subject_hole;
@@ -63,6 +65,21 @@ pub fn value_condition(properties: &[Property]) -> Read<Expr> {
     }
     require(!conditions.is_empty())?;
     Ok(Expr::all(conditions))
+}
+
+/// The span of a few numbers that follow each other, such as `(1, 2, 3, 4)`. Two numbers may be the ends of an interval.
+fn span_written_out(values: &[Expr]) -> Option<Span> {
+    let [first @ Expr::Integer(start), _, .., last] = values else {
+        return None;
+    };
+    let is_unbroken = values
+        .iter()
+        .zip(*start..)
+        .all(|(value, due)| *value == Expr::Integer(due));
+    is_unbroken.then(|| Span {
+        first: first.clone(),
+        last: last.clone(),
+    })
 }
 
 impl Cursor<'_> {
@@ -191,6 +208,7 @@ impl Cursor<'_> {
         } else {
             self.first_of(&[
                 Self::order,
+                Self::digits_as_adjective,
                 Self::length_as_adjective,
                 Self::letters_as_adjective,
             ])?
@@ -223,6 +241,18 @@ impl Cursor<'_> {
         Ok(Property::Structure(structure, None))
     }
 
+    /// The "three-digit" of "a three-digit integer".
+    fn digits_as_adjective(&mut self) -> Read<Property> {
+        let Expr::Integer(digits @ 1..=18) = self.amount()? else {
+            return Err(Mismatch);
+        };
+        self.expect("- digit")?;
+        require(self.sees("[positive] (integer|integers|number|numbers)"))?;
+        let least = 10_i128.pow(digits as u32 - 1);
+        let [low, high] = [least, 10 * least - 1].map(Expr::Integer);
+        Ok(Property::Value(Expr::between(low, subject_hole(), high)))
+    }
+
     /// "length-N" or "3-character".
     fn length_as_adjective(&mut self) -> Read<Property> {
         let is_named_first = self.eat("length [-]");
@@ -253,6 +283,8 @@ impl Cursor<'_> {
         let property = if self.eat("(string|strings|word|words)") {
             Property::Type(Kind::String)
         } else if let Some(properties) = self.attempt(Self::bracket_sequence) {
+            return Ok(properties);
+        } else if let Some(properties) = self.attempt(Self::permuted_letters) {
             return Ok(properties);
         } else if self.eat("(permutation|permutations|rearrangement|anagram)") {
             self.attempt(Self::permuted)
@@ -290,6 +322,21 @@ impl Cursor<'_> {
         Ok(properties)
     }
 
+    /// "a permutation of `RGB`".
+    fn permuted_letters(&mut self) -> Read<Properties> {
+        self.expect("(permutation|rearrangement|anagram) of [the string]")?;
+        let letters: BTreeSet<char> = self.take(Class::Literal)?.text.chars().collect();
+        require(letters.len() == self.tokens[self.position - 1].text.chars().count())?;
+        let length = value_is(Comparison::Equal, Expr::Integer(letters.len() as i128));
+        let members = letters.into_iter().map(Expr::Character).map(Member::One);
+        Ok(vec![
+            Property::Type(Kind::String),
+            Property::Length(length),
+            Property::Content(among(members.collect())),
+            Property::DistinctContent,
+        ])
+    }
+
     /// What follows "a permutation".
     fn permuted(&mut self) -> Read<Property> {
         if self.eat("of (length|size)") {
@@ -323,6 +370,9 @@ impl Cursor<'_> {
                 Some(listed) => listed.concat(),
                 None => cursor.listed(",")?.concat(),
             };
+            if let Some(span) = span_written_out(&item) {
+                return Ok(span);
+            }
             let (first, last) = cursor
                 .ends_of_run(&item[0])
                 .filter(|_| item.len() == 1)
@@ -564,6 +614,17 @@ impl Cursor<'_> {
     fn other_modifier(&mut self) -> Read<Properties> {
         if self.eat("(without|with no) [any] leading (zero|zeros|zeroes)") {
             return Ok(vec![Property::NoLeadingZeros]);
+        }
+        if self.sees("(where|whose) [the] (first|last)") {
+            self.eat("(where|whose)");
+            return Ok(vec![Property::Stated(self.conjunction()?)]);
+        }
+        if self.eat("obtained by (permuting|rearranging)") {
+            let span = self.span_of_values()?;
+            return Ok(vec![Property::Structure(
+                Structure::Permutation,
+                Some(span),
+            )]);
         }
         if self.eat("(satisfying|such that|with|where|that (satisfies|satisfy))") {
             return Ok(vec![Property::Stated(

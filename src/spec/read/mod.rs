@@ -10,6 +10,7 @@
 
 mod accounting;
 mod atcoder;
+mod cell_kinds;
 mod characters;
 mod clauses;
 mod codeforces;
@@ -76,15 +77,15 @@ pub fn read(content: &Content, examples: &[String]) -> Spec {
     let decoded = decode_all(&draft.names.spec, examples);
     let is_directed = regex!(r"(?i)\bdirected\b|one-way|unidirectional").is_match(&statement);
     let mut account = Account::new(&draft, decoded.as_deref().unwrap_or_default(), is_directed);
-    for passage in &draft.passages {
-        account.take_passage(passage);
-    }
     let story = sentences(sections.story, backticks);
+    for passage in &draft.passages {
+        account.take_passage(passage, &story);
+    }
     for sentence in story
         .iter()
         .chain(&sentences(sections.output.unwrap_or_default(), backticks))
     {
-        account.take_guarantee(sentence);
+        account.take_guarantee(sentence, &story);
     }
     account.place_graphs();
     account.place_coverings();

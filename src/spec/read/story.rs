@@ -19,7 +19,7 @@ const FOLLOWS_ANYWAY: &str = "((by|from|under|within|given) (the|these|this) [gi
 const SHARED_WORDS: usize = 3;
 
 impl Account<'_> {
-    pub fn take_guarantee(&mut self, sentence: &Sentence) {
+    pub fn take_guarantee(&mut self, sentence: &Sentence, story: &[Sentence]) {
         let tokens = &sentence.tokens[..];
         let promised = match promised_in(tokens) {
             Some(promised) => promised,
@@ -37,6 +37,7 @@ impl Account<'_> {
         match cursor.constraint() {
             Ok(findings) => self.keep_findings(findings, &sentence.text),
             Err(_) if self.repeats_a_constraint(promised) => {}
+            Err(_) if self.take_cell_kind(promised, story) => {}
             Err(_) => self.leave_unread(sentence.text.clone()),
         }
     }

@@ -24,6 +24,7 @@ impl Cursor<'_> {
             Self::count_as_subject,
             Self::absolute_values,
             Self::character_at,
+            Self::stretch_of_characters,
             Self::parts_of_lists,
             Self::named_subjects,
             Self::unnamed_subject,
@@ -104,9 +105,9 @@ impl Cursor<'_> {
             None
         };
         require(index.is_none() || self.eat("- th"))?;
-        self.expect("(character|characters|letter|letters|element|elements|digit) (of|in)")?;
+        self.expect("(character|characters|letter|letters|element|elements|digit)")?;
         let mut items = Vec::new();
-        for list in self.subjects()?.concat() {
+        for list in self.owners()? {
             let list = self.names.list_in(&list).ok_or(Mismatch)?;
             let span = self.names.spec.span_of(list);
             if has_last_too {
@@ -118,6 +119,54 @@ impl Cursor<'_> {
                 (None, None) => span.last,
             };
             items.push(vec![Expr::Place(list.item(subscript))]);
+        }
+        Ok(items)
+    }
+
+    /// The lists after "of". Where the input has one string, a sentence need not name it.
+    fn owners(&mut self) -> Read<Vec<Expr>> {
+        if self.eat("(of|in)") {
+            return Ok(self.subjects()?.concat());
+        }
+        let variables = &self.names.spec.variables;
+        let lists: Vec<_> = (0..variables.len())
+            .filter(|variable| variables[*variable].depth() > 0)
+            .collect();
+        match lists[..] {
+            [only] if self.is_string(&Place::whole(only)) => Ok(vec![Expr::variable(only)]),
+            _ => Err(Mismatch),
+        }
+    }
+
+    /// "the last three characters of S", or "the second and subsequent characters".
+    fn stretch_of_characters(&mut self) -> Read<Vec<Tuple>> {
+        let is_last = self.sees("last");
+        let skipped = self.attempt(|cursor| {
+            let ordinal = cursor.ordinal()?;
+            cursor.expect("and (subsequent|later|following)")?;
+            Ok(ordinal - 1)
+        });
+        let mut count = 0;
+        if skipped.is_none() {
+            self.expect("(first|last)")?;
+            let Expr::Integer(number @ 1..) = self.amount()? else {
+                return Err(Mismatch);
+            };
+            count = number;
+        }
+        self.expect("(characters|letters|elements)")?;
+        let mut items = Vec::new();
+        for list in self.owners()? {
+            let list = self.names.list_in(&list).ok_or(Mismatch)?;
+            let Span { first, last } = self.names.spec.span_of(list);
+            let (first, last) = match skipped {
+                Some(skipped) => (first.plus(skipped), last),
+                None if is_last => (last.clone().plus(1 - count), last),
+                None => (first.clone(), first.plus(count - 1)),
+            };
+            let index = Expr::Index(self.new_index());
+            self.scope.push(Expr::between(first, index.clone(), last));
+            items.push(vec![Expr::Place(list.item(index))]);
         }
         Ok(items)
     }

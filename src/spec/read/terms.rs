@@ -22,9 +22,18 @@ impl Cursor<'_> {
             self.move_to(self.position + 1);
             return Ok(Expr::Integer(number as i128));
         }
+        if let Some(length) = self.attempt(Self::length_in_words) {
+            return Ok(length);
+        }
         let term = self.term()?;
         require(!matches!(term, Expr::Text(_)) && self.names.list_in(&term).is_none())?;
         Ok(term)
+    }
+
+    fn length_in_words(&mut self) -> Read<Expr> {
+        self.expect("the (length|size) of")?;
+        let list = self.named()?;
+        self.length_of(list)
     }
 
     pub fn term(&mut self) -> Read<Expr> {
@@ -76,7 +85,7 @@ impl Cursor<'_> {
         let next = self.peek().ok_or(Mismatch)?;
         let is_in_one_formula = next.is_math
             && self.tokens[self.position - 1].is_math
-            && (matches!(left, Expr::Integer(_)) || self.is_before_comparison(self.position + 1));
+            && (matches!(left, Expr::Integer(_)) || self.ends_bounded_term(self.position + 1));
         require(
             next.class == Class::Word && (!next.is_spaced || is_in_one_formula)
                 || next.is("(") && !next.is_spaced,
@@ -90,10 +99,11 @@ impl Cursor<'_> {
         Ok((Operator::Multiply, right))
     }
 
-    fn is_before_comparison(&self, position: usize) -> bool {
+    /// Whether a term that is bounded ends here, as in `H W <= 9` or "the sum of `H W` over all test cases".
+    fn ends_bounded_term(&self, position: usize) -> bool {
         self.tokens
             .get(position)
-            .is_some_and(|token| token.is_math && token.is_comparison())
+            .is_some_and(|token| token.is_math && token.is_comparison() || token.is("over"))
     }
 
     fn power(&mut self) -> Read<Expr> {
@@ -171,7 +181,7 @@ impl Cursor<'_> {
     }
 
     fn fraction(&mut self) -> Read<Expr> {
-        let is_binomial = self.eat("binom");
+        let is_binomial = self.eat("[binomial coefficient] binom");
         require(is_binomial || self.eat("frac"))?;
         let (upper, lower) = match self.atom()? {
             // Single letters need no braces, as in \frac AB.

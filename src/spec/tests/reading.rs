@@ -128,6 +128,16 @@ fn sentences_about_numbers() {
             "2\n4 3",
             "2\n2 3",
         ),
+        (
+            r"It is not the case that all $A_1, \ldots, A_N$ are equal.",
+            "2\n4 1",
+            "2\n4 4",
+        ),
+        (
+            "$A$ is a sequence obtained by permuting $(1, 2, 3)$.",
+            "3\n2 3 1",
+            "3\n2 3 4",
+        ),
         ("$N$ is $2$ or less.", "2\n4 3", "3\n2 3 4"),
         ("$N$ divides $A_1$.", "2\n4 1", "2\n3 1"),
         (
@@ -153,6 +163,22 @@ fn sentences_about_strings() {
             "$S$ consists of lowercase English letters and `?`.",
             "a?",
             "aB",
+        ),
+        ("$S$ is a permutation of `RGB`.", "BRG", "BRR"),
+        (
+            "$S$ consists of `x` and `o`. The second and subsequent characters of $S$ are `o`.",
+            "xoo",
+            "xox",
+        ),
+        (
+            "$S$ is a string of `x` and `o` where the last two characters are `o`.",
+            "xoo",
+            "oxo",
+        ),
+        (
+            "$S$ is a string of `x` and `o` where the first character is `x` and the last character is `o`.",
+            "xxo",
+            "oxo",
         ),
         ("S consists of A, B, and C.", "CAB", "CAD"),
         ("S is sun or rain.", "rain", "snow"),
@@ -200,6 +226,65 @@ fn sentences_about_strings() {
     ] {
         let constraints = format!("- $1 \\leq |S| \\leq 9$\n- {sentence}");
         assert_tells_apart(&atcoder("S", &constraints, valid), valid, invalid);
+    }
+}
+
+#[test]
+fn a_number_may_be_bounded_by_its_digits() {
+    let spec = atcoder("N", "- $N$ is a three-digit positive integer.", "512\n");
+    assert_tells_apart(&spec, "100", "99");
+    assert_tells_apart(&spec, "999", "1000");
+}
+
+#[test]
+fn a_set_of_a_lists_items_is_not_taken_for_a_span() {
+    let constraints = "- $1 \\leq N, X, A_i \\leq 9$\n- $X \\in \\{A_1, \\ldots, A_N\\}$";
+    let spec = atcoder("N X\nA_1 \\ldots A_N", constraints, "2 1\n1 5\n");
+    assert_eq!(spec.unread.len(), 1, "{spec}");
+}
+
+#[test]
+fn a_kind_of_cell_is_known_by_the_story_and_the_examples() {
+    let story = "A cell is grass if $S_{i,j}$ is `.`, and a fence if it is `#`. A lucky cell is one that Ann likes.";
+    let read = |sentence: &str| {
+        let constraints = format!(
+            "- $1 \\leq H, W \\leq 6$\n- $S_i$ is a string of length $W$ consisting of `.` and `#`.\n- {sentence}"
+        );
+        atcoder_with_story(
+            story,
+            "H W\nS_1\n\\vdots\nS_H",
+            &constraints,
+            "3 4\n####\n#..#\n####\n",
+        )
+    };
+    let assert_all_grids = |sentence: &str, is_valid: fn(&[&str]) -> bool| {
+        let spec = read(sentence);
+        assert!(spec.unread.is_empty(), "{spec}");
+        for input in all_inputs(&spec) {
+            let rows: Vec<&str> = input.lines().skip(1).collect();
+            assert!(is_valid(&rows), "{input}\n{spec}");
+        }
+    };
+    assert_all_grids("There are at least two grass cells.", |rows| {
+        rows.concat().matches('.').count() >= 2
+    });
+    assert_all_grids("There is at least one cell without a fence.", |rows| {
+        rows.concat().contains('.')
+    });
+    assert_all_grids("Cell $(1, 1)$ and cell $(H, W)$ are not grass.", |rows| {
+        rows.concat().starts_with('#') && rows.concat().ends_with('#')
+    });
+    assert_all_grids("All cells on the border are fences.", |rows| {
+        let has_walls = rows
+            .iter()
+            .all(|row| row.starts_with('#') && row.ends_with('#'));
+        has_walls && !rows[0].contains('.') && !rows[rows.len() - 1].contains('.')
+    });
+    for sentence in [
+        "There is at least one lucky cell.",
+        "Cell $(1, 1)$ is lucky.",
+    ] {
+        assert_eq!(read(sentence).unread.len(), 1, "{sentence}");
     }
 }
 

@@ -1,0 +1,204 @@
+//! Constraints that call a grid's cells by the story's words, as in "there is at least one empty cell".
+//!
+//! The story says in free prose which character an empty cell is, so the word is only known to belong to one of the
+//! characters in the same sentence. The examples are valid inputs, and settle the rest: what all of them have is assumed.
+//! That may ask more of a generated input than the statement does, and never less.
+
+use std::collections::BTreeSet;
+
+use super::accounting::Account;
+use super::cursor::{Cursor, Mismatch, Read, require};
+use super::facts::Fact;
+use super::sentences::Sentence;
+use super::tokens::{Class, Token};
+use crate::spec::syntax::{
+    Aggregate, Comparison, Expr, Items, Kind, Member, Place, Rule, VariableId,
+};
+
+/// The words around the name of a kind, which say nothing of which kind it is.
+const FILLERS: &[&str] = &[
+    "a", "an", "the", "cell", "cells", "square", "squares", "that", "which", "is", "are", "with",
+    "without", "not", "no", "already", "in", "on", "grid",
+];
+/// A longer name describes more than a character can say.
+const MOST_WORDS: usize = 2;
+
+/// What a constraint says of a kind of cell.
+enum Demand {
+    /// The grid has at least so many.
+    AtLeast(Expr),
+    /// These cells are of the kind.
+    At(Vec<Expr>),
+}
+
+impl Account<'_> {
+    /// Whether the words are such a constraint, and have given rules. `prose` is where the kinds are explained.
+    pub fn take_cell_kind(&mut self, tokens: &[Token], prose: &[Sentence]) -> bool {
+        match self.rules_for_cell_kind(tokens, prose) {
+            Ok(rules) if !rules.is_empty() => {
+                for rule in rules {
+                    self.keep(Rule {
+                        is_assumed: true,
+                        ..rule
+                    });
+                }
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn rules_for_cell_kind(&self, tokens: &[Token], prose: &[Sentence]) -> Read<Vec<Rule>> {
+        require(!self.examples.is_empty())?;
+        let grid = self.only_grid().ok_or(Mismatch)?;
+        let mut cursor = Cursor::new(&self.draft.names, tokens);
+        cursor.eat("it is guaranteed that");
+        let demand = cursor.demand_on_cells(grid)?;
+        let characters = characters_named(cursor.rest(), prose)?;
+
+        let mut rules = Vec::new();
+        match demand {
+            Demand::AtLeast(least) => {
+                // The word may mean a character, or all but that character.
+                for character in characters {
+                    for sign in [Comparison::Equal, Comparison::Unequal] {
+                        let count = cursor.count_of_cells(grid, sign, character)?;
+                        let enough = Expr::compare(count, Comparison::AtLeast, least.clone());
+                        rules.extend(self.fitting_rule(&mut cursor, enough));
+                    }
+                }
+            }
+            Demand::At(cells) => {
+                // A character that an example has there is of the kind, whatever the kind is.
+                let all = self.characters_in_examples(grid);
+                for cell in cells {
+                    let among = |characters: &BTreeSet<char>| {
+                        let members = characters.iter().map(|one| Expr::Character(*one));
+                        Expr::In(Box::new(cell.clone()), members.map(Member::One).collect())
+                    };
+                    let mut seen = all.clone();
+                    for character in &all {
+                        seen.remove(character);
+                        if seen.is_empty() || self.fitting_rule(&mut cursor, among(&seen)).is_none()
+                        {
+                            seen.insert(*character);
+                        }
+                    }
+                    rules.push(
+                        self.fitting_rule(&mut cursor, among(&seen))
+                            .ok_or(Mismatch)?,
+                    );
+                }
+            }
+        }
+        Ok(rules)
+    }
+
+    fn fitting_rule(&self, cursor: &mut Cursor, condition: Expr) -> Option<Rule> {
+        let mut findings = cursor.finish(vec![Fact::condition(condition)]).ok()?;
+        findings.rules.pop().filter(|rule| self.fits(rule))
+    }
+
+    fn only_grid(&self) -> Option<VariableId> {
+        let variables = &self.draft.names.spec.variables;
+        let mut grids = (0..variables.len()).filter(|variable| {
+            let declared = &variables[*variable];
+            matches!(declared.kind, Kind::String | Kind::Character) && declared.depth() == 2
+        });
+        grids.next().filter(|_| grids.next().is_none())
+    }
+
+    fn characters_in_examples(&self, grid: VariableId) -> BTreeSet<char> {
+        let mut characters = BTreeSet::new();
+        for case in self.examples.iter().flatten() {
+            for row in case.get(grid, &[]).map_or(&[][..], |rows| rows.items()) {
+                characters.extend(row.to_text().chars());
+            }
+        }
+        characters
+    }
+}
+
+impl Cursor<'_> {
+    /// Reads up to the name of the kind.
+    fn demand_on_cells(&mut self, grid: VariableId) -> Read<Demand> {
+        if self.eat("(there (is|are|exists|exist)|the grid (has|contains)) at least") {
+            return Ok(Demand::AtLeast(self.amount()?));
+        }
+        let whole = Place::whole(grid);
+        let cells = if self.eat(
+            "[all] [the] (cells|squares) on the [outer] (perimeter|border|boundary|edge|edges) [of the grid]",
+        ) {
+            self.border_of(&whole)
+        } else if self.eat("[the] (cell|cells|square|squares)") {
+            self.separated("(, [and]|and) [cell|square]", |cursor| {
+                match &cursor.entry()?.concat()[..] {
+                    [row, column] => Ok(Expr::Place(whole.item(row.clone()).item(column.clone()))),
+                    _ => Err(Mismatch),
+                }
+            })?
+        } else {
+            let cells = self.listed("(, [and]|and)")?.concat();
+            let is_of_grid = |place: &Place| place.variable == grid && place.subscripts.len() == 2;
+            require(cells.iter().all(|cell| cell.place().is_some_and(is_of_grid)))?;
+            cells
+        };
+        self.expect("(is|are) [both|all]")?;
+        Ok(Demand::At(cells))
+    }
+
+    fn border_of(&mut self, grid: &Place) -> Vec<Expr> {
+        let spec = &self.names.spec;
+        let any = Expr::Index(self.new_index());
+        let rows = spec.span_of(grid);
+        let columns = spec.span_of(&grid.item(any.clone()));
+        let cell =
+            |row: &Expr, column: &Expr| Expr::Place(grid.item(row.clone()).item(column.clone()));
+        vec![
+            cell(&rows.first, &any),
+            cell(&rows.last, &any),
+            cell(&any, &columns.first),
+            cell(&any, &columns.last),
+        ]
+    }
+
+    fn count_of_cells(
+        &mut self,
+        grid: VariableId,
+        sign: Comparison,
+        character: char,
+    ) -> Read<Expr> {
+        let items = self.cells_as_items(Expr::variable(grid))?;
+        let counted = Expr::compare(items.tuple[0].clone(), sign, Expr::Character(character));
+        let items = Items {
+            tuple: vec![counted],
+            ..items
+        };
+        Ok(Expr::aggregate(Aggregate::Count, items))
+    }
+}
+
+/// The characters of the sentences that use the kind's name.
+fn characters_named(name: &[Token], prose: &[Sentence]) -> Read<BTreeSet<char>> {
+    let singular = |token: &Token| token.text.to_lowercase().trim_end_matches('s').to_owned();
+    let telling: Vec<&Token> = name.iter().filter(|token| !token.is_any(FILLERS)).collect();
+    require(
+        (1..=MOST_WORDS).contains(&telling.len()) && telling.iter().all(|token| token.is_prose()),
+    )?;
+
+    let mut characters = BTreeSet::new();
+    for sentence in prose {
+        let words: Vec<String> = sentence.tokens.iter().map(singular).collect();
+        if !telling.iter().all(|token| words.contains(&singular(token))) {
+            continue;
+        }
+        // Plain text sets no character apart, and only `#` cannot be anything else there.
+        let literals = sentence
+            .tokens
+            .iter()
+            .filter(|token| token.class == Class::Literal || token.is("#"));
+        characters.extend(literals.filter_map(|token| token.text.parse::<char>().ok()));
+    }
+    require(!characters.is_empty())?;
+    Ok(characters)
+}
