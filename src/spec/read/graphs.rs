@@ -62,7 +62,7 @@ impl Cursor<'_> {
     /// The variables that are named, if any are.
     fn graph_subject(&mut self) -> Read<Vec<VariableId>> {
         let named = self.attempt(|cursor| {
-            cursor.eat("[the] [parent] [array]");
+            cursor.eat("[the] [[parent] array]");
             cursor.separated("(, [and]|and)", |cursor| {
                 Ok(cursor
                     .names

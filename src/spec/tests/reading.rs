@@ -38,6 +38,14 @@ fn one_column_of_a_trees_edges_is_not_taken_for_a_list_of_parents() {
 }
 
 #[test]
+fn a_list_of_parents_may_itself_be_named_parent() {
+    let constraints = "- 1 <= parent.length <= 9\n- parent[0] == -1\n\
+                       - 0 <= parent[i] <= parent.length - 1 for all i >= 1\n- parent represents a valid tree.";
+    let spec = leetcode("parent: List[int]", constraints, "[-1,0,0]");
+    assert_tells_apart(&spec, "[-1,2,0]", "[-1,2,1]");
+}
+
+#[test]
 fn two_tables_may_give_their_columns_the_same_names() {
     let signature = "roads: List[List[int]], trips: List[List[int]]";
     let read = |rows_of_trips: &str| {
