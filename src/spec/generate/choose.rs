@@ -37,7 +37,6 @@ struct Attempt<'a, 'b> {
     spot: Spot<'b>,
     /// About how many cells the level has.
     count: i128,
-    must_differ: bool,
     salt: usize,
 }
 
@@ -92,6 +91,7 @@ impl Filler<'_> {
                 high: limits.high,
                 position: position as i128,
                 length: list.len() as i128,
+                must_differ: uniqueness.is_some(),
                 opposite: list.iter().nth_back(position).and_then(Value::integer),
                 earlier,
             };
@@ -101,7 +101,6 @@ impl Filler<'_> {
                 limits: &limits,
                 spot,
                 count,
-                must_differ: uniqueness.is_some(),
                 salt: self.salt,
             };
             let proposal = match (copied, &mut self.odometer) {
@@ -112,7 +111,7 @@ impl Filler<'_> {
                 // The last free values of an interval's ends only fit in one order.
                 _ if limits.is_interval_start
                     && self.row_failures % 3 == 2
-                    && attempt.must_differ =>
+                    && attempt.spot.must_differ =>
                 {
                     limits.low
                 }
@@ -255,7 +254,7 @@ impl Attempt<'_, '_> {
         }
         match style.values {
             _ if self.number > 3 && self.number % 2 == 0 => rng.i128(low..=high),
-            Values::Low(width) if self.must_differ => {
+            Values::Low(width) if self.spot.must_differ => {
                 Values::Low(width.max(self.count)).draw(low, high, rng)
             }
             values => values.draw(low, high, rng),

@@ -23,6 +23,8 @@ pub struct Spot<'a> {
     /// The cell's place in its list, and that list's length.
     pub position: i128,
     pub length: i128,
+    /// Its value may not be one that another cell has.
+    pub must_differ: bool,
     /// The cell as far from the list's end as this one is from its start.
     pub opposite: Option<i128>,
     /// Earlier values of the same kind, in any variable.
@@ -73,7 +75,11 @@ impl Style {
     /// What the pattern asks for next, if it asks for anything. It may be out of bounds.
     pub fn follow(&mut self, spot: &Spot, rng: &mut Rng) -> Option<i128> {
         let is_wide = !matches!(self.values, Values::Low(_)) && spot.length > 1;
-        let step = if is_wide {
+        // Distinct values with little room stay in order only if each takes the next one that is free.
+        let is_crowded = spot.must_differ && spot.high - spot.low < 4 * spot.length;
+        let step = if is_crowded {
+            0
+        } else if is_wide {
             // Steps of this size cross most of the range by the end of the list.
             rng.i128(0..=1 + 3 * (spot.high - spot.low) / (2 * spot.length))
         } else {

@@ -38,6 +38,17 @@ fn a_bound_on_each_item_may_be_the_sum_of_a_long_list() {
 }
 
 #[test]
+fn the_largest_inputs_include_a_sorted_one_where_distinct_values_have_no_room() {
+    let inputs = inputs_of(
+        "line n\nrepeat i in 1..n\nline a[i], b[i]\nend\n1 <= n <= 500
+         for i in 1..n: 1 <= a[i] <= 2 * n\nfor i in 1..n: 1 <= b[i] <= 2 * n
+         distinct(a[i] for i in 1..n; b[j] for j in 1..n)",
+    );
+    let in_order = Vec::from_iter(1..=1000);
+    assert!(inputs.iter().any(|input| numbers(input)[1..] == in_order));
+}
+
+#[test]
 fn the_largest_trees_include_a_path_and_a_star() {
     let inputs = inputs_of(
         "line n\nrepeat i in 1..n - 1\nline u[i], v[i]\nend\n2 <= n <= 300
