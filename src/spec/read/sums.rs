@@ -107,9 +107,15 @@ impl Cursor<'_> {
             |[total] (sum|sums) of [all] [the] (length|lengths|sizes)) of",
         );
         if !is_of_lengths {
-            self.expect(
-                "(([total] (sum|sums)|total [value]) of|total) [all] [the] [(value|values) [of]]",
-            )?;
+            self.expect("(([total] (sum|sums)|total [value]) of|total) [all] [the]")?;
+            // A list may itself be named `values`.
+            if self.sees("(value|values) of")
+                || !self
+                    .peek()
+                    .is_some_and(|next| self.names.is_known(&next.text))
+            {
+                self.eat("(value|values) [of]");
+            }
         }
         let subjects = self.subjects()?.concat();
         self.eat("values");
