@@ -383,6 +383,10 @@ impl Cursor<'_> {
         } else {
             "(form|are the sides of) a [valid|non - degenerate] triangle"
         })?;
+        self.sides_of_triangle(&sides)
+    }
+
+    pub fn sides_of_triangle(&self, sides: &[Expr]) -> Read<Vec<Fact>> {
         require(sides.len() == 3)?;
         let is_shorter_than_the_others = |side: usize| {
             let others = Expr::binary(

@@ -8,7 +8,7 @@ use super::cursor::Cursor;
 use super::descriptions::{Property, among};
 use super::facts::Fact;
 use super::graphs::{Trait, edge_lists};
-use super::indices::subject_hole;
+use super::indices::{own_index, subject_hole};
 use super::phrases::{contains, find};
 use super::tokens::Token;
 use crate::spec::syntax::{
@@ -21,6 +21,25 @@ const INTRODUCES: &str = "(given|there (is|are|exists) (a|an)|you have \
     |(has|have|got|found|received) (a|an)|consider (a|an))";
 const NOT_OF_THE_INPUT: &str = "(not [necessarily]|no|if|whether|find|determine|return|called \
     |number of (distinct|different|unique|permutations))";
+
+/// What a hint is about, with the ranges of its indices where they are not plain from it.
+struct Subject {
+    value: Expr,
+    scope: Vec<Expr>,
+}
+
+impl Subject {
+    fn whole(variable: VariableId) -> Self {
+        Self::of(Place::whole(variable))
+    }
+
+    fn of(place: Place) -> Self {
+        Self {
+            value: Expr::Place(place),
+            scope: Vec::new(),
+        }
+    }
+}
 
 impl Account<'_> {
     /// `variables` are those that the words describe. With none, the words are a sentence of the story.
@@ -39,12 +58,23 @@ impl Account<'_> {
         // Of several lists that a story names, the words may be about any one.
         let is_sure = !is_story || lists.len() == 1 && contains("given", tokens);
         for alternatives in properties_hinted_at(tokens, is_story) {
+            let is_order = matches!(alternatives[0], Property::Structure(structure, _) if structure.order().is_some());
             for list in &lists {
-                self.keep_first_that_fits(*list, &alternatives, is_sure);
+                let subjects = if is_order {
+                    self.lines_in_order(*list, tokens)
+                } else {
+                    vec![Subject::whole(*list)]
+                };
+                for subject in subjects {
+                    self.keep_first_that_fits(&subject, &alternatives, is_sure);
+                }
             }
         }
         if is_story {
             self.take_stated_lengths(tokens);
+            self.take_epithets_in_story(tokens, text);
+        } else {
+            self.take_epithets_in_description(tokens, variables);
         }
         self.take_stated_alphabet(tokens, &lists);
     }
@@ -65,7 +95,11 @@ impl Account<'_> {
                 let alphabet = properties
                     .iter()
                     .find(|property| matches!(property, Property::Content(_)));
-                self.keep_first_that_fits(*list, alphabet.cloned().as_slice(), false);
+                self.keep_first_that_fits(
+                    &Subject::whole(*list),
+                    alphabet.cloned().as_slice(),
+                    false,
+                );
             }
         }
     }
@@ -99,12 +133,51 @@ impl Account<'_> {
         }
     }
 
-    fn keep_first_that_fits(&mut self, list: VariableId, alternatives: &[Property], is_sure: bool) {
+    /// What is sorted in a list that is said to be. In a table that is a column, and in a matrix each row or each column.
+    fn lines_in_order(&self, list: VariableId, tokens: &[Token]) -> Vec<Subject> {
+        let names = &self.draft.names;
+        let declared = &names.spec.variables[list];
+        if declared.depth() != 2 || declared.kind == Kind::String {
+            return vec![Subject::whole(list)];
+        }
+        let whole = Place::whole(list);
+        let first = Expr::Integer(names.spec.origin());
+        let along_column = whole.item(Expr::Index(own_index(0)));
+        let mut lines = Vec::new();
+        if contains("(row|rows)", tokens) {
+            lines.push(Subject::of(whole.item(Expr::Index('i'))));
+        }
+        if contains("(column|columns)", tokens) {
+            let columns = names.spec.span_of(&whole.item(first.clone()));
+            lines.push(Subject {
+                scope: vec![Expr::between(columns.first, Expr::Index('j'), columns.last)],
+                ..Subject::of(along_column.item(Expr::Index('j')))
+            });
+        }
+        if lines.is_empty() {
+            let named = find("(by|order of)", tokens).and_then(|start| {
+                let mut cursor = Cursor::new(names, &tokens[start..]);
+                cursor.eat("(by|order of) [the|their]");
+                let key = cursor.named().ok()?;
+                key.place().filter(|place| place.variable == list).cloned()
+            });
+            lines.push(Subject::of(named.unwrap_or(along_column.item(first))));
+        }
+        lines
+    }
+
+    fn keep_first_that_fits(
+        &mut self,
+        subject: &Subject,
+        alternatives: &[Property],
+        is_sure: bool,
+    ) {
         for property in alternatives {
             let mut cursor = Cursor::new(&self.draft.names, &[]);
+            cursor.scope.clone_from(&subject.scope);
             let Ok(findings) = cursor
                 .apply(
-                    &[vec![Expr::variable(list)]],
+                    &[vec![subject.value.clone()]],
                     std::slice::from_ref(property),
                 )
                 .and_then(|facts| cursor.finish(facts))

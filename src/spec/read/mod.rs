@@ -18,6 +18,7 @@ mod counts;
 mod cursor;
 mod descriptions;
 mod draft;
+mod epithets;
 mod facts;
 mod fields;
 mod formulas;

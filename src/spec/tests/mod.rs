@@ -1,6 +1,7 @@
 //! Tests of the language, the reader and the generator. All statements here are made up.
 
 mod generating;
+mod hints;
 mod language;
 mod properties;
 mod reading;

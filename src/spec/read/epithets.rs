@@ -1,0 +1,107 @@
+//! Single words that say something of a value in passing, as in "you are given an even number N" or "— the prime modulus".
+//!
+//! As with the other hints, a rule is kept only if every example meets it.
+
+use super::accounting::Account;
+use super::cursor::{Cursor, Read, require};
+use super::descriptions::Properties;
+use super::facts::Fact;
+use super::phrases::{contains, find};
+use super::tokens::Token;
+use crate::spec::syntax::{Expr, Rule, VariableId};
+
+/// Other adjectives, such as "positive", say no more than the bounds do.
+const EPITHET: &str = "(even|odd|prime|coprime|co - prime|relatively prime|distinct|different)";
+/// What the language has no rule for. Each comes with the words in which a constraint may say it again.
+const BEYOND_RULES: [(&str, &str); 3] = [
+    ("(palindrome|palindromic)", "(palindrome|palindromic)"),
+    (
+        "(non - (overlapping|intersecting)|disjoint)",
+        "(overlap|overlapping|intersect|intersecting|disjoint)",
+    ),
+    ("convex", "convex"),
+];
+/// Further from "given" than this, a word is seldom about what is given.
+const REACH_OF_GIVEN: usize = 7;
+
+impl Account<'_> {
+    /// `tokens` are the part of a story's sentence that introduces the input.
+    pub fn take_epithets_in_story(&mut self, tokens: &[Token], text: &str) {
+        for start in 0..tokens.len() {
+            let mut cursor = Cursor::new(&self.draft.names, &tokens[start..]);
+            let facts =
+                cursor.first_of(&[Cursor::epithet_before_names, Cursor::epithet_after_name]);
+            self.keep_if_borne_out(&mut cursor, facts, true);
+        }
+
+        let Some(given) = find("are given", tokens) else {
+            return;
+        };
+        let introduced = &tokens[given..tokens.len().min(given + REACH_OF_GIVEN)];
+        for (words, repetition) in BEYOND_RULES {
+            let mut passages = self.draft.passages.iter();
+            let is_repeated = passages.any(|passage| contains(repetition, &passage.tokens));
+            if contains(words, introduced) && !is_repeated {
+                self.leave_unread(text.to_owned());
+            }
+        }
+    }
+
+    /// `tokens` are the words after the names of `variables`.
+    pub fn take_epithets_in_description(&mut self, tokens: &[Token], variables: &[VariableId]) {
+        let names = &self.draft.names;
+        let values = variables
+            .iter()
+            .map(|variable| Expr::Place(names.in_row(*variable)));
+        let values: Vec<Expr> = values.collect();
+        let mut cursor = Cursor::new(names, tokens);
+        cursor.eat("[,|:|—|-] [the|a|an]");
+        let facts = if cursor.eat("[lengths of the] (sides|side lengths) of (a|the) triangle") {
+            cursor.sides_of_triangle(&values)
+        } else {
+            let subjects: Vec<_> = values.into_iter().map(|value| vec![value]).collect();
+            cursor
+                .epithets()
+                .and_then(|properties| cursor.apply(&subjects, &properties))
+        };
+        self.keep_if_borne_out(&mut cursor, facts, false);
+    }
+
+    fn keep_if_borne_out(&mut self, cursor: &mut Cursor, facts: Read<Vec<Fact>>, is_assumed: bool) {
+        let Ok(findings) = facts.and_then(|facts| cursor.finish(facts)) else {
+            return;
+        };
+        if findings.rules.iter().all(|rule| self.fits(rule)) {
+            for rule in findings.rules {
+                self.keep(Rule { is_assumed, ..rule });
+            }
+        }
+    }
+}
+
+impl Cursor<'_> {
+    fn epithets(&mut self) -> Read<Properties> {
+        require(self.sees(EPITHET))?;
+        Ok(self.adjectives())
+    }
+
+    /// "two distinct integers a and b".
+    fn epithet_before_names(&mut self) -> Read<Vec<Fact>> {
+        let properties = self.epithets()?;
+        self.expect("(integer|integers|number|numbers)")?;
+        let subjects = self.separated("(, [and]|and)", |cursor| Ok(vec![cursor.named()?]))?;
+        self.apply(&subjects, &properties)
+    }
+
+    /// "nums of even length" or "n is even".
+    fn epithet_after_name(&mut self) -> Read<Vec<Fact>> {
+        let subject = vec![self.named()?];
+        let properties = if self.sees("(of|with) [an] (even|odd) length") {
+            self.modifiers()
+        } else {
+            self.expect("is [always] [a|an]")?;
+            self.epithets()?
+        };
+        self.apply(&[subject], &properties)
+    }
+}
