@@ -17,9 +17,7 @@ use crate::testgen::Specified;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Print a problem's specification, with the sentences that were not understood as comments
-    #[command(
-        after_help = "Example:\n  contestbench spec show abc321_d > datasets/sources/abc321_d.spec"
-    )]
+    #[command(after_help = "Example:\n  contestbench spec show abc321_d > draft.spec")]
     Show {
         #[command(flatten)]
         problem: Problem,
@@ -164,7 +162,7 @@ fn check(id: &str, specified: &Specified, file: &Path) -> Result<()> {
     };
     specified
         .check_examples()
-        .with_context(|| format!("{id} has no usable specification; see `spec show {id}`"))?;
+        .with_context(|| format!("{id} has no usable specification, so no input can be checked"))?;
     specified
         .spec
         .check_text(&text)

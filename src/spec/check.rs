@@ -87,13 +87,13 @@ impl Spec {
     ) -> Result<()> {
         let no_value = || anyhow!("`{}` cannot be worked out", self.rule_text(rule));
         let mut total = Number::from(0);
-        for case in cases {
+        for (case, number) in cases.iter().zip(1..) {
             effort.forget_aggregates();
             let evaluator = Evaluator::new(self, case, effort);
             let share = evaluator.value(quantity).map_err(|_| no_value())?;
             total = total.apply(Operator::Add, share).ok_or_else(no_value)?;
             if total > evaluator.value(most).map_err(|_| no_value())? {
-                bail!("it breaks `{}`", self.rule_text(rule));
+                bail!("it breaks `{}` at test case {number}", self.rule_text(rule));
             }
         }
         Ok(())

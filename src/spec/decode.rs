@@ -3,6 +3,7 @@
 use std::fmt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::evaluate::{Bindings, Effort, Evaluator};
@@ -81,6 +82,8 @@ impl Spec {
         );
         let mut case = TestCase::blank(self);
         for (id, (variable, line)) in self.variables.iter().zip(lines).enumerate() {
+            serde_json::from_str::<IgnoredAny>(line)
+                .with_context(|| format!("line {} is not one JSON value", id + 1))?;
             let brackets = "[]".repeat(variable.dimensions.len());
             let wrong = || {
                 format!(
@@ -275,6 +278,13 @@ impl<'a> LineReader<'a> {
                     Some(word) => self.scalar(field, word)?,
                     None if variable.kind == Kind::String && self.next <= self.lines.len() => {
                         self.scalar(field, "")?
+                    }
+                    None if self.next > self.lines.len() => {
+                        bail!(
+                            "it ends too soon: line {} should hold {}",
+                            self.next,
+                            variable.name
+                        )
                     }
                     None => bail!("line {} ends before {}", self.next, variable.name),
                 },

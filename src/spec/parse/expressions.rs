@@ -46,10 +46,19 @@ impl Parser {
         if self.spelling() == "=" {
             return Err(self.error("equality is written `==`"));
         }
+        if self.spelling() == "not" {
+            return Err(self.error("`not` comes first, as in not x in {1, 2}"));
+        }
         Err(self.error_at(start, "this is a value, where a condition is needed"))
     }
 
     fn as_number(&self, expr: Expr, start: usize) -> Parsed<Expr> {
+        if matches!(&expr, Expr::Text(text) if text.chars().count() == 1) {
+            return Err(self.error_at(
+                start,
+                "a single character is written in single quotes, as in 'c'",
+            ));
+        }
         if self.is_list(&expr) {
             let message = format!(
                 "{} is a list or a string, where a number is needed; add a subscript, or take its len",
@@ -58,6 +67,24 @@ impl Parser {
             return Err(self.error_at(start, message));
         }
         Ok(expr)
+    }
+
+    /// A character counts as its code, so `s[i] == 1` would parse, and never be true of the digit 1.
+    fn check_literal(&self, value: &Expr, literal: &Expr, start: usize) -> Parsed<()> {
+        let Expr::Place(place) = value else {
+            return Ok(());
+        };
+        let is_text = self.spec.variables[place.variable].kind.is_text();
+        let cause = match literal {
+            Expr::Integer(_) if is_text => {
+                "is a character, so what it is compared with needs single quotes"
+            }
+            Expr::Character(_) if !is_text => {
+                "is a number, so what it is compared with takes no quotes"
+            }
+            _ => return Ok(()),
+        };
+        Err(self.error_at(start, format!("{} {cause}", self.spec.text(value))))
     }
 
     pub(super) fn condition(&mut self) -> Parsed<Expr> {
@@ -149,6 +176,10 @@ impl Parser {
             for term in &terms {
                 self.as_number(term.clone(), start)?;
             }
+            for pair in terms.windows(2) {
+                self.check_literal(&pair[0], &pair[1], start)?;
+                self.check_literal(&pair[1], &pair[0], start)?;
+            }
         }
         Ok(Expr::Compare(terms, comparisons))
     }
@@ -164,6 +195,7 @@ impl Parser {
                     "a string can only be among \"strings\", and a character among 'c' characters";
                 return Err(self.error_at(start, message));
             }
+            self.check_literal(&value, &first, start)?;
             if !self.is_list(&first) && self.eat("..") {
                 members.push(Member::Span(Span {
                     first,

@@ -80,6 +80,10 @@ impl Parser {
             return Err("tuples of one length");
         }
         match structure {
+            // One item alone always differs from all others, so the rule would say nothing.
+            Structure::Distinct if lists.len() == 1 && lists[0].ranges.is_empty() => {
+                Err("the items that differ, as in distinct(a[i] for i in 1..n) or distinct(x; y)")
+            }
             Structure::Distinct => Ok(()),
             Structure::Grid if parts.all(|part| self.is_list(part)) && width == 1 => Ok(()),
             Structure::Grid => Err("rows, as in grid(s[i] for i in 1..n)"),

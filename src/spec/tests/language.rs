@@ -58,6 +58,21 @@ fn an_error_gives_its_line_its_column_and_its_cause() {
         ("line n\ntotal(n) <= 9", 2, 1, "it needs `cases`"),
         ("line n\nsorted(n)", 2, 1, "`sorted` is none of"),
         ("line n\ntree(1..n; n)", 2, 1, "`tree` takes pairs"),
+        (
+            "line n\nline a[1..n]\ndistinct(a)",
+            3,
+            1,
+            "the items that differ",
+        ),
+        ("line n\nn not in {3}", 2, 3, "`not` comes first"),
+        ("line string s\ns[1] != \"c\"", 2, 1, "single quotes"),
+        (
+            "line string s\ns[1] in {0, 1}",
+            2,
+            10,
+            "s[1] is a character",
+        ),
+        ("line n\n'1' <= n", 2, 1, "n is a number"),
         ("line char c\nc == ‘a’", 2, 6, "typographic quote"),
         (
             "line n\n1 <= n\nline m",
@@ -69,6 +84,35 @@ fn an_error_gives_its_line_its_column_and_its_cause() {
         let error = parse(text).unwrap_err();
         assert_eq!((error.line, error.column), (line, column), "{error}");
         assert!(error.message.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn an_input_of_the_wrong_form_is_told_where_and_why() {
+    for (text, input, cause) in [
+        (
+            "argument int[] a",
+            "a = [1]",
+            "line 1 is not one JSON value",
+        ),
+        (
+            "argument int[] a",
+            "[1,null]",
+            "line 1: a is not of the type int[]",
+        ),
+        (
+            "line n\nline m",
+            "1\n",
+            "it ends too soon: line 2 should hold m",
+        ),
+        (
+            "cases t\nline n\ntotal(n) <= 5",
+            "3\n3\n3\n1",
+            "at test case 2",
+        ),
+    ] {
+        let error = parse(text).unwrap().check_text(input).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
     }
 }
 
@@ -152,7 +196,7 @@ fn a_broken_rule_is_named_with_its_values() {
     );
     assert_eq!(
         error_for("2\n2\n1 1\n3\n1 1 1\n"),
-        "it breaks `total(n) <= 4`"
+        "it breaks `total(n) <= 4` at test case 2"
     );
     for malformed in [
         "1\n2\n1\n",

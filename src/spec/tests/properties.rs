@@ -74,7 +74,15 @@ const WORDS: &[&str] = &[
 fn number() -> impl Strategy<Value = String> {
     let leaf = select(
         &[
-            "n", "k", "x", "7", "-3", "0.25", "'a'", "'\\''", "a[1]", "len(s)", "s[n]",
+            "n",
+            "k",
+            "x",
+            "7",
+            "-3",
+            "0.25",
+            "a[1]",
+            "len(s)",
+            "s[n] - 'a'",
         ][..],
     );
     leaf.prop_map(str::to_owned)
@@ -96,6 +104,7 @@ fn condition() -> impl Strategy<Value = String> {
         (number(), sign, number()).prop_map(|(left, sign, right)| format!("{left} {sign} {right}")),
         (number(), number()).prop_map(|(value, last)| format!("{value} in {{0, 2..{last}}}")),
         number().prop_map(|bound| format!("count(a[j] < {bound} for j in 1..n if j != k) == 1")),
+        Just(r"s[n] in {'\'', 'a'..'b'}".to_owned()),
         Just(r#"s in {"a\"b", "\\"}"#.to_owned()),
     ];
     leaf.prop_recursive(3, 8, 2, |inner| {
