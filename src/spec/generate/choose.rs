@@ -253,7 +253,7 @@ impl Attempt<'_, '_> {
             return member_at(runs, (position + self.salt as i128) % count);
         }
         match style.values {
-            _ if self.number > 3 && self.number % 2 == 0 => rng.i128(low..=high),
+            _ if self.number > 3 && self.number.is_multiple_of(2) => rng.i128(low..=high),
             Values::Low(width) if self.spot.must_differ => {
                 Values::Low(width.max(self.count)).draw(low, high, rng)
             }

@@ -358,7 +358,7 @@ impl Cursor<'_> {
             Some(length)
                 if length.has_place()
                     && length.free_indices().is_empty()
-                    && !self.rest().first().is_some_and(|next| next.text == "x") =>
+                    && self.peek().is_none_or(|next| next.text != "x") =>
             {
                 length
             }

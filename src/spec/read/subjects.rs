@@ -496,12 +496,9 @@ impl Cursor<'_> {
 
     /// A condition with a value in the place of its subject.
     pub fn filled_in(&mut self, condition: &Expr, value: &Expr) -> Read<Vec<Fact>> {
-        let (parts, join): (&[Expr], fn(Vec<Expr>) -> Expr) = match condition {
-            Expr::And(parts) => (parts, Expr::And),
-            Expr::Or(parts) => (parts, Expr::Or),
-            Expr::Not(inner) => (std::slice::from_ref(inner), |mut inner| {
-                negation_of(inner.remove(0))
-            }),
+        let parts = match condition {
+            Expr::And(parts) | Expr::Or(parts) => &parts[..],
+            Expr::Not(inner) => std::slice::from_ref(&**inner),
             _ => {
                 let facts = self.typed(
                     condition.map(&|part| (*part == subject_hole()).then(|| value.clone())),
@@ -518,7 +515,11 @@ impl Cursor<'_> {
                 Err(Mismatch) => return Ok(facts),
             }
         }
-        Ok(vec![Fact::condition(join(filled))])
+        Ok(vec![Fact::condition(match condition {
+            Expr::And(_) => Expr::And(filled),
+            Expr::Or(_) => Expr::Or(filled),
+            _ => negation_of(filled.remove(0)),
+        })])
     }
 }
 

@@ -232,8 +232,8 @@ impl Scanner<'_> {
         } else if let Some(found) = font.captures(rest) {
             self.braces.extend(found.get(1).map(|_| true));
             self.at += found[0].len();
-        } else if rest.starts_with('{') {
-            let is_for_font = font.is_match(&rest[1..])
+        } else if let Some(inside) = rest.strip_prefix('{') {
+            let is_for_font = font.is_match(inside)
                 && !self
                     .tokens
                     .last()
