@@ -40,7 +40,10 @@ fn a_new_repository_raises_the_evidence_and_leaves_the_tests() {
     assert_eq!(after["tests"], before["tests"]);
     bench.ok("release create");
     let diff = bench.ok("release diff v1 v2 --json").json();
-    assert_eq!(diff["corrected"][0]["why"], "evidence.references: 1 -> 2");
+    assert_eq!(
+        diff["corrected"][0]["why"],
+        r#"evidence.references: 1 -> 2; evidence.grade: "fair" -> "strong""#
+    );
 }
 
 #[test]
