@@ -6,8 +6,9 @@ use crate::common::*;
 #[ignore = "needs ../shared"]
 fn every_labelled_program_gets_its_verdict() {
     let bench = Bench::new();
+    // On a busy virtual machine, filling the default 2 GiB can take longer than the time limit allows.
     bench.ok(&format!(
-        "eval --release {} --answers {} --out run",
+        "eval --release {} --answers {} --out run --memory-limit 512",
         shared("judge/problems.jsonl"),
         shared("judge/answers.jsonl")
     ));
