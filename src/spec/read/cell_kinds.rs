@@ -9,11 +9,10 @@ use std::collections::BTreeSet;
 use super::accounting::Account;
 use super::cursor::{Cursor, Mismatch, Read, require};
 use super::facts::Fact;
+use super::indices::subject_hole;
 use super::sentences::Sentence;
 use super::tokens::{Class, Token};
-use crate::spec::syntax::{
-    Aggregate, Comparison, Expr, Items, Kind, Member, Place, Rule, VariableId,
-};
+use crate::spec::syntax::{Comparison, Expr, Member, Place, Rule, VariableId};
 
 /// The words around the name of a kind, which say nothing of which kind it is.
 const FILLERS: &[&str] = &[
@@ -62,36 +61,40 @@ impl Account<'_> {
                 // The word may mean a character, or all but that character.
                 for character in characters {
                     for sign in [Comparison::Equal, Comparison::Unequal] {
-                        let count = cursor.count_of_cells(grid, sign, character)?;
+                        let counted =
+                            Expr::compare(subject_hole(), sign, Expr::Character(character));
+                        let count = cursor.count_in(&vec![Expr::variable(grid)], &counted)?;
                         let enough = Expr::compare(count, Comparison::AtLeast, least.clone());
                         rules.extend(self.fitting_rule(&mut cursor, enough));
                     }
                 }
             }
             Demand::At(cells) => {
-                // A character that an example has there is of the kind, whatever the kind is.
-                let all = self.characters_in_examples(grid);
                 for cell in cells {
-                    let among = |characters: &BTreeSet<char>| {
-                        let members = characters.iter().map(|one| Expr::Character(*one));
-                        Expr::In(Box::new(cell.clone()), members.map(Member::One).collect())
-                    };
-                    let mut seen = all.clone();
-                    for character in &all {
-                        seen.remove(character);
-                        if seen.is_empty() || self.fitting_rule(&mut cursor, among(&seen)).is_none()
-                        {
-                            seen.insert(*character);
-                        }
-                    }
                     rules.push(
-                        self.fitting_rule(&mut cursor, among(&seen))
+                        self.rule_for_cell(&mut cursor, grid, &cell)
                             .ok_or(Mismatch)?,
                     );
                 }
             }
         }
         Ok(rules)
+    }
+
+    /// Keeps a cell to the characters that the examples have there. Those are of its kind, whatever the kind is.
+    fn rule_for_cell(&self, cursor: &mut Cursor, grid: VariableId, cell: &Expr) -> Option<Rule> {
+        let among = |characters: &BTreeSet<char>| {
+            let members = characters.iter().map(|one| Expr::Character(*one));
+            Expr::In(Box::new(cell.clone()), members.map(Member::One).collect())
+        };
+        let mut needed = self.characters_in_examples(grid);
+        for character in needed.clone() {
+            needed.remove(&character);
+            if needed.is_empty() || self.fitting_rule(cursor, among(&needed)).is_none() {
+                needed.insert(character);
+            }
+        }
+        self.fitting_rule(cursor, among(&needed))
     }
 
     fn fitting_rule(&self, cursor: &mut Cursor, condition: Expr) -> Option<Rule> {
@@ -103,7 +106,7 @@ impl Account<'_> {
         let variables = &self.draft.names.spec.variables;
         let mut grids = (0..variables.len()).filter(|variable| {
             let declared = &variables[*variable];
-            matches!(declared.kind, Kind::String | Kind::Character) && declared.depth() == 2
+            declared.kind.is_text() && declared.depth() == 2
         });
         grids.next().filter(|_| grids.next().is_none())
     }
@@ -160,21 +163,6 @@ impl Cursor<'_> {
             cell(&any, &columns.first),
             cell(&any, &columns.last),
         ]
-    }
-
-    fn count_of_cells(
-        &mut self,
-        grid: VariableId,
-        sign: Comparison,
-        character: char,
-    ) -> Read<Expr> {
-        let items = self.cells_as_items(Expr::variable(grid))?;
-        let counted = Expr::compare(items.tuple[0].clone(), sign, Expr::Character(character));
-        let items = Items {
-            tuple: vec![counted],
-            ..items
-        };
-        Ok(Expr::aggregate(Aggregate::Count, items))
     }
 }
 

@@ -115,7 +115,7 @@ impl Cursor<'_> {
     }
 
     /// The number of a subject's cells that meet a condition.
-    fn count_in(&mut self, subject: &Tuple, condition: &Expr) -> Read<Expr> {
+    pub fn count_in(&mut self, subject: &Tuple, condition: &Expr) -> Read<Expr> {
         require(subject.len() == 1)?;
         let cell = self.cells_of(subject[0].clone());
         let counted = condition_of(&self.filled_in(condition, &cell)?)?;
@@ -150,9 +150,7 @@ impl Cursor<'_> {
             return self.subjects();
         }
         let variables = &self.names.spec.variables;
-        let mut lists: Vec<_> = (0..variables.len())
-            .filter(|variable| variables[*variable].depth() > 0)
-            .collect();
+        let mut lists = self.names.lists();
         if lists.len() > 1
             && self
                 .tokens

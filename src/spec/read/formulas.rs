@@ -28,7 +28,7 @@ impl Cursor<'_> {
             return self.congruence(&first.concat());
         }
         if self.eat("∉") {
-            let expects_text = is_text(self, &first);
+            let expects_text = self.is_about_text(&first);
             let members = self.bracketed("{", "}", |cursor| cursor.values(expects_text))?;
             let denial = Property::Value(Expr::Not(Box::new(among(members))));
             return self.apply(&first, &[denial]);
@@ -88,11 +88,13 @@ impl Cursor<'_> {
             if let Some(span) = self.attempt(Self::interval) {
                 return Ok(vec![Member::Span(span)]);
             }
-            return self.bracketed("{", "}", |cursor| cursor.values(is_text(cursor, subjects)));
+            return self.bracketed("{", "}", |cursor| {
+                cursor.values(cursor.is_about_text(subjects))
+            });
         }
         self.expect("=")?;
-        let members = self.values(is_text(self, subjects))?;
-        let is_one_term = matches!(members[..], [Member::One(_)]) && !is_text(self, subjects);
+        let members = self.values(self.is_about_text(subjects))?;
+        let is_one_term = matches!(members[..], [Member::One(_)]) && !self.is_about_text(subjects);
         require(!is_one_term && !self.is_in_formula() && !self.sees("(is|are)"))?;
         Ok(members)
     }
@@ -134,7 +136,7 @@ impl Cursor<'_> {
         let is_after_text = chain
             .groups
             .last()
-            .is_some_and(|group| is_text(self, group));
+            .is_some_and(|group| self.is_about_text(group));
         let group = match self.attempt(|cursor| cursor.group_in(chain, sign)) {
             Some(group) => group,
             None if is_after_text && let Some(character) = self.attempt(Self::lone_character) => {
@@ -332,13 +334,6 @@ impl Cursor<'_> {
             _ => Err(Mismatch),
         }
     }
-}
-
-fn is_text(cursor: &Cursor, tuples: &[Tuple]) -> bool {
-    tuples
-        .iter()
-        .flatten()
-        .any(|term| cursor.names.kind_of(term).is_some_and(Kind::is_text))
 }
 
 /// Every way to take one member of each group.

@@ -125,7 +125,7 @@ impl Account<'_> {
             .collect();
         named.sort_unstable();
         named.dedup();
-        let all: Vec<VariableId> = (0..names.symbols.len()).filter(is_list).collect();
+        let all = names.lists();
         if named.is_empty() && all.len() == 1 {
             all
         } else {

@@ -110,6 +110,14 @@ impl Names {
         Some(names)
     }
 
+    /// The variables that are lists or strings.
+    pub fn lists(&self) -> Vec<VariableId> {
+        let variables = &self.spec.variables;
+        (0..variables.len())
+            .filter(|variable| variables[*variable].depth() > 0)
+            .collect()
+    }
+
     pub fn is_known(&self, name: &str) -> bool {
         self.variable(name, usize::MAX).is_some() || self.alias(name).is_some()
     }

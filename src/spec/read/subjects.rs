@@ -128,11 +128,7 @@ impl Cursor<'_> {
         if self.eat("(of|in)") {
             return Ok(self.subjects()?.concat());
         }
-        let variables = &self.names.spec.variables;
-        let lists: Vec<_> = (0..variables.len())
-            .filter(|variable| variables[*variable].depth() > 0)
-            .collect();
-        match lists[..] {
+        match self.names.lists()[..] {
             [only] if self.is_string(&Place::whole(only)) => Ok(vec![Expr::variable(only)]),
             _ => Err(Mismatch),
         }
