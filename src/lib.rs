@@ -24,40 +24,33 @@ compile_error!(
     "contestbench needs Linux: its sandbox is built on namespaces, Landlock and seccomp"
 );
 
-mod answers;
 mod api;
 mod catalog;
+#[cfg(test)]
+mod checks;
 mod cli;
 mod collect;
+mod config;
 mod derive;
-mod files;
-mod home;
-mod input;
+mod io;
 mod judge;
 mod llm;
-mod net;
 mod problem;
-mod progress;
 mod refresh;
 mod release;
 mod report;
 mod run;
-mod sample;
 #[allow(unsafe_code)]
 mod sandbox;
 mod scenario;
-#[cfg(test)]
-mod schemas;
 mod score;
 mod solutions;
-mod sources;
 mod spec;
-mod spool;
 mod statement;
 mod status;
 mod store;
 mod testgen;
-mod util;
+mod text;
 
 pub use api::{Error, Problem, Release, Score, Test, Window, score};
 pub use cli::main;

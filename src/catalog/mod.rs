@@ -7,14 +7,14 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::config::{Erratum, Sources};
 use crate::problem::{
     Build, Case, Checker, Content, Difficulty, Evidence, Flag, Helpers, Lack, Language, Origin,
     Platform, Problem, Role, Selection, Test, TestSummary, id_key,
 };
-use crate::sources::{Erratum, Sources};
 use crate::statement::read_prose;
 use crate::store::{Imported, Store, TestRef};
-use crate::util::{digest, to_json};
+use crate::text::{digest, to_json};
 
 const QUARANTINED: &str = "quarantined";
 

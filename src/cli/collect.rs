@@ -5,11 +5,10 @@ use anyhow::Result;
 use super::output::{self, say};
 use super::{Done, flags};
 use crate::collect::{self, Politeness, Report, Wanted};
-use crate::home::Home;
+use crate::config::{Home, RATES, Sources};
 use crate::problem::Platform;
-use crate::sources::{RATES, Sources};
 use crate::store::{Kind, Store};
-use crate::util::counted;
+use crate::text::counted;
 
 /// About two months of Codeforces rounds.
 const ADDRESSES_SHOWN: usize = 100;

@@ -5,9 +5,9 @@ use anyhow::{Result, bail};
 use super::Done;
 use super::output::{self, or_dash, say};
 use super::results::{Results, range};
-use crate::home::Home;
+use crate::config::Home;
 use crate::score::compare::compare;
-use crate::util::{Usage, counted, some_of};
+use crate::text::{UsageError, counted, some_of};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -48,7 +48,7 @@ impl Args {
             entries.retain(|entry| is_only || entry.cot == self.cot);
             match entries.len() {
                 1 => Ok(entries.remove(0)),
-                _ => bail!(Usage(format!(
+                _ => bail!(UsageError(format!(
                     "{} holds several results ({}): name one with {flag}",
                     path.display(),
                     some_of(&entries.iter().map(|entry| &entry.model).collect::<Vec<_>>())

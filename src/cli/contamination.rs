@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Done;
 use super::output::{self, say};
 use super::results::{Results, range, scenario_name};
-use crate::home::Home;
+use crate::config::Home;
 use crate::score::contamination::{FEWEST_PROBLEMS, Finding, Threshold, test};
 
 #[derive(clap::Args)]
@@ -37,7 +37,9 @@ impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         ensure!(
             (0.0..=1.0).contains(&self.alpha) && (0.0..=100.0).contains(&self.min_drop),
-            crate::util::Usage("--alpha is from 0 to 1, and --min-drop from 0 to 100".to_owned())
+            crate::text::UsageError(
+                "--alpha is from 0 to 1, and --min-drop from 0 to 100".to_owned()
+            )
         );
         let (selection, threshold) = (
             self.results.selection()?,

@@ -3,13 +3,12 @@ use anyhow::Result;
 use super::output::{self, say};
 use super::{Done, flags};
 use crate::catalog::Catalog;
+use crate::config::{Home, Sources};
 use crate::derive::{Derived, derive};
-use crate::home::Home;
 use crate::judge::Judge;
 use crate::problem::Language;
-use crate::sources::Sources;
 use crate::store::Store;
-use crate::util::counted;
+use crate::text::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  contestbench derive --platform leetcode")]

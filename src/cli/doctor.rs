@@ -2,7 +2,7 @@ use anyhow::{Result, ensure};
 
 use super::output::{self, say};
 use super::{Done, flags};
-use crate::home::Home;
+use crate::config::Home;
 use crate::judge::{self, Standing};
 
 #[derive(clap::Args)]

@@ -7,15 +7,15 @@ use serde_json::json;
 use super::model::Modelling;
 use super::slurm::Slurm;
 use super::{Done, flags, output, summary};
-use crate::answers::Answers;
-use crate::home::Home;
+use crate::config::Home;
 use crate::judge::Judge;
 use crate::problem::{Language, Scenario, Shard};
 use crate::release::Release;
+use crate::release::answers::Answers;
 use crate::run::{self, Asking, Evaluation, FORMAT, Identity, Run, Source};
 use crate::scenario::repair::Feedback;
 use crate::scenario::{Prompt, Style};
-use crate::util::{Usage, digest, regex, to_json};
+use crate::text::{UsageError, digest, regex, to_json};
 
 /// As in LiveCodeBench's paper.
 const SAMPLES: u16 = 10;
@@ -75,7 +75,7 @@ pub struct Args {
     #[arg(long)]
     name: Option<String>,
     /// The last day of the model's training data, for `score --after-cutoff`
-    #[arg(long, value_name = "DAY", value_parser = crate::input::parse_day)]
+    #[arg(long, value_name = "DAY", value_parser = crate::io::input::parse_day)]
     cutoff: Option<NaiveDate>,
     /// Only the Kth of N parts, split by problem; `merge` joins them
     #[arg(long, value_name = "K/N")]
@@ -114,12 +114,12 @@ impl Args {
         ] {
             ensure!(
                 !is_given || applies,
-                Usage(format!("{flag} cannot apply to {scenario}"))
+                UsageError(format!("{flag} cannot apply to {scenario}"))
             );
         }
         ensure!(
             !is_repair || self.from_run.is_some() || self.answers.is_some(),
-            Usage("repair needs --from-run".to_owned())
+            UsageError("repair needs --from-run".to_owned())
         );
         Ok(())
     }
@@ -205,7 +205,7 @@ impl Args {
             .and_then(|answers| answers.exported.as_ref());
         ensure!(
             exported.is_none_or(|run| run.cot == self.cot),
-            Usage("--cot must be as it was in the exported run".to_owned())
+            UsageError("--cot must be as it was in the exported run".to_owned())
         );
         let name = self
             .name
@@ -214,7 +214,7 @@ impl Args {
             .or(exported.map(|run| run.model.clone()));
         let name = name.or(self.answers.as_deref().map(Answers::model_name));
         let (Some(source), Some(name)) = (source, name) else {
-            bail!(Usage("name --model or --answers".to_owned()))
+            bail!(UsageError("name --model or --answers".to_owned()))
         };
         let asking = model.as_ref().map(|(_, sampling)| Asking {
             prompt: prompt.digest(),

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use chrono::NaiveDate;
 
-use crate::home::Home;
-use crate::input::parse_day;
+use crate::config::Home;
+use crate::io::input::parse_day;
 use crate::judge::{Settings, on_path};
 use crate::problem::{Difficulty, Platform, Scenario, Selection};
 use crate::sandbox::{Isolation, Limits};
-use crate::util::Usage;
+use crate::text::UsageError;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Selection")]
@@ -66,7 +66,9 @@ impl Window {
             .zip(self.until)
             .filter(|(since, until)| since > until)
         {
-            bail!(Usage(format!("--since {since} is after --until {until}")));
+            bail!(UsageError(format!(
+                "--since {since} is after --until {until}"
+            )));
         }
         Ok(Selection {
             since: self.since,
@@ -95,7 +97,7 @@ impl Graded {
         ];
         for (flag, is_given) in narrowing {
             if is_given && !scenario.asks_for_programs() {
-                bail!(Usage(format!(
+                bail!(UsageError(format!(
                     "{flag} cannot apply to {scenario}, which uses no hidden tests"
                 )));
             }

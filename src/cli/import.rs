@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 
 use super::Done;
 use super::output::say;
-use crate::home::Home;
+use crate::config::Home;
 use crate::release;
 use crate::store::{Kind, Store};
-use crate::util::counted;
+use crate::text::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  contestbench import test.jsonl test2.jsonl")]

@@ -6,12 +6,11 @@ use serde_json::json;
 use super::output::{self, say};
 use super::{Done, summary};
 use crate::catalog::Catalog;
-use crate::home::Home;
+use crate::config::{Home, Sources};
 use crate::run::{self, Run};
-use crate::sources::Sources;
 use crate::store::Store;
 use crate::testgen::part::{self, PART};
-use crate::util::{Usage, counted};
+use crate::text::{UsageError, counted};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -62,7 +61,7 @@ impl Args {
             .map(|path| parts_at(path))
             .collect::<Result<Vec<_>>>()?
             .concat();
-        let usage = |message: &str| Usage(message.to_owned());
+        let usage = |message: &str| UsageError(message.to_owned());
         match (
             parts.iter().filter(|part| Run::is_at(part)).count(),
             &self.out,

@@ -33,9 +33,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::home::Home;
+use crate::config::Home;
 use crate::sandbox::{KEEPER_ARGUMENT, keep};
-use crate::util::Usage;
+use crate::text::UsageError;
 
 /// Keeps a contamination-free coding benchmark alive: collects dated contest problems, freezes releases, and
 /// grades language models on them.
@@ -147,8 +147,8 @@ pub fn main() -> ExitCode {
         Ok(Done::Partly) => ExitCode::from(3),
         Err(error) if error.is::<output::Closed>() => ExitCode::SUCCESS,
         Err(error) => {
-            crate::progress::error(format_args!("{error:#}"));
-            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+            crate::io::progress::error(format_args!("{error:#}"));
+            ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
         }
     }
 }

@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::{Done, output, show};
+use crate::collect;
+use crate::io::input;
 use crate::problem::Platform;
-use crate::{collect, input};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  contestbench parse abc321_d.html --platform atcoder --json")]

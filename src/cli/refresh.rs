@@ -4,13 +4,13 @@ use super::collect::{self, Collecting};
 use super::model::Modelling;
 use super::output::{self, say};
 use super::{Done, derive, flags, release, status, summary, tests};
-use crate::home::Home;
+use crate::config::Home;
+use crate::io::progress;
 use crate::judge::Judge;
 use crate::problem::Language;
-use crate::refresh::{Refreshed, refresh};
+use crate::refresh::{Refreshed, refresh, sample};
 use crate::store::{Kind, Store};
-use crate::util::counted;
-use crate::{progress, sample};
+use crate::text::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -5,13 +5,12 @@ use serde_json::json;
 
 use super::output::{self, or_dash, say};
 use super::{Done, flags};
-use crate::home::Home;
+use crate::config::{Home, Sources};
+use crate::io::progress::{note, warn};
 use crate::problem::Scenario;
-use crate::progress::{note, warn};
 use crate::release::{self, Created, Folder, Format, Release};
-use crate::sources::Sources;
 use crate::store::Store;
-use crate::util::counted;
+use crate::text::counted;
 
 pub const NOTHING_TO_RELEASE: &str =
     "the store has no problem to release; `status` shows what it holds and lacks";

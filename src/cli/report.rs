@@ -4,9 +4,10 @@ use anyhow::Result;
 
 use super::Done;
 use super::results::Results;
-use crate::home::Home;
-use crate::progress::note;
-use crate::{files, report};
+use crate::config::Home;
+use crate::io::files;
+use crate::io::progress::note;
+use crate::report;
 
 #[derive(clap::Args)]
 #[command(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags;
-use crate::home::Home;
+use crate::config::Home;
 use crate::problem::{Scenario, Selection};
 use crate::release::Release;
 use crate::score::{self, Entry, Inputs};

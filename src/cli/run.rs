@@ -3,11 +3,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::Done;
-use crate::home::Home;
-use crate::progress::note;
+use crate::config::Home;
+use crate::io::progress::note;
 use crate::release::Release;
 use crate::run::{self, Run};
-use crate::util::counted;
+use crate::text::counted;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

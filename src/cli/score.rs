@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Done;
 use super::output::{self, or_dash, say};
 use super::results::{Results, range, scenario_name};
-use crate::home::Home;
+use crate::config::Home;
 use crate::score::{self, Estimate, Score};
 
 #[derive(clap::Args)]

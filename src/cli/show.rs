@@ -4,12 +4,11 @@ use serde_json::{Value, json};
 use super::Done;
 use super::output::{self, say};
 use crate::catalog::{Catalog, Item};
-use crate::home::Home;
+use crate::config::{Home, Sources};
 use crate::problem::{Content, Problem, Test, TestSummary, id_key};
 use crate::release::Release;
-use crate::sources::Sources;
 use crate::store::Store;
-use crate::util::{excerpt, to_json};
+use crate::text::{excerpt, to_json};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

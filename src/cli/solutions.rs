@@ -6,14 +6,13 @@ use serde_json::{Value, json};
 use super::Done;
 use super::output::{self, say};
 use crate::catalog::Catalog;
-use crate::home::Home;
+use crate::config::{Home, Sources};
+use crate::io::progress::note;
 use crate::problem::{Author, Platform};
-use crate::progress::note;
 use crate::solutions::{self, Options};
-use crate::sources::Sources;
 use crate::store::{Kind, Store};
 use crate::testgen::Added;
-use crate::util::{counted, regex};
+use crate::text::{counted, regex};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -5,11 +5,10 @@ use anyhow::Result;
 use super::output::{self, or_dash, say};
 use super::{Done, flags};
 use crate::catalog::Catalog;
-use crate::home::Home;
-use crate::sources::Sources;
+use crate::config::{Home, Sources};
 use crate::status::{ProblemRow, Status, problem_rows};
 use crate::store::Store;
-use crate::util::{counted, excerpt, some_of};
+use crate::text::{counted, excerpt, some_of};
 
 /// How many failures are listed. `--json` has them all.
 const SHOWN: usize = 20;

@@ -7,10 +7,10 @@ use anyhow::Result;
 
 use super::Done;
 use super::output::{self, say};
+use crate::io::progress::warn;
 use crate::judge::Verdict;
-use crate::progress::warn;
 use crate::run::Summary;
-use crate::util::{counted, some_of};
+use crate::text::{counted, some_of};
 
 /// More than one reply in this many that is cut off, or holds no answer, points to the set-up and not the model.
 const SUSPICIOUS: usize = 20;

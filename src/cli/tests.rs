@@ -6,17 +6,16 @@ use super::model::Modelling;
 use super::output::{self, say};
 use super::{Done, flags, solutions, summary};
 use crate::catalog::Catalog;
-use crate::home::Home;
+use crate::config::{Home, Sources};
+use crate::io::progress::{note, warn};
 use crate::judge::Judge;
 use crate::llm::{Client, Sampling};
 use crate::problem::{Language, Shard};
-use crate::progress::{note, warn};
-use crate::sources::Sources;
 use crate::store::Store;
 use crate::testgen::audit::{self, Audit};
 use crate::testgen::survey::{self, Share, Survey};
 use crate::testgen::{self, Assistant, Built, Scope, official, part};
-use crate::util::{counted, some_of};
+use crate::text::{counted, some_of};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

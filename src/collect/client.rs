@@ -10,11 +10,11 @@ use texting_robots::Robot;
 use url::Url;
 
 use super::gate::bot_check;
-use crate::net;
+use crate::config::Source;
+use crate::io::http;
+use crate::io::progress::note;
 use crate::problem::Platform;
-use crate::progress::note;
-use crate::sources::Source;
-use crate::util::excerpt;
+use crate::text::excerpt;
 
 /// A site that asks for a longer wait than this is left alone until the next run.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
@@ -96,14 +96,14 @@ impl Client {
     pub fn new(platform: Platform, source: Source) -> Result<Self> {
         let period = Duration::from_secs_f64(1.0 / source.rate);
         let http = reqwest::Client::builder()
-            .user_agent(net::USER_AGENT)
+            .user_agent(http::USER_AGENT)
             .timeout(Duration::from_secs(source.timeout_seconds.into()))
             .redirect(reqwest::redirect::Policy::none())
             .build()?;
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
-        let limiter = net::pace(period)?;
+        let limiter = http::pace(period)?;
         Ok(Self {
             platform,
             source,
@@ -203,7 +203,7 @@ impl Client {
                 "{}: robots.txt asks for {delay:?} between requests",
                 self.platform
             ));
-            (self.period, self.limiter) = (delay, net::pace(delay)?);
+            (self.period, self.limiter) = (delay, http::pace(delay)?);
             // The request for robots.txt has used the first turn.
             self.runtime.block_on(self.limiter.until_ready());
         }
@@ -264,8 +264,8 @@ impl Client {
         loop {
             let (error, asked) = match self.send(url, body) {
                 Ok(reply) if !is_passing_trouble(&reply) => return Ok(reply),
-                Ok(reply) => (refused(&reply).into(), net::retry_after(&reply.headers)),
-                Err(error) => (anyhow::anyhow!(net::describe(error.downcast()?)), None),
+                Ok(reply) => (refused(&reply).into(), http::retry_after(&reply.headers)),
+                Err(error) => (anyhow::anyhow!(http::describe(error.downcast()?)), None),
             };
             let throttled =
                 refusal(&error) == Some(StatusCode::TOO_MANY_REQUESTS) || asked.is_some();
@@ -325,7 +325,7 @@ impl Client {
                 bail!(stop("an AWS WAF challenge"));
             }
             let limit = self.source.max_reply_mb;
-            let body = net::body(reply, (limit as usize) << 20).await?;
+            let body = http::body(reply, (limit as usize) << 20).await?;
             let body = body.with_context(|| {
                 format!("the reply is over the limit of {limit} MiB (max_reply_mb)")
             })?;

@@ -8,12 +8,11 @@ use super::client::{Client, Stop, refusal};
 use super::mirror::Mirror;
 use super::site::{self, Extras, Facts, Site};
 use super::{Report, Tally, Wanted};
-use crate::home::Home;
+use crate::config::{Home, Source, Sources};
+use crate::io::progress::{Progress, note};
 use crate::problem::{Contest, Entry, Flag, Origin, Platform, Selection};
-use crate::progress::{Progress, note};
-use crate::sources::{Source, Sources};
 use crate::store::{Kind, Page, Store};
-use crate::util::{Usage, counted, some_of};
+use crate::text::{UsageError, counted, some_of};
 
 /// The flags that override a source's settings.
 #[derive(Clone, Default)]
@@ -47,7 +46,7 @@ pub fn from_sites(
     };
     let platforms: Vec<_> = Platform::all().filter(chosen).collect();
     if platforms.is_empty() {
-        bail!(Usage(
+        bail!(UsageError(
             "every source has `enabled = false`: name one with --platform".to_owned()
         ));
     }

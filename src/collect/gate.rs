@@ -1,6 +1,6 @@
 //! Recognises bot checks, so that the collector can stop. It never tries to pass one.
 
-use crate::util::regex;
+use crate::text::regex;
 
 /// The name of the bot check that this page is, if it is one.
 ///

@@ -1,6 +1,6 @@
 //! Time and memory limits as the sites word them, in English, Japanese or Russian.
 
-use crate::util::regex;
+use crate::text::regex;
 
 pub fn time_ms(text: &str) -> Option<u32> {
     let found =

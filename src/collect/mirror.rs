@@ -5,9 +5,9 @@ use reqwest::StatusCode;
 
 use super::Politeness;
 use super::client::{Client, Request, refusal};
+use crate::config::Source;
+use crate::io::progress::warn;
 use crate::problem::{Case, Entry, Platform};
-use crate::progress::warn;
-use crate::sources::Source;
 
 pub struct Mirror {
     client: Client,

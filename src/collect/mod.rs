@@ -23,10 +23,10 @@ pub use leetcode::examples::read as examples_in;
 pub use mirror::listed_tests;
 pub use saved::{from_documents, from_path};
 
+use crate::io::progress::{Progress, note, warn};
 use crate::problem::{Content, Contest, Platform, Selection};
-use crate::progress::{Progress, note, warn};
 use crate::store::{Failure, Page, Store};
-use crate::util::{Usage, counted, regex};
+use crate::text::{UsageError, counted, regex};
 
 /// Which contests to take.
 #[derive(Clone, Default)]
@@ -94,7 +94,7 @@ impl Wanted {
                 .filter(|platform| self.selection.has_platform(*platform))
                 .filter(owns);
             let Some(owner) = owners.next() else {
-                bail!(Usage(format!(
+                bail!(UsageError(format!(
                     "--contest {contest} is not the id of a contest on the chosen platforms"
                 )));
             };
@@ -109,7 +109,7 @@ impl Wanted {
             .iter()
             .find(|p| !named.is_empty() && !named.contains_key(p))
         {
-            bail!(Usage(format!(
+            bail!(UsageError(format!(
                 "--platform {idle} cannot apply: no --contest names one of its contests"
             )));
         }

@@ -9,11 +9,11 @@ use serde_json::Value;
 
 use super::site::{self, Document};
 use super::{Report, Wanted, gate};
+use crate::io::progress::{note, warn};
+use crate::io::{files, input};
 use crate::problem::Platform;
-use crate::progress::{note, warn};
 use crate::store::{Page, Store};
-use crate::util::{counted, regex, some_of};
-use crate::{files, input};
+use crate::text::{counted, regex, some_of};
 
 /// What a browser saves beside a page.
 const ASSETS: &[&str] = &[

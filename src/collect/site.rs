@@ -3,8 +3,10 @@
 use anyhow::Result;
 use chrono::NaiveDate;
 
+use super::atcoder::Atcoder;
 use super::client::{Client, Request};
-use super::{atcoder::Atcoder, codeforces::Codeforces, leetcode::Leetcode};
+use super::codeforces::Codeforces;
+use super::leetcode::Leetcode;
 use crate::problem::{Author, Case, Content, Contest, Entry, Language, Platform, Solution};
 use crate::store::Page;
 

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::judge::{Program, Worker};
 use crate::problem::{Ask, Case, Checker, Execution, Language, Problem, Solution};
-use crate::util::{digest, regex};
+use crate::text::{digest, regex};
 
 const MOST_ITEMS: usize = 6;
 const MOST_CALLS_OF_A_PROGRAM: usize = 3;

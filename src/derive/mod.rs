@@ -7,13 +7,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::catalog::{Catalog, Item};
+use crate::io::progress::{Progress, warn};
 use crate::judge::{Judge, Worker};
 use crate::problem::{
     About, Ask, Case, Content, Language, Problem, Question, Scenario, Selection, Solution,
 };
-use crate::progress::{Progress, warn};
 use crate::store::Store;
-use crate::util::{digest, to_json};
+use crate::text::{digest, to_json};
 
 /// Raise it when a change here should derive every store's items again.
 const METHOD: &str = "1";

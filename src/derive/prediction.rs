@@ -2,7 +2,7 @@
 
 use crate::problem::{Ask, Case, Checker, Prediction, Problem};
 use crate::statement::without_examples;
-use crate::util::regex;
+use crate::text::regex;
 
 /// Of an input, and of an output.
 const MOST_BYTES: usize = 1000;

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::{Judge, Outcome, Task, Verdict, check};
 use crate::problem::{Checker, Language};
-use crate::util::{digest, to_json};
+use crate::text::{digest, to_json};
 
 /// Everything that decides a verdict, apart from the program, the problem and the runtime.
 static RULES: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::files;
-use crate::util::digest;
+use crate::io::files;
+use crate::text::digest;
 
 /// The place of one program in the cache.
 pub struct CachedProgram {

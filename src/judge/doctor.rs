@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Judge, Program, Settings, Toolchain, Worker};
 use crate::problem::Language;
-use crate::util::display_as_serde;
+use crate::text::display_as_serde;
 
 /// What LeetCode or AtCoder offer, and programs often import.
 const PACKAGES: [&str; 2] = ["numpy", "sortedcontainers"];

@@ -12,9 +12,10 @@ mod worker;
 
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, mpsc};
+use std::sync::{OnceLock, mpsc};
 
 use anyhow::{Result, anyhow, ensure};
+use parking_lot::Mutex;
 
 pub use doctor::{Standing, examine};
 pub use language::{Toolchain, on_path};
@@ -25,7 +26,7 @@ pub use worker::{Program, Worker};
 
 use crate::problem::Language;
 use crate::sandbox::{ADDRESS_SLACK_MB, Isolation, Limits, Sandbox};
-use crate::util::digest;
+use crate::text::digest;
 use language::Runtime;
 
 #[derive(Clone)]
@@ -123,9 +124,8 @@ impl Judge {
             for job in jobs.by_ref().take(self.jobs()) {
                 let (answer, mut worker) = (answer.clone(), Worker::new(self));
                 scope.spawn(move || {
-                    while let Some(job) =
-                        waiting.lock().ok().and_then(|waiting| waiting.recv().ok())
-                    {
+                    let next = || waiting.lock().recv().ok();
+                    while let Some(job) = next() {
                         let result =
                             std::panic::catch_unwind(AssertUnwindSafe(|| work(&mut worker, job)));
                         drop(

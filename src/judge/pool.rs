@@ -4,17 +4,18 @@
 //! idle workers take later tests of those still running. The verdict is that of the first failing test either way.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use parking_lot::Mutex;
 
 use super::cache::Cache;
 use super::worker::Program;
 use super::{Judge, Outcome, Task, Verdict, Worker};
 use crate::problem::Language;
-use crate::util::{digest, lock};
+use crate::text::digest;
 
 /// Programs for one problem, each with a tag that comes back with its outcome.
 pub struct Batch<'a, T> {
@@ -103,14 +104,16 @@ where
         let mut worker = Worker::new(self.judge);
         while let Some(job) = self.next_job()?.map(Arc::new) {
             if self.step(&mut worker, &job)? {
-                lock(&self.joinable).push(job.clone());
+                self.joinable.lock().push(job.clone());
                 while self.step(&mut worker, &job)? {}
-                lock(&self.joinable).retain(|other| !Arc::ptr_eq(other, &job));
+                self.joinable
+                    .lock()
+                    .retain(|other| !Arc::ptr_eq(other, &job));
             }
         }
         self.taking.fetch_sub(1, Ordering::Relaxed);
         while self.taking.load(Ordering::Relaxed) > 0 && !self.has_failed() {
-            let jobs = lock(&self.joinable).clone();
+            let jobs = self.joinable.lock().clone();
             for job in jobs {
                 while self.step(&mut worker, &job)? {}
             }
@@ -120,7 +123,7 @@ where
     }
 
     fn next_job(&self) -> Result<Option<Job<'a, T>>> {
-        let mut queue = lock(&self.queue);
+        let mut queue = self.queue.lock();
         while queue.waiting.is_empty()
             && !self.has_failed()
             && let Some(batch) = queue.batches.next()
@@ -158,7 +161,7 @@ where
                         state,
                     });
                 }
-                lock(&jobs[place].state).tags.push(tag);
+                jobs[place].state.lock().tags.push(tag);
             }
         }
         Ok(jobs)
@@ -171,7 +174,7 @@ where
         let has_more =
             |state: &State<T>| state.first_failure.is_none() && state.cpu_ms.len() < tests.count();
         let index = {
-            let mut state = lock(&job.state);
+            let mut state = job.state.lock();
             if !has_more(&state) || self.has_failed() {
                 return Ok(false);
             }
@@ -187,10 +190,10 @@ where
         };
         worker.prove(job.program.toolchain)?;
         let outcome = worker.test(&job.program, task, &tests.get(index)?, &|| {
-            self.has_failed() || is_moot(&lock(&job.state))
+            self.has_failed() || is_moot(&job.state.lock())
         });
 
-        let mut state = lock(&job.state);
+        let mut state = job.state.lock();
         state.running -= 1;
         state.cpu_ms[index] = outcome.cpu_ms;
         if outcome.verdict != Verdict::Accepted && !is_moot(&state) {

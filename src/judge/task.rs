@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow, ensure};
 
+use crate::io::spool::{Span, Spool};
 use crate::problem::{Case, Checker, Function, Origin, Test};
-use crate::spool::{Span, Spool};
 
 /// Hands each test in turn to its argument.
 type Source<'a> = Box<dyn Fn(&mut dyn FnMut(Test) -> Result<()>) -> Result<()> + Send + Sync + 'a>;

@@ -13,7 +13,7 @@ use super::task::TestData;
 use super::{FailedTest, Judge, Outcome, Verdict, check};
 use crate::problem::{Case, Checker, Content, Function, Language};
 use crate::sandbox::{End, Exit, Jail, Job, Limits, Stream};
-use crate::util::excerpt;
+use crate::text::excerpt;
 
 /// How much of a test or an error is kept, in characters.
 const SHOWN: usize = 300;

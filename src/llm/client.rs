@@ -1,18 +1,20 @@
 //! One policy for every provider: pace, retries, and what ends a whole run.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, mpsc};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use governor::DefaultDirectRateLimiter;
+use parking_lot::Mutex;
 use reqwest::StatusCode;
 use serde_json::{Value, json};
 
 use super::{Protocol, Reply, Sampling, Wording, anthropic, openai, refusals};
-use crate::net;
-use crate::progress::{note, warn};
-use crate::util::{Usage, excerpt, lock, regex};
+use crate::io::http;
+use crate::io::progress::{note, warn};
+use crate::text::{UsageError, excerpt, regex};
 
 const REPLY_LIMIT: usize = 256 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
@@ -82,7 +84,7 @@ impl Client {
                     || url.query().is_some()
                     || url.password().is_some() =>
             {
-                bail!(Usage(
+                bail!(UsageError(
                     "--base-url must be a plain http or https address; a key goes in the environment".to_owned()
                 ))
             }
@@ -121,7 +123,7 @@ impl Client {
                 .filter(|_| key.is_none() && transport.base_url.is_none()),
             limiter: transport
                 .rate
-                .map(|rate| net::pace(Duration::from_secs_f64(1.0 / rate)))
+                .map(|rate| http::pace(Duration::from_secs_f64(1.0 / rate)))
                 .transpose()?,
             wording: Mutex::new(wording),
             has_replied: AtomicBool::new(false),
@@ -141,7 +143,7 @@ impl Client {
 
     /// The address and body that would be sent. The key is in neither.
     pub fn preview(&self, prompt: &str) -> Value {
-        let (url, body) = self.request(&lock(&self.wording), prompt);
+        let (url, body) = self.request(&self.wording.lock(), prompt);
         json!({ "url": url, "body": body })
     }
 
@@ -180,14 +182,14 @@ impl Client {
                 .enable_all()
                 .build()?;
             let http = reqwest::Client::builder()
-                .user_agent(net::USER_AGENT)
+                .user_agent(http::USER_AGENT)
                 .redirect(reqwest::redirect::Policy::none());
             let http = http
                 .connect_timeout(Duration::from_secs(30))
                 .read_timeout(self.transport.timeout)
                 .build()?;
             for (tag, prompt) in
-                std::iter::from_fn(|| lock(prompts).next().filter(|_| !stopped.load(Relaxed)))
+                std::iter::from_fn(|| prompts.lock().next().filter(|_| !stopped.load(Relaxed)))
                     .take(most)
             {
                 let asked = runtime.block_on(self.ask(&http, &prompt, stopped))?;
@@ -237,7 +239,7 @@ impl Client {
         stopped: &AtomicBool,
     ) -> Result<Asked> {
         let (mut retries, mut backoff) = (self.transport.retries, Duration::from_millis(500));
-        let (mut wording, mut fitted_cap) = (lock(&self.wording).clone(), None);
+        let (mut wording, mut fitted_cap) = (self.wording.lock().clone(), None);
         loop {
             let is_first = !self.has_replied.load(Relaxed);
             let mut sent = wording.clone();
@@ -303,7 +305,7 @@ impl Client {
     /// Later requests start from a wording that was answered.
     fn adopt(&self, answered: &Wording) {
         self.trust();
-        let mut shared = lock(&self.wording);
+        let mut shared = self.wording.lock();
         if let Some(new) = answered
             .changes
             .get(shared.changes.len()..)
@@ -334,9 +336,9 @@ impl Client {
         }
         let broken = |error: reqwest::Error| {
             if error.is_connect() || error.is_builder() {
-                Failure::Unreachable(net::describe(error))
+                Failure::Unreachable(http::describe(error))
             } else {
-                Failure::Passing(net::describe(error), None)
+                Failure::Passing(http::describe(error), None)
             }
         };
         let request = self
@@ -347,8 +349,8 @@ impl Client {
                 request.header(name, value)
             });
         let response = request.json(body).send().await.map_err(broken)?;
-        let (status, asked) = (response.status(), net::retry_after(response.headers()));
-        let text = net::body(response, REPLY_LIMIT).await.map_err(broken)?;
+        let (status, asked) = (response.status(), http::retry_after(response.headers()));
+        let text = http::body(response, REPLY_LIMIT).await.map_err(broken)?;
         let text = text.ok_or_else(|| {
             Failure::Passing(
                 format!("the reply is over the limit of {} MiB", REPLY_LIMIT >> 20),

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub use client::{Client, Transport};
 
-use crate::util::Usage;
+use crate::text::UsageError;
 
 /// What decides a model's replies, apart from the prompt. A `None` is not sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -86,7 +86,7 @@ impl Sampling {
             .split_once('/')
             .filter(|(provider, name)| !provider.is_empty() && !name.is_empty());
         parts.with_context(|| {
-            Usage(format!(
+            UsageError(format!(
                 "--model {} must be provider/name, as in openai/gpt-4o",
                 self.model
             ))
@@ -104,12 +104,14 @@ impl Sampling {
     fn protocol(&self, has_address: bool) -> Result<&'static dyn Protocol> {
         Ok(match self.provider()?.0 {
             provider @ ("anthropic" | "gemini" | "google") if self.completions => {
-                bail!(Usage(format!("--completions cannot apply to {provider}")))
+                bail!(UsageError(format!(
+                    "--completions cannot apply to {provider}"
+                )))
             }
             "anthropic" => &anthropic::Anthropic,
             "gemini" | "google" => &gemini::Gemini,
             provider if provider == "openai" || has_address => &openai::OpenAi,
-            provider => bail!(Usage(format!(
+            provider => bail!(UsageError(format!(
                 "the provider {provider} needs --base-url; only openai, anthropic and gemini have an address of their own"
             ))),
         })

@@ -1,7 +1,7 @@
 //! Rewords a request by what the server said was wrong with it.
 
 use super::Wording;
-use crate::util::regex;
+use crate::text::regex;
 
 /// A cap of our own is not lowered past this.
 const LEAST_CAP: u64 = 1024;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Language, Solution};
-use crate::util::{digest, excerpt, to_json};
+use crate::text::{digest, excerpt, to_json};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Build {
@@ -258,4 +258,4 @@ pub enum Role {
     Spec,
 }
 
-crate::util::display_as_serde!(Role, Grade, Weakness);
+crate::text::display_as_serde!(Role, Grade, Weakness);

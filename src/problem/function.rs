@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::util::regex;
+use crate::text::regex;
 
 /// The method of `class Solution` that a function problem asks for.
 ///

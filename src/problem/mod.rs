@@ -28,7 +28,7 @@ pub use selection::Selection;
 pub use shard::Shard;
 pub use solution::{Author, Solution};
 
-use crate::util::{digest, display_as_serde, regex};
+use crate::text::{digest, display_as_serde, regex};
 
 #[derive(
     Clone,

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Author, Checker, Credit, Difficulty, Platform, Problem};
-use crate::util::display_as_serde;
+use crate::text::display_as_serde;
 
 #[derive(
     Clone,

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Author, Platform};
-use crate::util::display_as_serde;
+use crate::text::display_as_serde;
 
 /// The licences that let a changed copy be shared, given credit. Those that restrict commercial use or changes are not
 /// here, and nor are the GNU licences, whose terms would reach the rest of an export.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::id_key;
-use crate::util::number_of;
+use crate::text::stable_hash;
 
 /// One of several parts of some work. Its id alone decides which part a problem is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -18,7 +18,7 @@ pub struct Shard {
 
 impl Shard {
     pub fn has(self, problem: &str) -> bool {
-        number_of(&id_key(problem)) % u64::from(self.of) + 1 == u64::from(self.part)
+        stable_hash(&id_key(problem)) % u64::from(self.of) + 1 == u64::from(self.part)
     }
 
     /// Fails unless the named parts are each part of one split, once.

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Claim, Credit, Language, Provenance};
-use crate::util::{digest, display_as_serde};
+use crate::text::{digest, display_as_serde};
 
 /// A program that is said to solve a problem.
 #[derive(Clone, Debug, PartialEq)]

@@ -11,7 +11,7 @@ use super::Release;
 use super::export::notice;
 use super::manifest::{MANIFEST, is_file_name, tests_file};
 use super::writer::Writer;
-use crate::files;
+use crate::io::files;
 use crate::problem::{Origin, Problem, Question, TestSummary};
 
 const NOTICE_FILE: &str = "NOTICE.md";

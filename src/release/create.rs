@@ -10,13 +10,13 @@ use super::manifest::{Counts, content_digest, tests_file};
 use super::writer::Writer;
 use super::{Folder, versions};
 use crate::catalog::Catalog;
-use crate::home::Home;
+use crate::config::{Home, Sources};
+use crate::derive;
+use crate::io::files;
+use crate::io::progress::{Progress, warn};
 use crate::problem::{About, Problem, Question, Scenario, Selection, id_key};
-use crate::progress::{Progress, warn};
-use crate::sources::Sources;
 use crate::store::Store;
-use crate::util::some_of;
-use crate::{derive, files};
+use crate::text::some_of;
 
 const DRAFT: &str = ".draft";
 

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::Release;
 use crate::catalog::WithdrawnTest;
 use crate::problem::{Origin, Problem, id_key};
-use crate::util::{changed_fields, counted, some_of};
+use crate::text::{changed_fields, counted, some_of};
 
 #[derive(Default, Serialize)]
 pub struct Diff {

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::livecodebench::Metadata;
 use super::{Release, archive, parquet, questions};
-use crate::files;
+use crate::io::files;
+use crate::io::progress::{Progress, note, warn};
 use crate::problem::{About, Origin, Problem, Question, Scenario, Selection};
-use crate::progress::{Progress, note, warn};
-use crate::util::{counted, some_of, to_json};
+use crate::text::{counted, some_of, to_json};
 
 const NOTICE: &str = include_str!("notice.md");
 

@@ -12,12 +12,12 @@ use super::manifest::{
     tests_file,
 };
 use crate::catalog::{LeftOut, WithdrawnTest};
-use crate::files;
-use crate::home::Home;
-use crate::input::{self, Records};
+use crate::config::Home;
+use crate::io::files;
+use crate::io::input::{self, Records};
+use crate::io::progress::Progress;
 use crate::problem::{Problem, Question, Test};
-use crate::progress::Progress;
-use crate::util::{digest, regex};
+use crate::text::{digest, regex};
 
 pub struct Folder {
     pub path: PathBuf,

@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::{archive, livecodebench};
-use crate::input::{Record, Records};
-use crate::progress::{Progress, warn};
+use crate::io::input::{Record, Records};
+use crate::io::progress::{Progress, warn};
 use crate::store::Store;
 
 #[derive(Default, Serialize)]

@@ -9,16 +9,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Release, Tests};
-use crate::home::Home;
-use crate::input::{self, Id, Record, Records};
+use crate::config::{Errata, Home};
+use crate::io::input::{self, Id, Record, Records};
+use crate::io::spool::{Span, Spool};
 use crate::problem::{
     Case, Checker, Content, Evidence, Function, Origin, Platform, Problem, Rating, Test,
     TestSummary, id_key,
 };
-use crate::sources::Errata;
-use crate::spool::{Span, Spool};
 use crate::store::Imported;
-use crate::util::{digest, from_word, regex};
+use crate::text::{digest, from_word, regex};
 
 /// The most that one row's hidden tests may hold after decompression.
 const TESTS_LIMIT: u64 = 2 << 30;

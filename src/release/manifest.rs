@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{Platform, Problem, Question, Scenario};
-use crate::util::{digest, to_json};
+use crate::text::{digest, to_json};
 
 pub const FORMAT: u32 = 1;
 pub const MANIFEST: &str = "manifest.json";
@@ -99,5 +99,5 @@ pub fn days<'a>(
 
 /// Whether a manifest may list it. No such name leads out of the folder.
 pub fn is_file_name(name: &str) -> bool {
-    crate::util::regex!(r"^(tests/)?[a-z0-9_]+\.jsonl\.zst$").is_match(name)
+    crate::text::regex!(r"^(tests/)?[a-z0-9_]+\.jsonl\.zst$").is_match(name)
 }

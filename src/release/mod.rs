@@ -1,5 +1,6 @@
 //! Releases: frozen sets of problems with their tests, and the files that they are exchanged in.
 
+pub mod answers;
 mod archive;
 mod create;
 mod diff;
@@ -27,10 +28,10 @@ pub use manifest::Manifest;
 pub use questions::row as question_row;
 
 use crate::catalog::{LeftOut, WithdrawnTest};
-use crate::home::Home;
+use crate::config::Home;
 use crate::judge::Task;
 use crate::problem::{About, Problem, Question, Scenario, Selection, Test, id_key};
-use crate::util::{Usage, digest, regex};
+use crate::text::{UsageError, digest, regex};
 
 /// What `R` names, opened. No test is read until it is asked for.
 pub struct Release {
@@ -64,7 +65,7 @@ impl Release {
                 Folder::find(home, &range[2])?,
             );
             if before.version() >= after.version() {
-                bail!(Usage(format!(
+                bail!(UsageError(format!(
                     "{name} is empty: write the older release first"
                 )));
             }

@@ -12,7 +12,7 @@ use parquet::file::writer::SerializedFileWriter;
 use serde_json::{Map, Value, json};
 
 use super::export::notice;
-use crate::files;
+use crate::io::files;
 use crate::problem::{About, Question, Scenario};
 
 const DATA: &str = "data/test.parquet";

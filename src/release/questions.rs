@@ -6,12 +6,12 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::livecodebench::{decode_tests, link, text_of};
-use crate::input::{self, Id, Record};
+use crate::io::input::{self, Id, Record};
 use crate::problem::{
     About, Ask, Author, Content, Execution, Function, Platform, Prediction, Question,
 };
 use crate::statement::{read_prose, without_examples};
-use crate::util::{from_word, to_json};
+use crate::text::{from_word, to_json};
 
 #[derive(Deserialize)]
 struct Shared {

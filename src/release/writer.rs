@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::manifest::{LEFT_OUT, MANIFEST, Manifest, PROBLEMS, QUESTIONS, WITHDRAWN_TESTS};
 use crate::catalog::{LeftOut, WithdrawnTest};
-use crate::files;
+use crate::io::files;
 use crate::problem::{Problem, Question};
 
 pub struct Writer<'a> {

@@ -11,7 +11,7 @@ use crate::problem::{Difficulty, Platform, Selection, id_key};
 use crate::release::Release;
 use crate::score::contamination::{self, Finding, Threshold};
 use crate::score::{Entry, Row};
-use crate::util::{regex, to_json};
+use crate::text::{regex, to_json};
 
 /// In the order that they depend on each other.
 const SCRIPTS: [&str; 8] = [

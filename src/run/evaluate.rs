@@ -1,9 +1,10 @@
 //! Asks for what is missing, grades while it asks, and writes the run.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::{Mutex, mpsc};
+use std::sync::mpsc;
 
 use anyhow::{Result, anyhow};
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::folder::{Folder, Run};
@@ -11,12 +12,12 @@ use super::plan::{Evaluation, Outcomes, Posed, Sample, Source};
 use super::record::{Given, Graded, Kept};
 use super::replies::Log;
 use super::summary::{Conditions, NotGraded, Summary, Totals};
+use crate::io::progress::{Progress, note, warn};
 use crate::judge::{Batch, Judge, Outcome, Verdict, Worker};
 use crate::llm::Client;
 use crate::problem::Flag;
-use crate::progress::{Progress, note, warn};
 use crate::scenario::Item;
-use crate::util::{counted, lock};
+use crate::text::counted;
 
 /// An item's place, the item, and its answers by sample.
 type Ready<'a> = (usize, Item<'a>, Vec<(usize, String)>);
@@ -335,9 +336,9 @@ fn grade<'a>(
         })
     });
     judge.grade(batches, |tag, outcome| {
-        lock(&outcomes).insert(tag, outcome.clone());
+        outcomes.lock().insert(tag, outcome.clone());
         progress.advance(1);
         Ok(())
     })?;
-    Ok(std::mem::take(&mut lock(&outcomes)))
+    Ok(std::mem::take(&mut outcomes.lock()))
 }

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use super::folder::Run;
 use super::record::Graded;
 use super::replies;
-use crate::files;
+use crate::io::files;
+use crate::io::progress::warn;
 use crate::problem::Selection;
-use crate::progress::warn;
 use crate::release::{Release, problem_row, question_row};
-use crate::util::{counted, to_json};
+use crate::text::{counted, to_json};
 
 /// The release gives the statements. Counts the rows.
 pub fn export(path: &Path, run: &Run, release: &Release, out: &Path) -> Result<usize> {

@@ -8,10 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 use super::record::{FORMAT, Graded, Identity};
 use super::replies::REPLIES;
 use super::summary::Summary;
-use crate::answers::{Answer, Answers};
-use crate::input::{self, Records};
+use crate::io::files;
+use crate::io::input::{self, Records};
 use crate::problem::{About, id_key};
-use crate::{files, util};
+use crate::release::answers::{Answer, Answers};
+use crate::text::changed_fields;
 
 const IDENTITY: &str = "run.json";
 const ITEMS: &str = "items.jsonl";
@@ -122,7 +123,7 @@ impl Folder {
     /// Fails unless the folder is free, or is a run with this identity.
     pub fn check(path: &Path, identity: &Identity) -> Result<()> {
         if Run::is_at(path) {
-            let changes = util::changed_fields(
+            let changes = changed_fields(
                 &input::read_versioned(&path.join(IDENTITY), FORMAT)?,
                 identity,
             );

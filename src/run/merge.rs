@@ -9,7 +9,7 @@ use super::folder::{Folder, Run};
 use super::replies;
 use super::summary::{Summary, Totals};
 use crate::problem::{Shard, id_key};
-use crate::util::changed_fields;
+use crate::text::changed_fields;
 
 pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Summary> {
     let mut parts = paths

@@ -19,4 +19,4 @@ pub use record::{Asking, FORMAT, Identity};
 #[cfg(test)]
 pub use record::{Difference, Graded, Kept};
 pub use slurm::submit;
-pub use summary::Summary;
+pub use summary::{Summary, percent};

@@ -10,13 +10,13 @@ use chrono::NaiveDate;
 use super::record::{Given, Identity, Kept};
 use super::replies;
 use super::summary::NotGraded;
-use crate::answers::{Answer, Answers};
 use crate::judge::{Outcome, Verdict};
 use crate::llm::Client;
 use crate::problem::{About, Scenario, Selection, id_key};
 use crate::release::Release;
+use crate::release::answers::{Answer, Answers};
 use crate::scenario::{Item, Prompt, Style, extract, repair};
-use crate::util::{counted, digest, some_of, to_json};
+use crate::text::{counted, digest, some_of, to_json};
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::record::Kept;
-use crate::progress::warn;
-use crate::util::{digest, to_json};
+use crate::io::progress::warn;
+use crate::text::{digest, to_json};
 
 pub const REPLIES: &str = "replies.jsonl";
 

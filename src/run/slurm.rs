@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::folder::Folder;
 use super::plan::Evaluation;
 use super::replies;
-use crate::files;
+use crate::io::files;
 use crate::problem::Shard;
 
 /// Under the run's folder, for the parts and the logs.

@@ -11,7 +11,6 @@ use crate::judge::{Verdict, missing_header, missing_package};
 use crate::llm::Tokens;
 use crate::problem::{About, Selection};
 use crate::sandbox::{Isolation, Limits};
-use crate::util::percent;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Summary {
@@ -145,4 +144,15 @@ impl Totals {
             ..totals
         }
     }
+}
+
+/// The mean of shares from 0 to 1, as a percentage. It is `None` if there are no shares.
+pub fn percent(shares: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut sum = 0.0;
+    let mut count = 0.0;
+    for share in shares {
+        sum += share;
+        count += 1.0;
+    }
+    (count > 0.0).then(|| 100.0 * sum / count)
 }

@@ -16,7 +16,7 @@ use rustix::net::{AddressFamily, SendFlags, SocketFlags, SocketType, send, socke
 use super::keeper::{KEEPER_ARGUMENT, Orders};
 use super::watch::Watch;
 use super::{Isolation, Limits, Plan, Server, fd};
-use crate::util::{excerpt, to_json};
+use crate::text::{excerpt, to_json};
 
 /// How often a slow run is looked at.
 const TICK: Duration = Duration::from_millis(50);

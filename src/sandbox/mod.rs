@@ -38,7 +38,7 @@ use serde::{Deserialize, Serialize};
 pub use jail::{End, Exit, Jail, Job, Stream};
 pub use keeper::{KEEPER_ARGUMENT, keep};
 
-use crate::util::display_as_serde;
+use crate::text::display_as_serde;
 
 /// The descriptors of a jail. 0, 1 and 2 are the standard streams.
 mod fd {

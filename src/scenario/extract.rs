@@ -1,7 +1,7 @@
 //! Finds the answer in a model's reply.
 
 use crate::problem::Language;
-use crate::util::regex;
+use crate::text::regex;
 
 /// Some servers put the opening tag in the prompt, and a reply that is cut off never closes it.
 pub fn without_reasoning(reply: &str) -> String {

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
-use crate::input;
+use crate::io::input;
 use crate::problem::{Language, Scenario};
-use crate::util::digest;
+use crate::text::digest;
 
 /// A run refuses a template with another digest. A template that only adds cases still writes every prompt of the
 /// released one, so it keeps that digest and earlier runs resume. Each pair is the present digest and the released one.

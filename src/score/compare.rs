@@ -10,7 +10,7 @@ use serde_json::json;
 use super::stats::{Estimate, Z, clustered_mean};
 use super::{Entry, Row, check_window};
 use crate::problem::{Selection, id_key};
-use crate::util::changed_fields;
+use crate::text::changed_fields;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Comparison {

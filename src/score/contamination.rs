@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::stats::Z;
 use super::{Entry, Origin, check_window};
 use crate::problem::{Difficulty, Platform, Scenario, Selection, id_key};
-use crate::util::number_of;
+use crate::text::stable_hash;
 
 /// On each side of a change.
 pub const FEWEST_PROBLEMS: usize = 15;
@@ -118,7 +118,7 @@ pub fn test(
                 }
             };
             let mut points: Vec<_> = problems.into_values().map(point).collect();
-            let mut rng = Rng::with_seed(number_of(&format!(
+            let mut rng = Rng::with_seed(stable_hash(&format!(
                 "{} {platform} {shuffle:?}",
                 entry.model
             )));

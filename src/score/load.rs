@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::{Entry, Origin, Row, models, published};
-use crate::files;
+use crate::io::files;
+use crate::io::progress::warn;
 use crate::problem::{About, Scenario, id_key};
-use crate::progress::warn;
 use crate::release::Release;
 use crate::run::Run;
-use crate::util::{counted, regex};
+use crate::text::{counted, regex};
 
 pub struct Inputs<'a> {
     pub paths: &'a [PathBuf],

@@ -19,7 +19,7 @@ pub use table::{Score, table};
 use crate::judge::Outcome;
 use crate::problem::{Difficulty, Platform, Scenario, Selection};
 use crate::run::Summary;
-use crate::util::display_as_serde;
+use crate::text::display_as_serde;
 
 /// One model's results in one scenario, from one source.
 pub struct Entry {

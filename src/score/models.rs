@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use chrono::NaiveDate;
 use serde::Deserialize;
 
-use crate::input::{self, toml_day};
+use crate::io::input::{self, toml_day};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -10,10 +10,10 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{Entry, Origin, Row};
-use crate::answers::{Answers, Exported};
-use crate::input::{self, Id, Record, Records};
+use crate::io::input::{self, Id, Record, Records};
 use crate::problem::{Platform, Prediction, Scenario, id_key};
-use crate::util::from_word;
+use crate::release::answers::{Answers, Exported};
+use crate::text::from_word;
 
 #[derive(Deserialize)]
 struct Leaderboard {

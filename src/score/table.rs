@@ -11,7 +11,7 @@ use super::stats::{Estimate, pass_at};
 use super::{Entry, Origin, Row, check_window};
 use crate::problem::{Difficulty, Platform, Scenario, Selection, id_key};
 use crate::release::Release;
-use crate::util::percent;
+use crate::run::percent;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Score {

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use url::Url;
 
-use crate::util::regex;
+use crate::text::regex;
 
 /// On these hosts the first part of a path is the owner's name.
 const FORGES: [&str; 5] = [

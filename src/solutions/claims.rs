@@ -2,7 +2,7 @@
 
 use super::index::compact;
 use crate::problem::Claim;
-use crate::util::regex;
+use crate::text::regex;
 
 const ACCEPTED_WORDS: [&str; 3] = ["ac", "accepted", "ok"];
 const NEGATIONS: [&str; 3] = ["not", "no", "non"];

@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::files;
-use crate::util::{digest, excerpt};
+use crate::io::files;
+use crate::text::{digest, excerpt};
 
 /// A server that stalls must not hold up a `refresh` for ever.
 const DEADLINE: Duration = Duration::from_secs(600);

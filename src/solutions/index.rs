@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::catalog::{Catalog, Item};
 use crate::collect;
 use crate::problem::{Platform, Selection, id_key};
-use crate::util::regex;
+use crate::text::regex;
 
 /// LeetCode shows a number from here up until a contest's problem gets its lasting one.
 const FIRST_PROVISIONAL_NUMBER: u32 = 100_000;

@@ -3,7 +3,7 @@
 //! Only the common licences are known, by their title or their opening grant. A file that is not recognised gives no
 //! licence, so a mistake here can only withhold a program from execution items.
 
-use crate::util::regex;
+use crate::text::regex;
 
 /// How much of a file's start is searched. Long licences mention others further down.
 const OPENING_CHARACTERS: usize = 600;

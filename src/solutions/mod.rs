@@ -20,15 +20,15 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use crate::catalog::Catalog;
-use crate::home::Home;
-use crate::input;
+use crate::config::Home;
+use crate::io::input;
+use crate::io::progress::{note, warn};
 use crate::problem::{
     Author, Claim, Language, Platform, Repository, Solution, licence_to_republish,
 };
-use crate::progress::{note, warn};
 use crate::store::Store;
 use crate::testgen::Added;
-use crate::util::{Usage, counted, some_of};
+use crate::text::{UsageError, counted, some_of};
 use index::Index;
 use paths::Match;
 use tree::Tree;
@@ -176,7 +176,7 @@ fn add_file(catalog: &Catalog, file: &Path, options: &Options, added: &mut Added
     let name = file.display();
     ensure!(
         !options.follow && options.licence.is_none(),
-        Usage(format!(
+        UsageError(format!(
             "{name} is one file, and only a folder or a repository can be followed or given a licence"
         ))
     );
@@ -184,7 +184,7 @@ fn add_file(catalog: &Catalog, file: &Path, options: &Options, added: &mut Added
     let Some(language) = Language::of_file(file) else {
         ensure!(
             options.platform.is_none(),
-            Usage(format!(
+            UsageError(format!(
                 "a platform cannot apply to {name}, whose rows name their problems"
             ))
         );

@@ -7,7 +7,7 @@
 
 use super::index::{Index, KnownProblem, compact};
 use crate::problem::Platform;
-use crate::util::regex;
+use crate::text::regex;
 
 /// How many of a path's last parts may name the problem, as in `d/src/main.cpp`.
 const NAMING_PARTS: usize = 3;

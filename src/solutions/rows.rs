@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::input::{Id, Record, Records};
+use crate::io::input::{Id, Record, Records};
 use crate::problem::{Author, Claim, Language, Repository, Solution};
 use crate::store::{RepositoryFile, Store};
 use crate::testgen::Added;
 use crate::testgen::naming::Names;
-use crate::util::regex;
+use crate::text::regex;
 
 #[derive(Deserialize)]
 struct Row {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::address;
 use super::git::Git;
-use crate::input;
+use crate::io::input;
 
 /// No judge accepts a program of this size.
 const FILE_LIMIT: u64 = 1 << 20;

@@ -8,7 +8,7 @@ use super::structures::{self, Tuples};
 use super::syntax::{Claim, Expr, Items, Kind, Operator, Rule, Spec, Structure};
 use super::value::TestCase;
 use super::write::word_of;
-use crate::util::excerpt;
+use crate::text::excerpt;
 
 /// Enough for several passes over the largest input, and for a rule on every pair of a few thousand items.
 const MOST_STEPS: u64 = 60_000_000;

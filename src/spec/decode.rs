@@ -10,7 +10,7 @@ use super::evaluate::{Bindings, Effort, Evaluator};
 use super::syntax::{Block, Dimension, Form, Kind, Range, Span, Spec, VariableId};
 use super::value::{TestCase, Value};
 use super::write::{is_tag, variables_in};
-use crate::util::excerpt;
+use crate::text::excerpt;
 
 /// For the lengths in a layout, which seldom hold an aggregate.
 const MOST_STEPS: u64 = 20_000_000;

@@ -3,7 +3,7 @@
 use super::print::decimal_text;
 use super::syntax::{Block, Dimension, Expr, Kind, Spec, VariableId};
 use super::value::{TestCase, Value};
-use crate::util::to_json;
+use crate::text::to_json;
 
 impl Spec {
     pub fn encode(&self, cases: &[TestCase]) -> String {

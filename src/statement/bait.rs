@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use crate::util::regex;
+use crate::text::regex;
 
 /// Whether the text speaks to its reader as an AI. A story about an AI does not.
 pub fn addresses_a_model(text: &str) -> bool {

@@ -5,7 +5,7 @@ use html5ever::tendril::TendrilSink;
 use scraper::{ElementRef, Node};
 
 use super::bait::{addresses_a_model, is_invisible_colour};
-use crate::util::regex;
+use crate::text::regex;
 
 /// A CSS selector that is compiled on first use.
 macro_rules! css {

@@ -8,7 +8,7 @@ use scraper::{ElementRef, Node};
 
 use super::bait::{visible_tex, without_instructions};
 use super::html::{css, has_class, is_hidden, plain_characters, raw_text, squeeze};
-use crate::util::regex;
+use crate::text::regex;
 
 /// How one site writes its statements.
 #[derive(Clone, Copy)]

@@ -123,7 +123,7 @@ fn pictures_get_whole_addresses_even_inside_code() {
 }
 
 proptest::proptest! {
-    #![proptest_config(crate::util::seeded(300))]
+    #![proptest_config(crate::checks::seeded(300))]
 
     #[test]
     fn words_and_exponents_survive_any_nesting_and_hidden_words_do_not(

@@ -2,7 +2,7 @@
 //!
 //! Most pictures illustrate what the words have said. A picture is needed where it stands in for words.
 
-use crate::util::regex;
+use crate::text::regex;
 
 /// With fewer words than this before its input section, a statement that has a picture says nothing without it.
 const FEWEST_WORDS: usize = 8;

@@ -7,7 +7,7 @@ use super::pictures::has_needed_picture;
 use super::several_answers::has_several_answers;
 use super::without_examples;
 use crate::problem::{Checker, Content, Flag, Unit};
-use crate::util::regex;
+use crate::text::regex;
 
 /// LeetCode's tolerance for doubles, which its statements do not always repeat.
 const FUNCTION_TOLERANCE: f64 = 1e-5;

@@ -1,6 +1,6 @@
 //! Tells a statement's examples from the statement proper, in our Markdown and in LiveCodeBench's plain text.
 
-use crate::util::regex;
+use crate::text::regex;
 
 /// The statement without its examples and their explanations.
 pub fn without_examples(statement: &str) -> String {

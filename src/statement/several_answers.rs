@@ -6,7 +6,7 @@
 use super::prose::{sentences_of, simplified};
 use super::sections::{output_section, without_examples};
 use crate::problem::{Checker, Content};
-use crate::util::regex;
+use crate::text::regex;
 
 /// `text` is the statement proper, simplified. The content's checker must be set.
 pub fn has_several_answers(content: &Content, text: &str) -> bool {

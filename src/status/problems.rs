@@ -10,7 +10,7 @@ use super::gaps::{self, Uncollected};
 use crate::catalog::{Catalog, Item, LeftOut};
 use crate::problem::{Build, Difficulty, Grade, Lack, Missing, Origin, Platform, Selection};
 use crate::store::Failure;
-use crate::util::{counted, display_as_serde};
+use crate::text::{counted, display_as_serde};
 
 #[derive(Clone, PartialEq, Serialize)]
 pub struct ProblemRow {

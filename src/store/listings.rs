@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Store, json, word};
 use crate::problem::{Contest, Entry, Platform};
-use crate::util::to_json;
+use crate::text::to_json;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Failure {

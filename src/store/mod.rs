@@ -19,7 +19,7 @@ pub use problems::{Imported, Page};
 pub use repositories::RepositoryFile;
 pub use tests::TestRef;
 
-use crate::home::Home;
+use crate::config::Home;
 
 /// Append-only. `PRAGMA user_version` counts those that a store has had.
 const MIGRATIONS: &[&str] = &[
@@ -162,7 +162,7 @@ impl Store {
 }
 
 fn word<T: DeserializeOwned>(row: &Row, column: usize) -> Result<T> {
-    crate::util::from_word(row.get_ref(column)?.as_str()?)
+    Ok(crate::text::from_word(row.get_ref(column)?.as_str()?)?)
 }
 
 fn json<T: DeserializeOwned>(row: &Row, column: usize) -> Result<T> {

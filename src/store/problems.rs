@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Store, compress, decompressed, json, word};
 use crate::problem::{Case, Checker, Content, Difficulty, Evidence, Origin, Platform};
-use crate::util::to_json;
+use crate::text::to_json;
 
 /// One problem's raw reply.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use rusqlite::{OptionalExtension, params};
 
 use super::{Store, json};
 use crate::problem::Question;
-use crate::util::to_json;
+use crate::text::to_json;
 
 impl Store {
     /// Replaces a problem's derived items. An imported item keeps its id against a derived one.

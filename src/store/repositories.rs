@@ -7,7 +7,7 @@ use rusqlite::params;
 
 use super::{Store, json, word};
 use crate::problem::{Author, Claim, Language, Provenance, Repository, Solution};
-use crate::util::to_json;
+use crate::text::to_json;
 
 /// A program in a repository, with the problem that its path names.
 pub struct RepositoryFile {

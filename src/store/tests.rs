@@ -5,7 +5,7 @@ use rusqlite::params;
 
 use super::{Store, compress, decompressed, json, word};
 use crate::problem::{Build, Case, Origin};
-use crate::util::to_json;
+use crate::text::to_json;
 
 /// Names one test of a problem, without its data.
 #[derive(Clone, Debug)]

@@ -6,10 +6,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::catalog::{Catalog, Item};
+use crate::io::progress::warn;
 use crate::judge::{Judge, Worker};
 use crate::llm::Client;
 use crate::problem::{Author, Checker, Content, Flag, Lack, Language, Role, Solution};
-use crate::progress::warn;
 use crate::scenario::{Prompt, Style, extract, solution_prompt};
 
 /// Several, so that they can agree or not.

@@ -6,11 +6,11 @@ use serde_json::json;
 use super::assist::{Assistant, PLAIN_PYTHON};
 use super::specified::Specified;
 use crate::catalog::{Catalog, Item};
+use crate::io::progress::warn;
 use crate::problem::Role;
-use crate::progress::warn;
 use crate::scenario::{Prompt, extract};
 use crate::spec;
-use crate::util::regex;
+use crate::text::regex;
 
 const MANUAL: &str = include_str!("../../docs/specifications.md");
 /// The part of the manual that describes the language lies between these headings.

@@ -1,19 +1,18 @@
 //! Measures a store's tests against programs whose verdicts are known. It changes nothing.
 
 use std::path::Path;
-use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 use serde::Serialize;
 
-use crate::answers::Answers;
 use crate::catalog::Catalog;
+use crate::config::Sources;
+use crate::io::progress::Progress;
 use crate::judge::{Batch, Judge, Outcome, Task, Verdict};
 use crate::problem::{Language, Scenario};
-use crate::progress::Progress;
-use crate::sources::Sources;
+use crate::release::answers::Answers;
 use crate::store::Store;
-use crate::util::lock;
 
 /// Every program in the file is counted, whether or not its problem has hidden tests.
 #[derive(Default, Serialize)]
@@ -96,7 +95,7 @@ pub fn audit(store: Store, sources: &Sources, judge: &Judge, path: &Path) -> Res
                     .cloned()
                     .collect();
                 let task = Task::new(&item.content, digest, move |each| {
-                    item.read_tests(&lock(store))
+                    item.read_tests(&store.lock())
                         .try_for_each(|test| each(test?))
                 });
                 (!programs.is_empty()).then_some(Ok(Batch {
@@ -107,12 +106,12 @@ pub fn audit(store: Store, sources: &Sources, judge: &Judge, path: &Path) -> Res
             })
     });
     judge.grade(batches, |tag, outcome| {
-        lock(&outcomes).push((tag, outcome.clone()));
+        outcomes.lock().push((tag, outcome.clone()));
         progress.advance(1);
         Ok(())
     })?;
 
-    let (mut outcomes, mut audit) = (std::mem::take(&mut *lock(&outcomes)), Audit::default());
+    let (mut outcomes, mut audit) = (std::mem::take(&mut *outcomes.lock()), Audit::default());
     outcomes.sort_by_key(|(tag, _)| *tag);
     for ((id, sample, is_right), outcome) in outcomes {
         *(if is_right {

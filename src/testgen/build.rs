@@ -10,11 +10,11 @@ use super::assist::Assistant;
 use super::job::{Conditions, Job, basis, job_for};
 use super::make::{Made, make};
 use crate::catalog::{Catalog, Item};
+use crate::io::progress::{Progress, warn};
 use crate::judge::{Judge, Worker};
 use crate::problem::{Lack, Missing, Origin, Selection, Shard};
-use crate::progress::{Progress, warn};
 use crate::sandbox::Limits;
-use crate::util::counted;
+use crate::text::counted;
 
 #[derive(Default, Serialize)]
 pub struct Built {

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::job::Job;
+use crate::io::progress::warn;
 use crate::judge::{Program, Worker};
 use crate::problem::Language;
-use crate::progress::warn;
 use crate::spec::{Class, Generator, Input};
 
 /// How often a generator is run for each class, and the size that it is asked for.

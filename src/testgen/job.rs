@@ -10,7 +10,7 @@ use crate::problem::{
 };
 use crate::sandbox::Limits;
 use crate::store::Store;
-use crate::util::{digest, to_json};
+use crate::text::{digest, to_json};
 
 /// Raise it when a change to the generator should rebuild the tests in every store. A change to the reader needs no
 /// such step, since tests are rebuilt whenever their specification changes.

@@ -26,7 +26,7 @@ pub use assist::Assistant;
 pub use build::{Built, Scope, build};
 pub use specified::Specified;
 
-use crate::progress::warn;
+use crate::io::progress::warn;
 use crate::store::Store;
 
 /// What `tests add` or `solutions add` did.

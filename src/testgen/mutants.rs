@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::problem::Language;
-use crate::util::regex;
+use crate::text::regex;
 
 pub fn of(language: Language, source: &str, most: usize, seed: u64) -> Vec<String> {
     // What must not change comes first, so that nothing inside it matches.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::problem::id_key;
 use crate::store::Store;
-use crate::util::regex;
+use crate::text::regex;
 
 pub struct Names<'a> {
     store: &'a Store,

@@ -10,11 +10,12 @@ use serde::Deserialize;
 use super::Added;
 use super::naming::Names;
 use crate::catalog::Catalog;
-use crate::input::{self, Id, Records};
+use crate::collect;
+use crate::io::files;
+use crate::io::input::{self, Id, Records};
+use crate::io::progress::warn;
 use crate::problem::{Case, Function, Origin};
-use crate::progress::warn;
-use crate::util::{counted, regex};
-use crate::{collect, files};
+use crate::text::{counted, regex};
 
 /// The largest input or output, after decompression.
 const FILE_LIMIT: u64 = 256 << 20;

@@ -12,7 +12,7 @@ use super::references::{Reference, under_pypy};
 use crate::judge::{Program, Toolchain, Verdict, Worker};
 use crate::problem::{Author, Case, Lack, Solution};
 use crate::spec::{Class, Input};
-use crate::util::{digest, regex};
+use crate::text::{digest, regex};
 
 /// After this many time-outs in one class of input, a program is taken to be too slow for the class.
 const MOST_TIME_OUTS: usize = 2;

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::build::{Scope, bases};
 use crate::catalog::Catalog;
-use crate::files;
-use crate::input::{self, Records};
+use crate::io::files;
+use crate::io::input::{self, Records};
+use crate::io::progress::Progress;
 use crate::problem::{Build, Case, Origin, Selection, Shard};
-use crate::progress::Progress;
 use crate::sandbox::Limits;
-use crate::util::{changed_fields, some_of};
+use crate::text::{changed_fields, some_of};
 
 const FORMAT: u32 = 1;
 pub const PART: &str = "part.json";

@@ -8,7 +8,7 @@ use super::job::Job;
 use crate::judge::{Program, Toolchain, Verdict, Worker, missing_header, missing_package};
 use crate::problem::{Author, Content, Lack, Language, Missing, Rejection, Solution};
 use crate::statement::asks_for_one_count;
-use crate::util::excerpt;
+use crate::text::excerpt;
 
 const MOST_VOTERS: usize = 5;
 const MOST_FILES_OF_A_VOTER: usize = 5;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use crate::problem::{Content, Helpers};
 use crate::spec::{self, Generator, Spec};
-use crate::util::{number_of, regex};
+use crate::text::{regex, stable_hash};
 
 /// How many inputs show that a specification gives any.
 const PROOF_INPUTS: usize = 3;
@@ -17,7 +17,7 @@ pub struct Specified {
 }
 
 pub fn seed_of(id: &str) -> u64 {
-    number_of(&id.to_lowercase())
+    stable_hash(&id.to_lowercase())
 }
 
 impl Specified {

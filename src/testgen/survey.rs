@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::specified::Specified;
 use crate::catalog::Catalog;
+use crate::io::progress::Progress;
 use crate::problem::{Lack, Platform, Selection};
-use crate::progress::Progress;
 
 #[derive(Default, Serialize)]
 pub struct Survey {

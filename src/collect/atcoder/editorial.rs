@@ -4,7 +4,7 @@ use scraper::Html;
 
 use crate::problem::Language;
 use crate::statement::html::{css, raw_text};
-use crate::util::regex;
+use crate::text::regex;
 
 const ARTICLES_READ: usize = 3;
 

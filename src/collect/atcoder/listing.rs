@@ -6,7 +6,7 @@ use scraper::Html;
 
 use crate::problem::{Contest, Entry};
 use crate::statement::html::{css, line_text};
-use crate::util::regex;
+use crate::text::regex;
 
 pub struct Archive {
     /// Newest first.

@@ -12,7 +12,7 @@ use super::site::{Document, Extras, Facts, Site};
 use crate::problem::{Content, Entry, Platform};
 use crate::statement::html;
 use crate::store::Page;
-use crate::util::regex;
+use crate::text::regex;
 
 pub struct Atcoder;
 

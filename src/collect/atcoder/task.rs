@@ -7,7 +7,7 @@ use crate::collect::limits;
 use crate::problem::{Case, Content, Flag, Platform, Rating};
 use crate::statement::html::{css, has_class, is_hidden, line_text, own_text, sample_text};
 use crate::statement::{Markup, read_prose};
-use crate::util::regex;
+use crate::text::regex;
 
 const MARKUP: Markup = Markup {
     base: Platform::Atcoder.site(),

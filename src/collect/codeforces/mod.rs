@@ -12,7 +12,7 @@ use super::site::{Document, Extras, Facts, Site};
 use crate::problem::{Content, Entry, Platform};
 use crate::statement::html::{self, css};
 use crate::store::Page;
-use crate::util::regex;
+use crate::text::regex;
 
 /// How many of a contest's latest submissions are searched for accepted ones.
 const SUBMISSIONS_LISTED: usize = 1000;

@@ -7,7 +7,7 @@ use crate::collect::limits;
 use crate::problem::{Case, Content, Flag, Platform};
 use crate::statement::html::{css, has_class, line_text, sample_text};
 use crate::statement::{Markup, fenced, read_prose};
-use crate::util::regex;
+use crate::text::regex;
 
 const MARKUP: Markup = Markup {
     base: Platform::Codeforces.site(),

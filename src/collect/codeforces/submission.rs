@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::problem::Case;
-use crate::util::regex;
+use crate::text::regex;
 
 /// The site keeps this many characters of a test, CRLF counted, and adds three dots.
 const KEPT: usize = 511;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::problem::{Case, Function};
-use crate::util::{excerpt, regex};
+use crate::text::{excerpt, regex};
 
 /// `listed` is `exampleTestcases`. With no `function`, each example's values are taken as they come.
 pub fn read(text: &str, function: Option<&Function>, listed: &str) -> Result<Vec<Case>> {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::collect::site::Facts;
-use crate::input::Id;
+use crate::io::input::Id;
 use crate::problem::{Contest, Entry};
 
 /// `asked` names the contest that the request was about, for a reply that does not name it.

@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 
 use super::client::{Body, Client, Request, Stop};
 use super::site::{Document, Extras, Facts, Site};
+use crate::io::progress::note;
 use crate::problem::{Content, Entry, Language, Platform};
-use crate::progress::note;
 use crate::store::Page;
-use crate::util::{regex, to_json};
+use crate::text::{regex, to_json};
 
 const ALL_CONTESTS: &str = "query { allContests { title titleSlug startTime duration } }";
 const HISTORY: &str = "query ($skip: Int!, $limit: Int!) { contestV2HistoryContests(skip: $skip, limit: $limit) \

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::input::Id;
-use crate::util::regex;
+use crate::io::input::Id;
+use crate::text::regex;
 
 pub fn topics(reply: &Value) -> Result<Vec<String>> {
     let posts = reply["data"]["ugcArticleSolutionArticles"]["edges"]

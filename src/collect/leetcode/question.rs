@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::examples;
 use crate::problem::{Checker, Content, Flag, Function, InPlace, Param, Platform, Rating, Unit};
 use crate::statement::{Markup, html, read_prose};
-use crate::util::regex;
+use crate::text::regex;
 
 const MARKUP: Markup = Markup {
     base: Platform::Leetcode.site(),

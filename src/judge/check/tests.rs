@@ -152,7 +152,7 @@ fn values_keep_their_type_and_every_digit() {
 }
 
 proptest::proptest! {
-    #![proptest_config(crate::util::seeded(200))]
+    #![proptest_config(crate::checks::seeded(200))]
 
     #[test]
     fn spacing_never_matters_and_one_changed_number_always_does(numbers in proptest::collection::vec(-99i64..99, 1..9), place in 0usize..9, gap in "[ \t]{1,3}") {

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Call, Runtime, ask};
 use crate::sandbox::{ATTACHED_FILES, Limits, Plan, Sandbox, Server};
-use crate::util::digest;
+use crate::text::digest;
 
 const SERVER: &str = include_str!("server.py");
 

@@ -15,7 +15,7 @@ use crate::spec::syntax::{
     Block, Claim, Dimension, Expr, Items, Range, Rule, Span, Spec, Structure,
 };
 use crate::spec::value::TestCase;
-use crate::util::excerpt;
+use crate::text::excerpt;
 
 const LONGEST_SHOWN: usize = 400;
 

@@ -8,7 +8,7 @@ use super::names::Names;
 use super::sentences::{Sections, sentences, shown};
 use super::tokens::{Backticks, Class, Token, tokenise};
 use crate::spec::syntax::{Block, Expr, Operator, Place, Range, Span, VariableId};
-use crate::util::regex;
+use crate::text::regex;
 
 /// The lines of one format block.
 type Format = Vec<Vec<Token>>;

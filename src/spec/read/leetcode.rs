@@ -12,7 +12,7 @@ use crate::problem::Function;
 use crate::spec::syntax::{
     Claim, Comparison, Dimension, Expr, Kind, Place, Range, Rule, VariableId,
 };
-use crate::util::regex;
+use crate::text::regex;
 
 /// LeetCode shows a double with this many decimal places.
 const DOUBLE_PLACES: u32 = 5;

@@ -47,7 +47,7 @@ use super::syntax::{Kind, Spec};
 use super::value::TestCase;
 use crate::problem::Content;
 use crate::statement::without_examples;
-use crate::util::regex;
+use crate::text::regex;
 use accounting::{Account, findings_in};
 use draft::{Draft, Role};
 use sentences::{Sections, sentences};

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::tokens::Token;
-use crate::util::regex;
+use crate::text::regex;
 
 enum Part {
     Word(&'static str),

@@ -1,7 +1,7 @@
 //! Finds the sections of a statement, and splits them into sentences.
 
 use super::tokens::{Backticks, Class, Token, tokenise};
-use crate::util::regex;
+use crate::text::regex;
 
 #[derive(Clone)]
 pub struct Sentence {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::util::regex;
+use crate::text::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Class {

@@ -1,7 +1,7 @@
 //! Parsing, printing and checking.
 
 use crate::spec::parse;
-use crate::util::regex;
+use crate::text::regex;
 
 #[test]
 fn the_examples_in_the_manual_print_as_they_are_written_and_give_inputs() {

@@ -138,7 +138,7 @@ fn check_some_inputs(spec: &Spec, seed: u64) -> usize {
 }
 
 proptest! {
-    #![proptest_config(crate::util::seeded(96))]
+    #![proptest_config(crate::checks::seeded(96))]
 
     #[test]
     fn printing_and_then_parsing_is_the_identity(condition in condition(), rules in subsequence(RULES, 0..4)) {

@@ -6,7 +6,7 @@
 use anyhow::{Context, Result};
 
 use crate::problem::Function;
-use crate::util::regex;
+use crate::text::regex;
 
 const HEADER: &str = include_str!("driver.h");
 

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::files;
-use crate::util::digest;
+use crate::io::files;
+use crate::text::digest;
 
 pub struct IncludeFolder {
     pub path: PathBuf,

@@ -4,18 +4,18 @@ mod driver;
 mod includes;
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 
 use super::{Call, Runtime, ask, on_path};
-use crate::files;
+use crate::io::files;
+use crate::io::progress::note;
 use crate::judge::Settings;
-use crate::progress::note;
 use crate::sandbox::{
     ATTACHED_FILES, End, Job, KEEP_VALUE_STREAM, Limits, Plan, Sandbox, Server, Stream, Tool,
 };
-use crate::util::{digest, lock, regex};
+use crate::text::{digest, regex};
 pub use includes::IncludeFolder;
 
 pub const FLAGS: &str = "-std=gnu++20 -O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
@@ -165,7 +165,7 @@ impl Runtime for Cpp {
     }
 
     fn compiler(&self, sandbox: &Sandbox) -> Result<Option<Plan>> {
-        let headers = lock(&self.headers);
+        let headers = self.headers.lock();
         // GCC takes this file in the header's place, when that is the program's first include.
         let precompiled = headers.join("bits/stdc++.h.gch");
         if !precompiled.exists() {

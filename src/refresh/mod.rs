@@ -1,5 +1,7 @@
 //! The cron job: collect problems and solutions, build tests, derive, and release if anything changed.
 
+pub mod sample;
+
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
@@ -8,14 +10,13 @@ use serde::Serialize;
 
 use crate::catalog::Catalog;
 use crate::collect::Report;
+use crate::config::{Home, Sources};
 use crate::derive::{Derived, derive};
-use crate::files;
-use crate::home::Home;
+use crate::io::files;
 use crate::judge::Judge;
 use crate::problem::Selection;
 use crate::release::{self, Created, Folder};
 use crate::solutions::{self, Followed};
-use crate::sources::Sources;
 use crate::status::{ProblemRow, State, problem_rows};
 use crate::store::Store;
 use crate::testgen::{self, Assistant, Built, Scope};
@@ -68,7 +69,7 @@ pub fn refresh(
     let alarms = alarms(&collected, &store, &sources)?;
     alarms
         .iter()
-        .for_each(|alarm| crate::progress::warn(format_args!("ALARM: {alarm}")));
+        .for_each(|alarm| crate::io::progress::warn(format_args!("ALARM: {alarm}")));
     let (catalog, all) = (Catalog::new(&store, &sources)?, Selection::default());
     let followed = solutions::follow(home, &catalog)?;
     let built = testgen::build(&catalog, judge, &Scope::default(), assistant)?;

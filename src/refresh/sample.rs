@@ -4,11 +4,10 @@ use anyhow::{Context, Result, ensure};
 
 use crate::catalog::Catalog;
 use crate::collect::{self, Report, Wanted};
-use crate::files;
-use crate::home::Home;
+use crate::config::{Home, Sources};
+use crate::io::files;
 use crate::problem::Author;
 use crate::solutions::{self, Options};
-use crate::sources::Sources;
 use crate::store::Store;
 use crate::testgen::official;
 

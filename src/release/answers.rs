@@ -8,10 +8,10 @@ use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::input::{Id, Records};
+use crate::io::input::{Id, Records};
+use crate::io::progress::warn;
 use crate::problem::{Prediction, Scenario, id_key};
-use crate::progress::warn;
-use crate::util::{digest, regex};
+use crate::text::{digest, regex};
 
 pub struct Answers {
     /// By the id's key.

@@ -1,7 +1,5 @@
 //! The settings in `sources/*.toml`: embedded defaults, overridden key by key from the home.
 
-mod errata;
-
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -12,10 +10,8 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use toml::{Table, Value};
 
-pub use errata::{Errata, Erratum};
-
-use crate::home::Home;
-use crate::input;
+use super::{Errata, Home};
+use crate::io::input;
 use crate::problem::{Contest, Difficulty, Platform, Rating};
 
 static DEFAULTS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/sources");
@@ -216,7 +212,7 @@ impl Filter {
 }
 
 /// The embedded file of that name, under the keys of the file at `path` if there is one.
-fn read_merged<T: DeserializeOwned>(path: &Path) -> Result<T> {
+pub(super) fn read_merged<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let default = path
         .file_name()
         .and_then(|name| DEFAULTS.get_file(name)?.contents_utf8());

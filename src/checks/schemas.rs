@@ -36,7 +36,7 @@ fn schemas_are_current() {
     ] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("schema/{name}.schema.json"));
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {
-            crate::files::write_json(&path, &schema).unwrap();
+            crate::io::files::write_json(&path, &schema).unwrap();
         }
         let written: serde_json::Value =
             serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();

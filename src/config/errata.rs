@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use crate::home::Home;
-use crate::input;
+use super::Home;
+use crate::io::input;
 use crate::problem::{Checker, Content, Flag, Helpers, Language, Origin, Unit, id_key};
-use crate::util::from_word;
+use crate::text::from_word;
 
 pub struct Errata(BTreeMap<String, Erratum>);
 
@@ -93,7 +93,7 @@ enum WrittenChecker {
 impl Errata {
     pub fn load(home: &Home) -> Result<Self> {
         let path = home.sources().join("errata.toml");
-        let written: BTreeMap<String, Erratum> = super::read_merged(&path)?;
+        let written: BTreeMap<String, Erratum> = super::sources::read_merged(&path)?;
         let own: toml::Table = if path.exists() {
             input::read_text(&path)?.parse()?
         } else {

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::home::Home;
+use crate::config::Home;
+use crate::io::input;
 use crate::problem::{Selection, id_key};
+use crate::release;
 use crate::score::{Inputs, load, table};
-use crate::{input, release};
 
 /// Why a call failed. Its message names the file and the cause.
 #[derive(Debug)]

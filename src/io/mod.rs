@@ -1,0 +1,7 @@
+//! Files, HTTP and progress: how the program exchanges bytes with the world, whatever they mean.
+
+pub mod files;
+pub mod http;
+pub mod input;
+pub mod progress;
+pub mod spool;
