@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::output::{self, say};
+use super::terminal::show_progress;
 use super::{Done, flags};
 use crate::collect::{self, Politeness, Report, Wanted};
 use crate::config::{Home, RATES, Sources};
@@ -86,7 +87,7 @@ impl Collecting {
         };
         let report = match &self.from {
             Some(path) => collect::from_path(&Store::open_for(home, Kind::Real)?, path, &wanted),
-            None if self.reparse => collect::reparse(&Store::open(home)?, &wanted),
+            None if self.reparse => collect::reparse(&Store::open(home)?, &wanted, &show_progress),
             None => collect::from_sites(
                 home,
                 sources,
@@ -96,6 +97,7 @@ impl Collecting {
                     ignore_robots: self.ignore_robots.clone(),
                     extras,
                 },
+                &show_progress,
             ),
         }?;
         collect::update_parsed_pages(&Store::open(home)?)?;

@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use super::output::{self, say};
+use super::terminal::show_progress;
 use super::{Done, flags};
 use crate::catalog::Catalog;
 use crate::config::{Home, Sources};
@@ -30,7 +31,12 @@ impl Args {
             Sources::load(home)?,
         );
         let judge = Judge::ready_for(self.judging.settings(home, &[]), Language::Python)?;
-        let derived = derive(&Catalog::new(&store, &sources)?, &judge, &selection)?;
+        let derived = derive(
+            &Catalog::new(&store, &sources)?,
+            &judge,
+            &selection,
+            &show_progress,
+        )?;
         if self.json {
             output::json(&derived)
         } else {

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::model::Modelling;
 use super::slurm::Slurm;
+use super::terminal::show_progress;
 use super::{Done, flags, output, summary};
 use crate::config::Home;
 use crate::judge::Judge;
@@ -281,12 +282,12 @@ impl Args {
         }
         let judge = judge?;
         if self.dry_run {
-            let (requests, first) = run::preview(&evaluation, &judge)?;
+            let (requests, first) = run::preview(&evaluation, &judge, &show_progress)?;
             return output::json(&json!({ "requests": requests, "first": first }))
                 .map(|()| Done::Fully);
         }
         summary::print(
-            &run::evaluate(&evaluation, &judge)?,
+            &run::evaluate(&evaluation, &judge, &show_progress)?,
             &evaluation.out,
             self.json,
         )

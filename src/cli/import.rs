@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::Done;
 use super::output::say;
+use super::terminal::show_progress;
 use crate::config::Home;
 use crate::release;
 use crate::store::{Kind, Store};
@@ -19,7 +20,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let imports = release::import(&Store::open_for(home, Kind::Real)?, &self.files)?;
+        let imports = release::import(
+            &Store::open_for(home, Kind::Real)?,
+            &self.files,
+            &show_progress,
+        )?;
         ensure!(
             imports.stored + imports.unchanged > 0,
             "no row could be imported"

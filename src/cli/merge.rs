@@ -4,6 +4,7 @@ use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
 use super::output::{self, say};
+use super::terminal::show_progress;
 use super::{Done, summary};
 use crate::catalog::Catalog;
 use crate::config::{Home, Sources};
@@ -68,7 +69,8 @@ impl Args {
         ) {
             (0, None) => {
                 let (store, sources) = (Store::open(home)?, Sources::load(home)?);
-                let (problems, tests) = part::merge(&Catalog::new(&store, &sources)?, &parts)?;
+                let (problems, tests) =
+                    part::merge(&Catalog::new(&store, &sources)?, &parts, &show_progress)?;
                 if self.json {
                     output::json(&json!({ "problems": problems, "tests": tests }))?;
                 } else {

@@ -25,6 +25,7 @@ mod solutions;
 mod spec;
 mod status;
 mod summary;
+mod terminal;
 mod tests;
 
 use std::path::PathBuf;
@@ -32,10 +33,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use tracing::Level;
 
 use crate::config::Home;
 use crate::sandbox::{KEEPER_ARGUMENT, keep};
-use crate::text::UsageError;
+use crate::text::{Setting, UsageError};
 
 /// Keeps a contamination-free coding benchmark alive: collects dated contest problems, freezes releases, and
 /// grades language models on them.
@@ -51,6 +53,9 @@ struct Cli {
         help_heading = "Global options"
     )]
     home: Option<PathBuf>,
+    /// Also log each request, each jail and each problem as it is taken up
+    #[arg(short, long, global = true, help_heading = "Global options")]
+    verbose: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -142,27 +147,45 @@ pub fn main() -> ExitCode {
     {
         return keep(&arguments.next().unwrap_or_default().to_string_lossy());
     }
-    match run(Cli::parse()) {
+    let cli = Cli::parse();
+    terminal::start_logging(cli.log_level());
+    Setting::spell_with(flag_of_setting);
+    match run(cli) {
         Ok(Done::Fully) => ExitCode::SUCCESS,
         Ok(Done::Partly) => ExitCode::from(3),
         Err(error) if error.is::<output::Closed>() => ExitCode::SUCCESS,
         Err(error) => {
-            crate::io::progress::error(format_args!("{error:#}"));
+            terminal::print_line(&format!("error: {error:#}"));
             ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
         }
     }
 }
 
-fn run(cli: Cli) -> Result<Done> {
-    let is_sample = matches!(&cli.command, Command::Refresh(args) if args.sample);
-    let home = &Home::at(cli.home.unwrap_or_else(|| {
-        if is_sample {
-            Home::DEFAULT_FOR_SAMPLE
-        } else {
-            Home::DEFAULT
+/// The library's messages name a setting, such as `base_url`, and each setting has a flag of the same name.
+fn flag_of_setting(setting: &str) -> String {
+    format!("--{}", setting.replace('_', "-"))
+}
+
+impl Cli {
+    fn log_level(&self) -> Level {
+        match &self.command {
+            _ if self.verbose => Level::DEBUG,
+            Command::Refresh(args) if args.quiet => Level::WARN,
+            _ => Level::INFO,
         }
-        .into()
-    }));
+    }
+
+    fn home(&self) -> Home {
+        match (&self.home, &self.command) {
+            (Some(folder), _) => Home::at(folder),
+            (None, Command::Refresh(args)) if args.sample => Home::at(Home::DEFAULT_FOR_SAMPLE),
+            (None, _) => Home::at(Home::DEFAULT),
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<Done> {
+    let home = &cli.home();
     match cli.command {
         Command::Refresh(args) => args.run(home),
         Command::Collect(args) => args.run(home),

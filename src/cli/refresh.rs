@@ -3,9 +3,9 @@ use anyhow::Result;
 use super::collect::{self, Collecting};
 use super::model::Modelling;
 use super::output::{self, say};
+use super::terminal::show_progress;
 use super::{Done, derive, flags, release, status, summary, tests};
 use crate::config::Home;
-use crate::io::progress;
 use crate::judge::Judge;
 use crate::problem::Language;
 use crate::refresh::{Refreshed, refresh, sample};
@@ -22,7 +22,7 @@ pub struct Args {
     pub sample: bool,
     /// Print only trouble
     #[arg(long)]
-    quiet: bool,
+    pub quiet: bool,
     /// Print a summary for monitoring
     #[arg(long)]
     json: bool,
@@ -38,7 +38,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        progress::set_quiet(self.quiet);
         let model = self.modelling.client(false)?;
         let settings = self.references.apply(self.judging.settings(home, &[]))?;
         let judge = Judge::ready_for(settings, Language::Python)?;
@@ -50,6 +49,7 @@ impl Args {
                 true => sample::collect(home, &Store::open_for(home, Kind::Sample)?, sources),
                 false => self.collecting.collect(home, sources, true),
             },
+            &show_progress,
         )?;
         summary::warn_of_missing_headers(&refreshed.built.missing_headers);
         if self.json {

@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
+use tracing::{info, warn};
 
 use super::output::{self, or_dash, say};
+use super::terminal::show_progress;
 use super::{Done, flags};
 use crate::config::{Home, Sources};
-use crate::io::progress::{note, warn};
 use crate::problem::Scenario;
 use crate::release::{self, Created, Folder, Format, Release};
 use crate::store::Store;
@@ -75,13 +76,14 @@ impl Command {
                     &Store::open(home)?,
                     &Sources::load(home)?,
                     &problems.selection()?,
+                    &show_progress,
                 )?
                 .context(NOTHING_TO_RELEASE)?,
             )?,
             Self::List { json } => return list(home, json),
             Self::Verify { release } => {
                 let folder = Folder::find(home, &release)?;
-                let damage = folder.verify();
+                let damage = folder.verify(&show_progress);
                 if !damage.is_empty() {
                     bail!("{}", damage.join("\n"));
                 }
@@ -139,12 +141,9 @@ impl Command {
                     scenario,
                     format,
                     &out,
+                    &show_progress,
                 )?;
-                note(format_args!(
-                    "wrote {} to {}",
-                    counted(rows, "row"),
-                    out.display()
-                ));
+                info!("wrote {} to {}", counted(rows, "row"), out.display());
             }
         }
         Ok(Done::Fully)
@@ -181,7 +180,7 @@ fn list(home: &Home, json: bool) -> Result<Done> {
     let versions = release::versions(home)?;
     let open = |version: &u32| {
         Folder::of_version(home, *version)
-            .inspect_err(|error| warn(format_args!("{error:#}")))
+            .inspect_err(|error| warn!("{error:#}"))
             .ok()
     };
     let folders: Vec<_> = versions.iter().filter_map(open).collect();
@@ -192,7 +191,7 @@ fn list(home: &Home, json: bool) -> Result<Done> {
         };
         output::json(&folders.iter().map(row).collect::<Vec<_>>())?;
     } else if versions.is_empty() {
-        note(format_args!("{} has no releases", home.path().display()));
+        info!("{} has no releases", home.path().display());
     } else {
         let row = |folder: &Folder| {
             let (held, counts) = (&folder.manifest, &folder.manifest.counts);

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use tracing::info;
 
 use super::Done;
 use super::results::Results;
 use crate::config::Home;
 use crate::io::files;
-use crate::io::progress::note;
 use crate::report;
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ impl Args {
             self.details,
         )?;
         files::replace(&self.out, |out| Ok(out.write_all(page.as_bytes())?))?;
-        note(format_args!("wrote {}", self.out.display()));
+        info!("wrote {}", self.out.display());
         Ok(Done::Fully)
     }
 }

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use tracing::info;
 
 use super::Done;
 use crate::config::Home;
-use crate::io::progress::note;
 use crate::release::Release;
 use crate::run::{self, Run};
 use crate::text::counted;
@@ -42,13 +42,9 @@ impl Command {
         )
         .context("the statements come from the run's release, which --release can name")?;
         let rows = run::export(&path, &run, &release, &out)?;
-        note(format_args!(
-            "wrote {} to {}",
-            counted(rows, "row"),
-            out.display()
-        ));
+        info!("wrote {} to {}", counted(rows, "row"), out.display());
         if !out.to_string_lossy().ends_with("_eval_all.json") {
-            note("in a folder, `score` finds only files that are named *_eval_all.json");
+            info!("in a folder, `score` finds only files that are named *_eval_all.json");
         }
         Ok(Done::Fully)
     }

@@ -2,12 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
+use tracing::info;
 
 use super::Done;
 use super::output::{self, say};
 use crate::catalog::Catalog;
 use crate::config::{Home, Sources};
-use crate::io::progress::note;
 use crate::problem::{Author, Platform};
 use crate::solutions::{self, Options};
 use crate::store::{Kind, Store};
@@ -209,7 +209,7 @@ fn list_sources(store: &Store, json: bool) -> Result<()> {
         return output::json(&rows);
     }
     if rows.is_empty() {
-        note("no repository or folder has been added; see `solutions add --help`");
+        info!("no repository or folder has been added; see `solutions add --help`");
         return Ok(());
     }
     print_fields(

@@ -2,13 +2,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
+use tracing::warn;
 
 use super::Done;
 use super::output::{self, say};
 use crate::catalog::Catalog;
 use crate::config::{Home, Sources};
 use crate::io::input;
-use crate::io::progress::warn;
 use crate::spec::Generator;
 use crate::store::Store;
 use crate::testgen::Specified;
@@ -122,11 +122,11 @@ fn show(id: &str, specified: &Specified, json: bool) -> Result<()> {
     say!("{}", text.trim_end());
     match causes.first() {
         Some(_) if !specified.spec.unread.is_empty() => {
-            warn(
+            warn!(
                 "it is not full: replace each `# unread:` line with rules, or delete it if it restricts nothing",
             );
         }
-        Some(cause) => warn(format_args!("it is not full: {cause}")),
+        Some(cause) => warn!("it is not full: {cause}"),
         None => {}
     }
     Ok(())
@@ -145,10 +145,7 @@ fn sample(specified: &Specified, count: usize, seed: u64, is_large: bool) -> Res
         generator.sample(count)?
     };
     if inputs.len() < count {
-        warn(format_args!(
-            "only {} different inputs were found",
-            inputs.len()
-        ));
+        warn!("only {} different inputs were found", inputs.len());
     }
     Ok(inputs.into_iter().map(|input| input.text).collect())
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
+use tracing::warn;
 
 use super::Done;
 use super::output::{self, say};
-use crate::io::progress::warn;
 use crate::judge::Verdict;
 use crate::run::Summary;
 use crate::text::{counted, some_of};
@@ -19,32 +19,32 @@ pub fn print(summary: &Summary, out: &Path, json: bool) -> Result<Done> {
     let totals = &summary.totals;
     let count = |verdict| totals.verdicts.get(&verdict).copied().unwrap_or(0);
     for (package, count) in &totals.missing_packages {
-        warn(format_args!(
+        warn!(
             "{} failed because {} has no package {package}",
             counted(*count, "program"),
             summary.conditions.interpreter
-        ));
+        );
     }
     warn_of_missing_headers(&totals.missing_headers);
     if totals.cut_off * SUSPICIOUS > totals.samples {
-        warn(format_args!(
+        warn!(
             "{} of {} replies were cut off, which lowers the score; raise --max-tokens or the server's limit",
             totals.cut_off, totals.samples
-        ));
+        );
     }
     if count(Verdict::NoAnswer) * SUSPICIOUS > totals.samples {
-        warn(format_args!(
+        warn!(
             "{} of {} samples hold no code or answer; look at the replies before you trust the score",
             count(Verdict::NoAnswer),
             totals.samples
-        ));
+        );
     }
     if count(Verdict::Fault) > 0 {
-        warn(format_args!(
+        warn!(
             "{} not scored, and tried again by the same command: {}",
             counted(count(Verdict::Fault), "fault"),
             some_of(&totals.faults)
-        ));
+        );
     }
     if json {
         output::json(summary)
@@ -65,11 +65,11 @@ pub fn warn_of_missing_headers(missing: &BTreeMap<String, usize>) {
     }
     let mut headers: Vec<&String> = missing.keys().collect();
     headers.sort_by_key(|header| std::cmp::Reverse(missing[*header]));
-    warn(format_args!(
+    warn!(
         "{} failed for a missing header: {}. Name its folder with --cxx-include; `doctor` says how to get the AtCoder Library",
         counted(missing.values().sum(), "program"),
         some_of(&headers)
-    ));
+    );
 }
 
 fn print_text(

@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use tracing::{info, warn};
 
 use super::model::Modelling;
 use super::output::{self, say};
+use super::terminal::show_progress;
 use super::{Done, flags, solutions, summary};
 use crate::catalog::Catalog;
 use crate::config::{Home, Sources};
-use crate::io::progress::{note, warn};
 use crate::judge::Judge;
 use crate::llm::{Client, Sampling};
 use crate::problem::{Language, Shard};
@@ -113,7 +114,8 @@ impl Command {
                         force,
                     },
                 );
-                let built = testgen::build(&catalog, &judge, &scope, assistant(&model))?;
+                let built =
+                    testgen::build(&catalog, &judge, &scope, assistant(&model), &show_progress)?;
                 summary::warn_of_missing_headers(&built.missing_headers);
                 if let Some(shard) = shard {
                     let (out, interpreter) = (
@@ -131,7 +133,7 @@ impl Command {
                         },
                         &out,
                     )?;
-                    note(format_args!("wrote the part {}", out.display()));
+                    info!("wrote the part {}", out.display());
                 }
                 if json {
                     output::json(&built)
@@ -147,11 +149,15 @@ impl Command {
                 caching,
             } => {
                 let judge = Judge::new(caching.apply(judging.settings(home, &[&file])))?;
-                print_audit(&audit::audit(store, &sources, &judge, &file)?, json)
+                print_audit(
+                    &audit::audit(store, &sources, &judge, &file, &show_progress)?,
+                    json,
+                )
             }
-            Self::Specs { json, selection } => {
-                print_survey(&survey::survey(&catalog()?, &selection.selection()?)?, json)
-            }
+            Self::Specs { json, selection } => print_survey(
+                &survey::survey(&catalog()?, &selection.selection()?, &show_progress)?,
+                json,
+            ),
             Self::Add { path, problem } => solutions::print(
                 &official::add(&catalog()?, &path, problem.as_deref())?,
                 "test",
@@ -230,11 +236,11 @@ fn print_audit(audit: &Audit, json: bool) -> Result<Done> {
             .collect::<Vec<_>>()
     };
     if !audit.ungraded.is_empty() {
-        warn(format_args!(
+        warn!(
             "{} could not be judged: {}",
             counted(audit.ungraded.len(), "program"),
             some_of(&ids(&audit.ungraded))
-        ));
+        );
     }
     if json {
         output::json(audit)?;

@@ -7,12 +7,12 @@ use governor::DefaultDirectRateLimiter;
 use reqwest::StatusCode;
 use reqwest::header::{CONTENT_TYPE, COOKIE, HeaderMap, HeaderValue, LOCATION};
 use texting_robots::Robot;
+use tracing::info;
 use url::Url;
 
 use super::gate::bot_check;
 use crate::config::Source;
 use crate::io::http;
-use crate::io::progress::note;
 use crate::problem::Platform;
 use crate::text::excerpt;
 
@@ -199,10 +199,10 @@ impl Client {
                     delay.as_secs()
                 )));
             }
-            note(format_args!(
+            info!(
                 "{}: robots.txt asks for {delay:?} between requests",
                 self.platform
-            ));
+            );
             (self.period, self.limiter) = (delay, http::pace(delay)?);
             // The request for robots.txt has used the first turn.
             self.runtime.block_on(self.limiter.until_ready());
@@ -281,11 +281,11 @@ impl Client {
                 return Err(error);
             }
             let wait = backoff.min(LONGEST_WAIT).max(asked.unwrap_or_default());
-            note(format_args!(
+            info!(
                 "{}: {}: {error}; trying again in {wait:.1?}",
                 self.platform,
                 url.path()
-            ));
+            );
             std::thread::sleep(wait);
             (retries, backoff) = (retries - 1, backoff.saturating_mul(2));
         }

@@ -3,13 +3,14 @@
 use anyhow::{Result, anyhow, bail};
 use chrono::Utc;
 use reqwest::StatusCode;
+use tracing::info;
 
 use super::client::{Client, Stop, refusal};
 use super::mirror::Mirror;
 use super::site::{self, Extras, Facts, Site};
 use super::{Report, Tally, Wanted};
 use crate::config::{Home, Source, Sources};
-use crate::io::progress::{Progress, note};
+use crate::io::progress::{Observer, Step};
 use crate::problem::{Contest, Entry, Flag, Origin, Platform, Selection};
 use crate::store::{Kind, Page, Store};
 use crate::text::{UsageError, counted, some_of};
@@ -37,6 +38,7 @@ pub fn from_sites(
     sources: &Sources,
     wanted: &Wanted,
     politeness: &Politeness,
+    observer: Observer,
 ) -> Result<Report> {
     let named = wanted.by_platform()?;
     let chosen = |platform: &Platform| match (named.is_empty(), &wanted.selection.platforms[..]) {
@@ -61,10 +63,10 @@ pub fn from_sites(
             tally: Tally::default(),
             was_page_refused: false,
         };
-        let contests = crawl.run(source, &wanted.selection, named.get(&platform));
+        let contests = crawl.run(source, &wanted.selection, named.get(&platform), observer);
         match contests.and_then(|ids| {
             if politeness.extras {
-                crawl.extras(source, politeness, &ids)
+                crawl.extras(source, politeness, &ids, observer)
             } else {
                 Ok(())
             }
@@ -118,6 +120,7 @@ impl Crawl {
         source: &Source,
         selection: &Selection,
         named: Option<&Vec<String>>,
+        observer: Observer,
     ) -> Result<Vec<String>> {
         let since = selection
             .since
@@ -145,12 +148,8 @@ impl Crawl {
                 .map(|contest| contest.id.clone())
                 .collect()
         });
-        note(format_args!(
-            "{}: {}",
-            self.platform,
-            counted(ids.len(), "contest")
-        ));
-        let outcome = self.contests(&ids, &listing, &window, named.is_some());
+        info!("{}: {}", self.platform, counted(ids.len(), "contest"));
+        let outcome = self.contests(&ids, &listing, &window, named.is_some(), observer);
         if self.was_page_refused {
             self.list_pages_to_save(&ids, &listing)?;
         }
@@ -158,12 +157,12 @@ impl Crawl {
 
         let empty = &self.tally.contests_without_problems;
         if !empty.is_empty() && named.is_none() {
-            note(format_args!(
+            info!(
                 "{}: no problems are listed yet for {}: {}",
                 self.platform,
                 counted(empty.len(), "contest"),
                 some_of(empty)
-            ));
+            );
         }
         Ok(ids)
     }
@@ -174,8 +173,9 @@ impl Crawl {
         listing: &Facts,
         window: &Selection,
         are_named: bool,
+        observer: Observer,
     ) -> Result<()> {
-        let progress = Progress::new(self.platform, Some(ids.len()));
+        let mut progress = Step::start(observer, self.platform, Some(ids.len()));
         for id in ids {
             let subject = format!("contest {id}");
             match self.entries(id, listing, window) {
@@ -194,7 +194,7 @@ impl Crawl {
                 }
                 Err(error) => self.fail(&subject, error)?,
             }
-            progress.advance(1);
+            progress.advance();
         }
         Ok(())
     }
@@ -228,6 +228,7 @@ impl Crawl {
         source: &Source,
         politeness: &Politeness,
         contests: &[String],
+        observer: Observer,
     ) -> Result<()> {
         let from_site = source.solutions && (source.use_cookie || !self.site.needs_login());
         if from_site && source.use_cookie {
@@ -239,11 +240,12 @@ impl Crawl {
             .map(|id| self.store.entries(id))
             .collect::<Result<Vec<_>>>()?
             .concat();
-        let progress = Progress::new(
+        let mut progress = Step::start(
+            observer,
             format_args!("{} extras", self.platform),
             Some(entries.len()),
         );
-        for entry in entries.iter().inspect(|_| progress.advance(1)) {
+        for entry in entries.iter().inspect(|_| progress.advance()) {
             if self
                 .store
                 .collected(&entry.problem)?

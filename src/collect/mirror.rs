@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result, ensure};
 use reqwest::StatusCode;
+use tracing::warn;
 
 use super::Politeness;
 use super::client::{Client, Request, refusal};
 use crate::config::Source;
-use crate::io::progress::warn;
 use crate::problem::{Case, Entry, Platform};
 
 pub struct Mirror {
@@ -77,10 +77,10 @@ impl Mirror {
             }
         }
         if missing > 0 {
-            warn(format_args!(
+            warn!(
                 "{}: the mirror lacks {missing} of the tests that it lists",
                 entry.problem
-            ));
+            );
         }
         Ok(tests)
     }

@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
+use tracing::{info, warn};
 
 pub use codeforces::submission::{Submission, is_cut};
 pub use crawl::{Politeness, from_sites};
@@ -23,7 +24,7 @@ pub use leetcode::examples::read as examples_in;
 pub use mirror::listed_tests;
 pub use saved::{from_documents, from_path};
 
-use crate::io::progress::{Progress, note, warn};
+use crate::io::progress::{Observer, Step};
 use crate::problem::{Content, Contest, Platform, Selection};
 use crate::store::{Failure, Page, Store};
 use crate::text::{UsageError, counted, regex};
@@ -153,7 +154,7 @@ impl Tally {
             subject: subject.to_owned(),
             cause: format!("{error:#}"),
         };
-        warn(&failure);
+        warn!("{failure}");
         store.put_failure(&failure)?;
         self.failures.push(failure);
         Ok(())
@@ -199,12 +200,12 @@ fn parse_one(platform: Platform, body: &str, id: Option<&str>) -> Result<Content
 }
 
 /// Parses the kept replies again, with no network.
-pub fn reparse(store: &Store, wanted: &Wanted) -> Result<Report> {
+pub fn reparse(store: &Store, wanted: &Wanted, observer: Observer) -> Result<Report> {
     wanted.by_platform()?;
     let mut report = Report::default();
     for platform in Platform::all().filter(|platform| wanted.selection.has_platform(*platform)) {
         let ids = store.page_ids(platform)?;
-        let progress = Progress::new(platform, Some(ids.len()));
+        let mut progress = Step::start(observer, platform, Some(ids.len()));
         for id in &ids {
             if wanted.covers_problem(store, id)?
                 && let Some(page) = store.page(id)?
@@ -215,7 +216,7 @@ pub fn reparse(store: &Store, wanted: &Wanted) -> Result<Report> {
                     .or_default()
                     .keep(store, platform, page)?;
             }
-            progress.advance(1);
+            progress.advance();
         }
     }
     Ok(report)
@@ -237,10 +238,10 @@ pub fn update_parsed_pages(store: &Store) -> Result<()> {
             }
         }
     }
-    note(format_args!(
+    info!(
         "parsed the kept pages again after an upgrade: {} changed",
         counted(changed, "problem")
-    ));
+    );
     store.mark_reparsed()
 }
 

@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use base64::Engine;
 use serde_json::Value;
+use tracing::{info, warn};
 
 use super::site::{self, Document};
 use super::{Report, Wanted, gate};
-use crate::io::progress::{note, warn};
 use crate::io::{files, input};
 use crate::problem::Platform;
 use crate::store::{Page, Store};
@@ -70,9 +70,7 @@ pub fn from_documents(
     }
     if !passed_over.is_empty() {
         let (count, names) = (counted(passed_over.len(), "file"), some_of(&passed_over));
-        note(format_args!(
-            "passed over {count} with no problem or listing of the chosen platforms: {names}"
-        ));
+        info!("passed over {count} with no problem or listing of the chosen platforms: {names}");
     }
     reader.keep_pages()
 }
@@ -90,7 +88,7 @@ impl Reader<'_> {
         if error.is::<rusqlite::Error>() {
             return Err(error);
         }
-        warn(format_args!("{error:#}"));
+        warn!("{error:#}");
         self.report.unreadable.push(format!("{error:#}"));
         Ok(())
     }
@@ -191,7 +189,7 @@ impl Reader<'_> {
                         "{}: it is kept, but has no date until its contest's listing is added",
                         page.url
                     );
-                    warn(format_args!("{platform} {}: {error}", page.id));
+                    warn!("{platform} {}: {error}", page.id);
                     self.report.unreadable.push(error.to_string());
                 }
             }

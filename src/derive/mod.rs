@@ -5,9 +5,10 @@ mod prediction;
 
 use anyhow::Result;
 use serde::Serialize;
+use tracing::warn;
 
 use crate::catalog::{Catalog, Item};
-use crate::io::progress::{Progress, warn};
+use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Worker};
 use crate::problem::{
     About, Ask, Case, Content, Language, Problem, Question, Scenario, Selection, Solution,
@@ -38,9 +39,17 @@ struct Job {
     tests: Vec<Case>,
 }
 
-pub fn derive(catalog: &Catalog, judge: &Judge, selection: &Selection) -> Result<Derived> {
-    let (mut derived, mut unchanged, progress) =
-        (Derived::default(), 0, Progress::new("deriving", None));
+pub fn derive(
+    catalog: &Catalog,
+    judge: &Judge,
+    selection: &Selection,
+    observer: Observer,
+) -> Result<Derived> {
+    let (mut derived, mut unchanged, mut progress) = (
+        Derived::default(),
+        0,
+        Step::start(observer, "deriving", None),
+    );
     let released = catalog
         .selected(selection)
         .filter(|item| item.as_ref().map_or(true, |item| item.left_out.is_none()));
@@ -67,7 +76,7 @@ pub fn derive(catalog: &Catalog, judge: &Judge, selection: &Selection) -> Result
                 ..
             },
         )| {
-            progress.advance(1);
+            progress.advance();
             match executions {
                 Ok(executions) => {
                     let question = |(id, ask): (String, Ask)| Question {
@@ -91,7 +100,7 @@ pub fn derive(catalog: &Catalog, judge: &Judge, selection: &Selection) -> Result
                     )?;
                 }
                 Err(error) => {
-                    warn(format_args!("{}: {error:#}", problem.id));
+                    warn!("{}: {error:#}", problem.id);
                     derived.failures.push(format!("{}: {error:#}", problem.id));
                 }
             }

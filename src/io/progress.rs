@@ -1,97 +1,62 @@
-//! Progress and log lines on stderr: bars on a terminal, plain lines otherwise.
+//! How long work reports its progress. The work counts on a [`Step`], and an [`Observer`] decides what to show.
 
 use std::fmt::Display;
-use std::io::{IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{LazyLock, Mutex};
-use std::time::{Duration, Instant};
 
-use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
-
-static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
-
-/// How often a long step reports when stderr is a file.
-const LOG_EVERY: Duration = Duration::from_secs(30);
-
-static QUIET: AtomicBool = AtomicBool::new(false);
-
-/// When quiet, only warnings and errors are printed.
-pub fn set_quiet(quiet: bool) {
-    QUIET.store(quiet, Ordering::Relaxed);
-    if quiet {
-        BARS.set_draw_target(ProgressDrawTarget::hidden());
-    }
+/// The state of one step of some work, such as grading. Several steps may be under way at once.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// The step's name, such as `collecting` or `grading`. It is for people to read, and may change between versions.
+    pub step: &'a str,
+    /// How many items are done.
+    pub done: usize,
+    /// How many items there are, if that is known in advance.
+    pub total: Option<usize>,
+    /// This is the step's last report.
+    pub is_finished: bool,
 }
 
-pub fn note(message: impl Display) {
-    if !QUIET.load(Ordering::Relaxed) {
-        print(message);
-    }
+/// Receives a report when a step starts, after each of its items, and when it ends. It may be called from any thread.
+pub type Observer<'a> = &'a (dyn Fn(Progress<'_>) + Sync);
+
+/// Counts the items of one step. Dropping it reports the step's end, whether or not the work succeeded.
+pub struct Step<'a> {
+    observer: Observer<'a>,
+    name: String,
+    done: usize,
+    total: Option<usize>,
 }
 
-fn print(message: impl Display) {
-    // A closed stderr is no reason to stop the work.
-    BARS.suspend(|| drop(writeln!(std::io::stderr(), "{message}")));
-}
-
-pub fn warn(message: impl Display) {
-    print(format_args!("warning: {message}"));
-}
-
-pub fn error(message: impl Display) {
-    print(format_args!("error: {message}"));
-}
-
-pub struct Progress {
-    label: String,
-    bar: ProgressBar,
-    logged: Mutex<Instant>,
-}
-
-impl Progress {
-    /// `total` is `None` for a stream of unknown length.
-    pub fn new(label: impl Display, total: Option<usize>) -> Self {
-        let (bar, template) = match total {
-            Some(total) => (
-                ProgressBar::new(total as u64),
-                "{prefix:<12} [{bar:30}] {pos}/{len}, {eta} left",
-            ),
-            None => (ProgressBar::no_length(), "{prefix:<12} {spinner} {pos}"),
+impl<'a> Step<'a> {
+    pub fn start(observer: Observer<'a>, name: impl Display, total: Option<usize>) -> Self {
+        let step = Self {
+            observer,
+            name: name.to_string(),
+            done: 0,
+            total,
         };
-        let style = ProgressStyle::with_template(template)
-            .expect("a valid template")
-            .progress_chars("=> ");
-        let bar = BARS.add(bar.with_style(style).with_prefix(label.to_string()));
-        Self {
-            label: label.to_string(),
-            bar,
-            logged: Mutex::new(Instant::now()),
-        }
+        step.report(false);
+        step
     }
 
-    pub fn advance(&self, steps: usize) {
-        self.bar.inc(steps as u64);
-        if let Ok(mut logged) = self.logged.try_lock()
-            && logged.elapsed() >= LOG_EVERY
-            && !std::io::stderr().is_terminal()
-        {
-            *logged = Instant::now();
-            let total = self
-                .bar
-                .length()
-                .map(|total| format!(" of {total}"))
-                .unwrap_or_default();
-            note(format_args!(
-                "{}: {}{total}",
-                self.label,
-                self.bar.position()
-            ));
-        }
+    /// Records that one more item is done.
+    pub fn advance(&mut self) {
+        self.done += 1;
+        self.report(false);
+    }
+
+    fn report(&self, is_finished: bool) {
+        (self.observer)(Progress {
+            step: &self.name,
+            done: self.done,
+            total: self.total,
+            is_finished,
+        });
     }
 }
 
-impl Drop for Progress {
+impl Drop for Step<'_> {
     fn drop(&mut self) {
-        self.bar.finish_and_clear();
+        self.report(true);
     }
 }

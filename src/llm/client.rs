@@ -10,10 +10,10 @@ use governor::DefaultDirectRateLimiter;
 use parking_lot::Mutex;
 use reqwest::StatusCode;
 use serde_json::{Value, json};
+use tracing::{info, warn};
 
 use super::{Protocol, Reply, Sampling, Wording, anthropic, openai, refusals};
 use crate::io::http;
-use crate::io::progress::{note, warn};
 use crate::text::{UsageError, excerpt, regex};
 
 const REPLY_LIMIT: usize = 256 << 20;
@@ -293,10 +293,7 @@ impl Client {
                 return Ok(Err(cause));
             }
             let wait = asked.unwrap_or_else(|| backoff.mul_f64(0.5 + fastrand::f64()));
-            note(format_args!(
-                "{}: {cause}; trying again in {wait:.1?}",
-                self.name
-            ));
+            info!("{}: {cause}; trying again in {wait:.1?}", self.name);
             tokio::time::sleep(wait).await;
             (retries, backoff) = (retries - 1, (2 * backoff).min(Duration::from_secs(60)));
         }
@@ -312,7 +309,7 @@ impl Client {
             .filter(|new| !new.is_empty())
         {
             new.iter()
-                .for_each(|change| warn(format_args!("{}: {change}", self.name)));
+                .for_each(|change| warn!("{}: {change}", self.name));
             *shared = answered.clone();
         }
     }

@@ -7,12 +7,14 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result};
 use chrono::Utc;
 use serde::Serialize;
+use tracing::warn;
 
 use crate::catalog::Catalog;
 use crate::collect::Report;
 use crate::config::{Home, Sources};
 use crate::derive::{Derived, derive};
 use crate::io::files;
+use crate::io::progress::Observer;
 use crate::judge::Judge;
 use crate::problem::Selection;
 use crate::release::{self, Created, Folder};
@@ -55,6 +57,7 @@ pub fn refresh(
     judge: &Judge,
     assistant: Option<Assistant>,
     collect: impl FnOnce(&Sources) -> Result<Report>,
+    observer: Observer,
 ) -> Result<Refreshed> {
     let lock = files::try_lock(&home.path().join("refresh.lock"))?;
     let _lock = lock.with_context(|| {
@@ -67,14 +70,12 @@ pub fn refresh(
     let before = Before::read(home, &sources)?;
     let (collected, store) = (collect(&sources)?, Store::open(home)?);
     let alarms = alarms(&collected, &store, &sources)?;
-    alarms
-        .iter()
-        .for_each(|alarm| crate::io::progress::warn(format_args!("ALARM: {alarm}")));
+    alarms.iter().for_each(|alarm| warn!("ALARM: {alarm}"));
     let (catalog, all) = (Catalog::new(&store, &sources)?, Selection::default());
     let followed = solutions::follow(home, &catalog)?;
-    let built = testgen::build(&catalog, judge, &Scope::default(), assistant)?;
-    let derived = derive(&catalog, judge, &all)?;
-    let release = release::create(home, &store, &sources, &all)?;
+    let built = testgen::build(&catalog, judge, &Scope::default(), assistant, observer)?;
+    let derived = derive(&catalog, judge, &all, observer)?;
+    let release = release::create(home, &store, &sources, &all, observer)?;
 
     let has_new_release = release.as_ref().is_some_and(|release| release.is_new);
     let mut problems = problem_rows(&catalog, &all)?;

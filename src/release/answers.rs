@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::Value;
+use tracing::warn;
 
 use crate::io::input::{Id, Records};
-use crate::io::progress::warn;
 use crate::problem::{Prediction, Scenario, id_key};
 use crate::text::{digest, regex};
 
@@ -90,10 +90,10 @@ impl Answers {
                 && scenario == Scenario::Generation
                 && row.original_code_list.is_some()
             {
-                warn(format_args!(
+                warn!(
                     "{} holds repairs, which are taken as first tries without --scenario repair",
                     path.display()
-                ));
+                );
             }
             exported = row.contestbench;
             let (id, key, extracted, list) = match scenario {

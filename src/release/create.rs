@@ -5,6 +5,7 @@ use std::fs::{self, File};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
+use tracing::warn;
 
 use super::manifest::{Counts, content_digest, tests_file};
 use super::writer::Writer;
@@ -13,7 +14,7 @@ use crate::catalog::Catalog;
 use crate::config::{Home, Sources};
 use crate::derive;
 use crate::io::files;
-use crate::io::progress::{Progress, warn};
+use crate::io::progress::{Observer, Step};
 use crate::problem::{About, Problem, Question, Scenario, Selection, id_key};
 use crate::store::Store;
 use crate::text::some_of;
@@ -46,6 +47,7 @@ pub fn create(
     store: &Store,
     sources: &Sources,
     selection: &Selection,
+    observer: Observer,
 ) -> Result<Option<Created>> {
     let _lock = files::wait_for_lock(&home.releases().join(".lock"))?;
     let _snapshot = store.snapshot()?;
@@ -58,7 +60,7 @@ pub fn create(
         idle.join("; ")
     );
     if store.needs_reparse()? {
-        warn(
+        warn!(
             "an older version parsed these statements, and may have kept hidden instructions to models: run `collect --reparse` first",
         );
     }
@@ -92,11 +94,11 @@ pub fn create(
     let latest = versions(home)?.last().copied();
     let mut previous = latest.and_then(|version| {
         Folder::of_version(home, version)
-            .inspect_err(|e| warn(format_args!("{e:#}")))
+            .inspect_err(|e| warn!("{e:#}"))
             .ok()
     });
     if let Some(folder) =
-        previous.take_if(|folder| folder.manifest.digest == digest && is_whole(folder))
+        previous.take_if(|folder| folder.manifest.digest == digest && is_whole(folder, observer))
     {
         return Ok(Some(Created::of(folder, false)));
     }
@@ -107,9 +109,9 @@ pub fn create(
         if draft.exists() {
             fs::remove_dir_all(&draft)?;
         }
-        let (mut writer, progress) = (
+        let (mut writer, mut progress) = (
             Writer::new(&draft)?,
-            Progress::new("releasing", Some(problems.len())),
+            Step::start(observer, "releasing", Some(problems.len())),
         );
         for (problem, name) in problems
             .iter()
@@ -128,7 +130,7 @@ pub fn create(
                         .try_for_each(|test| files::json_line(out, &test?))
                 })?;
             }
-            progress.advance(1);
+            progress.advance();
         }
         writer.withdrawn_tests(&withdrawn)?;
         writer.finish(&problems, &questions, &left_out)?;
@@ -156,10 +158,10 @@ fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Resu
         stale.extend(derive::is_stale(store, problem)?.then_some(&problem.id));
     }
     if !stale.is_empty() {
-        warn(format_args!(
+        warn!(
             "the derived items of {} are out of date and left out: run `derive`",
             some_of(&stale)
-        ));
+        );
     }
     let placed = |(Question { about, ask }, is_derived)| match released.get(&id_key(&about.problem))
     {
@@ -185,9 +187,11 @@ fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Resu
     Ok(store.questions()?.into_iter().filter_map(placed).collect())
 }
 
-fn is_whole(folder: &Folder) -> bool {
-    let damage = folder.verify();
-    damage.iter().for_each(warn);
+fn is_whole(folder: &Folder, observer: Observer) -> bool {
+    let damage = folder.verify(observer);
+    for message in &damage {
+        warn!("{message}");
+    }
     damage.is_empty()
 }
 

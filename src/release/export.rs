@@ -5,11 +5,12 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
+use tracing::{info, warn};
 
 use super::livecodebench::Metadata;
 use super::{Release, archive, parquet, questions};
 use crate::io::files;
-use crate::io::progress::{Progress, note, warn};
+use crate::io::progress::{Observer, Step};
 use crate::problem::{About, Origin, Problem, Question, Scenario, Selection};
 use crate::text::{counted, some_of, to_json};
 
@@ -60,16 +61,17 @@ pub fn export(
     scenario: Option<Scenario>,
     format: Format,
     out: &Path,
+    observer: Observer,
 ) -> Result<usize> {
     let scenario = scenario.or((format != Format::Archive).then_some(Scenario::Generation));
     let mut problems = Vec::new();
     if scenario.is_none_or(Scenario::asks_for_programs) {
         let selected = release.select(selection);
         if !selected.examples_only.is_empty() {
-            note(format_args!(
+            info!(
                 "left out {} with no hidden tests; --include-examples-only takes them",
                 counted(selected.examples_only.len(), "problem")
-            ));
+            );
         }
         problems = selected.problems;
     }
@@ -95,13 +97,13 @@ pub fn export(
         .filter(|question| format != Format::Archive && questions::loses_checker(question));
     let lossy: Vec<_> = lossy.map(|question| &question.about.id).collect();
     if !lossy.is_empty() {
-        warn(format_args!(
+        warn!(
             "this format has no room for the checker of {}; an archive keeps it",
             some_of(&lossy)
-        ));
+        );
     }
 
-    let progress = Progress::new("exporting", Some(items.len()));
+    let mut progress = Step::start(observer, "exporting", Some(items.len()));
     let rows = problems
         .iter()
         .map(|problem| generation_row(release, problem))
@@ -110,7 +112,7 @@ pub fn export(
                 .iter()
                 .map(|question| Ok(questions::row(question))),
         );
-    let mut rows = rows.inspect(|_| progress.advance(1));
+    let mut rows = rows.inspect(|_| progress.advance());
     match format {
         Format::Archive => archive::write(release, &problems, &questions, out)?,
         Format::Parquet => parquet::write(
@@ -140,10 +142,10 @@ pub fn export(
                     Ok(out.write_all(notice.as_bytes())?)
                 })?;
             } else if questions.iter().any(|question| question.credit().is_some()) {
-                warn(format_args!(
+                warn!(
                     "these credits must go with the exported rows:\n{}",
                     credit_lines(&questions).trim_end()
-                ));
+                );
             }
         }
     }

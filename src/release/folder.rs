@@ -15,7 +15,7 @@ use crate::catalog::{LeftOut, WithdrawnTest};
 use crate::config::Home;
 use crate::io::files;
 use crate::io::input::{self, Records};
-use crate::io::progress::Progress;
+use crate::io::progress::{Observer, Step};
 use crate::problem::{Problem, Question, Test};
 use crate::text::{digest, regex};
 
@@ -196,9 +196,9 @@ impl Folder {
     }
 
     /// What is wrong with the release: one message for each damaged file.
-    pub fn verify(&self) -> Vec<String> {
-        let progress = Progress::new("verifying", Some(self.manifest.files.len()));
-        let names = self.manifest.files.keys().inspect(|_| progress.advance(1));
+    pub fn verify(&self, observer: Observer) -> Vec<String> {
+        let mut progress = Step::start(observer, "verifying", Some(self.manifest.files.len()));
+        let names = self.manifest.files.keys().inspect(|_| progress.advance());
         let mut damage: Vec<_> = names.filter_map(|name| self.check(name).err()).collect();
         if damage.is_empty() {
             damage.extend(self.check_manifest().err());

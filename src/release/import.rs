@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use tracing::warn;
 
 use super::{archive, livecodebench};
 use crate::io::input::{Record, Records};
-use crate::io::progress::{Progress, warn};
+use crate::io::progress::{Observer, Step};
 use crate::store::Store;
 
 #[derive(Default, Serialize)]
@@ -26,9 +27,9 @@ struct Answered {
     _programs: IgnoredAny,
 }
 
-pub fn import(store: &Store, paths: &[PathBuf]) -> Result<Imports> {
+pub fn import(store: &Store, paths: &[PathBuf], observer: Observer) -> Result<Imports> {
     let mut imports = Imports::default();
-    let progress = Progress::new("importing", None);
+    let mut progress = Step::start(observer, "importing", None);
     for path in paths {
         let mut records = Records::open(path)?.peekable();
         ensure!(
@@ -53,11 +54,11 @@ pub fn import(store: &Store, paths: &[PathBuf]) -> Result<Imports> {
                 Ok(false) => imports.unchanged += 1,
                 Err(error) if error.is::<rusqlite::Error>() => return Err(error),
                 Err(error) => {
-                    warn(format_args!("{error:#}"));
+                    warn!("{error:#}");
                     imports.failures.push(format!("{error:#}"));
                 }
             }
-            progress.advance(1);
+            progress.advance();
         }
     }
     Ok(imports)

@@ -6,13 +6,14 @@ use std::sync::mpsc;
 use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
 use serde_json::Value;
+use tracing::{info, warn};
 
 use super::folder::{Folder, Run};
 use super::plan::{Evaluation, Outcomes, Posed, Sample, Source};
 use super::record::{Given, Graded, Kept};
 use super::replies::Log;
 use super::summary::{Conditions, NotGraded, Summary, Totals};
-use crate::io::progress::{Progress, note, warn};
+use crate::io::progress::{Observer, Step};
 use crate::judge::{Batch, Judge, Outcome, Verdict, Worker};
 use crate::llm::Client;
 use crate::problem::Flag;
@@ -22,11 +23,11 @@ use crate::text::counted;
 /// An item's place, the item, and its answers by sample.
 type Ready<'a> = (usize, Item<'a>, Vec<(usize, String)>);
 
-pub fn evaluate(evaluation: &Evaluation, judge: &Judge) -> Result<Summary> {
+pub fn evaluate(evaluation: &Evaluation, judge: &Judge, observer: Observer) -> Result<Summary> {
     let (mut posed, not_graded) = checked_items(evaluation)?;
     let folder = Folder::claim(&evaluation.out, &evaluation.identity)?;
     warn_of_dropped(evaluation, &posed);
-    fill(evaluation, judge, &mut posed)?;
+    fill(evaluation, judge, &mut posed, observer)?;
     if wanted(&posed).next().is_some() {
         // No model is paid for answers that could not be judged.
         Worker::new(judge).prove(evaluation.identity.language)?;
@@ -41,16 +42,19 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge) -> Result<Summary> {
     complete
         .into_iter()
         .for_each(|batch| drop(ready.send(batch)));
-    let progress = Progress::new(
+    let progress = Step::start(
+        observer,
         "grading",
         Some(posed.iter().map(|posed| posed.samples.len()).sum()),
     );
     let mut outcomes = std::thread::scope(|scope| {
         let asking = scope.spawn(|| match (evaluation.source, ready) {
-            (Source::Model(client, _), ready) => ask(evaluation, client, &mut posed, &ready),
+            (Source::Model(client, _), ready) => {
+                ask(evaluation, client, &mut posed, &ready, observer)
+            }
             _ => Ok(()),
         });
-        let outcomes = grade(evaluation, judge, batches.into_iter(), &progress);
+        let outcomes = grade(evaluation, judge, batches.into_iter(), progress);
         let asked = asking.join().map_err(|_| anyhow!("asking crashed"))?;
         outcomes.and_then(|outcomes| asked.map(|()| outcomes))
     })?;
@@ -117,10 +121,14 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge) -> Result<Summary> {
 }
 
 /// How many requests the run would make, and the first. Nothing is sent, and no run is written.
-pub fn preview(evaluation: &Evaluation, judge: &Judge) -> Result<(usize, Option<Value>)> {
+pub fn preview(
+    evaluation: &Evaluation,
+    judge: &Judge,
+    observer: Observer,
+) -> Result<(usize, Option<Value>)> {
     let mut posed = checked_items(evaluation)?.0;
     Folder::check(&evaluation.out, &evaluation.identity)?;
-    fill(evaluation, judge, &mut posed)?;
+    fill(evaluation, judge, &mut posed, observer)?;
     let Source::Model(client, _) = evaluation.source else {
         return Ok((0, None));
     };
@@ -144,11 +152,11 @@ fn warn_of_dropped(evaluation: &Evaluation, posed: &[Posed]) {
         .filter(|item| !taken.contains(&item.id))
         .count();
     if dropped > 0 {
-        warn(format_args!(
+        warn!(
             "the results in {} lose {} that this command does not take; replies are kept, so the wider command restores them",
             evaluation.out.display(),
             counted(dropped, "item")
-        ));
+        );
     }
 }
 
@@ -186,17 +194,22 @@ fn warn_of_several_answers(evaluation: &Evaluation, posed: &[Posed]) {
         }
     }
     if !ids.is_empty() {
-        warn(format_args!(
+        warn!(
             "{} of {} may have several right answers, of which only one is accepted, so right programs can fail: {}. An erratum can name a checker",
             counted(ids.len(), "problem"),
             evaluation.release.name,
             ids.join(", ")
-        ));
+        );
     }
 }
 
 /// Repair first grades the earlier programs again, so that it goes by this release's tests.
-fn fill<'a>(evaluation: &Evaluation<'a>, judge: &Judge, posed: &mut [Posed<'a>]) -> Result<()> {
+fn fill<'a>(
+    evaluation: &Evaluation<'a>,
+    judge: &Judge,
+    posed: &mut [Posed<'a>],
+    observer: Observer,
+) -> Result<()> {
     let earlier = posed.iter().enumerate().filter_map(|(place, posed)| {
         Some((
             place,
@@ -213,7 +226,7 @@ fn fill<'a>(evaluation: &Evaluation<'a>, judge: &Judge, posed: &mut [Posed<'a>])
             evaluation,
             judge,
             earlier,
-            &Progress::new("regrading", None),
+            Step::start(observer, "regrading", None),
         )?,
         None => Outcomes::new(),
     };
@@ -260,15 +273,16 @@ fn ask<'a>(
     client: &Client,
     posed: &mut [Posed<'a>],
     ready: &mpsc::Sender<Ready<'a>>,
+    observer: Observer,
 ) -> Result<()> {
     let prompts: Vec<_> = wanted(posed)
         .map(|(tag, prompt)| (tag, prompt.clone()))
         .collect();
-    note(format_args!(
+    info!(
         "{}: {} to make",
         evaluation.identity.model,
         counted(prompts.len(), "request")
-    ));
+    );
     if posed
         .iter()
         .flat_map(|posed| &posed.samples)
@@ -276,9 +290,9 @@ fn ask<'a>(
     {
         client.trust();
     }
-    let (mut log, progress) = (
+    let (mut log, mut progress) = (
         Log::open(&evaluation.out)?,
-        Progress::new("asking", Some(prompts.len())),
+        Step::start(observer, "asking", Some(prompts.len())),
     );
     client.ask_all(
         prompts
@@ -303,7 +317,7 @@ fn ask<'a>(
                 }
                 (reply, _) => Sample::Fault(reply.err().unwrap_or_default()),
             };
-            progress.advance(1);
+            progress.advance();
             if_complete(posed, place).map_or(Ok(()), |batch| {
                 ready
                     .send(batch)
@@ -317,8 +331,9 @@ fn grade<'a>(
     evaluation: &Evaluation<'a>,
     judge: &Judge,
     ready: impl Iterator<Item = Ready<'a>> + Send,
-    progress: &Progress,
+    progress: Step,
 ) -> Result<Outcomes> {
+    let progress = Mutex::new(progress);
     let (release, language, outcomes) = (
         evaluation.release,
         evaluation.identity.language,
@@ -337,7 +352,7 @@ fn grade<'a>(
     });
     judge.grade(batches, |tag, outcome| {
         outcomes.lock().insert(tag, outcome.clone());
-        progress.advance(1);
+        progress.lock().advance();
         Ok(())
     })?;
     Ok(std::mem::take(&mut outcomes.lock()))

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
+use tracing::warn;
 
 use super::folder::Run;
 use super::record::Graded;
 use super::replies;
 use crate::io::files;
-use crate::io::progress::warn;
 use crate::problem::Selection;
 use crate::release::{Release, problem_row, question_row};
 use crate::text::{counted, to_json};
@@ -96,7 +96,7 @@ pub fn export(path: &Path, run: &Run, release: &Release, out: &Path) -> Result<u
         .filter(|sample| sample.passed().is_none())
         .count();
     if faults > 0 {
-        warn(format_args!("{} left out", counted(faults, "fault")));
+        warn!("{} left out", counted(faults, "fault"));
     }
     files::write_json(out, &rows)?;
     Ok(rows.len())

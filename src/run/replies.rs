@@ -7,9 +7,9 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use tracing::warn;
 
 use super::record::Kept;
-use crate::io::progress::warn;
 use crate::text::{digest, to_json};
 
 pub const REPLIES: &str = "replies.jsonl";
@@ -29,10 +29,10 @@ pub fn read<T>(
             match serde_json::from_slice::<Kept>(&line.with_context(context)?) {
                 Ok(kept) => found
                     .extend(keep(&kept).map(|value| ((kept.id, kept.sample, kept.asked), value))),
-                Err(_) => warn(format_args!(
+                Err(_) => warn!(
                     "{}, line {number}: the reply is damaged or was cut short, and is not used",
                     path.display()
-                )),
+                ),
             }
         }
     }

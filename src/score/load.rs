@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use tracing::warn;
 
 use super::{Entry, Origin, Row, models, published};
 use crate::io::files;
-use crate::io::progress::warn;
 use crate::problem::{About, Scenario, id_key};
 use crate::release::Release;
 use crate::run::Run;
@@ -44,11 +44,11 @@ pub fn load(inputs: &Inputs) -> Result<Vec<Entry>> {
                 && entry.rows.len() > 1
                 && entry.rows.iter().all(|row| row.day == entry.rows[0].day)
             {
-                warn(format_args!(
+                warn!(
                     "{}: every problem is dated {}, which may be a placeholder; --release takes the dates from a release",
                     path.display(),
                     entry.rows[0].day
-                ));
+                );
             }
             entries.extend(own);
         }
@@ -109,10 +109,10 @@ fn results_under(path: &Path) -> Result<Vec<PathBuf>> {
     {
         Some(folder) if Run::is_finished(folder) => Some(folder.to_owned()),
         Some(folder) => {
-            warn(format_args!(
+            warn!(
                 "the run {} is not finished, and is passed over",
                 folder.display()
-            ));
+            );
             None
         }
         None => regex!(r"(?i)(?:_eval_all|/performances_[^/]*)\.json(?:\.gz|\.zst)?$")
@@ -179,11 +179,11 @@ fn of_run(path: &Path) -> Result<Entry> {
     );
     let (rows, identity) = (rows.collect(), &run.summary.identity);
     if !run.summary.totals.faults.is_empty() {
-        warn(format_args!(
+        warn!(
             "{}: faults in {} are not scored",
             path.display(),
             counted(run.summary.totals.faults.len(), "item")
-        ));
+        );
     }
     if let Some(limit) = run
         .summary
@@ -191,18 +191,18 @@ fn of_run(path: &Path) -> Result<Entry> {
         .limit
         .filter(|limit| *limit == run.items.len())
     {
-        warn(format_args!(
+        warn!(
             "{} was run with --limit {limit}; --release shows how much it covers",
             path.display()
-        ));
+        );
     }
     if let Some(shard) = identity.shard {
-        warn(format_args!(
+        warn!(
             "{} is only part {} of {}; `merge` joins the parts",
             path.display(),
             shard.part,
             shard.of
-        ));
+        );
     }
     Ok(Entry {
         model: identity.model.clone(),
@@ -244,12 +244,12 @@ fn redate(entries: &mut [Entry], release: &Release) {
             true
         });
         if entry.rows.len() < before {
-            warn(format_args!(
+            warn!(
                 "{}: {} left out, which {} does not hold",
                 entry.model,
                 counted(before - entry.rows.len(), "item"),
                 release.name
-            ));
+            );
         }
     }
 }

@@ -18,11 +18,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
+use tracing::{info, warn};
 
 use crate::catalog::Catalog;
 use crate::config::Home;
 use crate::io::input;
-use crate::io::progress::{note, warn};
 use crate::problem::{
     Author, Claim, Language, Platform, Repository, Solution, licence_to_republish,
 };
@@ -112,7 +112,7 @@ fn add_repository(
         if repository.is_own_folder && !repository.follow {
             added.fail(message);
         } else {
-            note(message);
+            info!("{message}");
         }
     }
     if !repository.may_be_republished() {
@@ -120,9 +120,9 @@ fn add_repository(
             .licence
             .as_deref()
             .unwrap_or("none that is recognised");
-        note(format_args!(
+        info!(
             "{address}: its licence is {licence}, so its programs serve as references and make no execution items"
-        ));
+        );
     }
 
     for path in tree.paths.iter().filter(|path| rows::has_json_name(path)) {
@@ -245,7 +245,7 @@ pub fn follow(home: &Home, catalog: &Catalog) -> Result<Vec<Followed>> {
             Ok(reading) => reading.added,
             Err(error) if Store::is_its_failure(&error) => return Err(error),
             Err(error) => {
-                warn(format_args!("cannot read {}: {error:#}", earlier.address));
+                warn!("cannot read {}: {error:#}", earlier.address);
                 repository = Repository {
                     failure: Some(format!("{error:#}")),
                     ..earlier.clone()
@@ -257,7 +257,7 @@ pub fn follow(home: &Home, catalog: &Catalog) -> Result<Vec<Followed>> {
         // A daily job says each of these once.
         for trouble in &repository.passed_over {
             if !earlier.passed_over.contains(trouble) {
-                warn(format_args!("{}: {trouble}", repository.address));
+                warn!("{}: {trouble}", repository.address);
             }
         }
         followed.push(Followed {

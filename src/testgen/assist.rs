@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use serde_json::json;
+use tracing::warn;
 
 use crate::catalog::{Catalog, Item};
-use crate::io::progress::warn;
 use crate::judge::{Judge, Worker};
 use crate::llm::Client;
 use crate::problem::{Author, Checker, Content, Flag, Lack, Language, Role, Solution};
@@ -112,7 +112,7 @@ impl Assistant<'_> {
                         function,
                     ),
                     Err(cause) => {
-                        warn(format_args!("{id}: no {role}: {cause}"));
+                        warn!("{id}: no {role}: {cause}");
                         failures.push(format!("{id}: no {role}: {cause}"));
                         return Ok(());
                     }

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
+use tracing::warn;
 
 use super::assist::{Assistant, PLAIN_PYTHON};
 use super::specified::Specified;
 use crate::catalog::{Catalog, Item};
-use crate::io::progress::warn;
 use crate::problem::Role;
 use crate::scenario::{Prompt, extract};
 use crate::spec;
@@ -59,7 +59,7 @@ impl Assistant<'_> {
                     let text = match reply {
                         Ok(reply) => last_block(&extract::without_reasoning(&reply.text)),
                         Err(cause) => {
-                            warn(format_args!("{}: no spec: {cause}", item.id));
+                            warn!("{}: no spec: {cause}", item.id);
                             failures.push(format!("{}: no spec: {cause}", item.id));
                             return Ok(());
                         }
@@ -79,10 +79,10 @@ impl Assistant<'_> {
                             }),
                         )),
                         Err(error) => {
-                            warn(format_args!(
+                            warn!(
                                 "{}: the model's specification cannot be used: {error:#}",
                                 item.id
-                            ));
+                            );
                             catalog
                                 .store
                                 .put_assist(&item.id, Role::Spec, self.model, None)?;

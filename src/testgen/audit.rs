@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::catalog::Catalog;
 use crate::config::Sources;
-use crate::io::progress::Progress;
+use crate::io::progress::{Observer, Step};
 use crate::judge::{Batch, Judge, Outcome, Task, Verdict};
 use crate::problem::{Language, Scenario};
 use crate::release::answers::Answers;
@@ -37,7 +37,13 @@ pub struct Finding {
     pub outcome: Outcome,
 }
 
-pub fn audit(store: Store, sources: &Sources, judge: &Judge, path: &Path) -> Result<Audit> {
+pub fn audit(
+    store: Store,
+    sources: &Sources,
+    judge: &Judge,
+    path: &Path,
+    observer: Observer,
+) -> Result<Audit> {
     let (answers, catalog) = (
         Answers::read(path, Scenario::Generation, false)?,
         Catalog::new(&store, sources)?,
@@ -81,10 +87,12 @@ pub fn audit(store: Store, sources: &Sources, judge: &Judge, path: &Path) -> Res
         path.display()
     );
     let (store, outcomes) = (&Mutex::new(store), Mutex::new(outcomes));
-    let progress = Progress::new(
+    let progress = Step::start(
+        observer,
         "auditing",
         Some(posed.iter().map(|posed| posed.2.len()).sum()),
     );
+    let progress = Mutex::new(progress);
     let batches = posed.iter().flat_map(|(digest, item, programs)| {
         [Language::Python, Language::Cpp]
             .into_iter()
@@ -107,7 +115,7 @@ pub fn audit(store: Store, sources: &Sources, judge: &Judge, path: &Path) -> Res
     });
     judge.grade(batches, |tag, outcome| {
         outcomes.lock().push((tag, outcome.clone()));
-        progress.advance(1);
+        progress.lock().advance();
         Ok(())
     })?;
 

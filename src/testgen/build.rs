@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use tracing::warn;
 
 use super::assist::Assistant;
 use super::job::{Conditions, Job, basis, job_for};
 use super::make::{Made, make};
 use crate::catalog::{Catalog, Item};
-use crate::io::progress::{Progress, warn};
+use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Worker};
 use crate::problem::{Lack, Missing, Origin, Selection, Shard};
 use crate::sandbox::Limits;
@@ -70,6 +71,7 @@ pub fn build(
     judge: &Judge,
     scope: &Scope,
     assistant: Option<Assistant>,
+    observer: Observer,
 ) -> Result<Built> {
     let (mut outcomes, mut failures) = (BTreeMap::new(), Vec::new());
     let unchanged = pass(
@@ -79,12 +81,21 @@ pub fn build(
         scope.force,
         &mut outcomes,
         &mut failures,
+        observer,
     )?;
     // A checker makes room for solutions, and those for a specification or a generator.
     while let Some(assistant) = assistant.as_ref().filter(|_| failures.is_empty())
         && assistant.help(catalog, judge, scope.items(catalog), &mut failures)? > 0
     {
-        pass(catalog, judge, scope, false, &mut outcomes, &mut failures)?;
+        pass(
+            catalog,
+            judge,
+            scope,
+            false,
+            &mut outcomes,
+            &mut failures,
+            observer,
+        )?;
     }
     let mut built = Built {
         unchanged: unchanged
@@ -152,8 +163,9 @@ fn pass(
     force: bool,
     outcomes: &mut BTreeMap<String, Outcome>,
     failures: &mut Vec<String>,
+    observer: Observer,
 ) -> Result<Vec<String>> {
-    let (mut unchanged, progress) = (Vec::new(), Progress::new("building", None));
+    let (mut unchanged, mut progress) = (Vec::new(), Step::start(observer, "building", None));
     let conditions = Conditions {
         limits: judge.settings.limits,
         tools: judge.tools_digest(),
@@ -161,12 +173,10 @@ fn pass(
     };
     let mut job_of = |item: Item| {
         if let Some(left_out) = item.left_out.as_ref().filter(|_| !item.is_gradable()) {
-            scope.ids.first().inspect(|_| {
-                warn(format_args!(
-                    "{} is left out of releases: {}",
-                    item.id, left_out.detail
-                ))
-            });
+            scope
+                .ids
+                .first()
+                .inspect(|_| warn!("{} is left out of releases: {}", item.id, left_out.detail));
             return Ok(None);
         }
         let id = item.id.clone();
@@ -182,7 +192,7 @@ fn pass(
         Ok((job.id, job.basis, made, started.elapsed()))
     };
     judge.spread(jobs, work, |(id, basis, made, took)| {
-        progress.advance(1);
+        progress.advance();
         match made {
             Ok(mut made) => {
                 warn_of_changes(catalog, &id, &made)?;
@@ -193,7 +203,7 @@ fn pass(
                     .put_build(&id, &basis, &made.build, made.tests)?;
             }
             Err(error) => {
-                warn(format_args!("{id}: {error:#}"));
+                warn!("{id}: {error:#}");
                 failures.push(format!("{id}: {error:#}"));
             }
         }
@@ -208,22 +218,22 @@ fn warn_of_changes(catalog: &Catalog, id: &str, made: &Made) -> Result<()> {
     let count = |origin: Origin| held.iter().filter(|test| test.origin == origin).count();
     let generated = count(Origin::Generated);
     match &made.build.lack {
-        Some(lack) if generated > 0 => warn(format_args!("{id} loses its generated tests: {lack}")),
-        Some(lack) if lack.is_doubt() => warn(format_args!("{id} gets no generated tests: {lack}")),
-        None if generated > 0 && made.tests.is_empty() => warn(format_args!(
+        Some(lack) if generated > 0 => warn!("{id} loses its generated tests: {lack}"),
+        Some(lack) if lack.is_doubt() => warn!("{id} gets no generated tests: {lack}"),
+        None if generated > 0 && made.tests.is_empty() => warn!(
             "{id}: its {} replace its {}",
             counted(
                 count(Origin::Official) + count(Origin::Imported),
                 "official test"
             ),
             counted(generated, "generated test")
-        )),
+        ),
         _ => {}
     }
     if let Some(tripped) = made.build.tripped.filter(|tripped| tripped.is_many())
         && !made.is_confirmed
     {
-        warn(format_args!("{id}: {tripped}"));
+        warn!("{id}: {tripped}");
     }
     Ok(())
 }

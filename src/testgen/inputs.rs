@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use tracing::warn;
 
 use super::job::Job;
-use crate::io::progress::warn;
 use crate::judge::{Program, Worker};
 use crate::problem::Language;
 use crate::spec::{Class, Generator, Input};
@@ -184,7 +184,7 @@ impl Candidates<'_> {
         self.inputs.extend(accepted);
         let first = failures.into_iter().next();
         if let Some(failure) = &first {
-            warn(format_args!("{}: {failure}", job.id));
+            warn!("{}: {failure}", job.id);
         }
         Ok(first)
     }

@@ -21,12 +21,12 @@ mod strength;
 pub mod survey;
 
 use serde::Serialize;
+use tracing::warn;
 
 pub use assist::Assistant;
 pub use build::{Built, Scope, build};
 pub use specified::Specified;
 
-use crate::io::progress::warn;
 use crate::store::Store;
 
 /// What `tests add` or `solutions add` did.
@@ -60,7 +60,7 @@ impl Added {
     }
 
     pub fn fail(&mut self, failure: String) {
-        warn(&failure);
+        warn!("{failure}");
         self.failures.push(failure);
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
+use tracing::warn;
 
 use super::Added;
 use super::naming::Names;
@@ -13,7 +14,6 @@ use crate::catalog::Catalog;
 use crate::collect;
 use crate::io::files;
 use crate::io::input::{self, Id, Records};
-use crate::io::progress::warn;
 use crate::problem::{Case, Function, Origin};
 use crate::text::{counted, regex};
 
@@ -181,12 +181,12 @@ impl Adder<'_> {
             .transpose()?;
         let listed = listed.unwrap_or_default();
         if listed.len() > pairs.len() {
-            warn(format_args!(
+            warn!(
                 "{}: list.txt names {}, and {} are there",
                 folder.display(),
                 counted(listed.len(), "test"),
                 pairs.len()
-            ));
+            );
         }
         let mut read = |name: &str, pair: &[Option<PathBuf>; 2]| match pair {
             [Some(input), Some(output)] => {

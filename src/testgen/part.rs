@@ -11,7 +11,7 @@ use super::build::{Scope, bases};
 use crate::catalog::Catalog;
 use crate::io::files;
 use crate::io::input::{self, Records};
-use crate::io::progress::Progress;
+use crate::io::progress::{Observer, Step};
 use crate::problem::{Build, Case, Origin, Selection, Shard};
 use crate::sandbox::Limits;
 use crate::text::{changed_fields, some_of};
@@ -89,7 +89,7 @@ pub fn write(catalog: &Catalog, shard: Shard, settings: Settings, out: &Path) ->
 }
 
 /// Stores nothing unless the parts are exactly what one build of this store would give. Counts the problems and tests.
-pub fn merge(catalog: &Catalog, folders: &[PathBuf]) -> Result<(usize, usize)> {
+pub fn merge(catalog: &Catalog, folders: &[PathBuf], observer: Observer) -> Result<(usize, usize)> {
     let read = |folder: &PathBuf| input::read_versioned::<Part>(&folder.join(PART), FORMAT);
     let parts = folders.iter().map(read).collect::<Result<Vec<_>>>()?;
     let named = || folders.iter().zip(&parts);
@@ -144,7 +144,7 @@ pub fn merge(catalog: &Catalog, folders: &[PathBuf]) -> Result<(usize, usize)> {
         some_of(&wanted.keys().collect::<Vec<_>>())
     );
 
-    let (mut problems, mut count, progress) = (0, 0, Progress::new("merging", None));
+    let (mut problems, mut count, mut progress) = (0, 0, Step::start(observer, "merging", None));
     for (folder, part) in named() {
         for record in Records::open(&folder.join(BUILDS))? {
             let record = record?;
@@ -158,7 +158,7 @@ pub fn merge(catalog: &Catalog, folders: &[PathBuf]) -> Result<(usize, usize)> {
                 count + tests.len(),
             );
             catalog.store.put_build(&id, basis, &build, tests)?;
-            progress.advance(1);
+            progress.advance();
         }
     }
     Ok((problems, count))

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::specified::Specified;
 use crate::catalog::Catalog;
-use crate::io::progress::Progress;
+use crate::io::progress::{Observer, Step};
 use crate::problem::{Lack, Platform, Selection};
 
 #[derive(Default, Serialize)]
@@ -28,9 +28,9 @@ pub struct Share {
     pub gradable_full: usize,
 }
 
-pub fn survey(catalog: &Catalog, selection: &Selection) -> Result<Survey> {
+pub fn survey(catalog: &Catalog, selection: &Selection, observer: Observer) -> Result<Survey> {
     let mut survey = Survey::default();
-    let progress = Progress::new("reading", None);
+    let mut progress = Step::start(observer, "reading", None);
     for item in catalog.selected(selection) {
         let item = item?;
         let causes = Specified::of(&item.id, &item.content, &item.helpers)?.shortcomings();
@@ -57,7 +57,7 @@ pub fn survey(catalog: &Catalog, selection: &Selection) -> Result<Survey> {
         } else {
             survey.lacking.insert(item.id, causes);
         }
-        progress.advance(1);
+        progress.advance();
     }
     Ok(survey)
 }

@@ -8,10 +8,10 @@ mod question;
 use anyhow::{Context, Result};
 use chrono::NaiveDate;
 use serde_json::{Value, json};
+use tracing::info;
 
 use super::client::{Body, Client, Request, Stop};
 use super::site::{Document, Extras, Facts, Site};
-use crate::io::progress::note;
 use crate::problem::{Content, Entry, Language, Platform};
 use crate::store::Page;
 use crate::text::{regex, to_json};
@@ -103,9 +103,9 @@ impl Site for Leetcode {
             ))
         };
         match client.read(&graphql(ALL_CONTESTS, json!({})), read) {
-            Err(error) if !error.is::<Stop>() => note(format_args!(
-                "leetcode: {error:#}; trying the paged history"
-            )),
+            Err(error) if !error.is::<Stop>() => {
+                info!("leetcode: {error:#}; trying the paged history")
+            }
             outcome => return Ok(outcome?.0),
         }
         let mut facts = Facts::default();

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
+use tracing::info;
 
 use super::{Call, Runtime, ask, on_path};
 use crate::io::files;
-use crate::io::progress::note;
 use crate::judge::Settings;
 use crate::sandbox::{
     ATTACHED_FILES, End, Job, KEEP_VALUE_STREAM, Limits, Plan, Sandbox, Server, Stream, Tool,
@@ -169,10 +169,7 @@ impl Runtime for Cpp {
         // GCC takes this file in the header's place, when that is the program's first include.
         let precompiled = headers.join("bits/stdc++.h.gch");
         if !precompiled.exists() {
-            note(format_args!(
-                "precompiling bits/stdc++.h into {}",
-                headers.display()
-            ));
+            info!("precompiling bits/stdc++.h into {}", headers.display());
             let plan = self.tool(&["-x", "c++-header", SOURCE_FILE], &headers);
             prepare(sandbox, plan, "#include <bits/stdc++.h>\n", &precompiled)?;
         }
