@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{Erratum, Sources};
 use crate::problem::{
-    Build, Case, Checker, Content, Difficulty, Evidence, Flag, Helpers, Lack, Language, Origin,
-    Platform, Problem, Role, Selection, Test, TestSummary, id_key,
+    Build, Case, Checker, Content, Difficulty, Evidence, Flag, HelperRole, Helpers, Language,
+    MissingReason, Origin, Platform, Problem, Selection, Test, TestSummary, id_key,
 };
 use crate::statement::read_prose;
 use crate::store::{Imported, Store, TestRef};
@@ -39,7 +39,7 @@ pub struct WithdrawnTest {
 }
 
 /// One problem of the store.
-pub struct Item {
+pub struct StoredProblem {
     pub id: String,
     pub platform: Platform,
     pub content: Content,
@@ -56,7 +56,7 @@ pub struct Item {
     /// A checker program or an erratum has settled whether several answers are valid.
     pub is_checker_settled: bool,
     pub helpers: Helpers,
-    pub model_written: Vec<Role>,
+    pub model_written: Vec<HelperRole>,
     pub erratum: Option<String>,
     pub left_out: Option<LeftOut>,
 }
@@ -128,8 +128,8 @@ impl<'a> Catalog<'a> {
     }
 
     /// The selected problems in order of id, read one at a time. An undated one is in every window.
-    pub fn selected(&self, selection: &Selection) -> impl Iterator<Item = Result<Item>> {
-        let is_selected = |item: &Item| match &item.place {
+    pub fn selected(&self, selection: &Selection) -> impl Iterator<Item = Result<StoredProblem>> {
+        let is_selected = |item: &StoredProblem| match &item.place {
             Some(place) => selection.has(item.platform, place.date, place.difficulty),
             None => selection.has_platform(item.platform),
         };
@@ -139,7 +139,7 @@ impl<'a> Catalog<'a> {
             .filter(move |item| item.as_ref().map_or(true, is_selected))
     }
 
-    pub fn find(&self, id: &str) -> Result<Option<Item>> {
+    pub fn find(&self, id: &str) -> Result<Option<StoredProblem>> {
         let key = id_key(id);
         self.ids
             .iter()
@@ -170,7 +170,7 @@ impl<'a> Catalog<'a> {
         Ok(idle)
     }
 
-    pub fn item(&self, id: &str) -> Result<Item> {
+    pub fn item(&self, id: &str) -> Result<StoredProblem> {
         let imported = self.store.imported(id)?;
         let collected = self.store.collected(id)?;
         // A statement that has gone behind the paywall is still whole in the imported row.
@@ -263,9 +263,11 @@ impl<'a> Catalog<'a> {
         let is_checker_settled = matches!(content.checker, Checker::Program { .. })
             || erratum.is_some_and(Erratum::settles_checker);
         // Trusted tests make up for references that disagree, but not for a checker that refuses right answers.
-        let is_doubted = |lack: &&Lack| match lack {
-            Lack::SeveralAnswers { .. } => !is_checker_settled,
-            Lack::Agreement { .. } => tests.iter().all(|test| test.origin == Origin::Example),
+        let is_doubted = |missing_reason: &&MissingReason| match missing_reason {
+            MissingReason::SeveralAnswers { .. } => !is_checker_settled,
+            MissingReason::Agreement { .. } => {
+                tests.iter().all(|test| test.origin == Origin::Example)
+            }
             _ => false,
         };
         let reason = if let Some(erratum) = erratum.filter(|erratum| erratum.withdraw) {
@@ -277,12 +279,12 @@ impl<'a> Catalog<'a> {
             ))
         } else if let Some(flag) = content.flags.first() {
             Some((flag.to_string(), flag.explanation().to_owned()))
-        } else if let Some(lack) = build
+        } else if let Some(missing_reason) = build
             .as_ref()
-            .and_then(|build| build.lack.as_ref())
+            .and_then(|build| build.missing_reason.as_ref())
             .filter(is_doubted)
         {
-            Some((QUARANTINED.to_owned(), lack.to_string()))
+            Some((QUARANTINED.to_owned(), missing_reason.to_string()))
         } else if place.is_none() {
             Some((
                 "undated".to_owned(),
@@ -305,7 +307,7 @@ impl<'a> Catalog<'a> {
             reason,
             detail,
         });
-        Ok(Item {
+        Ok(StoredProblem {
             id: id.to_owned(),
             platform,
             content,
@@ -326,32 +328,32 @@ impl<'a> Catalog<'a> {
 
 /// Uses a model's work where the operator has given none, and names those that are used.
 fn take_assists(
-    mut assists: BTreeMap<Role, String>,
+    mut assists: BTreeMap<HelperRole, String>,
     content: &mut Content,
     helpers: &mut Helpers,
-) -> Vec<Role> {
+) -> Vec<HelperRole> {
     let mut used = Vec::new();
     if let Some(source) = assists
-        .remove(&Role::Checker)
+        .remove(&HelperRole::Checker)
         .filter(|_| content.flags.contains(&Flag::SeveralAnswers))
     {
         content.set_checker(Checker::Program {
             language: Language::Python,
             source,
         });
-        used.push(Role::Checker);
+        used.push(HelperRole::Checker);
     }
     // The operator's generator or validator was written to go with what is read from the statement.
     let is_mended = helpers.digest().is_some();
-    if let Some(text) = assists.remove(&Role::Spec).filter(|_| !is_mended) {
+    if let Some(text) = assists.remove(&HelperRole::Spec).filter(|_| !is_mended) {
         helpers.spec = Some(text);
-        used.push(Role::Spec);
+        used.push(HelperRole::Spec);
     }
     // Nothing vouches for a model's generator but a validator.
-    let has_validator = helpers.validator.is_some() || assists.contains_key(&Role::Validator);
+    let has_validator = helpers.validator.is_some() || assists.contains_key(&HelperRole::Validator);
     for (role, helper) in [
-        (Role::Generator, &mut helpers.generator),
-        (Role::Validator, &mut helpers.validator),
+        (HelperRole::Generator, &mut helpers.generator),
+        (HelperRole::Validator, &mut helpers.validator),
     ] {
         if let Some(source) = assists
             .remove(&role)
@@ -374,7 +376,7 @@ pub fn content_of(row: &Imported) -> Content {
     content
 }
 
-impl Item {
+impl StoredProblem {
     /// The tests with their data, read one at a time.
     pub fn read_tests<'b>(&'b self, store: &'b Store) -> impl Iterator<Item = Result<Test>> + 'b {
         self.tests.iter().map(|test| {
@@ -404,8 +406,11 @@ impl Item {
 
     /// Whether its solutions suggest that an example's output is only one of several right answers.
     pub fn may_have_several_answers(&self) -> bool {
-        let lack = self.build.as_ref().and_then(|build| build.lack.as_ref());
-        matches!(lack, Some(Lack::SeveralAnswers { .. }))
+        let missing_reason = self
+            .build
+            .as_ref()
+            .and_then(|build| build.missing_reason.as_ref());
+        matches!(missing_reason, Some(MissingReason::SeveralAnswers { .. }))
     }
 
     pub fn examples_only(&self) -> bool {

@@ -19,7 +19,7 @@ fn schemas_are_current() {
             schema_for!(catalog::WithdrawnTest),
         ),
         ("release-question", schema_for!(problem::Question)),
-        ("run-reply", schema_for!(run::Kept)),
+        ("run-reply", schema_for!(run::SavedReply)),
         ("score", schema_for!(Vec<score::Score>)),
         ("compare", schema_for!(score::compare::Comparison)),
         (
@@ -29,8 +29,8 @@ fn schemas_are_current() {
         ("tests-part", schema_for!(testgen::part::Part)),
         ("tests-part-build", schema_for!(testgen::part::Row)),
         ("run", schema_for!(run::Identity)),
-        ("run-item", schema_for!(problem::About)),
-        ("run-result", schema_for!(run::Graded)),
+        ("run-item", schema_for!(problem::ItemInfo)),
+        ("run-result", schema_for!(run::GradedSample)),
         ("run-difference", schema_for!(run::Difference)),
         ("run-summary", schema_for!(run::Summary)),
     ] {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::output::{self, say};
 use super::terminal::show_progress;
 use super::{Done, flags};
-use crate::collect::{self, Politeness, Report, Wanted};
+use crate::collect::{self, ContestFilter, FetchOptions, Report};
 use crate::config::{Home, RATES, Sources};
 use crate::problem::Platform;
 use crate::store::{Kind, Store};
@@ -81,7 +81,7 @@ impl Collecting {
             .iter()
             .map(|id| id.trim().to_lowercase())
             .collect();
-        let wanted = Wanted {
+        let wanted = ContestFilter {
             selection: self.window.selection()?,
             contests,
         };
@@ -92,7 +92,7 @@ impl Collecting {
                 home,
                 sources,
                 &wanted,
-                &Politeness {
+                &FetchOptions {
                     rate: self.rate,
                     ignore_robots: self.ignore_robots.clone(),
                     extras,

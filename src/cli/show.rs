@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::Done;
 use super::output::{self, say};
-use crate::catalog::{Catalog, Item};
+use crate::catalog::{Catalog, StoredProblem};
 use crate::config::{Home, Sources};
 use crate::problem::{Content, Problem, Test, TestSummary, id_key};
 use crate::release::Release;
@@ -163,11 +163,11 @@ fn contest_facts(problem: &Problem) -> [(&'static str, String); 3] {
     ]
 }
 
-fn trouble_facts(item: &Item) -> Vec<(&'static str, String)> {
+fn trouble_facts(item: &StoredProblem) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
     if let Some(build) = &item.build {
-        if let Some(lack) = &build.lack {
-            facts.push(("generated", lack.to_string()));
+        if let Some(missing_reason) = &build.missing_reason {
+            facts.push(("generated", missing_reason.to_string()));
         }
         if let Some(tripped) = build.tripped {
             facts.push(("inputs", tripped.to_string()));

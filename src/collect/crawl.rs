@@ -7,24 +7,24 @@ use tracing::info;
 
 use super::client::{Client, Stop, refusal};
 use super::mirror::Mirror;
-use super::site::{self, Extras, Facts, Site};
-use super::{Report, Tally, Wanted};
+use super::site::{self, Extras, Listing, Site};
+use super::{ContestFilter, Report, SiteReport};
 use crate::config::{Home, Source, Sources};
 use crate::io::progress::{Observer, Step};
-use crate::problem::{Contest, Entry, Flag, Origin, Platform, Selection};
+use crate::problem::{Contest, ContestEntry, Flag, Origin, Platform, Selection};
 use crate::store::{Kind, Page, Store};
 use crate::text::{UsageError, counted, some_of};
 
 /// The flags that override a source's settings.
 #[derive(Clone, Default)]
-pub struct Politeness {
+pub struct FetchOptions {
     pub rate: Option<f64>,
     pub ignore_robots: Vec<Platform>,
     /// Also look for each problem's solutions and official tests.
     pub extras: bool,
 }
 
-impl Politeness {
+impl FetchOptions {
     pub(super) fn client(&self, platform: Platform, source: &Source) -> Result<Client> {
         let mut source = source.clone();
         source.rate = self.rate.unwrap_or(source.rate);
@@ -36,8 +36,8 @@ impl Politeness {
 pub fn from_sites(
     home: &Home,
     sources: &Sources,
-    wanted: &Wanted,
-    politeness: &Politeness,
+    wanted: &ContestFilter,
+    options: &FetchOptions,
     observer: Observer,
 ) -> Result<Report> {
     let named = wanted.by_platform()?;
@@ -58,15 +58,15 @@ pub fn from_sites(
         let mut crawl = Crawl {
             platform,
             site: site::of(platform),
-            client: politeness.client(platform, source)?,
+            client: options.client(platform, source)?,
             store: Store::open(home)?,
-            tally: Tally::default(),
+            tally: SiteReport::default(),
             was_page_refused: false,
         };
         let contests = crawl.run(source, &wanted.selection, named.get(&platform), observer);
         match contests.and_then(|ids| {
-            if politeness.extras {
-                crawl.extras(source, politeness, &ids, observer)
+            if options.extras {
+                crawl.extras(source, options, &ids, observer)
             } else {
                 Ok(())
             }
@@ -81,7 +81,7 @@ pub fn from_sites(
         }
         Ok((
             platform,
-            Tally {
+            SiteReport {
                 requests: crawl.client.requests,
                 ..crawl.tally
             },
@@ -108,7 +108,7 @@ struct Crawl {
     site: &'static dyn Site,
     client: Client,
     store: Store,
-    tally: Tally,
+    tally: SiteReport,
     /// The site has refused a problem's page that a person could save from a browser.
     was_page_refused: bool,
 }
@@ -170,7 +170,7 @@ impl Crawl {
     fn contests(
         &mut self,
         ids: &[String],
-        listing: &Facts,
+        listing: &Listing,
         window: &Selection,
         are_named: bool,
         observer: Observer,
@@ -200,7 +200,7 @@ impl Crawl {
     }
 
     /// Makes no request. It also covers the contests that the run never reached, where the listing has their problems.
-    fn list_pages_to_save(&mut self, ids: &[String], listing: &Facts) -> Result<()> {
+    fn list_pages_to_save(&mut self, ids: &[String], listing: &Listing) -> Result<()> {
         for id in ids {
             let entries = self.store.entries(id)?;
             if listing.entries.iter().any(|entry| entry.contest == *id) {
@@ -226,7 +226,7 @@ impl Crawl {
     fn extras(
         &mut self,
         source: &Source,
-        politeness: &Politeness,
+        options: &FetchOptions,
         contests: &[String],
         observer: Observer,
     ) -> Result<()> {
@@ -234,7 +234,7 @@ impl Crawl {
         if from_site && source.use_cookie {
             self.client.log_in()?;
         }
-        let mut mirror = Mirror::of(self.platform, source, politeness)?;
+        let mut mirror = Mirror::of(self.platform, source, options)?;
         let entries = contests
             .iter()
             .map(|id| self.store.entries(id))
@@ -277,7 +277,7 @@ impl Crawl {
 
     fn seek(
         &mut self,
-        entry: &Entry,
+        entry: &ContestEntry,
         what: &str,
         fetch: impl FnOnce(&mut Self) -> Result<Extras>,
     ) -> Result<()> {
@@ -302,9 +302,9 @@ impl Crawl {
     fn entries(
         &mut self,
         id: &str,
-        listing: &Facts,
+        listing: &Listing,
         window: &Selection,
-    ) -> Result<Option<Vec<Entry>>> {
+    ) -> Result<Option<Vec<ContestEntry>>> {
         let mut entries: Vec<_> = listing
             .entries
             .iter()
@@ -370,7 +370,7 @@ impl Crawl {
         }
     }
 
-    fn problem(&mut self, entry: &Entry) -> Result<()> {
+    fn problem(&mut self, entry: &ContestEntry) -> Result<()> {
         if self.store.is_collected(&entry.problem)? {
             self.tally.unchanged += 1;
             return Ok(());

@@ -4,10 +4,10 @@ use anyhow::{Context, Result, ensure};
 use reqwest::StatusCode;
 use tracing::warn;
 
-use super::Politeness;
+use super::FetchOptions;
 use super::client::{Client, Request, refusal};
 use crate::config::Source;
-use crate::problem::{Case, Entry, Platform};
+use crate::problem::{Case, ContestEntry, Platform};
 
 pub struct Mirror {
     client: Client,
@@ -16,11 +16,7 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    pub fn of(
-        platform: Platform,
-        source: &Source,
-        politeness: &Politeness,
-    ) -> Result<Option<Self>> {
+    pub fn of(platform: Platform, source: &Source, options: &FetchOptions) -> Result<Option<Self>> {
         let Some(at) = source
             .tests_mirror
             .match_indices('/')
@@ -33,9 +29,9 @@ impl Mirror {
         let mut source = source.clone();
         // An opt-in for the site says nothing of its mirror.
         (source.url, source.ignore_robots) = (origin.to_owned(), false);
-        let client = Politeness {
+        let client = FetchOptions {
             ignore_robots: Vec::new(),
-            ..politeness.clone()
+            ..options.clone()
         }
         .client(platform, &source)?;
         Ok(Some(Self {
@@ -44,7 +40,7 @@ impl Mirror {
         }))
     }
 
-    pub fn tests(&mut self, entry: &Entry) -> Result<Vec<Case>> {
+    pub fn tests(&mut self, entry: &ContestEntry) -> Result<Vec<Case>> {
         let folder = self
             .folder
             .replace("{contest}", &entry.contest)

@@ -18,7 +18,7 @@ use serde::Serialize;
 use tracing::{info, warn};
 
 pub use codeforces::submission::{Submission, is_cut};
-pub use crawl::{Politeness, from_sites};
+pub use crawl::{FetchOptions, from_sites};
 pub use leetcode::displayed_number;
 pub use leetcode::examples::read as examples_in;
 pub use mirror::listed_tests;
@@ -31,7 +31,7 @@ use crate::text::{UsageError, counted, regex};
 
 /// Which contests to take.
 #[derive(Clone, Default)]
-pub struct Wanted {
+pub struct ContestFilter {
     pub selection: Selection,
     /// When not empty, only these, whatever the sources' filters say.
     pub contests: Vec<String>,
@@ -39,7 +39,7 @@ pub struct Wanted {
 
 /// What one site gave.
 #[derive(Default, Serialize)]
-pub struct Tally {
+pub struct SiteReport {
     pub contests: usize,
     /// Problems that are new or changed.
     pub stored: usize,
@@ -60,7 +60,7 @@ pub struct Tally {
 
 #[derive(Default, Serialize)]
 pub struct Report {
-    pub sites: BTreeMap<Platform, Tally>,
+    pub sites: BTreeMap<Platform, SiteReport>,
     /// Saved files that could not be read, each with its cause.
     pub unreadable: Vec<String>,
 }
@@ -85,7 +85,7 @@ impl Report {
     }
 }
 
-impl Wanted {
+impl ContestFilter {
     /// The named contests, each under the platform that its id points to.
     fn by_platform(&self) -> Result<BTreeMap<Platform, Vec<String>>> {
         let mut named: BTreeMap<_, Vec<String>> = BTreeMap::new();
@@ -141,7 +141,7 @@ impl Wanted {
     }
 }
 
-impl Tally {
+impl SiteReport {
     fn fail(
         &mut self,
         store: &Store,
@@ -200,7 +200,7 @@ fn parse_one(platform: Platform, body: &str, id: Option<&str>) -> Result<Content
 }
 
 /// Parses the kept replies again, with no network.
-pub fn reparse(store: &Store, wanted: &Wanted, observer: Observer) -> Result<Report> {
+pub fn reparse(store: &Store, wanted: &ContestFilter, observer: Observer) -> Result<Report> {
     wanted.by_platform()?;
     let mut report = Report::default();
     for platform in Platform::all().filter(|platform| wanted.selection.has_platform(*platform)) {

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tracing::{info, warn};
 
 use super::site::{self, Document};
-use super::{Report, Wanted, gate};
+use super::{ContestFilter, Report, gate};
 use crate::io::{files, input};
 use crate::problem::Platform;
 use crate::store::{Page, Store};
@@ -22,7 +22,7 @@ const ASSETS: &[&str] = &[
 ];
 
 /// Reads one file, or every file under a folder.
-pub fn from_path(store: &Store, path: &Path, wanted: &Wanted) -> Result<Report> {
+pub fn from_path(store: &Store, path: &Path, wanted: &ContestFilter) -> Result<Report> {
     let is_asset = |file: &Path| {
         file.extension()
             .is_some_and(|end| ASSETS.iter().any(|asset| end.eq_ignore_ascii_case(asset)))
@@ -51,7 +51,7 @@ pub fn from_path(store: &Store, path: &Path, wanted: &Wanted) -> Result<Report> 
 pub fn from_documents(
     store: &Store,
     documents: impl Iterator<Item = (String, Result<String>)>,
-    wanted: &Wanted,
+    wanted: &ContestFilter,
 ) -> Result<Report> {
     wanted.by_platform()?;
     let mut reader = Reader {
@@ -77,7 +77,7 @@ pub fn from_documents(
 
 struct Reader<'a> {
     store: &'a Store,
-    wanted: &'a Wanted,
+    wanted: &'a ContestFilter,
     report: Report,
     /// Pages wait until every listing is read, because listings date them.
     pages: Vec<(Platform, Page)>,

@@ -7,14 +7,14 @@ use super::atcoder::Atcoder;
 use super::client::{Client, Request};
 use super::codeforces::Codeforces;
 use super::leetcode::Leetcode;
-use crate::problem::{Author, Case, Content, Contest, Entry, Language, Platform, Solution};
+use crate::problem::{Author, Case, Content, Contest, ContestEntry, Language, Platform, Solution};
 use crate::store::Page;
 
 /// What a listing or a saved document tells.
 #[derive(Default)]
-pub struct Facts {
+pub struct Listing {
     pub contests: Vec<Contest>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ContestEntry>,
     pub pages: Vec<Page>,
 }
 
@@ -65,13 +65,13 @@ pub trait Site: Sync {
 
     /// The contests from `since` on, and perhaps more. Entries may come with them, and are then complete.
     /// With no `since`, only contests that the operator named are wanted.
-    fn list(&self, client: &mut Client, since: Option<NaiveDate>) -> Result<Facts>;
+    fn list(&self, client: &mut Client, since: Option<NaiveDate>) -> Result<Listing>;
 
     /// The entries of a contest for which `list` gave none, and the contest itself if its page dates it.
-    fn contest(&self, client: &mut Client, id: &str) -> Result<Facts>;
+    fn contest(&self, client: &mut Client, id: &str) -> Result<Listing>;
 
     /// The request for a problem's page.
-    fn request(&self, entry: &Entry) -> Request;
+    fn request(&self, entry: &ContestEntry) -> Request;
 
     /// Cuts a page that holds several problems into one page for each.
     fn split(&self, body: &str) -> Vec<String> {
@@ -82,7 +82,7 @@ pub trait Site: Sync {
     fn parse(&self, body: &str, id: Option<&str>) -> Result<Content>;
 
     /// Solutions and tests that the site has for a problem, beyond its page.
-    fn extras(&self, client: &mut Client, entry: &Entry) -> Result<Extras>;
+    fn extras(&self, client: &mut Client, entry: &ContestEntry) -> Result<Extras>;
 
     /// Whether `extras` needs the operator's cookie.
     fn needs_login(&self) -> bool {
@@ -90,7 +90,7 @@ pub trait Site: Sync {
     }
 
     /// What a saved document tells, or `None` if it is not one of this site's that matter here.
-    fn read_saved(&self, document: &Document) -> Result<Option<Facts>>;
+    fn read_saved(&self, document: &Document) -> Result<Option<Listing>>;
 }
 
 pub fn of(platform: Platform) -> &'static dyn Site {

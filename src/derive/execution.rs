@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::judge::{Program, Worker};
-use crate::problem::{Ask, Case, Checker, Execution, Language, Problem, Solution};
+use crate::problem::{Case, Checker, Execution, Language, Problem, QuestionBody, Solution};
 use crate::text::{digest, regex};
 
 const MOST_ITEMS: usize = 6;
@@ -36,7 +36,7 @@ pub fn items(
     problem: &Problem,
     solutions: &[(Solution, bool)],
     tests: &[Case],
-) -> Result<Vec<(String, Ask)>> {
+) -> Result<Vec<(String, QuestionBody)>> {
     let Some(function) = problem
         .content
         .function
@@ -114,7 +114,7 @@ pub fn items(
                 inputs.insert(input.clone());
                 items.push((
                     id,
-                    Ask::Execution(Execution {
+                    QuestionBody::Execution(Execution {
                         function_name: function.name.clone(),
                         code: code.clone(),
                         input,

@@ -7,11 +7,12 @@ use anyhow::Result;
 use serde::Serialize;
 use tracing::warn;
 
-use crate::catalog::{Catalog, Item};
+use crate::catalog::{Catalog, StoredProblem};
 use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Worker};
 use crate::problem::{
-    About, Ask, Case, Content, Language, Problem, Question, Scenario, Selection, Solution,
+    Case, Content, ItemInfo, Language, Problem, Question, QuestionBody, Scenario, Selection,
+    Solution,
 };
 use crate::store::Store;
 use crate::text::{digest, to_json};
@@ -32,7 +33,7 @@ pub struct Derived {
 
 struct Job {
     problem: Problem,
-    predictions: Vec<(String, Ask)>,
+    predictions: Vec<(String, QuestionBody)>,
     basis: String,
     /// Each with whether it is known to pass every test.
     solutions: Vec<(Solution, bool)>,
@@ -79,14 +80,14 @@ pub fn derive(
             progress.advance();
             match executions {
                 Ok(executions) => {
-                    let question = |(id, ask): (String, Ask)| Question {
-                        about: About {
+                    let question = |(id, body): (String, QuestionBody)| Question {
+                        info: ItemInfo {
                             id,
                             model_tests: false,
                             weak_tests: false,
-                            ..problem.about()
+                            ..problem.info()
                         },
-                        ask,
+                        body,
                     };
                     derived.problems += 1;
                     catalog.store.put_derived(
@@ -139,7 +140,7 @@ pub fn is_stale(store: &Store, problem: &Problem) -> Result<bool> {
         .is_some_and(|basis| !basis.starts_with(&wording(problem))))
 }
 
-fn job(catalog: &Catalog, item: &Item) -> Result<Option<Job>> {
+fn job(catalog: &Catalog, item: &StoredProblem) -> Result<Option<Job>> {
     let Some(problem) = item.problem() else {
         return Ok(None);
     };

@@ -1,6 +1,6 @@
 //! Output-prediction items: a statement without its examples, and one example's input.
 
-use crate::problem::{Ask, Case, Checker, Prediction, Problem};
+use crate::problem::{Case, Checker, Prediction, Problem, QuestionBody};
 use crate::statement::without_examples;
 use crate::text::regex;
 
@@ -8,7 +8,7 @@ use crate::text::regex;
 const MOST_BYTES: usize = 1000;
 
 /// `numbers` has each example's place on its page.
-pub fn items(problem: &Problem, numbers: &[usize]) -> Vec<(String, Ask)> {
+pub fn items(problem: &Problem, numbers: &[usize]) -> Vec<(String, QuestionBody)> {
     let content = &problem.content;
     let statement = without_examples(&content.statement);
     // `assert f(input) == output` says nothing of an argument that was changed, or of a tree.
@@ -42,7 +42,7 @@ pub fn items(problem: &Problem, numbers: &[usize]) -> Vec<(String, Ask)> {
         };
         (
             Prediction::id(&problem.id, test_id),
-            Ask::OutputPrediction(prediction),
+            QuestionBody::OutputPrediction(prediction),
         )
     };
     let is_fair = |(_, example): &(usize, &Case)| {

@@ -12,7 +12,7 @@ use super::language::{Call, Toolchain};
 use super::task::TestData;
 use super::{FailedTest, Judge, Outcome, Verdict, check};
 use crate::problem::{Case, Checker, Content, Function, Language};
-use crate::sandbox::{End, Exit, Jail, Job, Limits, Stream};
+use crate::sandbox::{End, Exit, Jail, Limits, RunRequest, Stream};
 use crate::text::excerpt;
 
 /// How much of a test or an error is kept, in characters.
@@ -109,9 +109,9 @@ impl<'a> Worker<'a> {
             .run_job(
                 &Program::new(toolchain.language(), runtime.echo()).under(toolchain),
                 None,
-                Job {
+                RunRequest {
                     stdin: b"echo\n",
-                    ..Job::default()
+                    ..RunRequest::default()
                 },
             )
             .with_context(context)?;
@@ -156,15 +156,20 @@ impl<'a> Worker<'a> {
         self.run_job(
             program,
             function,
-            Job {
+            RunRequest {
                 stdin: input,
                 cpu_ms,
-                ..Job::default()
+                ..RunRequest::default()
             },
         )
     }
 
-    fn run_job(&mut self, program: &Program, function: Option<&Function>, job: Job) -> Result<Run> {
+    fn run_job(
+        &mut self,
+        program: &Program,
+        function: Option<&Function>,
+        job: RunRequest,
+    ) -> Result<Run> {
         let call = function.map_or(Call::Script { attached: false }, Call::Function);
         let mut run = self.try_run(program, Role::Runner, call, job);
         for _ in 1..TRIES {
@@ -191,9 +196,9 @@ impl<'a> Worker<'a> {
             return Ok(());
         }
 
-        let exit = compiler.run(Job {
+        let exit = compiler.run(RunRequest {
             stdin: source.as_bytes(),
-            ..Job::default()
+            ..RunRequest::default()
         })?;
         let compiled = match exit.end {
             End::Status(0) => Ok(compiler.read(Stream::Stdout)?),
@@ -220,7 +225,7 @@ impl<'a> Worker<'a> {
         program: &Program,
         role: Role,
         call: Call,
-        job: Job,
+        job: RunRequest,
     ) -> Result<(Run, End)> {
         let runtime = self.judge.runtime(program.toolchain)?;
         if program.compiled.get().is_none() {
@@ -243,8 +248,8 @@ impl<'a> Worker<'a> {
             .jail(program.toolchain, role)?
             .context("the language has no runner")?;
         let request = runtime.request(call, compiled.is_some());
-        let Exit { end, cpu } = jail.run(Job {
-            request: &request,
+        let Exit { end, cpu } = jail.run(RunRequest {
+            message: &request,
             program: compiled.unwrap_or(program.source.as_bytes()),
             ..job
         })?;
@@ -347,9 +352,9 @@ impl<'a> Worker<'a> {
         };
         let known = self.checker.take().filter(|known| known.source == *source);
         let program = known.unwrap_or_else(|| Program::new(*language, source));
-        let job = Job {
+        let job = RunRequest {
             attached: &[input, answer, expected],
-            ..Job::default()
+            ..RunRequest::default()
         };
         let run = self.try_run(
             &program,
@@ -390,10 +395,10 @@ impl<'a> Worker<'a> {
             let Run { result, cpu } = self.run_job(
                 program,
                 task.function,
-                Job {
+                RunRequest {
                     stdin: &test.input,
                     abandon: Some(abandon),
-                    ..Job::default()
+                    ..RunRequest::default()
                 },
             )?;
             let (verdict, output, error) = match result {

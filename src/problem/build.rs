@@ -12,13 +12,14 @@ pub struct Build {
     pub verified: Vec<String>,
     pub evidence: Option<Evidence>,
     /// Why no tests were generated, if they were wanted.
-    pub lack: Option<Lack>,
+    #[serde(rename = "lack")]
+    pub missing_reason: Option<MissingReason>,
     /// The solutions that were tried and do not count.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rejected: Vec<Rejection>,
     /// Set when inputs were dropped because a C++ reference has undefined behaviour on them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub tripped: Option<Tripped>,
+    pub tripped: Option<SanitizerTrips>,
     /// A digest of what decides the inputs, which leaves out the solutions and the known tests.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recipe: Option<String>,
@@ -49,12 +50,12 @@ pub struct Rejection {
     pub cause: String,
     /// What the host would need to run it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub missing: Option<Missing>,
+    pub missing: Option<MissingTool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Missing {
+pub enum MissingTool {
     Compiler,
     Header(String),
     Package(String),
@@ -62,19 +63,19 @@ pub enum Missing {
 
 /// How many of the small inputs tripped a sanitizer or a library assertion.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Tripped {
+pub struct SanitizerTrips {
     pub inputs: usize,
     pub of: usize,
 }
 
-impl Tripped {
+impl SanitizerTrips {
     /// A slip in a right program shows on a few inputs. A tenth of them suggests that the inputs break a guarantee.
     pub fn is_many(self) -> bool {
         self.inputs * 10 >= self.of
     }
 }
 
-impl std::fmt::Display for Tripped {
+impl std::fmt::Display for SanitizerTrips {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
             formatter,
@@ -157,7 +158,7 @@ impl Evidence {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Lack {
+pub enum MissingReason {
     Solution {
         detail: String,
     },
@@ -177,7 +178,7 @@ pub enum Lack {
     },
 }
 
-impl Lack {
+impl MissingReason {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Solution { .. } => "solution",
@@ -192,7 +193,7 @@ impl Lack {
     }
 }
 
-impl std::fmt::Display for Lack {
+impl std::fmt::Display for MissingReason {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let shown = |text: &String| to_json(&excerpt(text, 300));
         match self {
@@ -250,7 +251,7 @@ impl Helpers {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub enum HelperRole {
     Solution,
     Generator,
     Validator,
@@ -258,4 +259,4 @@ pub enum Role {
     Spec,
 }
 
-crate::text::display_as_serde!(Role, Grade, Weakness);
+crate::text::display_as_serde!(HelperRole, Grade, Weakness);

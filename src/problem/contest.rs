@@ -19,7 +19,7 @@ impl Contest {
 
 /// One problem's place in one contest.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct ContestEntry {
     pub contest: String,
     pub problem: String,
     /// Its position as the site shows it, such as `C2`.

@@ -17,12 +17,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use build::{
-    Build, Evidence, Grade, Helpers, Lack, Missing, Rejection, Role, Tripped, Weakness,
+    Build, Evidence, Grade, HelperRole, Helpers, MissingReason, MissingTool, Rejection,
+    SanitizerTrips, Weakness,
 };
 pub use checker::{Checker, Unit};
-pub use contest::{Contest, Entry};
+pub use contest::{Contest, ContestEntry};
 pub use function::{Function, InPlace, Param};
-pub use question::{About, Ask, Execution, Prediction, Question, Scenario};
+pub use question::{Execution, ItemInfo, Prediction, Question, QuestionBody, Scenario};
 pub use repository::{Claim, Credit, Provenance, Repository, licence_to_republish};
 pub use selection::Selection;
 pub use shard::Shard;
@@ -298,7 +299,7 @@ pub struct Problem {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spec: Option<String>,
     /// Which of its specification, generator, validator and checker a model wrote.
-    pub model_written: Vec<Role>,
+    pub model_written: Vec<HelperRole>,
     /// The reason of the erratum that corrects it.
     pub erratum: Option<String>,
 }

@@ -48,7 +48,7 @@ impl Scenario {
 
 /// What scoring needs to know of a problem or a derived item.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct About {
+pub struct ItemInfo {
     pub id: String,
     /// The id of its problem.
     pub problem: String,
@@ -78,8 +78,8 @@ impl Problem {
             .is_some_and(|evidence| evidence.is_weak())
     }
 
-    pub fn about(&self) -> About {
-        About {
+    pub fn info(&self) -> ItemInfo {
+        ItemInfo {
             id: self.id.clone(),
             problem: self.id.clone(),
             title: self.content.title.clone(),
@@ -98,14 +98,14 @@ impl Problem {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Question {
     #[serde(flatten)]
-    pub about: About,
+    pub info: ItemInfo,
     #[serde(flatten)]
-    pub ask: Ask,
+    pub body: QuestionBody,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "scenario", rename_all = "kebab-case")]
-pub enum Ask {
+pub enum QuestionBody {
     Execution(Execution),
     OutputPrediction(Prediction),
 }
@@ -149,24 +149,24 @@ impl Prediction {
 impl Question {
     /// A checker program needs the input in a form that an output-prediction item does not give it.
     pub fn set_checker(&mut self, checker: &Checker) {
-        if let (Ask::OutputPrediction(item), false) =
-            (&mut self.ask, matches!(checker, Checker::Program { .. }))
+        if let (QuestionBody::OutputPrediction(item), false) =
+            (&mut self.body, matches!(checker, Checker::Program { .. }))
         {
             item.checker = checker.clone();
         }
     }
 
     pub fn credit(&self) -> Option<&Credit> {
-        match &self.ask {
-            Ask::Execution(item) => item.credit.as_ref(),
-            Ask::OutputPrediction(_) => None,
+        match &self.body {
+            QuestionBody::Execution(item) => item.credit.as_ref(),
+            QuestionBody::OutputPrediction(_) => None,
         }
     }
 
     pub fn scenario(&self) -> Scenario {
-        match self.ask {
-            Ask::Execution(_) => Scenario::Execution,
-            Ask::OutputPrediction(_) => Scenario::OutputPrediction,
+        match self.body {
+            QuestionBody::Execution(_) => Scenario::Execution,
+            QuestionBody::OutputPrediction(_) => Scenario::OutputPrediction,
         }
     }
 }

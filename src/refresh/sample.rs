@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use crate::catalog::Catalog;
-use crate::collect::{self, Report, Wanted};
+use crate::collect::{self, ContestFilter, Report};
 use crate::config::{Home, Sources};
 use crate::io::files;
 use crate::problem::Author;
@@ -29,7 +29,7 @@ pub fn collect(home: &Home, store: &Store, sources: &Sources) -> Result<Report> 
             Ok(String::from_utf8_lossy(page.contents()).into_owned()),
         )
     });
-    let report = collect::from_documents(store, documents, &Wanted::default())?;
+    let report = collect::from_documents(store, documents, &ContestFilter::default())?;
     store.mark_reparsed()?;
     let catalog = Catalog::new(store, sources)?;
     let tests = official::add(&catalog, &folder.path().join("tests.jsonl"), None)?;

@@ -15,7 +15,7 @@ use crate::config::{Home, Sources};
 use crate::derive;
 use crate::io::files;
 use crate::io::progress::{Observer, Step};
-use crate::problem::{About, Problem, Question, Scenario, Selection, id_key};
+use crate::problem::{ItemInfo, Problem, Question, Scenario, Selection, id_key};
 use crate::store::Store;
 use crate::text::some_of;
 
@@ -84,7 +84,7 @@ pub fn create(
     // An item may have been derived or imported before the solutions cast doubt on its example.
     questions.retain(|question| {
         question.scenario() != Scenario::OutputPrediction
-            || !unpredictable.contains(&id_key(&question.about.problem))
+            || !unpredictable.contains(&id_key(&question.info.problem))
     });
     if problems.is_empty() && questions.is_empty() {
         return Ok(None);
@@ -163,26 +163,26 @@ fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Resu
             some_of(&stale)
         );
     }
-    let placed = |(Question { about, ask }, is_derived)| match released.get(&id_key(&about.problem))
+    let placed = |(Question { info, body }, is_derived)| match released.get(&id_key(&info.problem))
     {
         Some(problem) if is_derived && stale.contains(&&problem.id) => None,
         Some(problem) => {
             let mut question = Question {
-                about: About {
-                    id: about.id,
+                info: ItemInfo {
+                    id: info.id,
                     model_tests: false,
                     weak_tests: false,
-                    ..problem.about()
+                    ..problem.info()
                 },
-                ask,
+                body,
             };
             question.set_checker(&problem.content.checker);
             Some(question)
         }
-        None if known.contains(&id_key(&about.problem)) => None,
+        None if known.contains(&id_key(&info.problem)) => None,
         None => selection
-            .has(about.platform, about.date, about.difficulty)
-            .then_some(Question { about, ask }),
+            .has(info.platform, info.date, info.difficulty)
+            .then_some(Question { info, body }),
     };
     Ok(store.questions()?.into_iter().filter_map(placed).collect())
 }

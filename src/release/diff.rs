@@ -87,13 +87,13 @@ pub fn diff(before: &Release, after: &Release) -> Result<Diff> {
         let asks = release
             .questions
             .iter()
-            .map(|question| ((question.scenario(), &question.about.id), &question.ask));
+            .map(|question| ((question.scenario(), &question.info.id), &question.body));
         asks.collect::<BTreeMap<_, _>>()
     });
     let shared = new.keys().filter(|id| old.contains_key(*id)).count();
     let items_corrected = new
         .iter()
-        .filter(|(id, ask)| old.get(*id).is_some_and(|earlier| earlier != *ask))
+        .filter(|(id, body)| old.get(*id).is_some_and(|earlier| earlier != *body))
         .count();
     Ok(Diff {
         items_added: new.len() - shared,

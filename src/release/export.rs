@@ -11,7 +11,7 @@ use super::livecodebench::Metadata;
 use super::{Release, archive, parquet, questions};
 use crate::io::files;
 use crate::io::progress::{Observer, Step};
-use crate::problem::{About, Origin, Problem, Question, Scenario, Selection};
+use crate::problem::{ItemInfo, Origin, Problem, Question, Scenario, Selection};
 use crate::text::{counted, some_of, to_json};
 
 const NOTICE: &str = include_str!("notice.md");
@@ -35,7 +35,7 @@ fn credit_lines(questions: &[&Question]) -> String {
             items_by_credit
                 .entry(credit)
                 .or_default()
-                .push(&question.about.id);
+                .push(&question.info.id);
         }
     }
     items_by_credit
@@ -81,10 +81,10 @@ pub fn export(
     let questions: Vec<&Question> = derived
         .flat_map(|kind| release.select_questions(kind, selection))
         .collect();
-    let items: Vec<About> = problems
+    let items: Vec<ItemInfo> = problems
         .iter()
-        .map(|problem| problem.about())
-        .chain(questions.iter().map(|question| question.about.clone()))
+        .map(|problem| problem.info())
+        .chain(questions.iter().map(|question| question.info.clone()))
         .collect();
     ensure!(
         !items.is_empty(),
@@ -95,7 +95,7 @@ pub fn export(
     let lossy = questions
         .iter()
         .filter(|question| format != Format::Archive && questions::loses_checker(question));
-    let lossy: Vec<_> = lossy.map(|question| &question.about.id).collect();
+    let lossy: Vec<_> = lossy.map(|question| &question.info.id).collect();
     if !lossy.is_empty() {
         warn!(
             "this format has no room for the checker of {}; an archive keeps it",

@@ -249,16 +249,16 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
         let record = record?;
         if let Some(mut question) = super::questions::read(&record)? {
             if let Some(checker) = errata
-                .of(&question.about.problem)
+                .of(&question.info.problem)
                 .and_then(|erratum| erratum.checker.as_ref())
             {
                 question.set_checker(checker);
             }
             ensure!(
-                seen.insert((question.scenario() as u8, id_key(&question.about.id))),
+                seen.insert((question.scenario() as u8, id_key(&question.info.id))),
                 "{}: {} stands on an earlier line too",
                 record.place,
-                question.about.id
+                question.info.id
             );
             questions.push(question);
             continue;

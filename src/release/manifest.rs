@@ -93,7 +93,7 @@ pub fn days<'a>(
     problems
         .iter()
         .map(|problem| problem.date)
-        .chain(questions.iter().map(|question| question.about.date))
+        .chain(questions.iter().map(|question| question.info.date))
         .map(|date| date.date_naive())
 }
 

@@ -30,7 +30,7 @@ pub use questions::row as question_row;
 use crate::catalog::{LeftOut, WithdrawnTest};
 use crate::config::Home;
 use crate::judge::Task;
-use crate::problem::{About, Problem, Question, Scenario, Selection, Test, id_key};
+use crate::problem::{ItemInfo, Problem, Question, Scenario, Selection, Test, id_key};
 use crate::text::{UsageError, digest, regex};
 
 /// What `R` names, opened. No test is read until it is asked for.
@@ -81,10 +81,10 @@ impl Release {
             let known: HashSet<_> = before
                 .questions
                 .iter()
-                .map(|question| (question.scenario() as u8, &question.about.id))
+                .map(|question| (question.scenario() as u8, &question.info.id))
                 .collect();
             after.questions.retain(|question| {
-                !known.contains(&(question.scenario() as u8, &question.about.id))
+                !known.contains(&(question.scenario() as u8, &question.info.id))
             });
             let name = format!("{}..{}", before.name, after.name);
             return Ok(Self {
@@ -139,16 +139,16 @@ impl Release {
     }
 
     /// Of every derived item, and then of every problem.
-    pub fn abouts(&self) -> impl Iterator<Item = About> {
+    pub fn item_infos(&self) -> impl Iterator<Item = ItemInfo> {
         self.questions
             .iter()
-            .map(|question| question.about.clone())
-            .chain(self.problems.iter().map(Problem::about))
+            .map(|question| question.info.clone())
+            .chain(self.problems.iter().map(Problem::info))
     }
 
     pub fn select_questions(&self, scenario: Scenario, selection: &Selection) -> Vec<&Question> {
-        let is_selected = |Question { about, .. }: &Question| {
-            selection.has(about.platform, about.date, about.difficulty)
+        let is_selected = |Question { info, .. }: &Question| {
+            selection.has(info.platform, info.date, info.difficulty)
         };
         self.questions
             .iter()
@@ -157,18 +157,18 @@ impl Release {
     }
 
     /// The items that a whole run of the scenario would answer.
-    pub fn items(&self, scenario: Scenario, selection: &Selection) -> Vec<About> {
+    pub fn items(&self, scenario: Scenario, selection: &Selection) -> Vec<ItemInfo> {
         match scenario.asks_for_programs() {
             true => self
                 .select(selection)
                 .problems
                 .into_iter()
-                .map(Problem::about)
+                .map(Problem::info)
                 .collect(),
             false => self
                 .select_questions(scenario, selection)
                 .into_iter()
-                .map(|item| item.about.clone())
+                .map(|item| item.info.clone())
                 .collect(),
         }
     }

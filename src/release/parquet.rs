@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 
 use super::export::notice;
 use crate::io::files;
-use crate::problem::{About, Question, Scenario};
+use crate::problem::{ItemInfo, Question, Scenario};
 
 const DATA: &str = "data/test.parquet";
 /// A group of rows is held in memory until it is written.
@@ -23,7 +23,7 @@ const CARD_MARK: &str = "Exported by contestbench";
 /// `items` describes the rows, in order. `questions` are those rows, if they are not of problems.
 pub fn write(
     rows: impl Iterator<Item = Result<Value>>,
-    items: &[About],
+    items: &[ItemInfo],
     questions: &[&Question],
     digest: &str,
     scenario: Scenario,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::livecodebench::{decode_tests, link, text_of};
 use crate::io::input::{self, Id, Record};
 use crate::problem::{
-    About, Ask, Author, Content, Execution, Function, Platform, Prediction, Question,
+    Author, Content, Execution, Function, ItemInfo, Platform, Prediction, Question, QuestionBody,
 };
 use crate::statement::{read_prose, without_examples};
 use crate::text::{from_word, to_json};
@@ -56,7 +56,7 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
         shared.question_id.0,
         shared.function_name.filter(|name| !name.is_empty()),
     );
-    let (id, ask) = if marks.code.is_some() {
+    let (id, body) = if marks.code.is_some() {
         let ExecutionRow {
             id,
             code,
@@ -67,7 +67,7 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
         let function_name = function_name.unwrap_or_default();
         (
             id.0,
-            Ask::Execution(Execution {
+            QuestionBody::Execution(Execution {
                 function_name,
                 code,
                 input,
@@ -81,7 +81,7 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
         let item = prediction(record.parse()?, function_name).with_context(place)?;
         (
             Prediction::id(&problem, item.test_id),
-            Ask::OutputPrediction(item),
+            QuestionBody::OutputPrediction(item),
         )
     };
     let platform = Platform::of_id(&problem);
@@ -89,7 +89,7 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
         shared.question_title.unwrap_or_default(),
         shared.contest_id.0,
     );
-    let about = About {
+    let info = ItemInfo {
         link: link(platform, &problem, &contest, &title),
         date: input::parse_date(&text_of(shared.contest_date))
             .context("contest_date")
@@ -105,7 +105,7 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
         platform,
         contest,
     };
-    Ok(Some(Question { about, ask }))
+    Ok(Some(Question { info, body }))
 }
 
 fn prediction(row: PredictionRow, function_name: Option<String>) -> Result<Prediction> {
@@ -143,7 +143,7 @@ fn prediction(row: PredictionRow, function_name: Option<String>) -> Result<Predi
 
 /// Whether reading its row back would give it another checker, as when an erratum chose this one.
 pub fn loses_checker(question: &Question) -> bool {
-    let Ask::OutputPrediction(item) = &question.ask else {
+    let QuestionBody::OutputPrediction(item) = &question.body else {
         return false;
     };
     let back = serde_json::from_value(row(question))
@@ -153,28 +153,28 @@ pub fn loses_checker(question: &Question) -> bool {
 }
 
 /// LiveCodeBench's record classes take exactly these fields.
-pub fn row(Question { about, ask }: &Question) -> Value {
-    let mut row = match ask {
-        Ask::Execution(item) => json!({
-            "id": about.id, "problem_id": about.problem, "function_name": item.function_name, "code": item.code,
+pub fn row(Question { info, body }: &Question) -> Value {
+    let mut row = match body {
+        QuestionBody::Execution(item) => json!({
+            "id": info.id, "problem_id": info.problem, "function_name": item.function_name, "code": item.code,
             "input": item.input, "output": item.output, "numsteps": item.numsteps,
         }),
-        Ask::OutputPrediction(item) => {
+        QuestionBody::OutputPrediction(item) => {
             let testtype = if item.function_name.is_some() {
                 "functional"
             } else {
                 "stdin"
             };
             json!({
-                "question_title": about.title, "question_content": item.statement, "starter_code": item.starter_code,
+                "question_title": info.title, "question_content": item.statement, "starter_code": item.starter_code,
                 "function_name": item.function_name.as_deref().unwrap_or_default(), "test_id": item.test_id,
                 "test": to_json(&json!([{ "input": item.input, "output": item.output, "testtype": testtype }])),
             })
         }
     };
-    row["question_id"] = json!(about.problem);
-    row["contest_id"] = json!(about.contest);
-    row["contest_date"] = json!(about.date.naive_utc());
-    row["difficulty"] = json!(about.difficulty);
+    row["question_id"] = json!(info.problem);
+    row["contest_id"] = json!(info.contest);
+    row["contest_date"] = json!(info.date.naive_utc());
+    row["difficulty"] = json!(info.difficulty);
     row
 }

@@ -10,7 +10,7 @@ use tracing::{info, warn};
 
 use super::folder::{Folder, Run};
 use super::plan::{Evaluation, Outcomes, Posed, Sample, Source};
-use super::record::{Given, Graded, Kept};
+use super::record::{Given, GradedSample, SavedReply};
 use super::replies::Log;
 use super::summary::{Conditions, NotGraded, Summary, Totals};
 use crate::io::progress::{Observer, Step};
@@ -38,7 +38,7 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge, observer: Observer) -> R
         .filter_map(|place| if_complete(&posed, place))
         .collect();
     // Hard problems time out most, and a time-out that starts last would keep one core busy alone.
-    complete.sort_by_key(|(place, ..)| std::cmp::Reverse(posed[*place].about.difficulty));
+    complete.sort_by_key(|(place, ..)| std::cmp::Reverse(posed[*place].info.difficulty));
     complete
         .into_iter()
         .for_each(|batch| drop(ready.send(batch)));
@@ -64,7 +64,7 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge, observer: Observer) -> R
         place,
         Posed {
             item,
-            about,
+            info,
             samples,
         },
     ) in posed.into_iter().enumerate()
@@ -75,19 +75,19 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge, observer: Observer) -> R
                 (Sample::Fault(cause), _) => {
                     (Given::default(), Outcome::of(Verdict::Fault, Some(cause)))
                 }
-                _ => anyhow::bail!("sample {sample} of {} was never graded", about.id),
+                _ => anyhow::bail!("sample {sample} of {} was never graded", info.id),
             };
             let kept = given
                 .kept
-                .or_else(|| evaluation.was_kept(&about.id, sample, &given, &outcome));
-            results.push(Graded {
-                id: about.id.clone(),
+                .or_else(|| evaluation.was_kept(&info.id, sample, &given, &outcome));
+            results.push(GradedSample {
+                id: info.id.clone(),
                 sample,
                 outcome,
                 given: Given { kept, ..given },
             });
         }
-        items.push(about);
+        items.push(info);
     }
     let conditions = Conditions {
         release: evaluation.release.name.clone(),
@@ -145,7 +145,7 @@ fn warn_of_dropped(evaluation: &Evaluation, posed: &[Posed]) {
     if !Run::is_finished(&evaluation.out) {
         return;
     }
-    let taken: HashSet<_> = posed.iter().map(|posed| &posed.about.id).collect();
+    let taken: HashSet<_> = posed.iter().map(|posed| &posed.info.id).collect();
     let earlier = Run::items_at(&evaluation.out).unwrap_or_default();
     let dropped = earlier
         .iter()
@@ -167,7 +167,7 @@ fn checked_items<'a>(evaluation: &Evaluation<'a>) -> Result<(Vec<Posed<'a>>, Not
         anyhow::bail!(
             "{} has no tests for {}, so it cannot grade programs",
             evaluation.release.name,
-            untested.about.id
+            untested.info.id
         );
     }
     evaluation
@@ -301,13 +301,13 @@ fn ask<'a>(
         |(place, sample), reply| {
             let Posed {
                 item,
-                about,
+                info,
                 samples,
             } = &mut posed[place];
             samples[sample] = match (reply, &samples[sample]) {
                 (Ok(reply), Sample::Wanted { asked, .. }) => {
-                    let kept = Kept {
-                        id: about.id.clone(),
+                    let kept = SavedReply {
+                        id: info.id.clone(),
                         sample,
                         asked: asked.clone(),
                         reply,

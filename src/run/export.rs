@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tracing::warn;
 
 use super::folder::Run;
-use super::record::Graded;
+use super::record::GradedSample;
 use super::replies;
 use crate::io::files;
 use crate::problem::Selection;
@@ -34,15 +34,15 @@ pub fn export(path: &Path, run: &Run, release: &Release, out: &Path) -> Result<u
         let questions = release.select_questions(identity.scenario, &Selection::default());
         questions
             .into_iter()
-            .map(|question| (&question.about.id, question_row(question)))
+            .map(|question| (&question.info.id, question_row(question)))
             .collect()
     };
     let mut credits = HashMap::new();
     for question in release.select_questions(identity.scenario, &Selection::default()) {
-        credits.extend(question.credit().map(|credit| (&question.about.id, credit)));
+        credits.extend(question.credit().map(|credit| (&question.info.id, credit)));
     }
     let raw = replies::read(path, |kept| Some(kept.reply.text.clone()))?;
-    let reply = |sample: &Graded| {
+    let reply = |sample: &GradedSample| {
         raw.get(&(
             sample.id.clone(),
             sample.sample,
@@ -59,7 +59,7 @@ pub fn export(path: &Path, run: &Run, release: &Release, out: &Path) -> Result<u
         if samples.is_empty() {
             continue;
         }
-        let list = |value: &dyn Fn(&Graded) -> Value| {
+        let list = |value: &dyn Fn(&GradedSample) -> Value| {
             samples
                 .iter()
                 .map(|sample| value(sample))

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::record::{FORMAT, Graded, Identity};
+use super::record::{FORMAT, GradedSample, Identity};
 use super::replies::REPLIES;
 use super::summary::Summary;
 use crate::io::files;
 use crate::io::input::{self, Records};
-use crate::problem::{About, id_key};
+use crate::problem::{ItemInfo, id_key};
 use crate::release::answers::{Answer, Answers};
 use crate::text::changed_fields;
 
@@ -23,9 +23,9 @@ const SUMMARY: &str = "summary.json";
 /// A finished run.
 pub struct Run {
     pub summary: Summary,
-    pub items: Vec<About>,
+    pub items: Vec<ItemInfo>,
     /// Each item's samples together, in the order of `items`.
-    pub results: Vec<Graded>,
+    pub results: Vec<GradedSample>,
 }
 
 impl Run {
@@ -52,7 +52,7 @@ impl Run {
         input::read_versioned(&path.join(SUMMARY), FORMAT)
     }
 
-    pub fn items_at(path: &Path) -> Result<Vec<About>> {
+    pub fn items_at(path: &Path) -> Result<Vec<ItemInfo>> {
         Records::open(&path.join(ITEMS))?
             .map(|record| record?.parse())
             .collect()
@@ -60,7 +60,7 @@ impl Run {
 
     pub fn open(path: &Path) -> Result<Self> {
         let (summary, items) = (Self::summary_at(path)?, Self::items_at(path)?);
-        let results: Vec<Graded> = Records::open(&path.join(RESULTS))?
+        let results: Vec<GradedSample> = Records::open(&path.join(RESULTS))?
             .map(|record| record?.parse())
             .collect::<Result<_>>()?;
         let is_whole = results.len() == summary.totals.samples
@@ -82,7 +82,7 @@ impl Run {
 
     /// The programs, for repair to start from.
     pub fn answers(&self) -> Answers {
-        let answer = |samples: &[Graded]| Answer {
+        let answer = |samples: &[GradedSample]| Answer {
             id: samples[0].id.clone(),
             samples: samples
                 .iter()
@@ -107,7 +107,7 @@ impl Run {
     }
 
     /// Each item with its samples.
-    pub fn by_item(&self) -> impl Iterator<Item = (&About, &[Graded])> {
+    pub fn by_item(&self) -> impl Iterator<Item = (&ItemInfo, &[GradedSample])> {
         self.items
             .iter()
             .zip(self.results.chunk_by(|a, b| a.id == b.id))
@@ -184,7 +184,7 @@ impl Folder {
         if run.summary.totals.verdicts_differing.is_some() {
             files::write_json_lines(
                 &self.path.join(DIFFERENCES),
-                run.results.iter().filter_map(Graded::difference),
+                run.results.iter().filter_map(GradedSample::difference),
             )?;
         }
         files::write_json(&self.path.join(SUMMARY), &run.summary)

@@ -17,6 +17,6 @@ pub use merge::merge;
 pub use plan::{Evaluation, Source};
 pub use record::{Asking, FORMAT, Identity};
 #[cfg(test)]
-pub use record::{Difference, Graded, Kept};
+pub use record::{Difference, GradedSample, SavedReply};
 pub use slurm::submit;
 pub use summary::{Summary, percent};

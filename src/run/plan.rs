@@ -7,12 +7,12 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use chrono::NaiveDate;
 
-use super::record::{Given, Identity, Kept};
+use super::record::{Given, Identity, SavedReply};
 use super::replies;
 use super::summary::NotGraded;
 use crate::judge::{Outcome, Verdict};
 use crate::llm::Client;
-use crate::problem::{About, Scenario, Selection, id_key};
+use crate::problem::{ItemInfo, Scenario, Selection, id_key};
 use crate::release::Release;
 use crate::release::answers::{Answer, Answers};
 use crate::scenario::{Item, Prompt, Style, extract, repair};
@@ -39,7 +39,7 @@ pub struct Evaluation<'a> {
 
 pub struct Posed<'a> {
     pub item: Item<'a>,
-    pub about: About,
+    pub info: ItemInfo,
     pub samples: Vec<Sample>,
 }
 
@@ -95,7 +95,7 @@ impl<'a> Evaluation<'a> {
             let held = release
                 .select_questions(scenario, &Selection::default())
                 .into_iter()
-                .map(|question| id_key(&question.about.id));
+                .map(|question| id_key(&question.info.id));
             (
                 release
                     .select_questions(scenario, &self.selection)
@@ -109,27 +109,27 @@ impl<'a> Evaluation<'a> {
             self.file().into_iter().chain(self.earlier).collect(),
             Vec::new(),
         );
-        for (item, about) in selected.into_iter().map(|item| (item, item.about())) {
+        for (item, info) in selected.into_iter().map(|item| (item, item.info())) {
             if let Item::Problem(problem) = item
                 && problem.content.starter_in(self.identity.language).is_none()
             {
-                left.other_language.push(about.id);
+                left.other_language.push(info.id);
             } else if files
                 .iter()
-                .all(|answers| answers.rows.contains_key(&id_key(&about.id)))
+                .all(|answers| answers.rows.contains_key(&id_key(&info.id)))
             {
                 posed.push(Posed {
                     item,
-                    about,
+                    info,
                     samples: Vec::new(),
                 });
             } else {
-                left.problems_without_answer.push(about.id);
+                left.problems_without_answer.push(info.id);
             }
         }
-        posed.sort_by_cached_key(|posed| id_key(&posed.about.id));
+        posed.sort_by_cached_key(|posed| id_key(&posed.info.id));
         posed.truncate(self.limit.unwrap_or(usize::MAX));
-        let taken: HashSet<_> = posed.iter().map(|posed| id_key(&posed.about.id)).collect();
+        let taken: HashSet<_> = posed.iter().map(|posed| id_key(&posed.info.id)).collect();
         for (key, answer) in files
             .iter()
             .take(1)
@@ -172,12 +172,12 @@ impl<'a> Evaluation<'a> {
         posed.retain(|posed| {
             self.identity
                 .shard
-                .is_none_or(|shard| shard.has(&posed.about.problem))
+                .is_none_or(|shard| shard.has(&posed.info.problem))
         });
         Ok((posed, left))
     }
 
-    pub(super) fn given(&self, item: Item, Kept { reply, asked, .. }: &Kept) -> Given {
+    pub(super) fn given(&self, item: Item, SavedReply { reply, asked, .. }: &SavedReply) -> Given {
         let kept = self.earlier.map(|_| false);
         Given {
             answer: item.extract(&reply.text, self.style),
@@ -210,7 +210,7 @@ impl<'a> Evaluation<'a> {
 
     /// The programs that repair starts from.
     pub(super) fn earlier_programs(&self, posed: &Posed) -> Option<Vec<String>> {
-        let row = self.earlier?.rows.get(&id_key(&posed.about.id))?;
+        let row = self.earlier?.rows.get(&id_key(&posed.info.id))?;
         Some(
             (0..row.samples.len())
                 .map(|sample| self.in_file(posed.item, row, sample).answer)
@@ -222,7 +222,7 @@ impl<'a> Evaluation<'a> {
     pub(super) fn fill(&self, posed: &mut [Posed], before: &Outcomes) -> Result<()> {
         let items: HashMap<_, _> = posed
             .iter()
-            .map(|posed| (posed.about.id.clone(), posed.item))
+            .map(|posed| (posed.info.id.clone(), posed.item))
             .collect();
         let mut replies = replies::read(&self.out, |kept| {
             Some(self.given(*items.get(&kept.id)?, kept))
@@ -233,11 +233,11 @@ impl<'a> Evaluation<'a> {
                 programs,
                 Posed {
                     item,
-                    about,
+                    info,
                     samples,
                 },
             ) = (self.earlier_programs(posed).unwrap_or_default(), posed);
-            let row = |answers: Option<&'a Answers>| answers?.rows.get(&id_key(&about.id));
+            let row = |answers: Option<&'a Answers>| answers?.rows.get(&id_key(&info.id));
             let (row, earlier) = (row(self.file()), row(self.earlier));
             let count = earlier
                 .or(row)
@@ -247,7 +247,7 @@ impl<'a> Evaluation<'a> {
             ensure!(
                 row.is_none_or(|row| row.samples.len() == count),
                 "{} needs {}, one for each program of the run",
-                about.id,
+                info.id,
                 counted(count, "answer")
             );
             let mut shared: Option<Arc<str>> = None;
@@ -279,7 +279,7 @@ impl<'a> Evaluation<'a> {
                         ])[..16]
                             .to_owned();
                         match (
-                            replies.remove(&(about.id.clone(), sample, asked.clone())),
+                            replies.remove(&(info.id.clone(), sample, asked.clone())),
                             failed.zip(asking.and_then(|asking| asking.feedback)),
                         ) {
                             (Some(given), _) => Sample::Given(given),
@@ -311,7 +311,7 @@ impl<'a> Evaluation<'a> {
                             },
                         }
                     }
-                    (_, Source::File(_), None) => bail!("{} has no answer", about.id),
+                    (_, Source::File(_), None) => bail!("{} has no answer", info.id),
                 });
             }
         }

@@ -37,7 +37,7 @@ pub struct Asking {
 
 /// A line of `replies.jsonl`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Kept {
+pub struct SavedReply {
     pub id: String,
     pub sample: usize,
     /// The digest of what was asked. A reply to anything else is not used.
@@ -48,7 +48,7 @@ pub struct Kept {
 
 /// A line of `results.jsonl`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Graded {
+pub struct GradedSample {
     pub id: String,
     /// From 0.
     pub sample: usize,
@@ -91,7 +91,7 @@ pub struct Difference<'a> {
     pub passed_in_file: bool,
 }
 
-impl Graded {
+impl GradedSample {
     /// `None` for a fault, which is never scored.
     pub fn passed(&self) -> Option<bool> {
         (self.outcome.verdict != Verdict::Fault)

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tracing::warn;
 
-use super::record::Kept;
+use super::record::SavedReply;
 use crate::text::{digest, to_json};
 
 pub const REPLIES: &str = "replies.jsonl";
@@ -17,7 +17,7 @@ pub const REPLIES: &str = "replies.jsonl";
 /// Gives each reply to `keep`, and gathers what that makes of it, by id, sample and what was asked.
 pub fn read<T>(
     folder: &Path,
-    mut keep: impl FnMut(&Kept) -> Option<T>,
+    mut keep: impl FnMut(&SavedReply) -> Option<T>,
 ) -> Result<HashMap<(String, usize, String), T>> {
     let (path, mut found) = (folder.join(REPLIES), HashMap::new());
     let context = || format!("cannot read {}", path.display());
@@ -26,7 +26,7 @@ pub fn read<T>(
             .split(b'\n')
             .zip(1..)
         {
-            match serde_json::from_slice::<Kept>(&line.with_context(context)?) {
+            match serde_json::from_slice::<SavedReply>(&line.with_context(context)?) {
                 Ok(kept) => found
                     .extend(keep(&kept).map(|value| ((kept.id, kept.sample, kept.asked), value))),
                 Err(_) => warn!(
@@ -40,9 +40,9 @@ pub fn read<T>(
 }
 
 /// Adds the wanted replies of one run to another that lacks them.
-pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&Kept) -> bool) -> Result<()> {
+pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&SavedReply) -> bool) -> Result<()> {
     let held = read(to, |kept| Some(digest([&kept.reply.text])))?;
-    let is_new = |kept: &Kept| {
+    let is_new = |kept: &SavedReply| {
         held.get(&(kept.id.clone(), kept.sample, kept.asked.clone()))
             != Some(&digest([&kept.reply.text]))
     };
@@ -90,7 +90,7 @@ impl Log {
         })
     }
 
-    pub fn add(&mut self, kept: &Kept) -> Result<()> {
+    pub fn add(&mut self, kept: &SavedReply) -> Result<()> {
         self.file
             .write_all((to_json(kept) + "\n").as_bytes())
             .with_context(|| format!("cannot write {}", self.path.display()))

@@ -51,8 +51,8 @@ pub fn submit(
         Folder::claim(&part_at(&shard.part), &identity)?.reopen()?;
         let own: HashSet<_> = items
             .iter()
-            .filter(|item| shard.has(&item.about.problem))
-            .map(|item| &item.about.id)
+            .filter(|item| shard.has(&item.info.problem))
+            .map(|item| &item.info.id)
             .collect();
         replies::copy(&out, &part_at(&shard.part), |kept| own.contains(&kept.id))?;
     }

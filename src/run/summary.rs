@@ -6,10 +6,10 @@ use chrono::NaiveDate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::record::{Graded, Identity};
+use super::record::{GradedSample, Identity};
 use crate::judge::{Verdict, missing_header, missing_package};
 use crate::llm::Tokens;
-use crate::problem::{About, Selection};
+use crate::problem::{ItemInfo, Selection};
 use crate::sandbox::{Isolation, Limits};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -88,7 +88,7 @@ pub struct NotGraded {
 
 impl Totals {
     /// `results` has each item's samples together, in the order of `items`.
-    pub fn of(items: &[About], results: &[Graded]) -> Self {
+    pub fn of(items: &[ItemInfo], results: &[GradedSample]) -> Self {
         let (mut totals, mut scores) = (
             Self {
                 samples: results.len(),
@@ -98,7 +98,12 @@ impl Totals {
         );
         let mut problems = BTreeSet::new();
         for (item, samples) in items.iter().zip(results.chunk_by(|a, b| a.id == b.id)) {
-            let score = percent(samples.iter().filter_map(Graded::passed).map(f64::from));
+            let score = percent(
+                samples
+                    .iter()
+                    .filter_map(GradedSample::passed)
+                    .map(f64::from),
+            );
             scores.extend(score.map(|score| score / 100.0));
             problems.extend(score.map(|_| &item.problem));
             totals.weak_tests += usize::from(item.weak_tests && score.is_some());
@@ -112,7 +117,7 @@ impl Totals {
                 )
             }));
         }
-        for Graded { outcome, given, .. } in results {
+        for GradedSample { outcome, given, .. } in results {
             *totals.verdicts.entry(outcome.verdict).or_default() += 1;
             totals.cut_off += usize::from(given.cut_off);
             totals.tokens.input += given.tokens.unwrap_or_default().input;
@@ -138,9 +143,14 @@ impl Totals {
             items: scores.len(),
             problems: problems.len(),
             pass_at_1: percent(scores.into_iter()),
-            repair_rate: percent(results.iter().filter_map(Graded::repaired).map(f64::from)),
+            repair_rate: percent(
+                results
+                    .iter()
+                    .filter_map(GradedSample::repaired)
+                    .map(f64::from),
+            ),
             verdicts_differing: has_verdicts
-                .then(|| results.iter().filter_map(Graded::difference).count()),
+                .then(|| results.iter().filter_map(GradedSample::difference).count()),
             ..totals
         }
     }

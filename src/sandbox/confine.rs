@@ -12,7 +12,7 @@ use landlock::{
 use rustix::process::{Gid, Resource, Rlimit, Signal, Uid};
 use rustix::thread::{CapabilitySet, CapabilitySets, UnshareFlags};
 
-use super::keeper::Orders;
+use super::keeper::KeeperSetup;
 use super::{ADDRESS_SLACK_MB, Isolation, root, seccomp};
 
 const NOBODY: u32 = 65534;
@@ -31,7 +31,7 @@ pub struct Identity {
 }
 
 impl Identity {
-    pub fn choose(orders: &Orders) -> Result<Self> {
+    pub fn choose(setup: &KeeperSetup) -> Result<Self> {
         let mapped = |id: u32| ["uid_map", "gid_map"].iter().all(|map| is_mapped(map, id));
         let own = rustix::process::geteuid();
         let can_switch = rustix::thread::capabilities(None)?
@@ -42,7 +42,7 @@ impl Identity {
             .find(|id| own.is_root() && can_switch && mapped(*id));
         let shared_user = match new_user {
             Some(user) => Some(user).filter(|user| *user == NOBODY),
-            None => Some(own.as_raw()).filter(|_| orders.isolation == Isolation::Landlock),
+            None => Some(own.as_raw()).filter(|_| setup.isolation == Isolation::Landlock),
         };
         Ok(Self {
             new_user,
@@ -102,42 +102,42 @@ pub fn enter_namespaces(identity: &Identity) -> Result<()> {
 }
 
 /// Confines the calling process for good, and returns its working folder.
-pub fn confine(orders: &Orders, identity: &Identity) -> Result<PathBuf> {
-    let plan = &orders.plan;
+pub fn confine(setup: &KeeperSetup, identity: &Identity) -> Result<PathBuf> {
+    let config = &setup.config;
     rustix::process::setsid().context("setsid")?;
     // When memory runs out, the kernel should pick a jail. Some containers refuse even this.
     let _ = fs::write("/proc/self/oom_score_adj", "1000");
-    let scratch = match orders.isolation {
+    let scratch = match setup.isolation {
         Isolation::Namespaces => {
-            root::enter(plan).context("building the jail's root")?;
+            root::enter(config).context("building the jail's root")?;
             Some(PathBuf::from(root::SCRATCH))
         }
-        Isolation::Landlock => orders.host_scratch.clone(),
+        Isolation::Landlock => setup.host_scratch.clone(),
     };
-    if let (Some(folder), Some(user)) = (&orders.host_scratch, identity.new_user) {
+    if let (Some(folder), Some(user)) = (&setup.host_scratch, identity.new_user) {
         std::os::unix::fs::chown(folder, Some(user), Some(user))
             .context("handing over the scratch folder")?;
     }
     let folder = scratch.clone().unwrap_or_else(|| "/".into());
     std::env::set_current_dir(&folder).context("chdir")?;
-    restrict_files(orders, scratch.as_deref()).context("Landlock")?;
-    drop_privileges(orders, identity).context("dropping privileges")?;
+    restrict_files(setup, scratch.as_deref()).context("Landlock")?;
+    drop_privileges(setup, identity).context("dropping privileges")?;
     // A change of user clears this, so it comes after.
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-    set_limits(orders, identity)?;
+    set_limits(setup, identity)?;
     seccompiler::apply_filter(&seccomp::for_server()?).context("seccomp")?;
     Ok(folder)
 }
 
 /// Under namespaces this is a second wall, and a kernel without Landlock is fine.
-fn restrict_files(orders: &Orders, scratch: Option<&Path>) -> Result<()> {
+fn restrict_files(setup: &KeeperSetup, scratch: Option<&Path>) -> Result<()> {
     let abi = ABI::V6;
     let status = Ruleset::default()
         .handle_access(AccessFs::from_all(abi))?
         .scope(Scope::from_all(abi))?
         .create()?
         .add_rules(path_beneath_rules(
-            &orders.plan.readable,
+            &setup.config.readable,
             AccessFs::from_read(abi),
         ))?
         .add_rules(path_beneath_rules(
@@ -148,20 +148,20 @@ fn restrict_files(orders: &Orders, scratch: Option<&Path>) -> Result<()> {
         .restrict_self()?;
     let enforced = status.ruleset != RulesetStatus::NotEnforced;
     ensure!(
-        enforced || orders.isolation == Isolation::Namespaces,
+        enforced || setup.isolation == Isolation::Namespaces,
         "the kernel does not offer it"
     );
     Ok(())
 }
 
-fn drop_privileges(orders: &Orders, identity: &Identity) -> Result<()> {
+fn drop_privileges(setup: &KeeperSetup, identity: &Identity) -> Result<()> {
     let mut kept = CapabilitySet::empty();
     if let Some(user) = identity.new_user {
         // With no mounts to bring it out, a runtime under root's home is behind a closed folder.
         // Landlock still decides what can be opened.
         let is_closed =
             |folder: &Path| fs::metadata(folder).is_ok_and(|found| found.mode() & 0o001 == 0);
-        let mut paths = orders.plan.readable.iter().chain(&orders.host_scratch);
+        let mut paths = setup.config.readable.iter().chain(&setup.host_scratch);
         if paths.any(|path| path.ancestors().skip(1).any(is_closed)) {
             let held = rustix::thread::capabilities(None)?.permitted;
             let ways = [CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE];
@@ -191,8 +191,8 @@ fn drop_privileges(orders: &Orders, identity: &Identity) -> Result<()> {
 }
 
 /// The CPU limit is not here: each child sets its own, because the server's time adds up.
-fn set_limits(orders: &Orders, identity: &Identity) -> Result<()> {
-    let limits = orders.plan.limits;
+fn set_limits(setup: &KeeperSetup, identity: &Identity) -> Result<()> {
+    let limits = setup.config.limits;
     for (resource, wanted) in [
         (Resource::As, (limits.memory_mb + ADDRESS_SLACK_MB) << 20),
         // One byte more than the cap proves that the cap was passed.

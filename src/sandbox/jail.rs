@@ -13,9 +13,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::net::{AddressFamily, SendFlags, SocketFlags, SocketType, send, socketpair};
 
-use super::keeper::{KEEPER_ARGUMENT, Orders};
+use super::keeper::{KEEPER_ARGUMENT, KeeperSetup};
 use super::watch::Watch;
-use super::{Isolation, Limits, Plan, Server, fd};
+use super::{Isolation, JailConfig, Limits, Server, fd};
 use crate::text::{excerpt, to_json};
 
 /// How often a slow run is looked at.
@@ -32,9 +32,9 @@ pub enum Stream {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Job<'a> {
+pub struct RunRequest<'a> {
     /// For an interpreter. An executable takes only [`super::KEEP_VALUE_STREAM`].
-    pub request: &'a str,
+    pub message: &'a str,
     pub program: &'a [u8],
     pub stdin: &'a [u8],
     pub attached: &'a [&'a [u8]],
@@ -63,7 +63,7 @@ pub struct Exit {
 
 pub struct Jail {
     isolation: Isolation,
-    plan: Plan,
+    config: JailConfig,
     /// By descriptor, with each one's length when last seen.
     files: Vec<(File, u64)>,
     running: Option<Running>,
@@ -86,7 +86,7 @@ impl Drop for Running {
 }
 
 impl Jail {
-    pub(super) fn new(isolation: Isolation, plan: Plan) -> Result<Self> {
+    pub(super) fn new(isolation: Isolation, config: JailConfig) -> Result<Self> {
         let file = |_| {
             Ok((
                 above_jail_fds(memfd_create("jail", MemfdFlags::CLOEXEC)?)?.into(),
@@ -99,7 +99,7 @@ impl Jail {
             .context("cannot make the jail's files")?;
         Ok(Self {
             isolation,
-            plan,
+            config,
             files,
             running: None,
         })
@@ -113,11 +113,11 @@ impl Jail {
         // What the last run left must not become the new server's idea of where its streams stand.
         (0..self.files.len()).try_for_each(|number| self.fill(number, &[], true))?;
         let needs_folder =
-            self.isolation == Isolation::Landlock && matches!(self.plan.server, Server::Tool(_));
+            self.isolation == Isolation::Landlock && matches!(self.config.server, Server::Tool(_));
         let host_scratch = needs_folder.then(tempfile::tempdir).transpose()?;
-        let orders = Orders {
+        let setup = KeeperSetup {
             isolation: self.isolation,
-            plan: self.plan.clone(),
+            config: self.config.clone(),
             host_scratch: host_scratch.as_ref().map(|folder| folder.path().to_owned()),
         };
         let (control, far_end) = socketpair(
@@ -136,7 +136,7 @@ impl Jail {
         let mut command = Command::new("/proc/self/exe");
         command
             .arg0("contestbench")
-            .args([KEEPER_ARGUMENT, &to_json(&orders)])
+            .args([KEEPER_ARGUMENT, &to_json(&setup)])
             .env_clear();
         // In a group of its own, the keeper outlives a Ctrl-C and cleans up after it.
         command.stdin(Stdio::piped()).process_group(0);
@@ -186,16 +186,16 @@ impl Jail {
     }
 
     /// Runs one program. An error is the sandbox's fault and never the program's; the next run builds the jail anew.
-    pub fn run(&mut self, job: Job) -> Result<Exit> {
+    pub fn run(&mut self, request: RunRequest) -> Result<Exit> {
         self.start()?;
         let running = self.running.take().context("the jail does not stand")?;
         for number in 0..self.files.len() {
             let attached = number
                 .checked_sub(fd::ATTACHED as usize)
-                .and_then(|at| job.attached.get(at).copied());
+                .and_then(|at| request.attached.get(at).copied());
             let content = match number as i32 {
-                0 => Some(job.stdin),
-                fd::PROGRAM => Some(job.program),
+                0 => Some(request.stdin),
+                fd::PROGRAM => Some(request.program),
                 _ => attached,
             };
             // A program holds the first four and what is attached, and may have moved or changed any of them.
@@ -205,21 +205,21 @@ impl Jail {
                 number <= Stream::Value as usize || content.is_some(),
             )?;
         }
-        let request = format!("{}{}", job.attached.len(), job.request);
-        send(&running.control, request.as_bytes(), SendFlags::NOSIGNAL)
+        let message = format!("{}{}", request.attached.len(), request.message);
+        send(&running.control, message.as_bytes(), SendFlags::NOSIGNAL)
             .context("the jail's server is gone")?;
 
         let mut watch = Watch::new(running.keeper.id());
         let limits = Limits {
-            cpu_ms: job.cpu_ms.unwrap_or(self.plan.limits.cpu_ms),
-            ..self.plan.limits
+            cpu_ms: request.cpu_ms.unwrap_or(self.config.limits.cpu_ms),
+            ..self.config.limits
         };
         let report = loop {
             if let Some(report) = receive(&running.control, TICK)? {
                 break report;
             }
             ensure!(
-                !job.abandon.is_some_and(|abandon| abandon()),
+                !request.abandon.is_some_and(|abandon| abandon()),
                 "the run was abandoned"
             );
             watch.look(TICK);

@@ -11,30 +11,30 @@ use rustix::process::{Pid, Signal, WaitOptions};
 use serde::{Deserialize, Serialize};
 
 use super::confine::{self, Identity};
-use super::{Isolation, Plan, Server, fd, native, seccomp};
+use super::{Isolation, JailConfig, Server, fd, native, seccomp};
 
 /// The first argument that makes the binary a keeper.
 pub const KEEPER_ARGUMENT: &str = "__keep-jail";
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Orders {
+pub(super) struct KeeperSetup {
     pub isolation: Isolation,
-    pub plan: Plan,
+    pub config: JailConfig,
     pub host_scratch: Option<PathBuf>,
 }
 
 /// The whole life of a keeper process. The process must have one thread.
-pub fn keep(orders: &str) -> ExitCode {
-    match serde_json::from_str(orders)
+pub fn keep(setup: &str) -> ExitCode {
+    match serde_json::from_str(setup)
         .map_err(Into::into)
-        .and_then(|orders| watch_over(&orders))
+        .and_then(|setup| watch_over(&setup))
     {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => fail(&error),
     }
 }
 
-fn watch_over(orders: &Orders) -> Result<()> {
+fn watch_over(setup: &KeeperSetup) -> Result<()> {
     // What the operator's shell left open must not reach a program.
     let open: Vec<i32> = std::fs::read_dir("/proc/self/fd")?
         .flatten()
@@ -43,13 +43,13 @@ fn watch_over(orders: &Orders) -> Result<()> {
     open.into_iter()
         .filter(|number| *number > fd::LIFELINE)
         .for_each(close);
-    let identity = Identity::choose(orders)?;
-    if orders.isolation == Isolation::Namespaces {
+    let identity = Identity::choose(setup)?;
+    if setup.isolation == Isolation::Namespaces {
         confine::enter_namespaces(&identity)?;
     }
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     let Some(server) = fork()? else {
-        let Err(error) = serve(orders, &identity);
+        let Err(error) = serve(setup, &identity);
         fail(&error)
     };
     close(fd::CONTROL);
@@ -63,16 +63,16 @@ fn watch_over(orders: &Orders) -> Result<()> {
     Ok(())
 }
 
-fn serve(orders: &Orders, identity: &Identity) -> Result<Infallible> {
+fn serve(setup: &KeeperSetup, identity: &Identity) -> Result<Infallible> {
     close(fd::LIFELINE);
-    let Plan {
+    let JailConfig {
         server,
         env,
         limits,
         ..
-    } = &orders.plan;
+    } = &setup.config;
     let child_filter = seccomp::for_child(server)?;
-    let scratch = confine::confine(orders, identity)?.display().to_string();
+    let scratch = confine::confine(setup, identity)?.display().to_string();
     let basics = [
         ("LANG", "C.UTF-8"),
         ("TZ", "UTC"),

@@ -35,7 +35,7 @@ use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use jail::{End, Exit, Jail, Job, Stream};
+pub use jail::{End, Exit, Jail, RunRequest, Stream};
 pub use keeper::{KEEPER_ARGUMENT, keep};
 
 use crate::text::display_as_serde;
@@ -54,7 +54,7 @@ mod fd {
     pub const LIFELINE: i32 = 10;
 }
 
-/// The names under which a program opens [`Job::attached`].
+/// The names under which a program opens [`RunRequest::attached`].
 pub const ATTACHED_FILES: [&str; 3] = ["/dev/fd/6", "/dev/fd/7", "/dev/fd/8"];
 
 /// The request that leaves [`Stream::Value`] open for an executable.
@@ -122,7 +122,7 @@ pub struct Tool {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Plan {
+pub struct JailConfig {
     pub server: Server,
     /// What the jail can read, besides the system's libraries.
     pub readable: Vec<PathBuf>,
@@ -156,13 +156,13 @@ impl Sandbox {
         for isolation in [Isolation::Namespaces, Isolation::Landlock] {
             if only.is_none_or(|only| only == isolation) {
                 sandbox.isolation = isolation;
-                let plan = Plan {
+                let config = JailConfig {
                     server: Server::Executable(vec![]),
                     readable: vec![],
                     env: vec![],
                     limits: Limits::default(),
                 };
-                match sandbox.jail(plan)?.start() {
+                match sandbox.jail(config)?.start() {
                     Ok(()) => {
                         return Ok(Self {
                             fallback_cause: causes.pop(),
@@ -180,9 +180,9 @@ impl Sandbox {
     }
 
     /// A jail that is built on its first run.
-    pub fn jail(&self, mut plan: Plan) -> Result<Jail> {
-        plan.readable = root::with_system_libraries(&plan.readable);
-        for path in &plan.readable {
+    pub fn jail(&self, mut config: JailConfig) -> Result<Jail> {
+        config.readable = root::with_system_libraries(&config.readable);
+        for path in &config.readable {
             if let Some(secret) = self.secrets.iter().find(|secret| secret.starts_with(path)) {
                 bail!(
                     "{} lies inside {}, which programs need to read: move it elsewhere",
@@ -191,6 +191,6 @@ impl Sandbox {
                 );
             }
         }
-        Jail::new(self.isolation, plan)
+        Jail::new(self.isolation, config)
     }
 }

@@ -14,7 +14,7 @@ use rustix::mount::{
     unmount,
 };
 
-use super::Plan;
+use super::JailConfig;
 
 /// Not `/tmp`, because a runtime may lie under that.
 pub const SCRATCH: &str = "/scratch";
@@ -53,7 +53,7 @@ pub fn with_system_libraries(paths: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// Makes the new root and moves into it. The caller is pid 1 of new mount and pid namespaces.
-pub fn enter(plan: &Plan) -> Result<()> {
+pub fn enter(config: &JailConfig) -> Result<()> {
     mount_change(
         "/",
         MountPropagationFlags::REC | MountPropagationFlags::PRIVATE,
@@ -64,7 +64,7 @@ pub fn enter(plan: &Plan) -> Result<()> {
     let open = |path: &Path| {
         rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).map(File::from)
     };
-    let paths = plan
+    let paths = config
         .readable
         .iter()
         .map(PathBuf::as_path)
@@ -116,7 +116,7 @@ pub fn enter(plan: &Plan) -> Result<()> {
     make_read_only(Path::new(".")).context("making the root read-only")?;
     let options = CString::new(format!(
         "mode=777,size={}m,nr_inodes=1024",
-        plan.limits.output_mb + 1
+        config.limits.output_mb + 1
     ))?;
     mount("tmpfs", scratch, "tmpfs", plain, options.as_c_str())
         .context("mounting the scratch folder")?;

@@ -13,7 +13,7 @@ use serde_json::Value;
 pub use prompt::{Prompt, Style};
 
 use crate::judge::{Outcome, Task, Verdict};
-use crate::problem::{About, Ask, Language, Problem, Question};
+use crate::problem::{ItemInfo, Language, Problem, Question, QuestionBody};
 use crate::release::Release;
 
 /// One thing that is asked.
@@ -24,10 +24,10 @@ pub enum Item<'a> {
 }
 
 impl<'a> Item<'a> {
-    pub fn about(self) -> About {
+    pub fn info(self) -> ItemInfo {
         match self {
-            Self::Problem(problem) => problem.about(),
-            Self::Question(question) => question.about.clone(),
+            Self::Problem(problem) => problem.info(),
+            Self::Question(question) => question.info.clone(),
         }
     }
 
@@ -36,11 +36,11 @@ impl<'a> Item<'a> {
         match self {
             Self::Problem(problem) => generation::values(&problem.content, language),
             Self::Question(Question {
-                ask: Ask::Execution(item),
+                body: QuestionBody::Execution(item),
                 ..
             }) => execution::values(item),
             Self::Question(Question {
-                ask: Ask::OutputPrediction(item),
+                body: QuestionBody::OutputPrediction(item),
                 ..
             }) => prediction::values(item),
         }
@@ -48,7 +48,7 @@ impl<'a> Item<'a> {
 
     /// Whether the answer is what a program prints, and so neither a program nor a literal.
     pub fn asks_for_output(self) -> bool {
-        matches!(self, Self::Question(Question { ask: Ask::OutputPrediction(item), .. }) if item.function_name.is_none())
+        matches!(self, Self::Question(Question { body: QuestionBody::OutputPrediction(item), .. }) if item.function_name.is_none())
     }
 
     /// The answer in a raw reply. Empty if there is none.
@@ -91,11 +91,11 @@ impl<'a> Item<'a> {
             _ if answer.trim().is_empty() => String::new(),
             Self::Problem(_) => answer.to_owned(),
             Self::Question(Question {
-                ask: Ask::Execution(_),
+                body: QuestionBody::Execution(_),
                 ..
             }) => execution::program(answer),
             Self::Question(Question {
-                ask: Ask::OutputPrediction(item),
+                body: QuestionBody::OutputPrediction(item),
                 ..
             }) => prediction::program(item, answer),
         }
@@ -105,11 +105,11 @@ impl<'a> Item<'a> {
         match self {
             Self::Problem(problem) => release.task(problem),
             Self::Question(Question {
-                ask: Ask::Execution(item),
+                body: QuestionBody::Execution(item),
                 ..
             }) => execution::task(item),
             Self::Question(Question {
-                ask: Ask::OutputPrediction(item),
+                body: QuestionBody::OutputPrediction(item),
                 ..
             }) => prediction::task(item),
         }

@@ -8,7 +8,7 @@ use tracing::warn;
 
 use super::{Entry, Origin, Row, models, published};
 use crate::io::files;
-use crate::problem::{About, Scenario, id_key};
+use crate::problem::{ItemInfo, Scenario, id_key};
 use crate::release::Release;
 use crate::run::Run;
 use crate::text::{counted, regex};
@@ -138,7 +138,7 @@ fn of_run(path: &Path) -> Result<Entry> {
     let run = Run::open(path)?;
     let rows = run.by_item().filter_map(
         |(
-            About {
+            ItemInfo {
                 id,
                 problem,
                 title,
@@ -224,23 +224,20 @@ fn of_run(path: &Path) -> Result<Entry> {
 /// A row that the release lacks is dropped, because its own date may be a placeholder.
 fn redate(entries: &mut [Entry], release: &Release) {
     let facts: HashMap<_, _> = release
-        .abouts()
-        .map(|about| (id_key(&about.problem), about))
+        .item_infos()
+        .map(|info| (id_key(&info.problem), info))
         .collect();
     for entry in entries {
         let before = entry.rows.len();
         entry.rows.retain_mut(|row| {
-            let Some(about) = facts.get(&row.problem) else {
+            let Some(info) = facts.get(&row.problem) else {
                 return false;
             };
-            (row.day, row.difficulty, row.platform) = (
-                about.date.date_naive(),
-                Some(about.difficulty),
-                about.platform,
-            );
+            (row.day, row.difficulty, row.platform) =
+                (info.date.date_naive(), Some(info.difficulty), info.platform);
             row.title = Some(std::mem::take(&mut row.title))
                 .filter(|title| !title.is_empty())
-                .unwrap_or_else(|| about.title.clone());
+                .unwrap_or_else(|| info.title.clone());
             true
         });
         if entry.rows.len() < before {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::catalog::{Catalog, Item};
+use crate::catalog::{Catalog, StoredProblem};
 use crate::collect;
 use crate::problem::{Platform, Selection, id_key};
 use crate::text::regex;
@@ -61,7 +61,7 @@ impl Index {
         Ok(index)
     }
 
-    fn add(&mut self, catalog: &Catalog, item: &Item) -> Result<()> {
+    fn add(&mut self, catalog: &Catalog, item: &StoredProblem) -> Result<()> {
         let title = &item.content.title;
         let mut displayed_number = None;
         if item.platform == Platform::Leetcode

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::catalog::Catalog;
-use crate::problem::{Contest, Difficulty, Entry, Platform, Selection};
+use crate::problem::{Contest, ContestEntry, Difficulty, Platform, Selection};
 use crate::store::{Failure, KnownContest};
 
 /// A finished contest for which the store has no list of problems.
@@ -20,7 +20,7 @@ pub struct EmptyContest {
 pub struct Uncollected {
     pub platform: Platform,
     pub contest: Contest,
-    pub entry: Entry,
+    pub entry: ContestEntry,
     pub difficulty: Difficulty,
 }
 
@@ -59,7 +59,7 @@ fn listed_difficulty(
     catalog: &Catalog,
     platform: Platform,
     contest: &Contest,
-    entry: &Entry,
+    entry: &ContestEntry,
 ) -> Difficulty {
     let source = catalog.sources.of(platform);
     source.band(entry.rating.as_ref(), contest, &entry.label).0

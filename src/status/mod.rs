@@ -13,7 +13,7 @@ use gaps::{EmptyContest, empty_contests};
 pub use problems::{ProblemRow, State, problem_rows};
 
 use crate::catalog::{Catalog, LeftOut};
-use crate::problem::{Lack, Platform, Selection};
+use crate::problem::{MissingReason, Platform, Selection};
 use crate::store::Failure;
 
 #[derive(Default, Serialize)]
@@ -70,25 +70,25 @@ impl Status {
             let item = item?;
             let holdings = status.platforms.entry(item.platform).or_default();
             holdings.problems += 1;
-            match item.build.as_ref().map(|build| &build.lack) {
+            match item.build.as_ref().map(|build| &build.missing_reason) {
                 _ if !item.is_gradable() => {}
                 None if !catalog.store.solutions(&item.id)?.is_empty() => holdings.not_built += 1,
-                None | Some(Some(Lack::Solution { .. })) => holdings.no_solution += 1,
-                Some(Some(Lack::Specification { .. })) => holdings.no_specification += 1,
-                Some(Some(Lack::Agreement { .. } | Lack::SeveralAnswers { .. })) => {
-                    holdings.no_agreement += 1
-                }
+                None | Some(Some(MissingReason::Solution { .. })) => holdings.no_solution += 1,
+                Some(Some(MissingReason::Specification { .. })) => holdings.no_specification += 1,
+                Some(Some(
+                    MissingReason::Agreement { .. } | MissingReason::SeveralAnswers { .. },
+                )) => holdings.no_agreement += 1,
                 Some(None) => {}
             }
-            if let Some(lack) = item
+            if let Some(missing_reason) = item
                 .build
                 .as_ref()
-                .and_then(|build| build.lack.as_ref())
+                .and_then(|build| build.missing_reason.as_ref())
                 .filter(|_| item.is_gradable())
             {
                 status
                     .no_generated_tests
-                    .insert(item.id.clone(), lack.to_string());
+                    .insert(item.id.clone(), missing_reason.to_string());
             }
             let (Some(place), None) = (&item.place, &item.left_out) else {
                 status.left_out.extend(item.left_out);

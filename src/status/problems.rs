@@ -7,8 +7,10 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::gaps::{self, Uncollected};
-use crate::catalog::{Catalog, Item, LeftOut};
-use crate::problem::{Build, Difficulty, Grade, Lack, Missing, Origin, Platform, Selection};
+use crate::catalog::{Catalog, LeftOut, StoredProblem};
+use crate::problem::{
+    Build, Difficulty, Grade, MissingReason, MissingTool, Origin, Platform, Selection,
+};
 use crate::store::Failure;
 use crate::text::{counted, display_as_serde};
 
@@ -70,7 +72,7 @@ pub fn problem_rows(catalog: &Catalog, selection: &Selection) -> Result<Vec<Prob
     Ok(rows)
 }
 
-fn row_of_item(catalog: &Catalog, item: &Item) -> Result<ProblemRow> {
+fn row_of_item(catalog: &Catalog, item: &StoredProblem) -> Result<ProblemRow> {
     let solutions = catalog.store.solutions(&item.id)?;
     let mut voters = BTreeSet::new();
     if let Some(build) = &item.build {
@@ -83,7 +85,7 @@ fn row_of_item(catalog: &Catalog, item: &Item) -> Result<ProblemRow> {
     let has_candidates = solutions.iter().any(|solution| !solution.wrong);
     // A build that found no reference says nothing of a solution that has arrived since.
     let is_outdated = |build: &Build| {
-        matches!(build.lack, Some(Lack::Solution { .. }))
+        matches!(build.missing_reason, Some(MissingReason::Solution { .. }))
             && build.verified.is_empty()
             && solutions
                 .iter()
@@ -117,7 +119,7 @@ fn row_of_item(catalog: &Catalog, item: &Item) -> Result<ProblemRow> {
     })
 }
 
-fn tested(item: &Item) -> Finding {
+fn tested(item: &StoredProblem) -> Finding {
     let mut parts = Vec::new();
     for (origin, count) in item.test_summary().origins {
         if origin != Origin::Example {
@@ -168,35 +170,35 @@ fn why_left_out(left_out: &LeftOut) -> Finding {
     }
 }
 
-fn why_untested(item: &Item, build: &Build) -> Finding {
+fn why_untested(item: &StoredProblem, build: &Build) -> Finding {
     let id = &item.id;
-    let Some(lack) = &build.lack else {
+    let Some(missing_reason) = &build.missing_reason else {
         return Finding {
             state: State::NotBuilt,
             cause: "an erratum withdraws its hidden tests".to_owned(),
             next: Some(format!("contestbench tests add PATH --problem {id}")),
         };
     };
-    let (state, next) = match lack {
-        Lack::Solution { detail } => return why_no_reference(id, build, detail),
-        Lack::Specification { .. } => (
+    let (state, next) = match missing_reason {
+        MissingReason::Solution { detail } => return why_no_reference(id, build, detail),
+        MissingReason::Specification { .. } => (
             State::NoSpecification,
             format!(
                 "contestbench spec show {id}, then a spec in sources/errata.toml, or tests build --problem {id} --model MODEL"
             ),
         ),
-        Lack::Agreement { .. } => (
+        MissingReason::Agreement { .. } => (
             State::Quarantined,
             format!("contestbench solutions list {id}, then `solutions remove` the wrong one"),
         ),
-        Lack::SeveralAnswers { .. } => (
+        MissingReason::SeveralAnswers { .. } => (
             State::Quarantined,
             format!("contestbench show {id}, then a checker in sources/errata.toml"),
         ),
     };
     Finding {
         state,
-        cause: lack.to_string(),
+        cause: missing_reason.to_string(),
         next: Some(next),
     }
 }
@@ -210,15 +212,15 @@ fn why_no_reference(id: &str, build: &Build, detail: &str) -> Finding {
         .iter()
         .find_map(|rejection| rejection.missing.as_ref());
     let (cause, next) = match missing {
-        Some(Missing::Header(header)) => (
+        Some(MissingTool::Header(header)) => (
             format!("{detail}: the header {header} is missing"),
             format!("contestbench tests build --problem {id} --cxx-include DIR"),
         ),
-        Some(Missing::Package(package)) => (
+        Some(MissingTool::Package(package)) => (
             format!("{detail}: the Python package {package} is missing"),
             format!("contestbench tests build --problem {id}, once {package} is installed"),
         ),
-        Some(Missing::Compiler) => (
+        Some(MissingTool::Compiler) => (
             format!("{detail}: there is no working C++ compiler"),
             "contestbench doctor".to_owned(),
         ),

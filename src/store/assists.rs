@@ -4,11 +4,17 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::{Store, word};
-use crate::problem::Role;
+use crate::problem::HelperRole;
 
 impl Store {
     /// With no code, it records only that the model was asked, so that it is not paid for again.
-    pub fn put_assist(&self, id: &str, role: Role, model: &str, code: Option<&str>) -> Result<()> {
+    pub fn put_assist(
+        &self,
+        id: &str,
+        role: HelperRole,
+        model: &str,
+        code: Option<&str>,
+    ) -> Result<()> {
         self.db.execute(
             "INSERT OR REPLACE INTO assists VALUES (?1, ?2, ?3, ?4)",
             params![id, role.to_string(), model, code],
@@ -16,7 +22,7 @@ impl Store {
         Ok(())
     }
 
-    pub fn was_asked(&self, id: &str, role: Role, model: &str) -> Result<bool> {
+    pub fn was_asked(&self, id: &str, role: HelperRole, model: &str) -> Result<bool> {
         let sql =
             "SELECT EXISTS (SELECT 1 FROM assists WHERE problem = ?1 AND role = ?2 AND model = ?3)";
         Ok(self
@@ -25,7 +31,7 @@ impl Store {
     }
 
     /// The newest text for each role. A program is in Python.
-    pub fn assists(&self, id: &str) -> Result<std::collections::BTreeMap<Role, String>> {
+    pub fn assists(&self, id: &str) -> Result<std::collections::BTreeMap<HelperRole, String>> {
         let sql =
             "SELECT role, code FROM assists WHERE problem = ?1 AND code IS NOT NULL ORDER BY rowid";
         Ok(self

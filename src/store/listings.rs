@@ -6,7 +6,7 @@ use rusqlite::{Row, params};
 use serde::Serialize;
 
 use super::{Store, json, word};
-use crate::problem::{Contest, Entry, Platform};
+use crate::problem::{Contest, ContestEntry, Platform};
 use crate::text::to_json;
 
 #[derive(Clone, Debug, Serialize)]
@@ -39,7 +39,7 @@ impl Store {
         &self,
         platform: Platform,
         contests: &[Contest],
-        entries: &[Entry],
+        entries: &[ContestEntry],
         whole: Option<&str>,
     ) -> Result<()> {
         let platform = platform.to_string();
@@ -72,7 +72,7 @@ impl Store {
                          AND problem NOT IN (SELECT problem FROM collected)";
             change.execute(stale, [&platform, contest])?;
         }
-        for Entry {
+        for ContestEntry {
             contest,
             problem,
             label,
@@ -117,13 +117,13 @@ impl Store {
             })? as usize)
     }
 
-    pub fn entries(&self, contest: &str) -> Result<Vec<Entry>> {
+    pub fn entries(&self, contest: &str) -> Result<Vec<ContestEntry>> {
         let sql = "SELECT contest, problem, label, path, rating, borrowed_from FROM entries WHERE contest = lower(?1) ORDER BY label";
         self.rows(sql, [contest], entry)
     }
 
     /// The contests that held a problem, earliest first.
-    pub fn appearances(&self, id: &str) -> Result<Vec<(Contest, Entry)>> {
+    pub fn appearances(&self, id: &str) -> Result<Vec<(Contest, ContestEntry)>> {
         let sql =
             "SELECT c.id, problem, label, path, rating, borrowed_from, c.id, name, start, finish
                    FROM entries e JOIN contests c ON c.platform = e.platform AND c.id = e.contest
@@ -196,8 +196,8 @@ fn contest(row: &Row, first: usize) -> Result<Contest> {
     })
 }
 
-fn entry(row: &Row) -> Result<Entry> {
-    Ok(Entry {
+fn entry(row: &Row) -> Result<ContestEntry> {
+    Ok(ContestEntry {
         contest: row.get(0)?,
         problem: row.get(1)?,
         label: row.get(2)?,

@@ -18,7 +18,7 @@ impl Store {
         for question in questions {
             let row = params![
                 question.scenario().to_string(),
-                question.about.id,
+                question.info.id,
                 problem,
                 to_json(question)
             ];
@@ -53,8 +53,8 @@ impl Store {
             sql,
             [
                 &question.scenario().to_string(),
-                &question.about.id,
-                &question.about.problem,
+                &question.info.id,
+                &question.info.problem,
                 &to_json(question),
             ],
         )? > 0)

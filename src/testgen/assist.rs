@@ -6,10 +6,12 @@ use anyhow::Result;
 use serde_json::json;
 use tracing::warn;
 
-use crate::catalog::{Catalog, Item};
+use crate::catalog::{Catalog, StoredProblem};
 use crate::judge::{Judge, Worker};
 use crate::llm::Client;
-use crate::problem::{Author, Checker, Content, Flag, Lack, Language, Role, Solution};
+use crate::problem::{
+    Author, Checker, Content, Flag, HelperRole, Language, MissingReason, Solution,
+};
 use crate::scenario::{Prompt, Style, extract, solution_prompt};
 
 /// Several, so that they can agree or not.
@@ -26,17 +28,23 @@ pub const PLAIN_PYTHON: Style = Style {
     cot: false,
 };
 
-fn wanted(item: &Item) -> &'static [Role] {
+fn wanted(item: &StoredProblem) -> &'static [HelperRole] {
     let lacks_only_a_checker = item.content.flags.iter().eq([&Flag::SeveralAnswers])
         && item
             .left_out
             .as_ref()
             .is_some_and(|left_out| left_out.reason == Flag::SeveralAnswers.to_string());
-    match item.build.as_ref().and_then(|build| build.lack.as_ref()) {
-        _ if lacks_only_a_checker => &[Role::Checker],
+    match item
+        .build
+        .as_ref()
+        .and_then(|build| build.missing_reason.as_ref())
+    {
+        _ if lacks_only_a_checker => &[HelperRole::Checker],
         _ if !item.is_gradable() => &[],
-        Some(Lack::Solution { .. }) => &[Role::Solution],
-        Some(Lack::Specification { .. }) => &[Role::Generator, Role::Validator],
+        Some(MissingReason::Solution { .. }) => &[HelperRole::Solution],
+        Some(MissingReason::Specification { .. }) => {
+            &[HelperRole::Generator, HelperRole::Validator]
+        }
         _ => &[],
     }
 }
@@ -47,7 +55,7 @@ impl Assistant<'_> {
         &self,
         catalog: &Catalog,
         judge: &Judge,
-        items: impl Iterator<Item = Result<Item>>,
+        items: impl Iterator<Item = Result<StoredProblem>>,
         failures: &mut Vec<String>,
     ) -> Result<usize> {
         // A specification can be read and checked, so it is asked for before a generator is.
@@ -56,8 +64,12 @@ impl Assistant<'_> {
         for item in items {
             let item = item?;
             let could_use_spec =
-                wanted(&item).contains(&Role::Generator) && item.helpers.digest().is_none();
-            if could_use_spec && !catalog.store.was_asked(&item.id, Role::Spec, self.model)? {
+                wanted(&item).contains(&HelperRole::Generator) && item.helpers.digest().is_none();
+            if could_use_spec
+                && !catalog
+                    .store
+                    .was_asked(&item.id, HelperRole::Spec, self.model)?
+            {
                 need_specs.push(item);
             } else if !wanted(&item).is_empty() {
                 need_programs.push(item);
@@ -71,13 +83,13 @@ impl Assistant<'_> {
         &self,
         catalog: &Catalog,
         judge: &Judge,
-        items: &[Item],
+        items: &[StoredProblem],
         failures: &mut Vec<String>,
     ) -> Result<usize> {
         let template = Prompt::of(include_str!("assist.jinja"), PLAIN_PYTHON);
         let mut prompts = Vec::new();
         for item in items {
-            let Item { id, content, .. } = item;
+            let StoredProblem { id, content, .. } = item;
             for &role in wanted(item) {
                 if !catalog.store.was_asked(id, role, self.model)? {
                     let values = json!({
@@ -86,7 +98,7 @@ impl Assistant<'_> {
                         "starter_code": content.starter_code,
                         "example": content.examples.first(),
                     });
-                    let (prompt, count) = if role == Role::Solution {
+                    let (prompt, count) = if role == HelperRole::Solution {
                         (solution_prompt(content)?, SOLUTIONS)
                     } else {
                         (template.render(values)?, 1)
@@ -103,7 +115,7 @@ impl Assistant<'_> {
                 let function = content
                     .function
                     .as_ref()
-                    .filter(|_| role == Role::Solution)
+                    .filter(|_| role == HelperRole::Solution)
                     .map(|function| &*function.name);
                 let code = match reply {
                     Ok(reply) => extract::program(
@@ -118,8 +130,8 @@ impl Assistant<'_> {
                     }
                 };
                 let is_usable = !code.trim().is_empty()
-                    && (role != Role::Checker || is_sound(&mut worker, &content, &code));
-                if role != Role::Solution {
+                    && (role != HelperRole::Checker || is_sound(&mut worker, &content, &code));
+                if role != HelperRole::Solution {
                     helped += usize::from(is_usable);
                     return catalog.store.put_assist(
                         &id,

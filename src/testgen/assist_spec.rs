@@ -6,8 +6,8 @@ use tracing::warn;
 
 use super::assist::{Assistant, PLAIN_PYTHON};
 use super::specified::Specified;
-use crate::catalog::{Catalog, Item};
-use crate::problem::Role;
+use crate::catalog::{Catalog, StoredProblem};
+use crate::problem::HelperRole;
 use crate::scenario::{Prompt, extract};
 use crate::spec;
 use crate::text::regex;
@@ -29,7 +29,7 @@ impl Assistant<'_> {
     pub(super) fn ask_for_specs(
         &self,
         catalog: &Catalog,
-        items: &[Item],
+        items: &[StoredProblem],
         failures: &mut Vec<String>,
     ) -> Result<()> {
         let template = Prompt::of(include_str!("assist_spec.jinja"), PLAIN_PYTHON);
@@ -37,7 +37,7 @@ impl Assistant<'_> {
             .split(LANGUAGE_SECTIONS[1])
             .next()
             .and_then(|start| start.split(LANGUAGE_SECTIONS[0]).nth(1));
-        let mut waiting: Vec<(&Item, Option<Attempt>)> =
+        let mut waiting: Vec<(&StoredProblem, Option<Attempt>)> =
             items.iter().map(|item| (item, None)).collect();
         while !waiting.is_empty() {
             let mut prompts = Vec::new();
@@ -67,7 +67,7 @@ impl Assistant<'_> {
                     match check(item, &text, earlier.is_some()) {
                         Ok(()) => catalog.store.put_assist(
                             &item.id,
-                            Role::Spec,
+                            HelperRole::Spec,
                             self.model,
                             Some(&text),
                         )?,
@@ -83,9 +83,12 @@ impl Assistant<'_> {
                                 "{}: the model's specification cannot be used: {error:#}",
                                 item.id
                             );
-                            catalog
-                                .store
-                                .put_assist(&item.id, Role::Spec, self.model, None)?;
+                            catalog.store.put_assist(
+                                &item.id,
+                                HelperRole::Spec,
+                                self.model,
+                                None,
+                            )?;
                         }
                     }
                     Ok(())
@@ -106,7 +109,7 @@ fn last_block(reply: &str) -> String {
 }
 
 /// A model's specification must be full, and must keep to the rules that were read from the statement.
-fn check(item: &Item, text: &str, is_second_try: bool) -> Result<()> {
+fn check(item: &StoredProblem, text: &str, is_second_try: bool) -> Result<()> {
     let written = Specified::new(&item.id, &item.content, spec::parse(text)?);
     let shortcomings = written.shortcomings();
     ensure!(shortcomings.is_empty(), "{}", shortcomings.join("; "));

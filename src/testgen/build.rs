@@ -10,10 +10,10 @@ use tracing::warn;
 use super::assist::Assistant;
 use super::job::{Conditions, Job, basis, job_for};
 use super::make::{Made, make};
-use crate::catalog::{Catalog, Item};
+use crate::catalog::{Catalog, StoredProblem};
 use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Worker};
-use crate::problem::{Lack, Missing, Origin, Selection, Shard};
+use crate::problem::{MissingReason, MissingTool, Origin, Selection, Shard};
 use crate::sandbox::Limits;
 use crate::text::counted;
 
@@ -48,7 +48,10 @@ pub struct Scope {
 }
 
 impl Scope {
-    fn items<'a>(&'a self, catalog: &'a Catalog) -> Box<dyn Iterator<Item = Result<Item>> + 'a> {
+    fn items<'a>(
+        &'a self,
+        catalog: &'a Catalog,
+    ) -> Box<dyn Iterator<Item = Result<StoredProblem>> + 'a> {
         match &self.ids[..] {
             [] => Box::new(catalog.selected(&self.selection).filter(|item| {
                 match (item, self.shard) {
@@ -107,8 +110,8 @@ pub fn build(
     };
     let mut seconds = Vec::new();
     for outcome in outcomes.into_values() {
-        if let Some(lack) = outcome.lack {
-            *built.lacking.entry(lack).or_default() += 1;
+        if let Some(missing_reason) = outcome.missing_reason {
+            *built.lacking.entry(missing_reason).or_default() += 1;
         }
         for header in outcome.missing_headers {
             *built.missing_headers.entry(header).or_default() += 1;
@@ -132,7 +135,7 @@ pub fn build(
 struct Outcome {
     tests: usize,
     is_confirmed: bool,
-    lack: Option<&'static str>,
+    missing_reason: Option<&'static str>,
     missing_headers: Vec<String>,
     took: Duration,
 }
@@ -141,14 +144,14 @@ impl Outcome {
     fn of(made: &Made, took: Duration) -> Self {
         let mut missing_headers = Vec::new();
         for rejection in &made.build.rejected {
-            if let Some(Missing::Header(header)) = &rejection.missing {
+            if let Some(MissingTool::Header(header)) = &rejection.missing {
                 missing_headers.push(header.clone());
             }
         }
         Self {
             tests: made.tests.len(),
             is_confirmed: made.is_confirmed,
-            lack: made.build.lack.as_ref().map(Lack::kind),
+            missing_reason: made.build.missing_reason.as_ref().map(MissingReason::kind),
             missing_headers,
             took,
         }
@@ -171,7 +174,7 @@ fn pass(
         tools: judge.tools_digest(),
         force,
     };
-    let mut job_of = |item: Item| {
+    let mut job_of = |item: StoredProblem| {
         if let Some(left_out) = item.left_out.as_ref().filter(|_| !item.is_gradable()) {
             scope
                 .ids
@@ -217,9 +220,13 @@ fn warn_of_changes(catalog: &Catalog, id: &str, made: &Made) -> Result<()> {
     let held = catalog.store.test_refs(id)?;
     let count = |origin: Origin| held.iter().filter(|test| test.origin == origin).count();
     let generated = count(Origin::Generated);
-    match &made.build.lack {
-        Some(lack) if generated > 0 => warn!("{id} loses its generated tests: {lack}"),
-        Some(lack) if lack.is_doubt() => warn!("{id} gets no generated tests: {lack}"),
+    match &made.build.missing_reason {
+        Some(missing_reason) if generated > 0 => {
+            warn!("{id} loses its generated tests: {missing_reason}")
+        }
+        Some(missing_reason) if missing_reason.is_doubt() => {
+            warn!("{id} gets no generated tests: {missing_reason}")
+        }
         None if generated > 0 && made.tests.is_empty() => warn!(
             "{id}: its {} replace its {}",
             counted(
@@ -246,8 +253,8 @@ pub(super) fn bases(
 ) -> Result<BTreeMap<String, String>> {
     let gradable = scope
         .items(catalog)
-        .filter(|item| item.as_ref().map_or(true, Item::is_gradable));
-    let with_basis = |item: Item| {
+        .filter(|item| item.as_ref().map_or(true, StoredProblem::is_gradable));
+    let with_basis = |item: StoredProblem| {
         Ok((
             item.id.clone(),
             basis(&item, &catalog.store.solutions(&item.id)?, limits),

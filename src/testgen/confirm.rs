@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::job::Job;
 use super::panel::{Panel, Vote};
 use crate::judge::Worker;
-use crate::problem::{Case, Lack};
+use crate::problem::{Case, MissingReason};
 use crate::spec::{Class, Input};
 
 /// A stored test does not say what class of input it was, so its size stands in for that.
@@ -18,7 +18,7 @@ pub enum Confirmation {
     Upheld {
         voters: usize,
     },
-    Split(Lack),
+    Split(MissingReason),
     /// For some test, no reference gives the expected output any more, or a majority gives another.
     Overturned,
 }
@@ -51,7 +51,7 @@ pub fn confirm(
                 voters_of_tests.push(voters);
             }
             Vote::Unanswered => return Ok(Confirmation::Overturned),
-            Vote::Split(lack) => return Ok(Confirmation::Split(lack)),
+            Vote::Split(missing_reason) => return Ok(Confirmation::Split(missing_reason)),
         }
     }
     Ok(Confirmation::Upheld {

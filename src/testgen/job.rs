@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use super::specified::Specified;
-use crate::catalog::{Catalog, Item};
+use crate::catalog::{Catalog, StoredProblem};
 use crate::judge::Worker;
 use crate::problem::{
-    Build, Case, Content, Helpers, Lack, Origin, Platform, Role, Solution, TestSummary,
+    Build, Case, Content, HelperRole, Helpers, MissingReason, Origin, Platform, Solution,
+    TestSummary,
 };
 use crate::sandbox::Limits;
 use crate::store::Store;
@@ -82,13 +83,13 @@ impl Job {
 }
 
 /// A digest of all that a build starts from.
-pub fn basis(item: &Item, solutions: &[Solution], limits: Limits) -> String {
+pub fn basis(item: &StoredProblem, solutions: &[Solution], limits: Limits) -> String {
     basis_without(&[Origin::Generated], item, solutions, limits)
 }
 
 fn basis_without(
     origins: &[Origin],
-    item: &Item,
+    item: &StoredProblem,
     solutions: &[Solution],
     limits: Limits,
 ) -> String {
@@ -118,7 +119,7 @@ fn basis_without(
 }
 
 /// See [`Build::recipe`].
-fn recipe(item: &Item, limits: Limits) -> String {
+fn recipe(item: &StoredProblem, limits: Limits) -> String {
     let content = &item.content;
     digest([to_json(&(
         METHOD,
@@ -131,7 +132,11 @@ fn recipe(item: &Item, limits: Limits) -> String {
 }
 
 /// `None` if the problem's last build still stands.
-pub fn job_for(catalog: &Catalog, conditions: &Conditions, mut item: Item) -> Result<Option<Job>> {
+pub fn job_for(
+    catalog: &Catalog,
+    conditions: &Conditions,
+    mut item: StoredProblem,
+) -> Result<Option<Job>> {
     let store = catalog.store;
     let limits = conditions.limits;
     item.tests.retain(|test| test.origin != Origin::Generated);
@@ -144,8 +149,11 @@ pub fn job_for(catalog: &Catalog, conditions: &Conditions, mut item: Item) -> Re
 
     let mut has_same_recipe = false;
     if let Some((build, earlier_basis)) = &earlier {
-        let is_overruled =
-            item.is_checker_settled && matches!(build.lack, Some(Lack::SeveralAnswers { .. }));
+        let is_overruled = item.is_checker_settled
+            && matches!(
+                build.missing_reason,
+                Some(MissingReason::SeveralAnswers { .. })
+            );
         let is_due = is_overruled || !solutions.is_empty() && is_worth_retrying(build, conditions);
         if *earlier_basis == basis && build.spec.as_ref() == Some(&spec) && !is_due {
             return Ok(None);
@@ -212,7 +220,7 @@ pub fn job_for(catalog: &Catalog, conditions: &Conditions, mut item: Item) -> Re
         content: item.content,
         specified,
         helpers: item.helpers,
-        has_generator_by_model: item.model_written.contains(&Role::Generator),
+        has_generator_by_model: item.model_written.contains(&HelperRole::Generator),
     }))
 }
 
@@ -228,7 +236,10 @@ fn longest_input<'a>(cases: impl IntoIterator<Item = &'a Case>) -> usize {
 fn is_worth_retrying(build: &Build, conditions: &Conditions) -> bool {
     let all_failed = build.verified.is_empty()
         && build.evidence.is_none()
-        && !build.lack.as_ref().is_some_and(Lack::is_doubt);
+        && !build
+            .missing_reason
+            .as_ref()
+            .is_some_and(MissingReason::is_doubt);
     let has_other_tools = build.tools.as_ref() != Some(&conditions.tools);
     all_failed || !build.rejected.is_empty() && has_other_tools
 }
@@ -237,7 +248,7 @@ fn is_worth_retrying(build: &Build, conditions: &Conditions) -> bool {
 /// again once the solutions and official tests that may have arrived since are left out.
 fn had_same_recipe(
     store: &Store,
-    item: &Item,
+    item: &StoredProblem,
     build: &Build,
     earlier_basis: &str,
     limits: Limits,

@@ -14,7 +14,7 @@ use super::specified::seed_of;
 use super::strength::graded;
 use super::{inputs, mutants};
 use crate::judge::{Program, Worker};
-use crate::problem::{Build, Case, Evidence, Lack, Language, Rejection, Tripped};
+use crate::problem::{Build, Case, Evidence, Language, MissingReason, Rejection, SanitizerTrips};
 use crate::spec::{Class, Input};
 
 /// How many small inputs go before the whole panel.
@@ -36,9 +36,12 @@ pub struct Made {
 }
 
 impl Made {
-    fn without_tests(build: Build, lack: Option<Lack>) -> Self {
+    fn without_tests(build: Build, missing_reason: Option<MissingReason>) -> Self {
         Self {
-            build: Build { lack, ..build },
+            build: Build {
+                missing_reason,
+                ..build
+            },
             tests: Vec::new(),
             is_confirmed: false,
         }
@@ -96,7 +99,7 @@ pub fn make(worker: &mut Worker, job: &Job, cpu_ms: u64) -> Result<Made> {
                     ..made
                 })
             }
-            Confirmation::Split(lack) => Ok(split(build, lack)),
+            Confirmation::Split(missing_reason) => Ok(split(build, missing_reason)),
             Confirmation::Overturned => generate(
                 worker,
                 job,
@@ -157,7 +160,7 @@ fn generate(
     cpu_ms: u64,
 ) -> Result<Made> {
     let no_solution = |detail: &str| {
-        Some(Lack::Solution {
+        Some(MissingReason::Solution {
             detail: detail.to_owned(),
         })
     };
@@ -174,15 +177,15 @@ fn generate(
         ));
     }
     if panel.members.is_empty() {
-        let lack = no_solution("none of its solutions passes the known tests");
-        return Ok(Made::without_tests(build, lack));
+        let missing_reason = no_solution("none of its solutions passes the known tests");
+        return Ok(Made::without_tests(build, missing_reason));
     }
     let mut candidates = match inputs::candidates(worker, job)? {
         Ok(candidates) => candidates,
         Err(causes) => {
             return Ok(Made::without_tests(
                 build,
-                Some(Lack::Specification { causes }),
+                Some(MissingReason::Specification { causes }),
             ));
         }
     };
@@ -194,7 +197,7 @@ fn generate(
     let small_count = small.len();
     let small = sanitizer.keep_small(worker, small)?;
     if small.len() < small_count {
-        let tripped = Tripped {
+        let tripped = SanitizerTrips {
             inputs: small_count - small.len(),
             of: small_count,
         };
@@ -202,7 +205,7 @@ fn generate(
             let causes = vec![tripped.to_string()];
             return Ok(Made::without_tests(
                 build,
-                Some(Lack::Specification { causes }),
+                Some(MissingReason::Specification { causes }),
             ));
         }
         build.tripped = Some(tripped);
@@ -211,17 +214,18 @@ fn generate(
     let is_quick = starts_quickly(worker, job, &panel.members[0].runner.program)?;
     let mut agreed = Vec::new();
     let pool = shortlist(worker, &mut panel, small, is_quick)?;
-    if let Some(lack) = agree(worker, &mut panel, pool, &mut agreed)? {
-        return Ok(split(build, lack));
+    if let Some(missing_reason) = agree(worker, &mut panel, pool, &mut agreed)? {
+        return Ok(split(build, missing_reason));
     }
     large.extend(candidates.large(worker)?);
     let large = sanitizer.keep_large(worker, large)?;
-    if let Some(lack) = agree(worker, &mut panel, large, &mut agreed)? {
-        return Ok(split(build, lack));
+    if let Some(missing_reason) = agree(worker, &mut panel, large, &mut agreed)? {
+        return Ok(split(build, missing_reason));
     }
     if agreed.is_empty() {
-        let lack = no_solution("its solutions crash or are too slow on every generated input");
-        return Ok(Made::without_tests(build, lack));
+        let missing_reason =
+            no_solution("its solutions crash or are too slow on every generated input");
+        return Ok(Made::without_tests(build, missing_reason));
     }
 
     let mut agreed = select::varied_first(agreed, |test| (test.class, &test.case.output));
@@ -255,9 +259,9 @@ fn generate(
 }
 
 /// One side of a split is wrong, and nothing says which, so no solution stays verified.
-fn split(mut build: Build, lack: Lack) -> Made {
+fn split(mut build: Build, missing_reason: MissingReason) -> Made {
     build.verified.clear();
-    Made::without_tests(build, Some(lack))
+    Made::without_tests(build, Some(missing_reason))
 }
 
 fn with_tests(
@@ -358,7 +362,7 @@ fn agree(
     panel: &mut Panel,
     inputs: Vec<Input>,
     agreed: &mut Vec<Agreed>,
-) -> Result<Option<Lack>> {
+) -> Result<Option<MissingReason>> {
     for input in inputs {
         match panel.vote(worker, &input)? {
             Vote::Agreed { answer, voters } => agreed.push(Agreed {
@@ -371,7 +375,7 @@ fn agree(
                 kills: false,
             }),
             Vote::Thin { .. } | Vote::Unanswered => {}
-            Vote::Split(lack) => return Ok(Some(lack)),
+            Vote::Split(missing_reason) => return Ok(Some(missing_reason)),
         }
     }
     Ok(None)

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::job::Job;
 use super::references::{Reference, under_pypy};
 use crate::judge::{Program, Toolchain, Verdict, Worker};
-use crate::problem::{Author, Case, Lack, Solution};
+use crate::problem::{Author, Case, MissingReason, Solution};
 use crate::spec::{Class, Input};
 use crate::text::{digest, regex};
 
@@ -158,7 +158,7 @@ pub enum Vote {
         voters: usize,
     },
     Unanswered,
-    Split(Lack),
+    Split(MissingReason),
 }
 
 /// A majority is clear when it is everyone, or when it is at least two who make up two thirds or more of the total.
@@ -258,7 +258,7 @@ impl<'a> Panel<'a> {
                     self.members[group.members[0]].solution.digest(),
                 )
             };
-            return Ok(Vote::Split(Lack::Agreement {
+            return Ok(Vote::Split(MissingReason::Agreement {
                 input: input.text.clone(),
                 answers: groups.into_iter().map(named).collect(),
             }));

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::job::Job;
 use crate::judge::{Program, Toolchain, Verdict, Worker, missing_header, missing_package};
-use crate::problem::{Author, Content, Lack, Language, Missing, Rejection, Solution};
+use crate::problem::{Author, Content, Language, MissingReason, MissingTool, Rejection, Solution};
 use crate::statement::asks_for_one_count;
 use crate::text::excerpt;
 
@@ -103,7 +103,7 @@ impl<'a> Verification<'a> {
         if solution.language == Language::Cpp
             && let Err(error) = worker.prove(Language::Cpp)
         {
-            self.reject(solution, format!("{error:#}"), Some(Missing::Compiler));
+            self.reject(solution, format!("{error:#}"), Some(MissingTool::Compiler));
             return Ok(());
         }
         if job.content.starter_in(solution.language).is_none() {
@@ -132,7 +132,7 @@ impl<'a> Verification<'a> {
         Ok(())
     }
 
-    fn reject(&mut self, solution: &Solution, cause: String, missing: Option<Missing>) {
+    fn reject(&mut self, solution: &Solution, cause: String, missing: Option<MissingTool>) {
         self.rejected.push(Rejection {
             solution: solution.digest(),
             cause,
@@ -142,7 +142,7 @@ impl<'a> Verification<'a> {
 
     /// Suspects several right answers when at least two sources have only solutions that answer an example otherwise,
     /// and no more voters than that match the examples. Few people publish a program that fails an example.
-    pub fn several_answers(&self, content: &Content) -> Option<Lack> {
+    pub fn several_answers(&self, content: &Content) -> Option<MissingReason> {
         // A count has one right value. Once a reference gives it, the solutions that differ are failed attempts.
         if !self.references.is_empty() && asks_for_one_count(content) {
             return None;
@@ -165,7 +165,7 @@ impl<'a> Verification<'a> {
         if dissenting.len() < voters.len().max(2) {
             return None;
         }
-        Some(Lack::SeveralAnswers {
+        Some(MissingReason::SeveralAnswers {
             solutions: dissenting.into_values().collect(),
         })
     }
@@ -246,11 +246,11 @@ fn answers_every_example(worker: &mut Worker, job: &Job, program: &Program) -> R
 }
 
 impl Failure {
-    fn missing(&self) -> Option<Missing> {
+    fn missing(&self) -> Option<MissingTool> {
         if let Some(header) = missing_header(&self.error) {
-            return Some(Missing::Header(header.to_owned()));
+            return Some(MissingTool::Header(header.to_owned()));
         }
-        missing_package(&self.error).map(|package| Missing::Package(package.to_owned()))
+        missing_package(&self.error).map(|package| MissingTool::Package(package.to_owned()))
     }
 }
 

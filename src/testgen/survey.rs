@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::specified::Specified;
 use crate::catalog::Catalog;
 use crate::io::progress::{Observer, Step};
-use crate::problem::{Lack, Platform, Selection};
+use crate::problem::{MissingReason, Platform, Selection};
 
 #[derive(Default, Serialize)]
 pub struct Survey {
@@ -42,8 +42,11 @@ pub fn survey(catalog: &Catalog, selection: &Selection, observer: Observer) -> R
 
         // Whether a generator or a validator does its job shows only in a build.
         let has_programs = item.helpers.generator.is_some() || item.helpers.validator.is_some();
-        let lack = item.build.as_ref().and_then(|build| build.lack.as_ref());
-        let has_failed = matches!(lack, Some(Lack::Specification { .. }))
+        let missing_reason = item
+            .build
+            .as_ref()
+            .and_then(|build| build.missing_reason.as_ref());
+        let has_failed = matches!(missing_reason, Some(MissingReason::Specification { .. }))
             && item
                 .build
                 .as_ref()

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, Duration};
 use scraper::Html;
 
-use crate::problem::{Contest, Entry};
+use crate::problem::{Contest, ContestEntry};
 use crate::statement::html::{css, line_text};
 use crate::text::regex;
 
@@ -85,7 +85,7 @@ pub fn contest(body: &str, id: &str) -> Option<Contest> {
     })
 }
 
-pub fn tasks(page: &Html, contest: &str) -> Result<Vec<Entry>> {
+pub fn tasks(page: &Html, contest: &str) -> Result<Vec<ContestEntry>> {
     let mut entries = Vec::new();
     // A list of submissions links to tasks too, but not from a row's first link.
     for link in page
@@ -102,12 +102,12 @@ pub fn tasks(page: &Html, contest: &str) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-pub fn entry(contest: &str, id: &str, label: &str) -> Entry {
+pub fn entry(contest: &str, id: &str, label: &str) -> ContestEntry {
     // A task's id starts with that of the contest that it was written for, with `_` for `-`.
     let own = id
         .rsplit_once('_')
         .map(|(start, _)| start.replace('_', "-"));
-    Entry {
+    ContestEntry {
         contest: contest.to_owned(),
         problem: id.to_owned(),
         label: label.to_owned(),

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use chrono::NaiveDate;
 
 use super::client::{Client, Request};
-use super::site::{Document, Extras, Facts, Site};
-use crate::problem::{Content, Entry, Platform};
+use super::site::{Document, Extras, Listing, Site};
+use crate::problem::{Content, ContestEntry, Platform};
 use crate::statement::html;
 use crate::store::Page;
 use crate::text::regex;
@@ -22,8 +22,8 @@ impl Site for Atcoder {
             && !contest.contains("weekly-contest")
     }
 
-    fn list(&self, client: &mut Client, since: Option<NaiveDate>) -> Result<Facts> {
-        let mut facts = Facts::default();
+    fn list(&self, client: &mut Client, since: Option<NaiveDate>) -> Result<Listing> {
+        let mut facts = Listing::default();
         // A contest's own task list dates it, so a named contest needs no archive.
         let Some(since) = since else { return Ok(facts) };
         for number in 1.. {
@@ -46,12 +46,12 @@ impl Site for Atcoder {
         Ok(facts)
     }
 
-    fn contest(&self, client: &mut Client, id: &str) -> Result<Facts> {
+    fn contest(&self, client: &mut Client, id: &str) -> Result<Listing> {
         client.read(
             &Request::get(format!("/contests/{id}/tasks?lang=en")),
             |body| {
                 let entries = listing::tasks(&html::parse(body)?, id)?;
-                Ok(Facts {
+                Ok(Listing {
                     contests: listing::contest(body, id).into_iter().collect(),
                     entries,
                     pages: Vec::new(),
@@ -60,7 +60,7 @@ impl Site for Atcoder {
         )
     }
 
-    fn request(&self, entry: &Entry) -> Request {
+    fn request(&self, entry: &ContestEntry) -> Request {
         Request::get(format!("{}?lang=en", entry.path))
     }
 
@@ -91,7 +91,7 @@ impl Site for Atcoder {
         task::parse(&page)
     }
 
-    fn extras(&self, client: &mut Client, entry: &Entry) -> Result<Extras> {
+    fn extras(&self, client: &mut Client, entry: &ContestEntry) -> Result<Extras> {
         let index = Request::get(format!("{}/editorial?lang=en", entry.path));
         let mut extras = Extras::default();
         for path in client.read(&index, |body| Ok(editorial::articles(&html::parse(body)?)))? {
@@ -104,14 +104,14 @@ impl Site for Atcoder {
         Ok(extras)
     }
 
-    fn read_saved(&self, document: &Document) -> Result<Option<Facts>> {
+    fn read_saved(&self, document: &Document) -> Result<Option<Listing>> {
         if !document.body.contains("atcoder.jp") && !document.body.contains("task-statement") {
             return Ok(None);
         }
         let page = html::parse(document.body)?;
         let statements = task::statements(&page).len();
         let address = listing::address(&page, document.url);
-        let mut facts = Facts::default();
+        let mut facts = Listing::default();
         if statements > 0 {
             anyhow::ensure!(
                 statements == 1,

@@ -5,7 +5,7 @@ use chrono::DateTime;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::problem::{Contest, Entry, Language, Rating};
+use crate::problem::{Contest, ContestEntry, Language, Rating};
 
 #[derive(Deserialize)]
 struct Envelope<T> {
@@ -73,7 +73,7 @@ pub fn contests(body: &str) -> Result<Vec<Contest>> {
     Ok(contests)
 }
 
-pub fn entries(body: &str) -> Result<Vec<Entry>> {
+pub fn entries(body: &str) -> Result<Vec<ContestEntry>> {
     let rows = result::<Problemset>(body)?.problems.into_iter();
     let usable = rows.filter(|row| row.index.chars().all(|c| c.is_ascii_alphanumeric()));
     let mut entries: Vec<_> = usable
@@ -101,9 +101,9 @@ pub fn accepted(body: &str, index: &str) -> Result<Vec<(u64, Language)>> {
     Ok(found)
 }
 
-pub fn entry(contest: &str, index: &str, rating: Option<u32>) -> Entry {
+pub fn entry(contest: &str, index: &str, rating: Option<u32>) -> ContestEntry {
     let is_gym = contest.len() >= 6;
-    Entry {
+    ContestEntry {
         contest: contest.to_owned(),
         problem: format!("{contest}_{index}"),
         label: index.to_owned(),

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use chrono::NaiveDate;
 
 use super::client::{Body, Client, Request};
-use super::site::{Document, Extras, Facts, Site};
-use crate::problem::{Content, Entry, Platform};
+use super::site::{Document, Extras, Listing, Site};
+use crate::problem::{Content, ContestEntry, Platform};
 use crate::statement::html::{self, css};
 use crate::store::Page;
 use crate::text::regex;
@@ -25,13 +25,13 @@ impl Site for Codeforces {
         contest.parse::<u32>().is_ok()
     }
 
-    fn list(&self, client: &mut Client, _: Option<NaiveDate>) -> Result<Facts> {
+    fn list(&self, client: &mut Client, _: Option<NaiveDate>) -> Result<Listing> {
         let contests = client.read(&Request::get("/api/contest.list?lang=en"), api::contests)?;
         let entries = client.read(
             &Request::get("/api/problemset.problems?lang=en"),
             api::entries,
         )?;
-        Ok(Facts {
+        Ok(Listing {
             contests,
             entries,
             pages: Vec::new(),
@@ -39,11 +39,11 @@ impl Site for Codeforces {
     }
 
     /// The only other way to a contest's problems is its whole ranklist, or a page that robots.txt bars.
-    fn contest(&self, _: &mut Client, _: &str) -> Result<Facts> {
-        Ok(Facts::default())
+    fn contest(&self, _: &mut Client, _: &str) -> Result<Listing> {
+        Ok(Listing::default())
     }
 
-    fn request(&self, entry: &Entry) -> Request {
+    fn request(&self, entry: &ContestEntry) -> Request {
         Request::get(format!("{}?locale=en", entry.path))
     }
 
@@ -77,7 +77,7 @@ impl Site for Codeforces {
         true
     }
 
-    fn extras(&self, client: &mut Client, entry: &Entry) -> Result<Extras> {
+    fn extras(&self, client: &mut Client, entry: &ContestEntry) -> Result<Extras> {
         let listing = Request::get(format!(
             "/api/contest.status?contestId={}&from=1&count={SUBMISSIONS_LISTED}",
             entry.contest
@@ -117,8 +117,8 @@ impl Site for Codeforces {
         Ok(extras)
     }
 
-    fn read_saved(&self, document: &Document) -> Result<Option<Facts>> {
-        let mut facts = Facts::default();
+    fn read_saved(&self, document: &Document) -> Result<Option<Listing>> {
+        let mut facts = Listing::default();
         if !document.body.contains("problem-statement")
             || !document.body.trim_start().starts_with('<')
         {

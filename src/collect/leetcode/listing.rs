@@ -4,13 +4,13 @@ use chrono::DateTime;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::collect::site::Facts;
+use crate::collect::site::Listing;
 use crate::io::input::Id;
-use crate::problem::{Contest, Entry};
+use crate::problem::{Contest, ContestEntry};
 
 /// `asked` names the contest that the request was about, for a reply that does not name it.
-pub fn read(reply: &Value, asked: Option<&str>) -> Facts {
-    let mut facts = Facts::default();
+pub fn read(reply: &Value, asked: Option<&str>) -> Listing {
+    let mut facts = Listing::default();
     for object in super::objects(reply) {
         facts.contests.extend(contest(object));
         let owner = contest(object)
@@ -57,8 +57,8 @@ fn contest(object: &Value) -> Option<Contest> {
     })
 }
 
-fn entry(contest: &str, question: &Value, place: usize) -> Option<Entry> {
-    Some(Entry {
+fn entry(contest: &str, question: &Value, place: usize) -> Option<ContestEntry> {
+    Some(ContestEntry {
         contest: contest.to_owned(),
         problem: question_id(question)?,
         label: format!("Q{place}"),
@@ -78,7 +78,7 @@ pub fn question_id(question: &Value) -> Option<String> {
         .map(|id| id.0)
 }
 
-pub fn slug(entry: &Entry) -> &str {
+pub fn slug(entry: &ContestEntry) -> &str {
     entry
         .path
         .trim_end_matches('/')

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use tracing::info;
 
 use super::client::{Body, Client, Request, Stop};
-use super::site::{Document, Extras, Facts, Site};
-use crate::problem::{Content, Entry, Language, Platform};
+use super::site::{Document, Extras, Listing, Site};
+use crate::problem::{Content, ContestEntry, Language, Platform};
 use crate::store::Page;
 use crate::text::{regex, to_json};
 
@@ -90,7 +90,7 @@ impl Site for Leetcode {
     }
 
     /// One request lists every contest. Should the site drop that field, the paged history does.
-    fn list(&self, client: &mut Client, _: Option<NaiveDate>) -> Result<Facts> {
+    fn list(&self, client: &mut Client, _: Option<NaiveDate>) -> Result<Listing> {
         let read = |body: &str| {
             let reply = json_of(body)?;
             let facts = listing::read(&reply, None);
@@ -108,7 +108,7 @@ impl Site for Leetcode {
             }
             outcome => return Ok(outcome?.0),
         }
-        let mut facts = Facts::default();
+        let mut facts = Listing::default();
         loop {
             let (page, total) = client.read(
                 &graphql(
@@ -124,7 +124,7 @@ impl Site for Leetcode {
         }
     }
 
-    fn contest(&self, client: &mut Client, id: &str) -> Result<Facts> {
+    fn contest(&self, client: &mut Client, id: &str) -> Result<Listing> {
         client.read(
             &graphql(CONTEST_QUESTIONS, json!({ "contestSlug": id })),
             |body| {
@@ -142,7 +142,7 @@ impl Site for Leetcode {
         )
     }
 
-    fn request(&self, entry: &Entry) -> Request {
+    fn request(&self, entry: &ContestEntry) -> Request {
         graphql(QUESTION, json!({ "titleSlug": listing::slug(entry) }))
     }
 
@@ -159,7 +159,7 @@ impl Site for Leetcode {
         question::parse(&found)
     }
 
-    fn extras(&self, client: &mut Client, entry: &Entry) -> Result<Extras> {
+    fn extras(&self, client: &mut Client, entry: &ContestEntry) -> Result<Extras> {
         let listing = graphql(
             POSTS,
             json!({ "questionSlug": listing::slug(entry), "skip": 0, "first": POSTS_READ }),
@@ -189,7 +189,7 @@ impl Site for Leetcode {
         Ok(extras)
     }
 
-    fn read_saved(&self, document: &Document) -> Result<Option<Facts>> {
+    fn read_saved(&self, document: &Document) -> Result<Option<Listing>> {
         let Ok(reply) = json_of(document.body) else {
             return Ok(None);
         };

@@ -12,7 +12,7 @@ pub use cpp::IncludeFolder;
 
 use super::Settings;
 use crate::problem::{Function, Language};
-use crate::sandbox::{Limits, Plan, Sandbox};
+use crate::sandbox::{JailConfig, Limits, Sandbox};
 
 /// What builds and runs a program. Answers are graded with their language's own, and references may use the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,14 +63,14 @@ pub trait Runtime: Send + Sync {
 
     /// A jail that turns source on standard input into an executable on standard output.
     /// With none, the first run compiles the source and leaves the result for the later ones.
-    fn compiler(&self, sandbox: &Sandbox) -> Result<Option<Plan>>;
+    fn compiler(&self, sandbox: &Sandbox) -> Result<Option<JailConfig>>;
 
     /// What the compiler is given for a program that is started in this way.
     fn whole_source(&self, source: &str, _: Call) -> Result<String> {
         Ok(source.to_owned())
     }
 
-    fn runner(&self, limits: Limits, attached: bool) -> Plan;
+    fn runner(&self, limits: Limits, attached: bool) -> JailConfig;
 
     /// What to tell the runner's child.
     fn request(&self, call: Call, compiled: bool) -> String;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{Call, Runtime, ask};
-use crate::sandbox::{ATTACHED_FILES, Limits, Plan, Sandbox, Server};
+use crate::sandbox::{ATTACHED_FILES, JailConfig, Limits, Sandbox, Server};
 use crate::text::digest;
 
 const SERVER: &str = include_str!("server.py");
@@ -89,11 +89,11 @@ impl Runtime for Python {
         &self.fingerprint
     }
 
-    fn compiler(&self, _: &Sandbox) -> Result<Option<Plan>> {
+    fn compiler(&self, _: &Sandbox) -> Result<Option<JailConfig>> {
         Ok(None)
     }
 
-    fn runner(&self, limits: Limits, _: bool) -> Plan {
+    fn runner(&self, limits: Limits, _: bool) -> JailConfig {
         // -S keeps the packages' start-up hooks out of the forked heap. -I would ignore the hash seed.
         let command = [
             &self.executable,
@@ -103,7 +103,7 @@ impl Runtime for Python {
             SERVER,
             &self.path.join("\n"),
         ];
-        Plan {
+        JailConfig {
             server: Server::Interpreter(command.map(str::to_owned).into()),
             readable: self.readable.clone(),
             env: ENV

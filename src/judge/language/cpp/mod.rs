@@ -13,7 +13,8 @@ use super::{Call, Runtime, ask, on_path};
 use crate::io::files;
 use crate::judge::Settings;
 use crate::sandbox::{
-    ATTACHED_FILES, End, Job, KEEP_VALUE_STREAM, Limits, Plan, Sandbox, Server, Stream, Tool,
+    ATTACHED_FILES, End, JailConfig, KEEP_VALUE_STREAM, Limits, RunRequest, Sandbox, Server,
+    Stream, Tool,
 };
 use crate::text::{digest, regex};
 pub use includes::IncludeFolder;
@@ -86,7 +87,7 @@ impl Cpp {
     }
 
     /// A jail that runs the compiler with these further arguments and prints the file that it makes.
-    fn tool(&self, arguments: &[&str], headers: &Path) -> Plan {
+    fn tool(&self, arguments: &[&str], headers: &Path) -> JailConfig {
         let mut command = vec![self.compiler.to_string_lossy().into_owned()];
         command.extend(self.flags.split(' ').map(str::to_owned));
         command.push(format!("-I{}", headers.display()));
@@ -98,7 +99,7 @@ impl Cpp {
         let parts =
             |prefix: &Path| ["bin", "include", "lib", "libexec"].map(|part| prefix.join(part));
         let readable = [parts(Path::new("/usr")), parts(&self.prefix)].concat();
-        Plan {
+        JailConfig {
             server: Server::Tool(Tool {
                 command,
                 input_file: SOURCE_FILE.to_owned(),
@@ -137,11 +138,11 @@ fn with_precompiled_header_first(source: &str) -> String {
 }
 
 /// Compiles source of our own in the jail, and keeps the result as `target`.
-fn prepare(sandbox: &Sandbox, plan: Plan, source: &str, target: &Path) -> Result<()> {
+fn prepare(sandbox: &Sandbox, plan: JailConfig, source: &str, target: &Path) -> Result<()> {
     let mut jail = sandbox.jail(plan)?;
-    let exit = jail.run(Job {
+    let exit = jail.run(RunRequest {
         stdin: source.as_bytes(),
-        ..Job::default()
+        ..RunRequest::default()
     })?;
     ensure!(
         exit.end == End::Status(0),
@@ -164,7 +165,7 @@ impl Runtime for Cpp {
         &self.fingerprint
     }
 
-    fn compiler(&self, sandbox: &Sandbox) -> Result<Option<Plan>> {
+    fn compiler(&self, sandbox: &Sandbox) -> Result<Option<JailConfig>> {
         let headers = self.headers.lock();
         // GCC takes this file in the header's place, when that is the program's first include.
         let precompiled = headers.join("bits/stdc++.h.gch");
@@ -189,7 +190,7 @@ impl Runtime for Cpp {
         Ok(Some(self.tool(&arguments, &headers)))
     }
 
-    fn runner(&self, limits: Limits, attached: bool) -> Plan {
+    fn runner(&self, limits: Limits, attached: bool) -> JailConfig {
         let arguments = ["solution"]
             .into_iter()
             .chain(ATTACHED_FILES.into_iter().filter(|_| attached));
@@ -204,7 +205,7 @@ impl Runtime for Cpp {
         if !search.is_empty() {
             env.push(("LD_LIBRARY_PATH".to_owned(), search));
         }
-        Plan {
+        JailConfig {
             server: Server::Executable(arguments.map(str::to_owned).collect()),
             env,
             readable: libraries.into(),
