@@ -204,8 +204,10 @@ impl<'a> Catalog<'a> {
                 source.band(content.rating.as_ref(), contest, &entry.label),
                 place,
             ) {
-                ((_, true), Some(imported)) => (imported.difficulty, imported.provisional),
-                (band, _) => band,
+                (band, Some(imported)) if band.provisional => {
+                    (imported.difficulty, imported.provisional)
+                }
+                (band, _) => (band.difficulty, band.provisional),
             };
             let link = format!("{}{}", platform.site(), entry.path);
             place = Some(Place {

@@ -41,7 +41,7 @@ impl Args {
             release.as_ref(),
             self.details,
         )?;
-        files::replace(&self.out, |out| Ok(out.write_all(page.as_bytes())?))?;
+        files::write(&self.out, page.as_bytes())?;
         info!("wrote {}", self.out.display());
         Ok(Done::Fully)
     }

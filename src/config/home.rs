@@ -7,6 +7,7 @@ pub struct Home(PathBuf);
 
 impl Home {
     pub const DEFAULT: &str = "datasets";
+    /// Sample problems never share a store with real ones, so they get a home of their own.
     pub const DEFAULT_FOR_SAMPLE: &str = "datasets/sample-home";
 
     pub fn at(folder: impl Into<PathBuf>) -> Self {
@@ -29,15 +30,17 @@ impl Home {
         self.0.join("runs")
     }
 
-    /// One share of `tests build`.
+    /// Where one shard of `tests build` is written by default.
     pub fn part(&self, part: u32, of: u32) -> PathBuf {
         self.0.join(format!("parts/{part}-of-{of}"))
     }
 
+    /// The operator's settings for each platform, and errata.
     pub fn sources(&self) -> PathBuf {
         self.0.join("sources")
     }
 
+    /// The operator's list of models, with their training cutoffs.
     pub fn models(&self) -> PathBuf {
         self.0.join("models.toml")
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 use toml::{Table, Value};
 
 use super::{Errata, Home};
-use crate::io::input;
+use crate::io::{files, input};
 use crate::problem::{Contest, Difficulty, Platform, Rating};
 
 static DEFAULTS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/sources");
@@ -24,6 +24,7 @@ pub struct Sources {
     pub errata: Errata,
 }
 
+/// One platform's settings. The comments in `sources/NAME.toml` describe each key.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Source {
@@ -45,6 +46,7 @@ pub struct Source {
     provisional: Vec<Positions>,
 }
 
+/// Which of a platform's contests are collected.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Filter {
@@ -55,6 +57,7 @@ pub struct Filter {
     except_name: Pattern,
 }
 
+/// The highest rating of an easy problem, and of a medium one.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Bands {
@@ -62,12 +65,21 @@ struct Bands {
     medium: Rating,
 }
 
+/// For contests whose name matches, the last letter of an easy problem and of a medium one. It serves until the site
+/// rates the problem.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Positions {
     contest: Pattern,
     easy: Option<char>,
     medium: Option<char>,
+}
+
+/// A problem's difficulty.
+pub struct Band {
+    pub difficulty: Difficulty,
+    /// It is a guess from the problem's position in its contest, because the site has not rated it yet.
+    pub provisional: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -84,26 +96,13 @@ impl<'de> Deserialize<'de> for Pattern {
 impl Sources {
     pub fn load(home: &Home) -> Result<Self> {
         let folder = home.sources();
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            let path = entry.path();
-            if path.extension().is_some_and(|end| end == "toml")
-                && !DEFAULTS.contains(entry.file_name())
-            {
-                let known: Vec<_> = DEFAULTS
-                    .files()
-                    .map(|file| file.path().to_string_lossy())
-                    .collect();
-                bail!(
-                    "{} is not a settings file: the names are {}",
-                    path.display(),
-                    known.join(", ")
-                );
-            }
+        refuse_unknown_files(&folder)?;
+        let mut platforms = BTreeMap::new();
+        for platform in Platform::all() {
+            platforms.insert(platform, Source::load(&folder, platform)?);
         }
-        let platforms =
-            Platform::all().map(|platform| Ok((platform, Source::load(&folder, platform)?)));
         Ok(Self {
-            platforms: platforms.collect::<Result<_>>()?,
+            platforms,
             errata: Errata::load(home)?,
         })
     }
@@ -113,7 +112,33 @@ impl Sources {
     }
 }
 
+/// A settings file with a misspelt name would otherwise be ignored without a word.
+fn refuse_unknown_files(folder: &Path) -> Result<()> {
+    let Ok(entries) = folder.read_dir() else {
+        return Ok(());
+    };
+    for entry in entries.flatten() {
+        let path = entry.path();
+        let is_toml = path
+            .extension()
+            .is_some_and(|extension| extension == "toml");
+        if is_toml && !DEFAULTS.contains(entry.file_name()) {
+            let known: Vec<_> = DEFAULTS
+                .files()
+                .map(|file| file.path().to_string_lossy())
+                .collect();
+            bail!(
+                "{} is not a settings file: the names are {}",
+                path.display(),
+                known.join(", ")
+            );
+        }
+    }
+    Ok(())
+}
+
 impl Source {
+    /// `CONTESTBENCH_PLATFORM_URL` in the environment overrides the address in the file.
     fn load(folder: &Path, platform: Platform) -> Result<Self> {
         let path = folder.join(format!("{platform}.toml"));
         let mut source: Self = read_merged(&path)?;
@@ -153,93 +178,89 @@ impl Source {
         Ok(())
     }
 
-    /// The band of a problem, and whether it is provisional. `label` is its position in the contest, such as `C2`.
-    pub fn band(
-        &self,
-        rating: Option<&Rating>,
-        contest: &Contest,
-        label: &str,
-    ) -> (Difficulty, bool) {
-        let band = |easy, medium| match (easy, medium) {
-            (true, _) => Difficulty::Easy,
-            (_, true) => Difficulty::Medium,
-            _ => Difficulty::Hard,
+    /// `label` is the problem's position in its contest, such as `C2`.
+    pub fn band(&self, rating: Option<&Rating>, contest: &Contest, label: &str) -> Band {
+        let difficulty = match rating {
+            Some(rating) => self.difficulty_by_rating(rating),
+            None => self.difficulty_by_position(contest, label),
         };
-        if let Some(rating) = rating {
-            let within = |bound: &Rating| match (rating, bound) {
-                (Rating::Number(rating), Rating::Number(bound)) => rating <= bound,
-                (Rating::Label(rating), Rating::Label(bound)) => rating.eq_ignore_ascii_case(bound),
-                _ => false,
-            };
-            return (
-                band(
-                    within(&self.difficulty.easy),
-                    within(&self.difficulty.medium),
-                ),
-                false,
-            );
+        Band {
+            difficulty,
+            provisional: rating.is_none(),
         }
+    }
+
+    fn difficulty_by_rating(&self, rating: &Rating) -> Difficulty {
+        let is_within = |bound: &Rating| match (rating, bound) {
+            (Rating::Number(rating), Rating::Number(bound)) => rating <= bound,
+            (Rating::Label(rating), Rating::Label(bound)) => rating.eq_ignore_ascii_case(bound),
+            _ => false,
+        };
+        if is_within(&self.difficulty.easy) {
+            Difficulty::Easy
+        } else if is_within(&self.difficulty.medium) {
+            Difficulty::Medium
+        } else {
+            Difficulty::Hard
+        }
+    }
+
+    fn difficulty_by_position(&self, contest: &Contest, label: &str) -> Difficulty {
         let rule = self
             .provisional
             .iter()
             .find(|rule| rule.contest.0.is_match(&contest.name));
         let letter = label
-            .trim_end_matches(|c: char| c.is_ascii_digit())
-            .parse::<char>()
-            .ok();
-        let up_to = |last: Option<char>| {
-            letter
-                .zip(last)
-                .is_some_and(|(letter, last)| letter <= last)
+            .trim_end_matches(|last: char| last.is_ascii_digit())
+            .parse::<char>();
+        let (Some(rule), Ok(letter)) = (rule, letter) else {
+            return Difficulty::Hard;
         };
-        (
-            rule.map_or(Difficulty::Hard, |rule| {
-                band(up_to(rule.easy), up_to(rule.medium))
-            }),
-            true,
-        )
+        if rule.easy.is_some_and(|last| letter <= last) {
+            Difficulty::Easy
+        } else if rule.medium.is_some_and(|last| letter <= last) {
+            Difficulty::Medium
+        } else {
+            Difficulty::Hard
+        }
     }
 }
 
 impl Filter {
     /// Whether the contest is of a kind that is taken, whatever its date.
     pub fn takes(&self, contest: &Contest) -> bool {
-        self.id.0.is_match(&contest.id)
-            && self.name.0.is_match(&contest.name)
-            && (self.except_name.0.as_str().is_empty()
-                || !self.except_name.0.is_match(&contest.name))
+        let exception = &self.except_name.0;
+        let is_excepted = !exception.as_str().is_empty() && exception.is_match(&contest.name);
+        self.id.0.is_match(&contest.id) && self.name.0.is_match(&contest.name) && !is_excepted
     }
 }
 
-/// The embedded file of that name, under the keys of the file at `path` if there is one.
+/// Reads the built-in file that has the same name as `path`, overridden by the file at `path` if there is one.
 pub(super) fn read_merged<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let default = path
-        .file_name()
-        .and_then(|name| DEFAULTS.get_file(name)?.contents_utf8());
-    let mut table: Table = default.unwrap_or_default().parse()?;
+    let built_in = DEFAULTS
+        .get_file(files::name_of(path))
+        .and_then(|file| file.contents_utf8());
+    let mut table: Table = built_in.unwrap_or_default().parse()?;
     let context = || path.display().to_string();
     if path.exists() {
-        merge(
-            &mut table,
-            input::read_text(path)?.parse().with_context(context)?,
-        );
+        let overrides = input::read_text(path)?.parse().with_context(context)?;
+        merge(&mut table, overrides);
     }
-    table
-        .try_into()
-        .map_err(|error: toml::de::Error| {
-            anyhow::anyhow!(error.to_string().trim().replace('\n', " "))
-        })
-        .with_context(context)
+    let on_one_line =
+        |error: toml::de::Error| anyhow::anyhow!(error.to_string().trim().replace('\n', " "));
+    table.try_into().map_err(on_one_line).with_context(context)
 }
 
 fn merge(base: &mut Table, changes: Table) {
     for (key, change) in changes {
         match (base.get_mut(&key), change) {
-            // A table with a kind is one value: keys of another kind must not linger in it.
+            // A table with a `kind`, such as a checker, is replaced whole, so that no key of the old kind stays.
             (Some(Value::Table(base)), Value::Table(change)) if !change.contains_key("kind") => {
                 merge(base, change)
             }
-            (_, change) => drop(base.insert(key, change)),
+            (_, change) => {
+                base.insert(key, change);
+            }
         }
     }
 }
@@ -299,11 +320,12 @@ mod tests {
     fn codeforces_is_banded_by_rating_or_else_by_position() {
         let sources = with_file("notes.txt", "").unwrap();
         let band = |rating: Option<u32>, name, label| {
-            sources.of(Platform::Codeforces).band(
-                rating.map(Rating::Number).as_ref(),
-                &contest(name),
-                label,
-            )
+            let rating = rating.map(Rating::Number);
+            let band =
+                sources
+                    .of(Platform::Codeforces)
+                    .band(rating.as_ref(), &contest(name), label);
+            (band.difficulty, band.provisional)
         };
         assert_eq!(
             band(Some(800), "Round (Div. 1)", "F"),

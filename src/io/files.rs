@@ -1,45 +1,77 @@
-//! Writing files so that a crash leaves the old content or the new, and hashing them.
+//! Writing files so that a crash leaves the old content or the new, and listing, hashing and locking them.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
+use walkdir::{DirEntry, WalkDir};
 
-/// Fills a temporary file beside `path`, then renames it into place.
-pub fn replace<T>(
+/// zstd's own default, which is a good balance of speed and size for text.
+pub const ZSTD_LEVEL: i32 = 3;
+
+/// Another process holds the lock on a home or a run.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Busy(pub String);
+
+/// Lets `fill` write a temporary file beside `path`, and then renames that into place.
+pub fn replace(
     path: &Path,
-    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
-) -> Result<T> {
-    let write = || {
-        // A rename would put a plain file in the place of a device or a pipe.
-        if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-            let mut out = BufWriter::new(File::options().write(true).open(path)?);
-            let value = fill(&mut out)?;
-            out.flush()?;
-            return Ok(value);
-        }
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let draft = tempfile::Builder::new()
-            .prefix(".draft")
-            .permissions(fs::Permissions::from_mode(0o666))
-            .tempfile_in(folder)?;
-        let mut out = BufWriter::new(draft);
-        let value = fill(&mut out)?;
-        let draft = out.into_inner().map_err(io::IntoInnerError::into_error)?;
-        draft.as_file().sync_all()?;
-        draft.persist(&path)?;
-        anyhow::Ok(value)
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>,
+) -> Result<()> {
+    // A rename would put a plain file in the place of a device or a pipe, such as /dev/stdout.
+    let is_special = fs::metadata(path).is_ok_and(|found| !found.is_file());
+    let written = if is_special {
+        write_in_place(path, fill)
+    } else {
+        write_and_rename(path, fill)
     };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn write_in_place(
+    path: &Path,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>,
+) -> Result<()> {
+    let mut out = BufWriter::new(File::options().write(true).open(path)?);
+    fill(&mut out)?;
+    out.flush()?;
+    Ok(())
+}
+
+fn write_and_rename(
+    path: &Path,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>,
+) -> Result<()> {
+    // If the path is a symbolic link, the file that it points to is replaced and the link stays.
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = target.parent().context("it has no folder")?;
+    fs::create_dir_all(folder)?;
+    // A temporary file is private by default. With this mode the umask decides, as for any new file.
+    let draft = tempfile::Builder::new()
+        .prefix(".draft")
+        .permissions(fs::Permissions::from_mode(0o666))
+        .tempfile_in(folder)?;
+    let draft = fill_buffered(draft, |out| fill(out))?;
+    draft.as_file().sync_all()?;
+    draft.persist(&target)?;
+    Ok(())
+}
+
+/// Lets `fill` write to `out` through a buffer, and gives `out` back once the buffer is flushed.
+pub fn fill_buffered<W: Write>(
+    out: W,
+    fill: impl FnOnce(&mut BufWriter<W>) -> Result<()>,
+) -> Result<W> {
+    let mut buffered = BufWriter::new(out);
+    fill(&mut buffered)?;
+    Ok(buffered
+        .into_inner()
+        .map_err(io::IntoInnerError::into_error)?)
 }
 
 /// Like [`replace`], with gzip or zstd if the name ends in `.gz` or `.zst`.
@@ -47,25 +79,24 @@ pub fn replace_compressed(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
-    fn buffered<W: Write>(out: W, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<W> {
-        let mut out = BufWriter::new(out);
-        fill(&mut out)?;
-        Ok(out.into_inner().map_err(io::IntoInnerError::into_error)?)
-    }
-    replace(path, |out| {
-        match path.extension().and_then(|end| end.to_str()) {
-            Some("gz") => Ok(buffered(
-                flate2::write::GzEncoder::new(out, Default::default()),
-                fill,
-            )?
-            .finish()
-            .map(drop)?),
-            Some("zst") => Ok(buffered(zstd::Encoder::new(out, 3)?, fill)?
-                .finish()
-                .map(drop)?),
-            _ => fill(out),
+    replace(path, |file| {
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("gz") => {
+                let encoder = flate2::write::GzEncoder::new(file, Default::default());
+                fill_buffered(encoder, |out| fill(out))?.finish()?;
+            }
+            Some("zst") => {
+                let encoder = zstd::Encoder::new(file, ZSTD_LEVEL)?;
+                fill_buffered(encoder, |out| fill(out))?.finish()?;
+            }
+            _ => fill(file)?,
         }
+        Ok(())
     })
+}
+
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, |out| Ok(out.write_all(content.as_ref())?))
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
@@ -80,10 +111,14 @@ pub fn write_json_lines<T: Serialize>(
     rows: impl IntoIterator<Item = T>,
 ) -> Result<()> {
     replace(path, |out| {
-        rows.into_iter().try_for_each(|row| json_line(out, &row))
+        for row in rows {
+            json_line(out, &row)?;
+        }
+        Ok(())
     })
 }
 
+/// Writes one line of a JSON Lines file.
 pub fn json_line(out: &mut dyn Write, row: &impl Serialize) -> Result<()> {
     serde_json::to_writer(&mut *out, row)?;
     Ok(out.write_all(b"\n")?)
@@ -96,15 +131,27 @@ pub fn sha256(path: &Path) -> io::Result<String> {
     Ok(format!("{:x}", hasher.finalize()))
 }
 
-fn open_lock(path: &Path) -> Result<File> {
-    let open = || {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        File::options().create(true).append(true).open(path)
-    };
-    open().with_context(|| format!("cannot write {}", path.display()))
+/// The last part of a path, as text.
+pub fn name_of(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
-/// Holds the lock until the file is dropped or the process dies.
+fn open_lock(path: &Path) -> Result<File> {
+    let context = || format!("cannot write {}", path.display());
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).with_context(context)?;
+    }
+    File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .with_context(context)
+}
+
+/// Waits for the lock on a file. It is held until the returned file is dropped or the process dies.
 pub fn wait_for_lock(path: &Path) -> Result<File> {
     let file = open_lock(path)?;
     file.lock()
@@ -112,35 +159,29 @@ pub fn wait_for_lock(path: &Path) -> Result<File> {
     Ok(file)
 }
 
-/// Like [`wait_for_lock`], but `None` at once if another process holds it.
-pub fn try_lock(path: &Path) -> Result<Option<File>> {
+/// Like [`wait_for_lock`], but fails at once with `busy` if another process holds the lock.
+pub fn try_lock(path: &Path, busy: Busy) -> Result<File> {
     let file = open_lock(path)?;
     match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
-        Err(fs::TryLockError::WouldBlock) => Ok(None),
+        Ok(()) => Ok(file),
+        Err(fs::TryLockError::WouldBlock) => Err(busy.into()),
         Err(fs::TryLockError::Error(error)) => {
             Err(error).with_context(|| format!("cannot lock {}", path.display()))
         }
     }
 }
 
-/// The file itself, or every file under the folder in name order. Hidden names and linked folders are passed over.
-pub fn under(path: &Path) -> Result<Vec<std::path::PathBuf>> {
-    let context = || format!("cannot read {}", path.display());
-    if !fs::metadata(path).with_context(context)?.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let mut entries = fs::read_dir(path)
-        .and_then(Iterator::collect::<io::Result<Vec<_>>>)
-        .with_context(context)?;
-    entries.sort_by_key(fs::DirEntry::file_name);
+/// The file itself, or every file under the folder in order of name. Hidden names and linked folders are skipped.
+pub fn under(path: &Path) -> Result<Vec<PathBuf>> {
+    let is_hidden = |entry: &DirEntry| {
+        entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let walk = WalkDir::new(path).sort_by_file_name().into_iter();
     let mut found = Vec::new();
-    for entry in entries {
-        let path = entry.path();
-        if !(entry.file_name().as_encoded_bytes().starts_with(b".")
-            || path.is_symlink() && path.is_dir())
-        {
-            found.extend(under(&path)?);
+    for entry in walk.filter_entry(|entry| !is_hidden(entry)) {
+        let entry = entry.with_context(|| format!("cannot read {}", path.display()))?;
+        if !entry.path().is_dir() {
+            found.push(entry.into_path());
         }
     }
     Ok(found)

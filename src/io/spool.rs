@@ -5,8 +5,10 @@ use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result};
 
+/// How many bytes are kept in memory. Later pieces go to the file.
 const IN_MEMORY: usize = 16 << 20;
 
+/// Several threads may read it at once, which a file with a cursor would not allow.
 #[derive(Default)]
 pub struct Spool {
     memory: Vec<u8>,
@@ -22,32 +24,31 @@ pub enum Span {
 }
 
 impl Spool {
+    /// Adds a piece, and gives the span by which [`Spool::get`] finds it.
     pub fn push(&mut self, bytes: &[u8]) -> Result<Span> {
         let length = bytes.len();
         if self.memory.len() + length <= IN_MEMORY {
+            let start = self.memory.len();
             self.memory.extend_from_slice(bytes);
-            return Ok(Span::Memory {
-                start: self.memory.len() - length,
-                length,
-            });
+            return Ok(Span::Memory { start, length });
         }
+
         let context = || {
             format!(
                 "cannot write a temporary file in {} (TMPDIR)",
                 std::env::temp_dir().display()
             )
         };
-        let file = match &mut self.file {
+        let file = match &self.file {
             Some(file) => file,
-            none => none.insert(tempfile::tempfile().with_context(context)?),
+            None => self
+                .file
+                .insert(tempfile::tempfile().with_context(context)?),
         };
-        file.write_all_at(bytes, self.file_length)
-            .with_context(context)?;
+        let start = self.file_length;
+        file.write_all_at(bytes, start).with_context(context)?;
         self.file_length += length as u64;
-        Ok(Span::File {
-            start: self.file_length - length as u64,
-            length,
-        })
+        Ok(Span::File { start, length })
     }
 
     pub fn get(&self, span: Span) -> Result<std::borrow::Cow<'_, [u8]>> {

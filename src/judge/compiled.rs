@@ -37,6 +37,6 @@ impl CachedProgram {
             Ok(executable) => (&self.executable, executable.as_slice()),
             Err(error) => (&self.error, error.as_bytes()),
         };
-        drop(files::replace(path, |out| Ok(out.write_all(content)?)));
+        drop(files::write(path, content));
     }
 }

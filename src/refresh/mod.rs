@@ -4,7 +4,7 @@ pub mod sample;
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use chrono::Utc;
 use serde::Serialize;
 use tracing::warn;
@@ -59,13 +59,11 @@ pub fn refresh(
     collect: impl FnOnce(&Sources) -> Result<Report>,
     observer: Observer,
 ) -> Result<Refreshed> {
-    let lock = files::try_lock(&home.path().join("refresh.lock"))?;
-    let _lock = lock.with_context(|| {
-        format!(
-            "another refresh is running in {}, so this one leaves",
-            home.path().display()
-        )
-    })?;
+    let busy = files::Busy(format!(
+        "another refresh is running in {}, so this one leaves",
+        home.path().display()
+    ));
+    let _lock = files::try_lock(&home.path().join("refresh.lock"), busy)?;
     let sources = Sources::load(home)?;
     let before = Before::read(home, &sources)?;
     let (collected, store) = (collect(&sources)?, Store::open(home)?);

@@ -50,8 +50,6 @@ pub fn collect(home: &Home, store: &Store, sources: &Sources) -> Result<Report> 
     let answers = FILES
         .get_file(ANSWERS)
         .context("the sample has no answers")?;
-    files::replace(&home.path().join(ANSWERS), |out| {
-        Ok(out.write_all(answers.contents())?)
-    })?;
+    files::write(&home.path().join(ANSWERS), answers.contents())?;
     Ok(report)
 }

@@ -138,9 +138,7 @@ pub fn export(
                     notice(&questions),
                     links.into_iter().collect::<String>()
                 );
-                files::replace(&out.with_added_extension("NOTICE.md"), |out| {
-                    Ok(out.write_all(notice.as_bytes())?)
-                })?;
+                files::write(&out.with_added_extension("NOTICE.md"), notice.as_bytes())?;
             } else if questions.iter().any(|question| question.credit().is_some()) {
                 warn!(
                     "these credits must go with the exported rows:\n{}",

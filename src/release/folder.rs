@@ -145,9 +145,7 @@ impl Folder {
 
     fn rows<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {
         self.check(name)?;
-        Records::open(&self.path.join(name))?
-            .map(|record| record?.parse())
-            .collect()
+        Records::read_all(&self.path.join(name))
     }
 
     pub(super) fn problems(&self) -> Result<Vec<Problem>> {

@@ -113,7 +113,7 @@ pub fn write(
         names = names,
         notice = notice(questions)
     );
-    files::replace(&card, |out| Ok(out.write_all(text.as_bytes())?))
+    files::write(&card, text.as_bytes())
 }
 
 fn write_group(

@@ -53,16 +53,12 @@ impl Run {
     }
 
     pub fn items_at(path: &Path) -> Result<Vec<ItemInfo>> {
-        Records::open(&path.join(ITEMS))?
-            .map(|record| record?.parse())
-            .collect()
+        Records::read_all(&path.join(ITEMS))
     }
 
     pub fn open(path: &Path) -> Result<Self> {
         let (summary, items) = (Self::summary_at(path)?, Self::items_at(path)?);
-        let results: Vec<GradedSample> = Records::open(&path.join(RESULTS))?
-            .map(|record| record?.parse())
-            .collect::<Result<_>>()?;
+        let results: Vec<GradedSample> = Records::read_all(&path.join(RESULTS))?;
         let is_whole = results.len() == summary.totals.samples
             && results
                 .chunk_by(|a, b| a.id == b.id)
@@ -146,9 +142,13 @@ impl Folder {
     }
 
     pub fn claim(path: &Path, identity: &Identity) -> Result<Self> {
-        let lock = files::try_lock(&path.join(".lock"))?;
-        let lock = lock
-            .with_context(|| format!("another process is working on the run {}", path.display()))?;
+        let lock = files::try_lock(
+            &path.join(".lock"),
+            files::Busy(format!(
+                "another process is working on the run {}",
+                path.display()
+            )),
+        )?;
         // An attempt that got nowhere, as with a mistyped model, leaves nothing to mix with.
         let is_blank = [RESULTS, REPLIES]
             .iter()

@@ -62,7 +62,9 @@ fn listed_difficulty(
     entry: &ContestEntry,
 ) -> Difficulty {
     let source = catalog.sources.of(platform);
-    source.band(entry.rating.as_ref(), contest, &entry.label).0
+    source
+        .band(entry.rating.as_ref(), contest, &entry.label)
+        .difficulty
 }
 
 /// With no first day in the selection, the list starts at the earliest contest that was collected.

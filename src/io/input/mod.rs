@@ -1,90 +1,77 @@
-//! Files as people bring them. Every reader of outside files starts here, so that all of them take
-//! gzip, zstd, a byte-order mark and UTF-16.
+//! Reading the files that people hand us.
+//!
+//! Every reader of an outside file starts here, so all of them take gzip, zstd, a byte-order mark, UTF-16 and Windows
+//! line ends. [`read_text`] gives a whole file, and [`Records`] gives the JSON objects of a large one, one at a time.
 
-mod fields;
+mod dates;
+mod id;
 mod records;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-pub use fields::{Id, parse_date, parse_day, toml_day};
+pub use dates::{parse_date, parse_day, toml_day};
+pub use id::Id;
 pub use records::{Record, Records};
 
-/// The most that is read of a file that has to fit in memory, after decompression.
+/// The most bytes that are read, after decompression, of a file that has to fit in memory.
 const TEXT_LIMIT: u64 = 1 << 30;
+const BUFFER_BYTES: usize = 1 << 16;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
 /// The file's content as a stream of UTF-8.
 pub fn open(path: &Path) -> Result<Box<dyn BufRead>> {
-    let file = File::open(path)
-        .map_err(anyhow::Error::from)
-        .and_then(|file| decode(Box::new(file)));
-    file.with_context(|| format!("cannot read {}", path.display()))
+    let context = || format!("cannot read {}", path.display());
+    decode(File::open(path).with_context(context)?).with_context(context)
 }
 
 /// The whole file, with LF line ends.
 pub fn read_text(path: &Path) -> Result<String> {
-    as_text(open(path)?, TEXT_LIMIT).with_context(|| format!("cannot read {}", path.display()))
+    read_utf8(open(path)?, TEXT_LIMIT).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// As [`read_text`], for what is piped in.
+/// Like [`read_text`], for what is piped in.
 pub fn read_standard_input() -> Result<String> {
-    decode(Box::new(std::io::stdin()))
-        .and_then(|text| as_text(text, TEXT_LIMIT))
+    decode(std::io::stdin())
+        .and_then(|reader| read_utf8(reader, TEXT_LIMIT))
         .context("cannot read standard input")
 }
 
-/// The text in a file's bytes, if it is at most `limit` bytes long.
+/// Like [`read_text`], for a file's bytes. The text may be at most `limit` bytes long.
 pub fn text_of(bytes: Vec<u8>, limit: u64) -> Result<String> {
-    as_text(decode(Box::new(Cursor::new(bytes)))?, limit)
+    read_utf8(decode(Cursor::new(bytes))?, limit)
 }
 
-/// As [`text_of`], with a replacement character for each byte that is not text.
+/// Like [`text_of`], with a replacement character for each byte that is not text.
 pub fn lossy_text_of(bytes: Vec<u8>, limit: u64) -> Result<String> {
-    let bytes = read_capped(decode(Box::new(Cursor::new(bytes)))?, limit)?;
-    Ok(with_lf(String::from_utf8_lossy(&bytes).into_owned()))
+    let bytes = read_capped(decode(Cursor::new(bytes))?, limit)?;
+    Ok(with_lf_line_ends(
+        String::from_utf8_lossy(&bytes).into_owned(),
+    ))
 }
 
-fn with_lf(text: String) -> String {
-    if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text
-    }
-}
-
-fn as_text(reader: impl Read, limit: u64) -> Result<String> {
-    match String::from_utf8(read_capped(reader, limit)?) {
-        Ok(text) => Ok(with_lf(text)),
-        Err(error) => {
-            let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()]
-                .iter()
-                .filter(|b| **b == b'\n')
-                .count();
-            bail!("line {line} is neither UTF-8 nor UTF-16; save the file as UTF-8")
-        }
-    }
-}
-
-/// One of our own JSON files, unless its `format` is after `newest`.
-pub fn read_versioned<T: serde::de::DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
-    #[derive(serde::Deserialize)]
+/// Reads one of our own JSON files, and refuses it if its `format` field is above `newest`.
+pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
+    #[derive(Deserialize)]
     struct Versioned {
         format: u32,
     }
-    let (text, damaged) = (read_text(path)?, || {
-        format!("{} is damaged", path.display())
-    });
+
+    let text = read_text(path)?;
+    let damaged = || format!("{} is damaged", path.display());
     let Versioned { format } = serde_json::from_str(&text).with_context(damaged)?;
-    if format > newest {
-        bail!(
-            "{} has format {format}, from a newer contestbench; this one reads up to {newest}. Upgrade contestbench",
-            path.display()
-        );
-    }
+    ensure!(
+        format <= newest,
+        "{} has format {format}, from a newer contestbench; this one reads up to {newest}. Upgrade contestbench",
+        path.display()
+    );
     serde_json::from_str(&text).with_context(damaged)
 }
 
@@ -92,38 +79,64 @@ pub fn read_versioned<T: serde::de::DeserializeOwned>(path: &Path, newest: u32) 
 pub fn read_capped(reader: impl Read, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit {
-        bail!("it is over the limit of {} MiB", limit >> 20);
-    }
+    ensure!(
+        bytes.len() as u64 <= limit,
+        "it is over the limit of {} MiB",
+        limit >> 20
+    );
     Ok(bytes)
 }
 
-fn decode(raw: Box<dyn Read>) -> Result<Box<dyn BufRead>> {
-    let (start, raw) = peek(raw)?;
-    let plain: Box<dyn Read> = match start[..] {
-        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(raw)),
-        [0x28, 0xb5, 0x2f, 0xfd] => Box::new(zstd::Decoder::new(raw)?),
-        _ => raw,
-    };
-    let (start, plain) = peek(plain)?;
-    let unmarked = match start[..] {
-        [1..=127, 0, _, 0] => Some(encoding_rs::UTF_16LE),
-        [0, 1..=127, 0, _] => Some(encoding_rs::UTF_16BE),
-        _ => None,
-    };
-    let text = DecodeReaderBytesBuilder::new()
-        .encoding(unmarked)
+fn read_utf8(reader: impl Read, limit: u64) -> Result<String> {
+    match String::from_utf8(read_capped(reader, limit)?) {
+        Ok(text) => Ok(with_lf_line_ends(text)),
+        Err(error) => {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = 1 + valid.iter().filter(|byte| **byte == b'\n').count();
+            bail!("line {line} is neither UTF-8 nor UTF-16; save the file as UTF-8")
+        }
+    }
+}
+
+fn with_lf_line_ends(text: String) -> String {
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text
+    }
+}
+
+/// Decompresses the bytes if need be, and turns them into UTF-8 as their byte-order mark says.
+fn decode(raw: impl Read + 'static) -> Result<Box<dyn BufRead>> {
+    let decoder = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
-        .build(plain);
-    Ok(Box::new(BufReader::with_capacity(1 << 16, text)))
+        .build(decompress(raw)?);
+    let (start, text) = peek(decoder)?;
+    // Such a file can be valid UTF-8, and would otherwise be taken for a program or a test.
+    ensure!(
+        !start.contains(&0),
+        "it is binary, or UTF-16 with no byte-order mark; save the file as UTF-8"
+    );
+    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
+}
+
+fn decompress(raw: impl Read + 'static) -> Result<Box<dyn Read>> {
+    let (start, raw) = peek(raw)?;
+    Ok(if start.starts_with(&GZIP_MAGIC) {
+        Box::new(flate2::read::MultiGzDecoder::new(raw))
+    } else if start.starts_with(&ZSTD_MAGIC) {
+        Box::new(zstd::Decoder::new(raw)?)
+    } else {
+        Box::new(raw)
+    })
 }
 
 /// The first four bytes, and a reader that still starts with them.
-fn peek(mut reader: Box<dyn Read>) -> Result<(Vec<u8>, Box<dyn Read>)> {
+fn peek(mut reader: impl Read) -> Result<(Vec<u8>, impl Read)> {
     let mut start = Vec::new();
     reader.by_ref().take(4).read_to_end(&mut start)?;
-    Ok((start.clone(), Box::new(Cursor::new(start).chain(reader))))
+    Ok((start.clone(), Cursor::new(start).chain(reader)))
 }
 
 #[cfg(test)]
@@ -151,12 +164,21 @@ mod tests {
         for bytes in [
             format!("\u{feff}{text}").into_bytes(),
             text.replace('\n', "\r\n").into_bytes(),
-            utf16(text),
-            text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(u16::to_be_bytes)
+                .collect(),
             gzip.finish().unwrap(),
             zstd::encode_all(text.as_bytes(), 1).unwrap(),
         ] {
             assert_eq!(read(&bytes).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn utf_16_with_no_byte_order_mark_is_refused_by_name() {
+        for bytes in [b"a\0b\0", b"\0a\0b"] {
+            assert!(format!("{:#}", read(bytes).unwrap_err()).contains("UTF-16"));
         }
     }
 

@@ -11,6 +11,7 @@ const RECORD_LIMIT: usize = 1 << 30;
 /// The most blank space between two records. A small compressed file can hold a great deal of it.
 const GAP_LIMIT: usize = 1 << 20;
 
+/// Splits a file into its JSON objects without parsing them, so that each can be reported by its line.
 pub struct Records {
     path: PathBuf,
     reader: Box<dyn BufRead>,
@@ -19,6 +20,7 @@ pub struct Records {
     ended: bool,
 }
 
+/// The text of one JSON object.
 pub struct Record {
     /// The file and line, for messages.
     pub place: String,
@@ -30,14 +32,13 @@ impl Record {
         self.json
     }
 
+    /// An error names the record's file and line.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_slice(&self.json).map_err(|error| {
+            // The parser counts lines from the start of the record, which would mislead.
             let message = error.to_string();
-            anyhow!(
-                "{}: {}",
-                self.place,
-                message.split(" at line ").next().unwrap_or(&message)
-            )
+            let cause = message.split(" at line ").next().unwrap_or(&message);
+            anyhow!("{}: {cause}", self.place)
         })
     }
 }
@@ -47,7 +48,12 @@ impl Records {
         Ok(Self::new(path, super::open(path)?))
     }
 
-    pub fn new(path: &Path, reader: Box<dyn BufRead>) -> Self {
+    /// Parses every record of a file.
+    pub fn read_all<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+        Self::open(path)?.map(|record| record?.parse()).collect()
+    }
+
+    fn new(path: &Path, reader: Box<dyn BufRead>) -> Self {
         Self {
             path: path.to_owned(),
             reader,
@@ -84,43 +90,29 @@ impl Records {
         Ok(false)
     }
 
-    /// Takes bytes up to the matching brace, and says how many lines they span.
-    fn take_object(&mut self) -> Result<(Vec<u8>, usize)> {
-        let (mut json, mut lines) = (Vec::new(), 0);
-        let (mut depth, mut quoted, mut escaped) = (0usize, false, false);
+    /// Takes the bytes up to the matching brace, and moves the count of lines past them.
+    fn take_object(&mut self) -> Result<Vec<u8>> {
+        let mut json = Vec::new();
+        let mut scanner = ObjectScanner::default();
         loop {
             let buffer = self.reader.fill_buf()?;
-            if buffer.is_empty() {
-                bail!("the JSON object that starts here never ends, so the file may be cut short");
-            }
-            let mut used = 0;
-            for &byte in buffer {
-                used += 1;
-                match byte {
-                    b'\n' if quoted => bail!("a JSON string runs past the end of its line"),
-                    _ if escaped => escaped = false,
-                    b'\\' if quoted => escaped = true,
-                    b'"' => quoted = !quoted,
-                    _ if quoted => {}
-                    b'\n' => lines += 1,
-                    b'{' => depth += 1,
-                    b'}' => {
-                        depth -= 1;
-                        if depth == 0 {
-                            break;
-                        }
-                    }
-                    _ => {}
-                }
-            }
+            ensure!(
+                !buffer.is_empty(),
+                "the JSON object that starts here never ends, so the file may be cut short"
+            );
+            let end = scanner.find_end(buffer)?;
+            let used = end.unwrap_or(buffer.len());
             json.extend_from_slice(&buffer[..used]);
             self.reader.consume(used);
-            if depth == 0 {
-                return Ok((json, lines));
+            if end.is_some() {
+                self.line += scanner.line_breaks;
+                return Ok(json);
             }
-            if json.len() > RECORD_LIMIT {
-                bail!("the record is over the limit of {} GiB", RECORD_LIMIT >> 30);
-            }
+            ensure!(
+                json.len() <= RECORD_LIMIT,
+                "the record is over the limit of {} GiB",
+                RECORD_LIMIT >> 30
+            );
         }
     }
 
@@ -132,9 +124,45 @@ impl Records {
         if !self.find_start()? {
             return Ok(None);
         }
-        let (place, (json, lines)) = (self.place(), self.take_object()?);
-        self.line += lines;
+        let place = self.place();
+        let json = self.take_object()?;
         Ok(Some(Record { place, json }))
+    }
+}
+
+/// Follows the braces and strings of one JSON object, across as many buffers as it spans.
+#[derive(Default)]
+struct ObjectScanner {
+    depth: usize,
+    in_string: bool,
+    after_backslash: bool,
+    line_breaks: usize,
+}
+
+impl ObjectScanner {
+    /// The position just after the object's closing brace, if that is in this buffer.
+    fn find_end(&mut self, buffer: &[u8]) -> Result<Option<usize>> {
+        for (position, &byte) in buffer.iter().enumerate() {
+            if self.in_string {
+                match byte {
+                    b'\n' => bail!("a JSON string runs past the end of its line"),
+                    _ if self.after_backslash => self.after_backslash = false,
+                    b'\\' => self.after_backslash = true,
+                    b'"' => self.in_string = false,
+                    _ => {}
+                }
+                continue;
+            }
+            match byte {
+                b'"' => self.in_string = true,
+                b'\n' => self.line_breaks += 1,
+                b'{' => self.depth += 1,
+                b'}' if self.depth == 1 => return Ok(Some(position + 1)),
+                b'}' => self.depth -= 1,
+                _ => {}
+            }
+        }
+        Ok(None)
     }
 }
 

@@ -150,10 +150,7 @@ fn prepare(sandbox: &Sandbox, plan: JailConfig, source: &str, target: &Path) -> 
         target.display(),
         jail.tail(Stream::Stderr, 600)?.trim()
     );
-    files::replace(
-        target,
-        |out| Ok(out.write_all(&jail.read(Stream::Stdout)?)?),
-    )
+    files::write(target, &jail.read(Stream::Stdout)?)
 }
 
 impl Runtime for Cpp {
@@ -177,9 +174,7 @@ impl Runtime for Cpp {
         // GCC looks for a later include of the header beside the precompiled one, and nowhere else.
         let forwarding = headers.join("bits/stdc++.h");
         if !forwarding.exists() {
-            files::replace(&forwarding, |out| {
-                Ok(out.write_all(b"#include_next <bits/stdc++.h>\n")?)
-            })?;
+            files::write(&forwarding, b"#include_next <bits/stdc++.h>\n")?;
         }
         let threads = headers.join("threads.o");
         if !threads.exists() {
