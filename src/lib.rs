@@ -34,6 +34,7 @@ mod config;
 mod derive;
 mod io;
 mod judge;
+mod language;
 mod llm;
 mod problem;
 mod refresh;

@@ -8,9 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Erratum, Sources};
+use crate::language::Language;
 use crate::problem::{
-    Build, Case, Checker, Content, Difficulty, Evidence, Flag, HelperRole, Helpers, Language,
-    MissingReason, Origin, Platform, Problem, Selection, Test, TestSummary, id_key,
+    Build, Case, Checker, Content, Difficulty, Evidence, Flag, HelperRole, Helpers, MissingReason,
+    Origin, Platform, Problem, Selection, Test, TestSummary, id_key,
 };
 use crate::statement::read_prose;
 use crate::store::{Imported, Store, TestRef};
@@ -340,7 +341,7 @@ fn take_assists(
         .filter(|_| content.flags.contains(&Flag::SeveralAnswers))
     {
         content.set_checker(Checker::Program {
-            language: Language::Python,
+            language: Language::DEFAULT,
             source,
         });
         used.push(HelperRole::Checker);
@@ -361,7 +362,7 @@ fn take_assists(
             .remove(&role)
             .filter(|_| helper.is_none() && has_validator)
         {
-            *helper = Some((Language::Python, source));
+            *helper = Some((Language::DEFAULT, source));
             used.push(role);
         }
     }

@@ -7,7 +7,7 @@ use crate::catalog::Catalog;
 use crate::config::{Home, Sources};
 use crate::derive::{Derived, derive};
 use crate::judge::Judge;
-use crate::problem::Language;
+use crate::language::Language;
 use crate::store::Store;
 use crate::text::counted;
 
@@ -30,7 +30,7 @@ impl Args {
             Store::open(home)?,
             Sources::load(home)?,
         );
-        let judge = Judge::ready_for(self.judging.settings(home, &[]), Language::Python)?;
+        let judge = Judge::ready_for(self.judging.settings(home, &[]), Language::DEFAULT)?;
         let derived = derive(
             &Catalog::new(&store, &sources)?,
             &judge,

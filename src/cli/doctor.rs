@@ -19,7 +19,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let findings = judge::examine(self.references.apply(self.judging.settings(home, &[]))?);
+        let findings = judge::examine(self.references.apply(self.judging.settings(home, &[]))?)?;
         if self.json {
             output::json(&findings)?;
         } else {

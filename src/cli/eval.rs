@@ -10,7 +10,8 @@ use super::terminal::show_progress;
 use super::{Done, flags, output, summary};
 use crate::config::Home;
 use crate::judge::Judge;
-use crate::problem::{Language, Scenario, Shard};
+use crate::language::Language;
+use crate::problem::{Scenario, Shard};
 use crate::release::Release;
 use crate::release::answers::Answers;
 use crate::run::{self, Asking, Evaluation, FORMAT, Identity, Run, Source};
@@ -64,7 +65,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "answers")]
     feedback: Option<Feedback>,
     /// The programs' language
-    #[arg(long, default_value = "python", ignore_case = true)]
+    #[arg(long, default_value_t = Language::DEFAULT, ignore_case = true)]
     language: Language,
     /// Only the first N items, in order of id
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -109,7 +110,7 @@ impl Args {
             ("--cot", self.cot, scenario == Scenario::Execution),
             (
                 "--language",
-                self.language != Language::Python,
+                self.language != Language::DEFAULT,
                 scenario.asks_for_programs(),
             ),
         ] {

@@ -7,7 +7,8 @@ use chrono::NaiveDate;
 
 use crate::config::Home;
 use crate::io::input::parse_day;
-use crate::judge::{Settings, on_path};
+use crate::judge::Settings;
+use crate::language::Tools;
 use crate::problem::{Difficulty, Platform, Scenario, Selection};
 use crate::sandbox::{Isolation, Limits};
 use crate::text::UsageError;
@@ -177,10 +178,11 @@ impl Judging {
             .chain([home.path()])
             .map(Path::to_owned);
         Settings {
-            python: self.python.clone(),
-            pypy: None,
-            cxx: self.cxx.clone(),
-            include_folders: self.cxx_include.clone(),
+            tools: Tools {
+                commands: [("python", self.python.clone()), ("cxx", self.cxx.clone())].into(),
+                allow_faster: false,
+                include_folders: self.cxx_include.clone(),
+            },
             limits: Limits {
                 cpu_ms: self.time_limit,
                 wall_ms: self.wall_limit.unwrap_or(self.time_limit),
@@ -209,17 +211,17 @@ pub struct References {
 }
 
 impl References {
-    pub fn apply(&self, settings: Settings) -> Result<Settings> {
-        let pypy = match &self.pypy {
-            _ if self.no_pypy => None,
-            None => on_path(Path::new("pypy3")),
-            Some(named) => Some(
-                on_path(named)
-                    .filter(|path| path.is_file())
-                    .with_context(|| format!("there is no PyPy {}", named.display()))?,
-            ),
-        };
-        Ok(Settings { pypy, ..settings })
+    pub fn apply(&self, mut settings: Settings) -> Result<Settings> {
+        settings.tools.allow_faster = !self.no_pypy;
+        if let Some(named) = &self.pypy
+            && !self.no_pypy
+        {
+            let found = which::which(named)
+                .ok()
+                .with_context(|| format!("there is no PyPy {}", named.display()))?;
+            settings.tools.commands.insert("pypy", found);
+        }
+        Ok(settings)
     }
 }
 

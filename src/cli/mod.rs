@@ -27,6 +27,7 @@ mod status;
 mod summary;
 mod terminal;
 mod tests;
+mod values;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -36,7 +37,7 @@ use clap::{Parser, Subcommand};
 use tracing::Level;
 
 use crate::config::Home;
-use crate::sandbox::{KEEPER_ARGUMENT, keep};
+
 use crate::text::{Setting, UsageError};
 
 /// Keeps a contamination-free coding benchmark alive: collects dated contest problems, freezes releases, and
@@ -137,16 +138,7 @@ impl Done {
 }
 
 /// Runs the command line on the process's arguments, and gives its exit status.
-///
-/// Call it first in `main`, before any thread starts: the sandbox starts the same executable again for each jail.
 pub fn main() -> ExitCode {
-    let mut arguments = std::env::args_os().skip(1);
-    if arguments
-        .next()
-        .is_some_and(|first| first == KEEPER_ARGUMENT)
-    {
-        return keep(&arguments.next().unwrap_or_default().to_string_lossy());
-    }
     let cli = Cli::parse();
     terminal::start_logging(cli.log_level());
     Setting::spell_with(flag_of_setting);

@@ -7,7 +7,7 @@ use super::terminal::show_progress;
 use super::{Done, derive, flags, release, status, summary, tests};
 use crate::config::Home;
 use crate::judge::Judge;
-use crate::problem::Language;
+use crate::language::Language;
 use crate::refresh::{Refreshed, refresh, sample};
 use crate::store::{Kind, Store};
 use crate::text::counted;
@@ -40,7 +40,7 @@ impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let model = self.modelling.client(false)?;
         let settings = self.references.apply(self.judging.settings(home, &[]))?;
-        let judge = Judge::ready_for(settings, Language::Python)?;
+        let judge = Judge::ready_for(settings, Language::DEFAULT)?;
         let refreshed = refresh(
             home,
             &judge,

@@ -10,8 +10,9 @@ use super::{Done, flags, solutions, summary};
 use crate::catalog::Catalog;
 use crate::config::{Home, Sources};
 use crate::judge::Judge;
+use crate::language::Language;
 use crate::llm::{Client, Sampling};
-use crate::problem::{Language, Shard};
+use crate::problem::Shard;
 use crate::store::Store;
 use crate::testgen::audit::{self, Audit};
 use crate::testgen::survey::{self, Share, Survey};
@@ -102,7 +103,7 @@ impl Command {
                     selection.selection()?,
                     Judge::ready_for(
                         references.apply(judging.settings(home, &[]))?,
-                        Language::Python,
+                        Language::DEFAULT,
                     )?,
                 );
                 let (catalog, scope) = (
@@ -120,14 +121,14 @@ impl Command {
                 if let Some(shard) = shard {
                     let (out, interpreter) = (
                         out.unwrap_or_else(|| home.part(shard.part, shard.of)),
-                        judge.runtime_name(Language::Python)?.to_owned(),
+                        judge.runtime_name(Language::DEFAULT)?.to_owned(),
                     );
                     part::write(
                         &catalog,
                         shard,
                         part::Settings {
                             selection: scope.selection,
-                            limits: judge.settings.limits,
+                            limits: judge.settings().limits,
                             interpreter,
                             include_folders: judge.include_digests()?,
                         },

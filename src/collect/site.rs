@@ -7,7 +7,8 @@ use super::atcoder::Atcoder;
 use super::client::{Client, Request};
 use super::codeforces::Codeforces;
 use super::leetcode::Leetcode;
-use crate::problem::{Author, Case, Content, Contest, ContestEntry, Language, Platform, Solution};
+use crate::language::Language;
+use crate::problem::{Author, Case, Content, Contest, ContestEntry, Platform, Solution};
 use crate::store::Page;
 
 /// What a listing or a saved document tells.

@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 use super::Home;
 use crate::io::input;
-use crate::problem::{Checker, Content, Flag, Helpers, Language, Origin, Unit, id_key};
+use crate::language::Language;
+use crate::problem::{Checker, Content, Flag, Helpers, Origin, Unit, id_key};
 use crate::text::from_word;
 
 pub struct Errata(BTreeMap<String, Erratum>);
@@ -146,8 +147,13 @@ impl Erratum {
             );
         }
         let program = |file: &PathBuf| {
-            let language = Language::of_file(file)
-                .with_context(|| format!("{} does not end in .py or .cpp", file.display()))?;
+            let language = Language::of_file(file).with_context(|| {
+                format!(
+                    "{} does not end in {}",
+                    file.display(),
+                    Language::usual_extensions()
+                )
+            })?;
             anyhow::Ok((language, input::read_text(&folder.join(file))?))
         };
         self.helpers = Helpers {

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::judge::{Program, Worker};
-use crate::problem::{Case, Checker, Execution, Language, Problem, QuestionBody, Solution};
+use crate::language::Language;
+use crate::problem::{Case, Checker, Execution, Problem, QuestionBody, Solution};
 use crate::text::{digest, regex};
 
 const MOST_ITEMS: usize = 6;
@@ -45,7 +46,7 @@ pub fn items(
     else {
         return Ok(Vec::new());
     };
-    let tracer = Program::new(Language::Python, include_str!("trace.py"));
+    let tracer = Program::new(Language::DEFAULT, include_str!("trace.py"));
     let small: Vec<_> = tests
         .iter()
         .filter(|case| case.input.len() <= LONGEST_INPUT)
@@ -69,7 +70,10 @@ pub fn items(
         else {
             continue;
         };
-        let (shape, program) = (shape(&code), Program::new(Language::Python, &solution.code));
+        let (shape, program) = (
+            shape(&code),
+            Program::new(Language::DEFAULT, &solution.code),
+        );
         let is_copy = shapes.iter().any(|known: &HashSet<_>| {
             known.intersection(&shape).count() as f64 >= ALIKE * known.union(&shape).count() as f64
         });
@@ -101,7 +105,7 @@ pub fn items(
             }
             // The second run is of the very text that a model will see, with no tracer.
             let alone = Program::new(
-                Language::Python,
+                Language::DEFAULT,
                 format!("{code}\nprint(repr({input}), end='')"),
             );
             if worker

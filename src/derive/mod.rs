@@ -10,9 +10,9 @@ use tracing::warn;
 use crate::catalog::{Catalog, StoredProblem};
 use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Worker};
+use crate::language::Language;
 use crate::problem::{
-    Case, Content, ItemInfo, Language, Problem, Question, QuestionBody, Scenario, Selection,
-    Solution,
+    Case, Content, ItemInfo, Problem, Question, QuestionBody, Scenario, Selection, Solution,
 };
 use crate::store::Store;
 use crate::text::{digest, to_json};
@@ -60,12 +60,12 @@ pub fn derive(
             .transpose()
     });
     let work = |worker: &mut Worker, job: Job| {
-        Ok((
+        (
             execution::items(worker, &job.problem, &job.solutions, &job.tests),
             job,
-        ))
+        )
     };
-    judge.spread(
+    judge.for_each(
         jobs,
         work,
         |(
@@ -147,7 +147,7 @@ fn job(catalog: &Catalog, item: &StoredProblem) -> Result<Option<Job>> {
     let mut solutions = catalog.store.solutions(&item.id)?;
     solutions.retain(|solution| {
         problem.content.function.is_some()
-            && solution.language == Language::Python
+            && solution.language == Language::DEFAULT
             && !solution.wrong
             && solution.may_be_republished()
     });

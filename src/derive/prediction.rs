@@ -1,5 +1,6 @@
 //! Output-prediction items: a statement without its examples, and one example's input.
 
+use crate::language::ValueType;
 use crate::problem::{Case, Checker, Prediction, Problem, QuestionBody};
 use crate::statement::without_examples;
 use crate::text::regex;
@@ -13,13 +14,7 @@ pub fn items(problem: &Problem, numbers: &[usize]) -> Vec<(String, QuestionBody)
     let statement = without_examples(&content.statement);
     // `assert f(input) == output` says nothing of an argument that was changed, or of a tree.
     let is_plain = content.function.as_ref().is_none_or(|function| {
-        function.in_place.is_none()
-            && !function
-                .params
-                .iter()
-                .map(|param| &param.kind)
-                .chain([&function.returns])
-                .any(|kind| kind.contains("Node"))
+        function.in_place.is_none() && !function.types().any(ValueType::has_nodes)
     });
     let shows_examples =
         regex!(r"(?im)^[#* ]*(?:sample (?:in|out)put|explanation\b|output\**:\** *[^\s*])")

@@ -1,62 +1,67 @@
-//! Verdicts that are known already: one append-only file for each set of tests and way of judging.
+//! Verdicts that are known already. There is one append-only file for each set of tests and way of judging them.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
-use anyhow::Result;
-
-use super::{Judge, Outcome, Task, Verdict, check};
-use crate::problem::{Checker, Language};
+use super::host::Host;
+use super::{Outcome, Task, Verdict, check};
+use crate::language::Language;
+use crate::problem::Checker;
+use crate::sandbox::Limits;
 use crate::text::{digest, to_json};
 
-/// Everything that decides a verdict, apart from the program, the problem and the runtime.
-static RULES: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
-    digest(
-        [env!("CARGO_PKG_VERSION"), include_str!("worker.rs")]
-            .into_iter()
-            .chain(check::SOURCE),
-    )
+/// A digest of the code that decides verdicts, so that a change of rule forgets the verdicts that the old one gave.
+static RULES: LazyLock<String> = LazyLock::new(|| {
+    let own = [
+        env!("CARGO_PKG_VERSION"),
+        include_str!("grading.rs"),
+        include_str!("run.rs"),
+        include_str!("worker.rs"),
+    ];
+    digest(own.into_iter().chain(check::SOURCE))
 });
 
-pub struct Cache {
+#[derive(Clone)]
+pub struct VerdictCache {
     file: PathBuf,
 }
 
-impl Cache {
-    /// `None` when the cache is off.
-    pub fn of(judge: &Judge, task: &Task, language: Language) -> Result<Option<Self>> {
-        if !judge.settings.cache_verdicts {
-            return Ok(None);
+impl VerdictCache {
+    /// `None` if the cache is off, or if a toolchain is missing, which grading then reports.
+    pub fn open(host: &Host, task: &Task, language: Language, limits: Limits) -> Option<Self> {
+        if !host.settings.cache_verdicts {
+            return None;
         }
-        let checker_runtime = match task.checker {
-            Checker::Program { language, .. } => judge.runtime(*language)?.fingerprint(),
-            _ => "",
+        let fingerprint_of = |language: Language| {
+            let runtime = host.runtime(language.standard_toolchain()).ok()?;
+            Some(runtime.fingerprint.clone())
         };
-        let how = to_json(&(
-            task.checker,
-            task.function,
-            judge.settings.limits,
-            judge.sandbox.isolation,
+        let checker_fingerprint = match &task.checker {
+            Checker::Program { language, .. } => fingerprint_of(*language)?,
+            _ => String::new(),
+        };
+        let conditions = to_json(&(
+            &task.checker,
+            &task.function,
+            limits,
+            host.sandbox.isolation,
         ));
         let key = digest([
-            &RULES,
-            judge.runtime(language)?.fingerprint(),
-            checker_runtime,
+            &*RULES,
+            &fingerprint_of(language)?,
+            &checker_fingerprint,
             &task.tests_digest,
-            &how,
+            &conditions,
         ]);
-        Ok(Some(Self {
-            file: judge
-                .settings
-                .cache_folder
-                .join("verdicts")
-                .join(&key[..40]),
-        }))
+        Some(Self {
+            file: host.settings.cache_folder.join("verdicts").join(&key[..40]),
+        })
     }
 
-    /// The outcomes by program digest. A line that a crash cut short is passed over.
+    /// The outcomes by the digest of the program's source. A line that a crash cut short is skipped.
     pub fn read(&self) -> HashMap<String, Outcome> {
         let bytes = fs::read(&self.file).unwrap_or_default();
         bytes
@@ -65,21 +70,24 @@ impl Cache {
             .collect()
     }
 
-    /// A cache that cannot be written costs only time, so errors are dropped.
-    pub fn add(&self, program: &str, outcome: &Outcome) {
-        if outcome.verdict == Verdict::Fault {
-            return;
+    /// A fault is not kept, since the next try may succeed. A cache that cannot be written costs only time, so errors
+    /// are dropped.
+    pub fn add(&self, source_digest: &str, outcome: &Outcome) {
+        if outcome.verdict != Verdict::Fault {
+            // The entry starts a new line, in case the last one was cut short.
+            drop(self.append(&format!("\n{}", to_json(&(source_digest, outcome)))));
         }
-        let open = || File::options().create(true).append(true).open(&self.file);
-        let file = open().or_else(|_| {
-            self.file
-                .parent()
-                .map_or(Ok(()), fs::create_dir_all)
-                .and_then(|()| open())
-        });
-        // One write, so that two processes cannot interleave. It starts a line, in case the last was cut short.
-        drop(file.and_then(|mut file| {
-            file.write_all(format!("\n{}", to_json(&(program, outcome))).as_bytes())
-        }));
+    }
+
+    /// Makes a single write, so that the entries of two processes cannot interleave.
+    fn append(&self, entry: &str) -> io::Result<()> {
+        if let Some(folder) = self.file.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        File::options()
+            .create(true)
+            .append(true)
+            .open(&self.file)?
+            .write_all(entry.as_bytes())
     }
 }

@@ -1,15 +1,13 @@
-//! Proves each runtime in the real sandbox, and says what is missing.
+//! Tries each toolchain and library in the real sandbox, and says what this host lacks.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, bail};
 use serde::Serialize;
 
-use super::{Judge, Program, Settings, Toolchain, Worker};
-use crate::problem::Language;
+use super::{Judge, Program, Settings, Worker};
+use crate::language::{Language, Library, Toolchain, Variant};
 use crate::text::display_as_serde;
 
-/// What LeetCode or AtCoder offer, and programs often import.
-const PACKAGES: [&str; 2] = ["numpy", "sortedcontainers"];
-
+/// One line of the report.
 #[derive(Serialize)]
 pub struct Finding {
     pub subject: &'static str,
@@ -23,95 +21,91 @@ pub enum Standing {
     Ok,
     /// Some programs cannot be judged.
     Missing,
-    /// None can.
+    /// No program can be judged.
     Failed,
 }
 
 display_as_serde!(Standing);
 
-fn finding(subject: &'static str, otherwise: Standing, outcome: Result<String>) -> Finding {
-    match outcome {
-        Ok(detail) => Finding {
+impl Finding {
+    fn ok(subject: &'static str, detail: String) -> Self {
+        Self {
             subject,
             standing: Standing::Ok,
             detail,
-        },
-        Err(error) => Finding {
-            subject,
-            standing: otherwise,
-            detail: format!("{error:#}"),
-        },
+        }
+    }
+
+    fn of(subject: &'static str, outcome: Result<String>, on_error: Standing) -> Self {
+        match outcome {
+            Ok(detail) => Self::ok(subject, detail),
+            Err(error) => Self {
+                subject,
+                standing: on_error,
+                detail: format!("{error:#}"),
+            },
+        }
     }
 }
 
-pub fn examine(settings: Settings) -> Vec<Finding> {
+pub fn examine(settings: Settings) -> Result<Vec<Finding>> {
     let judge = match Judge::new(settings) {
         Ok(judge) => judge,
-        Err(error) => return vec![finding("sandbox", Standing::Failed, Err(error))],
+        Err(error) => return Ok(vec![Finding::of("sandbox", Err(error), Standing::Failed)]),
     };
-    let cause = judge
-        .sandbox
-        .fallback_cause
-        .as_ref()
-        .map(|cause| format!(", because of {cause}"))
-        .unwrap_or_default();
-    let mut findings = vec![
-        finding(
-            "sandbox",
-            Standing::Failed,
-            Ok(format!("{} with seccomp{cause}", judge.sandbox.isolation)),
-        ),
-        finding("workers", Standing::Failed, Ok(judge.jobs().to_string())),
-    ];
-    let mut worker = Worker::new(&judge);
-    let mut prove = |toolchain: Toolchain| {
-        worker
-            .prove(toolchain)
-            .and_then(|()| Ok(judge.runtime_name(toolchain)?.to_owned()))
-    };
-    let python = prove(Toolchain::Python);
-    let cpp = prove(Toolchain::Cpp);
-    let pypy = match judge.settings.pypy {
-        Some(_) => prove(Toolchain::PyPy),
-        None => Err(anyhow!(
-            "reference solutions that were written for it may fail or be too slow. Install pypy3, or name one with --pypy"
-        )),
-    };
-    let packages = if python.is_ok() { &PACKAGES[..] } else { &[] };
-    findings.push(finding("python", Standing::Failed, python));
-    for package in packages {
-        let program = Program::new(
-            Language::Python,
-            format!("import {package}\nprint({package}.__version__)"),
-        );
-        let version = worker
-            .run(&program, None, b"", None)
-            .and_then(|run| match run.result {
-                Ok(output) => Ok(String::from_utf8_lossy(&output).trim().to_owned()),
-                Err((_, said)) => Err(anyhow!(
-                    "programs that import it will fail: {}",
-                    said.lines().last().unwrap_or_default()
-                )),
-            });
-        findings.push(finding(package, Standing::Missing, version));
+    let mut sandbox = format!("{} with seccomp", judge.isolation());
+    if let Some(cause) = &judge.host.sandbox.fallback_cause {
+        sandbox += &format!(", because of {cause}");
     }
-    findings.push(finding("pypy", Standing::Missing, pypy));
-    let has_cpp = cpp.is_ok();
-    findings.push(finding("c++", Standing::Missing, cpp));
-    if has_cpp {
-        let library = find_atcoder_library(&mut worker);
-        findings.push(finding("ac-library", Standing::Missing, library));
+    let mut findings = vec![
+        Finding::ok("sandbox", sandbox),
+        Finding::ok("workers", judge.pool.size().to_string()),
+    ];
+    for language in Language::all() {
+        findings.extend(judge.on_worker(move |worker| examine_language(worker, language))?);
+    }
+    Ok(findings)
+}
+
+fn examine_language(worker: &mut Worker, language: Language) -> Vec<Finding> {
+    let descriptor = language.descriptor();
+    let standard = prove(worker, language.standard_toolchain());
+    let works = standard.is_ok();
+    let on_error = if language == Language::DEFAULT {
+        Standing::Failed
+    } else {
+        Standing::Missing
+    };
+    let mut findings = vec![Finding::of(descriptor.standard.name, standard, on_error)];
+
+    if works {
+        for library in descriptor.libraries {
+            findings.push(Finding::of(
+                library.name,
+                probe(worker, language, library),
+                Standing::Missing,
+            ));
+        }
+    }
+    if let Some(faster) = &descriptor.faster {
+        let outcome = prove(worker, language.toolchain(Variant::Faster));
+        findings.push(Finding::of(faster.name, outcome, Standing::Missing));
     }
     findings
 }
 
-fn find_atcoder_library(worker: &mut Worker) -> Result<String> {
-    let program = Program::new(Language::Cpp, "#include <atcoder/dsu>\nint main() {}\n");
-    ensure!(
-        worker.run(&program, None, b"", None)?.result.is_ok(),
-        "many AtCoder programs include the AtCoder Library, and will fail without it. Get it with \
-         `git clone https://github.com/atcoder/ac-library`, and name that folder with --cxx-include or \
-         CONTESTBENCH_CXX_INCLUDE"
-    );
-    Ok("programs can include the AtCoder Library".to_owned())
+/// The toolchain's name and version, if it works.
+fn prove(worker: &mut Worker, toolchain: Toolchain) -> Result<String> {
+    worker.prove(toolchain)?;
+    Ok(worker.host.runtime(toolchain)?.name.clone())
+}
+
+fn probe(worker: &mut Worker, language: Language, library: &Library) -> Result<String> {
+    match worker
+        .run(&Program::new(language, library.probe), None, b"", None)?
+        .result
+    {
+        Ok(output) => Ok(String::from_utf8_lossy(&output).trim().to_owned()),
+        Err(failure) => bail!((library.explain_failure)(&failure.error)),
+    }
 }

@@ -1,46 +1,58 @@
-//! Program, tests and checker in; verdict out. Expected answers never enter a program's jail.
+//! Grades programs: a program, its tests and a checker go in, and a verdict comes out.
+//!
+//! A [`Judge`] owns a pool of threads for as long as it lives. Each thread has a [`Worker`], which keeps its jails from
+//! one program to the next. Work reaches the pool in two ways:
+//!
+//! - [`Judge::batch`] takes [`Submission`]s, and hands back an [`Outcome`] for each program as it is graded.
+//! - [`Judge::on_worker`] and [`Judge::for_each`] lend a worker to code that runs programs for another purpose, such as
+//!   building tests.
+//!
+//! Expected answers never enter a program's jail. They are compared with its output here, outside.
 
+mod batch;
 mod cache;
+mod capacity;
 mod check;
 mod compiled;
 mod doctor;
-mod language;
+mod grading;
+mod host;
+mod jails;
 mod pool;
+mod program;
+mod run;
 mod task;
 mod verdict;
 mod worker;
 
-use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
-use std::sync::{OnceLock, mpsc};
+use std::sync::{Arc, mpsc};
 
-use anyhow::{Result, anyhow, ensure};
-use parking_lot::Mutex;
+use anyhow::{Context, Result};
 
+pub use batch::{Batch, Submission};
 pub use doctor::{Standing, examine};
-pub use language::{Toolchain, on_path};
-pub use pool::Batch;
+pub use program::Program;
+pub use run::RunFailure;
 pub use task::Task;
-pub use verdict::{FailedTest, Outcome, Verdict, missing_header, missing_package};
-pub use worker::{Program, Worker};
+pub use verdict::{FailedTest, Outcome, Verdict};
+pub use worker::Worker;
 
-use crate::problem::Language;
-use crate::sandbox::{ADDRESS_SLACK_MB, Isolation, Limits, Sandbox};
+use crate::config::Home;
+use crate::language::{IncludeFolder, Language, Tools, Variant};
+use crate::sandbox::{Isolation, Limits};
 use crate::text::digest;
-use language::Runtime;
+use host::Host;
+use pool::Pool;
 
 #[derive(Clone)]
 pub struct Settings {
-    pub python: PathBuf,
-    /// For reference solutions that CPython cannot run, or runs too slowly.
-    pub pypy: Option<PathBuf>,
-    pub cxx: PathBuf,
-    /// Where C++ programs find headers beyond the system's.
-    pub include_folders: Vec<PathBuf>,
+    pub tools: Tools,
+    /// The limits for work that brings none of its own. They also decide how many workers fit in memory.
     pub limits: Limits,
     /// How many programs run at once. By default, as many as the cores and the free memory allow.
     pub jobs: Option<usize>,
-    /// Use this isolation or none.
+    /// Use this isolation or fail. By default, the strongest that works is used.
     pub isolation: Option<Isolation>,
     pub cache_folder: PathBuf,
     pub cache_verdicts: bool,
@@ -48,145 +60,147 @@ pub struct Settings {
     pub secrets: Vec<PathBuf>,
 }
 
+impl Settings {
+    /// The defaults for work in a home. No program will see the home, or the user's own folder.
+    pub fn for_home(home: &Home) -> Self {
+        let mut secrets = vec![home.path().to_owned()];
+        secrets.extend(std::env::home_dir());
+        Self {
+            tools: Tools::default(),
+            limits: Limits::default(),
+            jobs: None,
+            isolation: None,
+            cache_folder: home.cache(),
+            cache_verdicts: false,
+            secrets,
+        }
+    }
+}
+
+/// Several threads may use one judge at once. Dropping it stops its workers and takes down their jails.
 pub struct Judge {
-    pub settings: Settings,
-    pub sandbox: Sandbox,
-    /// By toolchain, each looked for when it is first needed.
-    runtimes: [OnceLock<Result<Box<dyn Runtime>, String>>; Toolchain::COUNT],
+    host: Arc<Host>,
+    pool: Pool,
 }
 
 impl Judge {
     /// Fails if this host has no sandbox.
     pub fn new(settings: Settings) -> Result<Self> {
-        // C++ is looked for only when it is needed, and a mistyped folder must not pass for a missing compiler.
-        for folder in &settings.include_folders {
-            ensure!(
-                folder.is_dir(),
-                "there is no include folder {}",
-                folder.display()
-            );
-        }
-        let sandbox = Sandbox::detect(settings.isolation, &settings.secrets)?;
-        Ok(Self {
-            settings,
-            sandbox,
-            runtimes: Default::default(),
-        })
+        let workers = settings
+            .jobs
+            .unwrap_or_else(|| capacity::workers_that_fit(settings.limits));
+        let host = Arc::new(Host::new(settings)?);
+        let pool = Pool::start(&host, workers)?;
+        Ok(Self { host, pool })
     }
 
-    /// Also fails if the language has no runtime here.
+    /// Also fails if the host has no toolchain for the language.
     pub fn ready_for(settings: Settings, language: Language) -> Result<Self> {
         let judge = Self::new(settings)?;
-        judge.runtime(language)?;
+        judge.runtime_name(language)?;
         Ok(judge)
     }
 
-    fn runtime(&self, toolchain: impl Into<Toolchain>) -> Result<&dyn Runtime> {
-        let toolchain = toolchain.into();
-        let find =
-            || language::find(toolchain, &self.settings).map_err(|error| format!("{error:#}"));
-        self.runtimes[toolchain as usize]
-            .get_or_init(find)
-            .as_deref()
-            .map_err(|cause| anyhow!("{cause}"))
+    pub fn settings(&self) -> &Settings {
+        &self.host.settings
     }
 
-    /// The interpreter or compiler, for people to read.
-    pub fn runtime_name(&self, toolchain: impl Into<Toolchain>) -> Result<&str> {
-        Ok(self.runtime(toolchain)?.name())
+    pub fn isolation(&self) -> Isolation {
+        self.host.sandbox.isolation
+    }
+
+    /// The language's interpreter or compiler, for people to read.
+    pub fn runtime_name(&self, language: Language) -> Result<String> {
+        Ok(self
+            .host
+            .runtime(language.standard_toolchain())?
+            .name
+            .clone())
     }
 
     /// Changes when a program that could not run here might, as after installing a package or naming an include folder.
     pub fn tools_digest(&self) -> String {
-        let toolchains = [Toolchain::Python, Toolchain::PyPy, Toolchain::Cpp];
-        digest(toolchains.map(|toolchain| self.runtime(toolchain).map_or("", Runtime::fingerprint)))
+        let mut fingerprints = Vec::new();
+        for language in Language::all() {
+            for toolchain in
+                [Variant::Standard, Variant::Faster].map(|variant| language.toolchain(variant))
+            {
+                if toolchain.descriptor().is_some() {
+                    let runtime = self.host.runtime(toolchain);
+                    fingerprints.push(
+                        runtime
+                            .map(|found| found.fingerprint.clone())
+                            .unwrap_or_default(),
+                    );
+                }
+            }
+        }
+        digest(fingerprints)
     }
 
     /// A digest of the files in each include folder.
     pub fn include_digests(&self) -> Result<Vec<String>> {
-        let folders = self.settings.include_folders.iter();
+        let folders = self.settings().tools.include_folders.iter();
         folders
-            .map(|folder| Ok(language::IncludeFolder::read(folder)?.digest))
+            .map(|folder| Ok(IncludeFolder::read(folder)?.digest))
             .collect()
     }
 
-    /// Does each job on one of the workers, and hands the results to `done` on this thread, in no fixed order.
-    pub fn spread<J: Send, R: Send>(
+    /// Fails unless a program in the language really runs in the sandbox.
+    pub fn prove(&self, language: Language) -> Result<()> {
+        self.on_worker(move |worker| worker.prove(language.standard_toolchain()))?
+    }
+
+    /// Starts an empty batch. `Tag` is whatever the caller tells its programs apart by.
+    pub fn batch<Tag>(&self) -> Batch<'_, Tag> {
+        Batch::new(self)
+    }
+
+    /// Waits for a free worker, and runs `work` with it. An error means that `work` panicked.
+    pub fn on_worker<R: Send + 'static>(
         &self,
-        mut jobs: impl Iterator<Item = Result<J>>,
-        work: impl Fn(&mut Worker, J) -> Result<R> + Sync,
+        work: impl FnOnce(&mut Worker) -> R + Send + 'static,
+    ) -> Result<R> {
+        let (sender, receiver) = mpsc::channel();
+        self.pool.lend_worker(work, sender);
+        receiver.recv().context("the judge has stopped")?
+    }
+
+    /// Runs `work` for each job on the workers, and hands the results to `done` on this thread, in no fixed order.
+    ///
+    /// Jobs may be large, so one is taken from `jobs` only when a worker is free for it.
+    pub fn for_each<Job: Send + 'static, R: Send + 'static>(
+        &self,
+        jobs: impl Iterator<Item = Result<Job>>,
+        work: impl Fn(&mut Worker, Job) -> R + Clone + Send + 'static,
         mut done: impl FnMut(R) -> Result<()>,
     ) -> Result<()> {
-        let ((give, waiting), (answer, results)) = (mpsc::channel(), mpsc::channel());
-        let (waiting, work) = (&Mutex::new(waiting), &work);
-        std::thread::scope(move |scope| {
-            let mut busy = 0;
-            for job in jobs.by_ref().take(self.jobs()) {
-                let (answer, mut worker) = (answer.clone(), Worker::new(self));
-                scope.spawn(move || {
-                    let next = || waiting.lock().recv().ok();
-                    while let Some(job) = next() {
-                        let result =
-                            std::panic::catch_unwind(AssertUnwindSafe(|| work(&mut worker, job)));
-                        drop(
-                            answer
-                                .send(result.unwrap_or_else(|_| Err(anyhow!("a worker crashed")))),
-                        );
-                    }
-                });
-                busy += usize::from(give.send(job?).is_ok());
+        let mut jobs = jobs.fuse();
+        let (sender, results) = mpsc::channel();
+        let mut running = 0;
+        let mut finished = None;
+        loop {
+            while running < self.pool.size()
+                && let Some(job) = jobs.next()
+            {
+                let job = job?;
+                let work = work.clone();
+                self.pool
+                    .lend_worker(move |worker| work(worker, job), sender.clone());
+                running += 1;
             }
-            while busy > 0 {
-                let result = results.recv()??;
-                busy = busy - 1
-                    + jobs
-                        .next()
-                        .transpose()?
-                        .map_or(0, |job| usize::from(give.send(job).is_ok()));
+            // A result is handled after its worker has got the next job, so that the worker does not wait for it.
+            if let Some(result) = finished.take() {
                 done(result)?;
             }
-            Ok(())
-        })
-    }
-
-    pub fn jobs(&self) -> usize {
-        self.settings.jobs.unwrap_or_else(|| {
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            let each = (self.settings.limits.memory_mb + ADDRESS_SLACK_MB) << 20;
-            cores
-                .min(free_memory().map_or(cores, |free| (free / each) as usize))
-                .max(1)
-        })
+            if running == 0 {
+                return Ok(());
+            }
+            finished = Some(results.recv()??);
+            running -= 1;
+        }
     }
 }
 
-/// In bytes: what the host has free, or the limit of a cgroup that this process is in if that is less.
-fn free_memory() -> Option<u64> {
-    let read = |path: &std::path::Path| std::fs::read_to_string(path).unwrap_or_default();
-    let host = read("/proc/meminfo".as_ref()).lines().find_map(|line| {
-        Some(
-            line.strip_prefix("MemAvailable:")?
-                .trim()
-                .strip_suffix(" kB")?
-                .parse::<u64>()
-                .ok()?
-                << 10,
-        )
-    });
-    let groups = read("/proc/self/cgroup".as_ref());
-    let limits = groups
-        .lines()
-        .filter_map(|line| line.split_once(":/"))
-        .flat_map(|(kind, group)| {
-            let (root, file) = if kind.contains("memory") {
-                ("memory", "memory.limit_in_bytes")
-            } else {
-                ("", "memory.max")
-            };
-            let files = std::path::Path::new(group)
-                .ancestors()
-                .map(move |group| format!("/sys/fs/cgroup/{root}/{}/{file}", group.display()));
-            files.filter_map(|file| read(file.as_ref()).trim().parse::<u64>().ok())
-        });
-    limits.chain(host).min()
-}
+#[cfg(test)]
+mod tests;

@@ -1,219 +1,156 @@
-//! Spreads programs over the workers.
+//! The judge's threads, and the queue that feeds them.
 //!
-//! A worker takes one program and runs its tests in order, up to the first that fails. When no program is waiting,
-//! idle workers take later tests of those still running. The verdict is that of the first failing test either way.
+//! A thread takes the oldest piece of work from the queue. For a program, that means running its tests in order. When
+//! the queue is empty, a thread helps with the later tests of a program that another thread is still grading, one test
+//! at a time. With nothing to help with, it sleeps until work arrives.
 
-use std::collections::{HashMap, VecDeque};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::time::Duration;
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
 
-use anyhow::{Result, anyhow};
-use parking_lot::Mutex;
+use anyhow::{Context, Result, anyhow};
+use parking_lot::{Condvar, Mutex};
 
-use super::cache::Cache;
-use super::worker::Program;
-use super::{Judge, Outcome, Task, Verdict, Worker};
-use crate::problem::Language;
-use crate::text::digest;
+use super::Worker;
+use super::grading::Grading;
+use super::host::Host;
 
-/// Programs for one problem, each with a tag that comes back with its outcome.
-pub struct Batch<'a, T> {
-    pub task: Task<'a>,
-    pub language: Language,
-    pub programs: Vec<(T, String)>,
+pub struct Pool {
+    queue: Arc<Queue>,
+    threads: Vec<JoinHandle<()>>,
 }
 
-/// One distinct program.
-struct Job<'a, T> {
-    shared: Arc<(Task<'a>, Option<Cache>)>,
-    program: Program,
-    digest: String,
-    state: Mutex<State<T>>,
+#[derive(Default)]
+struct Queue {
+    state: Mutex<State>,
+    /// Signalled when there is new work, and when the pool closes.
+    changed: Condvar,
 }
 
-struct State<T> {
-    tags: Vec<T>,
-    /// The CPU time of each test that has been claimed.
-    cpu_ms: Vec<f64>,
-    running: usize,
-    first_failure: Option<(usize, Outcome)>,
+#[derive(Default)]
+struct State {
+    waiting: VecDeque<Work>,
+    /// The programs that other threads may help with. They have passed their first test, and so are compiled.
+    open_to_help: Vec<Arc<Grading>>,
+    is_closed: bool,
 }
 
-struct Queue<'a, T, I> {
-    batches: I,
-    waiting: VecDeque<Job<'a, T>>,
+enum Work {
+    Grade(Arc<Grading>),
+    Help(Arc<Grading>),
+    Lend(Box<dyn FnOnce(&mut Worker) + Send>),
 }
 
-struct Pool<'a, T, I, F> {
-    judge: &'a Judge,
-    queue: Mutex<Queue<'a, T, I>>,
-    /// Jobs that are past their first test, and so compiled, which others may join.
-    joinable: Mutex<Vec<Arc<Job<'a, T>>>>,
-    /// Workers that have yet to find the queue empty.
-    taking: AtomicUsize,
-    failed: AtomicBool,
-    done: F,
-}
-
-impl Judge {
-    /// Grades every program and hands each outcome to `done`, in no fixed order. `batches` may block.
-    pub fn grade<'a, T: Send>(
-        &'a self,
-        batches: impl Iterator<Item = Result<Batch<'a, T>>> + Send,
-        done: impl Fn(T, &Outcome) -> Result<()> + Sync,
-    ) -> Result<()> {
-        let jobs = self.jobs();
-        let pool = Pool {
-            judge: self,
-            queue: Mutex::new(Queue {
-                batches: batches.fuse(),
-                waiting: VecDeque::new(),
-            }),
-            joinable: Mutex::default(),
-            taking: AtomicUsize::new(jobs),
-            failed: AtomicBool::new(false),
-            done,
+impl Pool {
+    pub fn start(host: &Arc<Host>, size: usize) -> Result<Self> {
+        let mut pool = Self {
+            queue: Arc::default(),
+            threads: Vec::new(),
         };
-        let work = || {
-            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| pool.work()));
-            let outcome = outcome.unwrap_or_else(|_| Err(anyhow!("a worker of the judge crashed")));
-            pool.failed.fetch_or(outcome.is_err(), Ordering::Relaxed);
-            outcome
-        };
-        std::thread::scope(|scope| {
-            let threads: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
-            threads
-                .into_iter()
-                .filter_map(|thread| thread.join().ok())
-                .collect()
-        })
+        for _ in 0..size.max(1) {
+            let queue = pool.queue.clone();
+            let worker = Worker::new(host.clone());
+            let thread = std::thread::Builder::new()
+                .name("judge".to_owned())
+                .spawn(move || queue.serve(worker));
+            pool.threads
+                .push(thread.context("cannot start a worker of the judge")?);
+        }
+        Ok(pool)
+    }
+
+    pub fn size(&self) -> usize {
+        self.threads.len()
+    }
+
+    pub fn grade(&self, grading: Grading) {
+        self.queue.push(Work::Grade(Arc::new(grading)));
+    }
+
+    /// Runs `work` on the next free worker, and sends its result, or an error if it panicked.
+    pub fn lend_worker<R: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Worker) -> R + Send + 'static,
+        results: mpsc::Sender<Result<R>>,
+    ) {
+        self.queue.push(Work::Lend(Box::new(move |worker| {
+            // The caller may have stopped waiting, after an error of its own.
+            drop(results.send(surviving_panic(worker, work)));
+        })));
     }
 }
 
-impl<'a, T, I, F> Pool<'a, T, I, F>
-where
-    I: Iterator<Item = Result<Batch<'a, T>>>,
-    F: Fn(T, &Outcome) -> Result<()>,
-{
-    fn has_failed(&self) -> bool {
-        self.failed.load(Ordering::Relaxed)
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.queue.state.lock().is_closed = true;
+        self.queue.changed.notify_all();
+        for thread in self.threads.drain(..) {
+            drop(thread.join());
+        }
+    }
+}
+
+impl Queue {
+    fn push(&self, work: Work) {
+        self.state.lock().waiting.push_back(work);
+        self.changed.notify_one();
     }
 
-    fn work(&self) -> Result<()> {
-        let mut worker = Worker::new(self.judge);
-        while let Some(job) = self.next_job()?.map(Arc::new) {
-            if self.step(&mut worker, &job)? {
-                self.joinable.lock().push(job.clone());
-                while self.step(&mut worker, &job)? {}
-                self.joinable
-                    .lock()
-                    .retain(|other| !Arc::ptr_eq(other, &job));
-            }
-        }
-        self.taking.fetch_sub(1, Ordering::Relaxed);
-        while self.taking.load(Ordering::Relaxed) > 0 && !self.has_failed() {
-            let jobs = self.joinable.lock().clone();
-            for job in jobs {
-                while self.step(&mut worker, &job)? {}
-            }
-            std::thread::sleep(Duration::from_millis(2));
-        }
-        Ok(())
-    }
-
-    fn next_job(&self) -> Result<Option<Job<'a, T>>> {
-        let mut queue = self.queue.lock();
-        while queue.waiting.is_empty()
-            && !self.has_failed()
-            && let Some(batch) = queue.batches.next()
-        {
-            queue.waiting = self.jobs_of(batch?)?.into();
-        }
-        Ok(queue.waiting.pop_front().filter(|_| !self.has_failed()))
-    }
-
-    /// Answers what needs no run, and makes one job of identical programs.
-    fn jobs_of(&self, batch: Batch<'a, T>) -> Result<Vec<Job<'a, T>>> {
-        let cache = Cache::of(self.judge, &batch.task, batch.language)?;
-        let known = cache.as_ref().map(Cache::read).unwrap_or_default();
-        let shared = Arc::new((batch.task, cache));
-        let (mut jobs, mut places) = (Vec::<Job<T>>::new(), HashMap::new());
-        for (tag, source) in batch.programs {
-            let digest = digest([&source]);
-            if source.trim().is_empty() {
-                (self.done)(tag, &Outcome::of(Verdict::NoAnswer, None))?;
-            } else if let Some(outcome) = known.get(&digest) {
-                (self.done)(tag, outcome)?;
-            } else {
-                let place = *places.entry(digest.clone()).or_insert(jobs.len());
-                if place == jobs.len() {
-                    let state = Mutex::new(State {
-                        tags: Vec::new(),
-                        cpu_ms: Vec::new(),
-                        running: 0,
-                        first_failure: None,
-                    });
-                    jobs.push(Job {
-                        shared: shared.clone(),
-                        program: Program::new(batch.language, source),
-                        digest,
-                        state,
-                    });
+    /// The life of one thread.
+    fn serve(&self, mut worker: Worker) {
+        while let Some(work) = self.next() {
+            match work {
+                Work::Grade(grading) => {
+                    if self.run_one_test(&mut worker, &grading) {
+                        self.state.lock().open_to_help.push(grading.clone());
+                        self.changed.notify_all();
+                        while self.run_one_test(&mut worker, &grading) {}
+                    }
                 }
-                jobs[place].state.lock().tags.push(tag);
+                Work::Help(grading) => {
+                    self.run_one_test(&mut worker, &grading);
+                }
+                Work::Lend(work) => work(&mut worker),
             }
         }
-        Ok(jobs)
     }
 
-    /// Runs the job's next test, if it has one, and says whether it may have more.
-    fn step(&self, worker: &mut Worker, job: &Job<'a, T>) -> Result<bool> {
-        let (task, cache) = &*job.shared;
-        let tests = task.tests()?;
-        let has_more =
-            |state: &State<T>| state.first_failure.is_none() && state.cpu_ms.len() < tests.count();
-        let index = {
-            let mut state = job.state.lock();
-            if !has_more(&state) || self.has_failed() {
-                return Ok(false);
+    /// Waits for work. `None` means that the pool has closed.
+    fn next(&self) -> Option<Work> {
+        let mut state = self.state.lock();
+        while !state.is_closed {
+            if let Some(work) = state.waiting.pop_front() {
+                return Some(work);
             }
-            state.running += 1;
-            state.cpu_ms.push(0.0);
-            state.cpu_ms.len() - 1
-        };
-        let is_moot = |state: &State<T>| {
-            state
-                .first_failure
-                .as_ref()
-                .is_some_and(|(failed, _)| *failed < index)
-        };
-        worker.prove(job.program.toolchain)?;
-        let outcome = worker.test(&job.program, task, &tests.get(index)?, &|| {
-            self.has_failed() || is_moot(&job.state.lock())
-        });
-
-        let mut state = job.state.lock();
-        state.running -= 1;
-        state.cpu_ms[index] = outcome.cpu_ms;
-        if outcome.verdict != Verdict::Accepted && !is_moot(&state) {
-            state.first_failure = Some((index, outcome));
+            if let Some(grading) = state.open_to_help.first() {
+                return Some(Work::Help(grading.clone()));
+            }
+            self.changed.wait(&mut state);
         }
-        if has_more(&state) || state.running > 0 || self.has_failed() {
-            return Ok(has_more(&state));
-        }
-        let (last, mut outcome) = state
-            .first_failure
-            .clone()
-            .unwrap_or((tests.count() - 1, Outcome::of(Verdict::Accepted, None)));
-        outcome.cpu_ms = (state.cpu_ms[..=last].iter().sum::<f64>() * 10.0).round() / 10.0;
-        if let Some(cache) = cache {
-            cache.add(&job.digest, &outcome);
-        }
-        state
-            .tags
-            .drain(..)
-            .try_for_each(|tag| (self.done)(tag, &outcome))?;
-        Ok(false)
+        None
     }
+
+    /// Runs the program's next test, and says whether it has more to start. Whatever goes wrong fails this program alone.
+    fn run_one_test(&self, worker: &mut Worker, grading: &Arc<Grading>) -> bool {
+        match surviving_panic(worker, |worker| grading.run_next_test(worker)).flatten() {
+            Ok(true) => return true,
+            Ok(false) => {}
+            Err(error) => grading.fail(error),
+        }
+        self.state
+            .lock()
+            .open_to_help
+            .retain(|other| !Arc::ptr_eq(other, grading));
+        false
+    }
+}
+
+/// Turns a panic into an error, so that the thread lives on. The worker's jails may be in any state, so they are dropped.
+fn surviving_panic<R>(worker: &mut Worker, work: impl FnOnce(&mut Worker) -> R) -> Result<R> {
+    let result = catch_unwind(AssertUnwindSafe(|| work(worker)));
+    result.map_err(|_| {
+        *worker = Worker::new(worker.host.clone());
+        anyhow!("a worker of the judge crashed")
+    })
 }

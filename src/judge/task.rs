@@ -6,24 +6,33 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow, ensure};
 
 use crate::io::spool::{Span, Spool};
-use crate::problem::{Case, Checker, Function, Origin, Test};
+use crate::language::Function;
+use crate::problem::{Case, Checker, Origin, Test};
 
 /// Hands each test in turn to its argument.
-type Source<'a> = Box<dyn Fn(&mut dyn FnMut(Test) -> Result<()>) -> Result<()> + Send + Sync + 'a>;
+type TestReader = dyn Fn(&mut dyn FnMut(Test) -> Result<()>) -> Result<()> + Send + Sync;
 
-pub struct Task<'a> {
-    pub function: Option<&'a Function>,
-    pub checker: &'a Checker,
-    /// Stands for the tests' content in the cache.
+pub struct Task {
+    /// `None` if programs read standard input.
+    pub function: Option<Function>,
+    pub checker: Checker,
+    /// Stands for the tests' content in the cache of verdicts.
     pub tests_digest: String,
-    source: Source<'a>,
+    reader: Box<TestReader>,
     tests: OnceLock<Result<Tests, String>>,
 }
 
+/// A task's tests once they are read. Large ones are kept on disk, so that memory stays bounded.
 #[derive(Default)]
 pub struct Tests {
     spool: Spool,
-    index: Vec<(Origin, Span, Span)>,
+    stored: Vec<StoredTest>,
+}
+
+struct StoredTest {
+    origin: Origin,
+    input: Span,
+    expected: Span,
 }
 
 pub struct TestData<'a> {
@@ -33,75 +42,73 @@ pub struct TestData<'a> {
     pub expected: Cow<'a, [u8]>,
 }
 
-impl<'a> Task<'a> {
+impl Task {
+    /// `reader` is called once at most, on one of the judge's threads.
     pub fn new(
-        content: &'a crate::problem::Content,
-        tests_digest: &'a str,
-        source: impl Fn(&mut dyn FnMut(Test) -> Result<()>) -> Result<()> + Send + Sync + 'a,
+        function: Option<Function>,
+        checker: Checker,
+        tests_digest: String,
+        reader: impl Fn(&mut dyn FnMut(Test) -> Result<()>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        let (function, checker) = (content.function.as_ref(), &content.checker);
-        Self {
-            function,
-            checker,
-            tests_digest: tests_digest.to_owned(),
-            source: Box::new(source),
-            tests: OnceLock::new(),
-        }
-    }
-
-    pub fn of_one(function: Option<&'a Function>, checker: &'a Checker, case: Case) -> Self {
-        let tests_digest = case.digest();
-        let source: Source = Box::new(move |each| {
-            each(Test {
-                origin: Origin::Example,
-                case: case.clone(),
-            })
-        });
         Self {
             function,
             checker,
             tests_digest,
-            source,
+            reader: Box::new(reader),
             tests: OnceLock::new(),
         }
     }
 
-    pub(super) fn tests(&self) -> Result<&Tests> {
-        let read = || {
-            let mut tests = Tests::default();
-            (self.source)(&mut |Test { origin, case }| {
-                let spans = (
-                    tests.spool.push(case.input.as_bytes())?,
-                    tests.spool.push(case.output.as_bytes())?,
-                );
-                tests.index.push((origin, spans.0, spans.1));
-                Ok(())
-            })?;
-            ensure!(
-                !tests.index.is_empty(),
-                "a problem has no tests, and so would accept every program"
-            );
-            Ok(tests)
+    /// A task with a single test.
+    pub fn of_one(function: Option<Function>, checker: Checker, case: Case) -> Self {
+        let test = Test {
+            origin: Origin::Example,
+            case,
         };
-        self.tests
-            .get_or_init(|| read().map_err(|error| format!("{error:#}")))
-            .as_ref()
-            .map_err(|cause| anyhow!("{cause}"))
+        Self::new(function, checker, test.case.digest(), move |each| {
+            each(test.clone())
+        })
+    }
+
+    pub(super) fn tests(&self) -> Result<&Tests> {
+        let tests = self
+            .tests
+            .get_or_init(|| self.read_tests().map_err(|error| format!("{error:#}")));
+        tests.as_ref().map_err(|cause| anyhow!("{cause}"))
+    }
+
+    fn read_tests(&self) -> Result<Tests> {
+        let mut tests = Tests::default();
+        (self.reader)(&mut |test| {
+            let input = tests.spool.push(test.case.input.as_bytes())?;
+            let expected = tests.spool.push(test.case.output.as_bytes())?;
+            tests.stored.push(StoredTest {
+                origin: test.origin,
+                input,
+                expected,
+            });
+            Ok(())
+        })?;
+        ensure!(
+            tests.count() > 0,
+            "a problem has no tests, and so would accept every program"
+        );
+        Ok(tests)
     }
 }
 
 impl Tests {
     pub fn count(&self) -> usize {
-        self.index.len()
+        self.stored.len()
     }
 
     pub fn get(&self, index: usize) -> Result<TestData<'_>> {
-        let (origin, input, expected) = self.index[index];
+        let test = &self.stored[index];
         Ok(TestData {
             index,
-            origin,
-            input: self.spool.get(input)?,
-            expected: self.spool.get(expected)?,
+            origin: test.origin,
+            input: self.spool.get(test.input)?,
+            expected: self.spool.get(test.expected)?,
         })
     }
 }

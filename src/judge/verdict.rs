@@ -1,8 +1,10 @@
+//! What the judge says of a program.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::Origin;
-use crate::text::{display_as_serde, regex};
+use crate::text::display_as_serde;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -22,6 +24,15 @@ pub enum Verdict {
 }
 
 display_as_serde!(Verdict);
+
+impl Verdict {
+    pub fn is_over_limit(self) -> bool {
+        matches!(
+            self,
+            Self::TimeLimit | Self::MemoryLimit | Self::OutputLimit
+        )
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Outcome {
@@ -53,19 +64,4 @@ impl Outcome {
             error,
         }
     }
-}
-
-/// The Python package for want of which a program failed with this error.
-pub fn missing_package(error: &str) -> Option<&str> {
-    let found =
-        regex!(r"ModuleNotFoundError: No module named '([A-Za-z0-9_]+)'\s*$").captures(error)?;
-    found.get(1).map(|name| name.as_str())
-}
-
-/// The C++ header for want of which a program failed with this error.
-pub fn missing_header(error: &str) -> Option<&str> {
-    let found =
-        regex!(r"fatal error: '?([^\s:']+)(?:: No such file or directory|' file not found)")
-            .captures(error)?;
-    found.get(1).map(|name| name.as_str())
 }

@@ -1,150 +1,80 @@
-//! One core's worth of judging: its jails, and one program on one test.
+//! What one thread of the judge can do: run a program on an input, and say whether an answer is right.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::sync::OnceLock;
-use std::time::Duration;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::compiled::CachedProgram;
-use super::language::{Call, Toolchain};
+use super::host::Host;
+use super::jails::Jails;
+use super::run::{Call, Run, run_once};
 use super::task::TestData;
-use super::{FailedTest, Judge, Outcome, Verdict, check};
-use crate::problem::{Case, Checker, Content, Function, Language};
-use crate::sandbox::{End, Exit, Jail, Limits, RunRequest, Stream};
+use super::{FailedTest, Outcome, Program, Task, Verdict, check};
+use crate::language::{Function, Toolchain};
+use crate::problem::{Case, Checker, Content};
+use crate::sandbox::{Limits, RunRequest};
 use crate::text::excerpt;
 
-/// How much of a test or an error is kept, in characters.
-const SHOWN: usize = 300;
-const SHOWN_OF_ERROR: usize = 600;
-/// A checker has limits of its own: the operator's choice for programs must not make it fail.
-const CHECKER_LIMITS: Limits = Limits {
-    cpu_ms: 30_000,
-    wall_ms: 30_000,
-    memory_mb: 2048,
-    output_mb: 64,
-};
+/// How much of a failing test's input and outputs is kept, in characters.
+const SHOWN_CHARACTERS: usize = 300;
+/// How often a run is tried when the sandbox itself fails. Each further try builds the jail anew.
 const TRIES: usize = 3;
+/// A checker's exit statuses for a wrong answer and for a malformed one, as in testlib.
+const REJECTING_STATUSES: [i32; 2] = [1, 2];
+const ECHO_LINE: &[u8] = b"echo\n";
 
-pub struct Program {
-    pub toolchain: Toolchain,
-    pub source: String,
-    /// What the compiler makes of it is kept in the cache folder.
-    is_cached: bool,
-    /// Bytecode or an executable, or else what the compiler said.
-    compiled: OnceLock<Result<Vec<u8>, String>>,
-}
-
-impl Program {
-    pub fn new(language: Language, source: impl Into<String>) -> Self {
-        Self {
-            toolchain: language.into(),
-            source: source.into(),
-            is_cached: false,
-            compiled: OnceLock::new(),
-        }
-    }
-
-    /// The same program for another toolchain of its language.
-    pub fn under(self, toolchain: Toolchain) -> Self {
-        Self { toolchain, ..self }
-    }
-
-    /// The same program, to be compiled once for all commands that use this cache folder.
-    pub fn cached(self) -> Self {
-        Self {
-            is_cached: true,
-            ..self
-        }
-    }
-
-    /// False once a run has shown that it does not.
-    pub fn compiles(&self) -> bool {
-        !matches!(self.compiled.get(), Some(Err(_)))
-    }
-}
-
-/// One run, before any comparison.
-pub struct Run {
-    /// What it printed or returned, or else why it failed.
-    pub result: Result<Vec<u8>, (Verdict, String)>,
-    pub cpu: Duration,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Role {
-    Compiler,
-    Runner,
-    Checker,
-}
-
-pub struct Worker<'a> {
-    judge: &'a Judge,
-    jails: HashMap<(Toolchain, Role), Option<Jail>>,
+pub struct Worker {
+    pub(super) host: Arc<Host>,
+    jails: Jails,
+    /// The toolchains that have run their echo program on this worker.
     proved: Vec<Toolchain>,
-    /// The checker program that was used last, to compile it once.
-    checker: Option<Program>,
+    /// The checker program that was used last, kept so that it is compiled once.
+    last_checker: Option<Program>,
 }
 
-impl<'a> Worker<'a> {
-    pub fn new(judge: &'a Judge) -> Self {
+impl Worker {
+    pub(super) fn new(host: Arc<Host>) -> Self {
         Self {
-            judge,
-            jails: HashMap::new(),
+            host,
+            jails: Jails::default(),
             proved: Vec::new(),
-            checker: None,
+            last_checker: None,
         }
     }
 
-    /// Runs an echo program in the real sandbox. Without this, a broken runtime would fail every program.
-    pub fn prove(&mut self, toolchain: impl Into<Toolchain>) -> Result<()> {
-        let toolchain = toolchain.into();
+    /// Runs an echo program in the real sandbox, once. Without this, a broken toolchain would fail every program.
+    pub fn prove(&mut self, toolchain: Toolchain) -> Result<()> {
         if self.proved.contains(&toolchain) {
             return Ok(());
         }
-        let runtime = self.judge.runtime(toolchain)?;
-        let context = || format!("{} does not work in the sandbox", runtime.name());
-        let run = self
-            .run_job(
-                &Program::new(toolchain.language(), runtime.echo()).under(toolchain),
-                None,
-                RunRequest {
-                    stdin: b"echo\n",
-                    ..RunRequest::default()
-                },
-            )
-            .with_context(context)?;
-        match run.result {
+        let broken = format!(
+            "{} does not work in the sandbox",
+            self.host.runtime(toolchain)?.name
+        );
+        let language = toolchain.language;
+        let program =
+            Program::new(language, language.descriptor().echo_program).under(toolchain.variant);
+        let request = RunRequest {
+            stdin: ECHO_LINE,
+            ..RunRequest::default()
+        };
+        let call = Call::Script(self.host.settings.limits);
+        match self
+            .run_with_retries(&program, call, request)
+            .context(broken.clone())?
+            .result
+        {
             Ok(output) => ensure!(
-                output == b"echo\n",
-                "{}: a program that should print its input did not",
-                context()
+                output == ECHO_LINE,
+                "{broken}: a program that should print its input did not"
             ),
-            Err((verdict, error)) => bail!("{}: {verdict}: {error}", context()),
+            Err(failure) => bail!("{broken}: {}: {}", failure.verdict, failure.error),
         }
         self.proved.push(toolchain);
         Ok(())
     }
 
-    /// `None` for the compiler of a language that has none.
-    fn jail(&mut self, toolchain: Toolchain, role: Role) -> Result<Option<&mut Jail>> {
-        let slot = match self.jails.entry((toolchain, role)) {
-            Entry::Occupied(slot) => slot.into_mut(),
-            Entry::Vacant(slot) => {
-                let runtime = self.judge.runtime(toolchain)?;
-                let plan = match role {
-                    Role::Compiler => runtime.compiler(&self.judge.sandbox)?,
-                    Role::Runner => Some(runtime.runner(self.judge.settings.limits, false)),
-                    Role::Checker => Some(runtime.runner(CHECKER_LIMITS, true)),
-                };
-                slot.insert(plan.map(|plan| self.judge.sandbox.jail(plan)).transpose()?)
-            }
-        };
-        Ok(slot.as_mut())
-    }
-
-    /// Runs a program on one input, with `cpu_ms` in the place of the usual limit. An error is a fault that retries did not cure.
+    /// Runs a program on one input, under the judge's own limits or with less CPU time than those allow.
+    /// An error is a fault of the sandbox that retries did not cure.
     pub fn run(
         &mut self,
         program: &Program,
@@ -153,152 +83,33 @@ impl<'a> Worker<'a> {
         cpu_ms: Option<u64>,
     ) -> Result<Run> {
         self.prove(program.toolchain)?;
-        self.run_job(
+        let request = RunRequest {
+            stdin: input,
+            cpu_ms,
+            ..RunRequest::default()
+        };
+        self.run_with_retries(
             program,
-            function,
-            RunRequest {
-                stdin: input,
-                cpu_ms,
-                ..RunRequest::default()
-            },
+            Call::of(function, self.host.settings.limits),
+            request,
         )
     }
 
-    fn run_job(
+    fn run_with_retries(
         &mut self,
         program: &Program,
-        function: Option<&Function>,
-        job: RunRequest,
-    ) -> Result<Run> {
-        let call = function.map_or(Call::Script { attached: false }, Call::Function);
-        let mut run = self.try_run(program, Role::Runner, call, job);
-        for _ in 1..TRIES {
-            if run.is_err() && !job.abandon.is_some_and(|abandon| abandon()) {
-                run = self.try_run(program, Role::Runner, call, job);
-            }
-        }
-        Ok(run?.0)
-    }
-
-    /// Does nothing for a language that has no compiler.
-    fn compile(&mut self, program: &Program, call: Call) -> Result<()> {
-        let judge = self.judge;
-        let Some(compiler) = self.jail(program.toolchain, Role::Compiler)? else {
-            return Ok(());
-        };
-        let runtime = judge.runtime(program.toolchain)?;
-        let source = runtime.whole_source(&program.source, call)?;
-        let cached = program.is_cached.then(|| {
-            CachedProgram::of(&judge.settings.cache_folder, runtime.fingerprint(), &source)
-        });
-        if let Some(compiled) = cached.as_ref().and_then(CachedProgram::read) {
-            drop(program.compiled.set(compiled));
-            return Ok(());
-        }
-
-        let exit = compiler.run(RunRequest {
-            stdin: source.as_bytes(),
-            ..RunRequest::default()
-        })?;
-        let compiled = match exit.end {
-            End::Status(0) => Ok(compiler.read(Stream::Stdout)?),
-            end => Err(error_text(compiler, end)?),
-        };
-        // Only an error in the source is sure to happen again. A limit may not be hit, and a header may be installed.
-        let will_repeat = match &compiled {
-            Ok(_) => true,
-            Err(error) => {
-                exit.end == End::Status(1)
-                    && error.contains(" error: ")
-                    && !error.contains("fatal error")
-            }
-        };
-        if let Some(cached) = cached.filter(|_| will_repeat) {
-            cached.write(&compiled);
-        }
-        drop(program.compiled.set(compiled));
-        Ok(())
-    }
-
-    fn try_run(
-        &mut self,
-        program: &Program,
-        role: Role,
         call: Call,
-        job: RunRequest,
-    ) -> Result<(Run, End)> {
-        let runtime = self.judge.runtime(program.toolchain)?;
-        if program.compiled.get().is_none() {
-            self.compile(program, call)?;
+        request: RunRequest,
+    ) -> Result<Run> {
+        let is_abandoned = || request.abandon.is_some_and(|abandon| abandon());
+        let mut tries = 1;
+        loop {
+            let run = run_once(&self.host, &mut self.jails, program, call, request);
+            if run.is_ok() || tries == TRIES || is_abandoned() {
+                return run;
+            }
+            tries += 1;
         }
-        let compiled = match program.compiled.get() {
-            Some(Err(error)) => {
-                return Ok((
-                    Run {
-                        result: Err((Verdict::CompileError, error.clone())),
-                        cpu: Duration::ZERO,
-                    },
-                    End::Status(-1),
-                ));
-            }
-            Some(Ok(compiled)) => Some(compiled.as_slice()),
-            None => None,
-        };
-        let jail = self
-            .jail(program.toolchain, role)?
-            .context("the language has no runner")?;
-        let request = runtime.request(call, compiled.is_some());
-        let Exit { end, cpu } = jail.run(RunRequest {
-            message: &request,
-            program: compiled.unwrap_or(program.source.as_bytes()),
-            ..job
-        })?;
-        if compiled.is_none() {
-            let bytecode = jail.read(Stream::Compiled)?;
-            if bytecode.is_empty() && matches!(end, End::Status(_) | End::Signal(_)) {
-                let error = error_text(jail, end)?;
-                drop(program.compiled.set(Err(error.clone())));
-                return Ok((
-                    Run {
-                        result: Err((Verdict::CompileError, error)),
-                        cpu,
-                    },
-                    End::Status(-1),
-                ));
-            } else if matches!(end, End::Status(_)) {
-                drop(program.compiled.set(Ok(bytecode)));
-            }
-        }
-        let result = match (end, call) {
-            (End::Status(0), Call::Script { .. }) => Ok(jail.read(Stream::Stdout)?),
-            (End::Status(0), Call::Function(_)) => Some(jail.read(Stream::Value)?)
-                .filter(|value| !value.is_empty())
-                .ok_or_else(|| {
-                    (
-                        Verdict::RuntimeError,
-                        "the program exited before the function returned".to_owned(),
-                    )
-                }),
-            _ => {
-                let error = error_text(jail, end)?;
-                let verdict = match end {
-                    End::CpuLimit | End::WallLimit => Verdict::TimeLimit,
-                    End::MemoryLimit => Verdict::MemoryLimit,
-                    End::OutputLimit => Verdict::OutputLimit,
-                    _ if error
-                        .lines()
-                        .rev()
-                        .take(2)
-                        .any(|line| runtime.out_of_memory(line)) =>
-                    {
-                        Verdict::MemoryLimit
-                    }
-                    _ => Verdict::RuntimeError,
-                };
-                Err((verdict, error))
-            }
-        };
-        Ok((Run { result, cpu }, end))
     }
 
     /// Whether the answer passes. An error means that a checker program broke.
@@ -310,11 +121,13 @@ impl<'a> Worker<'a> {
         expected: &[u8],
         answer: &[u8],
     ) -> Result<bool> {
-        Ok(check::passes(checker, is_function, expected, answer)
-            || self.ask_checker(checker, input, expected, answer)?)
+        if check::passes(checker, is_function, expected, answer) {
+            return Ok(true);
+        }
+        self.ask_checker(checker, input, expected, answer)
     }
 
-    /// The place of the first test that the program fails.
+    /// The index of the first of the cases that the program fails.
     pub fn first_failure<'c>(
         &mut self,
         content: &Content,
@@ -322,24 +135,26 @@ impl<'a> Worker<'a> {
         cases: impl IntoIterator<Item = &'c Case>,
         cpu_ms: Option<u64>,
     ) -> Result<Option<usize>> {
-        for (place, case) in cases.into_iter().enumerate() {
-            let (input, function) = (case.input.as_bytes(), content.function.as_ref());
-            match self.run(program, function, input, cpu_ms)?.result {
-                Ok(answer)
-                    if self.passes(
-                        &content.checker,
-                        function.is_some(),
-                        input,
-                        case.output.as_bytes(),
-                        &answer,
-                    )? => {}
-                _ => return Ok(Some(place)),
+        let function = content.function.as_ref();
+        for (index, case) in cases.into_iter().enumerate() {
+            let input = case.input.as_bytes();
+            let Ok(answer) = self.run(program, function, input, cpu_ms)?.result else {
+                return Ok(Some(index));
+            };
+            if !self.passes(
+                &content.checker,
+                function.is_some(),
+                input,
+                case.output.as_bytes(),
+                &answer,
+            )? {
+                return Ok(Some(index));
             }
         }
         Ok(None)
     }
 
-    /// What a checker program says. False for a checker of any other kind.
+    /// Whether a checker program accepts the answer. It is false for a checker of any other kind.
     pub fn ask_checker(
         &mut self,
         checker: &Checker,
@@ -350,110 +165,87 @@ impl<'a> Worker<'a> {
         let Checker::Program { language, source } = checker else {
             return Ok(false);
         };
-        let known = self.checker.take().filter(|known| known.source == *source);
-        let program = known.unwrap_or_else(|| Program::new(*language, source));
-        let job = RunRequest {
+        self.last_checker.take_if(|last| last.source != *source);
+        let program = self
+            .last_checker
+            .get_or_insert_with(|| Program::new(*language, source));
+        let request = RunRequest {
             attached: &[input, answer, expected],
             ..RunRequest::default()
         };
-        let run = self.try_run(
-            &program,
-            Role::Checker,
-            Call::Script { attached: true },
-            job,
+        let run = run_once(&self.host, &mut self.jails, program, Call::Checker, request)
+            .context("the checker program could not run")?;
+
+        let Err(failure) = run.result else {
+            return Ok(true);
+        };
+        let has_rejecting_status = failure
+            .exit_status
+            .is_some_and(|status| REJECTING_STATUSES.contains(&status));
+        let has_crashed = (language.descriptor().errors.is_crash)(&failure.error);
+        ensure!(
+            has_rejecting_status && !has_crashed,
+            "the checker program failed: {}: {}",
+            failure.verdict,
+            failure.error
         );
-        self.checker = Some(program);
-        match run.context("the checker program could not run")? {
-            (Run { result: Ok(_), .. }, _) => Ok(true),
-            // These are testlib's statuses for a wrong answer and a malformed one. A Python crash has status 1 too.
-            (
-                Run {
-                    result: Err((_, said)),
-                    ..
-                },
-                End::Status(1 | 2),
-            ) if !said.contains("File \"solution.py\", line") => Ok(false),
-            (
-                Run {
-                    result: Err((verdict, error)),
-                    ..
-                },
-                _,
-            ) => bail!("the checker program failed: {verdict}: {error}"),
-        }
+        Ok(false)
     }
 
-    /// The outcome of one test alone.
-    pub(super) fn test(
+    /// The outcome of one test alone. `is_needless` is asked now and then during a slow run, and can end it.
+    pub(super) fn grade_test(
         &mut self,
         program: &Program,
-        task: &super::Task,
+        task: &Task,
         test: &TestData,
-        abandon: &dyn Fn() -> bool,
+        limits: Limits,
+        is_needless: &dyn Fn() -> bool,
     ) -> Outcome {
-        let mut judge = || {
-            let Run { result, cpu } = self.run_job(
-                program,
-                task.function,
-                RunRequest {
-                    stdin: &test.input,
-                    abandon: Some(abandon),
-                    ..RunRequest::default()
-                },
-            )?;
-            let (verdict, output, error) = match result {
-                Ok(answer) => {
-                    let right = self.passes(
-                        task.checker,
-                        task.function.is_some(),
-                        &test.input,
-                        &test.expected,
-                        &answer,
-                    )?;
-                    (
-                        if right {
-                            Verdict::Accepted
-                        } else {
-                            Verdict::WrongAnswer
-                        },
-                        answer,
-                        None,
-                    )
-                }
-                Err((verdict, error)) => (verdict, Vec::new(), Some(error)),
-            };
-            let shown = |bytes: &[u8]| excerpt(&String::from_utf8_lossy(bytes), SHOWN);
-            let failing_test = (!matches!(verdict, Verdict::Accepted | Verdict::CompileError))
-                .then(|| FailedTest {
-                    index: test.index,
-                    origin: test.origin,
-                    input: shown(&test.input),
-                    expected: shown(&test.expected),
-                    output: shown(&output),
-                });
-            anyhow::Ok(Outcome {
-                verdict,
-                cpu_ms: cpu.as_secs_f64() * 1000.0,
-                failing_test,
-                error,
-            })
+        let request = RunRequest {
+            stdin: &test.input,
+            abandon: Some(is_needless),
+            ..RunRequest::default()
         };
-        judge().unwrap_or_else(|error| Outcome::of(Verdict::Fault, Some(format!("{error:#}"))))
+        self.run_with_retries(program, Call::of(task.function.as_ref(), limits), request)
+            .and_then(|run| self.outcome_of(run, task, test))
+            .unwrap_or_else(|error| Outcome::of(Verdict::Fault, Some(format!("{error:#}"))))
     }
-}
 
-fn error_text(jail: &Jail, end: End) -> Result<String> {
-    let said = || anyhow::Ok(jail.tail(Stream::Stderr, SHOWN_OF_ERROR)?.trim().to_owned());
-    Ok(match end {
-        End::Status(status) => Some(said()?)
-            .filter(|said| !said.is_empty())
-            .unwrap_or_else(|| format!("exit status {status}")),
-        End::Signal(signal) => format!("{}\nended by signal {signal}", said()?)
-            .trim()
-            .to_owned(),
-        End::CpuLimit => "over the limit on CPU time".to_owned(),
-        End::WallLimit => "over the limit on time spent waiting".to_owned(),
-        End::MemoryLimit => "over the limit on memory".to_owned(),
-        End::OutputLimit => "over the limit on output".to_owned(),
-    })
+    fn outcome_of(&mut self, run: Run, task: &Task, test: &TestData) -> Result<Outcome> {
+        let is_function = task.function.is_some();
+        let mut outcome = match &run.result {
+            Err(failure) => Outcome::of(failure.verdict, Some(failure.error.clone())),
+            Ok(answer) => {
+                let is_right = self.passes(
+                    &task.checker,
+                    is_function,
+                    &test.input,
+                    &test.expected,
+                    answer,
+                )?;
+                Outcome::of(
+                    if is_right {
+                        Verdict::Accepted
+                    } else {
+                        Verdict::WrongAnswer
+                    },
+                    None,
+                )
+            }
+        };
+        outcome.cpu_ms = run.cpu.as_secs_f64() * 1000.0;
+
+        // A compile error is about no test in particular.
+        if !matches!(outcome.verdict, Verdict::Accepted | Verdict::CompileError) {
+            let shown = |bytes: &[u8]| excerpt(&String::from_utf8_lossy(bytes), SHOWN_CHARACTERS);
+            outcome.failing_test = Some(FailedTest {
+                index: test.index,
+                origin: test.origin,
+                input: shown(&test.input),
+                expected: shown(&test.expected),
+                output: shown(&run.result.unwrap_or_default()),
+            });
+        }
+        Ok(outcome)
+    }
 }

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Language, Solution};
+use super::Solution;
+use crate::language::{Language, MissingTool};
 use crate::text::{digest, excerpt, to_json};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -51,14 +52,6 @@ pub struct Rejection {
     /// What the host would need to run it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub missing: Option<MissingTool>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum MissingTool {
-    Compiler,
-    Header(String),
-    Package(String),
 }
 
 /// How many of the small inputs tripped a sanitizer or a library assertion.

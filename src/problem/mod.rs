@@ -3,7 +3,6 @@
 mod build;
 mod checker;
 mod contest;
-mod function;
 mod question;
 mod repository;
 mod selection;
@@ -17,32 +16,21 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use build::{
-    Build, Evidence, Grade, HelperRole, Helpers, MissingReason, MissingTool, Rejection,
-    SanitizerTrips, Weakness,
+    Build, Evidence, Grade, HelperRole, Helpers, MissingReason, Rejection, SanitizerTrips, Weakness,
 };
 pub use checker::{Checker, Unit};
 pub use contest::{Contest, ContestEntry};
-pub use function::{Function, InPlace, Param};
 pub use question::{Execution, ItemInfo, Prediction, Question, QuestionBody, Scenario};
 pub use repository::{Claim, Credit, Provenance, Repository, licence_to_republish};
 pub use selection::Selection;
 pub use shard::Shard;
 pub use solution::{Author, Solution};
 
-use crate::text::{digest, display_as_serde, regex};
+use crate::language::{Function, Language, SiteStarters};
+use crate::text::{digest, display_as_serde};
 
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    clap::ValueEnum,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Platform {
@@ -52,8 +40,10 @@ pub enum Platform {
 }
 
 impl Platform {
+    pub const ALL: [Self; 3] = [Self::Leetcode, Self::Atcoder, Self::Codeforces];
+
     pub fn all() -> impl Iterator<Item = Self> {
-        <Self as clap::ValueEnum>::value_variants().iter().copied()
+        Self::ALL.into_iter()
     }
 
     /// For rows that name no platform.
@@ -76,52 +66,13 @@ impl Platform {
 }
 
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    clap::ValueEnum,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Difficulty {
     Easy,
     Medium,
     Hard,
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    Python,
-    Cpp,
-}
-
-impl Language {
-    pub fn of_file(name: &std::path::Path) -> Option<Self> {
-        match name.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "py" => Some(Self::Python),
-            "cpp" | "cc" | "cxx" => Some(Self::Cpp),
-            _ => None,
-        }
-    }
-
-    pub fn of_source(code: &str) -> Self {
-        if regex!(r#"(?m)^\s*(?:#\s*include\s*[<"]|(?:class|struct)\s+Solution\s*\{)"#)
-            .is_match(code)
-        {
-            Self::Cpp
-        } else {
-            Self::Python
-        }
-    }
 }
 
 /// A site's own measure of difficulty.
@@ -185,7 +136,7 @@ pub enum Origin {
     Generated,
 }
 
-display_as_serde!(Platform, Difficulty, Language, Flag, Origin);
+display_as_serde!(Platform, Difficulty, Flag, Origin);
 
 /// An input and the expected output. For a function: one JSON value per line, and one JSON value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -232,14 +183,14 @@ impl Content {
     /// The code that an answer in this language completes, which is empty for a problem that reads standard input.
     /// `None` if the problem cannot be answered in the language.
     pub fn starter_in(&self, language: Language) -> Option<String> {
-        match (&self.function, language) {
-            (Some(function), Language::Cpp) => {
-                // The driver needs the same types as this does, even where the site has starter code.
-                let written = function.cpp_starter()?;
-                Some(self.cpp_starter_code.clone().unwrap_or(written))
-            }
-            _ => Some(self.starter_code.clone()),
-        }
+        let Some(function) = &self.function else {
+            return Some(self.starter_code.clone());
+        };
+        let from_site = SiteStarters {
+            python: &self.starter_code,
+            cpp: self.cpp_starter_code.as_deref(),
+        };
+        (language.descriptor().functions.as_ref()?.starter_code)(function, from_site)
     }
 
     /// Naming a checker says that it is fair to every valid answer.

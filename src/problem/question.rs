@@ -8,33 +8,18 @@ use super::{Author, Checker, Credit, Difficulty, Platform, Problem};
 use crate::text::display_as_serde;
 
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    clap::ValueEnum,
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Scenario {
     /// Write a program from the statement
     #[default]
-    #[value(aliases = ["codegeneration", "code_generation"])]
     Generation,
     /// Mend a program that fails, given the failure
-    #[value(aliases = ["selfrepair", "self_repair"])]
     Repair,
     /// Say what a function returns, given its code
-    #[value(aliases = ["codeexecution", "code_execution"])]
     Execution,
     /// Say what the answer to an input is, given the statement
-    #[value(aliases = ["testoutputprediction", "test_output_prediction", "output_prediction"])]
     OutputPrediction,
 }
 

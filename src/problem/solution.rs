@@ -1,7 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, Credit, Language, Provenance};
+use super::{Claim, Credit, Provenance};
+use crate::language::Language;
 use crate::text::{digest, display_as_serde};
 
 /// A program that is said to solve a problem.
@@ -19,9 +20,7 @@ pub struct Solution {
     pub provenance: Option<Provenance>,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Author {
     Person,

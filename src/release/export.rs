@@ -44,7 +44,7 @@ fn credit_lines(questions: &[&Question]) -> String {
         .collect()
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     /// One JSON Lines file with LiveCodeBench's fields
     Livecodebench,

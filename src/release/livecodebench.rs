@@ -12,12 +12,12 @@ use super::{Release, Tests};
 use crate::config::{Errata, Home};
 use crate::io::input::{self, Id, Record, Records};
 use crate::io::spool::{Span, Spool};
+use crate::language::Function;
 use crate::problem::{
-    Case, Checker, Content, Evidence, Function, Origin, Platform, Problem, Rating, Test,
-    TestSummary, id_key,
+    Case, Checker, Content, Evidence, Origin, Platform, Problem, Rating, Test, TestSummary, id_key,
 };
 use crate::store::Imported;
-use crate::text::{digest, from_word, regex};
+use crate::text::{digest, from_word};
 
 /// The most that one row's hidden tests may hold after decompression.
 const TESTS_LIMIT: u64 = 2 << 30;
@@ -80,12 +80,10 @@ fn convert(row: Row) -> Result<(Imported, String)> {
         .map_or(Ok(Metadata::default()), |text| serde_json::from_str(&text))
         .context("metadata")?;
     let starter_code = row.starter_code.unwrap_or_default();
-    let first_method =
-        regex!(r"(?m)^[ \t]+def ([A-Za-z][A-Za-z0-9_]*)\(\s*self").captures(&starter_code);
     let name = metadata
         .func_name
         .filter(|name| !name.is_empty())
-        .or_else(|| Some(first_method?[1].to_owned()));
+        .or_else(|| Function::first_name_in(&starter_code));
     let signature = |name: String| {
         Function::from_starter(&name, &starter_code).unwrap_or(Function {
             name,
@@ -323,7 +321,7 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
         digest: super::manifest::content_digest(&problems, &questions),
         problems,
         questions,
-        tests: Tests::File(tests),
+        tests: Tests::File(tests).into(),
     })
 }
 

@@ -15,6 +15,7 @@ mod writer;
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
@@ -29,7 +30,7 @@ pub use questions::row as question_row;
 
 use crate::catalog::{LeftOut, WithdrawnTest};
 use crate::config::Home;
-use crate::judge::Task;
+
 use crate::problem::{ItemInfo, Problem, Question, Scenario, Selection, Test, id_key};
 use crate::text::{UsageError, digest, regex};
 
@@ -40,13 +41,36 @@ pub struct Release {
     pub digest: String,
     pub problems: Vec<Problem>,
     questions: Vec<Question>,
-    tests: Tests,
+    tests: Arc<Tests>,
 }
 
 enum Tests {
-    Folder(Box<Folder>),
+    Folder(Folder),
     /// A LiveCodeBench file, which is graded whole.
     File(livecodebench::Spooled),
+}
+
+impl Tests {
+    fn read(&self, problem: &Problem, each: &mut dyn FnMut(Test) -> Result<()>) -> Result<()> {
+        let outcome = match self {
+            Self::Folder(folder) => folder.read_tests(problem, each),
+            Self::File(file) => file.read_tests(problem, each),
+        };
+        outcome.with_context(|| format!("the tests of {}", problem.id))
+    }
+}
+
+/// One problem's tests, which have not been read yet. It keeps their files open after the release is dropped.
+pub struct ProblemTests {
+    tests: Arc<Tests>,
+    problem: Problem,
+}
+
+impl ProblemTests {
+    /// Hands over the tests one at a time, examples first.
+    pub fn read(&self, each: &mut dyn FnMut(Test) -> Result<()>) -> Result<()> {
+        self.tests.read(&self.problem, each)
+    }
 }
 
 /// The problems that a selection takes.
@@ -111,12 +135,12 @@ impl Release {
             digest: folder.manifest.digest.clone(),
             problems: folder.problems()?,
             questions: folder.questions()?,
-            tests: Tests::Folder(Box::new(folder)),
+            tests: Arc::new(Tests::Folder(folder)),
         })
     }
 
     pub fn select(&self, selection: &Selection) -> Selected<'_> {
-        let whole = selection.include_examples_only || matches!(self.tests, Tests::File(_));
+        let whole = selection.include_examples_only || matches!(*self.tests, Tests::File(_));
         let covered = self
             .problems
             .iter()
@@ -175,7 +199,7 @@ impl Release {
 
     /// The problems of the store that it does not hold. A LiveCodeBench file names none.
     pub fn left_out(&self) -> Result<Vec<LeftOut>> {
-        match &self.tests {
+        match &*self.tests {
             Tests::Folder(folder) => folder.left_out(),
             Tests::File(_) => Ok(Vec::new()),
         }
@@ -183,7 +207,7 @@ impl Release {
 
     /// The tests of its problems that errata kept out of it.
     pub fn withdrawn_tests(&self) -> Result<Vec<WithdrawnTest>> {
-        match &self.tests {
+        match &*self.tests {
             Tests::Folder(folder) => folder.withdrawn_tests(),
             Tests::File(_) => Ok(Vec::new()),
         }
@@ -191,7 +215,7 @@ impl Release {
 
     /// Fails if the tests of one of these problems are damaged.
     pub fn check_tests<'a>(&self, problems: impl IntoIterator<Item = &'a Problem>) -> Result<()> {
-        let Tests::Folder(folder) = &self.tests else {
+        let Tests::Folder(folder) = &*self.tests else {
             return Ok(());
         };
         problems
@@ -205,16 +229,14 @@ impl Release {
         problem: &Problem,
         each: &mut dyn FnMut(Test) -> Result<()>,
     ) -> Result<()> {
-        match &self.tests {
-            Tests::Folder(folder) => folder.read_tests(problem, each),
-            Tests::File(file) => file.read_tests(problem, each),
-        }
-        .with_context(|| format!("the tests of {}", problem.id))
+        self.tests.read(problem, each)
     }
 
-    pub fn task<'a>(&'a self, problem: &'a Problem) -> Task<'a> {
-        Task::new(&problem.content, &problem.tests.digest, |each| {
-            self.read_tests(problem, each)
-        })
+    /// A handle on the problem's tests that another thread can read later.
+    pub fn tests_of(&self, problem: &Problem) -> ProblemTests {
+        ProblemTests {
+            tests: self.tests.clone(),
+            problem: problem.clone(),
+        }
     }
 }

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::livecodebench::{decode_tests, link, text_of};
 use crate::io::input::{self, Id, Record};
+use crate::language::Function;
 use crate::problem::{
-    Author, Content, Execution, Function, ItemInfo, Platform, Prediction, Question, QuestionBody,
+    Author, Content, Execution, ItemInfo, Platform, Prediction, Question, QuestionBody,
 };
 use crate::statement::{read_prose, without_examples};
 use crate::text::{from_word, to_json};

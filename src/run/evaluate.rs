@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::mpsc;
 
 use anyhow::{Result, anyhow};
-use parking_lot::Mutex;
 use serde_json::Value;
 use tracing::{info, warn};
 
@@ -14,7 +13,7 @@ use super::record::{Given, GradedSample, SavedReply};
 use super::replies::Log;
 use super::summary::{Conditions, NotGraded, Summary, Totals};
 use crate::io::progress::{Observer, Step};
-use crate::judge::{Batch, Judge, Outcome, Verdict, Worker};
+use crate::judge::{Judge, Outcome, Submission, Verdict};
 use crate::llm::Client;
 use crate::problem::Flag;
 use crate::scenario::Item;
@@ -30,7 +29,7 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge, observer: Observer) -> R
     fill(evaluation, judge, &mut posed, observer)?;
     if wanted(&posed).next().is_some() {
         // No model is paid for answers that could not be judged.
-        Worker::new(judge).prove(evaluation.identity.language)?;
+        judge.prove(evaluation.identity.language)?;
     }
 
     let (ready, batches) = mpsc::channel();
@@ -97,8 +96,8 @@ pub fn evaluate(evaluation: &Evaluation, judge: &Judge, observer: Observer) -> R
         limit: evaluation.limit,
         cutoff: evaluation.cutoff,
         interpreter: judge.runtime_name(evaluation.identity.language)?.to_owned(),
-        limits: judge.settings.limits,
-        sandbox: judge.sandbox.isolation,
+        limits: judge.settings().limits,
+        sandbox: judge.isolation(),
     };
     let adjustments: BTreeSet<_> = results
         .iter()
@@ -333,27 +332,26 @@ fn grade<'a>(
     ready: impl Iterator<Item = Ready<'a>> + Send,
     progress: Step,
 ) -> Result<Outcomes> {
-    let progress = Mutex::new(progress);
-    let (release, language, outcomes) = (
-        evaluation.release,
-        evaluation.identity.language,
-        Mutex::new(Outcomes::new()),
-    );
-    let batches = ready.map(|(place, item, answers)| {
+    let (mut progress, mut batch, mut outcomes) = (progress, judge.batch(), Outcomes::new());
+    for (place, item, answers) in ready {
         let programs = answers
             .into_iter()
             .map(|(sample, answer)| ((place, sample), item.program(&answer)))
             .collect();
-        Ok(Batch {
-            task: item.task(release),
-            language,
+        batch.submit(Submission {
+            task: item.task(evaluation.release).into(),
+            language: evaluation.identity.language,
+            limits: judge.settings().limits,
             programs,
-        })
-    });
-    judge.grade(batches, |tag, outcome| {
-        outcomes.lock().insert(tag, outcome.clone());
-        progress.lock().advance();
-        Ok(())
-    })?;
-    Ok(std::mem::take(&mut outcomes.lock()))
+        });
+        while let Some((tag, outcome)) = batch.ready() {
+            outcomes.insert(tag, outcome?);
+            progress.advance();
+        }
+    }
+    while let Some((tag, outcome)) = batch.wait() {
+        outcomes.insert(tag, outcome?);
+        progress.advance();
+    }
+    Ok(outcomes)
 }

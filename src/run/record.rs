@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::judge::{Outcome, Verdict};
+use crate::language::Language;
 use crate::llm::{Reply, Sampling, Tokens};
-use crate::problem::{Language, Scenario, Shard};
+use crate::problem::{Scenario, Shard};
 use crate::scenario::repair::Feedback;
 
 pub const FORMAT: u32 = 1;

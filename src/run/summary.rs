@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::record::{GradedSample, Identity};
-use crate::judge::{Verdict, missing_header, missing_package};
+use crate::judge::Verdict;
+use crate::language::MissingTool;
 use crate::llm::Tokens;
 use crate::problem::{ItemInfo, Selection};
 use crate::sandbox::{Isolation, Limits};
@@ -125,14 +126,14 @@ impl Totals {
             if let Some(error) = &outcome.error
                 && outcome.verdict != Verdict::Fault
             {
-                if let Some(package) = missing_package(error) {
-                    *totals
-                        .missing_packages
-                        .entry(package.to_owned())
-                        .or_default() += 1;
-                }
-                if let Some(header) = missing_header(error) {
-                    *totals.missing_headers.entry(header.to_owned()).or_default() += 1;
+                match MissingTool::named_in(error) {
+                    Some(MissingTool::Package(name)) => {
+                        *totals.missing_packages.entry(name).or_default() += 1
+                    }
+                    Some(MissingTool::Header(name)) => {
+                        *totals.missing_headers.entry(name).or_default() += 1
+                    }
+                    _ => {}
                 }
             }
         }

@@ -13,7 +13,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::net::{AddressFamily, SendFlags, SocketFlags, SocketType, send, socketpair};
 
-use super::keeper::{KEEPER_ARGUMENT, KeeperSetup};
+use super::keeper::{BEFORE_MAIN, KEEPER_VARIABLE, KeeperSetup};
 use super::watch::Watch;
 use super::{Isolation, JailConfig, Limits, Server, fd};
 use crate::text::{excerpt, to_json};
@@ -105,7 +105,11 @@ impl Jail {
         })
     }
 
-    /// Builds the jail, unless it stands.
+    pub fn server(&self) -> &Server {
+        &self.config.server
+    }
+
+    /// Builds the jail, unless it is running already.
     pub fn start(&mut self) -> Result<()> {
         if self.running.is_some() {
             return Ok(());
@@ -135,9 +139,11 @@ impl Jail {
             .collect();
         let mut command = Command::new("/proc/self/exe");
         command
-            .arg0("contestbench")
-            .args([KEEPER_ARGUMENT, &to_json(&setup)])
-            .env_clear();
+            .arg0("contestbench-keeper")
+            .env_clear()
+            .env(KEEPER_VARIABLE, to_json(&setup));
+        // Using the hook here makes sure that it is linked into every program that can start a jail.
+        std::hint::black_box(&BEFORE_MAIN);
         // In a group of its own, the keeper outlives a Ctrl-C and cleans up after it.
         command.stdin(Stdio::piped()).process_group(0);
         let hand_over = move || {

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::os::fd::BorrowedFd;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal, WaitOptions};
@@ -13,8 +13,16 @@ use serde::{Deserialize, Serialize};
 use super::confine::{self, Identity};
 use super::{Isolation, JailConfig, Server, fd, native, seccomp};
 
-/// The first argument that makes the binary a keeper.
-pub const KEEPER_ARGUMENT: &str = "__keep-jail";
+/// A process that starts with this variable set becomes a keeper. Its value is the [`KeeperSetup`] in JSON.
+pub(super) const KEEPER_VARIABLE: &str = "CONTESTBENCH_KEEPER_SETUP";
+
+/// A keeper is the running executable started again, and that may be any program that uses this library, or its test
+/// harness. The loader calls the functions in `.init_array` before `main`, so such a program needs no set-up, and none
+/// of its own code runs in a keeper.
+#[used]
+// SAFETY: the section holds pointers to C functions, and this one ignores the arguments that the loader passes.
+#[unsafe(link_section = ".init_array")]
+pub(super) static BEFORE_MAIN: extern "C" fn() = become_keeper_if_asked;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct KeeperSetup {
@@ -23,18 +31,28 @@ pub(super) struct KeeperSetup {
     pub host_scratch: Option<PathBuf>,
 }
 
-/// The whole life of a keeper process. The process must have one thread.
-pub fn keep(setup: &str) -> ExitCode {
-    match serde_json::from_str(setup)
-        .map_err(Into::into)
-        .and_then(|setup| watch_over(&setup))
-    {
-        Ok(()) => ExitCode::SUCCESS,
+/// Returns at once in an ordinary process, and never in a keeper.
+extern "C" fn become_keeper_if_asked() {
+    let Ok(setup) = std::env::var(KEEPER_VARIABLE) else {
+        return;
+    };
+    // SAFETY: `getauxval` only reads what the kernel gave the process.
+    let is_setuid = unsafe { libc::getauxval(libc::AT_SECURE) } != 0;
+    // A setuid program must not take orders from its environment.
+    if is_setuid {
+        return;
+    }
+    // SAFETY: ignoring a signal installs no handler. Rust's own start-up, which has not run, does the same.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    match watch_over(&setup) {
+        Ok(()) => std::process::exit(0),
         Err(error) => fail(&error),
     }
 }
 
-fn watch_over(setup: &KeeperSetup) -> Result<()> {
+/// The whole life of a keeper process, which must have one thread.
+fn watch_over(setup: &str) -> Result<()> {
+    let setup: &KeeperSetup = &serde_json::from_str(setup)?;
     // What the operator's shell left open must not reach a program.
     let open: Vec<i32> = std::fs::read_dir("/proc/self/fd")?
         .flatten()
@@ -97,6 +115,7 @@ fn serve(setup: &KeeperSetup, identity: &Identity) -> Result<Infallible> {
             let error = Command::new(program)
                 .args(arguments)
                 .args(last)
+                .env_clear()
                 .envs(env)
                 .exec();
             Err(error).with_context(|| format!("cannot start {program} in the jail"))

@@ -35,8 +35,7 @@ use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use jail::{End, Exit, Jail, RunRequest, Stream};
-pub use keeper::{KEEPER_ARGUMENT, keep};
+pub use jail::{End, Jail, RunRequest, Stream};
 
 use crate::text::display_as_serde;
 
@@ -63,7 +62,7 @@ pub const KEEP_VALUE_STREAM: &str = "v";
 /// Address space beyond the memory limit, for thread stacks that are reserved and never touched.
 pub const ADDRESS_SLACK_MB: u64 = 1280;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Isolation {
     /// Its own mounts, processes and network, with seccomp, and Landlock where the kernel has it.
@@ -130,6 +129,11 @@ pub struct JailConfig {
     pub limits: Limits,
 }
 
+/// No kind of isolation works on this host. It holds the cause for each kind.
+#[derive(Debug, thiserror::Error)]
+#[error("this host offers no sandbox, so no program can be run. {0}")]
+pub struct NoSandbox(String);
+
 /// A way to build jails that works on this host.
 #[derive(Clone, Debug)]
 pub struct Sandbox {
@@ -173,10 +177,7 @@ impl Sandbox {
                 }
             }
         }
-        bail!(
-            "this host offers no sandbox, so no program can be run. {}",
-            causes.join("; ")
-        )
+        Err(NoSandbox(causes.join("; ")).into())
     }
 
     /// A jail that is built on its first run.

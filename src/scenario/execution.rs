@@ -17,10 +17,10 @@ pub fn program(answer: &str) -> String {
     )
 }
 
-pub fn task(item: &Execution) -> Task<'static> {
+pub fn task(item: &Execution) -> Task {
     Task::of_one(
         None,
-        &Checker::Exact,
+        Checker::Exact,
         Case {
             input: item.output.clone(),
             output: item.output.clone(),

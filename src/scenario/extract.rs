@@ -1,6 +1,6 @@
 //! Finds the answer in a model's reply.
 
-use crate::problem::Language;
+use crate::language::Language;
 use crate::text::regex;
 
 /// Some servers put the opening tag in the prompt, and a reply that is cut off never closes it.
@@ -75,59 +75,69 @@ fn blocks(reply: &str) -> Vec<Block> {
 }
 
 /// The last block in the language that is a whole program, and so not a line of usage or a sample's output.
+/// `function` is the name of the function that the program must define, if the problem has one.
 pub fn program(reply: &str, language: Language, function: Option<&str>) -> String {
-    let (label, code, reads) = match language {
-        Language::Python => (
-            regex!(r"^py(?:thon|py)?[0-9]*$"),
-            regex!(r"(?m)^\s*(?:import|from|def|class|for|while) |\b(?:print|input)\("),
-            regex!(r"\binput\b|stdin|open\(0|os\.read"),
-        ),
-        Language::Cpp => (
-            regex!(r"^(?:c|cc|cpp|cxx|c\+\+)[0-9]*$"),
-            regex!(r"#include|\bmain\s*\(|\b(?:class|struct) Solution\b"),
-            regex!(r"\bmain\s*\("),
-        ),
-    };
-    let is_whole = |text: &str| match (function, language) {
-        (None, _) => reads.is_match(text) && code.is_match(text),
-        (Some(name), Language::Python) => text.contains(&format!("def {name}")),
-        (Some(name), Language::Cpp) => text.contains(name) && defines_cpp_solution(text),
-    };
-    // A block that quotes part of the program lacks its output, or its class.
-    let has_both_ends = |text: &str| match (function, language) {
-        (_, Language::Cpp) => true,
-        (Some(_), Language::Python) => text.contains("class ") || !text.contains("(self"),
-        (None, Language::Python) => regex!(r"\bprint\b|stdout|\bwrite").is_match(text),
-    };
+    let wanted = WantedProgram { language, function };
     let blocks = blocks(reply);
-    let is_ours = |block: &&Block| {
-        label.is_match(&block.label)
-            || block.label.is_empty()
-                && code.is_match(&block.text)
-                && Language::of_source(&block.text) == language
-    };
-    let best = blocks.iter().filter(is_ours).max_by_key(|block| {
-        (
-            is_whole(&block.text),
-            is_whole(&block.text) && has_both_ends(&block.text),
-            block.is_closed,
-        )
-    });
-    let starts_as_code =
-        regex!(r"^(?:(?:import|from|def|class) [A-Za-z_]|#|[A-Za-z_][A-Za-z0-9_, ]* = |[a-z_]+\(|for [a-z_]+ in )")
-            .is_match(reply.trim_start());
-    let bare = reply
-        .split("```")
-        .next()
-        .filter(|text| starts_as_code && is_whole(text));
-    best.map(|block| &*block.text)
-        .or(bare)
-        .unwrap_or_default()
-        .to_owned()
+    // Of equally good blocks, `max_by_key` gives the last.
+    let best = blocks
+        .iter()
+        .filter(|block| wanted.is_in_language(block))
+        .max_by_key(|block| (wanted.completeness(&block.text), block.is_closed));
+    if let Some(block) = best {
+        return block.text.clone();
+    }
+
+    // A reply may be a bare program, which starts with an import, a definition, an assignment, a call or a loop.
+    let code_start = regex!(
+        r"^(?:(?:import|from|def|class) [A-Za-z_]|#|[A-Za-z_][A-Za-z0-9_, ]* = |[a-z_]+\(|for [a-z_]+ in )"
+    );
+    let unfenced = reply.split("```").next().unwrap_or_default();
+    if code_start.is_match(reply.trim_start())
+        && wanted.completeness(unfenced) > Completeness::Fragment
+    {
+        return unfenced.to_owned();
+    }
+    String::new()
 }
 
-fn defines_cpp_solution(text: &str) -> bool {
-    regex!(r"\b(?:class|struct)\s+Solution\s*\{").is_match(text)
+struct WantedProgram<'a> {
+    language: Language,
+    function: Option<&'a str>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Completeness {
+    Fragment,
+    /// It reads the input or defines the function, but lacks its output or its class. It may be a quotation.
+    Partial,
+    Whole,
+}
+
+impl WantedProgram<'_> {
+    fn is_in_language(&self, block: &Block) -> bool {
+        if !block.label.is_empty() {
+            return self.language.has_fence_label(&block.label);
+        }
+        let looks_like_code = self.language.descriptor().syntax.looks_like_code;
+        looks_like_code(&block.text) && Language::of_source(&block.text) == self.language
+    }
+
+    fn completeness(&self, code: &str) -> Completeness {
+        let descriptor = self.language.descriptor();
+        let is_whole = match (self.function, &descriptor.functions) {
+            (None, _) if self.language.is_script(code) => (descriptor.syntax.writes_output)(code),
+            (Some(name), Some(functions)) if (functions.defines)(code, name) => {
+                (functions.is_self_contained)(code)
+            }
+            _ => return Completeness::Fragment,
+        };
+        if is_whole {
+            Completeness::Whole
+        } else {
+            Completeness::Partial
+        }
+    }
 }
 
 fn tagged(reply: &str) -> Option<&str> {
@@ -215,7 +225,7 @@ mod tests {
             "print(input())",
         ] {
             assert_eq!(
-                program(&without_reasoning(reply), Language::Python, None),
+                program(&without_reasoning(reply), Language::DEFAULT, None),
                 right,
                 "{reply}"
             );
@@ -226,7 +236,7 @@ mod tests {
             "```text\n5\n```",
         ] {
             assert_eq!(
-                program(&without_reasoning(reply), Language::Python, None),
+                program(&without_reasoning(reply), Language::DEFAULT, None),
                 "",
                 "{reply}"
             );
@@ -237,7 +247,7 @@ mod tests {
     fn a_quoted_method_does_not_replace_its_class() {
         let class = "class Solution:\n  def f(self): return 1";
         let reply = format!("```python\n{class}\n```\nNote:\n```python\ndef f(self): ...\n```");
-        assert_eq!(program(&reply, Language::Python, Some("f")), class);
+        assert_eq!(program(&reply, Language::DEFAULT, Some("f")), class);
     }
 
     #[test]
@@ -250,7 +260,10 @@ mod tests {
             format!("```\n{class}\n```"),
             class.to_owned(),
         ] {
-            assert_eq!(program(&reply, Language::Cpp, Some("f")), class);
+            assert_eq!(
+                program(&reply, Language::named("cpp").unwrap(), Some("f")),
+                class
+            );
         }
     }
 

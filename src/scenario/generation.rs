@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::problem::{Content, Language};
+use crate::language::Language;
+use crate::problem::Content;
 
 pub fn values(content: &Content, language: Language) -> Value {
     let starter_code = content.starter_in(language).unwrap_or_default();

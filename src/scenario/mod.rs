@@ -13,7 +13,8 @@ use serde_json::Value;
 pub use prompt::{Prompt, Style};
 
 use crate::judge::{Outcome, Task, Verdict};
-use crate::problem::{ItemInfo, Language, Problem, Question, QuestionBody};
+use crate::language::Language;
+use crate::problem::{ItemInfo, Problem, Question, QuestionBody};
 use crate::release::Release;
 
 /// One thing that is asked.
@@ -101,9 +102,9 @@ impl<'a> Item<'a> {
         }
     }
 
-    pub fn task(self, release: &'a Release) -> Task<'a> {
+    pub fn task(self, release: &Release) -> Task {
         match self {
-            Self::Problem(problem) => release.task(problem),
+            Self::Problem(problem) => problem_task(release, problem),
             Self::Question(Question {
                 body: QuestionBody::Execution(item),
                 ..
@@ -132,6 +133,18 @@ impl<'a> Item<'a> {
     }
 }
 
+/// What the judge needs to grade programs for a problem of a release.
+pub fn problem_task(release: &Release, problem: &Problem) -> Task {
+    let tests = release.tests_of(problem);
+    let content = &problem.content;
+    Task::new(
+        content.function.clone(),
+        content.checker.clone(),
+        problem.tests.digest.clone(),
+        move |each| tests.read(each),
+    )
+}
+
 /// A program that has `literal(text)` in scope and `ANSWER` set to the text, and then does `rest`.
 fn literal_program(answer: &str, rest: &str) -> String {
     let hex: String = answer.bytes().map(|byte| format!("{byte:02x}")).collect();
@@ -144,7 +157,7 @@ fn literal_program(answer: &str, rest: &str) -> String {
 /// The prompt for a program that solves a problem, as `tests build` asks for one.
 pub fn solution_prompt(content: &crate::problem::Content) -> Result<String> {
     let style = Style {
-        language: Language::Python,
+        language: Language::DEFAULT,
         base: false,
         cot: false,
     };

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use crate::judge::Task;
-use crate::problem::{Case, Function, Prediction};
+use crate::language::Function;
+use crate::problem::{Case, Prediction};
 
 /// Hands a parsed answer to the judge as a function's value.
 static ANSWERING: LazyLock<Function> = LazyLock::new(|| Function {
@@ -48,10 +49,10 @@ pub fn program(item: &Prediction, answer: &str) -> String {
     )
 }
 
-pub fn task(item: &Prediction) -> Task<'_> {
+pub fn task(item: &Prediction) -> Task {
     Task::of_one(
-        item.function_name.as_ref().map(|_| &*ANSWERING),
-        &item.checker,
+        item.function_name.as_ref().map(|_| ANSWERING.clone()),
+        item.checker.clone(),
         Case {
             input: String::new(),
             output: item.output.clone(),

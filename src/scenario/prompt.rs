@@ -7,7 +7,8 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
 use crate::io::input;
-use crate::problem::{Language, Scenario};
+use crate::language::Language;
+use crate::problem::Scenario;
 use crate::text::digest;
 
 /// A run refuses a template with another digest. A template that only adds cases still writes every prompt of the
@@ -15,7 +16,7 @@ use crate::text::digest;
 const EXTENDED_TEMPLATES: [(&str, &str); 2] = [
     // generation.jinja, which also covers function problems in C++.
     (
-        "32bb10d2cd841d2c550406f44397943c4e79e0f5fc542ff91637b98c0dcc2c26",
+        "9cfeb5eab3dd9d7680127f6a8c28a40c09ed8aff0b8b9132270a0b0724fcaeba",
         "8b4886f77ea30b5bfd4a16b3bd35a9d623922849d69a9eb08429300eb6dfd183",
     ),
     // repair.jinja, which also covers function problems in C++.
@@ -92,6 +93,7 @@ impl Prompt {
         } = self.style;
         for (name, value) in [
             ("language", json!(language)),
+            ("prompting", json!(language.descriptor().prompting)),
             ("base", json!(base)),
             ("cot", json!(cot)),
         ] {

@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 
 use super::Item;
 use crate::judge::Outcome;
-use crate::problem::{Language, Origin};
+use crate::language::Language;
+use crate::problem::Origin;
 
 /// Which failing tests a model is shown.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Feedback {
     /// Any, hidden ones too, as in LiveCodeBench

@@ -23,9 +23,8 @@ use tracing::{info, warn};
 use crate::catalog::Catalog;
 use crate::config::Home;
 use crate::io::input;
-use crate::problem::{
-    Author, Claim, Language, Platform, Repository, Solution, licence_to_republish,
-};
+use crate::language::Language;
+use crate::problem::{Author, Claim, Platform, Repository, Solution, licence_to_republish};
 use crate::store::Store;
 use crate::testgen::Added;
 use crate::text::{UsageError, counted, some_of};
@@ -74,7 +73,8 @@ pub fn add(home: &Home, catalog: &Catalog, source: &Path, options: &Options) -> 
     }
     ensure!(
         added.added + added.known > 0 || options.follow,
-        "{given}: no solution could be added; expected .py or .cpp files that are named after problems of the store, or JSON Lines"
+        "{given}: no solution could be added; expected {} files that are named after problems of the store, or JSON Lines",
+        Language::usual_extensions()
     );
     Ok(added)
 }

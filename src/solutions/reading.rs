@@ -10,7 +10,8 @@ use super::licence::{self, Licence};
 use super::paths::{self, Candidate, Match};
 use super::tree::Tree;
 use super::{address, claims};
-use crate::problem::{Language, Repository};
+use crate::language::Language;
+use crate::problem::Repository;
 use crate::store::{RepositoryFile, Store};
 
 #[derive(Default)]

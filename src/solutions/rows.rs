@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use crate::io::input::{Id, Record, Records};
-use crate::problem::{Author, Claim, Language, Repository, Solution};
+use crate::language::Language;
+use crate::problem::{Author, Claim, Repository, Solution};
 use crate::store::{RepositoryFile, Store};
 use crate::testgen::Added;
 use crate::testgen::naming::Names;

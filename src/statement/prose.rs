@@ -6,6 +6,7 @@ use super::html::squeeze;
 use super::pictures::has_needed_picture;
 use super::several_answers::has_several_answers;
 use super::without_examples;
+use crate::language::ValueType;
 use crate::problem::{Checker, Content, Flag, Unit};
 use crate::text::regex;
 
@@ -26,7 +27,7 @@ pub fn read_prose(content: &mut Content) {
     let doubles = content
         .function
         .as_ref()
-        .is_some_and(|function| function.answer_type().starts_with("double"));
+        .is_some_and(|function| *function.answer_type().innermost() == ValueType::Double);
 
     content.checker = if let Some(checker) = tolerance(&sentences, content) {
         checker
@@ -208,7 +209,7 @@ fn allows_any_order(sentence: &str, function: bool) -> bool {
 /// What may be reordered, or `None` where no simple rule would be fair.
 fn unordered_unit(sentence: &str, text: &str, content: &Content) -> Option<Unit> {
     if let Some(function) = &content.function {
-        let nested = function.answer_type().ends_with("[][]");
+        let nested = function.answer_type().depth() >= 2;
         // The members of a group or a set have no order. Those of a pair, a path or a permutation do.
         let sets = regex!(
             r"(?x-u) \b(?:return|find) \s all \s (?:the\s|possible\s|unique\s)* (?:subsets|triplets|combinations)

@@ -1,5 +1,6 @@
 use super::*;
-use crate::problem::{Case, Function};
+use crate::language::Function;
+use crate::problem::Case;
 
 fn read(statement: &str, output: &str, returns: Option<&str>) -> Content {
     let mut content = Content {
@@ -9,7 +10,7 @@ fn read(statement: &str, output: &str, returns: Option<&str>) -> Content {
             output: output.to_owned(),
         }],
         function: returns.map(|kind| Function {
-            returns: kind.to_owned(),
+            returns: kind.to_owned().into(),
             ..Function::default()
         }),
         ..Content::default()

@@ -5,6 +5,7 @@
 
 use super::prose::{sentences_of, simplified};
 use super::sections::{output_section, without_examples};
+use crate::language::ValueType;
 use crate::problem::{Checker, Content};
 use crate::text::regex;
 
@@ -122,7 +123,7 @@ fn asks_only_for_a_value(content: &Content, text: &str, output: &str) -> bool {
     if let Some(function) = &content.function {
         return matches!(
             function.answer_type(),
-            "integer" | "long" | "double" | "boolean"
+            ValueType::Integer | ValueType::Long | ValueType::Double | ValueType::Boolean
         );
     }
     let lines: Vec<String> = content

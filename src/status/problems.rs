@@ -8,9 +8,8 @@ use serde::Serialize;
 
 use super::gaps::{self, Uncollected};
 use crate::catalog::{Catalog, LeftOut, StoredProblem};
-use crate::problem::{
-    Build, Difficulty, Grade, MissingReason, MissingTool, Origin, Platform, Selection,
-};
+use crate::language::MissingTool;
+use crate::problem::{Build, Difficulty, Grade, MissingReason, Origin, Platform, Selection};
 use crate::store::Failure;
 use crate::text::{counted, display_as_serde};
 

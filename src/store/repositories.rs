@@ -6,7 +6,8 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::{Store, json, word};
-use crate::problem::{Author, Claim, Language, Provenance, Repository, Solution};
+use crate::language::Language;
+use crate::problem::{Author, Claim, Provenance, Repository, Solution};
 use crate::text::to_json;
 
 /// A program in a repository, with the problem that its path names.

@@ -8,10 +8,9 @@ use tracing::warn;
 
 use crate::catalog::{Catalog, StoredProblem};
 use crate::judge::{Judge, Worker};
+use crate::language::Language;
 use crate::llm::Client;
-use crate::problem::{
-    Author, Checker, Content, Flag, HelperRole, Language, MissingReason, Solution,
-};
+use crate::problem::{Author, Checker, Content, Flag, HelperRole, MissingReason, Solution};
 use crate::scenario::{Prompt, Style, extract, solution_prompt};
 
 /// Several, so that they can agree or not.
@@ -23,7 +22,7 @@ pub struct Assistant<'a> {
 }
 
 pub const PLAIN_PYTHON: Style = Style {
-    language: Language::Python,
+    language: Language::DEFAULT,
     base: false,
     cot: false,
 };
@@ -107,8 +106,8 @@ impl Assistant<'_> {
                 }
             }
         }
-        let (mut worker, mut helped, mut solutions) =
-            (Worker::new(judge), 0, HashMap::<_, Vec<_>>::new());
+        let mut helped = 0;
+        let mut solutions = HashMap::<_, Vec<_>>::new();
         self.client
             .ask_all(prompts.into_iter(), |(id, role), reply| {
                 let content = catalog.item(&id)?.content;
@@ -120,7 +119,7 @@ impl Assistant<'_> {
                 let code = match reply {
                     Ok(reply) => extract::program(
                         &extract::without_reasoning(&reply.text),
-                        Language::Python,
+                        Language::DEFAULT,
                         function,
                     ),
                     Err(cause) => {
@@ -130,7 +129,10 @@ impl Assistant<'_> {
                     }
                 };
                 let is_usable = !code.trim().is_empty()
-                    && (role != HelperRole::Checker || is_sound(&mut worker, &content, &code));
+                    && (role != HelperRole::Checker || {
+                        let (content, code) = (content.clone(), code.clone());
+                        judge.on_worker(move |worker| is_sound(worker, &content, &code))?
+                    });
                 if role != HelperRole::Solution {
                     helped += usize::from(is_usable);
                     return catalog.store.put_assist(
@@ -144,7 +146,7 @@ impl Assistant<'_> {
                 let own = solutions.entry(id.clone()).or_default();
                 let origin = format!("model {}", self.model);
                 own.push(is_usable.then_some(Solution {
-                    language: Language::Python,
+                    language: Language::DEFAULT,
                     code,
                     origin,
                     link: None,
@@ -167,7 +169,7 @@ impl Assistant<'_> {
 /// A checker must accept each example's own output, and reject silence, nonsense and one value too many.
 fn is_sound(worker: &mut Worker, content: &Content, code: &str) -> bool {
     let checker = Checker::Program {
-        language: Language::Python,
+        language: Language::DEFAULT,
         source: code.to_owned(),
     };
     content.examples.iter().all(|example| {

@@ -1,6 +1,7 @@
 //! Measures a store's tests against programs whose verdicts are known. It changes nothing.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
@@ -9,8 +10,9 @@ use serde::Serialize;
 use crate::catalog::Catalog;
 use crate::config::Sources;
 use crate::io::progress::{Observer, Step};
-use crate::judge::{Batch, Judge, Outcome, Task, Verdict};
-use crate::problem::{Language, Scenario};
+use crate::judge::{Judge, Outcome, Submission, Task, Verdict};
+use crate::language::Language;
+use crate::problem::Scenario;
 use crate::release::answers::Answers;
 use crate::store::Store;
 
@@ -86,40 +88,34 @@ pub fn audit(
         "the store has tests for none of the problems in {}",
         path.display()
     );
-    let (store, outcomes) = (&Mutex::new(store), Mutex::new(outcomes));
-    let progress = Step::start(
-        observer,
-        "auditing",
-        Some(posed.iter().map(|posed| posed.2.len()).sum()),
-    );
-    let progress = Mutex::new(progress);
-    let batches = posed.iter().flat_map(|(digest, item, programs)| {
-        [Language::Python, Language::Cpp]
-            .into_iter()
-            .filter_map(move |language| {
-                let programs: Vec<_> = programs
-                    .iter()
-                    .filter(|(_, code)| Language::of_source(code) == language)
-                    .cloned()
-                    .collect();
-                let task = Task::new(&item.content, digest, move |each| {
-                    item.read_tests(&store.lock())
-                        .try_for_each(|test| each(test?))
-                });
-                (!programs.is_empty()).then_some(Ok(Batch {
-                    task,
-                    language,
-                    programs,
-                }))
-            })
-    });
-    judge.grade(batches, |tag, outcome| {
-        outcomes.lock().push((tag, outcome.clone()));
-        progress.lock().advance();
-        Ok(())
-    })?;
+    let store = Arc::new(Mutex::new(store));
+    let total = posed.iter().map(|posed| posed.2.len()).sum();
+    let mut progress = Step::start(observer, "auditing", Some(total));
+    let mut batch = judge.batch();
+    for (digest, item, programs) in posed {
+        let (store, content) = (store.clone(), item.content.clone());
+        let task = Task::new(content.function, content.checker, digest, move |each| {
+            item.read_tests(&store.lock())
+                .try_for_each(|test| each(test?))
+        });
+        let task = Arc::new(task);
+        for language in Language::all() {
+            let mut programs = programs.clone();
+            programs.retain(|(_, code)| Language::of_source(code) == language);
+            batch.submit(Submission {
+                task: task.clone(),
+                language,
+                limits: judge.settings().limits,
+                programs,
+            });
+        }
+    }
+    while let Some((tag, outcome)) = batch.wait() {
+        outcomes.push((tag, outcome?));
+        progress.advance();
+    }
 
-    let (mut outcomes, mut audit) = (std::mem::take(&mut *outcomes.lock()), Audit::default());
+    let mut audit = Audit::default();
     outcomes.sort_by_key(|(tag, _)| *tag);
     for ((id, sample, is_right), outcome) in outcomes {
         *(if is_right {

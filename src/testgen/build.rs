@@ -13,7 +13,8 @@ use super::make::{Made, make};
 use crate::catalog::{Catalog, StoredProblem};
 use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Worker};
-use crate::problem::{MissingReason, MissingTool, Origin, Selection, Shard};
+use crate::language::MissingTool;
+use crate::problem::{MissingReason, Origin, Selection, Shard};
 use crate::sandbox::Limits;
 use crate::text::counted;
 
@@ -170,7 +171,7 @@ fn pass(
 ) -> Result<Vec<String>> {
     let (mut unchanged, mut progress) = (Vec::new(), Step::start(observer, "building", None));
     let conditions = Conditions {
-        limits: judge.settings.limits,
+        limits: judge.settings().limits,
         tools: judge.tools_digest(),
         force,
     };
@@ -189,12 +190,13 @@ fn pass(
     let jobs = scope
         .items(catalog)
         .filter_map(|item| item.and_then(&mut job_of).transpose());
-    let work = |worker: &mut Worker, job: Job| {
+    let cpu_ms = judge.settings().limits.cpu_ms;
+    let work = move |worker: &mut Worker, job: Job| {
         let started = Instant::now();
-        let made = make(worker, &job, judge.settings.limits.cpu_ms);
-        Ok((job.id, job.basis, made, started.elapsed()))
+        let made = make(worker, &job, cpu_ms);
+        (job.id, job.basis, made, started.elapsed())
     };
-    judge.spread(jobs, work, |(id, basis, made, took)| {
+    judge.for_each(jobs, work, |(id, basis, made, took)| {
         progress.advance();
         match made {
             Ok(mut made) => {

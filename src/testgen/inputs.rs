@@ -6,8 +6,8 @@ use anyhow::Result;
 use tracing::warn;
 
 use super::job::Job;
-use crate::judge::{Program, Worker};
-use crate::problem::Language;
+use crate::judge::{Program, RunFailure, Worker};
+use crate::language::Language;
 use crate::spec::{Class, Generator, Input};
 
 /// How often a generator is run for each class, and the size that it is asked for.
@@ -162,7 +162,7 @@ impl Candidates<'_> {
                     failures.push("the generator prints bytes that are not UTF-8".to_owned());
                     continue;
                 }
-                Err((verdict, error)) => {
+                Err(RunFailure { verdict, error, .. }) => {
                     failures.insert(
                         0,
                         format!("the generator failed on seed {seed}: {verdict}: {error}"),

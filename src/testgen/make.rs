@@ -14,7 +14,7 @@ use super::specified::seed_of;
 use super::strength::graded;
 use super::{inputs, mutants};
 use crate::judge::{Program, Worker};
-use crate::problem::{Build, Case, Evidence, Language, MissingReason, Rejection, SanitizerTrips};
+use crate::problem::{Build, Case, Evidence, MissingReason, Rejection, SanitizerTrips};
 use crate::spec::{Class, Input};
 
 /// How many small inputs go before the whole panel.
@@ -24,9 +24,6 @@ const SPARE: u64 = 3;
 /// A reference that takes longer than this on every example, such as one that sieves first, gets few inputs.
 const SLOW_START: Duration = Duration::from_millis(150);
 const MUTANT_MS: u64 = 600;
-const PYTHON_MUTANTS: usize = 30;
-/// Fewer, because each must be compiled.
-const CPP_MUTANTS: usize = 5;
 
 pub struct Made {
     pub build: Build,
@@ -388,14 +385,11 @@ fn kill_mutants(
     program: &Program,
     tests: &mut [Agreed],
 ) -> Result<Vec<bool>> {
-    let language = program.toolchain.language();
-    let count = match language {
-        Language::Python => PYTHON_MUTANTS,
-        Language::Cpp => CPP_MUTANTS,
-    };
+    let language = program.toolchain.language;
+    let count = language.descriptor().mutants;
     let mut killed = Vec::new();
     for source in mutants::of(language, &program.source, count, seed_of(&job.id)) {
-        let mutant = Program::new(language, source).under(program.toolchain);
+        let mutant = Program::new(language, source).under(program.toolchain.variant);
         killed.extend(kill(worker, job, &mutant, tests, Class::Small, MUTANT_MS)?);
     }
     Ok(killed)

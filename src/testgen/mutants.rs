@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::problem::Language;
+use crate::language::Language;
 use crate::text::regex;
 
 pub fn of(language: Language, source: &str, most: usize, seed: u64) -> Vec<String> {
@@ -34,8 +34,7 @@ pub fn of(language: Language, source: &str, most: usize, seed: u64) -> Vec<Strin
             "or" => &["and"],
             "&&" => &["||"],
             "||" => &["&&"],
-            "break" if language == Language::Python => &["pass"],
-            "break" => &[""],
+            "break" => &[language.descriptor().syntax.empty_statement],
             "True" | "true" => &["0"],
             "False" | "false" | "0" => &["1"],
             "1" => &["2", "0"],
@@ -63,7 +62,12 @@ mod tests {
 
     #[test]
     fn code_changes_and_strings_and_comments_do_not() {
-        let mut mutants = of(Language::Python, "print('a < b', a < b + 1)  # 1 + 1", 9, 0);
+        let mut mutants = of(
+            Language::DEFAULT,
+            "print('a < b', a < b + 1)  # 1 + 1",
+            9,
+            0,
+        );
         mutants.sort();
         assert_eq!(
             mutants,

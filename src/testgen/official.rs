@@ -14,7 +14,8 @@ use crate::catalog::Catalog;
 use crate::collect;
 use crate::io::files;
 use crate::io::input::{self, Id, Records};
-use crate::problem::{Case, Function, Origin};
+use crate::language::Function;
+use crate::problem::{Case, Origin};
 use crate::text::{counted, regex};
 
 /// The largest input or output, after decompression.

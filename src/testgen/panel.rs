@@ -8,8 +8,9 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::job::Job;
-use super::references::{Reference, under_pypy};
-use crate::judge::{Program, Toolchain, Verdict, Worker};
+use super::references::{Reference, under_faster_toolchain};
+use crate::judge::{Program, Worker};
+use crate::language::Variant;
 use crate::problem::{Author, Case, MissingReason, Solution};
 use crate::spec::{Class, Input};
 use crate::text::{digest, regex};
@@ -57,7 +58,7 @@ impl Runner {
         Ok(match run.result.map(String::from_utf8) {
             Ok(Ok(answer)) if is_plausible(job, &answer) => Answer::Given(answer),
             Ok(_) => Answer::Unusable,
-            Err((Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit, _)) => {
+            Err(failure) if failure.verdict.is_over_limit() => {
                 *time_outs += 1;
                 Answer::OverLimit
             }
@@ -107,10 +108,11 @@ impl Member<'_> {
         cpu_ms: u64,
     ) -> Result<Answer> {
         let mut answer = self.runner.answer(worker, job, input, cpu_ms)?;
-        if matches!(answer, Answer::OverLimit) && self.runner.program.toolchain == Toolchain::Python
+        if matches!(answer, Answer::OverLimit)
+            && self.runner.program.toolchain.variant == Variant::Standard
         {
             if !self.has_sought_faster {
-                self.faster = under_pypy(worker, job, self.solution)?.map(Runner::new);
+                self.faster = under_faster_toolchain(worker, job, self.solution)?.map(Runner::new);
                 self.has_sought_faster = true;
             }
             if let Some(faster) = &mut self.faster

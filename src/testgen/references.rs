@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::job::Job;
-use crate::judge::{Program, Toolchain, Verdict, Worker, missing_header, missing_package};
-use crate::problem::{Author, Content, Language, MissingReason, MissingTool, Rejection, Solution};
+use crate::judge::{Program, Verdict, Worker};
+use crate::language::{Language, MissingTool, Variant};
+use crate::problem::{Author, Content, MissingReason, Rejection, Solution};
 use crate::statement::asks_for_one_count;
 use crate::text::excerpt;
 
@@ -63,8 +64,13 @@ pub fn verify<'a>(worker: &mut Worker, job: &'a Job) -> Result<Verification<'a>>
             !solution.is_said_accepted(),
             !job.was_verified(solution),
             solution.author != Author::Person,
-            solution.language != Language::Python,
-            solution.code.contains("numpy"),
+            std::cmp::Reverse(solution.language.descriptor().mutants),
+            solution
+                .language
+                .descriptor()
+                .slow_imports
+                .iter()
+                .any(|name| solution.code.contains(name)),
         )
     });
 
@@ -100,8 +106,8 @@ impl<'a> Verification<'a> {
         solution: &'a Solution,
     ) -> Result<()> {
         // Only Python is needed to judge, so a host may have no compiler.
-        if solution.language == Language::Cpp
-            && let Err(error) = worker.prove(Language::Cpp)
+        if solution.language != Language::DEFAULT
+            && let Err(error) = worker.prove(solution.language.standard_toolchain())
         {
             self.reject(solution, format!("{error:#}"), Some(MissingTool::Compiler));
             return Ok(());
@@ -124,7 +130,7 @@ impl<'a> Verification<'a> {
             {
                 self.dissenters.push(solution);
             }
-        } else if let Some(program) = under_pypy(worker, job, solution)? {
+        } else if let Some(program) = under_faster_toolchain(worker, job, solution)? {
             self.references.push(Reference { solution, program });
             return Ok(());
         }
@@ -172,11 +178,18 @@ impl<'a> Verification<'a> {
 }
 
 /// The solution under PyPy, if that is installed and the solution passes the known tests there.
-pub fn under_pypy(worker: &mut Worker, job: &Job, solution: &Solution) -> Result<Option<Program>> {
-    if solution.language != Language::Python || worker.prove(Toolchain::PyPy).is_err() {
+pub fn under_faster_toolchain(
+    worker: &mut Worker,
+    job: &Job,
+    solution: &Solution,
+) -> Result<Option<Program>> {
+    if worker
+        .prove(solution.language.toolchain(Variant::Faster))
+        .is_err()
+    {
         return Ok(None);
     }
-    let program = program_of(solution).under(Toolchain::PyPy);
+    let program = program_of(solution).under(Variant::Faster);
     Ok(first_failure(worker, job, &program)?
         .is_none()
         .then_some(program))
@@ -189,7 +202,7 @@ pub fn wrong_programs(worker: &mut Worker, job: &Job) -> Result<Vec<Program>> {
         if programs.len() == MOST_WRONG_PROGRAMS {
             break;
         }
-        let can_run = worker.prove(solution.language).is_ok()
+        let can_run = worker.prove(solution.language.standard_toolchain()).is_ok()
             && job.content.starter_in(solution.language).is_some();
         let program = program_of(solution);
         if can_run && first_failure(worker, job, &program)?.is_none() {
@@ -217,7 +230,7 @@ fn first_failure(worker: &mut Worker, job: &Job, program: &Program) -> Result<Op
                 }
                 (Verdict::WrongAnswer, String::new())
             }
-            Err(failure) => failure,
+            Err(failure) => (failure.verdict, failure.error),
         };
         return Ok(Some(Failure {
             test,
@@ -247,10 +260,7 @@ fn answers_every_example(worker: &mut Worker, job: &Job, program: &Program) -> R
 
 impl Failure {
     fn missing(&self) -> Option<MissingTool> {
-        if let Some(header) = missing_header(&self.error) {
-            return Some(MissingTool::Header(header.to_owned()));
-        }
-        missing_package(&self.error).map(|package| MissingTool::Package(package.to_owned()))
+        MissingTool::named_in(&self.error)
     }
 }
 

@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::job::Job;
 use super::panel::{Answer, Panel, Runner};
 use super::references::program_of;
-use crate::judge::{Toolchain, Worker};
-use crate::problem::Language;
+use crate::judge::Worker;
+use crate::language::Variant;
 use crate::spec::Input;
 
 /// Each costs one more compilation.
@@ -34,11 +34,12 @@ impl<'a> Sanitizer<'a> {
     pub fn new(worker: &mut Worker, job: &'a Job, panel: &Panel) -> Result<Self> {
         let mut runners = Vec::new();
         for member in &panel.members {
-            if member.solution.language != Language::Cpp || runners.len() == MOST_CHECKED_REFERENCES
+            if member.solution.language.descriptor().checked.is_none()
+                || runners.len() == MOST_CHECKED_REFERENCES
             {
                 continue;
             }
-            let program = program_of(member.solution).under(Toolchain::CheckedCpp);
+            let program = program_of(member.solution).under(Variant::Checked);
             let examples = &job.content.examples;
             if worker
                 .first_failure(&job.content, &program, examples, None)?

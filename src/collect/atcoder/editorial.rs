@@ -2,7 +2,7 @@
 
 use scraper::Html;
 
-use crate::problem::Language;
+use crate::language::Language;
 use crate::statement::html::{css, raw_text};
 use crate::text::regex;
 
@@ -22,13 +22,12 @@ pub fn articles(page: &Html) -> Vec<String> {
 
 /// The blocks of code that look like whole programs.
 pub fn programs(page: &Html) -> Vec<(Language, String)> {
-    let is_whole = |(language, code): &(Language, String)| match language {
-        Language::Cpp => code.contains("main"),
-        Language::Python => regex!(r"input\(|stdin|open\(0\)").is_match(code),
-    };
-    page.select(css!("pre"))
-        .map(raw_text)
-        .map(|code| (Language::of_source(&code), code))
-        .filter(is_whole)
-        .collect()
+    let mut programs = Vec::new();
+    for code in page.select(css!("pre")).map(raw_text) {
+        let language = Language::of_source(&code);
+        if language.is_script(&code) {
+            programs.push((language, code));
+        }
+    }
+    programs
 }

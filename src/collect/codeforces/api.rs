@@ -5,7 +5,8 @@ use chrono::DateTime;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::problem::{Contest, ContestEntry, Language, Rating};
+use crate::language::Language;
+use crate::problem::{Contest, ContestEntry, Rating};
 
 #[derive(Deserialize)]
 struct Envelope<T> {
@@ -83,13 +84,10 @@ pub fn entries(body: &str) -> Result<Vec<ContestEntry>> {
     Ok(entries)
 }
 
-/// The accepted submissions to one problem that are in a language of ours, Python first.
+/// The accepted submissions to one problem that are in a language of ours, the default language first.
 pub fn accepted(body: &str, index: &str) -> Result<Vec<(u64, Language)>> {
     let usable = |row: SubmissionRow| {
-        let name = row.programming_language.to_lowercase();
-        let python =
-            (name.contains("python 3") || name.contains("pypy 3")).then_some(Language::Python);
-        let language = python.or(name.contains("++").then_some(Language::Cpp))?;
+        let language = Language::of_site_name(&row.programming_language)?;
         (row.verdict.as_deref() == Some("OK") && row.problem.index == index)
             .then_some((row.id, language))
     };
@@ -97,7 +95,7 @@ pub fn accepted(body: &str, index: &str) -> Result<Vec<(u64, Language)>> {
         .into_iter()
         .filter_map(usable)
         .collect();
-    found.sort_by_key(|(_, language)| *language != Language::Python);
+    found.sort_by_key(|(_, language)| *language != Language::DEFAULT);
     Ok(found)
 }
 

@@ -7,7 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::problem::{Case, Function};
+use crate::language::{Function, ValueType};
+use crate::problem::Case;
 use crate::text::{excerpt, regex};
 
 /// `listed` is `exampleTestcases`. With no `function`, each example's values are taken as they come.
@@ -113,7 +114,7 @@ fn arguments(text: &str, function: &Function) -> Option<Vec<String>> {
         && ordered
             .iter()
             .zip(&function.params)
-            .all(|((_, value), param)| fits(&param.kind, value));
+            .all(|((_, value), param)| fits(&param.value_type, value));
     usable.then(|| {
         ordered
             .into_iter()
@@ -158,10 +159,10 @@ fn answer(text: &str, function: &Function) -> Option<String> {
     }
     let line = text.lines().next()?.trim();
     match (function.answer_type(), value(text)) {
-        ("string" | "character", _) if !line.starts_with('"') => {
+        (ValueType::String | ValueType::Character, _) if !line.starts_with('"') => {
             Some(Value::from(line.trim_matches(['\'', '“', '”'])).to_string())
         }
-        ("boolean", None) => Some(line.to_lowercase()),
+        (ValueType::Boolean, None) => Some(line.to_lowercase()),
         // Text after a number may change it, as in "1,000" or "10 + 5".
         (_, Some((_, rest))) if regex!(r"^[ ,]*[0-9+*/^-]").is_match(rest) => None,
         (_, found) => Some(found?.0),
@@ -177,20 +178,21 @@ fn value(text: &str) -> Option<(String, &str)> {
 }
 
 /// Whether the JSON text is a value of that type.
-fn fits(kind: &str, text: &str) -> bool {
-    fn check(kind: &str, value: &Value) -> bool {
-        match (kind.strip_suffix("[]"), kind) {
-            (Some(item), _) => value
-                .as_array()
-                .is_some_and(|items| items.iter().all(|value| check(item, value))),
-            (_, "integer" | "long" | "double") => value.is_number(),
-            (_, "string" | "character") => value.is_string(),
-            (_, "boolean") => value.is_boolean(),
-            (_, "TreeNode" | "ListNode") => value.is_array() || value.is_null(),
-            _ => true,
-        }
+fn fits(value_type: &ValueType, text: &str) -> bool {
+    serde_json::from_str(text).is_ok_and(|value| has_type(&value, value_type))
+}
+
+fn has_type(value: &Value, value_type: &ValueType) -> bool {
+    match value_type {
+        ValueType::List(item_type) => value
+            .as_array()
+            .is_some_and(|items| items.iter().all(|item| has_type(item, item_type))),
+        ValueType::Integer | ValueType::Long | ValueType::Double => value.is_number(),
+        ValueType::String | ValueType::Character => value.is_string(),
+        ValueType::Boolean => value.is_boolean(),
+        ValueType::TreeNode | ValueType::ListNode => value.is_array() || value.is_null(),
+        ValueType::Void | ValueType::Unknown(_) => true,
     }
-    serde_json::from_str(text).is_ok_and(|value| check(kind, &value))
 }
 
 #[cfg(test)]

@@ -12,7 +12,8 @@ use tracing::info;
 
 use super::client::{Body, Client, Request, Stop};
 use super::site::{Document, Extras, Listing, Site};
-use crate::problem::{Content, ContestEntry, Language, Platform};
+use crate::language::Language;
+use crate::problem::{Content, ContestEntry, Platform};
 use crate::store::Page;
 use crate::text::{regex, to_json};
 
@@ -178,7 +179,7 @@ impl Site for Leetcode {
                     .unwrap_or_default(),
             ) {
                 extras.publish(
-                    Language::Python,
+                    Language::DEFAULT,
                     &code,
                     "solution post",
                     Platform::Leetcode,

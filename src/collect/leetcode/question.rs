@@ -4,7 +4,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::examples;
-use crate::problem::{Checker, Content, Flag, Function, InPlace, Param, Platform, Rating, Unit};
+use crate::language::{Function, InPlace, Param, ValueType};
+use crate::problem::{Checker, Content, Flag, Platform, Rating, Unit};
 use crate::statement::{Markup, html, read_prose};
 use crate::text::regex;
 
@@ -113,7 +114,7 @@ fn signature(meta: &Value) -> Result<Function> {
     let param = |param: &Value| {
         Some(Param {
             name: param["name"].as_str()?.trim().to_owned(),
-            kind: kind(param)?,
+            value_type: value_type(param)?,
         })
     };
     let read = || {
@@ -129,7 +130,7 @@ fn signature(meta: &Value) -> Result<Function> {
                 .iter()
                 .map(param)
                 .collect::<Option<_>>()?,
-            returns: kind(&meta["return"])?,
+            returns: value_type(&meta["return"])?,
             in_place,
         })
     };
@@ -137,7 +138,7 @@ fn signature(meta: &Value) -> Result<Function> {
 }
 
 /// A type in our one spelling: `list<list<Integer>>` is `integer[][]`.
-fn kind(described: &Value) -> Option<String> {
+fn value_type(described: &Value) -> Option<ValueType> {
     let written = described["type"].as_str()?.replace(' ', "");
     let base = written
         .replace("list<", "")
@@ -148,7 +149,8 @@ fn kind(described: &Value) -> Option<String> {
     } else {
         base.to_lowercase()
     };
-    Some(base + &"[]".repeat(written.matches(['<', '[']).count()))
+    let depth = written.matches(['<', '[']).count();
+    Some(ValueType::from(base + &"[]".repeat(depth)))
 }
 
 /// Whether passing the example's values to the starter code's method is what the site does.
@@ -156,21 +158,26 @@ fn is_called_plainly(function: &Function, meta: &Value, starter: &str) -> bool {
     let Some(written) = Function::from_starter(&function.name, starter) else {
         return false;
     };
-    let kinds = |function: &Function| -> Vec<String> {
-        let all = function
-            .params
-            .iter()
-            .map(|param| &param.kind)
-            .chain([&function.returns]);
-        all.map(|kind| {
-            kind.replace("long", "integer")
-                .replace("character", "string")
-        })
-        .collect()
-    };
-    let known = regex!(r"^(integer|double|boolean|string|void|TreeNode|ListNode)(\[\])*$");
+    let is_unknown =
+        |value_type: &ValueType| matches!(value_type.innermost(), ValueType::Unknown(_));
+    // A problem that is marked as manual has a driver of its own, which may convert the types.
+    let is_converted = meta["manual"] == true
+        && !written
+            .types()
+            .map(without_width)
+            .eq(function.types().map(without_width));
     written.params.len() == function.params.len()
-        && kinds(function).iter().all(|kind| known.is_match(kind))
-        && (function.answer_type() != "void")
-        && (meta["manual"] != true || kinds(&written) == kinds(function))
+        && !function.types().any(is_unknown)
+        && *function.answer_type() != ValueType::Void
+        && !is_converted
+}
+
+/// Starter code does not tell a long from an integer, or a character from a string.
+fn without_width(value_type: &ValueType) -> ValueType {
+    match value_type {
+        ValueType::Long => ValueType::Integer,
+        ValueType::Character => ValueType::String,
+        ValueType::List(item) => ValueType::List(Box::new(without_width(item))),
+        other => other.clone(),
+    }
 }

@@ -8,7 +8,7 @@ use super::indices::row_index;
 use super::names::{Alias, Names};
 use super::sentences::{Sections, Sentence, sentences};
 use super::tokens::{Backticks, Class, Token};
-use crate::problem::Function;
+use crate::language::{Function, ValueType};
 use crate::spec::syntax::{
     Claim, Comparison, Dimension, Expr, Kind, Place, Range, Rule, VariableId,
 };
@@ -20,8 +20,12 @@ const DOUBLE_PLACES: u32 = 5;
 pub fn draft(function: &Function, sections: &Sections) -> Draft {
     let mut draft = Draft::default();
     for param in &function.params {
-        let Some(kind) = kind_of(&param.kind) else {
-            let text = format!("the type {:?} of {}", param.kind, param.name);
+        let Some(kind) = kind_of(&param.value_type) else {
+            let text = format!(
+                "the type {:?} of {}",
+                param.value_type.to_string(),
+                param.name
+            );
             let passages = vec![Passage {
                 tokens: Vec::new(),
                 text,
@@ -36,7 +40,7 @@ pub fn draft(function: &Function, sections: &Sections) -> Draft {
         let variable = draft.names.declare(
             &param.name,
             kind,
-            vec![Dimension::Array; param.kind.matches("[]").count()],
+            vec![Dimension::Array; param.value_type.depth()],
             false,
         );
         if matches!(kind, Kind::ListNode | Kind::TreeNode) {
@@ -80,15 +84,15 @@ pub fn draft(function: &Function, sections: &Sections) -> Draft {
     draft
 }
 
-fn kind_of(written: &str) -> Option<Kind> {
-    match written.trim_end_matches("[]") {
-        "integer" | "long" => Some(Kind::Integer),
-        "double" => Some(Kind::Real(DOUBLE_PLACES)),
-        "boolean" => Some(Kind::Boolean),
-        "character" => Some(Kind::Character),
-        "string" => Some(Kind::String),
-        "ListNode" => Some(Kind::ListNode),
-        "TreeNode" if written == "TreeNode" => Some(Kind::TreeNode),
+fn kind_of(value_type: &ValueType) -> Option<Kind> {
+    match value_type.innermost() {
+        ValueType::Integer | ValueType::Long => Some(Kind::Integer),
+        ValueType::Double => Some(Kind::Real(DOUBLE_PLACES)),
+        ValueType::Boolean => Some(Kind::Boolean),
+        ValueType::Character => Some(Kind::Character),
+        ValueType::String => Some(Kind::String),
+        ValueType::ListNode => Some(Kind::ListNode),
+        ValueType::TreeNode if value_type.depth() == 0 => Some(Kind::TreeNode),
         _ => None,
     }
 }

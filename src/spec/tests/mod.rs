@@ -8,7 +8,8 @@ mod reading;
 mod snapshots;
 
 use super::{Generator, Spec, read};
-use crate::problem::{Content, Function};
+use crate::language::Function;
+use crate::problem::Content;
 
 fn read_statement(statement: String, signature: Option<&str>, example: &str) -> Spec {
     let function = signature.map(|signature| {

@@ -5,7 +5,8 @@
 
 use anyhow::{Context, Result};
 
-use crate::problem::Function;
+use super::starter::{IntegerWidth, cpp_type};
+use crate::language::Function;
 use crate::text::regex;
 
 const HEADER: &str = include_str!("driver.h");
@@ -33,8 +34,8 @@ pub fn whole_program(answer: &str, function: &Function) -> Result<String> {
     let mut wide_types = Vec::new();
     for param in &function.params {
         let no_type = || format!("C++ has no type for {}", param.name);
-        types.push(param.cpp_type().with_context(no_type)?);
-        wide_types.push(param.wide_cpp_type().with_context(no_type)?);
+        types.push(cpp_type(&param.value_type, IntegerWidth::Narrow).with_context(no_type)?);
+        wide_types.push(cpp_type(&param.value_type, IntegerWidth::Wide).with_context(no_type)?);
     }
     let types = types.join(", ");
     let wide_types = wide_types.join(", ");

@@ -1,0 +1,100 @@
+//! What all of a judge's workers share: the settings, the sandbox, and the toolchains that were found on this host.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, ensure};
+use parking_lot::Mutex;
+use tracing::{debug, info};
+
+use super::Settings;
+use crate::io::files;
+use crate::language::{Compiler, PreparedFile, Runtime, Toolchain};
+use crate::sandbox::{End, RunRequest, Sandbox, Stream};
+
+/// How much of a compiler's complaint about our own source is shown, in characters.
+const ERROR_CHARACTERS: usize = 600;
+
+pub struct Host {
+    pub settings: Settings,
+    pub sandbox: Sandbox,
+    searches: Mutex<Vec<Search>>,
+    /// Lets one worker make a compiler's prepared files while the others wait for them.
+    preparing: Mutex<()>,
+}
+
+/// The result of looking for one toolchain. A failure is remembered too, so that no command is run twice.
+struct Search {
+    toolchain: Toolchain,
+    result: Result<Arc<Runtime>, String>,
+}
+
+impl Host {
+    pub fn new(settings: Settings) -> Result<Self> {
+        // A compiler is looked for only when it is needed, and a mistyped folder must not pass for a missing compiler.
+        for folder in &settings.tools.include_folders {
+            ensure!(
+                folder.is_dir(),
+                "there is no include folder {}",
+                folder.display()
+            );
+        }
+        let sandbox = Sandbox::detect(settings.isolation, &settings.secrets)?;
+        debug!("the sandbox uses {}", sandbox.isolation);
+        Ok(Self {
+            settings,
+            sandbox,
+            searches: Mutex::default(),
+            preparing: Mutex::default(),
+        })
+    }
+
+    /// Looks for the toolchain when it is first needed.
+    pub fn runtime(&self, toolchain: Toolchain) -> Result<Arc<Runtime>> {
+        let mut searches = self.searches.lock();
+        let result = match searches.iter().find(|search| search.toolchain == toolchain) {
+            Some(search) => search.result.clone(),
+            None => {
+                let found = toolchain.find(&self.settings.tools, &self.settings.cache_folder);
+                let result = found.map(Arc::new).map_err(|error| format!("{error:#}"));
+                searches.push(Search {
+                    toolchain,
+                    result: result.clone(),
+                });
+                result
+            }
+        };
+        result.map_err(|cause| anyhow!(cause))
+    }
+
+    /// Makes those of the compiler's prepared files that are not in the cache folder yet.
+    pub fn prepare(&self, compiler: &Compiler) -> Result<()> {
+        let _preparing = self.preparing.lock();
+        for file in &compiler.prepared_files {
+            if !file.path.exists() {
+                files::write(&file.path, self.content_of(file)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn content_of(&self, file: &PreparedFile) -> Result<Vec<u8>> {
+        if let Some(announcement) = &file.announcement {
+            info!("{announcement}");
+        }
+        let Some(config) = &file.compiled_by else {
+            return Ok(file.source.into());
+        };
+        let mut jail = self.sandbox.jail(config.clone())?;
+        let exit = jail.run(RunRequest {
+            stdin: file.source.as_bytes(),
+            ..RunRequest::default()
+        })?;
+        ensure!(
+            exit.end == End::Status(0),
+            "cannot compile {}: {}",
+            file.path.display(),
+            jail.tail(Stream::Stderr, ERROR_CHARACTERS)?.trim()
+        );
+        jail.read(Stream::Stdout)
+    }
+}

@@ -1,0 +1,98 @@
+//! The jails that one worker keeps between programs.
+//!
+//! Building a jail takes far longer than running a short test in it. A jail's limits are fixed when it is built, so
+//! there is one for each toolchain, purpose and set of limits that is in use.
+
+use anyhow::{Context, Result};
+use tracing::debug;
+
+use super::host::Host;
+use crate::language::{Runtime, Toolchain};
+use crate::sandbox::{ATTACHED_FILES, Jail, JailConfig, Limits, Server};
+
+/// Each jail holds two idle processes and some descriptors. Past this many, the one unused for longest is taken down.
+const MOST_JAILS: usize = 12;
+
+/// A checker has limits of its own, so that the operator's choice for programs cannot make it fail.
+const CHECKER_LIMITS: Limits = Limits {
+    cpu_ms: 30_000,
+    wall_ms: 30_000,
+    memory_mb: 2048,
+    output_mb: 64,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Compiler,
+    Program(Limits),
+    Checker,
+}
+
+/// The most recently used jail is last.
+#[derive(Default)]
+pub struct Jails(Vec<KeptJail>);
+
+struct KeptJail {
+    toolchain: Toolchain,
+    purpose: Purpose,
+    jail: Jail,
+}
+
+impl Jails {
+    pub fn get(
+        &mut self,
+        host: &Host,
+        toolchain: Toolchain,
+        purpose: Purpose,
+    ) -> Result<&mut Jail> {
+        let position = self
+            .0
+            .iter()
+            .position(|kept| kept.toolchain == toolchain && kept.purpose == purpose);
+        let kept = match position {
+            Some(position) => self.0.remove(position),
+            None => {
+                let runtime = host.runtime(toolchain)?;
+                debug!("new jail for {}: {purpose:?}", runtime.name);
+                let jail = host.sandbox.jail(config_for(host, &runtime, purpose)?)?;
+                KeptJail {
+                    toolchain,
+                    purpose,
+                    jail,
+                }
+            }
+        };
+        if self.0.len() == MOST_JAILS {
+            self.0.remove(0);
+        }
+        Ok(&mut self.0.push_mut(kept).jail)
+    }
+}
+
+fn config_for(host: &Host, runtime: &Runtime, purpose: Purpose) -> Result<JailConfig> {
+    let mut server = runtime.server.clone();
+    let limits = match purpose {
+        Purpose::Compiler => {
+            let compiler = runtime
+                .compiler
+                .as_ref()
+                .context("the language has no compiler")?;
+            host.prepare(compiler)?;
+            return Ok(compiler.jail.clone());
+        }
+        Purpose::Program(limits) => limits,
+        Purpose::Checker => {
+            // An executable's arguments are fixed with its jail. An interpreter is given them with each run.
+            if let Server::Executable(arguments) = &mut server {
+                arguments.extend(ATTACHED_FILES.map(str::to_owned));
+            }
+            CHECKER_LIMITS
+        }
+    };
+    Ok(JailConfig {
+        server,
+        readable: runtime.readable.clone(),
+        env: runtime.env.clone(),
+        limits,
+    })
+}

@@ -1,0 +1,258 @@
+//! One run of one program: compiling it if need be, starting it in a jail, and saying how it ended.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::compiled::CachedProgram;
+use super::host::Host;
+use super::jails::{Jails, Purpose};
+use super::program::Compiled;
+use super::{Program, Verdict};
+use crate::language::{Function, Language};
+use crate::sandbox::{
+    ATTACHED_FILES, End, Jail, KEEP_VALUE_STREAM, Limits, RunRequest, Server, Stream,
+};
+
+/// How much of the end of a program's standard error is kept, in characters.
+const ERROR_CHARACTERS: usize = 600;
+/// How many of the error's last lines may say that memory ran out. A line about the signal can follow that one.
+const LINES_ABOUT_MEMORY: usize = 2;
+
+/// How a program is started.
+#[derive(Clone, Copy)]
+pub(super) enum Call<'a> {
+    /// It reads standard input and prints its answer.
+    Script(Limits),
+    /// Its function is called with the input's lines as arguments.
+    Function(&'a Function, Limits),
+    /// It gets the names of three files as arguments, and answers with its exit status.
+    Checker,
+}
+
+/// One run, before any comparison with an expected answer.
+pub struct Run {
+    /// What it printed or returned.
+    pub result: Result<Vec<u8>, RunFailure>,
+    pub cpu: Duration,
+}
+
+pub struct RunFailure {
+    pub verdict: Verdict,
+    /// The end of what the program or the compiler said.
+    pub error: String,
+    /// Set if the program ran and exited by itself.
+    pub exit_status: Option<i32>,
+}
+
+impl<'a> Call<'a> {
+    pub fn of(function: Option<&'a Function>, limits: Limits) -> Self {
+        match function {
+            Some(function) => Self::Function(function, limits),
+            None => Self::Script(limits),
+        }
+    }
+
+    fn function(self) -> Option<&'a Function> {
+        match self {
+            Self::Function(function, _) => Some(function),
+            _ => None,
+        }
+    }
+
+    fn purpose(self) -> Purpose {
+        match self {
+            Self::Script(limits) | Self::Function(_, limits) => Purpose::Program(limits),
+            Self::Checker => Purpose::Checker,
+        }
+    }
+
+    /// What the jail's server is told. An interpreter first reads `c` for compiled code, or `s` for source.
+    fn message(self, server: &Server, is_compiled: bool) -> String {
+        if !matches!(server, Server::Interpreter(_)) {
+            let message = if self.function().is_some() {
+                KEEP_VALUE_STREAM
+            } else {
+                ""
+            };
+            return message.to_owned();
+        }
+        let form = if is_compiled { "c" } else { "s" };
+        match self {
+            Self::Script(_) => form.to_owned(),
+            Self::Function(function, _) => format!("{form}{}", json!({ "function": function })),
+            Self::Checker => format!("{form}{}", json!({ "argv": ATTACHED_FILES })),
+        }
+    }
+}
+
+impl Run {
+    fn compile_error(error: String, cpu: Duration) -> Self {
+        let failure = RunFailure {
+            verdict: Verdict::CompileError,
+            error,
+            exit_status: None,
+        };
+        Self {
+            result: Err(failure),
+            cpu,
+        }
+    }
+}
+
+/// An error is the sandbox's fault, and never the program's.
+pub(super) fn run_once(
+    host: &Host,
+    jails: &mut Jails,
+    program: &Program,
+    call: Call,
+    request: RunRequest,
+) -> Result<Run> {
+    if program.compiled.get().is_none() {
+        compile(host, jails, program, call.function())?;
+    }
+    let compiled = match program.compiled.get() {
+        Some(Err(error)) => return Ok(Run::compile_error(error.clone(), Duration::ZERO)),
+        Some(Ok(compiled)) => Some(compiled.as_slice()),
+        None => None,
+    };
+
+    let jail = jails.get(host, program.toolchain, call.purpose())?;
+    let message = call.message(jail.server(), compiled.is_some());
+    let exit = jail.run(RunRequest {
+        message: &message,
+        program: compiled.unwrap_or(program.source.as_bytes()),
+        ..request
+    })?;
+
+    // An interpreter compiles the source in the first run, and leaves the bytecode before the program starts.
+    if compiled.is_none() {
+        let bytecode = jail.read(Stream::Compiled)?;
+        if bytecode.is_empty() && matches!(exit.end, End::Status(_) | End::Signal(_)) {
+            let error = error_text(jail, exit.end)?;
+            program.set_compiled(Err(error.clone()));
+            return Ok(Run::compile_error(error, exit.cpu));
+        }
+        // A run that was killed may have left only part of the bytecode.
+        if matches!(exit.end, End::Status(_)) {
+            program.set_compiled(Ok(bytecode));
+        }
+    }
+
+    let result = if exit.end == End::Status(0) {
+        read_answer(jail, call)?
+    } else {
+        Err(read_failure(jail, exit.end, program.toolchain.language)?)
+    };
+    Ok(Run {
+        result,
+        cpu: exit.cpu,
+    })
+}
+
+/// Does nothing for a language that has no separate compiler.
+fn compile(
+    host: &Host,
+    jails: &mut Jails,
+    program: &Program,
+    function: Option<&Function>,
+) -> Result<()> {
+    let runtime = host.runtime(program.toolchain)?;
+    let Some(compiler) = &runtime.compiler else {
+        return Ok(());
+    };
+    let source = (compiler.whole_source)(&program.source, function)?;
+    let cache = CachedProgram::of(&host.settings.cache_folder, &runtime.fingerprint, &source);
+    if program.is_cached
+        && let Some(compiled) = cache.read()
+    {
+        program.set_compiled(compiled);
+        return Ok(());
+    }
+
+    let jail = jails.get(host, program.toolchain, Purpose::Compiler)?;
+    let exit = jail.run(RunRequest {
+        stdin: source.as_bytes(),
+        ..RunRequest::default()
+    })?;
+    let compiled = match exit.end {
+        End::Status(0) => Ok(jail.read(Stream::Stdout)?),
+        end => Err(error_text(jail, end)?),
+    };
+    if program.is_cached && will_repeat(&compiled, exit.end) {
+        cache.write(&compiled);
+    }
+    program.set_compiled(compiled);
+    Ok(())
+}
+
+/// Of a compiler's failures, only an error in the source is sure to happen again. Next time a limit may not be hit, and
+/// a header whose absence was fatal may have been installed.
+fn will_repeat(compiled: &Compiled, end: End) -> bool {
+    match compiled {
+        Ok(_) => true,
+        Err(error) => {
+            end == End::Status(1) && error.contains(" error: ") && !error.contains("fatal error")
+        }
+    }
+}
+
+fn read_answer(jail: &Jail, call: Call) -> Result<Result<Vec<u8>, RunFailure>> {
+    if call.function().is_none() {
+        return Ok(Ok(jail.read(Stream::Stdout)?));
+    }
+    let value = jail.read(Stream::Value)?;
+    if value.is_empty() {
+        return Ok(Err(RunFailure {
+            verdict: Verdict::RuntimeError,
+            error: "the program exited before the function returned".to_owned(),
+            exit_status: Some(0),
+        }));
+    }
+    Ok(Ok(value))
+}
+
+fn read_failure(jail: &Jail, end: End, language: Language) -> Result<RunFailure> {
+    let error = error_text(jail, end)?;
+    let is_out_of_memory = language.descriptor().errors.is_out_of_memory;
+    let verdict = match end {
+        End::CpuLimit | End::WallLimit => Verdict::TimeLimit,
+        End::MemoryLimit => Verdict::MemoryLimit,
+        End::OutputLimit => Verdict::OutputLimit,
+        _ if error
+            .lines()
+            .rev()
+            .take(LINES_ABOUT_MEMORY)
+            .any(is_out_of_memory) =>
+        {
+            Verdict::MemoryLimit
+        }
+        _ => Verdict::RuntimeError,
+    };
+    let exit_status = match end {
+        End::Status(status) => Some(status),
+        _ => None,
+    };
+    Ok(RunFailure {
+        verdict,
+        error,
+        exit_status,
+    })
+}
+
+fn error_text(jail: &Jail, end: End) -> Result<String> {
+    let stderr = jail.tail(Stream::Stderr, ERROR_CHARACTERS)?;
+    let stderr = stderr.trim();
+    Ok(match end {
+        End::Status(status) if stderr.is_empty() => format!("exit status {status}"),
+        End::Status(_) => stderr.to_owned(),
+        End::Signal(signal) => format!("{stderr}\nended by signal {signal}")
+            .trim()
+            .to_owned(),
+        End::CpuLimit => "over the limit on CPU time".to_owned(),
+        End::WallLimit => "over the limit on time spent waiting".to_owned(),
+        End::MemoryLimit => "over the limit on memory".to_owned(),
+        End::OutputLimit => "over the limit on output".to_owned(),
+    })
+}

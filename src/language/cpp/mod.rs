@@ -1,0 +1,122 @@
+//! C++ with GCC. Each program is compiled once, in a jail, against a precompiled `bits/stdc++.h`.
+
+mod driver;
+mod runtime;
+mod starter;
+
+use super::descriptor::{ErrorReading, FunctionSupport, Prompting, Syntax};
+use super::{Descriptor, Library, MissingTool, ToolchainDescriptor};
+use crate::text::{Setting, regex};
+
+const FLAGS: &str = "-std=gnu++20 -O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
+/// Undefined behaviour becomes a trap, which needs no sanitizer library. The address sanitizer cannot be used, because
+/// it reserves more address space than a jail allows.
+const CHECKED_FLAGS: &str = "-std=gnu++20 -O0 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE \
+                             -fsanitize=undefined -fsanitize-undefined-trap-on-error -D_GLIBCXX_ASSERTIONS";
+
+pub static DESCRIPTOR: Descriptor = Descriptor {
+    name: "cpp",
+    title: "C++",
+    extensions: &["cpp", "cc", "cxx"],
+    fence_labels: &["c", "cc", "cpp", "cxx", "c++"],
+    site_names: &["++"],
+    syntax: Syntax {
+        is_unmistakable: |code| {
+            regex!(r#"(?m)^\s*(?:#\s*include\s*[<"]|(?:class|struct)\s+Solution\s*\{)"#)
+                .is_match(code)
+        },
+        looks_like_code: |code| {
+            regex!(r"#include|\bmain\s*\(|\b(?:class|struct) Solution\b").is_match(code)
+        },
+        // Macros often hide the input and the output, so any program with a `main` is taken to have both.
+        reads_input: has_main,
+        writes_output: has_main,
+        empty_statement: "",
+    },
+    prompting: Prompting {
+        title: "C++",
+        script: EXAMPLE_SCRIPT,
+        starter: EXAMPLE_STARTER,
+        completed_starter: EXAMPLE_METHOD,
+    },
+    functions: Some(FunctionSupport {
+        starter_code: starter::starter_code,
+        defines: |code, name| code.contains(name) && has_solution_class(code),
+        is_self_contained: has_solution_class,
+    }),
+    errors: ErrorReading {
+        is_out_of_memory: |line| line.ends_with("std::bad_alloc"),
+        // A crash ends with a signal, so it is never mistaken for an exit status.
+        is_crash: |_| false,
+        missing_tool: missing_header,
+    },
+    mutants: 5,
+    slow_imports: &[],
+    standard: ToolchainDescriptor {
+        name: "c++",
+        setting: "cxx",
+        default_command: "g++",
+        find: |command, includes, cache| runtime::find(command, FLAGS, includes, cache),
+    },
+    faster: None,
+    checked: Some(ToolchainDescriptor {
+        name: "checked c++",
+        setting: "cxx",
+        default_command: "g++",
+        find: |command, includes, cache| runtime::find(command, CHECKED_FLAGS, includes, cache),
+    }),
+    echo_program: "#include <cstdio>\nint main() { for (int c; (c = getchar()) != EOF;) putchar(c); }\n",
+    libraries: &[Library {
+        name: "ac-library",
+        probe: "#include <atcoder/dsu>\n#include <cstdio>\n\
+                int main() { puts(\"programs can include the AtCoder Library\"); }\n",
+        explain_failure: explain_missing_atcoder_library,
+    }],
+};
+
+const EXAMPLE_SCRIPT: &str = r#"#include <bits/stdc++.h>
+int main() {
+    long n, k, count = 0;
+    std::cin >> n >> k;
+    for (long a; n-- && std::cin >> a;) count += a > k;
+    std::cout << count << "\n";
+}"#;
+
+const EXAMPLE_STARTER: &str = "\
+class Solution {
+public:
+    int countAbove(vector<int>& nums, int limit) {
+    }
+};";
+
+const EXAMPLE_METHOD: &str = "\
+class Solution {
+public:
+    int countAbove(vector<int>& nums, int limit) {
+        return count_if(nums.begin(), nums.end(), [&](int num) { return num > limit; });
+    }
+};";
+
+fn has_main(code: &str) -> bool {
+    regex!(r"\bmain\s*\(").is_match(code)
+}
+
+fn has_solution_class(code: &str) -> bool {
+    regex!(r"\b(?:class|struct)\s+Solution\s*\{").is_match(code)
+}
+
+/// GCC and Clang word this differently.
+fn missing_header(error: &str) -> Option<MissingTool> {
+    let found =
+        regex!(r"fatal error: '?([^\s:']+)(?:: No such file or directory|' file not found)")
+            .captures(error)?;
+    Some(MissingTool::Header(found[1].to_owned()))
+}
+
+fn explain_missing_atcoder_library(_error: &str) -> String {
+    format!(
+        "many AtCoder programs include the AtCoder Library, and will fail without it. Get it with \
+         `git clone https://github.com/atcoder/ac-library`, and name that folder with {} or CONTESTBENCH_CXX_INCLUDE",
+        Setting("cxx_include")
+    )
+}

@@ -1,0 +1,125 @@
+//! The [`Descriptor`], which holds all that the rest of the program knows about one language.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Function, Language, Runtime};
+
+pub struct Descriptor {
+    /// Its name in stores, runs and settings. It can never change.
+    pub name: &'static str,
+    /// Its name in a message.
+    pub title: &'static str,
+    /// In lower case, the usual one first.
+    pub extensions: &'static [&'static str],
+    /// The labels of its code fences in a model's reply, in lower case and without a version number.
+    pub fence_labels: &'static [&'static str],
+    /// A contest site's name for a compiler of this language contains one of these, in lower case.
+    pub site_names: &'static [&'static str],
+    pub syntax: Syntax,
+    pub prompting: Prompting,
+    /// `None` if it can answer only problems that read standard input.
+    pub functions: Option<FunctionSupport>,
+    pub errors: ErrorReading,
+    /// How many mutants of a reference are tried on generated tests. Fewer are affordable if each must be compiled.
+    pub mutants: usize,
+    /// A reference that mentions one of these takes long to start, so another is preferred for repeated runs.
+    pub slow_imports: &'static [&'static str],
+
+    /// The toolchain that answers are graded with.
+    pub standard: ToolchainDescriptor,
+    /// A toolchain for reference solutions that fail or are too slow under the standard one.
+    pub faster: Option<ToolchainDescriptor>,
+    /// A toolchain whose programs crash on undefined behaviour, which exposes invalid inputs.
+    pub checked: Option<ToolchainDescriptor>,
+    /// A program that copies a line of input to its output. Running it proves that a toolchain works in the sandbox.
+    pub echo_program: &'static str,
+    /// Libraries that contest programs often use, and that `doctor` looks for.
+    pub libraries: &'static [Library],
+}
+
+/// Rough tests that pick a program out of a reply or an editorial. None of them parses the code.
+pub struct Syntax {
+    /// The code cannot be in any other language.
+    pub is_unmistakable: fn(code: &str) -> bool,
+    /// The text is code, and not prose or a sample's output.
+    pub looks_like_code: fn(code: &str) -> bool,
+    pub reads_input: fn(code: &str) -> bool,
+    pub writes_output: fn(code: &str) -> bool,
+    /// What a mutant has in the place of a statement that is taken out.
+    pub empty_statement: &'static str,
+}
+
+/// What the built-in prompts say about the language. Changing it changes the prompts of runs that are resumed.
+#[derive(Serialize)]
+pub struct Prompting {
+    pub title: &'static str,
+    /// A base model's worked example: it reads N and K, then N integers, and prints how many are greater than K.
+    pub script: &'static str,
+    /// The same task as a function: the starter code, and then the solution. Both are empty without function support.
+    pub starter: &'static str,
+    pub completed_starter: &'static str,
+}
+
+/// How the language answers problems that ask for a method of `class Solution`.
+pub struct FunctionSupport {
+    /// The code that an answer completes, or `None` if the language has no form for one of the function's types.
+    pub starter_code: fn(&Function, SiteStarters) -> Option<String>,
+    pub defines: fn(code: &str, function_name: &str) -> bool,
+    /// The code is not a method that was quoted without its class.
+    pub is_self_contained: fn(code: &str) -> bool,
+}
+
+/// The starter code that a problem's site gave.
+#[derive(Clone, Copy)]
+pub struct SiteStarters<'a> {
+    pub python: &'a str,
+    pub cpp: Option<&'a str>,
+}
+
+/// What the standard error of a failed program or compiler shows.
+pub struct ErrorReading {
+    /// This line says that an allocation failed.
+    pub is_out_of_memory: fn(line: &str) -> bool,
+    /// The program crashed, although its exit status is one that a checker may give on purpose.
+    pub is_crash: fn(error: &str) -> bool,
+    pub missing_tool: fn(error: &str) -> Option<MissingTool>,
+}
+
+pub struct ToolchainDescriptor {
+    /// Its name in `doctor`'s report.
+    pub name: &'static str,
+    /// The setting that names its command.
+    pub setting: &'static str,
+    pub default_command: &'static str,
+    /// Asks the command about itself, and says how its programs are built and run. An error says what to install.
+    pub find:
+        fn(command: &Path, include_folders: &[PathBuf], cache_folder: &Path) -> Result<Runtime>,
+}
+
+pub struct Library {
+    pub name: &'static str,
+    /// A program that uses the library, and prints a line for the report.
+    pub probe: &'static str,
+    /// What to tell the operator, given the probe's error.
+    pub explain_failure: fn(error: &str) -> String,
+}
+
+/// What a host lacks to run a program.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum MissingTool {
+    Compiler,
+    Header(String),
+    Package(String),
+}
+
+impl MissingTool {
+    /// The header or package that a program's error says is missing.
+    pub fn named_in(error: &str) -> Option<Self> {
+        Language::all().find_map(|language| (language.descriptor().errors.missing_tool)(error))
+    }
+}

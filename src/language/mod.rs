@@ -1,0 +1,139 @@
+//! The programming languages that answers and reference solutions may be written in.
+//!
+//! All that is particular to a language is in its [`Descriptor`]: its names, how its code is recognised, and the
+//! commands and sandbox policy that build and run it. The rest of the program holds a [`Language`] and asks its
+//! descriptor, so a new language is one module here and one entry in [`ALL`]. Nothing here runs a solution. A
+//! descriptor gives a [`Runtime`], which is plain data, and the judge carries that out.
+
+mod cpp;
+mod descriptor;
+mod includes;
+mod native;
+mod python;
+mod runtime;
+mod signature;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::path::Path;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+pub use descriptor::{Descriptor, Library, MissingTool, SiteStarters, ToolchainDescriptor};
+pub use includes::IncludeFolder;
+pub use runtime::{Compiler, PreparedFile, Runtime, Toolchain, Tools, Variant};
+pub use signature::{Function, InPlace, Param, ValueType};
+
+static ALL: &[&Descriptor] = &[&python::DESCRIPTOR, &cpp::DESCRIPTOR];
+
+/// One of the languages. It is stored and printed as its name.
+#[derive(Clone, Copy)]
+pub struct Language(&'static Descriptor);
+
+impl Language {
+    /// The language of answers unless another is named, and the only one that a host must have. Our own helper
+    /// programs, execution items and whatever a model writes for a build of tests are in this language too.
+    pub const DEFAULT: Self = Self(&python::DESCRIPTOR);
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        ALL.iter().map(|descriptor| Self(descriptor))
+    }
+
+    pub fn descriptor(self) -> &'static Descriptor {
+        self.0
+    }
+
+    pub fn named(name: &str) -> anyhow::Result<Self> {
+        match Self::all().find(|language| language.0.name == name) {
+            Some(language) => Ok(language),
+            None => anyhow::bail!(
+                "unknown language `{name}`, expected {}",
+                Self::list(|own| format!("`{}`", own.name))
+            ),
+        }
+    }
+
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let extension = path.extension()?.to_str()?.to_ascii_lowercase();
+        Self::all().find(|language| language.0.extensions.contains(&extension.as_str()))
+    }
+
+    /// Guesses the language of a program that comes with no name. Code that no language claims is in the default one.
+    pub fn of_source(code: &str) -> Self {
+        Self::all()
+            .find(|language| (language.0.syntax.is_unmistakable)(code))
+            .unwrap_or(Self::DEFAULT)
+    }
+
+    /// The language of a compiler as a contest site names it, such as `PyPy 3-64` or `GNU C++17`.
+    pub fn of_site_name(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        Self::all().find(|language| language.0.site_names.iter().any(|part| name.contains(part)))
+    }
+
+    /// Whether a Markdown code fence with this label is in the language. A version may follow, as in `python3`.
+    pub fn has_fence_label(self, label: &str) -> bool {
+        let without_version = label.trim_end_matches(|last: char| last.is_ascii_digit());
+        self.0.fence_labels.contains(&without_version)
+    }
+
+    /// Whether the code is a whole program that reads standard input, and not a fragment or prose.
+    pub fn is_script(self, code: &str) -> bool {
+        (self.0.syntax.looks_like_code)(code) && (self.0.syntax.reads_input)(code)
+    }
+
+    /// The usual file extensions for a message, as in ".py or .cpp".
+    pub fn usual_extensions() -> String {
+        Self::list(|descriptor| format!(".{}", descriptor.extensions[0]))
+    }
+
+    fn list(describe: fn(&Descriptor) -> String) -> String {
+        let described: Vec<String> = ALL.iter().map(|descriptor| describe(descriptor)).collect();
+        described.join(" or ")
+    }
+}
+
+impl PartialEq for Language {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.name == other.0.name
+    }
+}
+
+impl Eq for Language {}
+
+impl fmt::Display for Language {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.0.name)
+    }
+}
+
+impl fmt::Debug for Language {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.0.name)
+    }
+}
+
+impl Serialize for Language {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.0.name)
+    }
+}
+
+impl<'de> Deserialize<'de> for Language {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::named(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+    }
+}
+
+impl JsonSchema for Language {
+    fn schema_name() -> Cow<'static, str> {
+        "Language".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let names: Vec<Self> = Self::all().collect();
+        json_schema!({ "type": "string", "enum": names })
+    }
+}

@@ -1,0 +1,103 @@
+//! Python, under CPython or PyPy. Programs run behind the fork server in `server.py`, which also calls functions.
+
+mod runtime;
+mod starter;
+
+use super::descriptor::{ErrorReading, FunctionSupport, Prompting, Syntax};
+use super::{Descriptor, Library, MissingTool, ToolchainDescriptor};
+use crate::text::regex;
+
+pub static DESCRIPTOR: Descriptor = Descriptor {
+    name: "python",
+    title: "Python",
+    extensions: &["py"],
+    fence_labels: &["py", "python", "pypy"],
+    site_names: &["python 3", "pypy 3"],
+    syntax: Syntax {
+        // It is the default language, so it gets whatever no other claims.
+        is_unmistakable: |_| false,
+        looks_like_code: |code| {
+            regex!(r"(?m)^\s*(?:import|from|def|class|for|while) |\b(?:print|input)\(")
+                .is_match(code)
+        },
+        reads_input: |code| regex!(r"\binput\b|stdin|open\(0|os\.read").is_match(code),
+        writes_output: |code| regex!(r"\bprint\b|stdout|\bwrite").is_match(code),
+        empty_statement: "pass",
+    },
+    prompting: Prompting {
+        title: "Python 3",
+        script: EXAMPLE_SCRIPT,
+        starter: EXAMPLE_STARTER,
+        completed_starter: EXAMPLE_METHOD,
+    },
+    functions: Some(FunctionSupport {
+        starter_code: |_, starters| Some(starters.python.to_owned()),
+        defines: |code, name| code.contains(&format!("def {name}")),
+        is_self_contained: |code| code.contains("class ") || !code.contains("(self"),
+    }),
+    errors: ErrorReading {
+        is_out_of_memory,
+        // An uncaught exception has status 1, and its traceback names the file.
+        is_crash: |error| error.contains("File \"solution.py\", line"),
+        missing_tool: missing_package,
+    },
+    mutants: 30,
+    slow_imports: &["numpy"],
+    standard: ToolchainDescriptor {
+        name: "python",
+        setting: "python",
+        default_command: "python3",
+        find: |command, _, _| runtime::find(command),
+    },
+    faster: Some(ToolchainDescriptor {
+        name: "pypy",
+        setting: "pypy",
+        default_command: "pypy3",
+        find: |command, _, _| runtime::find_pypy(command),
+    }),
+    checked: None,
+    // It prints from a thread, because many solutions run in one to get a deeper stack.
+    echo_program: "import threading\nthreading.Thread(target=lambda: print(input())).start()\n",
+    libraries: &[
+        Library {
+            name: "numpy",
+            probe: "import numpy\nprint(numpy.__version__)",
+            explain_failure: explain_failed_import,
+        },
+        Library {
+            name: "sortedcontainers",
+            probe: "import sortedcontainers\nprint(sortedcontainers.__version__)",
+            explain_failure: explain_failed_import,
+        },
+    ],
+};
+
+const EXAMPLE_SCRIPT: &str = "\
+n, k = map(int, input().split())
+print(sum(int(a) > k for a in input().split()))";
+
+const EXAMPLE_STARTER: &str = "\
+class Solution:
+    def countAbove(self, nums: List[int], limit: int) -> int:";
+
+const EXAMPLE_METHOD: &str = "\
+class Solution:
+    def countAbove(self, nums: List[int], limit: int) -> int:
+        return sum(num > limit for num in nums)";
+
+/// numpy raises a subclass of its own, such as `numpy.core._exceptions._ArrayMemoryError`.
+fn is_out_of_memory(line: &str) -> bool {
+    let exception = line.split(':').next().unwrap_or_default();
+    exception.ends_with("MemoryError")
+}
+
+fn missing_package(error: &str) -> Option<MissingTool> {
+    let found =
+        regex!(r"ModuleNotFoundError: No module named '([A-Za-z0-9_]+)'\s*$").captures(error)?;
+    Some(MissingTool::Package(found[1].to_owned()))
+}
+
+fn explain_failed_import(error: &str) -> String {
+    let last_line = error.lines().last().unwrap_or_default();
+    format!("programs that import it will fail: {last_line}")
+}

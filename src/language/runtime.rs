@@ -1,0 +1,126 @@
+//! From a language to the commands and sandbox policy that run its programs on this host.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Function, Language, ToolchainDescriptor};
+use crate::sandbox::{JailConfig, Server};
+
+/// Which of a language's toolchains is meant. [`super::Descriptor`] says what each is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variant {
+    Standard,
+    Faster,
+    Checked,
+}
+
+/// What builds and runs a program. The language may have no such variant, and the host may lack its command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Toolchain {
+    pub language: Language,
+    pub variant: Variant,
+}
+
+/// The operator's choice of interpreters and compilers.
+#[derive(Clone, Default)]
+pub struct Tools {
+    /// Commands by their toolchain's setting. Any other toolchain uses its default command.
+    pub commands: BTreeMap<&'static str, PathBuf>,
+    /// Whether reference solutions may run under a language's faster toolchain.
+    pub allow_faster: bool,
+    /// Where compilers find headers beyond the system's.
+    pub include_folders: Vec<PathBuf>,
+}
+
+/// A toolchain as it was found on this host.
+pub struct Runtime {
+    /// For people, such as `cpython 3.12.1`.
+    pub name: String,
+    /// Changes whenever a verdict could: with the version, the flags or the installed packages.
+    pub fingerprint: String,
+    /// `None` for an interpreter, whose first run compiles the source and leaves the result for later runs.
+    pub compiler: Option<Compiler>,
+    /// What starts each program in its jail.
+    pub server: Server,
+    /// What a program may read, besides the system's libraries.
+    pub readable: Vec<PathBuf>,
+    pub env: Vec<(String, String)>,
+}
+
+pub struct Compiler {
+    /// A jail that takes source on standard input, and gives an executable on standard output.
+    pub jail: JailConfig,
+    /// What the compiler is given for an answer, which may have to be called as a function.
+    pub whole_source: fn(answer: &str, Option<&Function>) -> Result<String>,
+    /// Files that every compilation uses. The judge makes those that are not in the cache folder yet.
+    pub prepared_files: Vec<PreparedFile>,
+}
+
+pub struct PreparedFile {
+    pub path: PathBuf,
+    pub source: &'static str,
+    /// The jail that compiles the source into the file. With `None`, the file holds the source itself.
+    pub compiled_by: Option<JailConfig>,
+    /// What the operator is told first, if making the file takes long.
+    pub announcement: Option<String>,
+}
+
+impl Language {
+    pub fn toolchain(self, variant: Variant) -> Toolchain {
+        Toolchain {
+            language: self,
+            variant,
+        }
+    }
+
+    pub fn standard_toolchain(self) -> Toolchain {
+        self.toolchain(Variant::Standard)
+    }
+}
+
+impl Toolchain {
+    /// `None` if the language has no such variant.
+    pub fn descriptor(self) -> Option<&'static ToolchainDescriptor> {
+        let language = self.language.descriptor();
+        match self.variant {
+            Variant::Standard => Some(&language.standard),
+            Variant::Faster => language.faster.as_ref(),
+            Variant::Checked => language.checked.as_ref(),
+        }
+    }
+
+    pub fn find(self, tools: &Tools, cache_folder: &Path) -> Result<Runtime> {
+        let descriptor = self
+            .descriptor()
+            .with_context(|| format!("{} has no such toolchain", self.language))?;
+        ensure!(
+            self.variant != Variant::Faster || tools.allow_faster,
+            "{} is not in use",
+            descriptor.name
+        );
+        let command = match tools.commands.get(descriptor.setting) {
+            Some(named) => named.as_path(),
+            None => Path::new(descriptor.default_command),
+        };
+        (descriptor.find)(command, &tools.include_folders, cache_folder)
+    }
+}
+
+/// Runs the operator's own interpreter or compiler, outside any jail, to ask it about itself.
+pub(super) fn output_of(program: &Path, arguments: &[&str]) -> Result<String> {
+    let output = Command::new(program)
+        .args(arguments)
+        .stdin(Stdio::null())
+        .output()
+        .with_context(|| format!("cannot run {}", program.display()))?;
+    ensure!(
+        output.status.success(),
+        "{} failed: {}",
+        program.display(),
+        String::from_utf8_lossy(&output.stderr).trim()
+    );
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
