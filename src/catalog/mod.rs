@@ -1,5 +1,11 @@
 //! Turns the store's facts into dated, banded problems, and says which of them a release leaves out and why.
 
+mod derived;
+mod names;
+
+pub use derived::{derivation_prefix, has_stale_items};
+pub use names::Names;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result};

@@ -11,12 +11,12 @@ use super::{Done, flags, output, summary};
 use crate::config::Home;
 use crate::judge::Judge;
 use crate::language::Language;
+use crate::llm::Style;
 use crate::problem::{Scenario, Shard};
 use crate::release::Release;
 use crate::release::answers::Answers;
 use crate::run::{self, Asking, Evaluation, FORMAT, Identity, Run, Source};
 use crate::scenario::repair::Feedback;
-use crate::scenario::{Prompt, Style};
 use crate::text::{UsageError, digest, regex, to_json};
 
 /// As in LiveCodeBench's paper.
@@ -197,7 +197,7 @@ impl Args {
             base: self.completions,
             cot: self.cot,
         };
-        let prompt = Prompt::new(self.scenario, self.prompt.as_deref(), style)?;
+        let prompt = crate::scenario::prompt(self.scenario, self.prompt.as_deref(), style)?;
         let source = answers.as_ref().map(Source::File).or(model
             .as_ref()
             .map(|(client, _)| Source::Model(client, &prompt)));

@@ -10,8 +10,7 @@ use crate::catalog::Catalog;
 use crate::config::{Home, Sources};
 use crate::problem::{Author, Platform};
 use crate::solutions::{self, Options};
-use crate::store::{Kind, Store};
-use crate::testgen::Added;
+use crate::store::{Added, Kind, Store};
 use crate::text::{counted, regex};
 
 #[derive(clap::Subcommand)]

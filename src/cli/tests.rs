@@ -8,6 +8,7 @@ use super::output::{self, say};
 use super::terminal::show_progress;
 use super::{Done, flags, solutions, summary};
 use crate::catalog::Catalog;
+use crate::collect::official;
 use crate::config::{Home, Sources};
 use crate::judge::Judge;
 use crate::language::Language;
@@ -16,7 +17,7 @@ use crate::problem::Shard;
 use crate::store::Store;
 use crate::testgen::audit::{self, Audit};
 use crate::testgen::survey::{self, Share, Survey};
-use crate::testgen::{self, Assistant, Built, Scope, official, part};
+use crate::testgen::{self, Assistant, Built, Scope, part};
 use crate::text::{counted, some_of};
 
 #[derive(clap::Subcommand)]

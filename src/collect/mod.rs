@@ -8,6 +8,7 @@ mod gate;
 mod leetcode;
 mod limits;
 mod mirror;
+pub mod official;
 mod saved;
 mod site;
 
@@ -17,11 +18,9 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use tracing::{info, warn};
 
-pub use codeforces::submission::{Submission, is_cut};
 pub use crawl::{FetchOptions, from_sites};
 pub use leetcode::displayed_number;
-pub use leetcode::examples::read as examples_in;
-pub use mirror::listed_tests;
+
 pub use saved::{from_documents, from_path};
 
 use crate::io::progress::{Observer, Step};

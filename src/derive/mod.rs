@@ -7,14 +7,13 @@ use anyhow::Result;
 use serde::Serialize;
 use tracing::warn;
 
-use crate::catalog::{Catalog, StoredProblem};
+use crate::catalog::{Catalog, StoredProblem, derivation_prefix};
 use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Worker};
 use crate::language::Language;
 use crate::problem::{
-    Case, Content, ItemInfo, Problem, Question, QuestionBody, Scenario, Selection, Solution,
+    Case, ItemInfo, Problem, Question, QuestionBody, Scenario, Selection, Solution,
 };
-use crate::store::Store;
 use crate::text::{digest, to_json};
 
 /// Raise it when a change here should derive every store's items again.
@@ -121,25 +120,6 @@ pub fn derive(
     })
 }
 
-/// The start of a derivation's basis. Items that were derived under another wording may be wrong, and not just old.
-fn wording(problem: &Problem) -> String {
-    let Content {
-        statement,
-        starter_code,
-        examples,
-        checker,
-        ..
-    } = &problem.content;
-    digest([to_json(&(statement, starter_code, examples, checker))])
-}
-
-/// Whether the problem was corrected after its items were derived.
-pub fn is_stale(store: &Store, problem: &Problem) -> Result<bool> {
-    Ok(store
-        .derivation(&problem.id)?
-        .is_some_and(|basis| !basis.starts_with(&wording(problem))))
-}
-
 fn job(catalog: &Catalog, item: &StoredProblem) -> Result<Option<Job>> {
     let Some(problem) = item.problem() else {
         return Ok(None);
@@ -162,7 +142,7 @@ fn job(catalog: &Catalog, item: &StoredProblem) -> Result<Option<Job>> {
                 .map(|credit| to_json(&credit)),
         )
         .chain(may_have_several_answers.then(|| "several answers".to_owned()));
-    let basis = wording(&problem) + &digest(rest);
+    let basis = derivation_prefix(&problem) + &digest(rest);
     if catalog
         .store
         .derivation(&item.id)?

@@ -2,8 +2,10 @@
 
 mod anthropic;
 mod client;
+pub mod extract;
 mod gemini;
 mod openai;
+mod prompt;
 mod refusals;
 
 use anyhow::{Context, Result, bail};
@@ -12,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use client::{Client, Transport};
+pub use prompt::{Prompt, Style, problem_values};
 
 use crate::text::UsageError;
 

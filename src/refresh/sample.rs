@@ -3,13 +3,12 @@
 use anyhow::{Context, Result, ensure};
 
 use crate::catalog::Catalog;
-use crate::collect::{self, ContestFilter, Report};
+use crate::collect::{self, ContestFilter, Report, official};
 use crate::config::{Home, Sources};
 use crate::io::files;
 use crate::problem::Author;
 use crate::solutions::{self, Options};
 use crate::store::Store;
-use crate::testgen::official;
 
 static FILES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/datasets/sample");
 

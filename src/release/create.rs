@@ -12,7 +12,6 @@ use super::writer::Writer;
 use super::{Folder, versions};
 use crate::catalog::Catalog;
 use crate::config::{Home, Sources};
-use crate::derive;
 use crate::io::files;
 use crate::io::progress::{Observer, Step};
 use crate::problem::{ItemInfo, Problem, Question, Scenario, Selection, id_key};
@@ -155,7 +154,7 @@ fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Resu
     let known: HashSet<_> = store.ids()?.iter().map(|id| id_key(id)).collect();
     let mut stale = Vec::new();
     for problem in problems {
-        stale.extend(derive::is_stale(store, problem)?.then_some(&problem.id));
+        stale.extend(crate::catalog::has_stale_items(store, problem)?.then_some(&problem.id));
     }
     if !stale.is_empty() {
         warn!(

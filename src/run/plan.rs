@@ -11,11 +11,11 @@ use super::record::{Given, Identity, SavedReply};
 use super::replies;
 use super::summary::NotGraded;
 use crate::judge::{Outcome, Verdict};
-use crate::llm::Client;
+use crate::llm::{Client, Prompt, Style, extract};
 use crate::problem::{ItemInfo, Scenario, Selection, id_key};
 use crate::release::Release;
 use crate::release::answers::{Answer, Answers};
-use crate::scenario::{Item, Prompt, Style, extract, repair};
+use crate::scenario::{Item, repair};
 use crate::text::{counted, digest, some_of, to_json};
 
 #[derive(Clone, Copy)]

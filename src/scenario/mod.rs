@@ -1,20 +1,20 @@
 //! The four scenarios. Each says what its prompt holds, where the answer is in a reply, and how that is graded.
 
 mod execution;
-pub mod extract;
-mod generation;
+
 mod prediction;
-mod prompt;
+
 pub mod repair;
+
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
 
-pub use prompt::{Prompt, Style};
-
 use crate::judge::{Outcome, Task, Verdict};
 use crate::language::Language;
-use crate::problem::{ItemInfo, Problem, Question, QuestionBody};
+use crate::llm::{Prompt, Style, extract, problem_values};
+use crate::problem::{ItemInfo, Problem, Question, QuestionBody, Scenario};
 use crate::release::Release;
 
 /// One thing that is asked.
@@ -35,7 +35,7 @@ impl<'a> Item<'a> {
     /// The values that a prompt's template may use.
     pub fn values(self, language: Language) -> Value {
         match self {
-            Self::Problem(problem) => generation::values(&problem.content, language),
+            Self::Problem(problem) => problem_values(&problem.content, language),
             Self::Question(Question {
                 body: QuestionBody::Execution(item),
                 ..
@@ -154,13 +154,17 @@ fn literal_program(answer: &str, rest: &str) -> String {
     )
 }
 
-/// The prompt for a program that solves a problem, as `tests build` asks for one.
-pub fn solution_prompt(content: &crate::problem::Content) -> Result<String> {
-    let style = Style {
-        language: Language::DEFAULT,
-        base: false,
-        cot: false,
-    };
-    Prompt::new(crate::problem::Scenario::Generation, None, style)?
-        .render(generation::values(content, style.language))
+/// The operator's template if there is one, and otherwise the scenario's own.
+pub fn prompt(scenario: Scenario, file: Option<&Path>, style: Style) -> Result<Prompt> {
+    if let Some(file) = file {
+        return Prompt::from_file(file, style);
+    }
+    Ok(match scenario {
+        Scenario::Generation => Prompt::for_programs(style),
+        Scenario::Repair => Prompt::built_in(include_str!("prompts/repair.jinja"), style),
+        Scenario::Execution => Prompt::built_in(include_str!("prompts/execution.jinja"), style),
+        Scenario::OutputPrediction => {
+            Prompt::built_in(include_str!("prompts/output-prediction.jinja"), style)
+        }
+    })
 }

@@ -5,12 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use crate::catalog::Names;
 use crate::io::input::{Id, Record, Records};
 use crate::language::Language;
 use crate::problem::{Author, Claim, Repository, Solution};
-use crate::store::{RepositoryFile, Store};
-use crate::testgen::Added;
-use crate::testgen::naming::Names;
+use crate::store::{Added, RepositoryFile, Store};
 use crate::text::regex;
 
 #[derive(Deserialize)]

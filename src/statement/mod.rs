@@ -1,6 +1,7 @@
 //! Statements: HTML to Markdown with TeX, and what the prose reveals about grading.
 
 mod bait;
+pub mod examples;
 pub mod html;
 mod markdown;
 mod pictures;

@@ -1,5 +1,6 @@
 //! The SQLite store, and the only SQL. Every change to a problem is one transaction.
 
+mod added;
 mod assists;
 mod listings;
 mod problems;
@@ -14,6 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehavior};
 use serde::de::DeserializeOwned;
 
+pub use added::Added;
 pub use listings::{Failure, KnownContest};
 pub use problems::{Imported, Page};
 pub use repositories::RepositoryFile;

@@ -9,9 +9,8 @@ use tracing::warn;
 use crate::catalog::{Catalog, StoredProblem};
 use crate::judge::{Judge, Worker};
 use crate::language::Language;
-use crate::llm::Client;
+use crate::llm::{Client, Prompt, Style, extract, problem_values};
 use crate::problem::{Author, Checker, Content, Flag, HelperRole, MissingReason, Solution};
-use crate::scenario::{Prompt, Style, extract, solution_prompt};
 
 /// Several, so that they can agree or not.
 const SOLUTIONS: usize = 3;
@@ -85,7 +84,7 @@ impl Assistant<'_> {
         items: &[StoredProblem],
         failures: &mut Vec<String>,
     ) -> Result<usize> {
-        let template = Prompt::of(include_str!("assist.jinja"), PLAIN_PYTHON);
+        let template = Prompt::built_in(include_str!("assist.jinja"), PLAIN_PYTHON);
         let mut prompts = Vec::new();
         for item in items {
             let StoredProblem { id, content, .. } = item;
@@ -98,7 +97,11 @@ impl Assistant<'_> {
                         "example": content.examples.first(),
                     });
                     let (prompt, count) = if role == HelperRole::Solution {
-                        (solution_prompt(content)?, SOLUTIONS)
+                        (
+                            Prompt::for_programs(PLAIN_PYTHON)
+                                .render(problem_values(content, Language::DEFAULT))?,
+                            SOLUTIONS,
+                        )
                     } else {
                         (template.render(values)?, 1)
                     };

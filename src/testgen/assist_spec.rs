@@ -7,8 +7,8 @@ use tracing::warn;
 use super::assist::{Assistant, PLAIN_PYTHON};
 use super::specified::Specified;
 use crate::catalog::{Catalog, StoredProblem};
+use crate::llm::{Prompt, extract};
 use crate::problem::HelperRole;
-use crate::scenario::{Prompt, extract};
 use crate::spec;
 use crate::text::regex;
 
@@ -32,7 +32,7 @@ impl Assistant<'_> {
         items: &[StoredProblem],
         failures: &mut Vec<String>,
     ) -> Result<()> {
-        let template = Prompt::of(include_str!("assist_spec.jinja"), PLAIN_PYTHON);
+        let template = Prompt::built_in(include_str!("assist_spec.jinja"), PLAIN_PYTHON);
         let manual = MANUAL
             .split(LANGUAGE_SECTIONS[1])
             .next()

@@ -9,8 +9,6 @@ mod inputs;
 mod job;
 mod make;
 mod mutants;
-pub mod naming;
-pub mod official;
 mod panel;
 pub mod part;
 mod references;
@@ -20,47 +18,6 @@ mod specified;
 mod strength;
 pub mod survey;
 
-use serde::Serialize;
-use tracing::warn;
-
 pub use assist::Assistant;
 pub use build::{Built, Scope, build};
 pub use specified::Specified;
-
-use crate::store::Store;
-
-/// What `tests add` or `solutions add` did.
-#[derive(Default, Serialize)]
-pub struct Added {
-    pub added: usize,
-    /// Those that the store had already.
-    pub known: usize,
-    pub problems: std::collections::BTreeSet<String>,
-    /// Each with its file and cause.
-    pub failures: Vec<String>,
-}
-
-impl Added {
-    pub fn count(&mut self, id: &str, added: usize, given: usize) {
-        self.added += added;
-        self.known += given - added;
-        self.problems.extend((given > 0).then(|| id.to_owned()));
-    }
-
-    /// Records one item's failure. A failure of the store ends the whole command.
-    pub fn note<T>(&mut self, outcome: anyhow::Result<T>) -> anyhow::Result<Option<T>> {
-        match outcome {
-            Ok(value) => Ok(Some(value)),
-            Err(error) if Store::is_its_failure(&error) => Err(error),
-            Err(error) => {
-                self.fail(format!("{error:#}"));
-                Ok(None)
-            }
-        }
-    }
-
-    pub fn fail(&mut self, failure: String) {
-        warn!("{failure}");
-        self.failures.push(failure);
-    }
-}

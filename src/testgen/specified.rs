@@ -111,7 +111,7 @@ fn example_inputs(content: &Content) -> Vec<String> {
     let statement = content.statement.replace('\r', "");
     match &content.function {
         Some(function) => {
-            let examples = crate::collect::examples_in(&statement, Some(function), "");
+            let examples = crate::statement::examples::read(&statement, Some(function), "");
             examples
                 .into_iter()
                 .flatten()

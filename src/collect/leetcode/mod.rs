@@ -1,6 +1,5 @@
 //! LeetCode: everything comes from its GraphQL endpoint. A question has no date, so its contest gives it one.
 
-pub mod examples;
 mod listing;
 mod posts;
 mod question;

@@ -3,10 +3,9 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::examples;
 use crate::language::{Function, InPlace, Param, ValueType};
 use crate::problem::{Checker, Content, Flag, Platform, Rating, Unit};
-use crate::statement::{Markup, html, read_prose};
+use crate::statement::{Markup, examples, html, read_prose};
 use crate::text::regex;
 
 const MARKUP: Markup = Markup {

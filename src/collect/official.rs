@@ -8,14 +8,14 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use tracing::warn;
 
-use super::Added;
-use super::naming::Names;
-use crate::catalog::Catalog;
-use crate::collect;
+use super::codeforces::submission::{Submission, is_cut};
+use super::mirror::listed_tests;
+use crate::catalog::{Catalog, Names};
 use crate::io::files;
 use crate::io::input::{self, Id, Records};
 use crate::language::Function;
 use crate::problem::{Case, Origin};
+use crate::store::Added;
 use crate::text::{counted, regex};
 
 /// The largest input or output, after decompression.
@@ -86,7 +86,7 @@ impl Files {
                 )?,
             };
             ensure!(
-                !collect::is_cut(&String::from_utf8_lossy(&bytes)),
+                !is_cut(&String::from_utf8_lossy(&bytes)),
                 "it is a test that Codeforces has cut short"
             );
             let size = bytes.len();
@@ -176,9 +176,7 @@ impl Adder<'_> {
         })?;
         let function = self.catalog.item(&id)?.content.function;
         let listed = list
-            .map(|list| {
-                collect::listed_tests(&files.read(list)?.0).context(list.display().to_string())
-            })
+            .map(|list| listed_tests(&files.read(list)?.0).context(list.display().to_string()))
             .transpose()?;
         let listed = listed.unwrap_or_default();
         if listed.len() > pairs.len() {
@@ -235,7 +233,7 @@ impl Adder<'_> {
         }
         for record in Records::open(path)? {
             let add = |record: input::Record| {
-                let (id, cases) = match collect::Submission::read(&record.parse()?) {
+                let (id, cases) = match Submission::read(&record.parse()?) {
                     Some(submission) => (Some(submission.problem), submission.tests),
                     None => record
                         .parse()

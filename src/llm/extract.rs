@@ -1,8 +1,10 @@
-//! Finds the answer in a model's reply.
+//! Finds the answer in a model's reply: a program, a program's output, or a value. Each is empty if there is none.
 
 use crate::language::Language;
 use crate::text::regex;
 
+/// The reply without its `<think>` sections and their like.
+///
 /// Some servers put the opening tag in the prompt, and a reply that is cut off never closes it.
 pub fn without_reasoning(reply: &str) -> String {
     let after = regex!(r"</(?:think|thinking|thought|reasoning)>")
@@ -15,61 +17,83 @@ pub fn without_reasoning(reply: &str) -> String {
     before.replace("\r\n", "\n")
 }
 
+/// A fenced block of code.
 struct Block {
+    /// The word after the opening fence, in lower case.
     label: String,
     text: String,
     is_closed: bool,
 }
 
-fn blocks(reply: &str) -> Vec<Block> {
-    let (mut blocks, mut open) = (Vec::new(), None::<(usize, String, Vec<&str>)>);
-    let mut finish = |(indent, label, lines): (usize, String, Vec<&str>), is_closed| {
-        // A block inside a list is indented with its fence.
-        let shared = lines
+/// A block whose opening fence has been read, with its lines so far.
+struct OpenBlock<'a> {
+    /// How far the opening fence is from the start of its line.
+    indent: usize,
+    label: String,
+    lines: Vec<&'a str>,
+}
+
+impl OpenBlock<'_> {
+    /// The block that this line would open. Models often write a fence at the end of a sentence.
+    fn opened_by(line: &str) -> Option<Self> {
+        let fence =
+            regex!(r"^(?<before>[^`]*?)`{3,} ?(?<label>[A-Za-z0-9+#_-]*)[^`]*$").captures(line)?;
+        Some(Self {
+            indent: fence["before"].len(),
+            label: fence["label"].to_lowercase(),
+            lines: Vec::new(),
+        })
+    }
+
+    /// A block inside a list is indented with its fence, and that much indentation is taken off.
+    fn finish(self, is_closed: bool) -> Block {
+        let indent_of = |line: &&str| line.len() - line.trim_start_matches(' ').len();
+        let shared_indent = self
+            .lines
             .iter()
             .filter(|line| !line.trim().is_empty())
-            .map(|line| line.len() - line.trim_start_matches(' ').len())
-            .min()
-            .unwrap_or(0);
-        let text = lines
+            .map(indent_of)
+            .min();
+        let removed = shared_indent.unwrap_or(0).min(self.indent);
+        let lines: Vec<&str> = self
+            .lines
             .iter()
-            .map(|line| line.get(shared.min(indent)..).unwrap_or_default())
-            .collect::<Vec<_>>()
-            .join("\n");
-        blocks.push(Block {
-            label,
-            text,
+            .map(|line| line.get(removed..).unwrap_or_default())
+            .collect();
+        Block {
+            label: self.label,
+            text: lines.join("\n"),
             is_closed,
-        });
-    };
-    for line in reply.split('\n') {
-        let opening = regex!(r"^([^`]*?)`{3,} ?([A-Za-z0-9+#_-]*)[^`]*$")
-            .captures(line)
-            .map(|found| (found[1].len(), found[2].to_lowercase()));
-        let is_fence = line.trim_start().starts_with("```");
-        match (open.take(), opening) {
-            (None, opening) => open = opening.map(|(indent, label)| (indent, label, Vec::new())),
-            // A fence with a label opens a block, although the last one was never closed.
-            (Some(block), Some((indent, label)))
-                if is_fence && !label.is_empty() && line.trim().len() <= label.len() + 4 =>
-            {
-                finish(block, false);
-                open = Some((indent, label, Vec::new()));
-            }
-            (Some(block), _) if is_fence => finish(block, true),
-            (Some(mut block), _) => match line.trim_end().strip_suffix("```") {
-                Some(last) => {
-                    block.2.push(last);
-                    finish(block, true);
-                }
-                None => {
-                    block.2.push(line);
-                    open = Some(block);
-                }
-            },
         }
     }
-    open.into_iter().for_each(|block| finish(block, false));
+}
+
+/// The blocks that are not empty. This is more lenient than Markdown, because models often break their fences.
+fn blocks(reply: &str) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    let mut open: Option<OpenBlock> = None;
+    for line in reply.split('\n') {
+        let Some(mut block) = open.take() else {
+            open = OpenBlock::opened_by(line);
+            continue;
+        };
+        if line.trim_start().starts_with("```") {
+            // A fence with only a label after it opens a new block, although the last one was never closed.
+            open = OpenBlock::opened_by(line).filter(|next| {
+                !next.label.is_empty() && line.trim().len() <= "``` ".len() + next.label.len()
+            });
+            blocks.push(block.finish(open.is_none()));
+        } else if let Some(last_line) = line.trim_end().strip_suffix("```") {
+            block.lines.push(last_line);
+            blocks.push(block.finish(true));
+        } else {
+            block.lines.push(line);
+            open = Some(block);
+        }
+    }
+    if let Some(block) = open {
+        blocks.push(block.finish(false));
+    }
     blocks.retain(|block| !block.text.trim().is_empty());
     blocks
 }
@@ -140,6 +164,7 @@ impl WantedProgram<'_> {
     }
 }
 
+/// What follows the last `[ANSWER]` tag, up to its closing tag. With no opening tag it is `None`.
 fn tagged(reply: &str) -> Option<&str> {
     let (_, after) = reply.rsplit_once("[ANSWER]")?;
     after.split("[/ANSWER]").next()
@@ -148,50 +173,45 @@ fn tagged(reply: &str) -> Option<&str> {
 /// What a program would print: the last block, or else the whole reply.
 pub fn output(reply: &str) -> String {
     let reply = tagged(reply).unwrap_or(reply);
-    blocks(reply)
-        .pop()
-        .map_or_else(|| reply.trim().to_owned(), |block| block.text)
+    match blocks(reply).pop() {
+        Some(block) => block.text,
+        None => reply.trim().to_owned(),
+    }
 }
 
-/// The right side of the last assertion; or with none, the last block or line.
+/// The right side of the last assertion. With none, it is the last block, a bare collection, or the last line.
 pub fn value(reply: &str) -> String {
+    // The opening tag may have been the end of the prompt.
     let reply = tagged(reply)
         .unwrap_or(reply)
         .split("[/ANSWER]")
         .next()
         .unwrap_or_default();
+    // A model may repeat the question, whose right side is `??`.
     let asserted = regex!(r"\bassert\s")
         .find_iter(reply)
         .filter_map(|start| right_side(&reply[start.end()..]))
         .filter(|side| *side != "??")
         .last();
-    let last_line = || {
-        reply
-            .trim()
-            .lines()
-            .last()
-            .unwrap_or_default()
-            .trim_matches('`')
-            .to_owned()
-    };
-    let bare = || {
-        blocks(reply)
-            .pop()
-            .map(|block| block.text)
-            .or_else(|| {
-                reply
-                    .trim()
-                    .starts_with(['[', '(', '{'])
-                    .then(|| reply.to_owned())
-            })
-            .unwrap_or_else(last_line)
-    };
-    asserted.map_or_else(bare, str::to_owned).trim().to_owned()
+    if let Some(side) = asserted {
+        return side.to_owned();
+    }
+    if let Some(block) = blocks(reply).pop() {
+        return block.text.trim().to_owned();
+    }
+    let reply = reply.trim();
+    if reply.starts_with(['[', '(', '{']) {
+        return reply.to_owned();
+    }
+    let last_line = reply.lines().last().unwrap_or_default();
+    last_line.trim_matches('`').trim().to_owned()
 }
 
 /// What follows the first `==` outside brackets and quotes, up to the end of the statement.
 fn right_side(assertion: &str) -> Option<&str> {
-    let (mut depth, mut start) = (0usize, None);
+    let mut depth = 0usize;
+    let mut start = None;
+    // A whole quoted string is one token, so that no bracket or `==` inside it counts.
     for token in
         regex!(r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|==|[\[\](){}\n`#]"#).find_iter(assertion)
     {

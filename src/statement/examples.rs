@@ -1,4 +1,4 @@
-//! Reads the examples out of a statement's text.
+//! Reads the examples out of the text of a function problem's statement, as LeetCode writes them.
 //!
 //! Expected outputs exist only there. The inputs come from there too, because the reply's own `exampleTestcases`
 //! can differ from the statement in value (3389) or in count (3933), and pairing by position would make a wrong test.

@@ -1,0 +1,116 @@
+//! Prompt templates, in Jinja's syntax.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use minijinja::{Environment, UndefinedBehavior};
+use serde_json::{Value, json};
+
+use crate::io::input;
+use crate::language::Language;
+use crate::problem::Content;
+use crate::text::digest;
+
+/// A built-in template whose text has changed since a release, and which still writes every prompt that it wrote then.
+struct ExtendedTemplate {
+    present_digest: &'static str,
+    released_digest: &'static str,
+}
+
+/// A run refuses a template with another digest. These keep their released digests, so that earlier runs resume.
+const EXTENDED_TEMPLATES: [ExtendedTemplate; 2] = [
+    // generation.jinja
+    ExtendedTemplate {
+        present_digest: "9cfeb5eab3dd9d7680127f6a8c28a40c09ed8aff0b8b9132270a0b0724fcaeba",
+        released_digest: "8b4886f77ea30b5bfd4a16b3bd35a9d623922849d69a9eb08429300eb6dfd183",
+    },
+    // repair.jinja
+    ExtendedTemplate {
+        present_digest: "725519a4a3bb20d89e1139256817e1d8b6a02bc072460c3c66c48e260741b40d",
+        released_digest: "4b22255cd23dea5c887a1a74427350186ffe66b16c8323769a2de7f97290af5f",
+    },
+];
+
+/// How an answer is asked for.
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub language: Language,
+    /// The model continues a text, and gets a worked example first.
+    pub base: bool,
+    /// The model is asked to reason before it answers.
+    pub cot: bool,
+}
+
+pub struct Prompt {
+    template: String,
+    name: String,
+    style: Style,
+}
+
+impl Prompt {
+    pub fn built_in(template: &str, style: Style) -> Self {
+        Self {
+            template: template.to_owned(),
+            name: "the built-in prompt".to_owned(),
+            style,
+        }
+    }
+
+    /// Asks for a program that solves a problem. It takes [`problem_values`].
+    pub fn for_programs(style: Style) -> Self {
+        Self::built_in(include_str!("generation.jinja"), style)
+    }
+
+    pub fn from_file(file: &Path, style: Style) -> Result<Self> {
+        let template = input::read_text(file)?;
+        anyhow::ensure!(
+            template.contains("{{"),
+            "{} uses no value such as {{{{ statement }}}}, so every prompt would be the same",
+            file.display()
+        );
+        Ok(Self {
+            template,
+            name: file.display().to_string(),
+            style,
+        })
+    }
+
+    /// Stands for the template in a run's identity.
+    pub fn digest(&self) -> String {
+        let own = digest([&self.template]);
+        match EXTENDED_TEMPLATES
+            .iter()
+            .find(|template| template.present_digest == own)
+        {
+            Some(template) => template.released_digest.to_owned(),
+            None => own,
+        }
+    }
+
+    /// Fills the template from a JSON object, to which the style is added. A name that it lacks is an error.
+    pub fn render(&self, mut values: Value) -> Result<String> {
+        values["language"] = json!(self.style.language);
+        values["prompting"] = json!(self.style.language.descriptor().prompting);
+        values["base"] = json!(self.style.base);
+        values["cot"] = json!(self.style.cot);
+
+        let mut jinja = Environment::new();
+        jinja.set_undefined_behavior(UndefinedBehavior::Strict);
+        let rendered = jinja.render_str(&self.template, minijinja::value::Serde(&values));
+        rendered.with_context(|| {
+            let fields = values.as_object().into_iter().flatten();
+            let names: Vec<&str> = fields.map(|(name, _)| name.as_str()).collect();
+            format!("{} (its values are {})", self.name, names.join(", "))
+        })
+    }
+}
+
+/// What a template may say about a problem that asks for a program.
+pub fn problem_values(content: &Content, language: Language) -> Value {
+    let starter_code = content.starter_in(language).unwrap_or_default();
+    json!({
+        "title": content.title,
+        "statement": content.statement.trim(),
+        "starter_code": starter_code.trim_end(),
+    })
+}
