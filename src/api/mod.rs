@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::Home;
 use crate::io::input;
-use crate::problem::{Selection, id_key};
+use crate::problem::{ProblemId, Selection};
 use crate::release;
 use crate::score::{Inputs, load, table};
 
@@ -92,7 +92,7 @@ impl Release {
     /// The problems whose contests fall in the window.
     pub fn problems(&self, window: &Window) -> Vec<Problem> {
         let problem = |held: &crate::problem::Problem| Problem {
-            id: held.id.clone(),
+            id: held.id.to_string(),
             title: held.content.title.clone(),
             platform: held.platform.to_string(),
             difficulty: held.difficulty.to_string(),
@@ -112,12 +112,12 @@ impl Release {
 
     /// A problem's tests, examples first. Fails if their file is damaged.
     pub fn tests(&self, id: &str) -> Result<Vec<Test>, Error> {
-        let (key, mut tests) = (id_key(id), Vec::new());
+        let (key, mut tests) = (ProblemId::from(id), Vec::new());
         let problem = self
             .0
             .problems
             .iter()
-            .find(|problem| id_key(&problem.id) == key);
+            .find(|problem| problem.id.clone() == key);
         let problem =
             problem.ok_or_else(|| Error(anyhow::anyhow!("{} has no problem {id}", self.0.name)))?;
         let mut keep = |crate::problem::Test { origin, case }| {

@@ -1,61 +1,62 @@
-//! Which of the store's problems an id or a path names.
+//! Which of the store's problems an id or a path in the operator's files names.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::problem::id_key;
+use crate::problem::ProblemId;
 use crate::store::Store;
 use crate::text::regex;
 
 pub struct Names<'a> {
     store: &'a Store,
-    ids: HashMap<String, String>,
+    ids: HashSet<ProblemId>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(store: &'a Store) -> Result<Self> {
         Ok(Self {
             store,
-            ids: store
-                .ids()?
-                .into_iter()
-                .map(|id| (id_key(&id), id))
-                .collect(),
+            ids: store.ids()?.into_iter().collect(),
         })
     }
 
-    pub fn id(&self, id: &str) -> Result<String> {
-        self.ids
-            .get(&id_key(id))
-            .cloned()
+    /// The id as the store spells it.
+    pub fn id(&self, id: &str) -> Result<ProblemId> {
+        self.find(id)
             .with_context(|| format!("the store has no problem {id}"))
     }
 
-    /// A path ends with an id, or with a contest and a position in it, such as `ABC170/A`.
-    pub fn of_path(&self, path: &Path) -> Result<Option<String>> {
-        let plain =
+    fn find(&self, id: &str) -> Option<ProblemId> {
+        self.ids.get(&id.into()).cloned()
+    }
+
+    /// A path names a problem if it ends with an id, or with a contest and a position in it, such as `ABC170/A`.
+    /// Folders with general names, such as `tests`, may follow.
+    pub fn of_path(&self, path: &Path) -> Result<Option<ProblemId>> {
+        let general =
             regex!(r"(?i)^(tests?|test[-_]?cases|cases|data|secret|samples?|hidden|solutions?)$");
-        let mut parts = path
+        let mut from_the_end = path
             .iter()
             .rev()
             .filter_map(|part| part.to_str())
-            .skip_while(|part| plain.is_match(part));
-        let (Some(last), contest) = (parts.next(), parts.next().unwrap_or_default()) else {
+            .skip_while(|part| general.is_match(part));
+        let Some(last) = from_the_end.next() else {
             return Ok(None);
         };
-        // A position need not be the id's suffix: arc065_c is problem E of its contest.
-        let listed = self.store.entries(contest)?;
-        let placed = match listed
-            .iter()
-            .find(|entry| entry.label.eq_ignore_ascii_case(last))
-        {
-            Some(entry) => Some(entry.problem.clone()),
-            None => listed.is_empty().then(|| format!("{contest}_{last}")),
+        let contest = from_the_end.next().unwrap_or_default();
+
+        // A position need not be the id's suffix: arc065_c is problem E of its contest. So the listing decides.
+        let entries = self.store.entries(contest)?;
+        let by_position = if entries.is_empty() {
+            self.find(&format!("{contest}_{last}"))
+        } else {
+            let entry = entries
+                .iter()
+                .find(|entry| entry.label.eq_ignore_ascii_case(last));
+            entry.and_then(|entry| self.find(entry.problem.as_str()))
         };
-        Ok(placed
-            .and_then(|id| self.id(&id).ok())
-            .or_else(|| self.id(last).ok()))
+        Ok(by_position.or_else(|| self.find(last)))
     }
 }

@@ -83,7 +83,7 @@ impl Args {
                 .flipped
                 .iter()
                 .filter(|flip| (flip.a > flip.b) == is_a)
-                .map(|flip| &*flip.id)
+                .map(|flip| flip.id.as_str())
                 .collect();
             say!("only {name} solves {}: {}", ids.len(), ids.join(" "));
         }

@@ -4,11 +4,10 @@ use super::output::{self, say};
 use super::terminal::show_progress;
 use super::{Done, flags};
 use crate::catalog::Catalog;
-use crate::config::{Home, Sources};
+use crate::config::Home;
 use crate::derive::{Derived, derive};
 use crate::judge::Judge;
 use crate::language::Language;
-use crate::store::Store;
 use crate::text::counted;
 
 #[derive(clap::Args)]
@@ -25,18 +24,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let (selection, store, sources) = (
-            self.selection.selection()?,
-            Store::open(home)?,
-            Sources::load(home)?,
-        );
+        let selection = self.selection.selection()?;
         let judge = Judge::ready_for(self.judging.settings(home, &[]), Language::DEFAULT)?;
-        let derived = derive(
-            &Catalog::new(&store, &sources)?,
-            &judge,
-            &selection,
-            &show_progress,
-        )?;
+        let derived = derive(&Catalog::open(home)?, &judge, &selection, &show_progress)?;
         if self.json {
             output::json(&derived)
         } else {

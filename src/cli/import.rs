@@ -1,13 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::Done;
 use super::output::say;
 use super::terminal::show_progress;
 use crate::config::Home;
 use crate::release;
-use crate::store::{Kind, Store};
 use crate::text::counted;
 
 #[derive(clap::Args)]
@@ -20,15 +19,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let imports = release::import(
-            &Store::open_for(home, Kind::Real)?,
-            &self.files,
-            &show_progress,
-        )?;
-        ensure!(
-            imports.stored + imports.unchanged > 0,
-            "no row could be imported"
-        );
+        let imports = release::import(home, &self.files, &show_progress)?;
         say!(
             "{} new or changed, {} unchanged, {} failed",
             counted(imports.stored, "row"),

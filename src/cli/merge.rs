@@ -7,9 +7,8 @@ use super::output::{self, say};
 use super::terminal::show_progress;
 use super::{Done, summary};
 use crate::catalog::Catalog;
-use crate::config::{Home, Sources};
+use crate::config::Home;
 use crate::run::{self, Run};
-use crate::store::Store;
 use crate::testgen::part::{self, PART};
 use crate::text::{UsageError, counted};
 
@@ -68,9 +67,7 @@ impl Args {
             &self.out,
         ) {
             (0, None) => {
-                let (store, sources) = (Store::open(home)?, Sources::load(home)?);
-                let (problems, tests) =
-                    part::merge(&Catalog::new(&store, &sources)?, &parts, &show_progress)?;
+                let (problems, tests) = part::merge(&Catalog::open(home)?, &parts, &show_progress)?;
                 if self.json {
                     output::json(&json!({ "problems": problems, "tests": tests }))?;
                 } else {

@@ -46,7 +46,7 @@ impl Args {
             &judge,
             tests::assistant(&model),
             |sources| match self.sample {
-                true => sample::collect(home, &Store::open_for(home, Kind::Sample)?, sources),
+                true => sample::collect(home, &Store::open_for(home, Kind::Sample)?),
                 false => self.collecting.collect(home, sources, true),
             },
             &show_progress,

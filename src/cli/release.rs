@@ -1,16 +1,15 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde_json::json;
-use tracing::{info, warn};
+use tracing::info;
 
 use super::output::{self, or_dash, say};
 use super::terminal::show_progress;
 use super::{Done, flags};
-use crate::config::{Home, Sources};
+use crate::config::Home;
 use crate::problem::Scenario;
 use crate::release::{self, Created, Folder, Format, Release};
-use crate::store::Store;
 use crate::text::counted;
 
 pub const NOTHING_TO_RELEASE: &str =
@@ -71,22 +70,13 @@ impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
         match self {
             Self::Create(problems) => print_created(
-                &release::create(
-                    home,
-                    &Store::open(home)?,
-                    &Sources::load(home)?,
-                    &problems.selection()?,
-                    &show_progress,
-                )?
-                .context(NOTHING_TO_RELEASE)?,
+                &release::create(home, &problems.selection()?, &show_progress)?
+                    .context(NOTHING_TO_RELEASE)?,
             )?,
             Self::List { json } => return list(home, json),
             Self::Verify { release } => {
                 let folder = Folder::find(home, &release)?;
-                let damage = folder.verify(&show_progress);
-                if !damage.is_empty() {
-                    bail!("{}", damage.join("\n"));
-                }
+                folder.verify(&show_progress)?;
                 say!(
                     "{} is whole: {}, digest {}",
                     folder.name(),
@@ -177,20 +167,15 @@ pub fn print_created(
 }
 
 fn list(home: &Home, json: bool) -> Result<Done> {
-    let versions = release::versions(home)?;
-    let open = |version: &u32| {
-        Folder::of_version(home, *version)
-            .inspect_err(|error| warn!("{error:#}"))
-            .ok()
-    };
-    let folders: Vec<_> = versions.iter().filter_map(open).collect();
+    let listing = release::list(home)?;
+    let folders = listing.folders;
     if json {
         let row = |folder: &Folder| {
             let held = &folder.manifest;
             json!({ "name": folder.name(), "digest": held.digest, "counts": held.counts, "first_date": held.first_date, "last_date": held.last_date })
         };
         output::json(&folders.iter().map(row).collect::<Vec<_>>())?;
-    } else if versions.is_empty() {
+    } else if folders.is_empty() && listing.damaged == 0 {
         info!("{} has no releases", home.path().display());
     } else {
         let row = |folder: &Folder| {
@@ -221,5 +206,5 @@ fn list(home: &Home, json: bool) -> Result<Done> {
             &folders.iter().map(row).collect::<Vec<_>>(),
         )?;
     }
-    Ok(Done::with_failures(versions.len() - folders.len()))
+    Ok(Done::with_failures(listing.damaged))
 }

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use super::Done;
 use super::output::{self, say};
 use crate::catalog::{Catalog, StoredProblem};
-use crate::config::{Home, Sources};
-use crate::problem::{Content, Problem, Test, TestSummary, id_key};
+use crate::config::Home;
+use crate::problem::{Content, Problem, ProblemId, Test, TestSummary};
 use crate::release::Release;
 use crate::store::Store;
 use crate::text::{excerpt, to_json};
@@ -16,7 +16,7 @@ use crate::text::{excerpt, to_json};
   contestbench show abc321_d --tests --release v3")]
 pub struct Args {
     /// The problem's id, such as abc301_a or 1873_A
-    id: String,
+    id: ProblemId,
     /// List its tests, numbered as results number them, with the digests that errata name them by
     #[arg(long)]
     tests: bool,
@@ -59,20 +59,20 @@ impl Args {
 
     fn in_store(&self, home: &Home) -> Result<Shown> {
         let store = Store::open(home)?;
-        let sources = Sources::load(home)?;
-        let catalog = Catalog::new(&store, &sources)?;
+
+        let catalog = Catalog::open(home)?;
         let failure = store
             .failures()?
             .into_iter()
-            .find(|failure| failure.subject.eq_ignore_ascii_case(&self.id));
+            .find(|failure| failure.subject.eq_ignore_ascii_case(self.id.as_str()));
         let item = catalog.find(&self.id)?.with_context(|| match failure {
             Some(failure) => format!("{} could not be collected: {}", self.id, failure.cause),
             None => format!("the store has no problem {}", self.id),
         })?;
 
-        let mut facts = vec![("id", item.id.clone())];
+        let mut facts = vec![("id", item.id.to_string())];
         let mut record = json!(item.content);
-        if let Some(problem) = item.problem() {
+        if let Some(problem) = item.as_released() {
             facts.extend(contest_facts(&problem));
             record = json!(problem);
         }
@@ -101,7 +101,7 @@ impl Args {
     }
 
     fn in_release(&self, release: &Release) -> Result<Shown> {
-        let is_named = |id: &str| id_key(id) == id_key(&self.id);
+        let is_named = |id: &ProblemId| *id == self.id;
         let Some(problem) = release.problems.iter().find(|held| is_named(&held.id)) else {
             match release.left_out()?.iter().find(|left| is_named(&left.id)) {
                 Some(left) => bail!(
@@ -133,7 +133,7 @@ impl Args {
         );
 
         let mut facts = vec![
-            ("id", problem.id.clone()),
+            ("id", problem.id.to_string()),
             ("release", release.name.clone()),
         ];
         facts.extend(contest_facts(problem));

@@ -7,8 +7,8 @@ use tracing::info;
 use super::Done;
 use super::output::{self, say};
 use crate::catalog::Catalog;
-use crate::config::{Home, Sources};
-use crate::problem::{Author, Platform};
+use crate::config::Home;
+use crate::problem::{Author, Platform, ProblemId};
 use crate::solutions::{self, Options};
 use crate::store::{Added, Kind, Store};
 use crate::text::{counted, regex};
@@ -39,7 +39,7 @@ pub enum Command {
     /// One problem's solutions
     List {
         /// The problem's id
-        id: String,
+        id: ProblemId,
         /// Print JSON, with the code
         #[arg(long)]
         json: bool,
@@ -48,7 +48,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  contestbench solutions remove abc321_d 5f0c2a91d3b7")]
     Remove {
         /// The problem's id
-        id: String,
+        id: ProblemId,
         /// As `solutions list` prints it
         digest: String,
     },
@@ -103,8 +103,8 @@ impl Command {
                     author,
                     follow,
                 };
-                let sources = Sources::load(home)?;
-                let catalog = Catalog::new(&store, &sources)?;
+
+                let catalog = Catalog::open(home)?;
                 return print(
                     &solutions::add(home, &catalog, &path, &options)?,
                     "solution",
@@ -149,10 +149,13 @@ impl Command {
     }
 }
 
-fn list(store: &Store, id: &str, json: bool) -> Result<()> {
+fn list(store: &Store, id: &ProblemId, json: bool) -> Result<()> {
     let solutions = store.solutions(id)?;
     ensure!(!solutions.is_empty(), "the store has no solution for {id}");
-    let build = store.build(id)?.map(|(build, _)| build).unwrap_or_default();
+    let build = store
+        .build(id)?
+        .map(|stored| stored.build)
+        .unwrap_or_default();
 
     let mut rows = Vec::new();
     for solution in &solutions {

@@ -7,10 +7,10 @@ use tracing::warn;
 use super::Done;
 use super::output::{self, say};
 use crate::catalog::Catalog;
-use crate::config::{Home, Sources};
+use crate::config::Home;
 use crate::io::input;
+use crate::problem::ProblemId;
 use crate::spec::Generator;
-use crate::store::Store;
 use crate::testgen::Specified;
 
 #[derive(clap::Subcommand)]
@@ -55,7 +55,7 @@ pub enum Command {
 #[derive(clap::Args)]
 pub struct Problem {
     /// The problem's id, such as abc301_a or 1873_A
-    id: String,
+    id: ProblemId,
     /// Use the specification in this file, to try it before an erratum names it
     #[arg(long, value_name = "FILE")]
     spec: Option<PathBuf>,
@@ -63,9 +63,7 @@ pub struct Problem {
 
 impl Problem {
     fn specified(&self, home: &Home) -> Result<Specified> {
-        let store = Store::open(home)?;
-        let sources = Sources::load(home)?;
-        let catalog = Catalog::new(&store, &sources)?;
+        let catalog = Catalog::open(home)?;
         let item = catalog
             .find(&self.id)?
             .with_context(|| format!("the store has no problem {}", self.id))?;
@@ -111,7 +109,7 @@ impl Command {
     }
 }
 
-fn show(id: &str, specified: &Specified, json: bool) -> Result<()> {
+fn show(id: &ProblemId, specified: &Specified, json: bool) -> Result<()> {
     let causes = specified.shortcomings();
     let text = specified.spec.to_string();
     if json {
@@ -150,7 +148,7 @@ fn sample(specified: &Specified, count: usize, seed: u64, is_large: bool) -> Res
     Ok(inputs.into_iter().map(|input| input.text).collect())
 }
 
-fn check(id: &str, specified: &Specified, file: &Path) -> Result<()> {
+fn check(id: &ProblemId, specified: &Specified, file: &Path) -> Result<()> {
     let text = if file == Path::new("-") {
         input::read_standard_input()?
     } else {

@@ -5,9 +5,8 @@ use anyhow::Result;
 use super::output::{self, or_dash, say};
 use super::{Done, flags};
 use crate::catalog::Catalog;
-use crate::config::{Home, Sources};
+use crate::config::Home;
 use crate::status::{ProblemRow, Status, problem_rows};
-use crate::store::Store;
 use crate::text::{counted, excerpt, some_of};
 
 /// How many failures are listed. `--json` has them all.
@@ -33,9 +32,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let selection = self.selection.selection()?;
-        let store = Store::open(home)?;
-        let sources = Sources::load(home)?;
-        let catalog = Catalog::new(&store, &sources)?;
+        let catalog = Catalog::open(home)?;
         let mut status = Status::of(&catalog, &selection)?;
         if self.problems {
             status.problems = Some(problem_rows(&catalog, &selection)?);
@@ -63,7 +60,11 @@ pub fn print_problems(rows: &[ProblemRow], noun: &str) -> Result<()> {
             None => format!("{}, undated", first.platform),
         };
         say!("{heading}: {} of {} tested", tested(contest), contest.len());
-        let id_width = contest.iter().map(|row| row.id.len()).max().unwrap_or(0);
+        let id_width = contest
+            .iter()
+            .map(|row| row.id.as_str().len())
+            .max()
+            .unwrap_or(0);
         for row in contest {
             let state = row.state.to_string().replace('_', " ");
             let cause = excerpt(&row.cause, CAUSE_CHARACTERS).replace(char::is_control, " ");
@@ -135,7 +136,7 @@ fn print_totals(status: &Status) -> Result<()> {
     let mut reasons: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for left_out in &status.left_out {
         reasons
-            .entry(&left_out.reason)
+            .entry(left_out.reason.to_string())
             .or_default()
             .push(&left_out.id);
     }

@@ -9,12 +9,11 @@ use super::terminal::show_progress;
 use super::{Done, flags, solutions, summary};
 use crate::catalog::Catalog;
 use crate::collect::official;
-use crate::config::{Home, Sources};
+use crate::config::Home;
 use crate::judge::Judge;
 use crate::language::Language;
 use crate::llm::{Client, Sampling};
-use crate::problem::Shard;
-use crate::store::Store;
+use crate::problem::{ProblemId, Shard};
 use crate::testgen::audit::{self, Audit};
 use crate::testgen::survey::{self, Share, Survey};
 use crate::testgen::{self, Assistant, Built, Scope, part};
@@ -38,7 +37,7 @@ pub enum Command {
     Build {
         /// Only this problem; may be repeated
         #[arg(long, value_name = "ID", value_delimiter = ',', conflicts_with_all = ["since", "until", "platform", "difficulty"])]
-        problem: Vec<String>,
+        problem: Vec<ProblemId>,
         /// Build again although nothing has changed
         #[arg(long)]
         force: bool,
@@ -85,8 +84,7 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let (store, sources) = (Store::open(home)?, Sources::load(home)?);
-        let catalog = || Catalog::new(&store, &sources);
+        let catalog = || Catalog::open(home);
         match self {
             Self::Build {
                 problem,
@@ -151,10 +149,7 @@ impl Command {
                 caching,
             } => {
                 let judge = Judge::new(caching.apply(judging.settings(home, &[&file])))?;
-                print_audit(
-                    &audit::audit(store, &sources, &judge, &file, &show_progress)?,
-                    json,
-                )
+                print_audit(&audit::audit(home, &judge, &file, &show_progress)?, json)
             }
             Self::Specs { json, selection } => print_survey(
                 &survey::survey(&catalog()?, &selection.selection()?, &show_progress)?,

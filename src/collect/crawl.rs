@@ -12,7 +12,7 @@ use super::{ContestFilter, Report, SiteReport};
 use crate::config::{Home, Source, Sources};
 use crate::io::progress::{Observer, Step};
 use crate::problem::{Contest, ContestEntry, Flag, Origin, Platform, Selection};
-use crate::store::{Kind, Page, Store};
+use crate::store::{Kind, Page, Store, StoreError};
 use crate::text::{UsageError, counted, some_of};
 
 /// The flags that override a source's settings.
@@ -72,7 +72,7 @@ pub fn from_sites(
             }
         }) {
             Ok(()) => crawl.store.clear_failure(platform, "site")?,
-            Err(error) if error.is::<rusqlite::Error>() => return Err(error),
+            Err(error) if error.is::<StoreError>() => return Err(error),
             Err(error) => {
                 crawl
                     .tally
@@ -238,7 +238,7 @@ impl Crawl {
         let entries = contests
             .iter()
             .map(|id| self.store.entries(id))
-            .collect::<Result<Vec<_>>>()?
+            .collect::<Result<Vec<_>, _>>()?
             .concat();
         let mut progress = Step::start(
             observer,
@@ -295,7 +295,7 @@ impl Crawl {
         self.tally.solutions += self.store.add_solutions(id, &extras.solutions)?;
         self.tally.tests += self.store.add_tests(id, Origin::Official, extras.tests)?;
         self.store.clear_failure(self.platform, &subject)?;
-        self.store.put_sought(id, what, found)
+        Ok(self.store.put_sought(id, what, found)?)
     }
 
     /// The contest's problems, or `None` if the store has them all.
@@ -361,8 +361,9 @@ impl Crawl {
         }
         match self.site.contest(&mut self.client, id) {
             Ok(facts) => {
-                self.store
-                    .put_listing(self.platform, &facts.contests, &facts.entries, None)
+                Ok(self
+                    .store
+                    .put_listing(self.platform, &facts.contests, &facts.entries, None)?)
             }
             // An id only hints at its contest.
             Err(error) if refusal(&error) == Some(StatusCode::NOT_FOUND) => Ok(()),
@@ -395,14 +396,14 @@ impl Crawl {
                     error.is::<Stop>() || refusal(&error) == Some(StatusCode::FORBIDDEN);
                 // LeetCode's statement comes by a POST, which has no address to open in a browser.
                 self.was_page_refused |= is_refusal && request.body.is_none();
-                self.fail(&entry.problem, error)
+                self.fail(entry.problem.as_str(), error)
             }
         }
     }
 
     /// Records one item's failure, unless it is of a kind that ends the site's run.
     fn fail(&mut self, subject: &str, error: anyhow::Error) -> Result<()> {
-        if error.is::<Stop>() || error.is::<rusqlite::Error>() {
+        if error.is::<Stop>() || error.is::<StoreError>() {
             return Err(error);
         }
         self.tally.fail(&self.store, self.platform, subject, &error)

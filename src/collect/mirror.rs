@@ -45,7 +45,7 @@ impl Mirror {
             .folder
             .replace("{contest}", &entry.contest)
             .replace("{label}", &entry.label)
-            .replace("{id}", &entry.problem);
+            .replace("{id}", entry.problem.as_str());
         let (mut tests, mut missing) = (Vec::new(), 0);
         for (name, sizes) in self
             .client

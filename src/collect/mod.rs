@@ -24,7 +24,7 @@ pub use leetcode::displayed_number;
 pub use saved::{from_documents, from_path};
 
 use crate::io::progress::{Observer, Step};
-use crate::problem::{Content, Contest, Platform, Selection};
+use crate::problem::{Content, Contest, Platform, ProblemId, Selection};
 use crate::store::{Failure, Page, Store};
 use crate::text::{UsageError, counted, regex};
 
@@ -129,7 +129,7 @@ impl ContestFilter {
                 .is_none_or(|contest| self.selection.has_date(contest.start))
     }
 
-    fn covers_problem(&self, store: &Store, id: &str) -> Result<bool> {
+    fn covers_problem(&self, store: &Store, id: &ProblemId) -> Result<bool> {
         Ok(self.covers(
             &store
                 .appearances(id)?
@@ -162,15 +162,15 @@ impl SiteReport {
     /// Parses a page and keeps it, whether or not it parses.
     fn keep(&mut self, store: &Store, platform: Platform, mut page: Page) -> Result<()> {
         page.body = without_identity(&page.body);
-        let parsed =
-            parse_one(platform, &page.body, Some(&page.id)).with_context(|| page.url.clone());
+        let parsed = parse_one(platform, &page.body, Some(page.id.as_str()))
+            .with_context(|| page.url.clone());
         let changed = store.put_page(platform, &page, parsed.as_ref().ok())?;
         match parsed {
             Ok(_) if changed => self.stored += 1,
             Ok(_) => self.unchanged += 1,
             Err(error) => {
                 self.unparsed += 1;
-                self.fail(store, platform, &page.id, &error)?;
+                self.fail(store, platform, page.id.as_str(), &error)?;
             }
         }
         Ok(())
@@ -231,7 +231,7 @@ pub fn update_parsed_pages(store: &Store) -> Result<()> {
         for id in store.page_ids(platform)? {
             // A page that does not parse has its failure on record already.
             if let Some(page) = store.page(&id)?
-                && let Ok(content) = parse_one(platform, &page.body, Some(&id))
+                && let Ok(content) = parse_one(platform, &page.body, Some(id.as_str()))
             {
                 changed += usize::from(store.put_page(platform, &page, Some(&content))?);
             }
@@ -241,7 +241,7 @@ pub fn update_parsed_pages(store: &Store) -> Result<()> {
         "parsed the kept pages again after an upgrade: {} changed",
         counted(changed, "problem")
     );
-    store.mark_reparsed()
+    Ok(store.mark_reparsed()?)
 }
 
 /// Removes the tokens and the user's name that a page saved while logged in carries.

@@ -14,7 +14,7 @@ use crate::catalog::{Catalog, Names};
 use crate::io::files;
 use crate::io::input::{self, Id, Records};
 use crate::language::Function;
-use crate::problem::{Case, Origin};
+use crate::problem::{Case, Origin, ProblemId};
 use crate::store::Added;
 use crate::text::{counted, regex};
 
@@ -23,7 +23,7 @@ const FILE_LIMIT: u64 = 256 << 20;
 
 /// `problem` names the problem for all of the tests. Without it, their paths do.
 pub fn add(catalog: &Catalog, path: &Path, problem: Option<&str>) -> Result<Added> {
-    let names = Names::new(catalog.store)?;
+    let names = Names::new(&catalog.store)?;
     let problem = problem.map(|id| names.id(id)).transpose()?;
     let mut adder = Adder {
         catalog,
@@ -125,9 +125,9 @@ fn side_of(path: &Path) -> Option<(&Path, String, bool)> {
 }
 
 struct Adder<'a> {
-    catalog: &'a Catalog<'a>,
+    catalog: &'a Catalog,
     names: Names<'a>,
-    problem: Option<String>,
+    problem: Option<ProblemId>,
     added: Added,
 }
 
@@ -174,7 +174,7 @@ impl Adder<'_> {
                 folder.display()
             )
         })?;
-        let function = self.catalog.item(&id)?.content.function;
+        let function = self.catalog.problem(&id)?.content.function;
         let listed = list
             .map(|list| listed_tests(&files.read(list)?.0).context(list.display().to_string()))
             .transpose()?;
@@ -242,12 +242,13 @@ impl Adder<'_> {
                 let id = self
                     .problem
                     .clone()
+                    .map(String::from)
                     .or(id)
                     .ok_or_else(|| anyhow!("it has no question_id: pass --problem"));
                 let id = id
                     .and_then(|id| self.names.id(&id))
                     .context(record.place.clone())?;
-                let function = self.catalog.item(&id)?.content.function;
+                let function = self.catalog.problem(&id)?.content.function;
                 let cases = cases
                     .into_iter()
                     .map(|case| checked(case, function.as_ref()))

@@ -12,7 +12,7 @@ use super::site::{self, Document};
 use super::{ContestFilter, Report, gate};
 use crate::io::{files, input};
 use crate::problem::Platform;
-use crate::store::{Page, Store};
+use crate::store::{Page, Store, StoreError};
 use crate::text::{counted, regex, some_of};
 
 /// What a browser saves beside a page.
@@ -85,7 +85,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn unreadable(&mut self, error: anyhow::Error) -> Result<()> {
-        if error.is::<rusqlite::Error>() {
+        if error.is::<StoreError>() {
             return Err(error);
         }
         warn!("{error:#}");

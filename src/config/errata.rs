@@ -9,10 +9,13 @@ use serde::Deserialize;
 use super::Home;
 use crate::io::input;
 use crate::language::Language;
-use crate::problem::{Checker, Content, Flag, Helpers, Origin, Unit, id_key};
+use crate::problem::{Checker, Content, Flag, HelperProgram, Helpers, Origin, ProblemId, Unit};
 use crate::text::from_word;
 
-pub struct Errata(BTreeMap<String, Erratum>);
+/// A shorter start of a digest could name a test by accident.
+const FEWEST_DIGEST_DIGITS: usize = 8;
+
+pub struct Errata(BTreeMap<ProblemId, Erratum>);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,14 +30,17 @@ pub struct Erratum {
     #[serde(default)]
     clear_flags: Vec<Flag>,
     #[serde(rename = "checker")]
-    written: Option<WrittenChecker>,
+    written_checker: Option<WrittenChecker>,
     #[serde(skip)]
     pub checker: Option<Checker>,
     generator: Option<PathBuf>,
     validator: Option<PathBuf>,
     spec: Option<PathBuf>,
+    /// The generator and the validator. The catalog adds the specification, once it has parsed `spec_file`.
     #[serde(skip)]
     pub helpers: Helpers,
+    #[serde(skip)]
+    pub spec_file: Option<PathBuf>,
     /// It is in the home's file, and not only among the built-in ones.
     #[serde(skip)]
     is_own: bool,
@@ -62,6 +68,22 @@ impl Withdrawal {
         }
     }
 
+    fn check(&self) -> Result<()> {
+        let test = self.test();
+        if let Self::Explained { reason, .. } = self {
+            ensure!(!reason.trim().is_empty(), "the reason for {test} is empty");
+        }
+        let is_digest = test.len() >= FEWEST_DIGEST_DIGITS
+            && test
+                .bytes()
+                .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        ensure!(
+            is_digest || self.origin().is_some(),
+            "{test:?} is neither an origin nor a test's digest"
+        );
+        Ok(())
+    }
+
     fn origin(&self) -> Option<Origin> {
         from_word(self.test()).ok()
     }
@@ -71,6 +93,7 @@ impl Withdrawal {
     }
 }
 
+/// A checker as the file writes it, where a program is a path and not its source.
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 enum WrittenChecker {
@@ -91,9 +114,31 @@ enum WrittenChecker {
     },
 }
 
+impl WrittenChecker {
+    fn into_checker(self, folder: &Path) -> Result<Checker> {
+        Ok(match self {
+            Self::Exact => Checker::Exact,
+            Self::CaseInsensitive => Checker::CaseInsensitive,
+            Self::Unordered { unit } => Checker::Unordered { unit },
+            Self::Float { absolute, relative } => {
+                let is_usable = |bound: f64| bound.is_finite() && bound >= 0.0;
+                ensure!(
+                    is_usable(absolute) && is_usable(relative) && absolute + relative > 0.0,
+                    "a float checker needs absolute or relative above 0"
+                );
+                Checker::Float { absolute, relative }
+            }
+            Self::Program { file } => {
+                let HelperProgram { language, source } = read_program(folder, &file)?;
+                Checker::Program { language, source }
+            }
+        })
+    }
+}
+
 impl Errata {
     pub fn load(home: &Home) -> Result<Self> {
-        let path = home.sources().join("errata.toml");
+        let path = home.errata();
         let written: BTreeMap<String, Erratum> = super::sources::read_merged(&path)?;
         let own: toml::Table = if path.exists() {
             input::read_text(&path)?.parse()?
@@ -108,7 +153,7 @@ impl Errata {
                 .get(&id)
                 .is_some_and(|entry| entry.get("withdraw_tests").is_some());
             erratum.finish(&home.sources()).with_context(context)?;
-            if errata.insert(id_key(&id), erratum).is_some() {
+            if errata.insert(id.as_str().into(), erratum).is_some() {
                 bail!(
                     "{}: the same id stands elsewhere in another letter case",
                     context()
@@ -118,12 +163,12 @@ impl Errata {
         Ok(Self(errata))
     }
 
-    pub fn of(&self, id: &str) -> Option<&Erratum> {
-        self.0.get(&id_key(id))
+    pub fn of(&self, id: &ProblemId) -> Option<&Erratum> {
+        self.0.get(id)
     }
 
-    /// The operator's, by the id's key.
-    pub fn own(&self) -> impl Iterator<Item = (&String, &Erratum)> {
+    /// Those that are in the home's file, and not only among the built-in ones.
+    pub fn own(&self) -> impl Iterator<Item = (&ProblemId, &Erratum)> {
         self.0.iter().filter(|(_, erratum)| erratum.is_own)
     }
 }
@@ -133,58 +178,18 @@ impl Erratum {
     fn finish(&mut self, folder: &Path) -> Result<()> {
         ensure!(!self.reason.trim().is_empty(), "the reason is empty");
         for withdrawal in &self.withdraw_tests {
-            let test = withdrawal.test();
-            if let Withdrawal::Explained { reason, .. } = withdrawal {
-                ensure!(!reason.trim().is_empty(), "the reason for {test} is empty");
-            }
-            let is_digest = test.len() >= 8
-                && test
-                    .bytes()
-                    .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
-            ensure!(
-                is_digest || withdrawal.origin().is_some(),
-                "{test:?} is neither an origin nor a test's digest"
-            );
+            withdrawal.check()?;
         }
-        let program = |file: &PathBuf| {
-            let language = Language::of_file(file).with_context(|| {
-                format!(
-                    "{} does not end in {}",
-                    file.display(),
-                    Language::usual_extensions()
-                )
-            })?;
-            anyhow::Ok((language, input::read_text(&folder.join(file))?))
-        };
-        self.helpers = Helpers {
-            generator: self.generator.as_ref().map(program).transpose()?,
-            validator: self.validator.as_ref().map(program).transpose()?,
-            spec: self
-                .spec
-                .as_ref()
-                .map(|file| read_spec(&folder.join(file)))
-                .transpose()?,
-        };
-        self.checker = match self.written.take() {
-            None => None,
-            Some(WrittenChecker::Exact) => Some(Checker::Exact),
-            Some(WrittenChecker::CaseInsensitive) => Some(Checker::CaseInsensitive),
-            Some(WrittenChecker::Unordered { unit }) => Some(Checker::Unordered { unit }),
-            Some(WrittenChecker::Float { absolute, relative }) => {
-                let usable = [absolute, relative]
-                    .iter()
-                    .all(|bound| bound.is_finite() && *bound >= 0.0);
-                ensure!(
-                    usable && absolute + relative > 0.0,
-                    "a float checker needs absolute or relative above 0"
-                );
-                Some(Checker::Float { absolute, relative })
-            }
-            Some(WrittenChecker::Program { file }) => {
-                let (language, source) = program(&file)?;
-                Some(Checker::Program { language, source })
-            }
-        };
+        if let Some(file) = &self.generator {
+            self.helpers.generator = Some(read_program(folder, file)?);
+        }
+        if let Some(file) = &self.validator {
+            self.helpers.validator = Some(read_program(folder, file)?);
+        }
+        self.spec_file = self.spec.as_ref().map(|file| folder.join(file));
+        if let Some(written) = self.written_checker.take() {
+            self.checker = Some(written.into_checker(folder)?);
+        }
         Ok(())
     }
 
@@ -236,9 +241,16 @@ impl Erratum {
     }
 }
 
-/// The specification in the form in which it prints, so that the way a file was saved does not rebuild any tests.
-fn read_spec(path: &Path) -> Result<String> {
-    let spec =
-        crate::spec::parse(&input::read_text(path)?).with_context(|| path.display().to_string())?;
-    Ok(spec.to_string())
+fn read_program(folder: &Path, file: &Path) -> Result<HelperProgram> {
+    let language = Language::of_file(file).with_context(|| {
+        format!(
+            "{} does not end in {}",
+            file.display(),
+            Language::usual_extensions()
+        )
+    })?;
+    Ok(HelperProgram {
+        language,
+        source: input::read_text(&folder.join(file))?,
+    })
 }

@@ -40,6 +40,10 @@ impl Home {
         self.0.join("sources")
     }
 
+    pub fn errata(&self) -> PathBuf {
+        self.sources().join("errata.toml")
+    }
+
     /// The operator's list of models, with their training cutoffs.
     pub fn models(&self) -> PathBuf {
         self.0.join("models.toml")

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::judge::{Program, Worker};
 use crate::language::Language;
-use crate::problem::{Case, Checker, Execution, Problem, QuestionBody, Solution};
+use crate::problem::{Case, Checker, Execution, ItemId, Problem, QuestionBody, Solution};
 use crate::text::{digest, regex};
 
 const MOST_ITEMS: usize = 6;
@@ -37,7 +37,7 @@ pub fn items(
     problem: &Problem,
     solutions: &[(Solution, bool)],
     tests: &[Case],
-) -> Result<Vec<(String, QuestionBody)>> {
+) -> Result<Vec<(ItemId, QuestionBody)>> {
     let Some(function) = problem
         .content
         .function
@@ -113,7 +113,7 @@ pub fn items(
                 .result
                 .is_ok_and(|printed| printed == output.as_bytes())
             {
-                let id = format!("{}-{}", problem.id, &digest([&code, &input])[..8]);
+                let id = format!("{}-{}", problem.id, &digest([&code, &input])[..8]).into();
                 outputs.insert(output.clone());
                 inputs.insert(input.clone());
                 items.push((

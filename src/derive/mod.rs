@@ -12,7 +12,7 @@ use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Worker};
 use crate::language::Language;
 use crate::problem::{
-    Case, ItemInfo, Problem, Question, QuestionBody, Scenario, Selection, Solution,
+    Case, ItemId, ItemInfo, Problem, Question, QuestionBody, Scenario, Selection, Solution,
 };
 use crate::text::{digest, to_json};
 
@@ -32,7 +32,7 @@ pub struct Derived {
 
 struct Job {
     problem: Problem,
-    predictions: Vec<(String, QuestionBody)>,
+    predictions: Vec<(ItemId, QuestionBody)>,
     basis: String,
     /// Each with whether it is known to pass every test.
     solutions: Vec<(Solution, bool)>,
@@ -79,7 +79,7 @@ pub fn derive(
             progress.advance();
             match executions {
                 Ok(executions) => {
-                    let question = |(id, body): (String, QuestionBody)| Question {
+                    let question = |(id, body): (ItemId, QuestionBody)| Question {
                         info: ItemInfo {
                             id,
                             model_tests: false,
@@ -110,7 +110,7 @@ pub fn derive(
     let held = catalog.store.questions()?;
     let execution = held
         .iter()
-        .filter(|(question, _)| question.scenario() == Scenario::Execution)
+        .filter(|stored| stored.question.scenario() == Scenario::Execution)
         .count();
     Ok(Derived {
         unchanged,
@@ -121,7 +121,7 @@ pub fn derive(
 }
 
 fn job(catalog: &Catalog, item: &StoredProblem) -> Result<Option<Job>> {
-    let Some(problem) = item.problem() else {
+    let Some(problem) = item.as_released() else {
         return Ok(None);
     };
     let mut solutions = catalog.store.solutions(&item.id)?;
@@ -156,7 +156,7 @@ fn job(catalog: &Catalog, item: &StoredProblem) -> Result<Option<Job>> {
             .is_some_and(|build| build.verified.contains(&solution.digest()))
     };
     let tests = item
-        .read_tests(catalog.store)
+        .read_tests(&catalog.store)
         .take(if solutions.is_empty() { 0 } else { usize::MAX })
         .map(|test| Ok(test?.case))
         .collect::<Result<_>>()?;

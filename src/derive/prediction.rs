@@ -1,7 +1,7 @@
 //! Output-prediction items: a statement without its examples, and one example's input.
 
 use crate::language::ValueType;
-use crate::problem::{Case, Checker, Prediction, Problem, QuestionBody};
+use crate::problem::{Case, Checker, ItemId, Prediction, Problem, QuestionBody};
 use crate::statement::without_examples;
 use crate::text::regex;
 
@@ -9,7 +9,7 @@ use crate::text::regex;
 const MOST_BYTES: usize = 1000;
 
 /// `numbers` has each example's place on its page.
-pub fn items(problem: &Problem, numbers: &[usize]) -> Vec<(String, QuestionBody)> {
+pub fn items(problem: &Problem, numbers: &[usize]) -> Vec<(ItemId, QuestionBody)> {
     let content = &problem.content;
     let statement = without_examples(&content.statement);
     // `assert f(input) == output` says nothing of an argument that was changed, or of a tree.

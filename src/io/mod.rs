@@ -4,4 +4,5 @@ pub mod files;
 pub mod http;
 pub mod input;
 pub mod progress;
+pub mod retry;
 pub mod spool;

@@ -1,4 +1,5 @@
-//! How a problem's generated tests came about.
+//! The record of one build of a problem's tests: which solutions counted, how far the tests can be trusted, or why there
+//! are none. Also the helper programs that a build may be given.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -149,15 +150,14 @@ impl Evidence {
     }
 }
 
+/// Why a build gave no tests.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum MissingReason {
-    Solution {
-        detail: String,
-    },
-    Specification {
-        causes: Vec<String>,
-    },
+    /// It has no solution that can serve as a reference.
+    Solution { detail: String },
+    /// No valid inputs could be made.
+    Specification { causes: Vec<String> },
     /// The references answer this input differently, with no clear majority.
     Agreement {
         input: String,
@@ -204,15 +204,17 @@ impl std::fmt::Display for MissingReason {
                 )
             }
             Self::Agreement { input, answers } => {
+                let answers: Vec<_> = answers
+                    .iter()
+                    .map(|(answer, solution)| {
+                        format!("{} (solution {solution:.12})", shown(answer))
+                    })
+                    .collect();
                 write!(
                     formatter,
                     "on the input {} the references answer {}",
                     shown(input),
-                    answers
-                        .iter()
-                        .map(|(answer, by)| format!("{} (solution {by:.12})", shown(answer)))
-                        .collect::<Vec<_>>()
-                        .join(" and ")
+                    answers.join(" and ")
                 )
             }
         }
@@ -220,15 +222,29 @@ impl std::fmt::Display for MissingReason {
 }
 
 /// What an erratum or a model gives a problem whose statement is not read in full.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Helpers {
     /// Reads a seed and a size, and prints one input.
-    pub generator: Option<(Language, String)>,
+    pub generator: Option<HelperProgram>,
     /// Reads one input, and exits with 0 only if it is valid.
-    pub validator: Option<(Language, String)>,
+    pub validator: Option<HelperProgram>,
     /// The text of a specification, which takes the place of the one that is read from the statement.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spec: Option<String>,
+}
+
+/// It is serialised as a pair, which is the form that the digests in stores were made from.
+#[derive(Clone, Debug, Serialize)]
+#[serde(into = "(Language, String)")]
+pub struct HelperProgram {
+    pub language: Language,
+    pub source: String,
+}
+
+impl From<HelperProgram> for (Language, String) {
+    fn from(program: HelperProgram) -> Self {
+        (program.language, program.source)
+    }
 }
 
 impl Helpers {

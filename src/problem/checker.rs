@@ -1,3 +1,5 @@
+//! The rules by which a program's answer is compared with the expected one.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,8 @@
+//! Contests, and the problems that their listings name.
+
 use chrono::{DateTime, Utc};
 
-use super::Rating;
+use super::{ProblemId, Rating};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Contest {
@@ -21,7 +23,7 @@ impl Contest {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ContestEntry {
     pub contest: String,
-    pub problem: String,
+    pub problem: ProblemId,
     /// Its position as the site shows it, such as `C2`.
     pub label: String,
     /// Its address on the site, from the first slash.

@@ -1,8 +1,14 @@
-//! The vocabulary: problem, test, checker and selection. No I/O.
+//! The vocabulary that every other module shares. Nothing here reads or writes anything.
+//!
+//! A page of a site becomes a [`Content`]. With a date and a summary of its tests that becomes a [`Problem`], which is
+//! what a release holds. A [`Question`] is an item derived from a problem, and a [`Selection`] says which problems a
+//! command works on. Most of these types are stored as JSON, so their field names are part of the formats.
 
 mod build;
 mod checker;
 mod contest;
+mod exclusion;
+mod id;
 mod question;
 mod repository;
 mod selection;
@@ -16,10 +22,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use build::{
-    Build, Evidence, Grade, HelperRole, Helpers, MissingReason, Rejection, SanitizerTrips, Weakness,
+    Build, Evidence, Grade, HelperProgram, HelperRole, Helpers, MissingReason, Rejection,
+    SanitizerTrips, Weakness,
 };
 pub use checker::{Checker, Unit};
 pub use contest::{Contest, ContestEntry};
+pub use exclusion::{Exclusion, Flag};
+pub use id::{ItemId, ProblemId};
 pub use question::{Execution, ItemInfo, Prediction, Question, QuestionBody, Scenario};
 pub use repository::{Claim, Credit, Provenance, Repository, licence_to_republish};
 pub use selection::Selection;
@@ -46,9 +55,9 @@ impl Platform {
         Self::ALL.into_iter()
     }
 
-    /// For rows that name no platform.
-    pub fn of_id(id: &str) -> Self {
-        match id.split_once('_') {
+    /// Guesses the platform from the shape of an id, for rows that name none.
+    pub fn of_id(id: &ProblemId) -> Self {
+        match id.as_str().split_once('_') {
             None => Self::Leetcode,
             Some((contest, _)) if contest.parse::<u32>().is_ok() => Self::Codeforces,
             Some(_) => Self::Atcoder,
@@ -85,45 +94,6 @@ pub enum Rating {
     Label(String),
 }
 
-/// Something that stands in the way of grading a problem fairly.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Flag {
-    Paid,
-    NoEnglish,
-    NotAlgorithmic,
-    ClassDesign,
-    CustomDriver,
-    Interactive,
-    OutputOnly,
-    FileIo,
-    SeveralAnswers,
-    Image,
-    NoExamples,
-}
-
-impl Flag {
-    pub fn explanation(self) -> &'static str {
-        match self {
-            Self::Paid => "the statement is for paying users only",
-            Self::NoEnglish => "there is no English statement",
-            Self::NotAlgorithmic => {
-                "it is a database, shell, data-frame, concurrency or JavaScript exercise"
-            }
-            Self::ClassDesign => "it asks for a class with several methods",
-            Self::CustomDriver => "the site calls it through a driver of its own",
-            Self::Interactive => "the program talks with the judge, or is run twice",
-            Self::OutputOnly => "it has no input",
-            Self::FileIo => "it reads or writes named files",
-            Self::SeveralAnswers => "several answers are valid and it has no checker program",
-            Self::Image => "the statement leaves something to a picture",
-            Self::NoExamples => "it has no examples",
-        }
-    }
-}
-
 /// Where a test came from. Tests run in this order.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -136,7 +106,7 @@ pub enum Origin {
     Generated,
 }
 
-display_as_serde!(Platform, Difficulty, Flag, Origin);
+display_as_serde!(Platform, Difficulty, Origin);
 
 /// An input and the expected output. For a function: one JSON value per line, and one JSON value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -193,7 +163,7 @@ impl Content {
         (language.descriptor().functions.as_ref()?.starter_code)(function, from_site)
     }
 
-    /// Naming a checker says that it is fair to every valid answer.
+    /// A checker that someone has named is taken to accept every valid answer, so the flag for several answers goes.
     pub fn set_checker(&mut self, checker: Checker) {
         self.checker = checker;
         self.flags.remove(&Flag::SeveralAnswers);
@@ -212,11 +182,15 @@ impl TestSummary {
     /// From each test's origin and [`Case::digest`].
     pub fn of<'a>(tests: impl IntoIterator<Item = (Origin, &'a str)>) -> Self {
         let mut origins = BTreeMap::new();
-        let digest = digest(tests.into_iter().map(|(origin, digest)| {
+        let mut lines = Vec::new();
+        for (origin, test_digest) in tests {
             *origins.entry(origin).or_default() += 1;
-            format!("{origin} {digest}")
-        }));
-        Self { digest, origins }
+            lines.push(format!("{origin} {test_digest}"));
+        }
+        Self {
+            digest: digest(lines),
+            origins,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -228,7 +202,7 @@ impl TestSummary {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Problem {
     /// LiveCodeBench's `question_id`.
-    pub id: String,
+    pub id: ProblemId,
     pub platform: Platform,
     /// The earliest contest that held it.
     pub contest: String,
@@ -253,9 +227,4 @@ pub struct Problem {
     pub model_written: Vec<HelperRole>,
     /// The reason of the erratum that corrects it.
     pub erratum: Option<String>,
-}
-
-/// The form in which ids are compared: other tools change their letter case.
-pub fn id_key(id: &str) -> String {
-    id.trim().to_ascii_lowercase()
 }

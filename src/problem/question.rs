@@ -4,11 +4,22 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Author, Checker, Credit, Difficulty, Platform, Problem};
+use super::{Author, Checker, Credit, Difficulty, ItemId, Platform, Problem, ProblemId};
 use crate::text::display_as_serde;
 
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Scenario {
@@ -34,9 +45,9 @@ impl Scenario {
 /// What scoring needs to know of a problem or a derived item.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ItemInfo {
-    pub id: String,
+    pub id: ItemId,
     /// The id of its problem.
-    pub problem: String,
+    pub problem: ProblemId,
     pub title: String,
     pub platform: Platform,
     pub contest: String,
@@ -61,6 +72,16 @@ impl Problem {
         self.evidence
             .as_ref()
             .is_some_and(|evidence| evidence.is_weak())
+    }
+
+    /// The same facts for an item that is derived from the problem. No hidden test grades such an item.
+    pub fn info_for_item(&self, id: ItemId) -> ItemInfo {
+        ItemInfo {
+            id,
+            model_tests: false,
+            weak_tests: false,
+            ..self.info()
+        }
     }
 
     pub fn info(&self) -> ItemInfo {
@@ -126,19 +147,26 @@ pub struct Prediction {
 }
 
 impl Prediction {
-    pub fn id(problem: &str, test_id: impl std::fmt::Display) -> String {
-        format!("{problem}-{test_id}")
+    /// The id of the item for one of a problem's examples.
+    pub fn id(problem: &ProblemId, test_id: impl std::fmt::Display) -> ItemId {
+        format!("{problem}-{test_id}").into()
     }
 }
 
 impl Question {
-    /// A checker program needs the input in a form that an output-prediction item does not give it.
+    /// Gives an output-prediction item its problem's checker. A checker program is not taken, because it needs the
+    /// input in a form that such an item does not give it.
     pub fn set_checker(&mut self, checker: &Checker) {
-        if let (QuestionBody::OutputPrediction(item), false) =
-            (&mut self.body, matches!(checker, Checker::Program { .. }))
+        if let QuestionBody::OutputPrediction(item) = &mut self.body
+            && !matches!(checker, Checker::Program { .. })
         {
             item.checker = checker.clone();
         }
+    }
+
+    /// Identifies an item within a release. Ids are unique only within a scenario.
+    pub fn key(&self) -> (Scenario, ItemId) {
+        (self.scenario(), self.info.id.clone())
     }
 
     pub fn credit(&self) -> Option<&Credit> {

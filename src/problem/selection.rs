@@ -1,3 +1,5 @@
+//! Which problems a command works on.
+
 use chrono::{DateTime, NaiveDate, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! Splitting work between machines, problem by problem.
+
 use std::collections::HashMap;
 use std::fmt::Display;
 
@@ -5,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::id_key;
+use super::ProblemId;
 use crate::text::stable_hash;
 
 /// One of several parts of some work. Its id alone decides which part a problem is in.
@@ -17,11 +19,12 @@ pub struct Shard {
 }
 
 impl Shard {
-    pub fn has(self, problem: &str) -> bool {
-        stable_hash(&id_key(problem)) % u64::from(self.of) + 1 == u64::from(self.part)
+    pub fn has(self, problem: &ProblemId) -> bool {
+        let part = stable_hash(&problem.to_lowercase()) % u64::from(self.of) + 1;
+        part == u64::from(self.part)
     }
 
-    /// Fails unless the named parts are each part of one split, once.
+    /// Fails unless the parts, each given with its name, are all the parts of one split with none repeated.
     pub fn check_whole(parts: &[(impl Display, Self)]) -> Result<()> {
         let Some((first, Self { of, .. })) = parts.first() else {
             bail!("there are no parts")
@@ -54,16 +57,10 @@ impl std::str::FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let read = || {
-            text.split_once('/').and_then(|(part, of)| {
-                Some(Self {
-                    part: part.parse().ok()?,
-                    of: of.parse().ok()?,
-                })
-            })
-        };
-        read()
-            .filter(|shard| (1..=shard.of).contains(&shard.part))
-            .ok_or("write K/N, with K from 1 to N")
+        let (part, of) = text.split_once('/').unwrap_or_default();
+        match (part.parse(), of.parse()) {
+            (Ok(part), Ok(of)) if (1..=of).contains(&part) => Ok(Self { part, of }),
+            _ => Err("write K/N, with K from 1 to N"),
+        }
     }
 }

@@ -1,3 +1,5 @@
+//! Programs that are said to solve a problem, and who they count as when references vote.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -16,7 +16,7 @@ use crate::derive::{Derived, derive};
 use crate::io::files;
 use crate::io::progress::Observer;
 use crate::judge::Judge;
-use crate::problem::Selection;
+use crate::problem::{ProblemId, Selection};
 use crate::release::{self, Created, Folder};
 use crate::solutions::{self, Followed};
 use crate::status::{ProblemRow, State, problem_rows};
@@ -65,15 +65,15 @@ pub fn refresh(
     ));
     let _lock = files::try_lock(&home.path().join("refresh.lock"), busy)?;
     let sources = Sources::load(home)?;
-    let before = Before::read(home, &sources)?;
+    let before = Before::read(home)?;
     let (collected, store) = (collect(&sources)?, Store::open(home)?);
     let alarms = alarms(&collected, &store, &sources)?;
     alarms.iter().for_each(|alarm| warn!("ALARM: {alarm}"));
-    let (catalog, all) = (Catalog::new(&store, &sources)?, Selection::default());
+    let (catalog, all) = (Catalog::open(home)?, Selection::default());
     let followed = solutions::follow(home, &catalog)?;
     let built = testgen::build(&catalog, judge, &Scope::default(), assistant, observer)?;
     let derived = derive(&catalog, judge, &all, observer)?;
-    let release = release::create(home, &store, &sources, &all, observer)?;
+    let release = release::create(home, &all, observer)?;
 
     let has_new_release = release.as_ref().is_some_and(|release| release.is_new);
     let mut problems = problem_rows(&catalog, &all)?;
@@ -97,19 +97,18 @@ pub fn refresh(
 /// The home as a refresh finds it, which tells afterwards what is new.
 #[derive(Default)]
 struct Before {
-    rows: HashMap<String, ProblemRow>,
+    rows: HashMap<ProblemId, ProblemRow>,
     /// The problems that the latest release holds or leaves out. One that was collected since is still new.
-    released: HashSet<String>,
+    released: HashSet<ProblemId>,
 }
 
 impl Before {
-    fn read(home: &Home, sources: &Sources) -> Result<Self> {
+    fn read(home: &Home) -> Result<Self> {
         let mut before = Self::default();
         if !home.store().exists() {
             return Ok(before);
         }
-        let store = Store::open(home)?;
-        for row in problem_rows(&Catalog::new(&store, sources)?, &Selection::default())? {
+        for row in problem_rows(&Catalog::open(home)?, &Selection::default())? {
             before.rows.insert(row.id.clone(), row);
         }
         // There may be no release yet. A damaged one is reported when the next is made.

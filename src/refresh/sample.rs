@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::catalog::Catalog;
 use crate::collect::{self, ContestFilter, Report, official};
-use crate::config::{Home, Sources};
+use crate::config::Home;
 use crate::io::files;
 use crate::problem::Author;
 use crate::solutions::{self, Options};
@@ -15,7 +15,7 @@ static FILES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/
 /// The file of example answers, which is left in the home.
 pub const ANSWERS: &str = "example-answers.jsonl";
 
-pub fn collect(home: &Home, store: &Store, sources: &Sources) -> Result<Report> {
+pub fn collect(home: &Home, store: &Store) -> Result<Report> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder (TMPDIR)")?;
     FILES.extract(folder.path())?;
     let pages = FILES
@@ -30,7 +30,7 @@ pub fn collect(home: &Home, store: &Store, sources: &Sources) -> Result<Report> 
     });
     let report = collect::from_documents(store, documents, &ContestFilter::default())?;
     store.mark_reparsed()?;
-    let catalog = Catalog::new(store, sources)?;
+    let catalog = Catalog::open(home)?;
     let tests = official::add(&catalog, &folder.path().join("tests.jsonl"), None)?;
     let options = Options {
         author: Some(Author::Model),

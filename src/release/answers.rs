@@ -1,4 +1,7 @@
-//! Answers that were made elsewhere: in a file, or in an earlier run.
+//! Answers that were made elsewhere, as LiveCodeBench's runner and our own `run export` write them.
+//!
+//! A file has one row for each item, with a list of samples: programs in `code_list`, values in `pred_list`, or the
+//! model's whole replies in `output_list`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,13 +12,13 @@ use serde::Deserialize;
 use serde_json::Value;
 use tracing::warn;
 
+use crate::io::files;
 use crate::io::input::{Id, Records};
-use crate::problem::{Prediction, Scenario, id_key};
-use crate::text::{digest, regex};
+use crate::problem::{ItemId, Prediction, Scenario};
+use crate::text::{Setting, digest, regex};
 
 pub struct Answers {
-    /// By the id's key.
-    pub rows: BTreeMap<String, Answer>,
+    pub rows: BTreeMap<ItemId, AnswerRow>,
     pub exported: Option<Exported>,
 }
 
@@ -31,8 +34,9 @@ pub struct Exported {
     pub weak_tests: bool,
 }
 
-pub struct Answer {
-    pub id: String,
+/// The samples for one item.
+pub struct AnswerRow {
+    pub id: ItemId,
     /// Never empty.
     pub samples: Vec<String>,
     /// They are whole replies, in which the answers have yet to be found.
@@ -58,97 +62,36 @@ struct Row {
     contestbench: Option<Exported>,
 }
 
-fn texts(list: Vec<Value>) -> Vec<String> {
-    let text = |value| match value {
-        Value::String(text) => text,
-        Value::Null => String::new(),
-        Value::Bool(truth) => if truth { "True" } else { "False" }.to_owned(),
-        other => other.to_string(),
-    };
-    list.into_iter().map(text).collect()
-}
-
 impl Answers {
     /// With `raw`, the replies are taken even where the file has answers that were extracted from them.
     pub fn read(path: &Path, scenario: Scenario, raw: bool) -> Result<Self> {
-        let (mut rows, mut exported) = (BTreeMap::new(), None);
+        let mut rows = BTreeMap::new();
+        let mut exported = None;
         for record in Records::open(path)? {
             let record = record?;
-            let row: Row = record.parse()?;
-            let own = match (&row.contestbench, &row.pred_list, &row.code_list) {
-                (Some(run), ..) => run.scenario,
-                (_, Some(_), None) if row.test_id.is_some() => Scenario::OutputPrediction,
-                (_, Some(_), None) if scenario.asks_for_programs() => Scenario::Execution,
-                _ => scenario,
-            };
+            let mut row: Row = record.parse()?;
+            let own_scenario = row.scenario(scenario);
             ensure!(
-                own == scenario,
-                "{}: it is an answer for --scenario {own}, not {scenario}",
-                record.place
+                own_scenario == scenario,
+                "{}: it is an answer for {} {own_scenario}, not {scenario}",
+                record.place,
+                Setting("scenario")
             );
             if rows.is_empty()
                 && scenario == Scenario::Generation
                 && row.original_code_list.is_some()
             {
                 warn!(
-                    "{} holds repairs, which are taken as first tries without --scenario repair",
-                    path.display()
+                    "{} holds repairs, which are taken as first tries without {} repair",
+                    path.display(),
+                    Setting("scenario")
                 );
             }
-            exported = row.contestbench;
-            let (id, key, extracted, list) = match scenario {
-                Scenario::Generation | Scenario::Repair => {
-                    (row.question_id, "question_id", row.code_list, "code_list")
-                }
-                Scenario::Execution => (row.id, "id", row.pred_list, "pred_list"),
-                Scenario::OutputPrediction => {
-                    let id = row
-                        .question_id
-                        .zip(row.test_id)
-                        .map(|(problem, test)| Id(Prediction::id(&problem.0, test.0)));
-                    (
-                        id.or(row.id),
-                        "question_id and test_id",
-                        row.pred_list,
-                        "pred_list",
-                    )
-                }
-            };
-            let Id(id) = id.with_context(|| {
-                format!("{}: an answer for {scenario} needs {key}", record.place)
-            })?;
-            let (extracted, wanted) = if raw {
-                (None, String::new())
-            } else {
-                (extracted, format!("{list} or "))
-            };
-            let are_raw = extracted.is_none();
-            let mut samples = texts(extracted.or(row.output_list).with_context(|| {
-                format!(
-                    "{}: an answer for {scenario} needs {wanted}output_list",
-                    record.place
-                )
-            })?);
-            // Passing over a problem that got no answer would raise the score.
-            if samples.is_empty() {
-                samples.push(String::new());
-            }
-            let passed = row.graded_list.filter(|list| list.len() == samples.len());
-            let originals = row
-                .original_code_list
-                .map(texts)
-                .filter(|list| list.len() == samples.len());
-            if let Some(earlier) = rows.insert(
-                id_key(&id),
-                Answer {
-                    id,
-                    samples,
-                    are_raw,
-                    passed,
-                    originals,
-                    faults: Vec::new(),
-                },
-            ) {
+            exported = row.contestbench.take();
+            let answers = row
+                .into_answers(scenario, raw)
+                .with_context(|| record.place.clone())?;
+            if let Some(earlier) = rows.insert(answers.id.clone(), answers) {
                 bail!(
                     "{}: {} has answers on an earlier line too: put them in one list",
                     record.place,
@@ -160,30 +103,98 @@ impl Answers {
         Ok(Self { rows, exported })
     }
 
+    /// Depends on the ids and the samples alone.
     pub fn digest(&self) -> String {
-        digest(
-            self.rows
-                .iter()
-                .map(|(key, answer)| digest([key].into_iter().chain(&answer.samples))),
-        )
+        let row_digest =
+            |row: &AnswerRow| digest([&row.id.to_lowercase()].into_iter().chain(&row.samples));
+        digest(self.rows.values().map(row_digest))
     }
 
-    /// LiveCodeBench names the folder after the model, and the file after the settings.
+    /// The model that a file of answers is from, going by its path.
     pub fn model_name(path: &Path) -> String {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let name = |path: &Path| {
-            path.file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
-        };
-        match path.parent().filter(|_| {
-            regex!(r"(?i)^(scenario\.|codegeneration_|selfrepair_)").is_match(&name(&path))
-        }) {
-            Some(folder) => name(folder),
-            None => regex!(r"(?i)(_eval_all)?(\.(jsonl?|gz|zst))*$")
-                .replace(&name(&path), "")
-                .into_owned(),
+        let file_name = files::name_of(&path);
+        // LiveCodeBench names the folder after the model, and the file after the scenario and its settings.
+        if regex!(r"(?i)^(scenario\.|codegeneration_|selfrepair_)").is_match(&file_name)
+            && let Some(folder) = path.parent()
+        {
+            return files::name_of(folder);
+        }
+        regex!(r"(?i)(_eval_all)?(\.(jsonl?|gz|zst))*$")
+            .replace(&file_name, "")
+            .into_owned()
+    }
+}
+
+impl Row {
+    /// The scenario that the row's fields point to. Where they do not tell, it is the `expected` one.
+    fn scenario(&self, expected: Scenario) -> Scenario {
+        let has_values = self.pred_list.is_some() && self.code_list.is_none();
+        match &self.contestbench {
+            Some(run) => run.scenario,
+            None if has_values && self.test_id.is_some() => Scenario::OutputPrediction,
+            None if has_values && expected.asks_for_programs() => Scenario::Execution,
+            None => expected,
         }
     }
+
+    fn item_id(&self, scenario: Scenario) -> Result<ItemId> {
+        let own_id = self.id.as_ref().map(|id| ItemId::from(id.0.as_str()));
+        let problem = self
+            .question_id
+            .as_ref()
+            .map(|id| ItemId::from(id.0.as_str()));
+        let (id, fields) = match (scenario, problem, &self.test_id) {
+            (Scenario::Generation | Scenario::Repair, problem, _) => (problem, "question_id"),
+            (Scenario::Execution, ..) => (own_id, "id"),
+            (Scenario::OutputPrediction, Some(problem), Some(test)) => {
+                return Ok(Prediction::id(&problem, &test.0));
+            }
+            (Scenario::OutputPrediction, ..) => (own_id, "question_id and test_id"),
+        };
+        id.with_context(|| format!("an answer for {scenario} needs {fields}"))
+    }
+
+    fn into_answers(self, scenario: Scenario, raw: bool) -> Result<AnswerRow> {
+        let id = self.item_id(scenario)?;
+        let (extracted, field) = if scenario.asks_for_programs() {
+            (self.code_list, "code_list")
+        } else {
+            (self.pred_list, "pred_list")
+        };
+        let are_raw = raw || extracted.is_none();
+        let list = if are_raw { self.output_list } else { extracted };
+        let mut samples = match list {
+            Some(list) => texts(list),
+            None if raw => bail!("an answer for {scenario} needs output_list"),
+            None => bail!("an answer for {scenario} needs {field} or output_list"),
+        };
+        // An item with no sample counts as one empty answer, because skipping it would raise the score.
+        if samples.is_empty() {
+            samples.push(String::new());
+        }
+        Ok(AnswerRow {
+            id,
+            are_raw,
+            passed: self.graded_list.filter(|list| list.len() == samples.len()),
+            originals: self
+                .original_code_list
+                .map(texts)
+                .filter(|list| list.len() == samples.len()),
+            samples,
+            faults: Vec::new(),
+        })
+    }
+}
+
+/// A value that was written as JSON and not as a string becomes the literal that a model would have written.
+fn texts(list: Vec<Value>) -> Vec<String> {
+    let text = |value| match value {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        Value::Bool(true) => "True".to_owned(),
+        Value::Bool(false) => "False".to_owned(),
+        other => other.to_string(),
+    };
+    list.into_iter().map(text).collect()
 }

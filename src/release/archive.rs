@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::Release;
@@ -15,10 +15,17 @@ use crate::io::files;
 use crate::problem::{Origin, Problem, Question, TestSummary};
 
 const NOTICE_FILE: &str = "NOTICE.md";
-/// Its files are compressed already, so a real archive barely grows.
+/// A release's files are compressed already, so a real archive barely grows when it is unpacked. One that grows more
+/// than this many times, with some slack for small ones, is refused before it can fill the disk.
 const MOST_GROWTH: u64 = 20;
 const SLACK_BYTES: u64 = 64 << 20;
+/// The fastest level, since there is little left to compress.
+const ZSTD_LEVEL: i32 = 1;
+/// A tar file has these letters at this offset.
+const TAR_MAGIC: &[u8] = b"ustar";
+const TAR_MAGIC_OFFSET: usize = 257;
 
+/// Writes a new release that holds these problems and items of `release`.
 pub fn write(
     release: &Release,
     problems: &[&Problem],
@@ -26,100 +33,99 @@ pub fn write(
     out: &Path,
 ) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let (mut writer, mut kept) = (Writer::new(folder.path())?, Vec::new());
+    let mut writer = Writer::new(folder.path())?;
+    let mut kept = Vec::new();
     for problem in problems {
-        // A LiveCodeBench file does not say what its tests are until they are read.
-        let mut tests = Vec::new();
-        writer.file("next", |out| {
-            release.read_tests(problem, &mut |test| {
-                tests.push((test.origin, test.case.digest()));
-                files::json_line(out, &test)
-            })
-        })?;
-        let examples_only = tests.iter().all(|(origin, _)| *origin == Origin::Example);
-        let problem = Problem {
-            tests: TestSummary::of(tests.iter().map(|(origin, digest)| (*origin, &**digest))),
-            examples_only,
-            ..(*problem).clone()
-        };
-        fs::rename(
-            folder.path().join("next"),
-            folder.path().join(tests_file(&problem)),
-        )?;
-        let sha256 = writer.files.remove("next").unwrap_or_default();
-        writer.files.insert(tests_file(&problem), sha256);
-        kept.push(problem);
+        kept.push(copy_tests(release, problem, &mut writer)?);
     }
     let mut withdrawn = release.withdrawn_tests()?;
     withdrawn.retain(|test| kept.iter().any(|problem| problem.id == test.id));
     writer.withdrawn_tests(&withdrawn)?;
-    let names = writer.finish(
-        &kept,
-        &questions
-            .iter()
-            .map(|question| (*question).clone())
-            .collect::<Vec<_>>(),
-        &[],
-    )?;
+    let owned_questions: Vec<Question> = questions.iter().copied().cloned().collect();
+    let mut names = writer.finish(&kept, &owned_questions, &[])?;
     fs::write(folder.path().join(NOTICE_FILE), notice(questions))?;
+    names.push(NOTICE_FILE.to_owned());
+
     files::replace(out, |out| {
-        let mut tar = tar::Builder::new(zstd::Encoder::new(out, 1)?);
+        let mut tar = tar::Builder::new(zstd::Encoder::new(out, ZSTD_LEVEL)?);
         tar.mode(tar::HeaderMode::Deterministic);
-        names
-            .iter()
-            .map(String::as_str)
-            .chain([NOTICE_FILE])
-            .try_for_each(|name| tar.append_path_with_name(folder.path().join(name), name))?;
-        Ok(tar.into_inner()?.finish().map(drop)?)
+        for name in &names {
+            tar.append_path_with_name(folder.path().join(name), name)?;
+        }
+        tar.into_inner()?.finish()?;
+        Ok(())
     })
 }
 
-pub fn is_one(path: &Path) -> bool {
-    let mut start = [0; 262];
-    path.is_file()
-        && File::open(path)
-            .and_then(zstd::Decoder::new)
-            .and_then(|mut tar| tar.read_exact(&mut start))
-            .is_ok()
-        && start.ends_with(b"ustar")
+/// Writes a problem's tests, and gives the problem with an exact summary of them. A LiveCodeBench file does not say
+/// what its tests are until they are read, so their file gets its name afterwards.
+fn copy_tests(release: &Release, problem: &Problem, writer: &mut Writer) -> Result<Problem> {
+    let unnamed = "next";
+    let mut digests = Vec::new();
+    writer.file(unnamed, |out| {
+        release.read_tests(problem, &mut |test| {
+            digests.push((test.origin, test.case.digest()));
+            files::json_line(out, &test)
+        })
+    })?;
+    let problem = Problem {
+        tests: TestSummary::of(
+            digests
+                .iter()
+                .map(|(origin, digest)| (*origin, digest.as_str())),
+        ),
+        examples_only: digests.iter().all(|(origin, _)| *origin == Origin::Example),
+        ..problem.clone()
+    };
+    writer.rename(unnamed, &tests_file(&problem))?;
+    Ok(problem)
+}
+
+/// Whether the file is a tar file compressed with zstd. A dataset of JSON Lines may be compressed in the same way.
+pub fn is_archive(path: &Path) -> bool {
+    if !path.is_file() {
+        return false;
+    }
+    let mut start = [0; TAR_MAGIC_OFFSET + TAR_MAGIC.len()];
+    let read = File::open(path)
+        .and_then(zstd::Decoder::new)
+        .and_then(|mut tar| tar.read_exact(&mut start));
+    read.is_ok() && start.ends_with(TAR_MAGIC)
 }
 
 /// Only plain files with a release's own names are written, so nothing can land outside the folder.
 pub fn unpack(path: &Path) -> Result<TempDir> {
-    let unpack = || {
-        let (folder, file) = (tempfile::tempdir()?, File::open(path)?);
-        let mut room = file.metadata()?.len() * MOST_GROWTH + SLACK_BYTES;
-        fs::create_dir(folder.path().join("tests"))?;
-        for entry in tar::Archive::new(zstd::Decoder::new(file)?.take(room)).entries()? {
-            let mut entry = entry?;
-            let (name, kind) = (
-                String::from_utf8_lossy(&entry.path_bytes()).into_owned(),
-                entry.header().entry_type(),
-            );
-            if kind.is_dir() {
-                continue;
-            }
-            // A release folder that was packed by hand has its own name in front.
-            let inside = [
-                &*name,
-                name.split_once('/')
-                    .filter(|(first, _)| !matches!(*first, "" | ".."))
-                    .map_or("", |(_, rest)| rest),
-            ];
-            let inside = inside.into_iter().find(|name| {
-                kind.is_file() && (is_file_name(name) || [MANIFEST, NOTICE_FILE].contains(name))
-            });
-            let inside = inside
-                .with_context(|| format!("it holds {name:?}, which is no file of a release"))?;
-            ensure!(
-                entry.size() <= room,
-                "it unpacks to over {MOST_GROWTH} times its size"
-            );
-            room -= entry.size();
-            std::io::copy(&mut entry, &mut File::create(folder.path().join(inside))?)
-                .with_context(|| name.clone())?;
+    let folder = tempfile::tempdir()?;
+    let file = File::open(path)?;
+    let mut room = file.metadata()?.len() * MOST_GROWTH + SLACK_BYTES;
+    fs::create_dir(folder.path().join("tests"))?;
+    for entry in tar::Archive::new(zstd::Decoder::new(file)?.take(room)).entries()? {
+        let mut entry = entry?;
+        let kind = entry.header().entry_type();
+        if kind.is_dir() {
+            continue;
         }
-        Ok(folder)
-    };
-    unpack().with_context(|| format!("cannot unpack {}", path.display()))
+        let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        let (Some(inner_name), true) = (name_in_release(&name), kind.is_file()) else {
+            bail!("it holds {name:?}, which is no file of a release");
+        };
+        ensure!(
+            entry.size() <= room,
+            "it unpacks to over {MOST_GROWTH} times its size"
+        );
+        room -= entry.size();
+        let mut target = File::create(folder.path().join(inner_name))?;
+        std::io::copy(&mut entry, &mut target).with_context(|| name.clone())?;
+    }
+    Ok(folder)
+}
+
+/// A release folder that someone packed with `tar` has its own name in front of each file's, and that is taken off.
+fn name_in_release(name: &str) -> Option<&str> {
+    let is_known = |name: &str| is_file_name(name) || name == MANIFEST || name == NOTICE_FILE;
+    if is_known(name) {
+        return Some(name);
+    }
+    let (folder, rest) = name.split_once('/')?;
+    (!matches!(folder, "" | "..") && is_known(rest)).then_some(rest)
 }

@@ -2,21 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use tracing::warn;
 
+use super::Folder;
+use super::folder::versions;
 use super::manifest::{Counts, content_digest, tests_file};
 use super::writer::Writer;
-use super::{Folder, versions};
-use crate::catalog::Catalog;
-use crate::config::{Home, Sources};
+use crate::catalog::{Catalog, LeftOut, WithdrawnTest, has_stale_items};
+use crate::config::Home;
 use crate::io::files;
 use crate::io::progress::{Observer, Step};
-use crate::problem::{ItemInfo, Problem, Question, Scenario, Selection, id_key};
+use crate::problem::{Problem, Question, Scenario, Selection};
 use crate::store::Store;
-use crate::text::some_of;
+use crate::text::{Setting, some_of};
 
 const DRAFT: &str = ".draft";
 
@@ -40,121 +42,115 @@ impl Created {
     }
 }
 
-/// `None` if the store has nothing to release.
-pub fn create(
-    home: &Home,
-    store: &Store,
-    sources: &Sources,
-    selection: &Selection,
-    observer: Observer,
-) -> Result<Option<Created>> {
-    let _lock = files::wait_for_lock(&home.releases().join(".lock"))?;
-    let _snapshot = store.snapshot()?;
-    let catalog = Catalog::new(store, sources)?;
-    let idle = catalog.idle_errata()?;
-    ensure!(
-        idle.is_empty(),
-        "{}: {}. No release is made until that is mended or removed",
-        home.sources().join("errata.toml").display(),
-        idle.join("; ")
-    );
-    if store.needs_reparse()? {
-        warn!(
-            "an older version parsed these statements, and may have kept hidden instructions to models: run `collect --reparse` first",
-        );
-    }
-    let (mut problems, mut left_out) = (Vec::new(), Vec::new());
-    let mut withdrawn = Vec::new();
-    let mut unpredictable = HashSet::new();
-    for item in catalog.selected(selection) {
-        let item = item?;
-        if item.may_have_several_answers() {
-            unpredictable.insert(id_key(&item.id));
-        }
-        match item.left_out {
-            Some(reason) => left_out.push(reason),
-            None => {
-                problems.extend(item.problem());
-                withdrawn.extend(item.withdrawn);
-            }
-        }
-    }
-    let mut questions = questions(store, selection, &problems)?;
-    // An item may have been derived or imported before the solutions cast doubt on its example.
-    questions.retain(|question| {
-        question.scenario() != Scenario::OutputPrediction
-            || !unpredictable.contains(&id_key(&question.info.problem))
-    });
-    if problems.is_empty() && questions.is_empty() {
-        return Ok(None);
-    }
-    let digest = content_digest(&problems, &questions);
-
-    let latest = versions(home)?.last().copied();
-    let mut previous = latest.and_then(|version| {
-        Folder::of_version(home, version)
-            .inspect_err(|e| warn!("{e:#}"))
-            .ok()
-    });
-    if let Some(folder) =
-        previous.take_if(|folder| folder.manifest.digest == digest && is_whole(folder, observer))
-    {
-        return Ok(Some(Created::of(folder, false)));
-    }
-
-    let draft = home.releases().join(DRAFT);
-    let build = || {
-        // What a killed run left.
-        if draft.exists() {
-            fs::remove_dir_all(&draft)?;
-        }
-        let (mut writer, mut progress) = (
-            Writer::new(&draft)?,
-            Step::start(observer, "releasing", Some(problems.len())),
-        );
-        for (problem, name) in problems
-            .iter()
-            .map(|problem| (problem, tests_file(problem)))
-        {
-            if !writer.files.contains_key(&name)
-                && previous
-                    .as_ref()
-                    .and_then(|previous| link(previous, &name, &mut writer))
-                    .is_none()
-            {
-                writer.file(&name, |out| {
-                    catalog
-                        .item(&problem.id)?
-                        .read_tests(store)
-                        .try_for_each(|test| files::json_line(out, &test?))
-                })?;
-            }
-            progress.advance();
-        }
-        writer.withdrawn_tests(&withdrawn)?;
-        writer.finish(&problems, &questions, &left_out)?;
-        // One flush of the file system costs less than one for each of thousands of files.
-        rustix::fs::syncfs(File::open(&draft)?)?;
-        let version = latest.unwrap_or(0) + 1;
-        fs::rename(&draft, home.releases().join(format!("v{version}")))?;
-        Folder::of_version(home, version)
-    };
-    let folder = build().inspect_err(|_| drop(fs::remove_dir_all(&draft)));
-    let folder = folder
-        .with_context(|| format!("cannot make a release in {}", home.releases().display()))?;
-    Ok(Some(Created::of(folder, true)))
+/// What a release will hold, apart from the data of its tests.
+#[derive(Default)]
+struct Contents {
+    problems: Vec<Problem>,
+    questions: Vec<Question>,
+    left_out: Vec<LeftOut>,
+    withdrawn_tests: Vec<WithdrawnTest>,
 }
 
-/// An item is dated like its problem and left out with it. An imported item's problem may not be in the store.
+/// Makes a release of the selected problems, unless the latest has the same content. `None` if there is nothing to release.
+pub fn create(home: &Home, selection: &Selection, observer: Observer) -> Result<Option<Created>> {
+    let store = Store::open_snapshot(home)?;
+    let _lock = files::wait_for_lock(&home.releases().join(".lock"))?;
+    let catalog = Catalog::of_store(store, home)?;
+    check_store(home, &catalog)?;
+    let contents = gather(&catalog, selection)?;
+    if contents.problems.is_empty() && contents.questions.is_empty() {
+        return Ok(None);
+    }
+
+    let latest_version = versions(home)?.last().copied();
+    let mut latest = None;
+    if let Some(version) = latest_version {
+        // A damaged release is no reason to make no new one.
+        latest = Folder::of_version(home, version)
+            .inspect_err(|error| warn!("{error:#}"))
+            .ok();
+    }
+    let digest = content_digest(&contents.problems, &contents.questions);
+    if let Some(same) =
+        latest.take_if(|folder| folder.manifest.digest == digest && is_whole(folder, observer))
+    {
+        return Ok(Some(Created::of(same, false)));
+    }
+
+    let version = latest_version.unwrap_or(0) + 1;
+    let draft = home.releases().join(DRAFT);
+    let written =
+        write_draft(&draft, &catalog, &contents, latest.as_ref(), observer).and_then(|()| {
+            Ok(fs::rename(
+                &draft,
+                home.releases().join(format!("v{version}")),
+            )?)
+        });
+    if let Err(error) = written {
+        drop(fs::remove_dir_all(&draft));
+        return Err(error.context(format!(
+            "cannot make a release in {}",
+            home.releases().display()
+        )));
+    }
+    Ok(Some(Created::of(Folder::of_version(home, version)?, true)))
+}
+
+/// A release cannot be changed afterwards, so a correction that missed its mark stops it.
+fn check_store(home: &Home, catalog: &Catalog) -> Result<()> {
+    let unused = catalog.unused_errata()?;
+    ensure!(
+        unused.is_empty(),
+        "{}: {}. No release is made until that is mended or removed",
+        home.errata().display(),
+        unused.join("; ")
+    );
+    if catalog.store.needs_reparse()? {
+        warn!(
+            "an older version parsed these statements, and may have kept hidden instructions to models: run `collect {}` first",
+            Setting("reparse")
+        );
+    }
+    Ok(())
+}
+
+fn gather(catalog: &Catalog, selection: &Selection) -> Result<Contents> {
+    let mut contents = Contents::default();
+    let mut with_several_answers = HashSet::new();
+    for problem in catalog.selected(selection) {
+        let problem = problem?;
+        if problem.may_have_several_answers() {
+            with_several_answers.insert(problem.id.clone());
+        }
+        match problem.left_out {
+            Some(left_out) => contents.left_out.push(left_out),
+            None => {
+                contents.problems.extend(problem.as_released());
+                contents.withdrawn_tests.extend(problem.withdrawn);
+            }
+        }
+    }
+    contents.questions = questions(&catalog.store, selection, &contents.problems)?;
+    // An item may have been derived or imported before the solutions cast doubt on its example.
+    contents.questions.retain(|question| {
+        question.scenario() != Scenario::OutputPrediction
+            || !with_several_answers.contains(&question.info.problem)
+    });
+    Ok(contents)
+}
+
+/// The derived and imported items that go with these problems. An item is dated like its problem and left out with it.
 fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Result<Vec<Question>> {
     let released: HashMap<_, _> = problems
         .iter()
-        .map(|problem| (id_key(&problem.id), problem))
+        .map(|problem| (&problem.id, problem))
         .collect();
-    let known: HashSet<_> = store.ids()?.iter().map(|id| id_key(id)).collect();
+    let in_store: HashSet<_> = store.ids()?.into_iter().collect();
     let mut stale = Vec::new();
     for problem in problems {
-        stale.extend(crate::catalog::has_stale_items(store, problem)?.then_some(&problem.id));
+        if has_stale_items(store, problem)? {
+            stale.push(&problem.id);
+        }
     }
     if !stale.is_empty() {
         warn!(
@@ -162,44 +158,68 @@ fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Resu
             some_of(&stale)
         );
     }
-    let placed = |(Question { info, body }, is_derived)| match released.get(&id_key(&info.problem))
-    {
-        Some(problem) if is_derived && stale.contains(&&problem.id) => None,
-        Some(problem) => {
-            let mut question = Question {
-                info: ItemInfo {
-                    id: info.id,
-                    model_tests: false,
-                    weak_tests: false,
-                    ..problem.info()
-                },
-                body,
-            };
-            question.set_checker(&problem.content.checker);
-            Some(question)
+
+    let mut questions = Vec::new();
+    for stored in store.questions()? {
+        let mut question = stored.question;
+        let info = &question.info;
+        match released.get(&info.problem) {
+            Some(problem) if stored.is_derived && stale.contains(&&problem.id) => {}
+            Some(problem) => {
+                question.info = problem.info_for_item(question.info.id);
+                question.set_checker(&problem.content.checker);
+                questions.push(question);
+            }
+            // An imported item's problem need not be in the store, and the item then goes by its own date.
+            None if !in_store.contains(&info.problem)
+                && selection.has(info.platform, info.date, info.difficulty) =>
+            {
+                questions.push(question)
+            }
+            None => {}
         }
-        None if known.contains(&id_key(&info.problem)) => None,
-        None => selection
-            .has(info.platform, info.date, info.difficulty)
-            .then_some(Question { info, body }),
-    };
-    Ok(store.questions()?.into_iter().filter_map(placed).collect())
+    }
+    Ok(questions)
 }
 
 fn is_whole(folder: &Folder, observer: Observer) -> bool {
-    let damage = folder.verify(observer);
-    for message in &damage {
-        warn!("{message}");
-    }
-    damage.is_empty()
+    folder
+        .verify(observer)
+        .inspect_err(|damage| warn!("{damage:#}"))
+        .is_ok()
 }
 
-/// Shares the previous release's file, if it is whole.
-fn link(previous: &Folder, name: &str, writer: &mut Writer) -> Option<()> {
-    previous.check(name).ok()?;
-    fs::hard_link(previous.path.join(name), writer.folder.join(name)).ok()?;
-    writer
-        .files
-        .insert(name.to_owned(), previous.manifest.files.get(name)?.clone());
-    Some(())
+/// Tests that have not changed are shared with the `latest` release.
+fn write_draft(
+    draft: &Path,
+    catalog: &Catalog,
+    contents: &Contents,
+    latest: Option<&Folder>,
+    observer: Observer,
+) -> Result<()> {
+    // A run that was killed may have left its draft.
+    if draft.exists() {
+        fs::remove_dir_all(draft)?;
+    }
+    let mut writer = Writer::new(draft)?;
+    let mut progress = Step::start(observer, "releasing", Some(contents.problems.len()));
+    for problem in &contents.problems {
+        let name = tests_file(problem);
+        let is_there =
+            writer.has(&name) || latest.is_some_and(|latest| writer.link_from(latest, &name));
+        if !is_there {
+            let stored = catalog.problem(&problem.id)?;
+            writer.file(&name, |out| {
+                stored
+                    .read_tests(&catalog.store)
+                    .try_for_each(|test| files::json_line(out, &test?))
+            })?;
+        }
+        progress.advance();
+    }
+    writer.withdrawn_tests(&contents.withdrawn_tests)?;
+    writer.finish(&contents.problems, &contents.questions, &contents.left_out)?;
+    // One flush of the file system costs less than one for each of thousands of files.
+    rustix::fs::syncfs(File::open(draft)?)?;
+    Ok(())
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Release;
 use crate::catalog::WithdrawnTest;
-use crate::problem::{Origin, Problem, id_key};
+use crate::problem::{Origin, Problem, ProblemId};
 use crate::text::{changed_fields, counted, some_of};
 
 #[derive(Default, Serialize)]
@@ -24,7 +24,7 @@ pub struct Diff {
 
 #[derive(Serialize)]
 pub struct Change {
-    pub id: String,
+    pub id: ProblemId,
     pub why: String,
     /// The tests of the earlier release that an erratum withdraws from the later one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -54,7 +54,7 @@ pub fn diff(before: &Release, after: &Release) -> Result<Diff> {
             (Some(earlier), _) if earlier == problem => {}
             (Some(earlier), _) => {
                 let tests =
-                    TestChanges::between((before, earlier), (after, problem), &withdrawn_tests)?;
+                    TestChanges::between(before, earlier, after, problem, &withdrawn_tests)?;
                 let why = corrections(earlier, problem, &tests);
                 diff.corrected.push(Change {
                     withdrawn_tests: tests.withdrawn,
@@ -83,38 +83,38 @@ pub fn diff(before: &Release, after: &Release) -> Result<Diff> {
         diff.withdrawn.push(Change::of(problem, why));
     }
 
-    let [old, new] = [before, after].map(|release| {
-        let asks = release
-            .questions
-            .iter()
-            .map(|question| ((question.scenario(), &question.info.id), &question.body));
-        asks.collect::<BTreeMap<_, _>>()
-    });
-    let shared = new.keys().filter(|id| old.contains_key(*id)).count();
-    let items_corrected = new
-        .iter()
-        .filter(|(id, body)| old.get(*id).is_some_and(|earlier| earlier != *body))
-        .count();
-    Ok(Diff {
-        items_added: new.len() - shared,
-        items_withdrawn: old.len() - shared,
-        items_corrected,
-        ..diff
-    })
+    count_item_changes(before, after, &mut diff);
+    Ok(diff)
 }
 
-fn problems_by_id(release: &Release) -> BTreeMap<String, &Problem> {
+fn count_item_changes(before: &Release, after: &Release, diff: &mut Diff) {
+    let mut unmatched: BTreeMap<_, _> = before
+        .questions
+        .iter()
+        .map(|question| (question.key(), &question.body))
+        .collect();
+    for question in &after.questions {
+        match unmatched.remove(&question.key()) {
+            None => diff.items_added += 1,
+            Some(earlier) if *earlier != question.body => diff.items_corrected += 1,
+            Some(_) => {}
+        }
+    }
+    diff.items_withdrawn = unmatched.len();
+}
+
+fn problems_by_id(release: &Release) -> BTreeMap<ProblemId, &Problem> {
     let problems = release.problems.iter();
     problems
-        .map(|problem| (id_key(&problem.id), problem))
+        .map(|problem| (problem.id.clone(), problem))
         .collect()
 }
 
-fn reasons_left_out(release: &Release) -> Result<BTreeMap<String, String>> {
+fn reasons_left_out(release: &Release) -> Result<BTreeMap<ProblemId, String>> {
     let mut reasons = BTreeMap::new();
     for left_out in release.left_out()? {
         let reason = format!("{}: {}", left_out.reason, left_out.detail);
-        reasons.insert(id_key(&left_out.id), reason);
+        reasons.insert(left_out.id.clone(), reason);
     }
     Ok(reasons)
 }
@@ -129,23 +129,25 @@ struct TestChanges {
 
 impl TestChanges {
     fn between(
-        before: (&Release, &Problem),
-        after: (&Release, &Problem),
+        old_release: &Release,
+        before: &Problem,
+        new_release: &Release,
+        after: &Problem,
         all_withdrawn: &[WithdrawnTest],
     ) -> Result<Self> {
         let mut changes = Self::default();
-        if before.1.tests == after.1.tests {
+        if before.tests == after.tests {
             return Ok(changes);
         }
-        let old = test_digests(before)?;
-        let new = test_digests(after)?;
+        let old = test_digests(old_release, before)?;
+        let new = test_digests(new_release, after)?;
         let mut lost: HashSet<_> = old.difference(&new).collect();
-        for test in all_withdrawn.iter().filter(|test| test.id == after.1.id) {
+        for test in all_withdrawn.iter().filter(|test| test.id == after.id) {
             if lost.remove(&test.digest) {
                 changes.withdrawn.push(test.clone());
             }
         }
-        let has_same_counts = before.1.tests.origins == after.1.tests.origins;
+        let has_same_counts = before.tests.origins == after.tests.origins;
         changes.were_replaced = has_same_counts && changes.withdrawn.is_empty()
             || !lost.is_empty() && !new.is_subset(&old);
         Ok(changes)
@@ -172,7 +174,7 @@ impl TestChanges {
     }
 }
 
-fn test_digests((release, problem): (&Release, &Problem)) -> Result<HashSet<String>> {
+fn test_digests(release: &Release, problem: &Problem) -> Result<HashSet<String>> {
     let mut digests = HashSet::new();
     release.read_tests(problem, &mut |test| {
         digests.insert(test.case.digest());
@@ -181,12 +183,13 @@ fn test_digests((release, problem): (&Release, &Problem)) -> Result<HashSet<Stri
     Ok(digests)
 }
 
+/// Everything that changed in a problem, in words.
 fn corrections(before: &Problem, after: &Problem, tests: &TestChanges) -> String {
     let shown = |problem: &Problem| {
         let mut fields = json!(problem);
         fields["tests"] = json!(problem.tests.origins);
         fields["erratum"].take();
-        // New tests bring new evidence, which is no news.
+        // New tests always come with new evidence, so that is not listed as a change of its own.
         if before.tests != after.tests {
             fields["evidence"].take();
         }

@@ -12,7 +12,7 @@ use super::{Release, archive, parquet, questions};
 use crate::io::files;
 use crate::io::progress::{Observer, Step};
 use crate::problem::{ItemInfo, Origin, Problem, Question, Scenario, Selection};
-use crate::text::{counted, some_of, to_json};
+use crate::text::{Setting, counted, some_of, to_json};
 
 const NOTICE: &str = include_str!("notice.md");
 
@@ -35,7 +35,7 @@ fn credit_lines(questions: &[&Question]) -> String {
             items_by_credit
                 .entry(credit)
                 .or_default()
-                .push(&question.info.id);
+                .push(question.info.id.as_str());
         }
     }
     items_by_credit
@@ -50,8 +50,50 @@ pub enum Format {
     Livecodebench,
     /// A folder with a dataset card, which Hugging Face's `datasets` loads
     Parquet,
-    /// One .tar.zst file, which `eval --release` takes
+    /// One .tar.zst file, which can be evaluated on as it is
     Archive,
+}
+
+/// The problems and derived items that an export holds.
+pub struct Contents<'a> {
+    pub problems: Vec<&'a Problem>,
+    pub questions: Vec<&'a Question>,
+}
+
+impl<'a> Contents<'a> {
+    /// With no scenario, it takes all of them.
+    fn select(release: &'a Release, selection: &Selection, scenario: Option<Scenario>) -> Self {
+        let mut problems = Vec::new();
+        if scenario.is_none_or(Scenario::asks_for_programs) {
+            let selected = release.select(selection);
+            if !selected.examples_only.is_empty() {
+                info!(
+                    "left out {} with no hidden tests; {} takes them",
+                    counted(selected.examples_only.len(), "problem"),
+                    Setting("include_examples_only")
+                );
+            }
+            problems = selected.problems;
+        }
+        let mut questions = Vec::new();
+        for derived in [Scenario::Execution, Scenario::OutputPrediction] {
+            if scenario.is_none_or(|wanted| wanted == derived) {
+                questions.extend(release.select_questions(derived, selection));
+            }
+        }
+        Self {
+            problems,
+            questions,
+        }
+    }
+
+    /// The facts about each row, problems first.
+    pub fn items(&self) -> Vec<ItemInfo> {
+        let problems = self.problems.iter().map(|problem| problem.info());
+        problems
+            .chain(self.questions.iter().map(|question| question.info.clone()))
+            .collect()
+    }
 }
 
 /// With no scenario, an archive takes all of them and the other formats take generation. Counts the rows.
@@ -63,62 +105,40 @@ pub fn export(
     out: &Path,
     observer: Observer,
 ) -> Result<usize> {
-    let scenario = scenario.or((format != Format::Archive).then_some(Scenario::Generation));
-    let mut problems = Vec::new();
-    if scenario.is_none_or(Scenario::asks_for_programs) {
-        let selected = release.select(selection);
-        if !selected.examples_only.is_empty() {
-            info!(
-                "left out {} with no hidden tests; --include-examples-only takes them",
-                counted(selected.examples_only.len(), "problem")
-            );
-        }
-        problems = selected.problems;
-    }
-    let derived = [Scenario::Execution, Scenario::OutputPrediction]
-        .into_iter()
-        .filter(|kind| scenario.is_none_or(|wanted| wanted == *kind));
-    let questions: Vec<&Question> = derived
-        .flat_map(|kind| release.select_questions(kind, selection))
-        .collect();
-    let items: Vec<ItemInfo> = problems
-        .iter()
-        .map(|problem| problem.info())
-        .chain(questions.iter().map(|question| question.info.clone()))
-        .collect();
+    let scenario = match format {
+        Format::Archive => scenario,
+        Format::Livecodebench | Format::Parquet => Some(scenario.unwrap_or_default()),
+    };
+    let contents = Contents::select(release, selection, scenario);
+    let count = contents.problems.len() + contents.questions.len();
     ensure!(
-        !items.is_empty(),
+        count > 0,
         "there is nothing to export: {}",
         release.describe()
     );
-    release.check_tests(problems.iter().copied())?;
-    let lossy = questions
-        .iter()
-        .filter(|question| format != Format::Archive && questions::loses_checker(question));
-    let lossy: Vec<_> = lossy.map(|question| &question.info.id).collect();
-    if !lossy.is_empty() {
-        warn!(
-            "this format has no room for the checker of {}; an archive keeps it",
-            some_of(&lossy)
-        );
+    release.check_tests(contents.problems.iter().copied())?;
+    if format != Format::Archive {
+        warn_of_lost_checkers(&contents.questions);
     }
 
-    let mut progress = Step::start(observer, "exporting", Some(items.len()));
-    let rows = problems
+    // A row holds all of a problem's tests, so each is made only when it is about to be written.
+    let mut progress = Step::start(observer, "exporting", Some(count));
+    let problem_rows = contents
+        .problems
         .iter()
-        .map(|problem| generation_row(release, problem))
-        .chain(
-            questions
-                .iter()
-                .map(|question| Ok(questions::row(question))),
-        );
-    let mut rows = rows.inspect(|_| progress.advance());
+        .map(|problem| generation_row(release, problem));
+    let question_rows = contents
+        .questions
+        .iter()
+        .map(|question| Ok(questions::row(question)));
+    let mut rows = problem_rows
+        .chain(question_rows)
+        .inspect(|_| progress.advance());
     match format {
-        Format::Archive => archive::write(release, &problems, &questions, out)?,
+        Format::Archive => archive::write(release, &contents.problems, &contents.questions, out)?,
         Format::Parquet => parquet::write(
             rows,
-            &items,
-            &questions,
+            &contents,
             &release.digest,
             scenario.unwrap_or_default(),
             out,
@@ -127,27 +147,49 @@ pub fn export(
             files::replace_compressed(out, |out| {
                 rows.try_for_each(|row| files::json_line(out, &row?))
             })?;
-            // Its rows have no room for these.
-            if out.is_file() && !out.starts_with("/dev") {
-                let links: BTreeSet<_> = items
-                    .iter()
-                    .map(|item| format!("- {}: {}\n", item.problem, item.link))
-                    .collect();
-                let notice = format!(
-                    "{}\n## Sources\n\n{}",
-                    notice(&questions),
-                    links.into_iter().collect::<String>()
-                );
-                files::write(&out.with_added_extension("NOTICE.md"), notice.as_bytes())?;
-            } else if questions.iter().any(|question| question.credit().is_some()) {
-                warn!(
-                    "these credits must go with the exported rows:\n{}",
-                    credit_lines(&questions).trim_end()
-                );
-            }
+            write_notice_beside(out, &contents)?;
         }
     }
-    Ok(items.len())
+    Ok(count)
+}
+
+fn warn_of_lost_checkers(questions: &[&Question]) {
+    let affected = questions
+        .iter()
+        .filter(|question| questions::loses_checker(question));
+    let ids: Vec<_> = affected.map(|question| &question.info.id).collect();
+    if !ids.is_empty() {
+        warn!(
+            "this format has no room for the checker of {}; an archive keeps it",
+            some_of(&ids)
+        );
+    }
+}
+
+/// LiveCodeBench's rows have no room for terms, links or credits, so those go in a second file. If the rows went to a
+/// pipe or a device, the credits are logged instead.
+fn write_notice_beside(out: &Path, contents: &Contents) -> Result<()> {
+    if !out.is_file() || out.starts_with("/dev") {
+        let credits = credit_lines(&contents.questions);
+        if !credits.is_empty() {
+            warn!(
+                "these credits must go with the exported rows:\n{}",
+                credits.trim_end()
+            );
+        }
+        return Ok(());
+    }
+    let links: BTreeSet<String> = contents
+        .items()
+        .iter()
+        .map(|item| format!("- {}: {}\n", item.problem, item.link))
+        .collect();
+    let text = format!(
+        "{}\n## Sources\n\n{}",
+        notice(&contents.questions),
+        String::from_iter(links)
+    );
+    files::write(&out.with_added_extension("NOTICE.md"), text)
 }
 
 /// LiveCodeBench's record class takes exactly these fields, so ours go inside `metadata`.
@@ -158,14 +200,18 @@ fn generation_row(release: &Release, problem: &Problem) -> Result<Value> {
     } else {
         "stdin"
     };
-    let (mut public, mut private) = (String::from("["), String::from("["));
+    // The two lists are built as text, so that large tests are not held twice.
+    let mut public = String::from("[");
+    let mut private = String::from("[");
     release.read_tests(problem, &mut |test| {
         let list = if test.origin == Origin::Example {
             &mut public
         } else {
             &mut private
         };
-        list.push_str(if list.len() > 1 { ", " } else { "" });
+        if list != "[" {
+            list.push_str(", ");
+        }
         list.push_str(&to_json(
             &json!({ "input": test.case.input, "output": test.case.output, "testtype": testtype }),
         ));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
+use tracing::warn;
 
 use super::archive;
 use super::manifest::{
@@ -16,14 +17,43 @@ use crate::config::Home;
 use crate::io::files;
 use crate::io::input::{self, Records};
 use crate::io::progress::{Observer, Step};
-use crate::problem::{Problem, Question, Test};
-use crate::text::{digest, regex};
+use crate::problem::{Problem, ProblemId, Question, Test};
+use crate::text::{Setting, digest, regex};
 
+/// A release of our own on disk. Each file is checked against the manifest before it is trusted.
 pub struct Folder {
     pub path: PathBuf,
     pub manifest: Manifest,
-    /// For an archive: the file, and the folder that it lies unpacked in.
-    unpacked: Option<(PathBuf, tempfile::TempDir)>,
+    archive: Option<Unpacked>,
+}
+
+struct Unpacked {
+    file: PathBuf,
+    /// Holds the release's files, and is removed when this is dropped.
+    _folder: tempfile::TempDir,
+}
+
+/// The releases of a home.
+#[derive(Default)]
+pub struct Listing {
+    /// Oldest first.
+    pub folders: Vec<Folder>,
+    /// How many could not be opened. Each has been logged.
+    pub damaged: usize,
+}
+
+pub fn list(home: &Home) -> Result<Listing> {
+    let mut listing = Listing::default();
+    for version in versions(home)? {
+        match Folder::of_version(home, version) {
+            Ok(folder) => listing.folders.push(folder),
+            Err(error) => {
+                warn!("{error:#}");
+                listing.damaged += 1;
+            }
+        }
+    }
+    Ok(listing)
 }
 
 /// The numbers of the home's releases, oldest first.
@@ -34,13 +64,13 @@ pub fn versions(home: &Home) -> Result<Vec<u32>> {
     };
     let mut numbers: Vec<_> = entries
         .flatten()
-        .filter_map(|entry| number(entry.file_name().to_str()?))
+        .filter_map(|entry| version_number(entry.file_name().to_str()?))
         .collect();
     numbers.sort_unstable();
     Ok(numbers)
 }
 
-fn number(name: &str) -> Option<u32> {
+fn version_number(name: &str) -> Option<u32> {
     regex!(r"^v(0|[1-9][0-9]*)$").captures(name)?[1]
         .parse()
         .ok()
@@ -48,7 +78,7 @@ fn number(name: &str) -> Option<u32> {
 
 impl Folder {
     pub(super) fn is_version(name: &str) -> bool {
-        name == "latest" || number(name).is_some()
+        name == "latest" || version_number(name).is_some()
     }
 
     /// `name` is `latest`, a version, or a path.
@@ -56,8 +86,9 @@ impl Folder {
         if !Self::is_version(name) {
             return Self::open(Path::new(name));
         }
-        let (held, place) = (versions(home)?, home.releases());
-        match (held.last(), number(name)) {
+        let held = versions(home)?;
+        let place = home.releases();
+        match (held.last(), version_number(name)) {
             (_, Some(wanted)) if held.contains(&wanted) => Self::of_version(home, wanted),
             (Some(latest), None) => Self::of_version(home, *latest),
             _ if Path::new(name).is_dir() => Self::open(Path::new(name)),
@@ -66,8 +97,9 @@ impl Folder {
                 place.display()
             ),
             (None, _) => bail!(
-                "{} has no release: run `release create`, or name another --home",
-                place.display()
+                "{} has no release: run `release create`, or name another {}",
+                place.display(),
+                Setting("home")
             ),
         }
     }
@@ -77,11 +109,15 @@ impl Folder {
     }
 
     pub(super) fn open(path: &Path) -> Result<Self> {
-        if archive::is_one(path) {
-            let folder = archive::unpack(path)?;
+        if archive::is_archive(path) {
+            let folder = archive::unpack(path)
+                .with_context(|| format!("cannot unpack {}", path.display()))?;
             let opened = Self::open(folder.path()).with_context(|| path.display().to_string())?;
             return Ok(Self {
-                unpacked: Some((path.to_owned(), folder)),
+                archive: Some(Unpacked {
+                    file: path.to_owned(),
+                    _folder: folder,
+                }),
                 ..opened
             });
         }
@@ -101,7 +137,7 @@ impl Folder {
         Ok(Self {
             path: path.to_owned(),
             manifest,
-            unpacked: None,
+            archive: None,
         })
     }
 
@@ -115,13 +151,14 @@ impl Folder {
 
     /// The path that the operator knows it by.
     fn shown(&self) -> &Path {
-        self.unpacked
-            .as_ref()
-            .map_or(&self.path, |(archive, _)| archive)
+        match &self.archive {
+            Some(archive) => &archive.file,
+            None => &self.path,
+        }
     }
 
     pub(super) fn version(&self) -> Option<u32> {
-        number(&self.name())
+        version_number(&self.name())
     }
 
     /// Fails unless the file is as the manifest describes it.
@@ -161,7 +198,7 @@ impl Folder {
     }
 
     /// The ids of the problems that it holds or leaves out.
-    pub fn known_ids(&self) -> Result<HashSet<String>> {
+    pub fn known_ids(&self) -> Result<HashSet<ProblemId>> {
         let held = self.problems()?.into_iter().map(|problem| problem.id);
         let left_out = self.left_out()?.into_iter().map(|problem| problem.id);
         Ok(held.chain(left_out).collect())
@@ -180,7 +217,8 @@ impl Folder {
         problem: &Problem,
         each: &mut dyn FnMut(Test) -> Result<()>,
     ) -> Result<()> {
-        let (path, mut count) = (self.path.join(tests_file(problem)), 0);
+        let path = self.path.join(tests_file(problem));
+        let mut count = 0;
         for record in Records::open(&path)? {
             each(record?.parse()?)?;
             count += 1;
@@ -193,25 +231,29 @@ impl Folder {
         Ok(())
     }
 
-    /// What is wrong with the release: one message for each damaged file.
-    pub fn verify(&self, observer: Observer) -> Vec<String> {
+    /// Fails unless the whole release is as it was written. The error has a line for each damaged file.
+    pub fn verify(&self, observer: Observer) -> Result<()> {
         let mut progress = Step::start(observer, "verifying", Some(self.manifest.files.len()));
-        let names = self.manifest.files.keys().inspect(|_| progress.advance());
-        let mut damage: Vec<_> = names.filter_map(|name| self.check(name).err()).collect();
-        if damage.is_empty() {
-            damage.extend(self.check_manifest().err());
+        let mut damage = Vec::new();
+        for name in self.manifest.files.keys() {
+            if let Err(error) = self.check(name) {
+                damage.push(format!("{error:#}"));
+            }
+            progress.advance();
         }
-        damage.iter().map(|error| format!("{error:#}")).collect()
+        ensure!(damage.is_empty(), damage.join("\n"));
+        self.check_manifest()
     }
 
     /// No other file vouches for the manifest, so it is worked out again from the rest.
     fn check_manifest(&self) -> Result<()> {
-        let (problems, file) = (self.problems()?, self.path.join(MANIFEST));
+        let problems = self.problems()?;
+        let file = self.path.join(MANIFEST);
         let lines = Records::open(&self.path.join(PROBLEMS))?
             .chain(Records::open(&self.path.join(QUESTIONS))?)
             .map(|record| Ok(record?.into_bytes()));
         let expected = Manifest {
-            // From the stored lines, which a later version might write differently.
+            // The digest is taken of the stored lines, since a later version might write the same records differently.
             digest: digest(lines.collect::<Result<Vec<_>>>()?),
             files: self.manifest.files.clone(),
             ..Manifest::of(&problems, &self.questions()?, self.left_out()?.len())

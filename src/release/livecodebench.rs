@@ -3,24 +3,24 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use base64::Engine;
+use anyhow::{Context, Result, ensure};
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::pickled_tests::decode_tests;
 use super::{Release, Tests};
 use crate::config::{Errata, Home};
+use crate::io::files;
 use crate::io::input::{self, Id, Record, Records};
 use crate::io::spool::{Span, Spool};
 use crate::language::Function;
 use crate::problem::{
-    Case, Checker, Content, Evidence, Origin, Platform, Problem, Rating, Test, TestSummary, id_key,
+    Case, Checker, Content, Evidence, Origin, Platform, Problem, ProblemId, Question, Rating, Test,
+    TestSummary,
 };
 use crate::store::Imported;
 use crate::text::{digest, from_word};
-
-/// The most that one row's hidden tests may hold after decompression.
-const TESTS_LIMIT: u64 = 2 << 30;
 
 #[derive(Deserialize)]
 struct Row {
@@ -58,11 +58,16 @@ pub struct Metadata {
     pub evidence: Option<Evidence>,
 }
 
-/// A row's problem, and its hidden tests as they are written.
-pub fn read(record: &Record) -> Result<(Imported, String)> {
+pub struct ProblemRow {
+    pub problem: Imported,
+    /// Its hidden tests as the row writes them, which [`decode_tests`] reads.
+    pub encoded_tests: String,
+}
+
+pub fn read(record: &Record) -> Result<ProblemRow> {
     let row: Row = record.parse()?;
-    let id = row.question_id.0.clone();
-    convert(row).with_context(|| format!("{} ({id})", record.place))
+    let place = format!("{} ({})", record.place, row.question_id.0);
+    convert(row).context(place)
 }
 
 /// The text of a field that holds JSON, whether inside a string or not.
@@ -74,28 +79,16 @@ pub fn text_of(field: Value) -> String {
     }
 }
 
-fn convert(row: Row) -> Result<(Imported, String)> {
-    let metadata = Some(text_of(row.metadata)).filter(|text| !text.trim().is_empty());
-    let metadata: Metadata = metadata
-        .map_or(Ok(Metadata::default()), |text| serde_json::from_str(&text))
-        .context("metadata")?;
-    let starter_code = row.starter_code.unwrap_or_default();
-    let name = metadata
-        .func_name
-        .filter(|name| !name.is_empty())
-        .or_else(|| Function::first_name_in(&starter_code));
-    let signature = |name: String| {
-        Function::from_starter(&name, &starter_code).unwrap_or(Function {
-            name,
-            ..Function::default()
-        })
+fn convert(row: Row) -> Result<ProblemRow> {
+    let metadata = match text_of(row.metadata).trim() {
+        "" => Metadata::default(),
+        text => serde_json::from_str(text).context("metadata")?,
     };
-    let (id, contest, platform) = (
-        row.question_id.0,
-        row.contest_id.0,
-        from_word(&row.platform).context("platform")?,
-    );
-    let imported = Imported {
+    let id = ProblemId::from(row.question_id.0);
+    let contest = row.contest_id.0;
+    let platform = from_word(&row.platform).context("platform")?;
+    let starter_code = row.starter_code.unwrap_or_default();
+    let problem = Imported {
         link: metadata
             .link
             .unwrap_or_else(|| link(platform, &id, &contest, &row.question_title)),
@@ -106,7 +99,9 @@ fn convert(row: Row) -> Result<(Imported, String)> {
         evidence: metadata.evidence,
         content: Content {
             examples: decode_tests(&text_of(row.public_test_cases)).context("public_test_cases")?,
-            function: metadata.function.or_else(|| name.map(signature)),
+            function: metadata
+                .function
+                .or_else(|| signature(metadata.func_name, &starter_code)),
             title: row.question_title,
             statement: row.question_content,
             time_limit_ms: metadata.time_limit_ms,
@@ -120,92 +115,52 @@ fn convert(row: Row) -> Result<(Imported, String)> {
         platform,
         contest,
     };
-    Ok((imported, text_of(row.private_test_cases)))
+    Ok(ProblemRow {
+        problem,
+        encoded_tests: text_of(row.private_test_cases),
+    })
 }
 
-pub fn link(platform: Platform, id: &str, contest: &str, title: &str) -> String {
+/// `None` for a problem that reads standard input. A function that the starter code does not show has no known types.
+fn signature(name: Option<String>, starter_code: &str) -> Option<Function> {
+    let name = name
+        .filter(|name| !name.is_empty())
+        .or_else(|| Function::first_name_in(starter_code))?;
+    Some(
+        Function::from_starter(&name, starter_code).unwrap_or(Function {
+            name,
+            ..Function::default()
+        }),
+    )
+}
+
+/// LiveCodeBench's rows have no link, so it is worked out from the rest.
+pub fn link(platform: Platform, id: &ProblemId, contest: &str, title: &str) -> String {
     let path = match platform {
-        // LiveCodeBench's titles for LeetCode are the slugs.
         Platform::Leetcode if title.is_empty() => "/problemset/".to_owned(),
-        Platform::Leetcode => {
-            let words = title.to_lowercase().replace(
-                |c: char| !c.is_ascii_alphanumeric() && !" -".contains(c),
-                "",
-            );
-            format!(
-                "/problems/{}/",
-                words
-                    .split([' ', '-'])
-                    .filter(|word| !word.is_empty())
-                    .collect::<Vec<_>>()
-                    .join("-")
-            )
-        }
+        Platform::Leetcode => format!("/problems/{}/", slug_of(title)),
         Platform::Atcoder => format!("/contests/{contest}/tasks/{id}"),
-        Platform::Codeforces => format!("/problemset/problem/{}", id.replace('_', "/")),
+        Platform::Codeforces => format!("/problemset/problem/{}", id.as_str().replace('_', "/")),
     };
     format!("{}{path}", platform.site())
 }
 
-/// Tests are a JSON list, or that list's text pickled, deflated and in base64. Nothing in a pickle is executed.
-pub fn decode_tests(field: &str) -> Result<Vec<Case>> {
-    let field = field.trim();
-    if field.is_empty() {
-        return Ok(Vec::new());
-    }
-    if field.starts_with('[') {
-        return Ok(serde_json::from_str(field)?);
-    }
-    let deflated = base64::prelude::BASE64_STANDARD
-        .decode(field)
-        .context("it is neither a JSON list nor base64")?;
-    let pickle = input::read_capped(flate2::read::ZlibDecoder::new(&deflated[..]), TESTS_LIMIT)
-        .context("inflating it")?;
-    drop(deflated);
-    // The reader would make room for a string of whatever length the pickle claims.
-    let text = pickled_text(&pickle).context("it is not the pickle of one string")?;
-    Ok(serde_json::from_slice(&text)?)
+/// The last part of a problem's address on LeetCode. Many of LiveCodeBench's titles are in this form already.
+fn slug_of(title: &str) -> String {
+    let mut plain = title.to_lowercase();
+    plain.retain(|character| character.is_ascii_alphanumeric() || matches!(character, ' ' | '-'));
+    let words: Vec<&str> = plain
+        .split([' ', '-'])
+        .filter(|word| !word.is_empty())
+        .collect();
+    words.join("-")
 }
 
-fn pickled_text(pickle: &[u8]) -> Result<std::borrow::Cow<'_, [u8]>> {
-    let body = match pickle {
-        [0x80, _, 0x95, _, _, _, _, _, _, _, _, body @ ..] | [0x80, _, body @ ..] => body,
-        [b'V', ..] => {
-            return Ok(
-                serde_pickle::from_slice::<String>(pickle, Default::default())?
-                    .into_bytes()
-                    .into(),
-            );
-        }
-        body => body,
-    };
-    let width = match body.first() {
-        Some(0x8c) => 1,
-        Some(b'X') => 4,
-        Some(0x8d) => 8,
-        _ => bail!("it holds something else"),
-    };
-    let (length, rest) = body[1..]
-        .split_at_checked(width)
-        .context("it is cut short")?;
-    let length = length
-        .iter()
-        .rev()
-        .fold(0, |length, byte| length << 8 | usize::from(*byte));
-    let (text, end) = rest.split_at_checked(length).context("it is cut short")?;
-    // What may follow is a note to the pickle's memo, in a frame of its own after a long string.
-    let is_end = matches!(
-        end,
-        [b'.'] | [0x94, b'.'] | [b'q', _, b'.'] | [0x95, _, _, _, _, _, _, _, _, 0x94, b'.']
-    );
-    ensure!(is_end, "it holds more than the string");
-    Ok(text.into())
-}
-
-/// The hidden tests of a file's rows, still encoded.
+/// The hidden tests of a file's rows, still encoded. A file may hold gigabytes of them, so most wait on disk.
+#[derive(Default)]
 pub struct Spooled {
     spool: Spool,
-    by_id: HashMap<String, Span>,
+    by_id: HashMap<ProblemId, Span>,
 }
 
 impl Spooled {
@@ -216,35 +171,36 @@ impl Spooled {
     ) -> Result<()> {
         let span = self
             .by_id
-            .get(&id_key(&problem.id))
+            .get(&problem.id)
             .context("the file does not hold them")?;
         let hidden =
             decode_tests(str::from_utf8(&self.spool.get(*span)?)?).context("private_test_cases")?;
-        let examples = problem.content.examples.iter().map(|case| Test {
-            origin: Origin::Example,
-            case: case.clone(),
-        });
-        examples
-            .chain(hidden.into_iter().map(|case| Test {
+        for case in problem.content.examples.clone() {
+            each(Test {
+                origin: Origin::Example,
+                case,
+            })?;
+        }
+        for case in hidden {
+            each(Test {
                 origin: Origin::Imported,
                 case,
-            }))
-            .try_for_each(each)
+            })?;
+        }
+        Ok(())
     }
 }
 
+/// Reads a file of rows as a release. The home's errata correct its checkers and flags, and withdraw nothing.
 pub fn open(home: &Home, path: &Path) -> Result<Release> {
     let errata = Errata::load(home)?;
-    let (mut problems, mut tests) = (
-        Vec::new(),
-        Spooled {
-            spool: Spool::default(),
-            by_id: HashMap::new(),
-        },
-    );
-    let (mut questions, mut seen) = (Vec::new(), HashSet::new());
+    let mut problems = Vec::new();
+    let mut tests = Spooled::default();
+    let mut questions: Vec<Question> = Vec::new();
+    let mut question_keys = HashSet::new();
     for record in Records::open(path)? {
         let record = record?;
+        let repeated = |id| format!("{}: {id} stands on an earlier line too", record.place);
         if let Some(mut question) = super::questions::read(&record)? {
             if let Some(checker) = errata
                 .of(&question.info.problem)
@@ -253,71 +209,29 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
                 question.set_checker(checker);
             }
             ensure!(
-                seen.insert((question.scenario() as u8, id_key(&question.info.id))),
-                "{}: {} stands on an earlier line too",
-                record.place,
-                question.info.id
+                question_keys.insert(question.key()),
+                repeated(question.info.id)
             );
             questions.push(question);
-            continue;
+        } else {
+            let row = read(&record)?;
+            let span = tests.spool.push(row.encoded_tests.as_bytes())?;
+            ensure!(
+                tests.by_id.insert(row.problem.id.clone(), span).is_none(),
+                repeated(row.problem.id)
+            );
+            problems.push(as_released(row, &errata));
         }
-        let (row, hidden) = read(&record)?;
-        let mut content = crate::catalog::content_of(&row);
-        if let Some(erratum) = errata.of(&row.id) {
-            erratum.correct(&mut content);
-        }
-        if tests
-            .by_id
-            .insert(id_key(&row.id), tests.spool.push(hidden.as_bytes())?)
-            .is_some()
-        {
-            bail!("{}: {} stands on an earlier line too", record.place, row.id);
-        }
-        let examples_only = matches!(hidden.trim(), "" | "[]");
-        // Counting the hidden tests would mean decoding them all.
-        let origins = [(Origin::Example, content.examples.len())].into();
-        let digest = digest(content.examples.iter().map(Case::digest).chain([hidden]));
-        let Imported {
-            id,
-            platform,
-            contest,
-            date,
-            link,
-            difficulty,
-            provisional,
-            evidence,
-            ..
-        } = row;
-        let tests = TestSummary { digest, origins };
-        problems.push(Problem {
-            spec: None,
-            id,
-            platform,
-            contest,
-            date,
-            link,
-            difficulty,
-            provisional,
-            content,
-            examples_only,
-            tests,
-            evidence,
-            model_written: Vec::new(),
-            erratum: None,
-        });
     }
     ensure!(
         problems.len() + questions.len() > 0,
         "{} holds no problems",
         path.display()
     );
-    problems.sort_by(|a, b| a.id.cmp(&b.id));
+    // The digest depends on this order, in which capital letters come first.
+    problems.sort_by(|a, b| a.id.as_str().cmp(b.id.as_str()));
     Ok(Release {
-        name: path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned(),
+        name: files::name_of(path),
         digest: super::manifest::content_digest(&problems, &questions),
         problems,
         questions,
@@ -325,45 +239,41 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
     })
 }
 
-#[cfg(test)]
-mod tests {
-    use std::io::Write;
-
-    use super::*;
-
-    fn wrapped(pickle: &[u8]) -> String {
-        let mut deflater = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
-        deflater.write_all(pickle).unwrap();
-        base64::prelude::BASE64_STANDARD.encode(deflater.finish().unwrap())
+fn as_released(row: ProblemRow, errata: &Errata) -> Problem {
+    let ProblemRow {
+        problem,
+        encoded_tests,
+    } = row;
+    let mut content = crate::catalog::content_of(&problem);
+    if let Some(erratum) = errata.of(&problem.id) {
+        erratum.correct(&mut content);
     }
-
-    #[test]
-    fn a_pickled_string_is_read_in_every_protocol() {
-        let json = r#"[{"input":"1","output":"2"}]"#.as_bytes();
-        for (start, end) in [
-            (&b"V"[..], &b"\np0\n."[..]),
-            (b"\x80\x03X\x1c\0\0\0", b"q\0."),
-            (b"\x80\x04\x95\x20\0\0\0\0\0\0\0\x8c\x1c", b"\x94."),
-            (b"\x80\x04X\x1c\0\0\0", b"\x95\x02\0\0\0\0\0\0\0\x94."),
-        ] {
-            assert_eq!(
-                decode_tests(&wrapped(&[start, json, end].concat())).unwrap()[0].output,
-                "2"
-            );
-        }
-    }
-
-    #[test]
-    fn a_pickle_of_anything_else_is_refused() {
-        for pickle in [
-            &b"cbuiltins\nprint\n(S'x'\ntR."[..],
-            b"\x80\x04\x8d\xff\xff\xff\xff\xff\xff\xff\x7f[].",
-            b"\x80\x04\x8c\x02[]\x85R.",
-        ] {
-            assert!(
-                format!("{:#}", decode_tests(&wrapped(pickle)).unwrap_err())
-                    .contains("not the pickle of one string")
-            );
-        }
+    let examples_only = matches!(encoded_tests.trim(), "" | "[]");
+    // Only the examples are counted, because counting the hidden tests would mean decoding them all.
+    let tests = TestSummary {
+        digest: digest(
+            content
+                .examples
+                .iter()
+                .map(Case::digest)
+                .chain([encoded_tests]),
+        ),
+        origins: [(Origin::Example, content.examples.len())].into(),
+    };
+    Problem {
+        id: problem.id,
+        platform: problem.platform,
+        contest: problem.contest,
+        date: problem.date,
+        link: problem.link,
+        difficulty: problem.difficulty,
+        provisional: problem.provisional,
+        content,
+        examples_only,
+        tests,
+        evidence: problem.evidence,
+        spec: None,
+        model_written: Vec::new(),
+        erratum: None,
     }
 }

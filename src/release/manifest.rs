@@ -16,7 +16,7 @@ pub const QUESTIONS: &str = "questions.jsonl.zst";
 pub const LEFT_OUT: &str = "left_out.jsonl.zst";
 pub const WITHDRAWN_TESTS: &str = "withdrawn_tests.jsonl.zst";
 
-/// Named by content, so that the next release can link to it.
+/// The file of a problem's tests. It is named by its content, so that the next release can link to it.
 pub fn tests_file(problem: &Problem) -> String {
     format!("tests/{}.jsonl.zst", problem.tests.digest)
 }
@@ -48,7 +48,7 @@ pub struct Counts {
 }
 
 impl Manifest {
-    /// With no files yet.
+    /// The manifest of this content, with no files listed yet.
     pub fn of(problems: &[Problem], questions: &[Question], left_out: usize) -> Self {
         let mut counts = Counts {
             problems: problems.len(),
@@ -56,7 +56,9 @@ impl Manifest {
             ..Counts::default()
         };
         for problem in problems {
-            counts.examples_only += usize::from(problem.examples_only);
+            if problem.examples_only {
+                counts.examples_only += 1;
+            }
             counts.tests += problem.tests.count();
             *counts.platforms.entry(problem.platform).or_default() += 1;
         }

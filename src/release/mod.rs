@@ -1,4 +1,8 @@
 //! Releases: frozen sets of problems with their tests, and the files that they are exchanged in.
+//!
+//! [`create`] freezes the store into the home's next [`Folder`]. A [`Release`] is such a folder, an archive of one, or a
+//! LiveCodeBench file, opened for reading. [`export`] and [`import`] convert to and from other tools' formats, and
+//! [`answers`] reads the answers that those tools write.
 
 pub mod answers;
 mod archive;
@@ -10,6 +14,7 @@ mod import;
 mod livecodebench;
 mod manifest;
 mod parquet;
+mod pickled_tests;
 mod questions;
 mod writer;
 
@@ -22,7 +27,7 @@ use anyhow::{Context, Result, bail};
 pub use create::{Created, create};
 pub use diff::diff;
 pub use export::{Format, export, problem_row};
-pub use folder::{Folder, versions};
+pub use folder::{Folder, list};
 pub use import::import;
 #[cfg(test)]
 pub use manifest::Manifest;
@@ -30,11 +35,12 @@ pub use questions::row as question_row;
 
 use crate::catalog::{LeftOut, WithdrawnTest};
 use crate::config::Home;
+use crate::problem::ProblemId;
 
-use crate::problem::{ItemInfo, Problem, Question, Scenario, Selection, Test, id_key};
+use crate::problem::{ItemInfo, Problem, Question, Scenario, Selection, Test};
 use crate::text::{UsageError, digest, regex};
 
-/// What `R` names, opened. No test is read until it is asked for.
+/// No test is read until it is asked for.
 pub struct Release {
     pub name: String,
     /// Depends on the content alone.
@@ -44,9 +50,10 @@ pub struct Release {
     tests: Arc<Tests>,
 }
 
+/// Where a release's tests are.
 enum Tests {
     Folder(Folder),
-    /// A LiveCodeBench file, which is graded whole.
+    /// A LiveCodeBench file.
     File(livecodebench::Spooled),
 }
 
@@ -84,41 +91,10 @@ impl Release {
     /// `name` is `latest`, `v3`, `v2..v3`, a release folder or archive, or a LiveCodeBench file.
     pub fn open(home: &Home, name: &str) -> Result<Self> {
         if let Some(range) = regex!(r"^(v[0-9]+)\.\.(v[0-9]+|latest)$").captures(name) {
-            let (before, after) = (
-                Folder::find(home, &range[1])?,
-                Folder::find(home, &range[2])?,
-            );
-            if before.version() >= after.version() {
-                bail!(UsageError(format!(
-                    "{name} is empty: write the older release first"
-                )));
-            }
-            let (before, mut after) = (Self::of_folder(before)?, Self::of_folder(after)?);
-            let known: HashSet<_> = before
-                .problems
-                .iter()
-                .map(|problem| id_key(&problem.id))
-                .collect();
-            after
-                .problems
-                .retain(|problem| !known.contains(&id_key(&problem.id)));
-            let known: HashSet<_> = before
-                .questions
-                .iter()
-                .map(|question| (question.scenario() as u8, &question.info.id))
-                .collect();
-            after.questions.retain(|question| {
-                !known.contains(&(question.scenario() as u8, &question.info.id))
-            });
-            let name = format!("{}..{}", before.name, after.name);
-            return Ok(Self {
-                name,
-                digest: digest([before.digest, after.digest.clone()]),
-                ..after
-            });
+            return Self::added_between(home, &range[1], &range[2]);
         }
         let path = Path::new(name);
-        if Folder::is_version(name) || path.is_dir() || archive::is_one(path) {
+        if Folder::is_version(name) || path.is_dir() || archive::is_archive(path) {
             return Self::of_folder(Folder::find(home, name)?);
         }
         if !path.exists() {
@@ -127,6 +103,35 @@ impl Release {
             );
         }
         livecodebench::open(home, path)
+    }
+
+    /// What the later version holds and the earlier one does not.
+    fn added_between(home: &Home, earlier: &str, later: &str) -> Result<Self> {
+        let earlier_folder = Folder::find(home, earlier)?;
+        let later_folder = Folder::find(home, later)?;
+        if earlier_folder.version() >= later_folder.version() {
+            bail!(UsageError(format!(
+                "{earlier}..{later} is empty: write the older release first"
+            )));
+        }
+        let earlier = Self::of_folder(earlier_folder)?;
+        let mut added = Self::of_folder(later_folder)?;
+
+        let old_problems: HashSet<_> = earlier.problems.iter().map(|problem| &problem.id).collect();
+        let old_questions: HashSet<_> = earlier.questions.iter().map(Question::key).collect();
+        added
+            .problems
+            .retain(|problem| !old_problems.contains(&problem.id));
+        added
+            .questions
+            .retain(|question| !old_questions.contains(&question.key()));
+        added.name = format!("{}..{}", earlier.name, added.name);
+        added.digest = digest([&earlier.digest, &added.digest]);
+        Ok(added)
+    }
+
+    pub fn problem(&self, id: &ProblemId) -> Option<&Problem> {
+        self.problems.iter().find(|problem| problem.id == *id)
     }
 
     fn of_folder(folder: Folder) -> Result<Self> {
@@ -140,6 +145,7 @@ impl Release {
     }
 
     pub fn select(&self, selection: &Selection) -> Selected<'_> {
+        // A LiveCodeBench file is graded whole, so that scores on it stay comparable with published ones.
         let whole = selection.include_examples_only || matches!(*self.tests, Tests::File(_));
         let covered = self
             .problems
@@ -153,7 +159,7 @@ impl Release {
         }
     }
 
-    /// For a message about a selection that took nothing.
+    /// Its range of dates, for a message about a selection that took nothing.
     pub fn describe(&self) -> String {
         let days = || manifest::days(&self.problems, &self.questions);
         match days().min().zip(days().max()) {
@@ -162,7 +168,7 @@ impl Release {
         }
     }
 
-    /// Of every derived item, and then of every problem.
+    /// The facts about every derived item, and then about every problem.
     pub fn item_infos(&self) -> impl Iterator<Item = ItemInfo> {
         self.questions
             .iter()
@@ -182,18 +188,15 @@ impl Release {
 
     /// The items that a whole run of the scenario would answer.
     pub fn items(&self, scenario: Scenario, selection: &Selection) -> Vec<ItemInfo> {
-        match scenario.asks_for_programs() {
-            true => self
-                .select(selection)
-                .problems
+        if scenario.asks_for_programs() {
+            let problems = self.select(selection).problems;
+            problems.into_iter().map(Problem::info).collect()
+        } else {
+            let questions = self.select_questions(scenario, selection);
+            questions
                 .into_iter()
-                .map(Problem::info)
-                .collect(),
-            false => self
-                .select_questions(scenario, selection)
-                .into_iter()
-                .map(|item| item.info.clone())
-                .collect(),
+                .map(|question| question.info.clone())
+                .collect()
         }
     }
 

@@ -11,138 +11,167 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use serde_json::{Map, Value, json};
 
-use super::export::notice;
+use super::export::{Contents, notice};
 use crate::io::files;
 use crate::problem::{ItemInfo, Question, Scenario};
+use crate::text::Setting;
 
 const DATA: &str = "data/test.parquet";
 /// A group of rows is held in memory until it is written.
 const GROUP_BYTES: usize = 16 << 20;
+/// A card with these words is ours, and may be replaced.
 const CARD_MARK: &str = "Exported by contestbench";
 
-/// `items` describes the rows, in order. `questions` are those rows, if they are not of problems.
+type Row = Map<String, Value>;
+
+/// A column holds whole numbers or text. Any other JSON value is written as its text.
+struct Column {
+    name: String,
+    is_number: bool,
+}
+
+/// `rows` has one JSON object for each item of `contents`, in the same order and all with the same fields.
 pub fn write(
     rows: impl Iterator<Item = Result<Value>>,
-    items: &[ItemInfo],
-    questions: &[&Question],
+    contents: &Contents,
     digest: &str,
     scenario: Scenario,
     out: &Path,
 ) -> Result<()> {
     let card = out.join("README.md");
+    let is_foreign = std::fs::read_to_string(&card).is_ok_and(|text| !text.contains(CARD_MARK));
     ensure!(
-        std::fs::read_to_string(&card).map_or(true, |text| text.contains(CARD_MARK)),
-        "{} is not an export's card: name another --out",
-        card.display()
+        !is_foreign,
+        "{} is not an export's card: name another {}",
+        card.display(),
+        Setting("out")
     );
-    let mut rows = rows.zip(items).enumerate().map(|(place, (row, item))| {
-        let Value::Object(mut row) = row? else {
-            anyhow::bail!("a row is not an object")
-        };
-        row.extend([
-            ("link".to_owned(), json!(item.link)),
-            ("platform".to_owned(), json!(item.platform)),
-        ]);
-        if scenario == Scenario::Execution {
-            let credit = questions.get(place).and_then(|question| question.credit());
-            let text = credit.map(ToString::to_string).unwrap_or_default();
-            row.insert("credit".to_owned(), json!(text));
-        }
-        Ok(row)
+
+    let items = contents.items();
+    let mut rows = rows.zip(&items).enumerate().map(|(index, (row, item))| {
+        with_sources(row?, item, contents.questions.get(index).copied())
     });
-    let first = rows.next().context("there are no rows")??;
-    let columns: Vec<_> = first
+    let first_row = rows.next().context("there are no rows")??;
+    let columns: Vec<Column> = first_row
         .iter()
-        .map(|(name, value)| (name.clone(), value.is_number()))
-        .collect();
-    let fields: String = columns
-        .iter()
-        .map(|(name, is_number)| {
-            if *is_number {
-                format!("required int64 {name}; ")
-            } else {
-                format!("required binary {name} (STRING); ")
-            }
+        .map(|(name, value)| Column {
+            name: name.clone(),
+            is_number: value.is_number(),
         })
         .collect();
-    let schema = Arc::new(parquet::schema::parser::parse_message_type(&format!(
-        "message row {{ {fields} }}"
-    ))?);
-    let properties = WriterProperties::builder()
-        .set_compression(Compression::ZSTD(Default::default()))
-        .set_dictionary_enabled(false)
-        .set_statistics_enabled(EnabledStatistics::None);
-    files::replace(&out.join(DATA), |out| {
-        let mut writer = SerializedFileWriter::new(out, schema, Arc::new(properties.build()))?;
-        let (mut group, mut bytes) = (Vec::new(), 0);
-        for row in std::iter::once(Ok(first)).chain(rows) {
-            let row = row?;
-            bytes += row
-                .values()
-                .filter_map(Value::as_str)
-                .map(str::len)
-                .sum::<usize>();
-            group.push(row);
-            if bytes >= GROUP_BYTES {
-                write_group(&mut writer, &columns, std::mem::take(&mut group))?;
-                bytes = 0;
-            }
-        }
-        if !group.is_empty() {
-            write_group(&mut writer, &columns, group)?;
-        }
-        Ok(writer.close().map(drop)?)
-    })?;
+    let all_rows = std::iter::once(Ok(first_row)).chain(rows);
+    files::replace(&out.join(DATA), |file| write_rows(file, &columns, all_rows))?;
 
     let days = || items.iter().map(|item| item.date.date_naive());
-    let (first, last) = days().min().zip(days().max()).unwrap_or_default();
-    let names = columns
+    let names: Vec<String> = columns
         .iter()
-        .map(|(name, _)| format!("`{name}`"))
-        .collect::<Vec<_>>()
-        .join(", ");
+        .map(|column| format!("`{}`", column.name))
+        .collect();
     let text = format!(
         include_str!("card.md"),
         data = DATA,
         mark = CARD_MARK,
         scenario = scenario,
         rows = items.len(),
-        first = first,
-        last = last,
+        first = days().min().unwrap_or_default(),
+        last = days().max().unwrap_or_default(),
         digest = digest,
-        names = names,
-        notice = notice(questions)
+        names = names.join(", "),
+        notice = notice(&contents.questions)
     );
-    files::write(&card, text.as_bytes())
+    files::write(&card, text)
+}
+
+/// Adds the columns that say where an item came from, which LiveCodeBench's rows lack.
+fn with_sources(row: Value, item: &ItemInfo, question: Option<&Question>) -> Result<Row> {
+    let Value::Object(mut row) = row else {
+        anyhow::bail!("a row is not an object")
+    };
+    row.insert("link".to_owned(), json!(item.link));
+    row.insert("platform".to_owned(), json!(item.platform));
+    if let Some(question) = question
+        && question.scenario() == Scenario::Execution
+    {
+        let credit = question
+            .credit()
+            .map(ToString::to_string)
+            .unwrap_or_default();
+        row.insert("credit".to_owned(), json!(credit));
+    }
+    Ok(row)
+}
+
+fn write_rows(
+    out: impl Write + Send,
+    columns: &[Column],
+    rows: impl Iterator<Item = Result<Row>>,
+) -> Result<()> {
+    let mut fields = String::new();
+    for Column { name, is_number } in columns {
+        if *is_number {
+            fields += &format!("required int64 {name}; ");
+        } else {
+            fields += &format!("required binary {name} (STRING); ");
+        }
+    }
+    let schema =
+        parquet::schema::parser::parse_message_type(&format!("message row {{ {fields} }}"))?;
+    // A dictionary or statistics would each hold another copy of very long texts.
+    let properties = WriterProperties::builder()
+        .set_compression(Compression::ZSTD(Default::default()))
+        .set_dictionary_enabled(false)
+        .set_statistics_enabled(EnabledStatistics::None);
+    let mut writer =
+        SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build()))?;
+
+    let mut group = Vec::new();
+    let mut group_bytes = 0;
+    for row in rows {
+        let row = row?;
+        group_bytes += row
+            .values()
+            .filter_map(Value::as_str)
+            .map(str::len)
+            .sum::<usize>();
+        group.push(row);
+        if group_bytes >= GROUP_BYTES {
+            write_group(&mut writer, columns, std::mem::take(&mut group))?;
+            group_bytes = 0;
+        }
+    }
+    if !group.is_empty() {
+        write_group(&mut writer, columns, group)?;
+    }
+    writer.close()?;
+    Ok(())
 }
 
 fn write_group(
     writer: &mut SerializedFileWriter<impl Write + Send>,
-    columns: &[(String, bool)],
-    mut rows: Vec<Map<String, Value>>,
+    columns: &[Column],
+    mut rows: Vec<Row>,
 ) -> Result<()> {
     let mut group = writer.next_row_group()?;
-    for (name, is_number) in columns {
+    for Column { name, is_number } in columns {
         let mut column = group.next_column()?.context("the schema lacks a column")?;
         let values = rows
             .iter_mut()
             .map(|row| row.remove(name).unwrap_or_default());
         if *is_number {
-            column.typed::<Int64Type>().write_batch(
-                &values
-                    .map(|value| value.as_i64().unwrap_or(0))
-                    .collect::<Vec<_>>(),
-                None,
-                None,
-            )?;
+            let numbers: Vec<i64> = values.map(|value| value.as_i64().unwrap_or(0)).collect();
+            column
+                .typed::<Int64Type>()
+                .write_batch(&numbers, None, None)?;
         } else {
-            let texts = values
-                .map(|value| ByteArray::from(super::livecodebench::text_of(value).into_bytes()));
+            let texts: Vec<ByteArray> = values
+                .map(|value| super::livecodebench::text_of(value).into_bytes().into())
+                .collect();
             column
                 .typed::<ByteArrayType>()
-                .write_batch(&texts.collect::<Vec<_>>(), None, None)?;
+                .write_batch(&texts, None, None)?;
         }
         column.close()?;
     }
-    Ok(group.close().map(drop)?)
+    group.close()?;
+    Ok(())
 }

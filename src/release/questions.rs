@@ -5,15 +5,24 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::livecodebench::{decode_tests, link, text_of};
+use super::livecodebench::{link, text_of};
+use super::pickled_tests::decode_tests;
 use crate::io::input::{self, Id, Record};
 use crate::language::Function;
 use crate::problem::{
-    Author, Content, Execution, ItemInfo, Platform, Prediction, Question, QuestionBody,
+    Author, Content, Execution, ItemInfo, Platform, Prediction, ProblemId, Question, QuestionBody,
 };
 use crate::statement::{read_prose, without_examples};
 use crate::text::{from_word, to_json};
 
+/// An execution row has `code`, a prediction row has `test`, and a problem's row has neither.
+#[derive(Deserialize)]
+struct KindMarks {
+    code: Option<IgnoredAny>,
+    test: Option<IgnoredAny>,
+}
+
+/// The fields that both kinds of row have.
 #[derive(Deserialize)]
 struct Shared {
     question_id: Id,
@@ -43,41 +52,27 @@ struct PredictionRow {
 
 /// `None` for a row of another kind.
 pub fn read(record: &Record) -> Result<Option<Question>> {
-    #[derive(Deserialize)]
-    struct Marks {
-        code: Option<IgnoredAny>,
-        test: Option<IgnoredAny>,
-    }
-    let marks: Marks = record.parse()?;
+    let marks: KindMarks = record.parse()?;
     if marks.code.is_none() && marks.test.is_none() {
         return Ok(None);
     }
-    let (shared, place) = (record.parse::<Shared>()?, || record.place.clone());
-    let (problem, function_name) = (
-        shared.question_id.0,
-        shared.function_name.filter(|name| !name.is_empty()),
-    );
+    let shared: Shared = record.parse()?;
+    let place = || record.place.clone();
+    let problem = ProblemId::from(shared.question_id.0);
+    let function_name = shared.function_name.filter(|name| !name.is_empty());
+
     let (id, body) = if marks.code.is_some() {
-        let ExecutionRow {
-            id,
-            code,
-            input,
-            output,
-            numsteps,
-        } = record.parse()?;
-        let function_name = function_name.unwrap_or_default();
-        (
-            id.0,
-            QuestionBody::Execution(Execution {
-                function_name,
-                code,
-                input,
-                output,
-                numsteps: numsteps.unwrap_or(0),
-                author: Author::Unknown,
-                credit: None,
-            }),
-        )
+        let row: ExecutionRow = record.parse()?;
+        let item = Execution {
+            function_name: function_name.unwrap_or_default(),
+            code: row.code,
+            input: row.input,
+            output: row.output,
+            numsteps: row.numsteps.unwrap_or(0),
+            author: Author::Unknown,
+            credit: None,
+        };
+        (row.id.0.into(), QuestionBody::Execution(item))
     } else {
         let item = prediction(record.parse()?, function_name).with_context(place)?;
         (
@@ -85,11 +80,10 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
             QuestionBody::OutputPrediction(item),
         )
     };
+
     let platform = Platform::of_id(&problem);
-    let (title, contest) = (
-        shared.question_title.unwrap_or_default(),
-        shared.contest_id.0,
-    );
+    let title = shared.question_title.unwrap_or_default();
+    let contest = shared.contest_id.0;
     let info = ItemInfo {
         link: link(platform, &problem, &contest, &title),
         date: input::parse_date(&text_of(shared.contest_date))
@@ -110,10 +104,8 @@ pub fn read(record: &Record) -> Result<Option<Question>> {
 }
 
 fn prediction(row: PredictionRow, function_name: Option<String>) -> Result<Prediction> {
-    let (examples, starter_code) = (
-        decode_tests(&text_of(row.test)).context("test")?,
-        row.starter_code.unwrap_or_default(),
-    );
+    let examples = decode_tests(&text_of(row.test)).context("test")?;
+    let starter_code = row.starter_code.unwrap_or_default();
     ensure!(examples.len() == 1, "test must be a list of one test");
     let function = function_name
         .as_ref()
@@ -124,21 +116,17 @@ fn prediction(row: PredictionRow, function_name: Option<String>) -> Result<Predi
         examples,
         ..Content::default()
     };
+    // The row names no checker, so the statement decides it.
     read_prose(&mut content);
-    let (
-        Content {
-            statement, checker, ..
-        },
-        test,
-    ) = (content.clone(), content.examples.remove(0));
+    let test = content.examples.remove(0);
     Ok(Prediction {
-        statement,
+        statement: content.statement,
         starter_code,
         function_name,
         test_id: row.test_id,
         input: test.input,
         output: test.output,
-        checker,
+        checker: content.checker,
     })
 }
 

@@ -2,21 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
 
+use super::Folder;
 use super::manifest::{LEFT_OUT, MANIFEST, Manifest, PROBLEMS, QUESTIONS, WITHDRAWN_TESTS};
 use crate::catalog::{LeftOut, WithdrawnTest};
 use crate::io::files;
 use crate::problem::{Problem, Question};
 
 pub struct Writer<'a> {
-    pub folder: &'a Path,
+    folder: &'a Path,
     /// Each file's SHA-256, by name.
-    pub files: BTreeMap<String, String>,
+    files: BTreeMap<String, String>,
 }
 
 impl<'a> Writer<'a> {
@@ -35,15 +36,37 @@ impl<'a> Writer<'a> {
         fill: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<()> {
         let path = self.folder.join(name);
-        let mut encoder = zstd::Encoder::new(File::create(&path)?, 3)?;
+        let mut encoder = zstd::Encoder::new(File::create(&path)?, files::ZSTD_LEVEL)?;
         encoder.include_checksum(true)?;
-        let mut out = BufWriter::new(encoder);
-        fill(&mut out)?;
-        out.into_inner()
-            .map_err(std::io::IntoInnerError::into_error)?
-            .finish()?;
+        files::fill_buffered(encoder, |out| fill(out))?.finish()?;
         self.files.insert(name.to_owned(), files::sha256(&path)?);
         Ok(())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
+    pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
+        fs::rename(self.folder.join(from), self.folder.join(to))?;
+        if let Some(sha256) = self.files.remove(from) {
+            self.files.insert(to.to_owned(), sha256);
+        }
+        Ok(())
+    }
+
+    /// Shares a file of an earlier release by a hard link, and says whether it could. A damaged file is not shared.
+    pub fn link_from(&mut self, earlier: &Folder, name: &str) -> bool {
+        let Some(sha256) = earlier.manifest.files.get(name) else {
+            return false;
+        };
+        if earlier.check(name).is_err()
+            || fs::hard_link(earlier.path.join(name), self.folder.join(name)).is_err()
+        {
+            return false;
+        }
+        self.files.insert(name.to_owned(), sha256.clone());
+        true
     }
 
     fn rows(&mut self, name: &str, rows: &[impl Serialize]) -> Result<()> {
@@ -59,7 +82,7 @@ impl<'a> Writer<'a> {
         self.rows(WITHDRAWN_TESTS, tests)
     }
 
-    /// Comes after the tests. Gives the names of all files, the manifest first.
+    /// Writes the remaining files, once all tests are written. Gives the names of all files, the manifest first.
     pub fn finish(
         mut self,
         problems: &[Problem],

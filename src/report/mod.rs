@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use serde_json::{Value, json};
 
 use crate::judge::Verdict;
-use crate::problem::{Difficulty, Platform, Selection, id_key};
+use crate::problem::{Difficulty, ItemId, Platform, Selection};
 use crate::release::Release;
 use crate::score::contamination::{self, Finding, Threshold};
 use crate::score::{Entry, Row};
@@ -26,10 +26,10 @@ const SCRIPTS: [&str; 8] = [
 ];
 
 /// Sources may date one problem differently, and each is then scored by its own date.
-type Key = (NaiveDate, String, Platform, Option<Difficulty>);
+type Key = (NaiveDate, ItemId, Platform, Option<Difficulty>);
 
 fn key(row: &Row) -> Key {
-    (row.day, id_key(&row.id), row.platform, row.difficulty)
+    (row.day, row.id.clone(), row.platform, row.difficulty)
 }
 
 pub fn page(
@@ -65,7 +65,7 @@ fn field(
     findings: &[Finding],
     details: bool,
 ) -> Option<Value> {
-    let mut items: BTreeMap<Key, (&str, String, &str)> = BTreeMap::new();
+    let mut items: BTreeMap<Key, (&ItemId, String, &str)> = BTreeMap::new();
     for row in entries
         .iter()
         .flat_map(|entry| &entry.rows)
@@ -73,7 +73,7 @@ fn field(
     {
         let item = items
             .entry(key(row))
-            .or_insert((&row.id, row.problem.clone(), ""));
+            .or_insert((&row.id, row.problem.to_lowercase(), ""));
         item.2 = item.2.max(&row.title);
     }
     let (scenario, cot) = entries.first().filter(|_| !items.is_empty())?.field();
@@ -84,13 +84,13 @@ fn field(
     for item in &released {
         let key = (
             item.date.date_naive(),
-            id_key(&item.id),
+            item.id.clone(),
             item.platform,
             Some(item.difficulty),
         );
         items
             .entry(key)
-            .or_insert((&item.id, id_key(&item.problem), &item.title));
+            .or_insert((&item.id, item.problem.to_lowercase(), &item.title));
     }
     let entry = |entry: &Entry| {
         let own: BTreeMap<_, _> = entry
@@ -129,7 +129,7 @@ fn field(
     };
     let item = |((day, _, platform, difficulty), (id, problem, title)): (
         &Key,
-        &(&str, String, &str),
+        &(&ItemId, String, &str),
     )| json!({ "id": id, "problem": problem, "title": title, "platform": platform, "difficulty": difficulty, "day": day });
     Some(
         json!({ "scenario": scenario, "cot": cot, "items": items.iter().map(item).collect::<Vec<_>>(), "entries": entries.iter().map(entry).collect::<Vec<_>>() }),

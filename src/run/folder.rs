@@ -10,8 +10,8 @@ use super::replies::REPLIES;
 use super::summary::Summary;
 use crate::io::files;
 use crate::io::input::{self, Records};
-use crate::problem::{ItemInfo, id_key};
-use crate::release::answers::{Answer, Answers};
+use crate::problem::ItemInfo;
+use crate::release::answers::{AnswerRow, Answers};
 use crate::text::changed_fields;
 
 const IDENTITY: &str = "run.json";
@@ -78,7 +78,7 @@ impl Run {
 
     /// The programs, for repair to start from.
     pub fn answers(&self) -> Answers {
-        let answer = |samples: &[GradedSample]| Answer {
+        let answer = |samples: &[GradedSample]| AnswerRow {
             id: samples[0].id.clone(),
             samples: samples
                 .iter()
@@ -97,7 +97,7 @@ impl Run {
             exported: None,
             rows: self
                 .by_item()
-                .map(|(item, samples)| (id_key(&item.id), answer(samples)))
+                .map(|(item, samples)| (item.id.clone(), answer(samples)))
                 .collect(),
         }
     }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::folder::{Folder, Run};
 use super::replies;
 use super::summary::{Summary, Totals};
-use crate::problem::{Shard, id_key};
+use crate::problem::Shard;
 use crate::text::changed_fields;
 
 pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Summary> {
@@ -67,8 +67,8 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Summary> {
         items.extend(part.items);
         results.extend(part.results);
     }
-    items.sort_by_cached_key(|item| id_key(&item.id));
-    results.sort_by_cached_key(|result| id_key(&result.id));
+    items.sort_by_cached_key(|item| item.id.clone());
+    results.sort_by_cached_key(|result| result.id.clone());
     let folder = Folder::claim(out, &first.identity)?;
     paths
         .iter()

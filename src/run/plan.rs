@@ -12,9 +12,9 @@ use super::replies;
 use super::summary::NotGraded;
 use crate::judge::{Outcome, Verdict};
 use crate::llm::{Client, Prompt, Style, extract};
-use crate::problem::{ItemInfo, Scenario, Selection, id_key};
+use crate::problem::{ItemId, ItemInfo, Scenario, Selection};
 use crate::release::Release;
-use crate::release::answers::{Answer, Answers};
+use crate::release::answers::{AnswerRow, Answers};
 use crate::scenario::{Item, repair};
 use crate::text::{counted, digest, some_of, to_json};
 
@@ -88,14 +88,14 @@ impl<'a> Evaluation<'a> {
                 release
                     .problems
                     .iter()
-                    .map(|problem| id_key(&problem.id))
+                    .map(|problem| problem.id.clone())
                     .collect(),
             )
         } else {
             let held = release
                 .select_questions(scenario, &Selection::default())
                 .into_iter()
-                .map(|question| id_key(&question.info.id));
+                .map(|question| question.info.id.clone());
             (
                 release
                     .select_questions(scenario, &self.selection)
@@ -116,7 +116,7 @@ impl<'a> Evaluation<'a> {
                 left.other_language.push(info.id);
             } else if files
                 .iter()
-                .all(|answers| answers.rows.contains_key(&id_key(&info.id)))
+                .all(|answers| answers.rows.contains_key(&info.id.clone()))
             {
                 posed.push(Posed {
                     item,
@@ -127,9 +127,9 @@ impl<'a> Evaluation<'a> {
                 left.problems_without_answer.push(info.id);
             }
         }
-        posed.sort_by_cached_key(|posed| id_key(&posed.info.id));
+        posed.sort_by_cached_key(|posed| posed.info.id.clone());
         posed.truncate(self.limit.unwrap_or(usize::MAX));
-        let taken: HashSet<_> = posed.iter().map(|posed| id_key(&posed.info.id)).collect();
+        let taken: HashSet<_> = posed.iter().map(|posed| posed.info.id.clone()).collect();
         for (key, answer) in files
             .iter()
             .take(1)
@@ -149,7 +149,7 @@ impl<'a> Evaluation<'a> {
             } else if left.examples_only.iter().any(|id| {
                 files
                     .iter()
-                    .all(|answers| answers.rows.contains_key(&id_key(id)))
+                    .all(|answers| answers.rows.contains_key(&id.clone()))
             }) {
                 format!(
                     "{} with no hidden tests left out; --include-examples-only takes them",
@@ -190,7 +190,7 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn in_file(&self, item: Item, row: &Answer, sample: usize) -> Given {
+    fn in_file(&self, item: Item, row: &AnswerRow, sample: usize) -> Given {
         let text = &row.samples[sample];
         let answer = match item {
             _ if row.are_raw => item.extract(text, self.style),
@@ -210,7 +210,7 @@ impl<'a> Evaluation<'a> {
 
     /// The programs that repair starts from.
     pub(super) fn earlier_programs(&self, posed: &Posed) -> Option<Vec<String>> {
-        let row = self.earlier?.rows.get(&id_key(&posed.info.id))?;
+        let row = self.earlier?.rows.get(&posed.info.id.clone())?;
         Some(
             (0..row.samples.len())
                 .map(|sample| self.in_file(posed.item, row, sample).answer)
@@ -237,7 +237,7 @@ impl<'a> Evaluation<'a> {
                     samples,
                 },
             ) = (self.earlier_programs(posed).unwrap_or_default(), posed);
-            let row = |answers: Option<&'a Answers>| answers?.rows.get(&id_key(&info.id));
+            let row = |answers: Option<&'a Answers>| answers?.rows.get(&info.id.clone());
             let (row, earlier) = (row(self.file()), row(self.earlier));
             let count = earlier
                 .or(row)
@@ -321,7 +321,7 @@ impl<'a> Evaluation<'a> {
     /// In a file of repairs, a program that passes and is the same as its original was kept.
     pub(super) fn was_kept(
         &self,
-        id: &str,
+        id: &ItemId,
         sample: usize,
         given: &Given,
         outcome: &Outcome,
@@ -330,7 +330,7 @@ impl<'a> Evaluation<'a> {
             .file()
             .filter(|_| self.identity.scenario == Scenario::Repair)?
             .rows
-            .get(&id_key(id))?
+            .get(&id.clone())?
             .originals
             .as_ref()?;
         Some(

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::judge::{Outcome, Verdict};
 use crate::language::Language;
 use crate::llm::{Reply, Sampling, Tokens};
-use crate::problem::{Scenario, Shard};
+use crate::problem::{ItemId, Scenario, Shard};
 use crate::scenario::repair::Feedback;
 
 pub const FORMAT: u32 = 1;
@@ -39,7 +39,7 @@ pub struct Asking {
 /// A line of `replies.jsonl`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SavedReply {
-    pub id: String,
+    pub id: ItemId,
     pub sample: usize,
     /// The digest of what was asked. A reply to anything else is not used.
     pub asked: String,
@@ -50,7 +50,7 @@ pub struct SavedReply {
 /// A line of `results.jsonl`.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GradedSample {
-    pub id: String,
+    pub id: ItemId,
     /// From 0.
     pub sample: usize,
     #[serde(flatten)]
@@ -86,7 +86,7 @@ pub struct Given {
 /// A line of `differences.jsonl`: a sample that the answers file itself grades otherwise.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Difference<'a> {
-    pub id: &'a str,
+    pub id: &'a ItemId,
     pub sample: usize,
     pub verdict: Verdict,
     pub passed_in_file: bool,

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use tracing::warn;
 
 use super::record::SavedReply;
+use crate::problem::ItemId;
 use crate::text::{digest, to_json};
 
 pub const REPLIES: &str = "replies.jsonl";
@@ -18,7 +19,7 @@ pub const REPLIES: &str = "replies.jsonl";
 pub fn read<T>(
     folder: &Path,
     mut keep: impl FnMut(&SavedReply) -> Option<T>,
-) -> Result<HashMap<(String, usize, String), T>> {
+) -> Result<HashMap<(ItemId, usize, String), T>> {
     let (path, mut found) = (folder.join(REPLIES), HashMap::new());
     let context = || format!("cannot read {}", path.display());
     if path.exists() {

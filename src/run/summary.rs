@@ -10,7 +10,7 @@ use super::record::{GradedSample, Identity};
 use crate::judge::Verdict;
 use crate::language::MissingTool;
 use crate::llm::Tokens;
-use crate::problem::{ItemInfo, Selection};
+use crate::problem::{ItemId, ItemInfo, Selection};
 use crate::sandbox::{Isolation, Limits};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -77,14 +77,14 @@ pub struct Totals {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct NotGraded {
     /// Answers to items that the release does not hold.
-    pub answers_without_problem: Vec<String>,
+    pub answers_without_problem: Vec<ItemId>,
     /// Answers to items that the release holds and the run does not take.
-    pub answers_outside_selection: Vec<String>,
-    pub problems_without_answer: Vec<String>,
+    pub answers_outside_selection: Vec<ItemId>,
+    pub problems_without_answer: Vec<ItemId>,
     /// Problems in the window that have no hidden tests.
-    pub examples_only: Vec<String>,
+    pub examples_only: Vec<ItemId>,
     /// Function problems whose signature lacks the types that the run's language needs.
-    pub other_language: Vec<String>,
+    pub other_language: Vec<ItemId>,
 }
 
 impl Totals {

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::stats::{Estimate, Z, clustered_mean};
 use super::{Entry, Row, check_window};
-use crate::problem::{Selection, id_key};
+use crate::problem::{ItemId, Selection};
 use crate::text::changed_fields;
 
 #[derive(Serialize, JsonSchema)]
@@ -41,7 +41,7 @@ pub struct Side {
 /// Each side's score on the item, from 0 to 100.
 #[derive(Serialize, JsonSchema)]
 pub struct Flip {
-    pub id: String,
+    pub id: ItemId,
     pub a: f64,
     pub b: f64,
 }
@@ -60,12 +60,12 @@ pub fn compare(a: &Entry, b: &Entry, selection: &Selection) -> Result<Comparison
         a.rows_in(selection),
         b.rows
             .iter()
-            .map(|row| (id_key(&row.id), row))
+            .map(|row| (row.id.clone(), row))
             .collect::<HashMap<_, _>>(),
     );
     let (left, right): (Vec<&Row>, Vec<&Row>) = ours
         .iter()
-        .filter_map(|row| Some((*row, *theirs.get(&id_key(&row.id))?)))
+        .filter_map(|row| Some((*row, *theirs.get(&row.id.clone())?)))
         .unzip();
     ensure!(
         !left.is_empty(),
@@ -75,7 +75,7 @@ pub fn compare(a: &Entry, b: &Entry, selection: &Selection) -> Result<Comparison
     );
     let pairs = || left.iter().zip(&right);
     let (mean, variance, problems) =
-        clustered_mean(pairs().map(|(a, b)| (&*a.problem, 100.0 * (a.score - b.score))));
+        clustered_mean(pairs().map(|(a, b)| (&a.problem, 100.0 * (a.score - b.score))));
     let flips = pairs().filter(|(a, b)| (a.score >= 0.5) != (b.score >= 0.5));
     let side = |entry: &Entry, rows: &[&Row]| Side {
         model: entry.model.clone(),

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::stats::Z;
 use super::{Entry, Origin, check_window};
-use crate::problem::{Difficulty, Platform, Scenario, Selection, id_key};
+use crate::problem::{Difficulty, ItemId, Platform, Scenario, Selection};
 use crate::text::stable_hash;
 
 /// On each side of a change.
@@ -84,12 +84,12 @@ pub fn test(
     check_window(entries, selection)?;
     let mut findings = Vec::new();
     for field in entries.chunk_by(|a, b| a.field() == b.field()) {
-        let mut by_item: HashMap<String, Vec<(&str, f64)>> = HashMap::new();
+        let mut by_item: HashMap<ItemId, Vec<(&str, f64)>> = HashMap::new();
         for entry in field {
             let level = mean(entry.rows.iter().map(|row| row.score)).unwrap_or_default();
             entry.rows.iter().for_each(|row| {
                 by_item
-                    .entry(id_key(&row.id))
+                    .entry(row.id.clone())
                     .or_default()
                     .push((&entry.model, row.score - level))
             });
@@ -107,7 +107,7 @@ pub fn test(
             let point = |rows: Vec<&super::Row>| {
                 let others = rows
                     .iter()
-                    .flat_map(|row| &by_item[&id_key(&row.id)])
+                    .flat_map(|row| &by_item[&row.id.clone()])
                     .filter(|other| other.0 != entry.model)
                     .map(|other| other.1);
                 Point {

@@ -8,7 +8,7 @@ use tracing::warn;
 
 use super::{Entry, Origin, Row, models, published};
 use crate::io::files;
-use crate::problem::{ItemInfo, Scenario, id_key};
+use crate::problem::{ItemInfo, Scenario};
 use crate::release::Release;
 use crate::run::Run;
 use crate::text::{counted, regex};
@@ -157,7 +157,7 @@ fn of_run(path: &Path) -> Result<Entry> {
                 .collect();
             (!passes.is_empty()).then(|| Row {
                 id: id.clone(),
-                problem: id_key(problem),
+                problem: problem.clone(),
                 title: title.clone(),
                 platform: *platform,
                 difficulty: Some(*difficulty),
@@ -225,7 +225,7 @@ fn of_run(path: &Path) -> Result<Entry> {
 fn redate(entries: &mut [Entry], release: &Release) {
     let facts: HashMap<_, _> = release
         .item_infos()
-        .map(|info| (id_key(&info.problem), info))
+        .map(|info| (info.problem.clone(), info))
         .collect();
     for entry in entries {
         let before = entry.rows.len();

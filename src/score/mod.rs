@@ -17,7 +17,7 @@ pub use stats::Estimate;
 pub use table::{Score, table};
 
 use crate::judge::Outcome;
-use crate::problem::{Difficulty, Platform, Scenario, Selection};
+use crate::problem::{Difficulty, ItemId, Platform, ProblemId, Scenario, Selection};
 use crate::run::Summary;
 use crate::text::display_as_serde;
 
@@ -52,9 +52,9 @@ display_as_serde!(Origin);
 
 /// One item's result.
 pub struct Row {
-    pub id: String,
+    pub id: ItemId,
     /// Items of one problem are one cluster.
-    pub problem: String,
+    pub problem: ProblemId,
     pub title: String,
     pub platform: Platform,
     pub difficulty: Option<Difficulty>,

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{Entry, Origin, Row};
 use crate::io::input::{self, Id, Record, Records};
-use crate::problem::{Platform, Prediction, Scenario, id_key};
+use crate::problem::{ItemId, Platform, Prediction, ProblemId, Scenario};
 use crate::release::answers::{Answers, Exported};
 use crate::text::from_word;
 
@@ -63,8 +63,8 @@ fn day(value: &Value) -> Result<NaiveDate> {
 }
 
 impl Published {
-    fn row(&self, id: String, score: f64) -> Result<Row> {
-        let problem = id_key(&self.question_id.0);
+    fn row(&self, id: ItemId, score: f64) -> Result<Row> {
+        let problem = ProblemId::from(self.question_id.0.as_str());
         Ok(Row {
             title: self.question_title.clone().unwrap_or_default(),
             platform: self
@@ -147,20 +147,20 @@ fn run(
         ) {
             (Some(test), _) => (
                 Scenario::OutputPrediction,
-                Prediction::id(&row.question_id.0, &test.0),
+                Prediction::id(&row.question_id.0.as_str().into(), &test.0),
             ),
-            (_, Some(id)) => (Scenario::Execution, id.0.clone()),
+            (_, Some(id)) => (Scenario::Execution, id.0.as_str().into()),
             _ => (
                 if is_repair || row.original_code_list.is_some() {
                     Scenario::Repair
                 } else {
                     Scenario::Generation
                 },
-                row.question_id.0.clone(),
+                row.question_id.0.as_str().into(),
             ),
         };
         ensure!(
-            seen.insert(id_key(&id)),
+            seen.insert(id.clone()),
             "{}: {id} stands on an earlier line too",
             record.place
         );
@@ -221,9 +221,9 @@ fn leaderboard(rows: &[Published], models: &[Listed], source: &str) -> Result<Ve
                 .with_context(place)?,
             &row.question_id.0,
         );
-        let id = row.id.as_ref().map_or(problem, |id| &id.0);
+        let id = ItemId::from(row.id.as_ref().map_or(problem, |id| &id.0).as_str());
         let earlier = *counts
-            .entry((model, id_key(id)))
+            .entry((model, id.clone()))
             .and_modify(|count| *count += 1)
             .or_insert(0);
         ensure!(
@@ -232,7 +232,7 @@ fn leaderboard(rows: &[Published], models: &[Listed], source: &str) -> Result<Ve
             place()
         );
         let id = if scenario == Scenario::OutputPrediction {
-            Prediction::id(problem, earlier)
+            Prediction::id(&problem.as_str().into(), earlier)
         } else {
             id.clone()
         };

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Row;
+use crate::problem::ProblemId;
 
 /// For 95%.
 pub const Z: f64 = 1.959_963_984_540_054;
@@ -22,7 +23,7 @@ pub struct Estimate {
 }
 
 /// The mean of values that are each given with their cluster, its variance, and the number of clusters.
-pub fn clustered_mean<'a>(values: impl Iterator<Item = (&'a str, f64)>) -> (f64, f64, usize) {
+pub fn clustered_mean<'a>(values: impl Iterator<Item = (&'a ProblemId, f64)>) -> (f64, f64, usize) {
     let mut clusters: BTreeMap<_, (f64, f64)> = BTreeMap::new();
     for (cluster, value) in values {
         let (sum, count) = clusters.entry(cluster).or_default();
@@ -54,7 +55,7 @@ impl Estimate {
             return Self::default();
         }
         let (mean, variance, problems) =
-            clustered_mean(rows.iter().map(|row| (&*row.problem, row.score)));
+            clustered_mean(rows.iter().map(|row| (&row.problem, row.score)));
         let flips = if variance > 1e-12 {
             mean * (1.0 - mean) / variance
         } else {
@@ -107,7 +108,11 @@ mod tests {
 
     fn row(problem: usize, passes: &[bool]) -> Row {
         let score = passes.iter().filter(|passed| **passed).count() as f64 / passes.len() as f64;
-        let (id, problem, title) = (String::new(), problem.to_string(), String::new());
+        let (id, problem, title) = (
+            ProblemId::default(),
+            problem.to_string().into(),
+            String::new(),
+        );
         Row {
             id,
             problem,

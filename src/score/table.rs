@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::stats::{Estimate, pass_at};
 use super::{Entry, Origin, Row, check_window};
-use crate::problem::{Difficulty, Platform, Scenario, Selection, id_key};
+use crate::problem::{Difficulty, ItemId, Platform, Scenario, Selection};
 use crate::release::Release;
 use crate::run::percent;
 
@@ -70,7 +70,7 @@ pub fn table(
     let mut scores = Vec::new();
     for field in entries.chunk_by(|a, b| a.field() == b.field()) {
         // The ids that could have been answered, by the window's start.
-        let mut possible: BTreeMap<Option<NaiveDate>, HashSet<String>> = BTreeMap::new();
+        let mut possible: BTreeMap<Option<NaiveDate>, HashSet<ItemId>> = BTreeMap::new();
         let first_day = field
             .iter()
             .flat_map(|entry| entry.rows_in(selection))
@@ -96,9 +96,9 @@ pub fn table(
                     let answered = field
                         .iter()
                         .flat_map(|entry| entry.rows_in(&window))
-                        .map(|row| id_key(&row.id));
+                        .map(|row| row.id.clone());
                     answered
-                        .chain(released.map(|item| id_key(&item.id)))
+                        .chain(released.map(|item| item.id.clone()))
                         .collect()
                 });
                 let rows = if after_cutoff && entry.cutoff.is_none() {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::catalog::{Catalog, StoredProblem};
 use crate::collect;
-use crate::problem::{Platform, Selection, id_key};
+use crate::problem::{Platform, ProblemId, Selection};
 use crate::text::regex;
 
 /// LeetCode shows a number from here up until a contest's problem gets its lasting one.
@@ -14,7 +14,7 @@ const FIRST_PROVISIONAL_NUMBER: u32 = 100_000;
 
 pub struct KnownProblem {
     /// The id under which it is released.
-    pub id: String,
+    pub id: ProblemId,
     pub platform: Platform,
     pub title: String,
     /// The method that a function problem asks for.
@@ -27,7 +27,7 @@ pub struct KnownProblem {
 #[derive(Default)]
 pub struct Index {
     pub problems: Vec<KnownProblem>,
-    ids: HashMap<String, usize>,
+    ids: HashMap<ProblemId, usize>,
     /// LeetCode's ids and displayed numbers. The two ranges overlap.
     numbers: HashMap<u32, Vec<usize>>,
     /// LeetCode's titles and slugs.
@@ -71,7 +71,7 @@ impl Index {
                 .filter(|number| *number < FIRST_PROVISIONAL_NUMBER);
         }
         let place = self.add_problem(
-            &item.id,
+            item.id.as_str(),
             KnownProblem {
                 id: catalog.original_of(&item.id).to_owned(),
                 platform: item.platform,
@@ -96,7 +96,7 @@ impl Index {
         }
         // An imported problem has no listing, so its id has to give its position.
         if appearances.is_empty()
-            && let Some((contest, label)) = item.id.rsplit_once('_')
+            && let Some((contest, label)) = item.id.as_str().rsplit_once('_')
         {
             self.add_position(contest, label, place);
         }
@@ -108,7 +108,7 @@ impl Index {
         let place = self.problems.len();
         match id.parse() {
             Ok(number) => self.numbers.entry(number).or_default().push(place),
-            Err(_) => drop(self.ids.insert(id_key(id), place)),
+            Err(_) => drop(self.ids.insert(id.into(), place)),
         }
         if let Some(number) = problem.displayed_number {
             self.numbers.entry(number).or_default().push(place);
@@ -138,7 +138,7 @@ impl Index {
 
     /// Ids that are only a number are found by [`Self::with_number`].
     pub fn with_id(&self, id: &str) -> Option<usize> {
-        self.ids.get(&id_key(id)).copied()
+        self.ids.get(&id.into()).copied()
     }
 
     pub fn with_number(&self, number: u32) -> &[usize] {

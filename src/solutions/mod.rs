@@ -25,7 +25,7 @@ use crate::config::Home;
 use crate::io::input;
 use crate::language::Language;
 use crate::problem::{Author, Claim, Platform, Repository, Solution, licence_to_republish};
-use crate::store::{Added, Store};
+use crate::store::{Added, Store, StoreError};
 use crate::text::{UsageError, counted, some_of};
 use index::Index;
 use paths::Match;
@@ -85,7 +85,7 @@ fn add_repository(
     options: &Options,
     added: &mut Added,
 ) -> Result<()> {
-    let store = catalog.store;
+    let store = &catalog.store;
     let mut repository = with_options(find(store, address)?, address, options);
     if repository.is_own_folder {
         store.forget_removals(&repository.address)?;
@@ -187,7 +187,7 @@ fn add_file(catalog: &Catalog, file: &Path, options: &Options, added: &mut Added
                 "a platform cannot apply to {name}, whose rows name their problems"
             ))
         );
-        return rows::add(catalog.store, file, author, added);
+        return rows::add(&catalog.store, file, author, added);
     };
 
     let code = input::read_text(file)?;
@@ -206,7 +206,7 @@ fn add_file(catalog: &Catalog, file: &Path, options: &Options, added: &mut Added
         origin: origin_of_file(file),
         link: None,
         author,
-        wrong: claims::of_path(&file_name, &problem.id, &problem.title) == Claim::Wrong,
+        wrong: claims::of_path(&file_name, problem.id.as_str(), &problem.title) == Claim::Wrong,
         provenance: None,
     };
     added.count(
@@ -227,7 +227,7 @@ fn origin_of_file(file: &Path) -> String {
 /// Reads every followed source again. A source that has not changed may still hold solutions to new problems.
 /// One that cannot be read is named in the result, and the others go on.
 pub fn follow(home: &Home, catalog: &Catalog) -> Result<Vec<Followed>> {
-    let store = catalog.store;
+    let store = &catalog.store;
     let mut repositories = store.repositories()?;
     repositories.retain(|repository| repository.follow);
     if repositories.is_empty() {
@@ -242,7 +242,7 @@ pub fn follow(home: &Home, catalog: &Catalog) -> Result<Vec<Followed>> {
             .and_then(|tree| reading::read(store, &index, &tree, &mut repository));
         let added = match outcome {
             Ok(reading) => reading.added,
-            Err(error) if Store::is_its_failure(&error) => return Err(error),
+            Err(error) if error.is::<StoreError>() => return Err(error),
             Err(error) => {
                 warn!("cannot read {}: {error:#}", earlier.address);
                 repository = Repository {

@@ -21,8 +21,8 @@ fn index() -> Index {
         ("2254_C2", "2254", "C2", "Hard"),
     ] {
         let problem = KnownProblem {
-            id: id.to_owned(),
-            platform: Platform::of_id(id),
+            id: id.into(),
+            platform: Platform::of_id(&id.into()),
             title: title.to_owned(),
             method: None,
             displayed_number: None,
@@ -36,7 +36,7 @@ fn index() -> Index {
         ("1873", 1748, "Q2", "3Sum Again", "sum"),
     ] {
         let problem = KnownProblem {
-            id: id.to_owned(),
+            id: id.into(),
             platform: Platform::Leetcode,
             title: title.to_owned(),
             method: Some(method.to_owned()),
@@ -52,7 +52,7 @@ fn index() -> Index {
 fn matched(path: &str, code: &str) -> String {
     let index = index();
     match choose(&candidates(&index, path, None), code) {
-        Match::One(problem) => problem.id.clone(),
+        Match::One(problem) => problem.id.to_string(),
         Match::None => String::new(),
         Match::Ambiguous(ids) => ids.join(" "),
     }

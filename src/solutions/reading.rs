@@ -11,7 +11,7 @@ use super::paths::{self, Candidate, Match};
 use super::tree::Tree;
 use super::{address, claims};
 use crate::language::Language;
-use crate::problem::Repository;
+use crate::problem::{ProblemId, Repository};
 use crate::store::{RepositoryFile, Store};
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub struct Reading {
     /// How many programs were matched to a problem, and how many of those are new to the store.
     pub matched: usize,
     pub added: usize,
-    pub problems: BTreeSet<String>,
+    pub problems: BTreeSet<ProblemId>,
     /// The paths of the programs that name no problem of the store.
     pub unmatched: Vec<String>,
 }
@@ -69,7 +69,7 @@ pub fn read(
                 language: *language,
                 code: text.content,
                 author: repository.author,
-                claim: claims::of_path(path, &problem.id, &problem.title),
+                claim: claims::of_path(path, problem.id.as_str(), &problem.title),
             }),
             Match::None => reading.unmatched.push((*path).to_owned()),
             Match::Ambiguous(ids) => {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::catalog::Names;
 use crate::io::input::{Id, Record, Records};
 use crate::language::Language;
-use crate::problem::{Author, Claim, Repository, Solution};
+use crate::problem::{Author, Claim, ProblemId, Repository, Solution};
 use crate::store::{Added, RepositoryFile, Store};
 use crate::text::regex;
 
@@ -90,7 +90,7 @@ fn read_row(
     file: &Path,
     record: &Record,
     author: Author,
-) -> Result<(String, Vec<Solution>)> {
+) -> Result<(ProblemId, Vec<Solution>)> {
     let row: Row = record.parse()?;
     let id = names.id(&row.question_id.0).context(record.place.clone())?;
     let verdicts = row.graded_list.unwrap_or_default();

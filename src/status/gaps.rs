@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::catalog::Catalog;
-use crate::problem::{Contest, ContestEntry, Difficulty, Platform, Selection};
+use crate::problem::{Contest, ContestEntry, Difficulty, Platform, ProblemId, Selection};
 use crate::store::{Failure, KnownContest};
 
 /// A finished contest for which the store has no list of problems.
@@ -43,8 +43,8 @@ fn is_selected(catalog: &Catalog, selection: &Selection, failure: &Failure) -> R
     }
 
     // The other subjects end with a problem's id.
-    let id = failure.subject.rsplit(' ').next().unwrap_or_default();
-    if let Some(place) = catalog.find(id)?.and_then(|item| item.place) {
+    let id = &ProblemId::from(failure.subject.rsplit(' ').next().unwrap_or_default());
+    if let Some(place) = catalog.find(id)?.and_then(|item| item.dating) {
         return Ok(selection.has(failure.platform, place.date, place.difficulty));
     }
     let appearances = catalog.store.appearances(id)?;
@@ -98,7 +98,7 @@ pub fn empty_contests(catalog: &Catalog, selection: &Selection) -> Result<Vec<Em
 /// Codeforces lists every problem that it has ever had, so a contest that no collection went through counts only when
 /// the selection has a first day.
 pub fn uncollected(catalog: &Catalog, selection: &Selection) -> Result<Vec<Uncollected>> {
-    let store = catalog.store;
+    let store = &catalog.store;
     let mut uncollected = Vec::new();
     for platform in Platform::all().filter(|platform| selection.has_platform(*platform)) {
         let filter = &catalog.sources.of(platform).contests;

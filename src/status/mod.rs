@@ -13,7 +13,7 @@ use gaps::{EmptyContest, empty_contests};
 pub use problems::{ProblemRow, State, problem_rows};
 
 use crate::catalog::{Catalog, LeftOut};
-use crate::problem::{MissingReason, Platform, Selection};
+use crate::problem::{MissingReason, Platform, ProblemId, Selection};
 use crate::store::Failure;
 
 #[derive(Default, Serialize)]
@@ -21,9 +21,9 @@ pub struct Status {
     pub platforms: BTreeMap<Platform, Holdings>,
     pub left_out: Vec<LeftOut>,
     /// By id, why the last build gave none.
-    pub no_generated_tests: BTreeMap<String, String>,
+    pub no_generated_tests: BTreeMap<ProblemId, String>,
     /// By id, the grade of generated tests that are weak, with its reasons.
-    pub weak_tests: BTreeMap<String, String>,
+    pub weak_tests: BTreeMap<ProblemId, String>,
     pub failures: Vec<Failure>,
     pub contests_without_problems: Vec<EmptyContest>,
     /// By address, why a followed source of solutions could not be read the last time.
@@ -90,7 +90,7 @@ impl Status {
                     .no_generated_tests
                     .insert(item.id.clone(), missing_reason.to_string());
             }
-            let (Some(place), None) = (&item.place, &item.left_out) else {
+            let (Some(place), None) = (&item.dating, &item.left_out) else {
                 status.left_out.extend(item.left_out);
                 continue;
             };

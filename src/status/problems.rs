@@ -9,13 +9,16 @@ use serde::Serialize;
 use super::gaps::{self, Uncollected};
 use crate::catalog::{Catalog, LeftOut, StoredProblem};
 use crate::language::MissingTool;
-use crate::problem::{Build, Difficulty, Grade, MissingReason, Origin, Platform, Selection};
+use crate::problem::{
+    Build, Difficulty, Exclusion, Flag, Grade, MissingReason, Origin, Platform, ProblemId,
+    Selection,
+};
 use crate::store::Failure;
 use crate::text::{counted, display_as_serde};
 
 #[derive(Clone, PartialEq, Serialize)]
 pub struct ProblemRow {
-    pub id: String,
+    pub id: ProblemId,
     pub platform: Platform,
     /// Null, like the date and the difficulty, until a listing of its contest arrives.
     pub contest: Option<String>,
@@ -102,7 +105,7 @@ fn row_of_item(catalog: &Catalog, item: &StoredProblem) -> Result<ProblemRow> {
         },
         _ => no_solution("it has no solution".to_owned()),
     };
-    let place = item.place.as_ref();
+    let place = item.dating.as_ref();
     Ok(ProblemRow {
         id: item.id.clone(),
         platform: item.platform,
@@ -149,17 +152,17 @@ fn tested(item: &StoredProblem) -> Finding {
 
 fn why_left_out(left_out: &LeftOut) -> Finding {
     let id = &left_out.id;
-    let next = match left_out.reason.as_str() {
-        "several_answers" => Some(format!(
+    let next = match left_out.reason {
+        Exclusion::Flagged(Flag::SeveralAnswers) => Some(format!(
             "contestbench tests build --problem {id} --model MODEL, or a checker in sources/errata.toml"
         )),
-        "image" => Some(format!(
+        Exclusion::Flagged(Flag::Image) => Some(format!(
             "contestbench show {id}, then clear_flags in sources/errata.toml if the text is enough"
         )),
-        "undated" => {
+        Exclusion::Undated => {
             Some("contestbench collect --from PATH, with its contest's listing".to_owned())
         }
-        "unfinished" => Some("contestbench refresh, once the contest is over".to_owned()),
+        Exclusion::Unfinished => Some("contestbench refresh, once the contest is over".to_owned()),
         _ => None,
     };
     Finding {
@@ -202,7 +205,7 @@ fn why_untested(item: &StoredProblem, build: &Build) -> Finding {
     }
 }
 
-fn why_no_reference(id: &str, build: &Build, detail: &str) -> Finding {
+fn why_no_reference(id: &ProblemId, build: &Build, detail: &str) -> Finding {
     if build.rejected.is_empty() && build.verified.is_empty() {
         return no_solution(detail.to_owned());
     }
@@ -255,7 +258,7 @@ fn row_of_uncollected(problem: Uncollected, failures: &[Failure]) -> ProblemRow 
             failure.platform == platform && failure.subject.eq_ignore_ascii_case(subject)
         })
     };
-    let (cause, next) = match failure_of(&entry.problem).or_else(|| failure_of("site")) {
+    let (cause, next) = match failure_of(entry.problem.as_str()).or_else(|| failure_of("site")) {
         Some(failure) => (
             failure.cause.clone(),
             format!(

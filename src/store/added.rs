@@ -1,9 +1,12 @@
 //! The tally of a command that adds many items to the store, and goes on past those that fail.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use tracing::warn;
 
-use super::Store;
+use super::StoreError;
+use crate::problem::ProblemId;
 
 /// What `tests add` or `solutions add` did.
 #[derive(Default, Serialize)]
@@ -11,23 +14,26 @@ pub struct Added {
     pub added: usize,
     /// Those that the store had already.
     pub known: usize,
-    pub problems: std::collections::BTreeSet<String>,
+    pub problems: BTreeSet<ProblemId>,
     /// Each with its file and cause.
     pub failures: Vec<String>,
 }
 
 impl Added {
-    pub fn count(&mut self, id: &str, added: usize, given: usize) {
+    /// Records that `given` items were offered for a problem, of which `added` were new.
+    pub fn count(&mut self, id: &ProblemId, added: usize, given: usize) {
         self.added += added;
         self.known += given - added;
-        self.problems.extend((given > 0).then(|| id.to_owned()));
+        if given > 0 {
+            self.problems.insert(id.clone());
+        }
     }
 
-    /// Records one item's failure. A failure of the store ends the whole command.
+    /// Gives an item's value, or records its failure and gives `None`. A failure of the store is passed on.
     pub fn note<T>(&mut self, outcome: anyhow::Result<T>) -> anyhow::Result<Option<T>> {
         match outcome {
             Ok(value) => Ok(Some(value)),
-            Err(error) if Store::is_its_failure(&error) => Err(error),
+            Err(error) if error.is::<StoreError>() => Err(error),
             Err(error) => {
                 self.fail(format!("{error:#}"));
                 Ok(None)

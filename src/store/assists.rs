@@ -1,16 +1,15 @@
 //! Specifications, generators, validators and checkers that a model wrote.
 
-use anyhow::Result;
 use rusqlite::params;
 
-use super::{Store, word};
-use crate::problem::HelperRole;
+use super::{Result, Store, word};
+use crate::problem::{HelperRole, ProblemId};
 
 impl Store {
     /// With no code, it records only that the model was asked, so that it is not paid for again.
     pub fn put_assist(
         &self,
-        id: &str,
+        id: &ProblemId,
         role: HelperRole,
         model: &str,
         code: Option<&str>,
@@ -22,16 +21,19 @@ impl Store {
         Ok(())
     }
 
-    pub fn was_asked(&self, id: &str, role: HelperRole, model: &str) -> Result<bool> {
+    pub fn was_asked(&self, id: &ProblemId, role: HelperRole, model: &str) -> Result<bool> {
         let sql =
             "SELECT EXISTS (SELECT 1 FROM assists WHERE problem = ?1 AND role = ?2 AND model = ?3)";
         Ok(self
             .db
-            .query_row(sql, [id, &role.to_string(), model], |row| row.get(0))?)
+            .query_row(sql, params![id, &role.to_string(), model], |row| row.get(0))?)
     }
 
-    /// The newest text for each role. A program is in Python.
-    pub fn assists(&self, id: &str) -> Result<std::collections::BTreeMap<HelperRole, String>> {
+    /// The newest text for each role. A program is in the default language.
+    pub fn assists(
+        &self,
+        id: &ProblemId,
+    ) -> Result<std::collections::BTreeMap<HelperRole, String>> {
         let sql =
             "SELECT role, code FROM assists WHERE problem = ?1 AND code IS NOT NULL ORDER BY rowid";
         Ok(self

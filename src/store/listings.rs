@@ -1,14 +1,14 @@
 //! Contests, the problems that they list, and what failed.
 
-use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 use rusqlite::{Row, params};
 use serde::Serialize;
 
-use super::{Store, json, word};
-use crate::problem::{Contest, ContestEntry, Platform};
+use super::{Result, Store, StoreError, json, word};
+use crate::problem::{Contest, ContestEntry, Platform, ProblemId};
 use crate::text::to_json;
 
+/// Something that could not be collected. It stays on record until a later try succeeds.
 #[derive(Clone, Debug, Serialize)]
 pub struct Failure {
     pub platform: Platform,
@@ -34,64 +34,52 @@ pub struct KnownContest {
 }
 
 impl Store {
-    /// Records contests and entries. `whole` names a contest whose entries are all given, and replace its old ones.
+    /// Records contests and entries. `complete_contest` names a contest whose entries are all given. They replace its
+    /// earlier ones, except those whose problem has been collected.
     pub fn put_listing(
         &self,
         platform: Platform,
         contests: &[Contest],
         entries: &[ContestEntry],
-        whole: Option<&str>,
+        complete_contest: Option<&str>,
     ) -> Result<()> {
         let platform = platform.to_string();
         let change = self.begin()?;
-        for Contest {
-            id,
-            name,
-            start,
-            end,
-        } in contests
-        {
+        for contest in contests {
             // A page that names a contest only by its id must not wipe out the name.
             let sql = "INSERT INTO contests (platform, id, name, start, finish) VALUES (?1, ?2, ?3, ?4, ?5)
                        ON CONFLICT DO UPDATE SET name = iif(?3 = ?2, name, ?3), start = ?4, finish = ?5";
-            let end = end.map(|end| end.timestamp());
+            let start = contest.start.timestamp();
+            let end = contest.end.map(|end| end.timestamp());
             change.prepare_cached(sql)?.execute(params![
                 platform,
-                id,
-                name,
-                start.timestamp(),
+                contest.id,
+                contest.name,
+                start,
                 end
             ])?;
         }
-        if let Some(contest) = whole {
+        if let Some(contest) = complete_contest {
             change.execute(
                 "UPDATE contests SET listed = 1 WHERE platform = ?1 AND id = ?2",
                 [&platform, contest],
             )?;
-            let stale = "DELETE FROM entries WHERE platform = ?1 AND contest = ?2
-                         AND problem NOT IN (SELECT problem FROM collected)";
-            change.execute(stale, [&platform, contest])?;
+            let sql = "DELETE FROM entries WHERE platform = ?1 AND contest = ?2
+                       AND problem NOT IN (SELECT problem FROM collected)";
+            change.execute(sql, [&platform, contest])?;
         }
-        for ContestEntry {
-            contest,
-            problem,
-            label,
-            path,
-            rating,
-            borrowed_from,
-        } in entries
-        {
+        for entry in entries {
             let sql = "INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
                        ON CONFLICT DO UPDATE SET label = ?4, path = ?5, rating = coalesce(?6, rating)";
-            let rating = rating.as_ref().map(to_json);
+            let rating = entry.rating.as_ref().map(to_json);
             change.prepare_cached(sql)?.execute(params![
                 platform,
-                contest,
-                problem,
-                label,
-                path,
+                entry.contest,
+                entry.problem,
+                entry.label,
+                entry.path,
                 rating,
-                borrowed_from
+                entry.borrowed_from
             ])?;
         }
         Ok(change.commit()?)
@@ -123,7 +111,7 @@ impl Store {
     }
 
     /// The contests that held a problem, earliest first.
-    pub fn appearances(&self, id: &str) -> Result<Vec<(Contest, ContestEntry)>> {
+    pub fn appearances(&self, id: &ProblemId) -> Result<Vec<(Contest, ContestEntry)>> {
         let sql =
             "SELECT c.id, problem, label, path, rating, borrowed_from, c.id, name, start, finish
                    FROM entries e JOIN contests c ON c.platform = e.platform AND c.id = e.contest
@@ -208,5 +196,6 @@ fn entry(row: &Row) -> Result<ContestEntry> {
 }
 
 fn time(row: &Row, column: usize) -> Result<DateTime<Utc>> {
-    DateTime::from_timestamp(row.get(column)?, 0).context("a contest's time is out of range")
+    DateTime::from_timestamp(row.get(column)?, 0)
+        .ok_or_else(|| StoreError::Damaged("a contest's time is out of range".to_owned()))
 }

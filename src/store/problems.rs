@@ -1,18 +1,17 @@
 //! Collected pages, what was parsed from them, and imported rows.
 
-use anyhow::Result;
 use chrono::{DateTime, Utc};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, compress, decompressed, json, word};
-use crate::problem::{Case, Checker, Content, Difficulty, Evidence, Origin, Platform};
+use super::{Result, Store, compress, decompressed, json, word};
+use crate::problem::{Case, Checker, Content, Difficulty, Evidence, Origin, Platform, ProblemId};
 use crate::text::to_json;
 
 /// One problem's raw reply.
 #[derive(Clone, Debug)]
 pub struct Page {
-    pub id: String,
+    pub id: ProblemId,
     pub url: String,
     pub body: String,
 }
@@ -20,7 +19,7 @@ pub struct Page {
 /// A problem as a dataset file gives it. Its prose has not been read yet.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Imported {
-    pub id: String,
+    pub id: ProblemId,
     pub platform: Platform,
     pub contest: String,
     pub date: DateTime<Utc>,
@@ -54,15 +53,17 @@ impl Store {
         if let Some(content) = content {
             let sql = "INSERT INTO collected VALUES (?1, ?2, ?3)
                        ON CONFLICT DO UPDATE SET content = ?3 WHERE content != ?3";
-            changed =
-                change.execute(sql, [&page.id, &platform.to_string(), &to_json(content)])? > 0;
-            self.clear_failure(platform, &page.id)?;
+            changed = change.execute(
+                sql,
+                params![&page.id, &platform.to_string(), &to_json(content)],
+            )? > 0;
+            self.clear_failure(platform, page.id.as_str())?;
         }
         change.commit()?;
         Ok(changed)
     }
 
-    pub fn is_collected(&self, id: &str) -> Result<bool> {
+    pub fn is_collected(&self, id: &ProblemId) -> Result<bool> {
         Ok(self.db.query_row(
             "SELECT EXISTS (SELECT 1 FROM collected WHERE problem = ?1)",
             [id],
@@ -91,7 +92,7 @@ impl Store {
         Ok(())
     }
 
-    pub fn page_ids(&self, platform: Platform) -> Result<Vec<String>> {
+    pub fn page_ids(&self, platform: Platform) -> Result<Vec<ProblemId>> {
         self.rows(
             "SELECT problem FROM pages WHERE platform = ?1 ORDER BY 1",
             [platform.to_string()],
@@ -99,7 +100,7 @@ impl Store {
         )
     }
 
-    pub fn page(&self, id: &str) -> Result<Option<Page>> {
+    pub fn page(&self, id: &ProblemId) -> Result<Option<Page>> {
         let read = |row: &rusqlite::Row| {
             Ok(Page {
                 id: row.get(0)?,
@@ -117,20 +118,20 @@ impl Store {
     }
 
     /// Every problem's id, collected or imported, in order.
-    pub fn ids(&self) -> Result<Vec<String>> {
+    pub fn ids(&self) -> Result<Vec<ProblemId>> {
         let sql = "SELECT problem FROM collected
                    UNION ALL SELECT problem FROM imported WHERE problem NOT IN (SELECT problem FROM collected) ORDER BY 1";
         self.rows(sql, [], |row| Ok(row.get(0)?))
     }
 
-    pub fn collected(&self, id: &str) -> Result<Option<(Platform, Content)>> {
+    pub fn collected(&self, id: &ProblemId) -> Result<Option<(Platform, Content)>> {
         let sql = "SELECT platform, content FROM collected WHERE problem = ?1";
         Ok(self
             .rows(sql, [id], |row| Ok((word(row, 0)?, json(row, 1)?)))?
             .pop())
     }
 
-    pub fn imported(&self, id: &str) -> Result<Option<Imported>> {
+    pub fn imported(&self, id: &ProblemId) -> Result<Option<Imported>> {
         Ok(self
             .rows(
                 "SELECT record FROM imported WHERE problem = ?1",
@@ -144,7 +145,7 @@ impl Store {
     pub fn put_imported(&self, row: &Imported, hidden: Vec<Case>) -> Result<bool> {
         let change = self.begin()?;
         let sql = "INSERT INTO imported VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2 WHERE record != ?2";
-        let changed = change.execute(sql, [&row.id, &to_json(row)])?;
+        let changed = change.execute(sql, params![&row.id, &to_json(row)])?;
         let added = self.insert_tests(&row.id, Origin::Imported, hidden)?;
         change.commit()?;
         Ok(changed + added > 0)

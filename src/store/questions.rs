@@ -1,15 +1,25 @@
 //! Execution and output-prediction items, derived or imported.
 
-use anyhow::Result;
 use rusqlite::{OptionalExtension, params};
 
-use super::{Store, json};
-use crate::problem::Question;
+use super::{Result, Store, json};
+use crate::problem::{ProblemId, Question};
 use crate::text::to_json;
+
+pub struct StoredQuestion {
+    pub question: Question,
+    /// It was derived here, and not imported.
+    pub is_derived: bool,
+}
 
 impl Store {
     /// Replaces a problem's derived items. An imported item keeps its id against a derived one.
-    pub fn put_derived(&self, problem: &str, basis: &str, questions: &[Question]) -> Result<()> {
+    pub fn put_derived(
+        &self,
+        problem: &ProblemId,
+        basis: &str,
+        questions: &[Question],
+    ) -> Result<()> {
         let change = self.begin()?;
         change.execute(
             "DELETE FROM questions WHERE problem = ?1 AND derived",
@@ -29,12 +39,13 @@ impl Store {
         }
         change.execute(
             "INSERT OR REPLACE INTO derivations VALUES (?1, ?2)",
-            [problem, basis],
+            params![problem, basis],
         )?;
         Ok(change.commit()?)
     }
 
-    pub fn derivation(&self, problem: &str) -> Result<Option<String>> {
+    /// The digest of what the problem's items were last derived from.
+    pub fn derivation(&self, problem: &ProblemId) -> Result<Option<String>> {
         Ok(self
             .db
             .query_row(
@@ -51,7 +62,7 @@ impl Store {
                    ON CONFLICT DO UPDATE SET problem = ?3, derived = 0, record = ?4 WHERE record != ?4";
         Ok(self.db.execute(
             sql,
-            [
+            params![
                 &question.scenario().to_string(),
                 &question.info.id,
                 &question.info.problem,
@@ -60,12 +71,17 @@ impl Store {
         )? > 0)
     }
 
-    /// In order of scenario and id, each with whether it was derived here.
-    pub fn questions(&self) -> Result<Vec<(Question, bool)>> {
+    /// In order of scenario and id.
+    pub fn questions(&self) -> Result<Vec<StoredQuestion>> {
         self.rows(
             "SELECT record, derived FROM questions ORDER BY scenario, id",
             [],
-            |row| Ok((json(row, 0)?, row.get(1)?)),
+            |row| {
+                Ok(StoredQuestion {
+                    question: json(row, 0)?,
+                    is_derived: row.get(1)?,
+                })
+            },
         )
     }
 }

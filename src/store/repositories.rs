@@ -2,17 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::Result;
 use rusqlite::params;
 
-use super::{Store, json, word};
+use super::{Result, Store, json, word};
 use crate::language::Language;
-use crate::problem::{Author, Claim, Provenance, Repository, Solution};
+use crate::problem::{Author, Claim, ProblemId, Provenance, Repository, Solution};
 use crate::text::to_json;
 
 /// A program in a repository, with the problem that its path names.
 pub struct RepositoryFile {
-    pub problem: String,
+    pub problem: ProblemId,
     pub path: String,
     pub commit: Option<String>,
     pub language: Language,
@@ -66,7 +65,9 @@ impl Store {
         let mut added = 0;
         for file in files {
             let digest = Solution::digest_of(file.language, &file.code);
-            added += usize::from(!self.has_program(&file.problem, &digest)?);
+            if !self.has_program(&file.problem, &digest)? {
+                added += 1;
+            }
             // A removal holds for the program, under whatever path it comes back.
             let sql = "INSERT INTO repository_files VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9,
                            EXISTS (SELECT 1 FROM repository_files
@@ -95,13 +96,13 @@ impl Store {
         Ok(added)
     }
 
-    fn has_program(&self, problem: &str, digest: &str) -> Result<bool> {
+    fn has_program(&self, problem: &ProblemId, digest: &str) -> Result<bool> {
         let sql = "SELECT EXISTS (SELECT 1 FROM solutions WHERE problem = ?1 AND digest = ?2)
                    OR EXISTS (SELECT 1 FROM repository_files WHERE problem = ?1 AND digest = ?2)";
         Ok(self
             .db
             .prepare_cached(sql)?
-            .query_row([problem, digest], |row| row.get(0))?)
+            .query_row(params![problem, digest], |row| row.get(0))?)
     }
 
     /// Deletes the rows whose path now holds another program, or whose program is now at another path.
@@ -182,7 +183,7 @@ impl Store {
 
     /// A problem's files. Copies of one program come together: first from the source that was added first, and
     /// within a source first the file whose path says most.
-    pub(super) fn repository_solutions(&self, id: &str) -> Result<Vec<Solution>> {
+    pub(super) fn repository_solutions(&self, id: &ProblemId) -> Result<Vec<Solution>> {
         let sql = "SELECT record, commit_id, path, claim, language, code, author
                    FROM repository_files JOIN repositories ON address = repository
                    WHERE problem = ?1 AND NOT removed

@@ -1,34 +1,25 @@
 //! Reference solutions.
 
-use anyhow::Result;
 use rusqlite::params;
 
-use super::{Store, word};
-use crate::problem::Solution;
+use super::{Result, Store, word};
+use crate::problem::{ProblemId, Solution};
 
 impl Store {
     /// Counts those that are new.
-    pub fn add_solutions(&self, id: &str, solutions: &[Solution]) -> Result<usize> {
-        let (change, mut added) = (self.begin()?, 0);
-        for solution @ Solution {
-            language,
-            code,
-            origin,
-            link,
-            author,
-            wrong,
-            ..
-        } in solutions
-        {
+    pub fn add_solutions(&self, id: &ProblemId, solutions: &[Solution]) -> Result<usize> {
+        let change = self.begin()?;
+        let mut added = 0;
+        for solution in solutions {
             let row = params![
                 id,
                 solution.digest(),
-                language.to_string(),
-                code,
-                origin,
-                link,
-                author.to_string(),
-                wrong
+                solution.language.to_string(),
+                solution.code,
+                solution.origin,
+                solution.link,
+                solution.author.to_string(),
+                solution.wrong
             ];
             added += change.execute(
                 "INSERT OR IGNORE INTO solutions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
@@ -39,9 +30,9 @@ impl Store {
         Ok(added)
     }
 
-    pub fn remove_solution(&self, id: &str, solution: &Solution) -> Result<()> {
+    pub fn remove_solution(&self, id: &ProblemId, solution: &Solution) -> Result<()> {
         let change = self.begin()?;
-        let row = [id, &solution.digest()];
+        let row = params![id, solution.digest()];
         change.execute(
             "DELETE FROM solutions WHERE problem = ?1 AND digest = ?2",
             row,
@@ -53,15 +44,18 @@ impl Store {
         Ok(change.commit()?)
     }
 
-    /// Editorials come late, so a search that found nothing is repeated daily, until a month after the contest.
-    pub fn is_worth_seeking(&self, id: &str, what: &str) -> Result<bool> {
+    /// Whether to look for a problem's solutions or tests. Editorials come late, so a search that found nothing is
+    /// repeated until 30 days after the contest. It waits 20 hours and not 24, so that a daily job never skips a day.
+    pub fn is_worth_seeking(&self, id: &ProblemId, what: &str) -> Result<bool> {
         let sql = "SELECT NOT EXISTS (SELECT 1 FROM sought WHERE problem = ?1 AND what = ?2 AND (found
                    OR sought_at > unixepoch() - 20 * 3600 OR sought_at > 30 * 86400 + (SELECT max(start) FROM entries e
                    JOIN contests c ON c.platform = e.platform AND c.id = e.contest WHERE e.problem = ?1)))";
-        Ok(self.db.query_row(sql, [id, what], |row| row.get(0))?)
+        Ok(self
+            .db
+            .query_row(sql, params![id, what], |row| row.get(0))?)
     }
 
-    pub fn put_sought(&self, id: &str, what: &str, found: bool) -> Result<()> {
+    pub fn put_sought(&self, id: &ProblemId, what: &str, found: bool) -> Result<()> {
         self.db.execute(
             "INSERT OR REPLACE INTO sought VALUES (?1, ?2, ?3, unixepoch())",
             params![id, what, found],
@@ -71,7 +65,7 @@ impl Store {
 
     /// In an order that depends on their content alone. A program that came by several ways is here once, since a
     /// copy is no second opinion.
-    pub fn solutions(&self, id: &str) -> Result<Vec<Solution>> {
+    pub fn solutions(&self, id: &ProblemId) -> Result<Vec<Solution>> {
         let mut solutions = self.repository_solutions(id)?;
         solutions.extend(self.single_solutions(id)?);
         solutions.sort_by_cached_key(Solution::digest);
@@ -80,16 +74,15 @@ impl Store {
     }
 
     /// Those that belong to no folder or repository.
-    pub fn single_solutions(&self, id: &str) -> Result<Vec<Solution>> {
+    pub fn single_solutions(&self, id: &ProblemId) -> Result<Vec<Solution>> {
         let sql = "SELECT language, code, origin, link, author, wrong FROM solutions WHERE problem = ?1 ORDER BY digest";
         self.rows(sql, [id], |row| {
-            let (language, author) = (word(row, 0)?, word(row, 4)?);
             Ok(Solution {
-                language,
+                language: word(row, 0)?,
                 code: row.get(1)?,
                 origin: row.get(2)?,
                 link: row.get(3)?,
-                author,
+                author: word(row, 4)?,
                 wrong: row.get(5)?,
                 provenance: None,
             })

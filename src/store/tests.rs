@@ -1,10 +1,9 @@
-//! Hidden tests.
+//! Hidden tests, and the record of the build that generated some of them.
 
-use anyhow::{Context, Result};
 use rusqlite::params;
 
-use super::{Store, compress, decompressed, json, word};
-use crate::problem::{Build, Case, Origin};
+use super::{Result, Store, StoreError, compress, decompressed, json, word};
+use crate::problem::{Build, Case, Origin, ProblemId};
 use crate::text::to_json;
 
 /// Names one test of a problem, without its data.
@@ -14,11 +13,17 @@ pub struct TestRef {
     pub digest: String,
 }
 
+pub struct StoredBuild {
+    pub build: Build,
+    /// A digest of all that the build started from.
+    pub basis: String,
+}
+
 impl Store {
     /// Adds those of the tests that the origin does not have yet, and counts them.
     pub fn add_tests(
         &self,
-        id: &str,
+        id: &ProblemId,
         origin: Origin,
         cases: impl IntoIterator<Item = Case>,
     ) -> Result<usize> {
@@ -30,30 +35,32 @@ impl Store {
 
     pub(super) fn insert_tests(
         &self,
-        id: &str,
+        id: &ProblemId,
         origin: Origin,
         cases: impl IntoIterator<Item = Case>,
     ) -> Result<usize> {
         let sql = "INSERT OR IGNORE INTO tests VALUES
                    (?1, ?2, (SELECT coalesce(max(position), 0) + 1 FROM tests WHERE problem = ?1), ?3, ?4, ?5)";
         let mut insert = self.db.prepare_cached(sql)?;
-        cases.into_iter().try_fold(0, |added, case| {
-            let (input, output) = (compress(&case.input)?, compress(&case.output)?);
-            Ok(added
-                + insert.execute(params![
-                    id,
-                    origin.to_string(),
-                    case.digest(),
-                    input,
-                    output
-                ])?)
-        })
+        let mut added = 0;
+        for case in cases {
+            let input = compress(&case.input)?;
+            let output = compress(&case.output)?;
+            added += insert.execute(params![
+                id,
+                origin.to_string(),
+                case.digest(),
+                input,
+                output
+            ])?;
+        }
+        Ok(added)
     }
 
     /// Replaces the problem's generated tests, and the record of how they were made.
     pub fn put_build(
         &self,
-        id: &str,
+        id: &ProblemId,
         basis: &str,
         build: &Build,
         generated: Vec<Case>,
@@ -61,29 +68,30 @@ impl Store {
         let change = self.begin()?;
         change.execute(
             "DELETE FROM tests WHERE problem = ?1 AND origin = ?2",
-            [id, &Origin::Generated.to_string()],
+            params![id, &Origin::Generated.to_string()],
         )?;
         self.insert_tests(id, Origin::Generated, generated)?;
         change.execute(
             "INSERT OR REPLACE INTO builds VALUES (?1, ?2, ?3)",
-            [id, basis, &to_json(build)],
+            params![id, basis, &to_json(build)],
         )?;
         Ok(change.commit()?)
     }
 
-    /// The last build, and its basis.
-    pub fn build(&self, id: &str) -> Result<Option<(Build, String)>> {
-        Ok(self
-            .rows(
-                "SELECT record, basis FROM builds WHERE problem = ?1",
-                [id],
-                |row| Ok((json(row, 0)?, row.get(1)?)),
-            )?
-            .pop())
+    /// The problem's last build.
+    pub fn build(&self, id: &ProblemId) -> Result<Option<StoredBuild>> {
+        let sql = "SELECT record, basis FROM builds WHERE problem = ?1";
+        let mut found = self.rows(sql, [id], |row| {
+            Ok(StoredBuild {
+                build: json(row, 0)?,
+                basis: row.get(1)?,
+            })
+        })?;
+        Ok(found.pop())
     }
 
     /// A problem's hidden tests by origin, and within an origin in the order that they were added.
-    pub fn test_refs(&self, id: &str) -> Result<Vec<TestRef>> {
+    pub fn test_refs(&self, id: &ProblemId) -> Result<Vec<TestRef>> {
         let sql = "SELECT origin, digest FROM tests WHERE problem = ?1 ORDER BY position";
         let mut tests = self.rows(sql, [id], |row| {
             Ok(TestRef {
@@ -95,13 +103,13 @@ impl Store {
         Ok(tests)
     }
 
-    pub fn tests_of_origin(&self, id: &str, origin: Origin) -> Result<Vec<Case>> {
+    pub fn tests_of_origin(&self, id: &ProblemId, origin: Origin) -> Result<Vec<Case>> {
         let mut tests = self.test_refs(id)?;
         tests.retain(|test| test.origin == origin);
         tests.iter().map(|test| self.test(id, test)).collect()
     }
 
-    pub fn test(&self, id: &str, test: &TestRef) -> Result<Case> {
+    pub fn test(&self, id: &ProblemId, test: &TestRef) -> Result<Case> {
         let sql =
             "SELECT input, output FROM tests WHERE problem = ?1 AND origin = ?2 AND digest = ?3";
         let read = |row: &rusqlite::Row| {
@@ -111,10 +119,14 @@ impl Store {
             })
         };
         let found = self
-            .rows(sql, [id, &test.origin.to_string(), &test.digest], read)?
+            .rows(
+                sql,
+                params![id, &test.origin.to_string(), &test.digest],
+                read,
+            )?
             .pop();
         found
             .filter(|case| case.digest() == test.digest)
-            .with_context(|| format!("a test of {id} is damaged in the store"))
+            .ok_or_else(|| StoreError::Damaged(format!("a test of {id} is damaged in the store")))
     }
 }

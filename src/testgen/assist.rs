@@ -10,7 +10,9 @@ use crate::catalog::{Catalog, StoredProblem};
 use crate::judge::{Judge, Worker};
 use crate::language::Language;
 use crate::llm::{Client, Prompt, Style, extract, problem_values};
-use crate::problem::{Author, Checker, Content, Flag, HelperRole, MissingReason, Solution};
+use crate::problem::{
+    Author, Checker, Content, Exclusion, Flag, HelperRole, MissingReason, Solution,
+};
 
 /// Several, so that they can agree or not.
 const SOLUTIONS: usize = 3;
@@ -31,7 +33,7 @@ fn wanted(item: &StoredProblem) -> &'static [HelperRole] {
         && item
             .left_out
             .as_ref()
-            .is_some_and(|left_out| left_out.reason == Flag::SeveralAnswers.to_string());
+            .is_some_and(|left_out| left_out.reason == Exclusion::Flagged(Flag::SeveralAnswers));
     match item
         .build
         .as_ref()
@@ -113,7 +115,7 @@ impl Assistant<'_> {
         let mut solutions = HashMap::<_, Vec<_>>::new();
         self.client
             .ask_all(prompts.into_iter(), |(id, role), reply| {
-                let content = catalog.item(&id)?.content;
+                let content = catalog.problem(&id)?.content;
                 let function = content
                     .function
                     .as_ref()
@@ -138,12 +140,12 @@ impl Assistant<'_> {
                     });
                 if role != HelperRole::Solution {
                     helped += usize::from(is_usable);
-                    return catalog.store.put_assist(
+                    return Ok(catalog.store.put_assist(
                         &id,
                         role,
                         self.model,
                         Some(&*code).filter(|_| is_usable),
-                    );
+                    )?);
                 }
                 // They are stored together, or a run that was cut short would leave one with none to check it.
                 let own = solutions.entry(id.clone()).or_default();

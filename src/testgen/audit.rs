@@ -8,13 +8,11 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::catalog::Catalog;
-use crate::config::Sources;
 use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Outcome, Submission, Task, Verdict};
 use crate::language::Language;
-use crate::problem::Scenario;
+use crate::problem::{ProblemId, Scenario};
 use crate::release::answers::Answers;
-use crate::store::Store;
 
 /// Every program in the file is counted, whether or not its problem has hidden tests.
 #[derive(Default, Serialize)]
@@ -33,22 +31,21 @@ pub struct Audit {
 
 #[derive(Serialize)]
 pub struct Finding {
-    pub id: String,
+    pub id: ProblemId,
     pub sample: usize,
     #[serde(flatten)]
     pub outcome: Outcome,
 }
 
 pub fn audit(
-    store: Store,
-    sources: &Sources,
+    home: &crate::config::Home,
     judge: &Judge,
     path: &Path,
     observer: Observer,
 ) -> Result<Audit> {
     let (answers, catalog) = (
         Answers::read(path, Scenario::Generation, false)?,
-        Catalog::new(&store, sources)?,
+        Catalog::open(home)?,
     );
     let (mut posed, mut outcomes) = (Vec::new(), Vec::new());
     for answer in answers.rows.values() {
@@ -88,7 +85,7 @@ pub fn audit(
         "the store has tests for none of the problems in {}",
         path.display()
     );
-    let store = Arc::new(Mutex::new(store));
+    let store = Arc::new(Mutex::new(catalog.store));
     let total = posed.iter().map(|posed| posed.2.len()).sum();
     let mut progress = Step::start(observer, "auditing", Some(total));
     let mut batch = judge.batch();

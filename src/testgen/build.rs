@@ -14,7 +14,7 @@ use crate::catalog::{Catalog, StoredProblem};
 use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Worker};
 use crate::language::MissingTool;
-use crate::problem::{MissingReason, Origin, Selection, Shard};
+use crate::problem::{MissingReason, Origin, ProblemId, Selection, Shard};
 use crate::sandbox::Limits;
 use crate::text::counted;
 
@@ -41,7 +41,7 @@ pub struct Built {
 pub struct Scope {
     pub selection: Selection,
     /// When not empty, only these.
-    pub ids: Vec<String>,
+    pub ids: Vec<ProblemId>,
     /// When set, only this share of the selection.
     pub shard: Option<Shard>,
     /// Also those whose last build still stands.
@@ -165,10 +165,10 @@ fn pass(
     judge: &Judge,
     scope: &Scope,
     force: bool,
-    outcomes: &mut BTreeMap<String, Outcome>,
+    outcomes: &mut BTreeMap<ProblemId, Outcome>,
     failures: &mut Vec<String>,
     observer: Observer,
-) -> Result<Vec<String>> {
+) -> Result<Vec<ProblemId>> {
     let (mut unchanged, mut progress) = (Vec::new(), Step::start(observer, "building", None));
     let conditions = Conditions {
         limits: judge.settings().limits,
@@ -218,7 +218,7 @@ fn pass(
 }
 
 /// Says what the operator would not expect of a build that is about to be stored.
-fn warn_of_changes(catalog: &Catalog, id: &str, made: &Made) -> Result<()> {
+fn warn_of_changes(catalog: &Catalog, id: &ProblemId, made: &Made) -> Result<()> {
     let held = catalog.store.test_refs(id)?;
     let count = |origin: Origin| held.iter().filter(|test| test.origin == origin).count();
     let generated = count(Origin::Generated);
@@ -252,7 +252,7 @@ pub(super) fn bases(
     catalog: &Catalog,
     scope: &Scope,
     limits: Limits,
-) -> Result<BTreeMap<String, String>> {
+) -> Result<BTreeMap<ProblemId, String>> {
     let gradable = scope
         .items(catalog)
         .filter(|item| item.as_ref().map_or(true, StoredProblem::is_gradable));

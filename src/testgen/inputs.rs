@@ -7,7 +7,7 @@ use tracing::warn;
 
 use super::job::Job;
 use crate::judge::{Program, RunFailure, Worker};
-use crate::language::Language;
+use crate::problem::HelperProgram;
 use crate::spec::{Class, Generator, Input};
 
 /// How often a generator is run for each class, and the size that it is asked for.
@@ -26,8 +26,8 @@ pub struct Candidates<'a> {
     validator: Option<Program>,
 }
 
-fn program((language, source): &(Language, String)) -> Program {
-    Program::new(*language, source).cached()
+fn program(helper: &HelperProgram) -> Program {
+    Program::new(helper.language, &helper.source).cached()
 }
 
 /// The inner error is why there are none.

@@ -6,8 +6,8 @@ use super::specified::Specified;
 use crate::catalog::{Catalog, StoredProblem};
 use crate::judge::Worker;
 use crate::problem::{
-    Build, Case, Content, HelperRole, Helpers, MissingReason, Origin, Platform, Solution,
-    TestSummary,
+    Build, Case, Content, HelperRole, Helpers, MissingReason, Origin, Platform, ProblemId,
+    Solution, TestSummary,
 };
 use crate::sandbox::Limits;
 use crate::store::Store;
@@ -31,7 +31,7 @@ pub struct Conditions {
 }
 
 pub struct Job {
-    pub id: String,
+    pub id: ProblemId,
     pub basis: String,
     pub recipe: String,
     pub content: Content,
@@ -137,12 +137,15 @@ pub fn job_for(
     conditions: &Conditions,
     mut item: StoredProblem,
 ) -> Result<Option<Job>> {
-    let store = catalog.store;
+    let store = &catalog.store;
     let limits = conditions.limits;
     item.tests.retain(|test| test.origin != Origin::Generated);
     let solutions = store.solutions(&item.id)?;
     let basis = basis(&item, &solutions, limits);
-    let earlier = store.build(&item.id)?.filter(|_| !conditions.force);
+    let earlier = store
+        .build(&item.id)?
+        .filter(|_| !conditions.force)
+        .map(|stored| (stored.build, stored.basis));
 
     let specified = Specified::of(&item.id, &item.content, &item.helpers)?;
     let spec = specified.spec.to_string();

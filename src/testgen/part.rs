@@ -12,7 +12,7 @@ use crate::catalog::Catalog;
 use crate::io::files;
 use crate::io::input::{self, Records};
 use crate::io::progress::{Observer, Step};
-use crate::problem::{Build, Case, Origin, Selection, Shard};
+use crate::problem::{Build, Case, Origin, ProblemId, Selection, Shard};
 use crate::sandbox::Limits;
 use crate::text::{changed_fields, some_of};
 
@@ -27,7 +27,7 @@ pub struct Part {
     shard: Shard,
     settings: Settings,
     /// For each problem, a digest of all that decided its tests.
-    problems: BTreeMap<String, String>,
+    problems: BTreeMap<ProblemId, String>,
     /// Of `builds.jsonl.zst`.
     sha256: String,
 }
@@ -45,7 +45,7 @@ pub struct Settings {
 /// A line of `builds.jsonl.zst`.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Row {
-    id: String,
+    id: ProblemId,
     build: Build,
     tests: Vec<Case>,
 }
@@ -57,10 +57,12 @@ pub fn write(catalog: &Catalog, shard: Shard, settings: Settings, out: &Path) ->
         shard: Some(shard),
         ..Scope::default()
     };
-    let (store, mut problems) = (catalog.store, BTreeMap::new());
+    let (store, mut problems) = (&catalog.store, BTreeMap::new());
     files::replace_compressed(&out.join(BUILDS), |rows| {
         for (id, basis) in bases(catalog, &scope, settings.limits)? {
-            if let Some((build, _)) = store.build(&id)?.filter(|(_, held)| *held == basis) {
+            if let Some(crate::store::StoredBuild { build, .. }) =
+                store.build(&id)?.filter(|stored| stored.basis == basis)
+            {
                 let tests = store.tests_of_origin(&id, Origin::Generated)?;
                 files::json_line(
                     rows,
@@ -124,7 +126,7 @@ pub fn merge(catalog: &Catalog, folders: &[PathBuf], observer: Observer) -> Resu
             file.display()
         );
         let is_foreign =
-            |(id, basis): &(&String, &String)| wanted.remove(*id).as_ref() != Some(basis);
+            |(id, basis): &(&ProblemId, &String)| wanted.remove(*id).as_ref() != Some(basis);
         let foreign: Vec<_> = part
             .problems
             .iter()

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use crate::problem::{Content, Helpers};
+use crate::problem::{Content, Helpers, ProblemId};
 use crate::spec::{self, Generator, Spec};
 use crate::text::{regex, stable_hash};
 
@@ -16,13 +16,13 @@ pub struct Specified {
     seed: u64,
 }
 
-pub fn seed_of(id: &str) -> u64 {
+pub fn seed_of(id: &ProblemId) -> u64 {
     stable_hash(&id.to_lowercase())
 }
 
 impl Specified {
     /// The specification that an erratum or a model gives, or else the one that is read from the statement.
-    pub fn of(id: &str, content: &Content, helpers: &Helpers) -> Result<Self> {
+    pub fn of(id: &ProblemId, content: &Content, helpers: &Helpers) -> Result<Self> {
         match &helpers.spec {
             Some(text) => {
                 let spec =
@@ -33,11 +33,11 @@ impl Specified {
         }
     }
 
-    pub fn from_statement(id: &str, content: &Content) -> Self {
+    pub fn from_statement(id: &ProblemId, content: &Content) -> Self {
         Self::new(id, content, spec::read(content, &example_inputs(content)))
     }
 
-    pub fn new(id: &str, content: &Content, spec: Spec) -> Self {
+    pub fn new(id: &ProblemId, content: &Content, spec: Spec) -> Self {
         Self {
             spec,
             examples: example_inputs(content),

@@ -8,15 +8,15 @@ use serde::Serialize;
 use super::specified::Specified;
 use crate::catalog::Catalog;
 use crate::io::progress::{Observer, Step};
-use crate::problem::{MissingReason, Platform, Selection};
+use crate::problem::{MissingReason, Platform, ProblemId, Selection};
 
 #[derive(Default, Serialize)]
 pub struct Survey {
     pub platforms: BTreeMap<Platform, Share>,
     /// For each problem with no full specification, the sentences that were not understood, or another cause.
-    pub lacking: BTreeMap<String, Vec<String>>,
+    pub lacking: BTreeMap<ProblemId, Vec<String>>,
     /// The problems whose inputs come from an erratum or a model, and not from the statement alone.
-    pub mended: BTreeSet<String>,
+    pub mended: BTreeSet<ProblemId>,
 }
 
 #[derive(Default, Serialize)]

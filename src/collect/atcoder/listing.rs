@@ -109,7 +109,7 @@ pub fn entry(contest: &str, id: &str, label: &str) -> ContestEntry {
         .map(|(start, _)| start.replace('_', "-"));
     ContestEntry {
         contest: contest.to_owned(),
-        problem: id.to_owned(),
+        problem: id.into(),
         label: label.to_owned(),
         path: format!("/contests/{contest}/tasks/{id}"),
         rating: None,

@@ -127,7 +127,7 @@ impl Site for Atcoder {
                 &task::heading(&page).unwrap_or_default().0,
             ));
             facts.pages.push(Page {
-                id,
+                id: id.into(),
                 url: document.url.to_owned(),
                 body: document.body.to_owned(),
             });

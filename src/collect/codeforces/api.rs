@@ -103,7 +103,7 @@ pub fn entry(contest: &str, index: &str, rating: Option<u32>) -> ContestEntry {
     let is_gym = contest.len() >= 6;
     ContestEntry {
         contest: contest.to_owned(),
-        problem: format!("{contest}_{index}"),
+        problem: format!("{contest}_{index}").into(),
         label: index.to_owned(),
         // The other address, under /contest, is barred by robots.txt.
         path: if is_gym {

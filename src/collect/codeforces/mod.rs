@@ -98,7 +98,7 @@ impl Site for Codeforces {
             };
             let read = |body: &str| {
                 submission::Submission::read(&serde_json::from_str(body).ok()?)
-                    .filter(|found| found.problem == entry.problem)
+                    .filter(|found| found.problem == entry.problem.as_str())
             };
             let found = client.read(&request, |body| {
                 read(body).context(

@@ -60,7 +60,7 @@ fn contest(object: &Value) -> Option<Contest> {
 fn entry(contest: &str, question: &Value, place: usize) -> Option<ContestEntry> {
     Some(ContestEntry {
         contest: contest.to_owned(),
-        problem: question_id(question)?,
+        problem: question_id(question)?.into(),
         label: format!("Q{place}"),
         path: format!(
             "/problems/{}/",

@@ -202,7 +202,7 @@ impl Site for Leetcode {
             let id = listing::question_id(&found).context("the question has no questionId")?;
             // Only the question is kept: the rest of a page describes its user.
             facts.pages.push(Page {
-                id,
+                id: id.into(),
                 url: document.url.to_owned(),
                 body: to_json(&json!({"data": {"question": found}})),
             });
