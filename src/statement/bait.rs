@@ -1,7 +1,8 @@
 //! Text that a statement holds for language models and not for contestants.
 //!
 //! Codeforces plants instructions to catch cheating, and some of them ask for a wrong answer. They are styled out of
-//! sight in HTML, which `html.rs` sees, or written in invisible TeX. Text that addresses a model goes however it is shown.
+//! sight in HTML, which `html.rs` sees, or written in invisible TeX. Text that addresses a model is
+//! removed whether it is visible or not.
 
 use std::borrow::Cow;
 
@@ -34,6 +35,7 @@ pub fn is_invisible_colour(colour: &str) -> bool {
 
 /// A formula without the parts that a reader cannot see. It is empty if the formula addresses a model.
 pub fn visible_tex(tex: &str) -> String {
+    // These commands can hide what follows them: `\color`, `\textcolor`, `\style`, `\class` and the phantoms.
     let command = regex!(
         r"\\(?:(?:text)?color\s*(?:\[\w+\])?\s*\{(?<colour>[^{}]*)\}|style\s*\{(?<style>[^{}]*)\}|class\s*\{(?<class>[^{}]*)\}|[hv]?phantom\b)\s*"
     );
@@ -66,10 +68,10 @@ pub fn visible_tex(tex: &str) -> String {
     visible.push_str(rest);
 
     let was_changed = visible.len() < tex.len();
-    let is_bare =
+    let has_only_markup =
         regex!(r"^(?:[\s{}]|\\(?:text|mathrm|tiny|Tiny|scriptsize|small)\b)*$").is_match(&visible);
     let words = regex!(r"\\[ ,;:]|\\text\w*|[~{}]").replace_all(&visible, " ");
-    if was_changed && is_bare || addresses_a_model(&words) {
+    if (was_changed && has_only_markup) || addresses_a_model(&words) {
         return String::new();
     }
     visible
@@ -105,11 +107,11 @@ pub fn without_instructions(markdown: &str) -> Cow<'_, str> {
     let mut lines = Vec::new();
     for line in markdown.split('\n') {
         let mut kept = String::new();
-        let mut follows_instruction = false;
+        let mut in_instruction = false;
         for sentence in line.split_inclusive(". ") {
-            follows_instruction = addresses_a_model(sentence)
-                || follows_instruction && asks_for_secrecy.is_match(sentence);
-            if !follows_instruction {
+            in_instruction = addresses_a_model(sentence)
+                || (in_instruction && asks_for_secrecy.is_match(sentence));
+            if !in_instruction {
                 kept.push_str(sentence);
             }
         }

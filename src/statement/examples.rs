@@ -1,7 +1,11 @@
 //! Reads the examples out of the text of a function problem's statement, as LeetCode writes them.
 //!
-//! Expected outputs exist only there. The inputs come from there too, because the reply's own `exampleTestcases`
-//! can differ from the statement in value (3389) or in count (3933), and pairing by position would make a wrong test.
+//! The text is cut into [`Section`]s at labels such as "Input:", and each input is paired with the output after it.
+//! Both are then read as JSON values and checked against the function's types.
+//!
+//! Expected outputs exist only in the statement. The inputs come from there too, because the `exampleTestcases` field
+//! of LeetCode's reply can differ from the statement in value (problem 3389) or in count (problem 3933), and pairing by
+//! position would make a wrong test.
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
@@ -11,58 +15,71 @@ use crate::language::{Function, ValueType};
 use crate::problem::Case;
 use crate::text::{excerpt, regex};
 
-/// `listed` is `exampleTestcases`. With no `function`, each example's values are taken as they come.
+/// How many characters of an unreadable input or output an error message quotes.
+const QUOTED_LENGTH: usize = 100;
+
+/// A label, and the text from there to the next label.
+struct Section<'a> {
+    /// The label's word, such as "Input".
+    label: &'a str,
+    has_colon: bool,
+    body: &'a str,
+}
+
+/// An argument as an example's input gives it.
+struct Argument<'a> {
+    /// Empty if the example gives no name.
+    name: &'a str,
+    json: String,
+}
+
+/// The JSON value at the start of a text.
+struct LeadingValue<'a> {
+    /// The value, without spaces between its tokens.
+    json: String,
+    /// The text after the value.
+    rest: &'a str,
+}
+
+/// Reads every example, or fails if one of them is broken.
+///
+/// `listed` is LeetCode's `exampleTestcases` field. With no `function`, the values are taken as they come.
 pub fn read(text: &str, function: Option<&Function>, listed: &str) -> Result<Vec<Case>> {
-    let text = regex!(r"(?m)^\s*Example\s*1\b")
-        .find(text)
-        .map_or(text, |first| &text[first.start()..]);
-    // A label starts its line and may lack its colon, or stands inside a line with one.
-    let labels = regex!(
-        r"(?m)^[ \t]*(Input|Output|Explanation|Example|Constraints)(?:[ \t]*[0-9]*[ \t]*[:：]|\b)|\b(Input|Output|Explanation):"
-    );
-    let found: Vec<_> = labels.captures_iter(text).collect();
-    let (mut examples, mut input) = (Vec::new(), None);
+    let text = match regex!(r"(?m)^\s*Example\s*1\b").find(text) {
+        Some(first_heading) => &text[first_heading.start()..],
+        None => text,
+    };
+    let mut examples = Vec::new();
+    let mut pending_input = None;
     let mut in_explanation = false;
-    for (at, label) in found.iter().enumerate() {
-        let end = found
-            .get(at + 1)
-            .map_or(text.len(), |next| next.get_match().start());
-        let body = text[label.get_match().end()..end].trim();
-        match label.get(1).or(label.get(2)).map(|name| name.as_str()) {
-            Some("Example") => {
-                ensure!(
-                    input.is_none(),
-                    "example {} has no output",
-                    examples.len() + 1
-                );
+    for section in sections(text) {
+        let number = examples.len() + 1;
+        match section.label {
+            "Example" => {
+                ensure!(pending_input.is_none(), "example {number} has no output");
                 in_explanation = false;
             }
-            // An explanation may use the word too. An input that follows one with no heading starts with a name.
-            Some("Input")
-                if !body.is_empty()
-                    && (!in_explanation || label[0].ends_with(':') && body.contains('=')) =>
-            {
-                ensure!(
-                    input.replace(body).is_none(),
-                    "example {} has no output",
-                    examples.len() + 1
-                );
+            "Input" if is_an_input(&section, in_explanation) => {
+                ensure!(pending_input.is_none(), "example {number} has no output");
+                pending_input = Some(section.body);
             }
-            // The label may be doubled (2711), or come again in the explanation (3590).
-            Some("Output") if !body.is_empty() => {
-                if let Some(input) = input.take() {
-                    let case = case(input, body, function, listed);
-                    examples.push(case.with_context(|| format!("example {}", examples.len() + 1))?);
+            // The label may be doubled (problem 2711), or come again in the explanation (problem 3590).
+            "Output" if !section.body.is_empty() => {
+                if let Some(input) = pending_input.take() {
+                    let case = match function {
+                        Some(function) => typed_case(input, section.body, function, listed),
+                        None => untyped_case(input, section.body),
+                    };
+                    examples.push(case.with_context(|| format!("example {number}"))?);
                     in_explanation = true;
                 }
             }
             _ => {}
         }
     }
-    ensure!(input.is_none(), "the last example has no output");
-    let headings = regex!(r"(?m)^[ \t]*Example[ \t]*[0-9]+[ \t]*:")
-        .find_iter(text)
-        .count();
+    ensure!(pending_input.is_none(), "the last example has no output");
+    let heading = regex!(r"(?m)^[ \t]*Example[ \t]*[0-9]+[ \t]*:");
+    let headings = heading.find_iter(text).count();
     ensure!(
         examples.len() >= headings,
         "only {} of its {headings} examples have an input and an output",
@@ -71,110 +88,167 @@ pub fn read(text: &str, function: Option<&Function>, listed: &str) -> Result<Vec
     Ok(examples)
 }
 
-fn case(input: &str, output: &str, function: Option<&Function>, listed: &str) -> Result<Case> {
-    let unreadable =
-        |side: &str, text: &str| format!("cannot read the {side} {:?}", excerpt(text, 100));
-    let Some(function) = function else {
-        let values: Vec<_> = named_values(input)
-            .into_iter()
-            .map(|(_, value)| value)
-            .collect();
-        ensure!(!values.is_empty(), unreadable("input", input));
-        return Ok(Case {
-            input: values.join("\n"),
-            output: value(output)
-                .with_context(|| unreadable("output", output))?
-                .0,
+fn sections(text: &str) -> Vec<Section<'_>> {
+    // A label starts its line and may lack its colon, or stands inside a line with one.
+    let pattern = regex!(
+        r"(?m)^[ \t]*(Input|Output|Explanation|Example|Constraints)(?:[ \t]*[0-9]*[ \t]*[:：]|\b)|\b(Input|Output|Explanation):"
+    );
+    let labels: Vec<_> = pattern.captures_iter(text).collect();
+    let mut sections = Vec::new();
+    for (index, label) in labels.iter().enumerate() {
+        let whole = label.get_match();
+        let word = label.get(1).or(label.get(2));
+        let end = match labels.get(index + 1) {
+            Some(next) => next.get_match().start(),
+            None => text.len(),
+        };
+        sections.push(Section {
+            label: word.map_or("", |word| word.as_str()),
+            has_colon: whole.as_str().ends_with(':'),
+            body: text[whole.end()..end].trim(),
         });
-    };
-    let arguments = arguments(input, function).or_else(|| listed_twin(input, function, listed));
-    let arguments = arguments.with_context(|| unreadable("input", input))?;
-    let Some(answer) =
-        answer(output, function).filter(|answer| fits(function.answer_type(), answer))
-    else {
-        bail!(unreadable("output", output));
-    };
+    }
+    sections
+}
+
+/// Whether a section labelled "Input" holds one. An explanation may use the word too, so there it counts only with a
+/// colon and a named argument.
+fn is_an_input(section: &Section, in_explanation: bool) -> bool {
+    if in_explanation {
+        section.has_colon && section.body.contains('=')
+    } else {
+        !section.body.is_empty()
+    }
+}
+
+fn unreadable(side: &str, text: &str) -> String {
+    format!("cannot read the {side} {:?}", excerpt(text, QUOTED_LENGTH))
+}
+
+fn untyped_case(input: &str, output: &str) -> Result<Case> {
+    let values: Vec<String> = written_arguments(input)
+        .into_iter()
+        .map(|argument| argument.json)
+        .collect();
+    ensure!(!values.is_empty(), unreadable("input", input));
+    let answer = leading_value(output).with_context(|| unreadable("output", output))?;
     Ok(Case {
-        input: arguments.join("\n"),
-        output: answer,
+        input: values.join("\n"),
+        output: answer.json,
     })
 }
 
-/// One value for each parameter: by name where the names agree, else by position.
+fn typed_case(input: &str, output: &str, function: &Function, listed: &str) -> Result<Case> {
+    let arguments = arguments(input, function)
+        .or_else(|| arguments_of_listed_case(input, function, listed))
+        .with_context(|| unreadable("input", input))?;
+    match answer(output, function) {
+        Some(answer) if fits(function.answer_type(), &answer) => Ok(Case {
+            input: arguments.join("\n"),
+            output: answer,
+        }),
+        _ => bail!(unreadable("output", output)),
+    }
+}
+
+/// One value for each parameter: by name where all the names agree, else by position.
 fn arguments(text: &str, function: &Function) -> Option<Vec<String>> {
-    let values = named_values(text);
-    let by_name = function
+    let written = written_arguments(text);
+    if written.len() != function.params.len() {
+        return None;
+    }
+    let by_name: Option<Vec<&Argument>> = function
         .params
         .iter()
-        .map(|param| values.iter().find(|(name, _)| *name == param.name));
-    let ordered = by_name
-        .collect::<Option<Vec<_>>>()
-        .unwrap_or_else(|| values.iter().collect());
-    let usable = values.len() == function.params.len()
-        && ordered
-            .iter()
-            .zip(&function.params)
-            .all(|((_, value), param)| fits(&param.value_type, value));
-    usable.then(|| {
-        ordered
-            .into_iter()
-            .map(|(_, value)| value.clone())
-            .collect()
-    })
-}
+        .map(|param| written.iter().find(|argument| argument.name == param.name))
+        .collect();
+    let ordered = by_name.unwrap_or_else(|| written.iter().collect());
 
-/// For an input with a slip of punctuation: the listed case with the same words and numbers.
-fn listed_twin(text: &str, function: &Function, listed: &str) -> Option<Vec<String>> {
-    let words = |text: &str| {
-        regex!(r"-?[A-Za-z0-9]+")
-            .find_iter(text)
-            .map(|word| word.as_str().to_owned())
-            .collect::<Vec<_>>()
-    };
-    let shown = words(&regex!(r"[A-Za-z_][A-Za-z0-9_]*\s*=").replace_all(text, " "));
-    let lines: Vec<_> = listed.lines().collect();
-    let twin = lines
-        .chunks(function.params.len().max(1))
-        .map(|case| case.join("\n"))
-        .find(|case| words(case) == shown)?;
-    arguments(&twin, function)
-}
-
-fn named_values(mut text: &str) -> Vec<(&str, String)> {
     let mut values = Vec::new();
-    while let Some(lead) = regex!(r"^[\s,;]*(?:([A-Za-z_][A-Za-z0-9_]*)\s*[=:]\s*)?").captures(text)
-        && let Some((found, rest)) = value(&text[lead[0].len()..])
-    {
-        values.push((lead.get(1).map_or("", |name| name.as_str()), found));
-        text = rest;
+    for (argument, param) in ordered.into_iter().zip(&function.params) {
+        if !fits(&param.value_type, &argument.json) {
+            return None;
+        }
+        values.push(argument.json.clone());
     }
-    values
+    Some(values)
 }
 
+/// Mends an input with a mistake of punctuation, by taking the listed case that has the same words and numbers.
+fn arguments_of_listed_case(text: &str, function: &Function, listed: &str) -> Option<Vec<String>> {
+    let without_names = regex!(r"[A-Za-z_][A-Za-z0-9_]*\s*=").replace_all(text, " ");
+    let wanted = words_and_numbers(&without_names);
+    let lines: Vec<&str> = listed.lines().collect();
+    for case_lines in lines.chunks(function.params.len().max(1)) {
+        let case = case_lines.join("\n");
+        if words_and_numbers(&case) == wanted {
+            return arguments(&case, function);
+        }
+    }
+    None
+}
+
+fn words_and_numbers(text: &str) -> Vec<&str> {
+    regex!(r"-?[A-Za-z0-9]+")
+        .find_iter(text)
+        .map(|word| word.as_str())
+        .collect()
+}
+
+/// The arguments in a text such as `s = "ab", k = 2`, up to the first that is not JSON.
+fn written_arguments(mut text: &str) -> Vec<Argument<'_>> {
+    // Before each value come separators, and perhaps a name with `=` or `:`.
+    let prefix_pattern = regex!(r"^[\s,;]*(?:([A-Za-z_][A-Za-z0-9_]*)\s*[=:]\s*)?");
+    let mut arguments = Vec::new();
+    while let Some(prefix) = prefix_pattern.captures(text)
+        && let Some(value) = leading_value(&text[prefix[0].len()..])
+    {
+        arguments.push(Argument {
+            name: prefix.get(1).map_or("", |name| name.as_str()),
+            json: value.json,
+        });
+        text = value.rest;
+    }
+    arguments
+}
+
+/// An example's output as JSON.
 fn answer(text: &str, function: &Function) -> Option<String> {
     if function.in_place.is_some_and(|place| place.returns_length) {
-        // "2, nums = [1,2,_,_]": the list without its unused places.
+        // In "2, nums = [1,2,_,_]", the answer is the list without its unused places.
         let list = regex!(r"(?s)\[.*\]").find(text)?.as_str();
-        return Some(value(&regex!(r",?\s*_\s*").replace_all(list, ""))?.0);
+        let used_part = regex!(r",?\s*_\s*").replace_all(list, "");
+        return Some(leading_value(&used_part)?.json);
     }
     let line = text.lines().next()?.trim();
-    match (function.answer_type(), value(text)) {
-        (ValueType::String | ValueType::Character, _) if !line.starts_with('"') => {
-            Some(Value::from(line.trim_matches(['\'', '“', '”'])).to_string())
-        }
-        (ValueType::Boolean, None) => Some(line.to_lowercase()),
-        // Text after a number may change it, as in "1,000" or "10 + 5".
-        (_, Some((_, rest))) if regex!(r"^[ ,]*[0-9+*/^-]").is_match(rest) => None,
-        (_, found) => Some(found?.0),
+    let answer_type = function.answer_type();
+    let is_text = matches!(answer_type, ValueType::String | ValueType::Character);
+    if is_text && !line.starts_with('"') {
+        let unquoted = line.trim_matches(['\'', '“', '”']);
+        return Some(Value::from(unquoted).to_string());
     }
+    let value = leading_value(text);
+    if value.is_none() && *answer_type == ValueType::Boolean {
+        // Some statements write "True" or "False".
+        return Some(line.to_lowercase());
+    }
+    let value = value?;
+    // Text after a number may change it, as in "1,000" or "10 + 5".
+    if regex!(r"^[ ,]*[0-9+*/^-]").is_match(value.rest) {
+        return None;
+    }
+    Some(value.json)
 }
 
-/// The JSON value that `text` starts with, without spaces between its tokens, and what follows it.
-fn value(text: &str) -> Option<(String, &str)> {
+fn leading_value(text: &str) -> Option<LeadingValue<'_>> {
     let mut stream = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
     let raw = stream.next()?.ok()?.get();
+    // A string is replaced by itself, and space outside a string by nothing.
     let compact = regex!(r#"("(?:[^"\\]|\\.)*")|\s+"#).replace_all(raw, "$1");
-    Some((compact.into_owned(), &text[stream.byte_offset()..]))
+    Some(LeadingValue {
+        json: compact.into_owned(),
+        rest: &text[stream.byte_offset()..],
+    })
 }
 
 /// Whether the JSON text is a value of that type.

@@ -1,6 +1,10 @@
-//! Reading parsed HTML the way a person sees it.
+//! Parsing HTML, and reading it the way a person sees it.
+//!
+//! [`parse`] builds the tree, and [`is_hidden`] says which of its elements a reader would not see. [`raw_text`],
+//! [`line_text`] and [`sample_text`] give the text of an element without those.
 
 use ego_tree::NodeRef;
+use ego_tree::iter::Edge;
 use html5ever::tendril::TendrilSink;
 use scraper::{ElementRef, Node};
 
@@ -20,46 +24,43 @@ pub(crate) use css;
 
 /// Statements nest a few dozen elements deep. The limit keeps recursion off the end of the stack.
 const DEPTH_LIMIT: usize = 200;
+/// How many bytes the parser reads between two checks of the depth.
+const PIECE_BYTES: usize = 4096;
 
 /// Parses a page or a fragment of one.
 pub fn parse(text: &str) -> anyhow::Result<scraper::Html> {
-    let check = |depth: usize| {
-        anyhow::ensure!(
-            depth <= DEPTH_LIMIT,
-            "the markup nests more than {DEPTH_LIMIT} elements deep"
-        );
-        Ok(())
-    };
     let sink = scraper::HtmlTreeSink::new(scraper::Html::new_document());
-    let (mut parser, mut rest) = (html5ever::parse_document(sink, Default::default()), text);
-    // The parser's time grows with the square of the depth, so it is stopped as it goes.
+    let mut parser = html5ever::parse_document(sink, Default::default());
+    // The parser's time grows with the square of the depth, so the depth is checked while it works.
+    let mut rest = text;
     while !rest.is_empty() {
-        let piece;
-        (piece, rest) = rest.split_at(rest.floor_char_boundary(4096));
+        let (piece, after) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
         parser.process(piece.into());
-        check(
-            parser
-                .tokenizer
-                .sink
-                .sink
-                .0
-                .borrow()
-                .tree
-                .nodes()
-                .next_back()
-                .map_or(0, |last| last.ancestors().count()),
-        )?;
+        let page_so_far = parser.tokenizer.sink.sink.0.borrow();
+        if let Some(newest) = page_so_far.tree.nodes().next_back() {
+            check_depth(newest.ancestors().count())?;
+        }
+        rest = after;
     }
-    let (page, mut depth) = (parser.finish(), 0);
+
+    let page = parser.finish();
+    let mut depth = 0;
     for edge in page.tree.root().traverse() {
-        depth = if matches!(edge, ego_tree::iter::Edge::Open(_)) {
-            depth + 1
-        } else {
-            depth - 1
-        };
-        check(depth)?;
+        match edge {
+            Edge::Open(_) => depth += 1,
+            Edge::Close(_) => depth -= 1,
+        }
+        check_depth(depth)?;
     }
     Ok(page)
+}
+
+fn check_depth(depth: usize) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        depth <= DEPTH_LIMIT,
+        "the markup nests more than {DEPTH_LIMIT} elements deep"
+    );
+    Ok(())
 }
 
 pub fn has_class(element: ElementRef, class: &str) -> bool {
@@ -80,6 +81,7 @@ pub fn is_hidden(element: ElementRef) -> bool {
         || is_note_to_a_model(element)
 }
 
+/// Whether an inline style makes its element invisible, too small to read, or puts it off the page.
 pub(super) fn style_hides(style: &str) -> bool {
     regex!(
         r"(?ix) (?:^|;) \s* (?:
@@ -93,55 +95,71 @@ pub(super) fn style_hides(style: &str) -> bool {
     .is_match(style)
 }
 
+/// Whether a class marks its element as hidden, or as no part of the statement.
 pub(super) fn class_hides(class: &str) -> bool {
-    let is_copy_button = matches!(class, "btn-copy" | "div-btn-copy" | "input-output-copier");
     // MathJax draws beside a script that holds the TeX.
-    class.starts_with("MathJax")
-        || is_copy_button
-        || regex!(r"^(?:[a-z-]+-)?(?:hidden|hide|invisible)(?:-text)?$|^(?:d-none|sr-only)$")
-            .is_match(class)
-            && !class.starts_with("overflow")
+    let is_drawn_formula = class.starts_with("MathJax");
+    let is_copy_button = matches!(class, "btn-copy" | "div-btn-copy" | "input-output-copier");
+    let hiding_name =
+        regex!(r"^(?:[a-z-]+-)?(?:hidden|hide|invisible)(?:-text)?$|^(?:d-none|sr-only)$");
+    // "overflow-hidden" only clips its element.
+    let says_hidden = hiding_name.is_match(class) && !class.starts_with("overflow");
+    is_drawn_formula || is_copy_button || says_hidden
 }
 
 fn is_white_on_white(element: ElementRef) -> bool {
-    let declared = |element: ElementRef, names: &[&str]| {
-        let style = element.attr("style")?;
-        let mut declarations = style.split(';').filter_map(|part| part.split_once(':'));
-        let (_, value) =
-            declarations.rfind(|(name, _)| names.contains(&&*name.trim().to_lowercase()))?;
-        Some(value.replace("!important", ""))
+    let Some(colour) = declared_colour(element, &["color"], "color") else {
+        return false;
     };
-    let colour = declared(element, &["color"]).or_else(|| element.attr("color").map(str::to_owned));
-    if !colour.is_some_and(|colour| is_invisible_colour(&colour)) {
+    if !is_invisible_colour(&colour) {
         return false;
     }
-    let mut outwards =
-        std::iter::once(element).chain(element.ancestors().filter_map(ElementRef::wrap));
-    let background = outwards.find_map(|around| {
-        declared(around, &["background", "background-color"])
-            .or_else(|| around.attr("bgcolor").map(str::to_owned))
-    });
-    background.is_none_or(|background| is_invisible_colour(&background))
+    let ancestors = element.ancestors().filter_map(ElementRef::wrap);
+    for enclosing in std::iter::once(element).chain(ancestors) {
+        let background = declared_colour(enclosing, &["background", "background-color"], "bgcolor");
+        if let Some(background) = background {
+            return is_invisible_colour(&background);
+        }
+    }
+    // The page itself is white.
+    true
 }
 
-/// A style sheet that we do not have may hide it, so it is known by what it says.
+/// The value of the last of `properties` in the element's inline style, or else that of `attribute`.
+fn declared_colour(element: ElementRef, properties: &[&str], attribute: &str) -> Option<String> {
+    let style = element.attr("style").unwrap_or_default();
+    for declaration in style.rsplit(';') {
+        if let Some((name, value)) = declaration.split_once(':')
+            && properties.contains(&name.trim().to_lowercase().as_str())
+        {
+            return Some(value.replace("!important", ""));
+        }
+    }
+    element.attr(attribute).map(str::to_owned)
+}
+
+/// Such a note may be hidden by a style sheet that we do not have, so it is recognised by its words.
 fn is_note_to_a_model(element: ElementRef) -> bool {
-    matches!(
+    let is_inline = matches!(
         element.value().name(),
         "span" | "font" | "small" | "sub" | "sup"
-    ) && element.select(css!("p, div, pre")).next().is_none()
-        && addresses_a_model(&element.text().collect::<String>())
+    );
+    if !is_inline {
+        return false;
+    }
+    let holds_a_block = element.select(css!("p, div, pre")).next().is_some();
+    !holds_a_block && addresses_a_model(&element.text().collect::<String>())
 }
 
 /// Drops zero-width characters and makes every kind of space an ordinary one.
 pub fn plain_characters(text: &str) -> impl Iterator<Item = char> {
     text.chars().filter_map(|c| match c {
-        '\r'
-        | '\u{ad}'
-        | '\u{200b}'..='\u{200f}'
-        | '\u{202a}'..='\u{202e}'
-        | '\u{2060}'..='\u{2064}' => None,
-        '\u{feff}' | '\u{e0000}'..='\u{e007f}' => None,
+        // Carriage returns, soft hyphens and byte order marks.
+        '\r' | '\u{ad}' | '\u{feff}' => None,
+        // Zero-width spaces and joiners, marks of writing direction, and invisible operators.
+        '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2064}' => None,
+        // Tag characters, which can spell out a text that nobody sees.
+        '\u{e0000}'..='\u{e007f}' => None,
         '\n' | '\t' => Some(c),
         _ if c.is_whitespace() => Some(' '),
         _ => Some(c),
@@ -151,41 +169,49 @@ pub fn plain_characters(text: &str) -> impl Iterator<Item = char> {
 /// The visible text with its spacing kept. A `br` ends a line, and a block stands on lines of its own.
 pub fn raw_text(element: ElementRef) -> String {
     let mut text = String::new();
-    element
-        .children()
-        .for_each(|child| push_raw(child, &mut text));
+    for child in element.children() {
+        push_raw(child, &mut text);
+    }
     text
 }
 
 fn push_raw(node: NodeRef<Node>, text: &mut String) {
     if let Node::Text(words) = node.value() {
         // Formatters indent between the divs that make a sample's lines.
-        let is_div = |near: Option<NodeRef<Node>>| {
-            near.and_then(ElementRef::wrap)
-                .is_some_and(|e| e.value().name() == "div")
-        };
-        if !(words.trim().is_empty()
-            && (is_div(node.prev_sibling()) || is_div(node.next_sibling())))
-        {
+        let is_beside_a_div = is_div(node.prev_sibling()) || is_div(node.next_sibling());
+        let is_indentation = is_beside_a_div && words.trim().is_empty();
+        if !is_indentation {
             text.extend(plain_characters(words));
         }
     }
-    let Some(element) = ElementRef::wrap(node).filter(|element| !is_hidden(*element)) else {
+    let Some(element) = ElementRef::wrap(node) else {
         return;
     };
+    if is_hidden(element) {
+        return;
+    }
     let name = element.value().name();
-    let block = matches!(
+    let is_block = matches!(
         name,
         "div" | "p" | "li" | "pre" | "ul" | "ol" | "table" | "tr"
     );
-    if name == "br" || block && !text.is_empty() && !text.ends_with('\n') {
+    let is_inside_a_line = !text.is_empty() && !text.ends_with('\n');
+    if name == "br" || (is_block && is_inside_a_line) {
         text.push('\n');
     }
     let start = text.len();
-    node.children().for_each(|child| push_raw(child, text));
-    if block && (text.len() == start || !text.ends_with('\n')) {
+    for child in node.children() {
+        push_raw(child, text);
+    }
+    // An empty block stands for an empty line.
+    if is_block && (text.len() == start || !text.ends_with('\n')) {
         text.push('\n');
     }
+}
+
+fn is_div(node: Option<NodeRef<Node>>) -> bool {
+    node.and_then(ElementRef::wrap)
+        .is_some_and(|element| element.value().name() == "div")
 }
 
 /// The visible text on one line.
@@ -195,12 +221,16 @@ pub fn line_text(element: ElementRef) -> String {
 
 /// The element's own text on one line, without that of its children.
 pub fn own_text(element: ElementRef) -> String {
-    let parts = element
-        .children()
-        .filter_map(|child| child.value().as_text().map(|text| &**text));
-    squeeze(&parts.flat_map(plain_characters).collect::<String>())
+    let mut text = String::new();
+    for child in element.children() {
+        if let Node::Text(words) = child.value() {
+            text.extend(plain_characters(words));
+        }
+    }
+    squeeze(&text)
 }
 
+/// Trims the text, and turns each run of white space in it into one space.
 pub fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -209,8 +239,9 @@ pub fn squeeze(text: &str) -> String {
 pub fn sample_text(pre: ElementRef) -> String {
     let mut text = raw_text(pre);
     // What follows the last newline is the indentation of the closing tag.
-    if text.trim_end_matches([' ', '\t']).ends_with('\n') || text.trim().is_empty() {
-        text.truncate(text.trim_end_matches([' ', '\t']).len());
+    let without_indentation = text.trim_end_matches([' ', '\t']);
+    if without_indentation.ends_with('\n') || text.trim().is_empty() {
+        text.truncate(without_indentation.len());
     } else {
         text.push('\n');
     }

@@ -1,5 +1,8 @@
 //! HTML to Markdown for a language model to read.
 //!
+//! A [`Markup`] describes one site's conventions. Its `markdown` method lets a [`Writer`] walk the element and append
+//! to one string. The writer's [`Mode`] says whether it is in prose, code or a formula.
+//!
 //! Text is not escaped, so `a[i] * b_j` and TeX arrive as their author wrote them. Italics and underlines are
 //! dropped: the sites nest them around single words, which Markdown cannot express without noise.
 
@@ -8,7 +11,11 @@ use scraper::{ElementRef, Node};
 
 use super::bait::{visible_tex, without_instructions};
 use super::html::{css, has_class, is_hidden, plain_characters, raw_text, squeeze};
+use super::table::Table;
 use crate::text::regex;
+
+/// Markdown needs this many backticks to open a code block.
+const SHORTEST_FENCE: usize = 3;
 
 /// How one site writes its statements.
 #[derive(Clone, Copy)]
@@ -20,6 +27,7 @@ pub struct Markup {
 }
 
 impl Markup {
+    /// The element as Markdown, without hidden text or instructions to a language model.
     pub fn markdown(self, element: ElementRef) -> String {
         let mut writer = Writer::new(self, Mode::Prose);
         writer.element(element);
@@ -29,15 +37,21 @@ impl Markup {
 
 /// A code block whose fence is longer than any in the text.
 pub fn fenced(text: &str) -> String {
-    let fence = "`".repeat(3.max(longest_backtick_run(text) + 1));
-    format!(
-        "{fence}\n{}\n{fence}",
-        text.trim_end().trim_start_matches('\n')
-    )
+    let fence = "`".repeat(SHORTEST_FENCE.max(longest_backtick_run(text) + 1));
+    let code = text.trim_end().trim_start_matches('\n');
+    format!("{fence}\n{code}\n{fence}")
 }
 
 fn longest_backtick_run(text: &str) -> usize {
     text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+fn leading_space(text: &str) -> &str {
+    &text[..text.len() - text.trim_start().len()]
+}
+
+fn trailing_space(text: &str) -> &str {
+    &text[text.trim_end().len()..]
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +69,7 @@ struct Writer {
     markup: Markup,
     mode: Mode,
     out: String,
+    /// Whether an enclosing element is bold already. Markdown cannot nest bold text.
     bold: bool,
     /// Pictures met where Markdown cannot show one. They follow the enclosing code or formula.
     pictures: Vec<String>,
@@ -73,17 +88,17 @@ impl Writer {
 
     /// The element's children, written apart from the output so far.
     fn inner(&mut self, element: ElementRef, mode: Mode) -> String {
-        let mut writer = Self {
-            bold: self.bold,
-            ..Self::new(self.markup, mode)
-        };
+        let mut writer = Self::new(self.markup, mode);
+        writer.bold = self.bold;
         writer.children(element);
         self.pictures.append(&mut writer.pictures);
         writer.out
     }
 
     fn children(&mut self, element: ElementRef) {
-        element.children().for_each(|child| self.node(child));
+        for child in element.children() {
+            self.node(child);
+        }
     }
 
     fn node(&mut self, node: NodeRef<Node>) {
@@ -94,6 +109,7 @@ impl Writer {
         }
     }
 
+    /// Writes a text node, in which the site may have put formulas between its delimiters.
     fn text(&mut self, mut text: &str) {
         // Reading from the left settles whether a doubled delimiter is a display or two formulas that touch.
         while let Some(single) = self.markup.tex_delimiter
@@ -115,6 +131,7 @@ impl Writer {
         self.words(text);
     }
 
+    /// Writes plain text. Outside a code block, a run of white space becomes one space.
     fn words(&mut self, text: &str) {
         for c in text.chars() {
             if self.mode == Mode::Verbatim || !c.is_whitespace() {
@@ -131,8 +148,10 @@ impl Writer {
             tex = squeeze(&tex);
         }
         if self.mode != Mode::Prose || tex.is_empty() {
-            return self.out.push_str(&tex);
+            self.out.push_str(&tex);
+            return;
         }
+        // Two formulas that touch would read as the start of a displayed one.
         if self.out.ends_with('$') {
             self.out.push(' ');
         }
@@ -140,53 +159,67 @@ impl Writer {
         self.out.extend([mark, &tex, mark]);
     }
 
-    /// Ends the current line, and with `lines` of 2 leaves an empty one.
-    fn end_line(&mut self, lines: usize) {
+    fn end_line(&mut self) {
+        self.end_with_newlines(1);
+    }
+
+    /// Ends the current line and leaves an empty one.
+    fn end_paragraph(&mut self) {
+        self.end_with_newlines(2);
+    }
+
+    fn end_with_newlines(&mut self, wanted: usize) {
         if self.mode != Mode::Verbatim {
             self.out.truncate(self.out.trim_end_matches(' ').len());
         }
         let present = self.out.len() - self.out.trim_end_matches('\n').len();
-        self.out
-            .push_str(&"\n".repeat(lines.saturating_sub(present)));
+        for _ in present..wanted {
+            self.out.push('\n');
+        }
     }
 
+    /// Writes the text as a paragraph of its own.
     fn block(&mut self, text: &str) {
-        self.end_line(2);
+        self.end_paragraph();
         self.out.push_str(text.trim());
-        self.end_line(2);
+        self.end_paragraph();
     }
 
     /// Puts marks around the text, and its outer spaces outside them.
     fn wrap(&mut self, open: &str, text: &str, close: &str) {
+        self.words(leading_space(text));
         let core = text.trim();
-        self.words(&text[..text.len() - text.trim_start().len()]);
+        if core.is_empty() {
+            return;
+        }
+        // Marks cannot span paragraphs.
         if core.contains("\n\n") {
             self.block(core);
-        } else if !core.is_empty() {
-            // `**a****b**` is not valid Markdown, and one span says the same.
-            if open == close && self.out.ends_with(close) {
-                self.out.truncate(self.out.len() - close.len());
-            } else {
-                self.out.push_str(open);
-            }
-            self.out.extend([core, close]);
-            if text.trim_end_matches(' ').ends_with('\n') {
-                self.end_line(1);
-            }
-            self.words(&text[text.trim_end().len()..]);
+            return;
         }
+        // `**a****b**` is not valid Markdown, and one span says the same.
+        if open == close && self.out.ends_with(close) {
+            self.out.truncate(self.out.len() - close.len());
+        } else {
+            self.out.push_str(open);
+        }
+        self.out.push_str(core);
+        self.out.push_str(close);
+        if text.trim_end_matches(' ').ends_with('\n') {
+            self.end_line();
+        }
+        self.words(trailing_space(text));
     }
 
     fn element(&mut self, element: ElementRef) {
-        let tag = element.value();
-        if let Some(kind) = tag
-            .attr("type")
-            .filter(|kind| tag.name() == "script" && kind.starts_with("math/tex"))
+        // MathJax keeps a formula's TeX in a script, which would otherwise count as hidden.
+        if element.value().name() == "script"
+            && let Some(script_type) = element.attr("type")
+            && script_type.starts_with("math/tex")
         {
-            return self.formula(
-                &element.text().collect::<String>(),
-                kind.contains("display"),
-            );
+            let tex: String = element.text().collect();
+            self.formula(&tex, script_type.contains("display"));
+            return;
         }
         if is_hidden(element) {
             return;
@@ -194,26 +227,34 @@ impl Writer {
         if has_class(element, "katex")
             && let Some(tex) = element.select(css!("annotation")).next()
         {
-            return self.formula(&raw_text(tex), false);
+            self.formula(&raw_text(tex), false);
+            return;
         }
-        let prose = self.mode == Mode::Prose;
+        let in_prose = self.mode == Mode::Prose;
         match role(element) {
-            "sup" => self.script('^', element),
-            "sub" => self.script('_', element),
+            "sup" => self.raised_or_lowered('^', element),
+            "sub" => self.raised_or_lowered('_', element),
             "img" => self.picture(element),
-            "br" if self.mode == Mode::Verbatim => self.out.push('\n'),
-            "br" if prose => self.end_line(if self.out.ends_with('\n') { 2 } else { 1 }),
-            "br" => self.words(" "),
+            "br" => self.line_break(),
             "div" | "p" | "li" | "tr" if self.mode == Mode::Verbatim => {
-                self.end_line(1);
+                self.end_line();
                 self.children(element);
-                self.end_line(1);
+                self.end_line();
             }
-            role if prose => self.prose_element(role, element),
+            role if in_prose => self.prose_element(role, element),
             _ => self.children(element),
         }
-        if prose {
+        if in_prose {
             self.out.extend(self.pictures.drain(..));
+        }
+    }
+
+    fn line_break(&mut self) {
+        match self.mode {
+            Mode::Verbatim => self.out.push('\n'),
+            Mode::Prose if self.out.ends_with('\n') => self.end_paragraph(),
+            Mode::Prose => self.end_line(),
+            Mode::Code | Mode::Tex => self.words(" "),
         }
     }
 
@@ -221,22 +262,11 @@ impl Writer {
         match role {
             "var" => {
                 let tex = self.inner(element, Mode::Tex);
-                self.words(&tex[..tex.len() - tex.trim_start().len()]);
+                self.words(leading_space(&tex));
                 self.formula(&tex, false);
-                self.words(&tex[tex.trim_end().len()..]);
+                self.words(trailing_space(&tex));
             }
-            "code" | "tt" | "kbd" | "samp" => {
-                // Spaces in code can be the very thing that is quoted.
-                let code = self.inner(element, Mode::Verbatim).replace('\n', " ");
-                if !code.is_empty() && code.trim().is_empty() {
-                    self.out.extend(["`", &code, "`"]);
-                } else if code.contains('`') {
-                    let ticks = "`".repeat(longest_backtick_run(&code) + 1);
-                    self.wrap(&format!("{ticks} "), &code, &format!(" {ticks}"));
-                } else {
-                    self.wrap("`", &code, "`");
-                }
-            }
+            "code" | "tt" | "kbd" | "samp" => self.inline_code(element),
             "pre" => {
                 let text = self.inner(element, Mode::Verbatim);
                 self.block(&fenced(&text));
@@ -251,209 +281,203 @@ impl Writer {
                 let text = self.inner(element, Mode::Prose);
                 self.wrap("~~", &text, "~~");
             }
-            "a" => {
-                let text = self.inner(element, Mode::Prose);
-                match element.attr("href").and_then(|link| self.address(link)) {
-                    Some(address) => self.wrap("[", &text, &format!("]({address})")),
-                    None => self.wrap("", &text, ""),
-                }
-            }
-            "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
-                let title = squeeze(&self.inner(element, Mode::Prose));
-                if !title.is_empty() {
-                    self.block(&format!("### {title}"));
-                }
-            }
+            "a" => self.link(element),
+            "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => self.heading(element),
             "ul" | "ol" => self.list(element),
             "table" => self.table(element),
-            "blockquote" => {
-                let text = self.inner(element, Mode::Prose);
-                let lines: Vec<_> = text
-                    .trim()
-                    .lines()
-                    .map(|line| format!("> {line}").trim_end().to_owned())
-                    .collect();
-                self.block(&lines.join("\n"));
-            }
+            "blockquote" => self.quotation(element),
             "p" | "div" | "section" | "center" | "details" | "summary" | "hr" | "li" | "dl"
             | "dt" | "dd" | "figure" | "figcaption" | "caption" => {
-                self.end_line(2);
+                self.end_paragraph();
                 self.children(element);
-                self.end_line(2);
+                self.end_paragraph();
             }
             _ => self.children(element),
         }
     }
 
-    /// `10^5` and `a_i` where that is unambiguous, and braces otherwise.
-    fn script(&mut self, mark: char, element: ElementRef) {
-        let text = self.inner(
-            element,
-            if self.mode == Mode::Tex {
-                Mode::Tex
-            } else {
-                Mode::Code
-            },
-        );
+    fn inline_code(&mut self, element: ElementRef) {
+        // Spaces in code can be the very thing that is quoted.
+        let code = self.inner(element, Mode::Verbatim).replace('\n', " ");
+        let is_only_spaces = !code.is_empty() && code.trim().is_empty();
+        if is_only_spaces {
+            self.out.extend(["`", &code, "`"]);
+        } else if code.contains('`') {
+            let ticks = "`".repeat(longest_backtick_run(&code) + 1);
+            self.wrap(&format!("{ticks} "), &code, &format!(" {ticks}"));
+        } else {
+            self.wrap("`", &code, "`");
+        }
+    }
+
+    fn link(&mut self, element: ElementRef) {
+        let text = self.inner(element, Mode::Prose);
+        match element.attr("href").and_then(|link| self.address(link)) {
+            Some(address) => self.wrap("[", &text, &format!("]({address})")),
+            None => self.wrap("", &text, ""),
+        }
+    }
+
+    fn heading(&mut self, element: ElementRef) {
+        let title = squeeze(&self.inner(element, Mode::Prose));
+        if !title.is_empty() {
+            self.block(&format!("### {title}"));
+        }
+    }
+
+    fn quotation(&mut self, element: ElementRef) {
+        let text = self.inner(element, Mode::Prose);
+        let mut lines = Vec::new();
+        for line in text.trim().lines() {
+            lines.push(format!("> {line}").trim_end().to_owned());
+        }
+        self.block(&lines.join("\n"));
+    }
+
+    /// Writes a superscript or a subscript: `10^5` and `a_i` where that is unambiguous, and with braces otherwise.
+    fn raised_or_lowered(&mut self, mark: char, element: ElementRef) {
+        let in_tex = self.mode == Mode::Tex;
+        let inner_mode = if in_tex { Mode::Tex } else { Mode::Code };
+        let text = self.inner(element, inner_mode);
         let core = text.trim();
         if !core.is_empty() {
-            let next = element
-                .next_sibling()
-                .and_then(|next| next.descendants().find_map(|n| n.value().as_text()));
-            let runs_on = !text.ends_with(' ')
-                && next.is_some_and(|next| next.starts_with(char::is_alphanumeric));
-            let one_token = core.chars().all(char::is_alphanumeric)
-                && (self.mode != Mode::Tex || core.len() == 1);
-            if self.mode == Mode::Tex {
+            let touches_next_word = !text.ends_with(' ') && is_followed_by_a_word(element);
+            // Without braces, TeX raises or lowers one character only.
+            let is_one_token =
+                core.chars().all(char::is_alphanumeric) && (!in_tex || core.len() == 1);
+            if in_tex {
                 self.out.truncate(self.out.trim_end().len());
             }
             self.out.push(mark);
-            self.out.extend(if one_token && !runs_on {
-                ["", core, ""]
+            if is_one_token && !touches_next_word {
+                self.out.push_str(core);
             } else {
-                ["{", core, "}"]
-            });
+                self.out.extend(["{", core, "}"]);
+            }
         }
-        self.words(&text[text.trim_end().len()..]);
+        self.words(trailing_space(&text));
     }
 
     fn picture(&mut self, image: ElementRef) {
         let source = image.attr("src").unwrap_or_default();
         let address = self.address(source).unwrap_or_default();
-        let label = squeeze(
-            &regex!(r"</?[a-z]+>|[\[\]]").replace_all(image.attr("alt").unwrap_or_default(), ""),
-        );
+        let description = image.attr("alt").unwrap_or_default();
+        // A bracket would end the label early, and some descriptions hold HTML tags.
+        let label = squeeze(&regex!(r"</?[a-z]+>|[\[\]]").replace_all(description, ""));
         self.pictures.push(format!("![{label}]({address})"));
     }
 
+    /// The full address of a link, or `None` if it does not lead to another web page.
     fn address(&self, link: &str) -> Option<String> {
-        let url = url::Url::parse(self.markup.base)
-            .ok()?
-            .join(link.trim())
-            .ok()?;
-        let usable = matches!(url.scheme(), "http" | "https")
-            && !link.trim().is_empty()
-            && !link.starts_with('#');
-        usable.then(|| url.as_str().replace('(', "%28").replace(')', "%29"))
+        if link.trim().is_empty() || link.starts_with('#') {
+            return None;
+        }
+        let base = url::Url::parse(self.markup.base).ok()?;
+        let url = base.join(link.trim()).ok()?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return None;
+        }
+        // Markdown puts the address itself in round brackets.
+        Some(url.as_str().replace('(', "%28").replace(')', "%29"))
     }
 
     fn list(&mut self, list: ElementRef) {
-        let mut number: i64 = list
-            .attr("start")
-            .and_then(|start| start.parse::<i32>().ok())
-            .unwrap_or(1)
-            .into();
+        let is_numbered = list.value().name() == "ol";
+        let start: Option<i32> = list.attr("start").and_then(|start| start.parse().ok());
+        let mut number = i64::from(start.unwrap_or(1));
         let mut lines = Vec::new();
         for child in list.children() {
             let mut writer = Self::new(self.markup, Mode::Prose);
             writer.node(child);
             let text = writer.out.trim();
-            // Anything else in a list, such as a nested list, belongs to the item before it.
-            let is_item = ElementRef::wrap(child).is_some_and(|child| child.value().name() == "li");
-            let bullet = if list.value().name() == "ol" {
+            let bullet = if is_numbered {
                 format!("{number}. ")
             } else {
                 "- ".to_owned()
             };
-            let indent = " ".repeat(bullet.len());
-            let tight = !text.contains("```");
-            for (row, line) in text
-                .lines()
-                .filter(|line| !(tight && line.is_empty()))
-                .enumerate()
-            {
-                let lead = if is_item && row == 0 {
-                    &bullet
-                } else {
-                    &indent
-                };
-                lines.push(format!("{lead}{line}").trim_end().to_owned());
+            let is_item = ElementRef::wrap(child).is_some_and(|child| child.value().name() == "li");
+            if is_item {
+                lines.extend(item_lines(&bullet, text));
+                if !text.is_empty() {
+                    number += 1;
+                }
+            } else {
+                // Anything else in a list, such as a nested list, belongs to the item before it.
+                lines.extend(item_lines(&" ".repeat(bullet.len()), text));
             }
-            number += i64::from(is_item && !text.is_empty());
         }
         self.block(&lines.join("\n"));
     }
 
-    fn table(&mut self, table: ElementRef) {
-        let mut rows: Vec<Vec<String>> = Vec::new();
-        // For each column, the text of a cell that spans rows and how many rows it still covers.
-        let mut spanning: Vec<(String, usize)> = Vec::new();
-        for part in table.child_elements().filter(|part| !is_hidden(*part)) {
+    fn table(&mut self, element: ElementRef) {
+        let mut table = Table::default();
+        // The parser puts every row inside a `thead`, `tbody` or `tfoot`.
+        for part in visible_children(element) {
             if part.value().name() == "caption" {
                 self.element(part);
             }
-            for row in part
-                .child_elements()
-                .filter(|row| row.value().name() == "tr" && !is_hidden(*row))
-            {
-                let mut column = 0;
-                for cell in row.child_elements().filter(|cell| !is_hidden(*cell)) {
-                    let span = |name| {
-                        cell.attr(name)
-                            .and_then(|n| n.parse().ok())
-                            .unwrap_or(1usize)
-                            .clamp(1, 100)
-                    };
-                    let text = self.inner(cell, Mode::Prose);
-                    let lines: Vec<_> = text
-                        .lines()
-                        .map(str::trim)
-                        .filter(|l| !matches!(*l, "" | "```"))
-                        .collect();
-                    for _ in 0..span("colspan") {
-                        column += spanning
-                            .iter()
-                            .skip(column)
-                            .take_while(|(_, left)| *left > 0)
-                            .count();
-                        spanning.resize(spanning.len().max(column + 1), Default::default());
-                        spanning[column] =
-                            (lines.join("<br>").replace('|', "\\|"), span("rowspan"));
-                    }
+            for row in visible_children(part) {
+                if row.value().name() != "tr" {
+                    continue;
                 }
-                let cell = |(text, left): &mut (String, usize)| {
-                    let shown = if *left > 0 {
-                        text.clone()
-                    } else {
-                        String::new()
-                    };
-                    *left = left.saturating_sub(1);
-                    shown
-                };
-                rows.push(spanning.iter_mut().map(cell).collect());
+                for cell in visible_children(row) {
+                    table.add_cell(cell, &self.inner(cell, Mode::Prose));
+                }
+                table.end_row();
             }
         }
-        if !spanning.is_empty() {
-            rows.insert(1, vec!["---".to_owned(); spanning.len()]);
-            rows.iter_mut()
-                .for_each(|row| row.resize(spanning.len(), String::new()));
-            self.block(
-                &rows
-                    .iter()
-                    .map(|row| format!("| {} |", row.join(" | ")))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            );
+        if let Some(markdown) = table.into_markdown() {
+            self.block(&markdown);
         }
     }
 }
 
+/// The lines of a list item: the first after `bullet`, and the others indented as far.
+fn item_lines(bullet: &str, text: &str) -> Vec<String> {
+    let indent = " ".repeat(bullet.len());
+    // Empty lines are dropped to keep the list compact, unless they may be part of a code block.
+    let has_code_block = text.contains("```");
+    let mut lines = Vec::new();
+    for line in text.lines() {
+        if line.is_empty() && !has_code_block {
+            continue;
+        }
+        let prefix = if lines.is_empty() { bullet } else { &indent };
+        lines.push(format!("{prefix}{line}").trim_end().to_owned());
+    }
+    lines
+}
+
+fn visible_children<'a>(element: ElementRef<'a>) -> impl Iterator<Item = ElementRef<'a>> {
+    element.child_elements().filter(|child| !is_hidden(*child))
+}
+
+/// Whether a letter or a digit comes directly after the element.
+fn is_followed_by_a_word(element: ElementRef) -> bool {
+    let Some(next) = element.next_sibling() else {
+        return false;
+    };
+    let first_text = next.descendants().find_map(|node| node.value().as_text());
+    first_text.is_some_and(|text| text.starts_with(char::is_alphanumeric))
+}
+
 /// The tag that the element stands for. Codeforces styles spans and divs where others use tags.
 fn role<'a>(element: ElementRef<'a>) -> &'a str {
-    let by_class = element.value().classes().find_map(|class| match class {
-        "tex-span" => Some("var"),
-        "tex-font-style-bf" => Some("b"),
-        "tex-font-style-tt" => Some("code"),
-        "tex-font-style-striked" => Some("s"),
-        "section-title" => Some("h3"),
-        _ => None,
-    });
-    let struck = element
-        .attr("style")
-        .is_some_and(|style| style.contains("line-through"));
-    by_class
-        .or(struck.then_some("s"))
-        .unwrap_or(element.value().name())
+    for class in element.value().classes() {
+        match class {
+            "tex-span" => return "var",
+            "tex-font-style-bf" => return "b",
+            "tex-font-style-tt" => return "code",
+            "tex-font-style-striked" => return "s",
+            "section-title" => return "h3",
+            _ => {}
+        }
+    }
+    let style = element.attr("style").unwrap_or_default();
+    if style.contains("line-through") {
+        return "s";
+    }
+    element.value().name()
 }
 
 #[cfg(test)]

@@ -1,4 +1,8 @@
-//! Statements: HTML to Markdown with TeX, and what the prose reveals about grading.
+//! Problem statements: converting them from HTML, and reading what they say about grading.
+//!
+//! A collector parses a page with [`html::parse`], and [`Markup`] turns the statement in it into Markdown with TeX,
+//! leaving out hidden text. For a function problem, [`examples::read`] takes the examples from the statement's text.
+//! [`read_prose`] then chooses the problem's checker and flags from the wording.
 
 mod bait;
 pub mod examples;
@@ -8,6 +12,7 @@ mod pictures;
 mod prose;
 mod sections;
 mod several_answers;
+mod table;
 
 pub use markdown::{Markup, fenced};
 pub use prose::read_prose;

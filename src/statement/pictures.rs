@@ -7,7 +7,7 @@ use crate::text::regex;
 /// With fewer words than this before its input section, a statement that has a picture says nothing without it.
 const FEWEST_WORDS: usize = 8;
 
-/// `proper` is a statement in Markdown, without its examples.
+/// Whether any picture stands in for words. `proper` is a statement in Markdown, without its examples.
 pub fn has_needed_picture(proper: &str) -> bool {
     let picture = regex!(r"!\[[^\]\n]*\]\((?:https?://[^)\s]*)?\)");
     let lines: Vec<&str> = proper
@@ -60,11 +60,13 @@ fn is_inside_a_sentence(before: &str, after: &str) -> bool {
     is_unfinished || after.trim_start().starts_with([',', '.', ')'])
 }
 
+/// Whether the text speaks of an example, as in "for instance", "the first test case" or "for n = 3".
 fn names_an_example(text: &str) -> bool {
     regex!(r"(?i-u)\b(?:examples?|instance|samples?|illustrat[a-z]+|e\.g|(?:first|second|third) test case)\b|\bfor \$?[a-z] ?= ?[0-9]")
         .is_match(text)
 }
 
+/// Whether the text before a picture refers the reader to it, or ends with a colon.
 fn leaves_it_to_the_picture(introduction: &str) -> bool {
     regex!(
         r"(?ix-u) \b(?:figure|picture|image|diagram|drawing)s? \s below\b
@@ -75,6 +77,7 @@ fn leaves_it_to_the_picture(introduction: &str) -> bool {
     .is_match(introduction)
 }
 
+/// Whether the line after a picture refers to it, as in "the figure above", and not as an example.
 fn points_back(next: &str) -> bool {
     regex!(r"(?i-u)\b(?:figure|picture|image|diagram|drawing|shown|pictured) above\b|\babove (?:figure|picture|image|diagram)")
         .is_match(next)

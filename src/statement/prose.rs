@@ -1,5 +1,8 @@
 //! What only the prose says about grading: tolerance, order, letter case, several answers and interaction.
 //!
+//! [`read_prose`] drops a statement's examples, simplifies the rest and cuts it into sentences. Patterns over those
+//! sentences then decide the problem's [`Checker`] and its [`Flag`]s.
+//!
 //! The patterns turn Unicode off, because a Unicode `\b` takes the search off the fast engine.
 
 use super::html::squeeze;
@@ -14,67 +17,83 @@ use crate::text::regex;
 const FUNCTION_TOLERANCE: f64 = 1e-5;
 /// For a statement that allows an error without saying how much in a form that can be read.
 const USUAL_TOLERANCE: f64 = 1e-6;
+/// An English statement has at least this many Latin letters for each letter of another script.
+const LATIN_LETTERS_PER_FOREIGN: usize = 4;
+/// The start of the Cyrillic block. Greek comes before it, and is used in the formulas of English statements.
+const FIRST_FOREIGN_LETTER: char = '\u{400}';
 
 /// Sets the content's checker and adds the flags that its statement calls for.
 pub fn read_prose(content: &mut Content) {
     let proper = without_examples(&content.statement);
     let text = simplified(&proper);
     let sentences = sentences_of(&text);
-    let any_order = sentences
+    let order_sentence = sentences
         .iter()
         .find(|sentence| allows_any_order(sentence, content.function.is_some()));
-    let unit = any_order.map(|sentence| unordered_unit(sentence, &text, content));
-    let doubles = content
-        .function
-        .as_ref()
-        .is_some_and(|function| *function.answer_type().innermost() == ValueType::Double);
+    let unit = order_sentence.and_then(|sentence| unordered_unit(sentence, &text, content));
+    content.checker = choose_checker(content, &sentences, unit);
 
-    content.checker = if let Some(checker) = tolerance(&sentences, content) {
-        checker
-    } else if doubles {
-        Checker::Float {
-            absolute: FUNCTION_TOLERANCE,
-            relative: FUNCTION_TOLERANCE,
-        }
-    } else if let Some(Some(unit)) = unit {
-        Checker::Unordered { unit }
-    } else if content.function.is_none()
-        && sentences.iter().any(|sentence| allows_any_case(sentence))
-    {
-        Checker::CaseInsensitive
-    } else {
-        Checker::Exact
-    };
-
-    // A checker does one thing, so an order that is free beside a tolerance is beyond it too.
-    let order_unchecked =
-        any_order.is_some() && !matches!(content.checker, Checker::Unordered { .. });
-    let found = [
-        (Flag::NoEnglish, !is_english(&text)),
-        (Flag::Interactive, is_interactive(&text)),
-        (
-            Flag::OutputOnly,
-            regex!(r"\bis an output[- ]only\b").is_match(&text),
-        ),
-        (
-            Flag::SeveralAnswers,
-            order_unchecked || has_several_answers(content, &text),
-        ),
-        (Flag::Image, has_needed_picture(&proper)),
-        (Flag::NoExamples, content.examples.is_empty()),
-    ];
-    content.flags.extend(
-        found
-            .into_iter()
-            .filter_map(|(flag, present)| present.then_some(flag)),
-    );
+    // A checker applies one rule only. If it is not the rule for a free order, it would reject right answers.
+    let is_order_unchecked =
+        order_sentence.is_some() && !matches!(content.checker, Checker::Unordered { .. });
+    let mut flags = Vec::new();
+    if !is_english(&text) {
+        flags.push(Flag::NoEnglish);
+    }
+    if is_interactive(&text) {
+        flags.push(Flag::Interactive);
+    }
+    if regex!(r"\bis an output[- ]only\b").is_match(&text) {
+        flags.push(Flag::OutputOnly);
+    }
+    if is_order_unchecked || has_several_answers(content, &text) {
+        flags.push(Flag::SeveralAnswers);
+    }
+    if has_needed_picture(&proper) {
+        flags.push(Flag::Image);
+    }
+    if content.examples.is_empty() {
+        flags.push(Flag::NoExamples);
+    }
+    content.flags.extend(flags);
 }
 
+/// The checker of the first rule that applies. `unordered` is what the statement allows in any order.
+fn choose_checker(content: &Content, sentences: &[&str], unordered: Option<Unit>) -> Checker {
+    if let Some(checker) = stated_tolerance(sentences) {
+        return checker;
+    }
+    if let Some(bound) = implied_tolerance(sentences, content) {
+        return float_checker(bound);
+    }
+    if let Some(function) = &content.function
+        && *function.answer_type().innermost() == ValueType::Double
+    {
+        return float_checker(FUNCTION_TOLERANCE);
+    }
+    if let Some(unit) = unordered {
+        return Checker::Unordered { unit };
+    }
+    if content.function.is_none() && sentences.iter().any(|sentence| allows_any_case(sentence)) {
+        return Checker::CaseInsensitive;
+    }
+    Checker::Exact
+}
+
+/// A checker that allows an absolute or a relative error of `bound`.
+fn float_checker(bound: f64) -> Checker {
+    Checker::Float {
+        absolute: bound,
+        relative: bound,
+    }
+}
+
+/// Cuts the text at line breaks and full stops.
 pub(super) fn sentences_of(text: &str) -> Vec<&str> {
     text.split('\n').flat_map(|line| line.split(". ")).collect()
 }
 
-/// Lower case, without marks, addresses or struck-out words.
+/// The text in lower case, without Markdown's marks, link addresses or struck-out words.
 pub(super) fn simplified(markdown: &str) -> String {
     let text = regex!(r"~~[^~\n]*~~|\(https?://[^)\s]*\)").replace_all(markdown, "");
     let text = text
@@ -85,15 +104,16 @@ pub(super) fn simplified(markdown: &str) -> String {
 }
 
 fn is_english(text: &str) -> bool {
-    // Everything from Cyrillic on; Greek letters are maths.
-    let foreign = text
+    let foreign_letters = text
         .chars()
-        .filter(|c| c.is_alphabetic() && *c >= '\u{400}')
+        .filter(|c| c.is_alphabetic() && *c >= FIRST_FOREIGN_LETTER)
         .count();
-    foreign * 4 <= text.chars().filter(char::is_ascii_alphabetic).count()
+    let latin_letters = text.chars().filter(char::is_ascii_alphabetic).count();
+    foreign_letters * LATIN_LETTERS_PER_FOREIGN <= latin_letters
         && !text.contains("english description is not available")
 }
 
+/// Whether the program talks to the judge, or is run twice with its first output as its second input.
 fn is_interactive(text: &str) -> bool {
     regex!(
         r"(?mx-u) \b(?:is|it's) \s (?:an?\s|also\san?\s)? (?:interactive|reactive|run-twice) \s (?:\([a-z]+\)\s)? (?:problem|task)
@@ -104,72 +124,77 @@ fn is_interactive(text: &str) -> bool {
     .is_match(text)
 }
 
-fn tolerance(sentences: &[&str], content: &Content) -> Option<Checker> {
+/// The checker for the first sentence that allows an error and gives its size.
+fn stated_tolerance(sentences: &[&str]) -> Option<Checker> {
     let allows_error = regex!(
         r"(?x-u) \b(?:absolute|relative) \s (?:or\s[a-z]+\s|and\s[a-z]+\s)? (?:errors?|precision|accuracy|tolerance)
         | \b(?:errors?|difference|differs?|precision|accuracy|within|tolerance)\b (?u:.*) \b(?:accepted|correct)\b
         | \b(?:accepted|correct)\b (?u:.*) \b(?:errors?|difference|differs?|precision|within)\b
         | \b(?:with|to) \s (?:an?\s|the\s)? (?:precision|accuracy|error)\b"
     );
-    let power = regex!(
+    for sentence in sentences {
+        if allows_error.is_match(sentence)
+            && let Some(bound) = error_bound(sentence)
+        {
+            let names_absolute = sentence.contains("absolute");
+            let names_relative = sentence.contains("relative");
+            return Some(match (names_absolute, names_relative) {
+                (true, false) => Checker::Float {
+                    absolute: bound,
+                    relative: 0.0,
+                },
+                (false, true) => Checker::Float {
+                    absolute: 0.0,
+                    relative: bound,
+                },
+                // LeetCode's "within" names neither kind, and its judge takes both.
+                _ => float_checker(bound),
+            });
+        }
+    }
+    None
+}
+
+/// The first small number in the sentence, written like `10^{-6}`, `5 \times 10^{-7}`, `1e-9` or `0.001`.
+fn error_bound(sentence: &str) -> Option<f64> {
+    // The groups are the factor and the exponent of a power of ten, or else a decimal fraction.
+    let small_number = regex!(
         r"(?-u)(?:\b([1-9])\s*(?:\\times|\\cdot)\s*)?\b(?:10\s*\^|1e)[\s{(]*-\s*([0-9]{1,2})|\b(0\.0+[1-9])\b"
     );
+    let found = small_number.captures(sentence)?;
+    if let Some(decimal) = found.get(3) {
+        return decimal.as_str().parse().ok();
+    }
+    let factor = found.get(1).map_or("1", |factor| factor.as_str());
+    let exponent = &found[2];
+    format!("{factor}e-{exponent}").parse().ok()
+}
+
+/// The tolerance of a statement that asks for a number of digits, or allows an error without giving its size. It
+/// applies only if an example's output has a decimal point.
+fn implied_tolerance(sentences: &[&str], content: &Content) -> Option<f64> {
+    let prints_fractions = content
+        .examples
+        .iter()
+        .any(|example| example.output.contains('.'));
+    if !prints_fractions {
+        return None;
+    }
     let digits = regex!(
         r"(?-u)\bat least ([0-9]{1,2}) (?:correct )?(?:digits after|decimal (?:places|digits))"
     );
-    let bound_in = |sentence: &str| -> Option<f64> {
-        let found = power.captures(sentence)?;
-        match found.get(3) {
-            Some(decimal) => decimal.as_str().parse().ok(),
-            None => format!(
-                "{}e-{}",
-                found.get(1).map_or("1", |m| m.as_str()),
-                &found[2]
-            )
-            .parse()
-            .ok(),
+    for sentence in sentences {
+        if let Some(found) = digits.captures(sentence) {
+            return format!("1e-{}", &found[1]).parse().ok();
         }
-    };
-    let stated = sentences
-        .iter()
-        .filter(|s| allows_error.is_match(s))
-        .find_map(|s| Some((*s, bound_in(s)?)));
-    if let Some((sentence, bound)) = stated {
-        let only = |this, other| sentence.contains(this) && !sentence.contains(other);
-        // LeetCode's "within" names neither kind, and its judge takes both.
-        let absolute = if only("relative", "absolute") {
-            0.0
-        } else {
-            bound
-        };
-        let relative = if only("absolute", "relative") {
-            0.0
-        } else {
-            bound
-        };
-        return Some(Checker::Float { absolute, relative });
     }
-    if !content
-        .examples
+    let mentions_error = sentences
         .iter()
-        .any(|example| example.output.contains('.'))
-    {
-        return None;
-    }
-    let by_digits = sentences
-        .iter()
-        .find_map(|s| format!("1e-{}", &digits.captures(s)?[1]).parse().ok());
-    let vague = sentences
-        .iter()
-        .any(|s| s.contains("relative error") || s.contains("absolute error"));
-    by_digits
-        .or(vague.then_some(USUAL_TOLERANCE))
-        .map(|bound| Checker::Float {
-            absolute: bound,
-            relative: bound,
-        })
+        .any(|sentence| sentence.contains("relative error") || sentence.contains("absolute error"));
+    mentions_error.then_some(USUAL_TOLERANCE)
 }
 
+/// Whether the sentence lets the output be in upper or lower case.
 fn allows_any_case(sentence: &str) -> bool {
     regex!(
         r"(?x-u) \b(?:output|print)(?:ed)?\b (?u:.*) \bin \s (?:any|either|arbitrary) \s (?:letter\s)? (?:case|register)\b
@@ -181,15 +206,15 @@ fn allows_any_case(sentence: &str) -> bool {
     .is_match(sentence)
 }
 
-/// "In any order" said of the answer, and not of the moves that the problem allows.
-fn allows_any_order(sentence: &str, function: bool) -> bool {
-    let free = regex!(
+/// Whether the sentence says "in any order" of the answer, and not of the moves that the problem allows.
+fn allows_any_order(sentence: &str, is_function: bool) -> bool {
+    let free_order = regex!(
         r"(?-u)\b(?:any|arbitrary) order\b|\border\b(?u:.*)\b(?:does ?n(?:ot|'t) matter|is not important|irrelevant)"
     );
-    let Some(phrase) = free.find(sentence) else {
+    let Some(phrase) = free_order.find(sentence) else {
         return false;
     };
-    let answer = if function {
+    let answer = if is_function {
         regex!(r"(?-u)\b(?:return(?:ed)?|output|answer)\b")
     } else {
         regex!(r"(?-u)\b(?:print(?:ed)?|output|listed)\b")
@@ -201,50 +226,58 @@ fn allows_any_order(sentence: &str, function: bool) -> bool {
         r"(?-u)\b(?:(?:can|may) (?:be )?(?:return|print|output|list)|returned [a-z]+ (?:can|may))"
     );
     let before = &sentence[..phrase.end()];
-    let is_list =
-        function && regex!(r"(?-u)\breturn (?:an? |the )?(?:array|list|all)\b").is_match(before);
-    permits.is_match(before) || answer.is_match(before) && (is_list || !moves.is_match(before))
+    if permits.is_match(before) {
+        return true;
+    }
+    let returns_a_list =
+        is_function && regex!(r"(?-u)\breturn (?:an? |the )?(?:array|list|all)\b").is_match(before);
+    answer.is_match(before) && (returns_a_list || !moves.is_match(before))
 }
 
-/// What may be reordered, or `None` where no simple rule would be fair.
+/// What may be reordered, or `None` where no simple rule would be fair. `sentence` is the one that allows any order.
 fn unordered_unit(sentence: &str, text: &str, content: &Content) -> Option<Unit> {
     if let Some(function) = &content.function {
-        let nested = function.answer_type().depth() >= 2;
-        // The members of a group or a set have no order. Those of a pair, a path or a permutation do.
-        let sets = regex!(
-            r"(?x-u) \b(?:return|find) \s all \s (?:the\s|possible\s|unique\s)* (?:subsets|triplets|combinations)
-            | \bgroup \s (?:[a-z]+\s){1,4} together\b
-            | \breturn \s (?:an?\s(?:2d\s)?(?:list|array)\sof\s|all\s|the\s)+ groups\b"
-        );
-        let has_ordered_members =
-            regex!(r"(?-u)\b(?:return|answer)\b(?u:[^.\n]*)\bpairs?\b").is_match(text);
-        return Some(if nested && sets.is_match(text) && !has_ordered_members {
-            Unit::Both
-        } else {
-            Unit::Items
-        });
+        let is_nested = function.answer_type().depth() >= 2;
+        if is_nested && asks_for_sets(text) {
+            return Some(Unit::Both);
+        }
+        return Some(Unit::Items);
     }
+    // Sorting the whole output would mix the answers to different cases.
     if text.contains("each test case") || text.contains("each query") {
         return None;
     }
-    let wide_lines = |output: &str| {
-        output
-            .lines()
-            .filter(|line| line.trim().contains(' '))
-            .count()
-    };
-    let widest = content
+    let most_lists = content
         .examples
         .iter()
-        .map(|example| wide_lines(&example.output))
-        .max()
-        .unwrap_or(0);
-    let of_lines = regex!(r"(?-u)\b(?:lines|pairs|edges|rows)\b").is_match(sentence);
-    Some(if widest == 1 && !of_lines {
-        Unit::Inner
+        .map(|example| lines_with_several_words(&example.output))
+        .max();
+    let is_about_lines = regex!(r"(?-u)\b(?:lines|pairs|edges|rows)\b").is_match(sentence);
+    if most_lists == Some(1) && !is_about_lines {
+        Some(Unit::Inner)
     } else {
-        Unit::Items
-    })
+        Some(Unit::Items)
+    }
+}
+
+/// Whether the lists inside a function's answer are sets.
+fn asks_for_sets(text: &str) -> bool {
+    // The members of a group or a set have no order. Those of a pair, a path or a permutation do.
+    let sets = regex!(
+        r"(?x-u) \b(?:return|find) \s all \s (?:the\s|possible\s|unique\s)* (?:subsets|triplets|combinations)
+        | \bgroup \s (?:[a-z]+\s){1,4} together\b
+        | \breturn \s (?:an?\s(?:2d\s)?(?:list|array)\sof\s|all\s|the\s)+ groups\b"
+    );
+    let has_ordered_members =
+        regex!(r"(?-u)\b(?:return|answer)\b(?u:[^.\n]*)\bpairs?\b").is_match(text);
+    sets.is_match(text) && !has_ordered_members
+}
+
+fn lines_with_several_words(output: &str) -> usize {
+    output
+        .lines()
+        .filter(|line| line.trim().contains(' '))
+        .count()
 }
 
 #[cfg(test)]

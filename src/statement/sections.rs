@@ -4,35 +4,48 @@ use crate::text::regex;
 
 /// The statement without its examples and their explanations.
 pub fn without_examples(statement: &str) -> String {
-    let starts = regex!(
+    // LiveCodeBench's Codeforces statements run into their first sample with no line break.
+    let statement = regex!(r"(\S)(Sample Input 1:\n)").replace(statement, "$1\n$2");
+    let has_numbered_examples = statement
+        .lines()
+        .any(|line| line.contains('1') && is_example_heading(line.trim()));
+
+    let mut kept = String::new();
+    let mut in_examples = false;
+    for line in statement.lines() {
+        let trimmed = line.trim();
+        // Beside numbered examples, an "Example:" with no number illustrates a definition.
+        let is_illustration =
+            has_numbered_examples && !trimmed.contains(|c: char| c.is_ascii_digit());
+        if is_example_heading(trimmed) && !is_illustration {
+            in_examples = true;
+        } else if ends_the_examples(trimmed) {
+            in_examples = false;
+        }
+        if !in_examples {
+            kept.push_str(line);
+            kept.push('\n');
+        }
+    }
+    kept.trim().to_owned()
+}
+
+/// Whether the line is a heading such as "Sample Input 1" or "Example 2:", in English, Japanese or Russian. A picture
+/// or the input may follow it on the same line.
+fn is_example_heading(line: &str) -> bool {
+    let heading = regex!(
         r"(?ix) ^ (?:\#+\s*)? \** \s* (?:
             (?:sample|example) \s (?:input|output) | (?:input|output) \s (?:sample|example) | examples? | samples?
           | 入力例 | 出力例 | примеры?
         ) \s* \#? [0-9]* [\s:*]* (?: $ | !\[ | Input\b )"
     );
-    // Only these follow the examples. A Codeforces "Note" explains them.
-    let ends = regex!(r"(?i)^(?:#+\s*)?\**\s*(?:constraints?\s*(?::|\*|$)|follow[- ]?up\b)");
-    // LiveCodeBench's Codeforces statements run into their first sample with no line break.
-    let statement = regex!(r"(\S)(Sample Input 1:\n)").replace(statement, "$1\n$2");
-    let has_numbered = statement
-        .lines()
-        .any(|line| line.contains('1') && starts.is_match(line.trim()));
-    let (mut kept, mut in_examples) = (String::new(), false);
-    for line in statement.lines() {
-        let heading = line.trim();
-        // Beside numbered examples, a bare "Example:" illustrates a definition.
-        if starts.is_match(heading)
-            && (!has_numbered || heading.contains(|c: char| c.is_ascii_digit()))
-        {
-            in_examples = true;
-        } else if ends.is_match(heading) {
-            in_examples = false;
-        }
-        if !in_examples {
-            kept.extend([line, "\n"]);
-        }
-    }
-    kept.trim().to_owned()
+    heading.is_match(line)
+}
+
+/// Whether the line opens the constraints or a follow-up question. No other part of a statement comes after the
+/// examples: a Codeforces "Note" explains them, so it belongs to them.
+fn ends_the_examples(line: &str) -> bool {
+    regex!(r"(?i)^(?:#+\s*)?\**\s*(?:constraints?\s*(?::|\*|$)|follow[- ]?up\b)").is_match(line)
 }
 
 /// The text under the heading "Output", up to the next heading. It is empty if there is none.
@@ -41,8 +54,10 @@ pub fn output_section(statement: &str) -> &str {
         return "";
     };
     let rest = &statement[heading.end()..];
-    let end = regex!(r"(?im)^(?:#+ |constraints *$)").find(rest);
-    rest[..end.map_or(rest.len(), |next| next.start())].trim()
+    match regex!(r"(?im)^(?:#+ |constraints *$)").find(rest) {
+        Some(next_heading) => rest[..next_heading.start()].trim(),
+        None => rest.trim(),
+    }
 }
 
 #[cfg(test)]

@@ -9,7 +9,8 @@ use crate::language::ValueType;
 use crate::problem::{Checker, Content};
 use crate::text::regex;
 
-/// `text` is the statement proper, simplified. The content's checker must be set.
+/// Whether the problem has several right answers. `text` is the statement without its examples, after [`simplified`].
+/// The content's checker must be set.
 pub fn has_several_answers(content: &Content, text: &str) -> bool {
     let sentences = sentences_of(text);
     if sentences.iter().any(|sentence| allows_several(sentence)) {
@@ -23,14 +24,13 @@ pub fn has_several_answers(content: &Content, text: &str) -> bool {
         return true;
     }
     // LeetCode always says "any" where it means it, and often calls a fixed procedure a construction.
-    let asks_to_construct = match content.function {
-        Some(_) => sentences.iter().any(|sentence| asks_to_find_any(sentence)),
-        None => {
-            sentences
-                .iter()
-                .any(|sentence| asks_for_a_construction(sentence))
-                || sentences_of(output).into_iter().any(bounds_what_is_printed)
-        }
+    let asks_to_construct = if content.function.is_some() {
+        sentences.iter().any(|sentence| asks_to_find_any(sentence))
+    } else {
+        sentences
+            .iter()
+            .any(|sentence| asks_for_a_construction(sentence))
+            || sentences_of(output).into_iter().any(bounds_what_is_printed)
     };
     asks_to_construct && !sentences.iter().any(|sentence| breaks_ties(sentence))
 }
@@ -44,6 +44,7 @@ pub fn asks_for_one_count(content: &Content) -> bool {
     asks_for_a_count && outputs.all(|output| output.parse::<i128>().is_ok())
 }
 
+/// Whether the sentence says so outright, as in "if there are several, print any".
 fn allows_several(sentence: &str) -> bool {
     let found = regex!(
         r"(?x-u)
@@ -57,22 +58,25 @@ fn allows_several(sentence: &str) -> bool {
     )
     .find(sentence);
     let Some(found) = found else { return false };
-    let forbidden = regex!(r"(?-u)(?:\bnot|n't|never|without)(?: need to| have to)? $")
+    let is_negated = regex!(r"(?-u)(?:\bnot|n't|never|without)(?: need to| have to)? $")
         .is_match(&sentence[..found.start()]);
+    // "In any case" and "any answer with an error of at most" are about how one answer is written.
     let about_form = regex!(
         r"(?-u)\bany (?:case|order|letter|extra|number of|leading|trailing)\b|\bany of yes\b|\berror of|\b(?:absolute|relative) error"
     );
     // "If there are several, print any, in any order" is still about several answers.
     let announced = regex!(r"(?-u)\b(?:multiple|several|many|more than one)\b").is_match(sentence);
-    !forbidden
-        && (!about_form.is_match(sentence) || announced && sentence.matches("any").count() > 1)
+    let is_also_about_answers = announced && sentence.matches("any").count() > 1;
+    !is_negated && (!about_form.is_match(sentence) || is_also_about_answers)
 }
 
+/// Whether the sentence sets the task with "find any" or "construct any".
 fn asks_to_find_any(sentence: &str) -> bool {
     regex!(r"(?x-u) (?: ^ | \b(?:task\sis\sto|allowed\sto|need\sto|have\sto|help\s[a-z]+ (?u:[^a-z]+) (?:and\s)?) ) \s? find \s any\b | \bconstruct(?:ing)? \s (?:any|an\sarbitrary)\b")
         .is_match(sentence)
 }
 
+/// Whether the sentence asks for one object with some property, as in "find a permutation such that".
 fn asks_for_a_construction(sentence: &str) -> bool {
     let asks = regex!(
         r"(?x-u)
@@ -90,6 +94,7 @@ fn asks_for_a_construction(sentence: &str) -> bool {
 
 /// An output such as "an integer k (0 <= k <= 3n)" has bounds because the solver chooses it.
 fn bounds_what_is_printed(sentence: &str) -> bool {
+    // The word "integer" is followed by brackets that hold two comparisons.
     let bounded =
         regex!(r"\bintegers? [^()]{1,60}\([^()]*(?:\\le|\\lt|≤|<)[^()]*(?:\\le|\\lt|≤|<)");
     let Some(found) = bounded.find(sentence) else {
@@ -115,7 +120,7 @@ fn breaks_ties(sentence: &str) -> bool {
         r"(?-u)\b(?:answers?|solutions?|output|such an?|unique such|shown?|proved?|proven)\b"
     );
     picks_one.is_match(sentence)
-        || says_unique.is_match(sentence) && is_about_the_answer.is_match(sentence)
+        || (says_unique.is_match(sentence) && is_about_the_answer.is_match(sentence))
 }
 
 /// Whether the answer is a count, an optimum or a yes, which is the same for every construction.
@@ -146,13 +151,14 @@ fn asks_only_for_a_value(content: &Content, text: &str, output: &str) -> bool {
     let asks_for_a_value = regex!(
         r"(?-u)\bhow many\b|\b(?:find|count|compute|calculate|determine) the (?:number|min|max|sum|smallest|largest|expected)"
     );
-    let goes_on =
+    let asks_for_more =
         regex!(r"(?-u)\bthen,? (?:print|output)\b|\b(?:next|second) (?:[a-z]+ )?lines?\b");
-    lines
+    let prints_single_values = lines
         .iter()
-        .all(|line| is_verdict(line) || line.parse::<f64>().is_ok())
+        .all(|line| is_verdict(line) || line.parse::<f64>().is_ok());
+    prints_single_values
         && (names_a_value.is_match(output) || asks_for_a_value.is_match(text))
-        && !goes_on.is_match(output)
+        && !asks_for_more.is_match(output)
 }
 
 /// AtCoder often says it only under an example: "Other outputs, such as this one, are also accepted."
