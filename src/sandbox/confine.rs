@@ -1,4 +1,7 @@
 //! The steps that take a process from the operator's privileges to none.
+//!
+//! The keeper chooses an [`Identity`] and calls [`enter_namespaces`]. The server that it forks then calls [`confine`],
+//! which lists the remaining steps in their order.
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -19,10 +22,15 @@ const NOBODY: u32 = 65534;
 /// Under root each jail gets a user of its own above this one, so that no jail shares its thread limit.
 const FIRST_JAIL_USER: u32 = 2_000_000_000;
 const MOST_THREADS: u64 = 256;
+/// Room for the threads that other programs of a shared user start after they have been counted.
+const SHARED_USER_MARGIN: u64 = 4 * MOST_THREADS;
 const MOST_OPEN_FILES: u64 = 256;
 /// Cached recursion in CPython takes about a kilobyte of C stack for each level.
 const STACK_BYTES: u64 = 1 << 30;
+/// The permission bit that lets any user pass through a folder.
+const OTHERS_MAY_ENTER: u32 = 0o001;
 
+/// The user that a jail runs as.
 pub struct Identity {
     /// The user that root becomes. An ordinary user stays who they are.
     new_user: Option<u32>,
@@ -32,25 +40,31 @@ pub struct Identity {
 
 impl Identity {
     pub fn choose(setup: &KeeperSetup) -> Result<Self> {
-        let mapped = |id: u32| ["uid_map", "gid_map"].iter().all(|map| is_mapped(map, id));
         let own = rustix::process::geteuid();
         let can_switch = rustix::thread::capabilities(None)?
             .effective
             .contains(CapabilitySet::SETUID | CapabilitySet::SETGID);
-        let new_user = [FIRST_JAIL_USER + std::process::id(), NOBODY]
-            .into_iter()
-            .find(|id| own.is_root() && can_switch && mapped(*id));
+        let new_user = if own.is_root() && can_switch {
+            [FIRST_JAIL_USER + std::process::id(), NOBODY]
+                .into_iter()
+                .find(|id| is_mapped("uid_map", *id) && is_mapped("gid_map", *id))
+        } else {
+            None
+        };
+        // The kernel limits the threads of a user, so other programs of the same user count too.
         let shared_user = match new_user {
-            Some(user) => Some(user).filter(|user| *user == NOBODY),
-            None => Some(own.as_raw()).filter(|_| setup.isolation == Isolation::Landlock),
+            Some(NOBODY) => Some(NOBODY),
+            None if setup.isolation == Isolation::Landlock => Some(own.as_raw()),
+            _ => None,
         };
         Ok(Self {
             new_user,
-            other_threads: shared_user.map_or(0, |user| threads_of(user) + 4 * MOST_THREADS),
+            other_threads: shared_user.map_or(0, |user| threads_of(user) + SHARED_USER_MARGIN),
         })
     }
 }
 
+/// Whether the id exists in this user namespace. `map` is "uid_map" or "gid_map".
 fn is_mapped(map: &str, id: u32) -> bool {
     // A kernel with no user namespaces has no maps, and every id is real.
     let Ok(text) = fs::read_to_string(Path::new("/proc/self").join(map)) else {
@@ -66,20 +80,25 @@ fn is_mapped(map: &str, id: u32) -> bool {
 }
 
 fn threads_of(user: u32) -> u64 {
-    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let folders = processes.filter_map(|process| fs::metadata(process.path().join("task")).ok());
-    folders
-        .filter(|folder| folder.uid() == user)
-        .map(|folder| folder.nlink().saturating_sub(2))
-        .sum()
+    let Ok(processes) = fs::read_dir("/proc") else {
+        return 0;
+    };
+    let mut threads = 0;
+    for process in processes.flatten() {
+        if let Ok(folder) = fs::metadata(process.path().join("task"))
+            && folder.uid() == user
+        {
+            // A folder has two links of its own and one for each folder in it, which here is a thread.
+            threads += folder.nlink().saturating_sub(2);
+        }
+    }
+    threads
 }
 
-/// After this, the caller's next child is pid 1 of the jail.
+/// Gives the caller new namespaces. Its next child is then pid 1 of the jail.
 pub fn enter_namespaces(identity: &Identity) -> Result<()> {
-    let (user, group) = (
-        rustix::process::geteuid().as_raw(),
-        rustix::process::getegid().as_raw(),
-    );
+    let user = rustix::process::geteuid().as_raw();
+    let group = rustix::process::getegid().as_raw();
     let mut flags = UnshareFlags::NEWNS
         | UnshareFlags::NEWPID
         | UnshareFlags::NEWNET
@@ -122,14 +141,15 @@ pub fn confine(setup: &KeeperSetup, identity: &Identity) -> Result<PathBuf> {
     std::env::set_current_dir(&folder).context("chdir")?;
     restrict_files(setup, scratch.as_deref()).context("Landlock")?;
     drop_privileges(setup, identity).context("dropping privileges")?;
-    // A change of user clears this, so it comes after.
+    // A change of user clears the death signal, so the signal is set afterwards.
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
     set_limits(setup, identity)?;
     seccompiler::apply_filter(&seccomp::for_server()?).context("seccomp")?;
     Ok(folder)
 }
 
-/// Under namespaces this is a second wall, and a kernel without Landlock is fine.
+/// Limits with Landlock which files can be opened. Under namespaces the mounts already do that, so there a kernel
+/// without Landlock is no error.
 fn restrict_files(setup: &KeeperSetup, scratch: Option<&Path>) -> Result<()> {
     let abi = ABI::V6;
     let status = Ruleset::default()
@@ -157,20 +177,9 @@ fn restrict_files(setup: &KeeperSetup, scratch: Option<&Path>) -> Result<()> {
 fn drop_privileges(setup: &KeeperSetup, identity: &Identity) -> Result<()> {
     let mut kept = CapabilitySet::empty();
     if let Some(user) = identity.new_user {
-        // With no mounts to bring it out, a runtime under root's home is behind a closed folder.
-        // Landlock still decides what can be opened.
-        let is_closed =
-            |folder: &Path| fs::metadata(folder).is_ok_and(|found| found.mode() & 0o001 == 0);
-        let mut paths = setup.config.readable.iter().chain(&setup.host_scratch);
-        if paths.any(|path| path.ancestors().skip(1).any(is_closed)) {
-            let held = rustix::thread::capabilities(None)?.permitted;
-            let ways = [CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE];
-            kept = ways
-                .into_iter()
-                .find(|way| held.contains(*way))
-                .unwrap_or(kept);
-        }
-        let (user, group) = (Uid::from_raw(user), Gid::from_raw(user));
+        kept = capability_to_reach_files(setup)?;
+        let group = Gid::from_raw(user);
+        let user = Uid::from_raw(user);
         rustix::thread::set_keep_capabilities(true)?;
         rustix::thread::set_thread_groups(&[])?;
         rustix::thread::set_thread_res_gid(group, group, group)?;
@@ -190,7 +199,28 @@ fn drop_privileges(setup: &KeeperSetup, identity: &Identity) -> Result<()> {
     Ok(rustix::thread::set_no_new_privs(true)?)
 }
 
-/// The CPU limit is not here: each child sets its own, because the server's time adds up.
+/// The capability that the jail's new user needs to reach its files, which is usually none.
+///
+/// Without mounts of its own, a jail finds a runtime under root's home behind a folder that other users cannot enter.
+/// Landlock still decides what can be opened.
+fn capability_to_reach_files(setup: &KeeperSetup) -> Result<CapabilitySet> {
+    let is_closed = |folder: &Path| {
+        fs::metadata(folder).is_ok_and(|found| found.mode() & OTHERS_MAY_ENTER == 0)
+    };
+    let mut paths = setup.config.readable.iter().chain(&setup.host_scratch);
+    if paths.any(|path| path.ancestors().skip(1).any(is_closed)) {
+        let held = rustix::thread::capabilities(None)?.permitted;
+        for capability in [CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE] {
+            if held.contains(capability) {
+                return Ok(capability);
+            }
+        }
+    }
+    Ok(CapabilitySet::empty())
+}
+
+/// Sets every resource limit but the one on CPU time. Each child sets that itself, because the server's time adds up
+/// over its runs.
 fn set_limits(setup: &KeeperSetup, identity: &Identity) -> Result<()> {
     let limits = setup.config.limits;
     for (resource, wanted) in [
@@ -206,7 +236,7 @@ fn set_limits(setup: &KeeperSetup, identity: &Identity) -> Result<()> {
         let allowed = rustix::process::getrlimit(resource)
             .maximum
             .unwrap_or(u64::MAX);
-        // Less room than was asked for would change verdicts without a word.
+        // A lower limit on memory or output would silently change verdicts, so it is an error.
         let changes_verdicts = matches!(resource, Resource::As | Resource::Fsize);
         ensure!(
             wanted <= allowed || !changes_verdicts,
@@ -222,7 +252,7 @@ fn set_limits(setup: &KeeperSetup, identity: &Identity) -> Result<()> {
         )
         .with_context(|| format!("limiting {resource:?}"))?;
     }
-    // Programs often raise this one to its hard limit, so that stays.
+    // Programs often raise the stack's limit to its hard limit, so the hard limit is left as it is.
     let maximum = rustix::process::getrlimit(Resource::Stack).maximum;
     let current = Some(maximum.map_or(STACK_BYTES, |maximum| maximum.min(STACK_BYTES)));
     rustix::process::setrlimit(Resource::Stack, Rlimit { current, maximum })

@@ -1,8 +1,12 @@
 //! The supervisor's side of a jail.
+//!
+//! A [`Jail`] owns the files in memory that its programs read and write, and starts its keeper when first needed. For
+//! each [`RunRequest`] it fills the files, tells the server to run, and watches the clocks until the server reports. It
+//! turns that report into an [`Exit`], and the caller then reads each [`Stream`] that it wants.
 
 use std::fs::File;
 use std::io::{self, Seek};
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -21,6 +25,12 @@ use crate::text::{excerpt, to_json};
 /// How often a slow run is looked at.
 const TICK: Duration = Duration::from_millis(50);
 const START_DEADLINE: Duration = Duration::from_secs(120);
+/// The longest message that is read from the control socket. Only the cause of a failure could be longer.
+const MESSAGE_BYTES: usize = 2048;
+/// How many characters of a failed server's standard error go into the error message.
+const SERVER_ERROR_LENGTH: usize = 600;
+/// How much of the end of a stream is read to make an excerpt of it.
+const TAIL_BYTES: u64 = 1 << 16;
 
 /// A file that a run writes, by its descriptor.
 #[derive(Clone, Copy)]
@@ -31,14 +41,17 @@ pub enum Stream {
     Compiled = fd::COMPILED as isize,
 }
 
+/// One program with its input.
 #[derive(Clone, Copy, Default)]
 pub struct RunRequest<'a> {
-    /// For an interpreter. An executable takes only [`super::KEEP_VALUE_STREAM`].
+    /// What the waiting child is told. An interpreter defines its own messages, and an executable takes only
+    /// [`super::KEEP_VALUE_STREAM`].
     pub message: &'a str,
     pub program: &'a [u8],
     pub stdin: &'a [u8],
+    /// Further files, which the program opens as [`super::ATTACHED_FILES`].
     pub attached: &'a [&'a [u8]],
-    /// Less CPU time than the jail's limits allow.
+    /// A CPU limit for this run alone, which must be lower than the jail's.
     pub cpu_ms: Option<u64>,
     /// Asked now and then during a slow run. If it says yes, the run ends with an error.
     pub abandon: Option<&'a dyn Fn() -> bool>,
@@ -55,26 +68,29 @@ pub enum End {
     OutputLimit,
 }
 
+/// How a run ended, and the CPU time that it took.
 #[derive(Clone, Copy, Debug)]
 pub struct Exit {
     pub end: End,
     pub cpu: Duration,
 }
 
+/// A confined place in which programs run one after another.
 pub struct Jail {
     isolation: Isolation,
     config: JailConfig,
-    /// By descriptor, with each one's length when last seen.
-    files: Vec<(File, u64)>,
+    /// Indexed by the descriptor that each has inside the jail.
+    files: Vec<MemoryFile>,
     running: Option<Running>,
 }
 
+/// The processes of a jail that has been started. Dropping it ends them.
 struct Running {
     keeper: Child,
     control: OwnedFd,
     /// The jail's scratch folder, whose time stays 0 until a program changes it.
     scratch: Option<File>,
-    /// With no mounts of its own, a tool's scratch folder is one of the host's.
+    /// Under Landlock a jail has no mounts of its own, so a tool gets a temporary folder of the host's.
     host_scratch: Option<tempfile::TempDir>,
 }
 
@@ -87,16 +103,10 @@ impl Drop for Running {
 
 impl Jail {
     pub(super) fn new(isolation: Isolation, config: JailConfig) -> Result<Self> {
-        let file = |_| {
-            Ok((
-                above_jail_fds(memfd_create("jail", MemfdFlags::CLOEXEC)?)?.into(),
-                0,
-            ))
-        };
-        let files = (0..fd::CONTROL)
-            .map(file)
-            .collect::<io::Result<_>>()
-            .context("cannot make the jail's files")?;
+        let mut files = Vec::new();
+        for _ in 0..fd::CONTROL {
+            files.push(MemoryFile::new().context("cannot make the jail's files")?);
+        }
         Ok(Self {
             isolation,
             config,
@@ -114,11 +124,17 @@ impl Jail {
         if self.running.is_some() {
             return Ok(());
         }
-        // What the last run left must not become the new server's idea of where its streams stand.
-        (0..self.files.len()).try_for_each(|number| self.fill(number, &[], true))?;
+        // The new server must find every stream empty and at its start, whatever the last run left.
+        for file in &mut self.files {
+            file.fill(&[])?;
+        }
         let needs_folder =
             self.isolation == Isolation::Landlock && matches!(self.config.server, Server::Tool(_));
-        let host_scratch = needs_folder.then(tempfile::tempdir).transpose()?;
+        let host_scratch = if needs_folder {
+            Some(tempfile::tempdir()?)
+        } else {
+            None
+        };
         let setup = KeeperSetup {
             isolation: self.isolation,
             config: self.config.clone(),
@@ -131,41 +147,11 @@ impl Jail {
             None,
         )?;
         let far_end = above_jail_fds(far_end)?;
-        let handed: Vec<_> = self
-            .files
-            .iter()
-            .map(|(file, _)| file.as_raw_fd())
-            .chain([far_end.as_raw_fd()])
-            .collect();
-        let mut command = Command::new("/proc/self/exe");
-        command
-            .arg0("contestbench-keeper")
-            .env_clear()
-            .env(KEEPER_VARIABLE, to_json(&setup));
-        // Using the hook here makes sure that it is linked into every program that can start a jail.
-        std::hint::black_box(&BEFORE_MAIN);
-        // In a group of its own, the keeper outlives a Ctrl-C and cleans up after it.
-        command.stdin(Stdio::piped()).process_group(0);
-        let hand_over = move || {
-            for (from, to) in [(0, fd::LIFELINE)]
-                .into_iter()
-                .chain(handed.iter().copied().zip(0..))
-            {
-                // SAFETY: `dup2` may be called between fork and exec, and touches only the new process.
-                if unsafe { libc::dup2(from, to) } < 0 {
-                    return Err(io::Error::last_os_error());
-                }
-            }
-            Ok(())
-        };
         // The pipe on which `spawn` hears of a failed exec must not get one of the numbers that are handed over.
         let _placeholders: Vec<_> = (0..=fd::LIFELINE)
             .map(|_| control.try_clone())
             .collect::<io::Result<_>>()?;
-        // SAFETY: the closure allocates nothing and takes no lock.
-        let keeper = unsafe { command.pre_exec(hand_over) }
-            .spawn()
-            .context("cannot start the jail's keeper")?;
+        let keeper = self.spawn_keeper(&setup, &far_end)?;
         drop(far_end);
         let mut running = Running {
             keeper,
@@ -173,44 +159,72 @@ impl Jail {
             scratch: None,
             host_scratch,
         };
-        match receive(&running.control, START_DEADLINE)?.as_deref() {
-            Some("ready") => {}
-            Some("") => bail!(
-                "the jail's server did not start: {}",
-                self.tail(Stream::Stderr, 600)?.trim()
-            ),
-            Some(cause) => bail!("{cause}"),
-            None => bail!("the jail's server did not start within {START_DEADLINE:?}"),
-        }
+        self.wait_until_ready(&running)?;
         if self.isolation == Isolation::Namespaces {
-            let path = format!("/proc/{}/root{}", running.keeper.id(), super::root::SCRATCH);
-            running.scratch = Some(File::open(&path).context(path)?);
-            ensure!(running.is_clean()?, "the jail's scratch folder is not new");
+            running.open_scratch()?;
         }
         self.running = Some(running);
         Ok(())
     }
 
+    /// Starts this executable again as a keeper, with the descriptors in [`fd`]. `control` is the jail's end of the
+    /// control socket.
+    fn spawn_keeper(&self, setup: &KeeperSetup, control: &OwnedFd) -> Result<Child> {
+        let mut handed: Vec<RawFd> = self
+            .files
+            .iter()
+            .map(|memory| memory.file.as_raw_fd())
+            .collect();
+        handed.push(control.as_raw_fd());
+
+        let mut command = Command::new("/proc/self/exe");
+        command
+            .arg0("contestbench-keeper")
+            .env_clear()
+            .env(KEEPER_VARIABLE, to_json(setup));
+        // Using the hook here makes sure that it is linked into every program that can start a jail.
+        std::hint::black_box(&BEFORE_MAIN);
+        // In a group of its own, the keeper outlives a Ctrl-C and cleans up after it.
+        command.stdin(Stdio::piped()).process_group(0);
+        let hand_over = move || {
+            let duplicate = |from: RawFd, to: RawFd| {
+                // SAFETY: `dup2` may be called between fork and exec, and touches only the new process.
+                if unsafe { libc::dup2(from, to) } < 0 {
+                    return Err(io::Error::last_os_error());
+                }
+                Ok(())
+            };
+            // The piped standard input becomes the lifeline, before the first file takes its number.
+            duplicate(libc::STDIN_FILENO, fd::LIFELINE)?;
+            for (from, to) in handed.iter().zip(0..) {
+                duplicate(*from, to)?;
+            }
+            Ok(())
+        };
+        // SAFETY: the closure allocates nothing and takes no lock.
+        unsafe { command.pre_exec(hand_over) }
+            .spawn()
+            .context("cannot start the jail's keeper")
+    }
+
+    fn wait_until_ready(&self, running: &Running) -> Result<()> {
+        match receive(&running.control, START_DEADLINE)?.as_deref() {
+            Some("ready") => Ok(()),
+            Some("") => bail!(
+                "the jail's server did not start: {}",
+                self.tail(Stream::Stderr, SERVER_ERROR_LENGTH)?.trim()
+            ),
+            Some(cause) => bail!("{cause}"),
+            None => bail!("the jail's server did not start within {START_DEADLINE:?}"),
+        }
+    }
+
     /// Runs one program. An error is the sandbox's fault and never the program's; the next run builds the jail anew.
     pub fn run(&mut self, request: RunRequest) -> Result<Exit> {
         self.start()?;
+        // Every early return drops this, which ends the jail's processes.
         let running = self.running.take().context("the jail does not stand")?;
-        for number in 0..self.files.len() {
-            let attached = number
-                .checked_sub(fd::ATTACHED as usize)
-                .and_then(|at| request.attached.get(at).copied());
-            let content = match number as i32 {
-                0 => Some(request.stdin),
-                fd::PROGRAM => Some(request.program),
-                _ => attached,
-            };
-            // A program holds the first four and what is attached, and may have moved or changed any of them.
-            self.fill(
-                number,
-                content.unwrap_or_default(),
-                number <= Stream::Value as usize || content.is_some(),
-            )?;
-        }
+        self.fill_files(&request)?;
         let message = format!("{}{}", request.attached.len(), request.message);
         send(&running.control, message.as_bytes(), SendFlags::NOSIGNAL)
             .context("the jail's server is gone")?;
@@ -220,53 +234,59 @@ impl Jail {
             cpu_ms: request.cpu_ms.unwrap_or(self.config.limits.cpu_ms),
             ..self.config.limits
         };
-        let report = loop {
-            if let Some(report) = receive(&running.control, TICK)? {
-                break report;
-            }
-            ensure!(
-                !request.abandon.is_some_and(|abandon| abandon()),
-                "the run was abandoned"
-            );
-            watch.look(TICK);
-            if watch.idle > Duration::from_millis(limits.wall_ms) {
-                return Ok(Exit {
-                    end: End::WallLimit,
-                    cpu: watch.cpu,
-                });
-            }
-            if watch.cpu > Duration::from_millis(limits.cpu_ms) {
-                watch.kill();
-            }
+        let Some(message) = running.wait_for_report(&mut watch, &request, limits)? else {
+            return Ok(Exit {
+                end: End::WallLimit,
+                cpu: watch.cpu,
+            });
         };
-        let exit = self.read_report(&report, limits)?;
-        // A jail that cannot be shown to be as new is thrown away.
+        let exit = self.read_report(&message, limits)?;
+        // The jail is used again only if the program is known to have left nothing in it.
         if running.is_clean()? {
             self.running = Some(running);
         }
         Ok(exit)
     }
 
-    fn read_report(&mut self, report: &str, limits: Limits) -> Result<Exit> {
-        let numbers = report.strip_prefix("done ").map(|rest| {
-            rest.split(' ')
-                .map(str::parse)
-                .collect::<Result<Vec<u64>, _>>()
-        });
-        let Some(Ok(&[status, micros, peak_kib])) =
-            numbers.as_ref().map(|numbers| numbers.as_deref())
-        else {
-            let cause = if report.is_empty() {
-                self.tail(Stream::Stderr, 600)?
+    /// Puts the request's input into its files, and empties the others.
+    fn fill_files(&mut self, request: &RunRequest) -> io::Result<()> {
+        for (file, number) in self.files.iter_mut().zip(0..) {
+            let content = match number {
+                libc::STDIN_FILENO => Some(request.stdin),
+                fd::PROGRAM => Some(request.program),
+                fd::ATTACHED.. => request
+                    .attached
+                    .get((number - fd::ATTACHED) as usize)
+                    .copied(),
+                _ => None,
+            };
+            // A program holds the first four files, and may have moved the position even in one that is empty.
+            let may_be_changed = number <= fd::VALUE;
+            if content.is_some() || may_be_changed || file.length > 0 {
+                file.fill(content.unwrap_or_default())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_report(&mut self, message: &str, limits: Limits) -> Result<Exit> {
+        let Some(report) = Report::parse(message) else {
+            let cause = if message.is_empty() {
+                self.tail(Stream::Stderr, SERVER_ERROR_LENGTH)?
             } else {
-                report.to_owned()
+                message.to_owned()
             };
             bail!("the jail's server failed: {}", cause.trim());
         };
-        let (status, cpu) = (
-            ExitStatus::from_raw(status as i32),
-            Duration::from_micros(micros),
-        );
+        let largest_output = self.measure_outputs()?;
+        Ok(Exit {
+            end: report.end(largest_output, limits)?,
+            cpu: Duration::from_micros(report.cpu_micros),
+        })
+    }
+
+    /// Records the length of each file that a run writes, and returns the largest.
+    fn measure_outputs(&mut self) -> io::Result<u64> {
         let mut largest = 0;
         for stream in [
             Stream::Stdout,
@@ -274,69 +294,149 @@ impl Jail {
             Stream::Value,
             Stream::Compiled,
         ] {
-            let (file, length) = &mut self.files[stream as usize];
-            *length = file.metadata()?.len();
-            largest = largest.max(*length);
+            let output = &mut self.files[stream as usize];
+            output.length = output.file.metadata()?.len();
+            largest = largest.max(output.length);
         }
-        let end = match (status.code(), status.signal()) {
-            _ if peak_kib > limits.memory_mb << 10 => End::MemoryLimit,
-            (_, signal) if largest > limits.output_mb << 20 || signal == Some(libc::SIGXFSZ) => {
-                End::OutputLimit
-            }
-            _ if micros > limits.cpu_ms * 1000 => End::CpuLimit,
-            (Some(code), _) => End::Status(code),
-            // A program can send no signal, so this one came from the host.
-            (_, Some(libc::SIGKILL) | None) => {
-                bail!("something outside killed the program; the host may be out of memory")
-            }
-            (_, Some(signal)) => End::Signal(signal),
-        };
-        Ok(Exit { end, cpu })
-    }
-
-    /// Makes `content` the whole of a file. One that was empty and is not `touched` needs no work.
-    fn fill(&mut self, number: usize, content: &[u8], touched: bool) -> io::Result<()> {
-        let (file, length) = &mut self.files[number];
-        if touched || *length > 0 {
-            file.write_all_at(content, 0)?;
-            file.set_len(content.len() as u64)?;
-            file.rewind()?;
-            *length = content.len() as u64;
-        }
-        Ok(())
+        Ok(largest)
     }
 
     /// What the last run wrote.
     pub fn read(&self, stream: Stream) -> Result<Vec<u8>> {
-        self.read_last(stream, u64::MAX)
+        self.files[stream as usize].read_last(u64::MAX)
     }
 
     /// The end of what the last run wrote, as text of at most about `limit` characters.
     pub fn tail(&self, stream: Stream, limit: usize) -> Result<String> {
-        Ok(excerpt(
-            &String::from_utf8_lossy(&self.read_last(stream, 1 << 16)?),
-            limit,
-        ))
-    }
-
-    fn read_last(&self, stream: Stream, most: u64) -> Result<Vec<u8>> {
-        let file = &self.files[stream as usize].0;
-        let length = file.metadata()?.len();
-        let mut bytes = vec![0; length.min(most) as usize];
-        file.read_exact_at(&mut bytes, length.saturating_sub(most))?;
-        Ok(bytes)
+        let bytes = self.files[stream as usize].read_last(TAIL_BYTES)?;
+        Ok(excerpt(&String::from_utf8_lossy(&bytes), limit))
     }
 }
 
 impl Running {
+    /// Opens the jail's scratch folder from outside, through the keeper's root.
+    fn open_scratch(&mut self) -> Result<()> {
+        let path = format!("/proc/{}/root{}", self.keeper.id(), super::root::SCRATCH);
+        self.scratch = Some(File::open(&path).context(path)?);
+        ensure!(self.is_clean()?, "the jail's scratch folder is not new");
+        Ok(())
+    }
+
+    /// The server's next message, or `None` if the wall clock runs out first. A program that passes its CPU limit is
+    /// killed, and the server then reports on it as on any other.
+    fn wait_for_report(
+        &self,
+        watch: &mut Watch,
+        request: &RunRequest,
+        limits: Limits,
+    ) -> Result<Option<String>> {
+        loop {
+            if let Some(message) = receive(&self.control, TICK)? {
+                return Ok(Some(message));
+            }
+            let is_abandoned = request.abandon.is_some_and(|abandon| abandon());
+            ensure!(!is_abandoned, "the run was abandoned");
+            watch.look(TICK);
+            if watch.idle > Duration::from_millis(limits.wall_ms) {
+                return Ok(None);
+            }
+            if watch.cpu > Duration::from_millis(limits.cpu_ms) {
+                watch.kill();
+            }
+        }
+    }
+
+    /// Whether no program has left anything behind. That cannot be shown for a folder of the host's.
     fn is_clean(&self) -> io::Result<bool> {
-        let unchanged = self
-            .scratch
-            .as_ref()
-            .map(File::metadata)
-            .transpose()?
-            .is_none_or(|folder| folder.mtime() == 0);
-        Ok(unchanged && self.host_scratch.is_none())
+        let is_unchanged = match &self.scratch {
+            Some(folder) => folder.metadata()?.mtime() == 0,
+            None => true,
+        };
+        Ok(is_unchanged && self.host_scratch.is_none())
+    }
+}
+
+/// A file in memory that the supervisor shares with the jail.
+struct MemoryFile {
+    file: File,
+    /// Its length when it was last filled or measured.
+    length: u64,
+}
+
+impl MemoryFile {
+    fn new() -> io::Result<Self> {
+        let descriptor = above_jail_fds(memfd_create("jail", MemfdFlags::CLOEXEC)?)?;
+        Ok(Self {
+            file: File::from(descriptor),
+            length: 0,
+        })
+    }
+
+    /// Makes `content` the whole of the file, and moves to its start.
+    fn fill(&mut self, content: &[u8]) -> io::Result<()> {
+        self.file.write_all_at(content, 0)?;
+        self.file.set_len(content.len() as u64)?;
+        self.file.rewind()?;
+        self.length = content.len() as u64;
+        Ok(())
+    }
+
+    /// The last `most` bytes, or all if there are fewer.
+    fn read_last(&self, most: u64) -> Result<Vec<u8>> {
+        let length = self.file.metadata()?.len();
+        let mut bytes = vec![0; length.min(most) as usize];
+        self.file
+            .read_exact_at(&mut bytes, length.saturating_sub(most))?;
+        Ok(bytes)
+    }
+}
+
+/// What the server says of a child that has ended.
+struct Report {
+    status: ExitStatus,
+    cpu_micros: u64,
+    peak_kib: u64,
+}
+
+impl Report {
+    /// Reads `done STATUS MICROSECONDS KIB`.
+    fn parse(message: &str) -> Option<Self> {
+        let mut numbers: Vec<u64> = Vec::new();
+        for word in message.strip_prefix("done ")?.split(' ') {
+            numbers.push(word.parse().ok()?);
+        }
+        let [status, cpu_micros, peak_kib] = numbers[..] else {
+            return None;
+        };
+        Some(Self {
+            status: ExitStatus::from_raw(status as i32),
+            cpu_micros,
+            peak_kib,
+        })
+    }
+
+    /// Why the run ended. A limit that was passed counts before the program's own status.
+    fn end(&self, largest_output: u64, limits: Limits) -> Result<End> {
+        let signal = self.status.signal();
+        if self.peak_kib > limits.memory_mb << 10 {
+            return Ok(End::MemoryLimit);
+        }
+        if largest_output > limits.output_mb << 20 || signal == Some(libc::SIGXFSZ) {
+            return Ok(End::OutputLimit);
+        }
+        if self.cpu_micros > limits.cpu_ms * 1000 {
+            return Ok(End::CpuLimit);
+        }
+        if let Some(code) = self.status.code() {
+            return Ok(End::Status(code));
+        }
+        match signal {
+            // A program can send no signal, so this one came from the host.
+            Some(libc::SIGKILL) | None => {
+                bail!("something outside killed the program; the host may be out of memory")
+            }
+            Some(signal) => Ok(End::Signal(signal)),
+        }
     }
 }
 
@@ -351,13 +451,13 @@ fn above_jail_fds(descriptor: OwnedFd) -> io::Result<OwnedFd> {
 /// The next message, an empty one if the other side is gone, or `None` after the timeout.
 fn receive(control: &impl AsFd, timeout: Duration) -> Result<Option<String>> {
     let timeout = Timespec::try_from(timeout)?;
-    if rustix::io::retry_on_intr(|| {
+    let ready_count = rustix::io::retry_on_intr(|| {
         poll(&mut [PollFd::new(control, PollFlags::IN)], Some(&timeout))
-    })? == 0
-    {
+    })?;
+    if ready_count == 0 {
         return Ok(None);
     }
-    let mut message = [0; 2048];
+    let mut message = [0; MESSAGE_BYTES];
     let length = rustix::io::read(control, &mut message)
         .map_err(|error| anyhow!("the jail's server is gone: {error}"))?;
     Ok(Some(

@@ -53,14 +53,7 @@ extern "C" fn become_keeper_if_asked() {
 /// The whole life of a keeper process, which must have one thread.
 fn watch_over(setup: &str) -> Result<()> {
     let setup: &KeeperSetup = &serde_json::from_str(setup)?;
-    // What the operator's shell left open must not reach a program.
-    let open: Vec<i32> = std::fs::read_dir("/proc/self/fd")?
-        .flatten()
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-        .collect();
-    open.into_iter()
-        .filter(|number| *number > fd::LIFELINE)
-        .for_each(close);
+    close_foreign_descriptors()?;
     let identity = Identity::choose(setup)?;
     if setup.isolation == Isolation::Namespaces {
         confine::enter_namespaces(&identity)?;
@@ -71,50 +64,72 @@ fn watch_over(setup: &str) -> Result<()> {
         fail(&error)
     };
     close(fd::CONTROL);
-    while rustix::io::retry_on_intr(|| rustix::io::read(inherited(fd::LIFELINE), &mut [0]))
-        .is_ok_and(|length| length > 0)
-    {}
+    wait_for_lifeline_to_close();
+    end_the_jail(server);
+    Ok(())
+}
+
+/// What the operator's shell left open must not reach a program.
+fn close_foreign_descriptors() -> Result<()> {
+    // The list is finished before anything is closed, because reading it takes a descriptor too.
+    let open: Vec<i32> = std::fs::read_dir("/proc/self/fd")?
+        .flatten()
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect();
+    for number in open {
+        if number > fd::LIFELINE {
+            close(number);
+        }
+    }
+    Ok(())
+}
+
+/// Returns when the supervisor has dropped the jail, or has died.
+fn wait_for_lifeline_to_close() {
+    loop {
+        let read =
+            rustix::io::retry_on_intr(|| rustix::io::read(inherited(fd::LIFELINE), &mut [0]));
+        if matches!(read, Ok(0) | Err(_)) {
+            return;
+        }
+    }
+}
+
+/// Kills every process of the jail, and waits until none is left.
+fn end_the_jail(server: Pid) {
     // The first kill is for a server that has no group yet. Nothing in the jail can leave that group.
     let _ = rustix::process::kill_process(server, Signal::KILL);
     let _ = rustix::process::kill_process_group(server, Signal::KILL);
     while rustix::io::retry_on_intr(|| rustix::process::wait(WaitOptions::empty())).is_ok() {}
-    Ok(())
 }
 
+/// Confines the keeper's child and makes it the jail's server. It returns only on failure.
 fn serve(setup: &KeeperSetup, identity: &Identity) -> Result<Infallible> {
     close(fd::LIFELINE);
-    let JailConfig {
-        server,
-        env,
-        limits,
-        ..
-    } = &setup.config;
-    let child_filter = seccomp::for_child(server)?;
+    let config = &setup.config;
+    let child_filter = seccomp::for_child(&config.server)?;
     let scratch = confine::confine(setup, identity)?.display().to_string();
-    let basics = [
+    let mut env = vec![
         ("LANG", "C.UTF-8"),
         ("TZ", "UTC"),
         ("HOME", &scratch),
         ("TMPDIR", &scratch),
     ];
-    let env: Vec<_> = basics
-        .into_iter()
-        .chain(
-            env.iter()
-                .map(|(name, value)| (name.as_str(), value.as_str())),
-        )
-        .collect();
-    // Only a backstop behind the supervisor's watch: the kernel counts in ticks, which a busy machine inflates.
-    let cpu_seconds = (limits.cpu_ms * 2).div_ceil(1000);
-    match server {
+    for (name, value) in &config.env {
+        env.push((name, value));
+    }
+    // The supervisor's watch enforces the CPU limit. The kernel's limit is only a backstop and is twice as high, because
+    // the kernel counts in ticks, which a busy machine inflates.
+    let cpu_seconds = (config.limits.cpu_ms * 2).div_ceil(1000);
+    match &config.server {
         Server::Interpreter(command) => {
             let (program, arguments) = command
                 .split_first()
                 .context("the interpreter's command is empty")?;
-            let last = [cpu_seconds.to_string(), seccomp::to_hex(&child_filter)];
+            let child_limits = [cpu_seconds.to_string(), seccomp::to_hex(&child_filter)];
             let error = Command::new(program)
                 .args(arguments)
-                .args(last)
+                .args(child_limits)
                 .env_clear()
                 .envs(env)
                 .exec();

@@ -49,7 +49,9 @@ mod fd {
     pub const COMPILED: i32 = 5;
     /// The first of three further files, for a checker.
     pub const ATTACHED: i32 = 6;
+    /// The socket between the supervisor and the server.
     pub const CONTROL: i32 = 9;
+    /// A pipe from the supervisor. When it closes, the keeper ends the jail.
     pub const LIFELINE: i32 = 10;
 }
 
@@ -120,6 +122,7 @@ pub struct Tool {
     pub output_file: String,
 }
 
+/// Everything that a jail is built from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JailConfig {
     pub server: Server,
@@ -146,35 +149,33 @@ pub struct Sandbox {
 impl Sandbox {
     /// Takes the strongest isolation that works, or `only` the one named. No jail will show any of `secrets`.
     pub fn detect(only: Option<Isolation>, secrets: &[PathBuf]) -> Result<Self> {
-        let secrets = secrets.iter().filter_map(|path| {
-            path.canonicalize()
-                .or_else(|_| std::path::absolute(path))
-                .ok()
-        });
-        let mut sandbox = Self {
-            isolation: Isolation::Namespaces,
-            fallback_cause: None,
-            secrets: secrets.collect(),
-        };
+        let secrets: Vec<PathBuf> = secrets
+            .iter()
+            .filter_map(|path| {
+                path.canonicalize()
+                    .or_else(|_| std::path::absolute(path))
+                    .ok()
+            })
+            .collect();
         let mut causes = Vec::new();
         for isolation in [Isolation::Namespaces, Isolation::Landlock] {
-            if only.is_none_or(|only| only == isolation) {
-                sandbox.isolation = isolation;
-                let config = JailConfig {
-                    server: Server::Executable(vec![]),
-                    readable: vec![],
-                    env: vec![],
-                    limits: Limits::default(),
-                };
-                match sandbox.jail(config)?.start() {
-                    Ok(()) => {
-                        return Ok(Self {
-                            fallback_cause: causes.pop(),
-                            ..sandbox
-                        });
-                    }
-                    Err(error) => causes.push(format!("{isolation}: {error:#}")),
-                }
+            if only.is_some_and(|only| only != isolation) {
+                continue;
+            }
+            let sandbox = Self {
+                isolation,
+                fallback_cause: causes.last().cloned(),
+                secrets: secrets.clone(),
+            };
+            let trial = JailConfig {
+                server: Server::Executable(vec![]),
+                readable: vec![],
+                env: vec![],
+                limits: Limits::default(),
+            };
+            match sandbox.jail(trial)?.start() {
+                Ok(()) => return Ok(sandbox),
+                Err(error) => causes.push(format!("{isolation}: {error:#}")),
             }
         }
         Err(NoSandbox(causes.join("; ")).into())

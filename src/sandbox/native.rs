@@ -1,17 +1,43 @@
 //! The fork server for executables and tools.
+//!
+//! [`serve`] forks a child before each run is asked for. The child confines itself further, waits for the supervisor's
+//! request, and becomes the program. The server waits for it, reports, and forks the next.
 
 use std::convert::Infallible;
-use std::ffi::CString;
+use std::ffi::{CString, c_char};
 use std::fs::File;
 use std::io::Write;
 
 use anyhow::{Context, Result};
 use rustix::io::{FdFlags, fcntl_setfd};
-use rustix::process::{DumpableBehavior, Resource, Rlimit, Signal, WaitOptions};
+use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, Signal, WaitOptions};
 use seccompiler::BpfProgram;
 
 use super::keeper::{close, fail, fork, inherited};
 use super::{KEEP_VALUE_STREAM, Tool, fd};
+
+/// A shell reports a command that a signal ended as this plus the signal's number.
+const SIGNAL_STATUS_BASE: i32 = 128;
+
+/// A list of strings in the form that `execve` takes.
+struct ExecList {
+    /// Owns the text that `pointers` point into.
+    _strings: Vec<CString>,
+    /// One for each string, and then a null pointer.
+    pointers: Vec<*const c_char>,
+}
+
+impl ExecList {
+    fn new(texts: impl Iterator<Item = String>) -> Result<Self> {
+        let strings: Vec<CString> = texts.map(CString::new).collect::<Result<_, _>>()?;
+        let mut pointers: Vec<_> = strings.iter().map(|text| text.as_ptr()).collect();
+        pointers.push(std::ptr::null());
+        Ok(Self {
+            _strings: strings,
+            pointers,
+        })
+    }
+}
 
 /// Serves runs of `tool`, or of the executable in the program file, until the supervisor leaves.
 pub fn serve(
@@ -21,92 +47,101 @@ pub fn serve(
     cpu_seconds: u64,
     filter: &BpfProgram,
 ) -> Result<Infallible> {
-    let arguments = arguments
-        .iter()
-        .map(|text| CString::new(text.as_str()))
-        .collect::<Result<Vec<_>, _>>()?;
-    let env = env
-        .iter()
-        .map(|(name, value)| CString::new(format!("{name}={value}")))
-        .collect::<Result<Vec<_>, _>>()?;
-    let pointers = |texts: &[CString]| {
-        texts
-            .iter()
-            .map(|text| text.as_ptr())
-            .chain([std::ptr::null()])
-            .collect::<Vec<_>>()
-    };
-    let (argv, envp) = (pointers(&arguments), pointers(&env));
+    let arguments = ExecList::new(arguments.iter().cloned())?;
+    let env = ExecList::new(env.iter().map(|(name, value)| format!("{name}={value}")))?;
     rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     fcntl_setfd(inherited(fd::PROGRAM), FdFlags::CLOEXEC)?;
     fcntl_setfd(inherited(fd::CONTROL), FdFlags::CLOEXEC)?;
 
-    let run = || -> Result<Infallible> {
-        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-        rustix::process::setrlimit(
-            Resource::Cpu,
-            Rlimit {
-                current: Some(cpu_seconds),
-                maximum: Some(cpu_seconds),
-            },
-        )?;
-        seccompiler::apply_filter(filter).context("seccomp")?;
-        let mut request = [0; 2];
-        if rustix::io::read(inherited(fd::CONTROL), &mut request)? == 0 {
-            std::process::exit(0);
-        }
-        let attached = i32::from(request[0].saturating_sub(b'0'));
-        if request[1..] != *KEEP_VALUE_STREAM.as_bytes() {
-            close(fd::VALUE);
-        }
-        [fd::COMPILED]
-            .into_iter()
-            .chain(fd::ATTACHED + attached..fd::CONTROL)
-            .for_each(close);
-        // SAFETY: restoring a signal's default action installs no handler.
-        unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
-        if let Some(tool) = tool {
-            return run_tool(tool, || {
-                // SAFETY: both lists end with a null pointer, and their strings outlive the call.
-                unsafe { libc::syscall(libc::SYS_execve, argv[0], argv.as_ptr(), envp.as_ptr()) };
-            });
-        }
-        // SAFETY: both lists end with a null pointer, and their strings outlive the call.
-        unsafe {
-            libc::syscall(
-                libc::SYS_execveat,
-                fd::PROGRAM,
-                c"".as_ptr(),
-                argv.as_ptr(),
-                envp.as_ptr(),
-                libc::AT_EMPTY_PATH,
-            )
-        };
-        Err(std::io::Error::last_os_error()).context("exec")
+    let run_child = || -> Result<Infallible> {
+        confine_child(cpu_seconds, filter)?;
+        accept_request()?;
+        exec(tool, &arguments, &env)
     };
-
     let mut report = "ready".to_owned();
     loop {
         rustix::io::write(inherited(fd::CONTROL), report.as_bytes())?;
         let Some(child) = fork()? else {
-            let Err(error) = run();
+            let Err(error) = run_child();
             fail(&error)
         };
-        let mut status = 0;
-        // SAFETY: all zeroes is a valid `rusage`, and `wait4` writes only to it and to `status`.
-        let usage = unsafe {
-            let mut usage = std::mem::zeroed::<libc::rusage>();
-            if libc::wait4(child.as_raw_pid(), &mut status, 0, &mut usage) < 0 {
-                return Err(std::io::Error::last_os_error()).context("wait4");
-            }
-            usage
-        };
-        let micros: i64 = [usage.ru_utime, usage.ru_stime]
-            .iter()
-            .map(|time| time.tv_sec * 1_000_000 + time.tv_usec)
-            .sum();
-        report = format!("done {status} {micros} {}", usage.ru_maxrss);
+        report = wait_for(child)?;
     }
+}
+
+/// Adds the limits that a child has and its server has not.
+fn confine_child(cpu_seconds: u64, filter: &BpfProgram) -> Result<()> {
+    rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+    let cpu_limit = Rlimit {
+        current: Some(cpu_seconds),
+        maximum: Some(cpu_seconds),
+    };
+    rustix::process::setrlimit(Resource::Cpu, cpu_limit)?;
+    seccompiler::apply_filter(filter).context("seccomp")
+}
+
+/// Waits for the supervisor's request, and closes the files that this run must not hold. If the supervisor has left,
+/// the process exits.
+fn accept_request() -> Result<()> {
+    // A request is one digit, the number of attached files, and then perhaps `KEEP_VALUE_STREAM`.
+    let mut request = [0; 2];
+    if rustix::io::read(inherited(fd::CONTROL), &mut request)? == 0 {
+        std::process::exit(0);
+    }
+    let attached_count = i32::from(request[0].saturating_sub(b'0'));
+    if request[1..] != *KEEP_VALUE_STREAM.as_bytes() {
+        close(fd::VALUE);
+    }
+    close(fd::COMPILED);
+    for unused in fd::ATTACHED + attached_count..fd::CONTROL {
+        close(unused);
+    }
+    Ok(())
+}
+
+/// Runs `tool`, or else becomes the executable in the program file. It returns only on failure.
+fn exec(tool: Option<&Tool>, arguments: &ExecList, env: &ExecList) -> Result<Infallible> {
+    let argv = &arguments.pointers;
+    let envp = &env.pointers;
+    // SAFETY: restoring a signal's default action installs no handler.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+    if let Some(tool) = tool {
+        return run_tool(tool, || {
+            // SAFETY: both lists end with a null pointer, and their strings outlive the call.
+            unsafe { libc::syscall(libc::SYS_execve, argv[0], argv.as_ptr(), envp.as_ptr()) };
+        });
+    }
+    // SAFETY: both lists end with a null pointer, and their strings outlive the call.
+    unsafe {
+        libc::syscall(
+            libc::SYS_execveat,
+            fd::PROGRAM,
+            c"".as_ptr(),
+            argv.as_ptr(),
+            envp.as_ptr(),
+            libc::AT_EMPTY_PATH,
+        )
+    };
+    Err(std::io::Error::last_os_error()).context("exec")
+}
+
+/// Waits until the child has ended, and returns the `done` message for the supervisor.
+fn wait_for(child: Pid) -> Result<String> {
+    let mut status = 0;
+    // SAFETY: all zeroes is a valid `rusage`, and `wait4` writes only to it and to `status`.
+    let usage = unsafe {
+        let mut usage = std::mem::zeroed::<libc::rusage>();
+        if libc::wait4(child.as_raw_pid(), &mut status, 0, &mut usage) < 0 {
+            return Err(std::io::Error::last_os_error()).context("wait4");
+        }
+        usage
+    };
+    let cpu_micros = microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
+    Ok(format!("done {status} {cpu_micros} {}", usage.ru_maxrss))
+}
+
+fn microseconds(time: libc::timeval) -> i64 {
+    time.tv_sec * 1_000_000 + time.tv_usec
 }
 
 /// Saves the input, runs the tool, prints what it made, and exits with the tool's status.
@@ -122,8 +157,7 @@ fn run_tool(tool: &Tool, exec: impl FnOnce()) -> Result<Infallible> {
     };
     let (_, status) = rustix::process::waitpid(Some(child), WaitOptions::empty())?
         .context("the tool was not waited for")?;
-    // A shell reports a signal in the same way.
-    let signal_status = 128 + status.terminating_signal().unwrap_or(0);
+    let signal_status = SIGNAL_STATUS_BASE + status.terminating_signal().unwrap_or(0);
     let exit_status = status.exit_status().unwrap_or(signal_status);
 
     if exit_status == 0 {

@@ -1,10 +1,13 @@
 //! The file system that a jail sees: its runtime, read-only, and an empty scratch folder.
+//!
+//! [`enter`] builds it in a new tmpfs, which is the working folder during the steps, and then makes that the root.
 
 use std::ffi::CString;
 use std::fs::{self, File, FileTimes};
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::symlink;
+use std::path::{Component, Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result};
@@ -16,9 +19,14 @@ use rustix::mount::{
 
 use super::JailConfig;
 
-/// Not `/tmp`, because a runtime may lie under that.
+/// The only folder in which a program can write. It is not `/tmp`, because a runtime may lie under that.
 pub const SCRATCH: &str = "/scratch";
 pub const DEVICES: [&str; 2] = ["/dev/null", "/dev/urandom"];
+
+/// No set-user-id bit and no device file works on the file systems that are mounted here.
+const SAFE_MOUNT: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
+/// Empty files take no space, so their number in the scratch folder has a limit of its own.
+const MOST_SCRATCH_FILES: u32 = 1024;
 
 /// What any dynamically linked program needs. Debian reaches BLAS through `/etc/alternatives`.
 const SYSTEM_LIBRARIES: &[&str] = &[
@@ -34,22 +42,26 @@ const SYSTEM_LIBRARIES: &[&str] = &[
 
 /// The paths that exist, as given and as resolved, without those that lie inside another.
 pub fn with_system_libraries(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let given = SYSTEM_LIBRARIES
-        .iter()
-        .map(PathBuf::from)
-        .chain(paths.iter().cloned());
-    let mut paths: Vec<_> = given
-        .filter_map(|path| Some([path.canonicalize().ok()?, std::path::absolute(path).ok()?]))
-        .flatten()
-        .collect();
-    paths.retain(|path| {
-        !path
-            .components()
-            .any(|part| part == std::path::Component::ParentDir)
-    });
-    paths.sort();
-    paths.dedup_by(|inner, outer| inner.starts_with(outer));
-    paths
+    let system_libraries = SYSTEM_LIBRARIES.iter().map(Path::new);
+    let mut existing = Vec::new();
+    for path in system_libraries.chain(paths.iter().map(PathBuf::as_path)) {
+        if let Ok(resolved) = path.canonicalize()
+            && let Ok(as_given) = std::path::absolute(path)
+        {
+            existing.push(resolved);
+            existing.push(as_given);
+        }
+    }
+    existing.retain(|path| !path.components().any(|part| part == Component::ParentDir));
+    existing.sort();
+    existing.dedup_by(|inner, outer| inner.starts_with(outer));
+    existing
+}
+
+/// A file or folder of the host that the jail shows under the same path.
+struct Source<'a> {
+    path: &'a Path,
+    handle: File,
 }
 
 /// Makes the new root and moves into it. The caller is pid 1 of new mount and pid namespaces.
@@ -60,75 +72,87 @@ pub fn enter(config: &JailConfig) -> Result<()> {
     )
     .context("making mounts private")?;
     rustix::process::umask(Mode::from_raw_mode(0o022));
-    // Opened first, because the new root is about to cover /tmp.
-    let open = |path: &Path| {
-        rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).map(File::from)
-    };
-    let paths = config
-        .readable
-        .iter()
-        .map(PathBuf::as_path)
-        .chain(DEVICES.map(Path::new));
-    let sources: Vec<_> = paths
-        .map(|path| Ok((path, open(path).context(path.display().to_string())?)))
-        .collect::<Result<_>>()?;
-    let plain = MountFlags::NOSUID | MountFlags::NODEV;
-    mount("tmpfs", "/tmp", "tmpfs", plain, c"mode=755").context("mounting tmpfs")?;
+    // The sources are opened first, because the new root is about to cover /tmp.
+    let sources = open_sources(config)?;
+    mount("tmpfs", "/tmp", "tmpfs", SAFE_MOUNT, c"mode=755").context("mounting tmpfs")?;
     std::env::set_current_dir("/tmp")?;
 
-    for (path, source) in &sources {
-        let target = path.strip_prefix("/")?;
-        if source.metadata()?.is_dir() {
-            fs::create_dir_all(target)?;
-        } else {
-            fs::create_dir_all(target.parent().unwrap_or(target))?;
-            File::create(target)?;
-        }
-        let bind = mount_bind_recursive(format!("/proc/self/fd/{}", source.as_raw_fd()), target);
-        bind.with_context(|| format!("binding {}", path.display()))?;
+    for source in &sources {
+        bind(source)?;
     }
-    // Programs open /dev/stdin, which leads through /proc. It shows a process nothing but itself.
-    fs::create_dir("proc")?;
-    mount(
-        "proc",
-        "proc",
-        "proc",
-        plain | MountFlags::NOEXEC,
-        c"subset=pid,hidepid=2",
-    )
-    .context("mounting /proc")?;
-    for (link, target) in [
-        ("fd", "fd"),
-        ("stdin", "fd/0"),
-        ("stdout", "fd/1"),
-        ("stderr", "fd/2"),
-    ] {
-        std::os::unix::fs::symlink(
-            Path::new("/proc/self").join(target),
-            Path::new("dev").join(link),
-        )?;
-    }
-    if !Path::new("tmp").exists() {
-        std::os::unix::fs::symlink(SCRATCH, "tmp")?;
-    }
+    mount_proc()?;
+    make_links()?;
     let scratch = Path::new(SCRATCH).strip_prefix("/")?;
     fs::create_dir_all(scratch)?;
     make_read_only(Path::new(".")).context("making the root read-only")?;
-    let options = CString::new(format!(
-        "mode=777,size={}m,nr_inodes=1024",
-        config.limits.output_mb + 1
-    ))?;
-    mount("tmpfs", scratch, "tmpfs", plain, options.as_c_str())
-        .context("mounting the scratch folder")?;
-    // No program can set a file's time, so any other time here shows that one left something behind.
-    File::open(scratch)?.set_times(FileTimes::new().set_modified(UNIX_EPOCH))?;
+    mount_scratch(scratch, config.limits.output_mb)?;
 
     rustix::process::pivot_root(".", ".").context("pivot_root")?;
     unmount(".", UnmountFlags::DETACH).context("leaving the old root")?;
     rustix::system::sethostname(b"sandbox").context("sethostname")
 }
 
-/// Covers every mount under the path too.
+fn open_sources(config: &JailConfig) -> Result<Vec<Source<'_>>> {
+    let readable = config.readable.iter().map(PathBuf::as_path);
+    let mut sources = Vec::new();
+    for path in readable.chain(DEVICES.map(Path::new)) {
+        let descriptor = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
+            .context(path.display().to_string())?;
+        sources.push(Source {
+            path,
+            handle: File::from(descriptor),
+        });
+    }
+    Ok(sources)
+}
+
+/// Makes a mount point in the new root, and mounts the source on it.
+fn bind(source: &Source) -> Result<()> {
+    let target = source.path.strip_prefix("/")?;
+    if source.handle.metadata()?.is_dir() {
+        fs::create_dir_all(target)?;
+    } else {
+        fs::create_dir_all(target.parent().unwrap_or(target))?;
+        File::create(target)?;
+    }
+    let opened = format!("/proc/self/fd/{}", source.handle.as_raw_fd());
+    mount_bind_recursive(opened, target)
+        .with_context(|| format!("binding {}", source.path.display()))
+}
+
+/// Programs open /dev/stdin, which leads through /proc. With these options, /proc shows a process nothing but itself.
+fn mount_proc() -> Result<()> {
+    fs::create_dir("proc")?;
+    let flags = SAFE_MOUNT | MountFlags::NOEXEC;
+    mount("proc", "proc", "proc", flags, c"subset=pid,hidepid=2").context("mounting /proc")
+}
+
+/// Adds the usual names for a process's own descriptors, and lets /tmp lead to the scratch folder if it is free.
+fn make_links() -> Result<()> {
+    symlink("/proc/self/fd", "dev/fd")?;
+    symlink("/proc/self/fd/0", "dev/stdin")?;
+    symlink("/proc/self/fd/1", "dev/stdout")?;
+    symlink("/proc/self/fd/2", "dev/stderr")?;
+    if !Path::new("tmp").exists() {
+        symlink(SCRATCH, "tmp")?;
+    }
+    Ok(())
+}
+
+/// Mounts an empty, writable folder that is a little larger than the output limit.
+fn mount_scratch(folder: &Path, output_mb: u64) -> Result<()> {
+    let size_mb = output_mb + 1;
+    let options = CString::new(format!(
+        "mode=777,size={size_mb}m,nr_inodes={MOST_SCRATCH_FILES}"
+    ))?;
+    mount("tmpfs", folder, "tmpfs", SAFE_MOUNT, options.as_c_str())
+        .context("mounting the scratch folder")?;
+    // No program can set a file's time, so any other time on this folder shows that a program has changed it.
+    File::open(folder)?.set_times(FileTimes::new().set_modified(UNIX_EPOCH))?;
+    Ok(())
+}
+
+/// Makes the mount at `path` read-only, and every mount under it.
 fn make_read_only(path: &Path) -> std::io::Result<()> {
     let path = CString::new(path.as_os_str().as_bytes())?;
     let change = libc::mount_attr {

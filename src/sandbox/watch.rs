@@ -7,9 +7,24 @@ use std::time::Duration;
 
 use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
 
+/// While the program cannot be seen, the wall clock runs this many times slower. The server may have yet to get a core,
+/// or `hidepid` may hide the child. The clock still has to run out in the end.
+const UNSEEN_SLOWDOWN: u32 = 4;
+/// While the program waits for the disk, the wall clock runs this many times slower. That wait is the machine's fault,
+/// but no other limit would end it.
+const DISK_SLOWDOWN: u32 = 10;
+
+/// The state, in `/proc`, of a thread that has a core or wants one.
+const RUNNABLE: char = 'R';
+/// The state of a thread that waits for the disk.
+const WAITING_FOR_DISK: char = 'D';
+
+/// Follows one run through `/proc`.
 pub struct Watch {
     keeper: u32,
+    /// The program's process, once it has been found.
     child: Option<u32>,
+    /// The time that counts against the wall limit.
     pub idle: Duration,
     pub cpu: Duration,
 }
@@ -24,65 +39,83 @@ impl Watch {
         }
     }
 
-    /// Looks at the program, and books the `elapsed` time by what it is doing now.
+    /// Looks at the program, and counts the `elapsed` time as spent on what it is doing now.
     pub fn look(&mut self, elapsed: Duration) {
-        self.child = self.child.or_else(|| child_of(child_of(self.keeper)?));
-        let threads = self
-            .child
-            .and_then(|child| fs::read_dir(format!("/proc/{child}/task")).ok());
-        let Some(threads) = threads else {
-            // The server has yet to get a core, or `hidepid` hides the child. The clock still has to run out.
+        if self.child.is_none() {
+            self.child = self.find_child();
+        }
+        let Some(states) = self.child.and_then(thread_states) else {
             self.child = None;
-            self.idle += elapsed / 4;
+            self.idle += elapsed / UNSEEN_SLOWDOWN;
             return;
         };
-        let states: Vec<_> = threads
-            .flatten()
-            .filter_map(|thread| Some(stat(&thread.path())?.state))
-            .collect();
-        if !states.contains(&'R') {
-            // Waiting for the disk is the machine's doing too, but no other limit would end it.
-            self.idle += if states.contains(&'D') {
-                elapsed / 10
+        if !states.contains(&RUNNABLE) {
+            if states.contains(&WAITING_FOR_DISK) {
+                self.idle += elapsed / DISK_SLOWDOWN;
             } else {
-                elapsed
-            };
+                self.idle += elapsed;
+            }
         }
-        if let Some(process) = self
-            .child
-            .and_then(|child| stat(Path::new(&format!("/proc/{child}"))))
+        if let Some(child) = self.child
+            && let Some(process) = stat(Path::new(&format!("/proc/{child}")))
         {
-            self.cpu = Duration::from_millis(
-                process.ticks * 1000 / rustix::param::clock_ticks_per_second(),
-            );
+            let cpu_ms = process.ticks * 1000 / rustix::param::clock_ticks_per_second();
+            self.cpu = Duration::from_millis(cpu_ms);
         }
     }
 
-    /// Ends the program and leaves the jail standing.
+    /// Ends the program and leaves the jail running. It returns `None` if no signal was sent.
     pub fn kill(&self) -> Option<()> {
         let child = self.child?;
         let handle = pidfd_open(Pid::from_raw(child as i32)?, PidfdFlags::empty()).ok()?;
         // The number may have passed to another process before the handle was taken.
-        (child_of(child_of(self.keeper)?)? == child)
-            .then(|| pidfd_send_signal(handle, Signal::KILL).ok())?
+        if self.find_child()? != child {
+            return None;
+        }
+        pidfd_send_signal(handle, Signal::KILL).ok()
+    }
+
+    fn find_child(&self) -> Option<u32> {
+        let server = child_of(self.keeper)?;
+        child_of(server)
     }
 }
 
+fn thread_states(process: u32) -> Option<Vec<char>> {
+    let threads = fs::read_dir(format!("/proc/{process}/task")).ok()?;
+    let mut states = Vec::new();
+    for thread in threads.flatten() {
+        if let Some(stat) = stat(&thread.path()) {
+            states.push(stat.state);
+        }
+    }
+    Some(states)
+}
+
+/// What the `stat` file of a process or a thread says.
 struct Stat {
     state: char,
     parent: u32,
+    /// CPU time in clock ticks.
     ticks: u64,
 }
 
 fn stat(process: &Path) -> Option<Stat> {
+    // The places of the fields, counted from the one after the name. See proc_pid_stat(5).
+    const STATE: usize = 0;
+    const PARENT: usize = 1;
+    const USER_TICKS: usize = 11;
+    const SYSTEM_TICKS: usize = 12;
+
     let text = fs::read_to_string(process.join("stat")).ok()?;
     // The name, in brackets, may hold anything.
-    let fields: Vec<_> = text.rsplit_once(") ")?.1.split(' ').collect();
-    let number = |at: usize| fields.get(at)?.parse::<u64>().ok();
+    let (_, after_name) = text.rsplit_once(") ")?;
+    let fields: Vec<_> = after_name.split(' ').collect();
+    let number = |place: usize| fields.get(place)?.parse::<u64>().ok();
     Some(Stat {
-        state: fields.first()?.parse().ok()?,
-        parent: number(1)? as u32,
-        ticks: number(11)? + number(12)?,
+        state: fields.get(STATE)?.parse().ok()?,
+        parent: number(PARENT)? as u32,
+        ticks: number(USER_TICKS)? + number(SYSTEM_TICKS)?,
     })
 }
 
@@ -91,8 +124,15 @@ fn child_of(parent: u32) -> Option<u32> {
         return children.split(' ').next()?.parse().ok();
     }
     // Not every kernel is built with that file.
-    fs::read_dir("/proc").ok()?.flatten().find_map(|process| {
-        let pid = process.file_name().to_str()?.parse().ok()?;
-        (stat(&process.path())?.parent == parent).then_some(pid)
-    })
+    for process in fs::read_dir("/proc").ok()?.flatten() {
+        if let Some(pid) = process
+            .file_name()
+            .to_str()
+            .and_then(|name| name.parse().ok())
+            && stat(&process.path()).is_some_and(|stat| stat.parent == parent)
+        {
+            return Some(pid);
+        }
+    }
+    None
 }
