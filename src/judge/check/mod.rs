@@ -1,4 +1,6 @@
 //! The built-in checkers: one comparison for printed text, and one for a function's JSON value.
+//!
+//! [`passes`] picks the comparison, and the problem's [`Checker`] says which differences it overlooks.
 
 mod text;
 mod value;
@@ -14,12 +16,14 @@ pub const SOURCE: [&str; 3] = [
 
 /// Whether the answer passes. A checker program counts as exact here; the worker runs it when that fails.
 pub fn passes(checker: &Checker, is_function: bool, expected: &[u8], answer: &[u8]) -> bool {
-    expected == answer
-        || if is_function {
-            value::passes(checker, expected, answer)
-        } else {
-            text::passes(checker, expected, answer)
-        }
+    if expected == answer {
+        return true;
+    }
+    if is_function {
+        value::passes(checker, expected, answer)
+    } else {
+        text::passes(checker, expected, answer)
+    }
 }
 
 fn is_integer(number: &str) -> bool {
@@ -33,7 +37,8 @@ fn are_close(expected: &str, answer: &str, absolute: f64, relative: f64) -> bool
         return false;
     };
     if is_integer(expected) && is_integer(answer) {
-        return expected == answer || wanted == 0.0 && given == 0.0;
+        // "-0" and "0" are the same integer.
+        return expected == answer || (wanted == 0.0 && given == 0.0);
     }
     // An error of exactly the bound is allowed, and must not be lost to rounding in the subtraction.
     let bound = absolute.max(relative * wanted.abs()) + wanted.abs() * f64::EPSILON;

@@ -12,31 +12,17 @@ fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|word| !word.is_empty())
 }
 
-/// Whether both have the same length, and each pair agrees.
-fn pairwise<T>(
-    mut left: impl Iterator<Item = T>,
-    mut right: impl Iterator<Item = T>,
-    agree: impl Fn(T, T) -> bool,
-) -> bool {
-    left.all(|item| right.next().is_some_and(|other| agree(item, other))) && right.next().is_none()
-}
-
 pub fn passes(checker: &Checker, expected: &[u8], answer: &[u8]) -> bool {
-    let by_word = |agree: &dyn Fn(&[u8], &[u8]) -> bool| {
-        pairwise(lines(expected), lines(answer), |wanted, given| {
-            pairwise(words(wanted), words(given), agree)
-        })
-    };
     match checker {
-        Checker::Exact | Checker::Program { .. } => by_word(&|wanted, given| wanted == given),
-        Checker::CaseInsensitive => by_word(&<[u8]>::eq_ignore_ascii_case),
-        Checker::Float { absolute, relative } => by_word(&|wanted, given| {
-            let numbers = str::from_utf8(wanted).ok().zip(str::from_utf8(given).ok());
-            wanted == given
-                || numbers.is_some_and(|(wanted, given)| {
-                    super::are_close(wanted, given, *absolute, *relative)
-                })
-        }),
+        Checker::Exact | Checker::Program { .. } => {
+            all_words_agree(expected, answer, |wanted, given| wanted == given)
+        }
+        Checker::CaseInsensitive => all_words_agree(expected, answer, <[u8]>::eq_ignore_ascii_case),
+        Checker::Float { absolute, relative } => {
+            all_words_agree(expected, answer, |wanted, given| {
+                wanted == given || are_close_numbers(wanted, given, *absolute, *relative)
+            })
+        }
         // Counting first keeps a flood of output from being sorted.
         Checker::Unordered { unit } => {
             words(expected).count() == words(answer).count()
@@ -45,10 +31,44 @@ pub fn passes(checker: &Checker, expected: &[u8], answer: &[u8]) -> bool {
     }
 }
 
+/// Whether both texts have as many lines, each line has as many words, and each pair of words agrees.
+fn all_words_agree(expected: &[u8], answer: &[u8], agree: impl Fn(&[u8], &[u8]) -> bool) -> bool {
+    pairwise(lines(expected), lines(answer), |wanted, given| {
+        pairwise(words(wanted), words(given), &agree)
+    })
+}
+
+/// Whether both have the same length, and each pair agrees.
+fn pairwise<T>(
+    left: impl Iterator<Item = T>,
+    mut right: impl Iterator<Item = T>,
+    agree: impl Fn(T, T) -> bool,
+) -> bool {
+    for item in left {
+        let Some(other) = right.next() else {
+            return false;
+        };
+        if !agree(item, other) {
+            return false;
+        }
+    }
+    right.next().is_none()
+}
+
+fn are_close_numbers(wanted: &[u8], given: &[u8], absolute: f64, relative: f64) -> bool {
+    match (str::from_utf8(wanted), str::from_utf8(given)) {
+        (Ok(wanted), Ok(given)) => super::are_close(wanted, given, absolute, relative),
+        _ => false,
+    }
+}
+
+/// The words of each line, with everything sorted that `unit` allows in any order.
 fn sorted(text: &[u8], unit: Unit) -> Vec<Vec<&[u8]>> {
     let mut lines: Vec<Vec<_>> = lines(text).map(|line| words(line).collect()).collect();
     if unit != Unit::Items {
-        lines.iter_mut().for_each(|line| line.sort_unstable());
+        for line in &mut lines {
+            line.sort_unstable();
+        }
     }
     if unit != Unit::Inner {
         lines.sort_unstable();

@@ -1,4 +1,6 @@
 //! A function's answer is compared as JSON. Numbers stay text, so integers of any size are exact.
+//!
+//! Both sides are read into [`Data`], sorted if the checker allows any order, and compared part by part.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +9,13 @@ use serde_json::value::RawValue;
 use super::{are_close, is_integer};
 use crate::problem::{Checker, Unit};
 
+/// An answer that nests deeper than this is wrong. The limit keeps recursion off the end of the stack.
 const DEPTH_LIMIT: usize = 64;
+/// No spelling of the right value is longer than this many times the expected text, plus [`LENGTH_MARGIN`].
+const LENGTH_FACTOR: usize = 32;
+const LENGTH_MARGIN: usize = 1024;
 
+/// A JSON value whose numbers are kept as they were written.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Data {
     /// `null`, `true` or `false`. A boolean is not the number 1 or 0.
@@ -20,12 +27,14 @@ enum Data {
 }
 
 pub fn passes(checker: &Checker, expected: &[u8], answer: &[u8]) -> bool {
-    // No spelling of the right value is this much longer, and reading a flood would cost memory.
-    if answer.len() > 32 * expected.len() + 1024 {
+    // An answer that is far too long is not read, because that would cost memory.
+    if answer.len() > LENGTH_FACTOR * expected.len() + LENGTH_MARGIN {
         return false;
     }
-    let parse = |text| read(serde_json::from_slice(text).ok()?, 0);
-    let (Some(mut wanted), Some(mut given)) = (parse(expected), parse(answer)) else {
+    let Some(mut wanted) = parse(expected) else {
+        return false;
+    };
+    let Some(mut given) = parse(answer) else {
         return false;
     };
     if let Checker::Unordered { unit } = checker {
@@ -35,45 +44,52 @@ pub fn passes(checker: &Checker, expected: &[u8], answer: &[u8]) -> bool {
     agree(checker, &wanted, &given)
 }
 
+fn parse(json: &[u8]) -> Option<Data> {
+    let raw = serde_json::from_slice(json).ok()?;
+    read(raw, 0)
+}
+
+/// Reads a value that lies inside `depth` lists or maps.
 fn read(raw: &RawValue, depth: usize) -> Option<Data> {
-    let (text, deeper) = (
-        raw.get(),
-        Some(depth + 1).filter(|depth| *depth <= DEPTH_LIMIT)?,
-    );
-    Some(match text.as_bytes().first()? {
+    if depth >= DEPTH_LIMIT {
+        return None;
+    }
+    let text = raw.get();
+    let data = match text.as_bytes().first()? {
         b'[' => {
-            let items: Vec<&RawValue> = serde_json::from_str(text).ok()?;
-            Data::List(
-                items
-                    .into_iter()
-                    .map(|item| read(item, deeper))
-                    .collect::<Option<_>>()?,
-            )
+            let raw_items: Vec<&RawValue> = serde_json::from_str(text).ok()?;
+            let mut items = Vec::new();
+            for item in raw_items {
+                items.push(read(item, depth + 1)?);
+            }
+            Data::List(items)
         }
         b'{' => {
-            let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
-            Data::Map(
-                fields
-                    .into_iter()
-                    .map(|(key, item)| Some((key, read(item, deeper)?)))
-                    .collect::<Option<_>>()?,
-            )
+            let raw_fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
+            let mut fields = BTreeMap::new();
+            for (key, item) in raw_fields {
+                fields.insert(key, read(item, depth + 1)?);
+            }
+            Data::Map(fields)
         }
         b'"' => Data::Text(serde_json::from_str(text).ok()?),
         b'n' | b't' | b'f' => Data::Word(text.to_owned()),
         _ => Data::Number(text.to_owned()),
-    })
+    };
+    Some(data)
 }
 
 impl Data {
+    /// Sorts everything that `unit` allows in any order. An answer that is one string has its letters sorted.
     fn sort(&mut self, unit: Unit) {
         match self {
             Self::List(items) => {
                 if unit != Unit::Items {
-                    items
-                        .iter_mut()
-                        .filter(|item| matches!(item, Self::List(_)))
-                        .for_each(|item| item.sort(Unit::Items));
+                    for item in items.iter_mut() {
+                        if matches!(item, Self::List(_)) {
+                            item.sort(Unit::Items);
+                        }
+                    }
                 }
                 if unit != Unit::Inner {
                     items.sort_by_cached_key(Self::sort_key);
@@ -88,7 +104,7 @@ impl Data {
         }
     }
 
-    /// The same for values that agree exactly.
+    /// A copy with each number in one standard spelling, so that equal values sort to the same place.
     fn sort_key(&self) -> Self {
         match self {
             Self::Word(word) => Self::Word(word.clone()),
@@ -105,7 +121,8 @@ impl Data {
     }
 }
 
-/// `2.0` is `2`, but a float that has lost digits is not the integer that it came from.
+/// The standard spelling of a number. `2.0` becomes `2`. An integer keeps all its digits, so it does not equal a float
+/// that has lost some of them.
 fn exact_value(number: &str) -> String {
     match number.parse::<f64>() {
         Ok(0.0) => "0".to_owned(),
