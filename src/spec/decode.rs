@@ -166,7 +166,10 @@ fn scalar_of(word: &str, kind: Kind, origin: i128) -> Option<Value> {
         _ => {
             let digits = word.strip_prefix('-').unwrap_or(word);
             let is_plain = word == "0" || !digits.starts_with(['0', '+']);
-            word.parse().ok().filter(|_| is_plain).map(Value::Integer)
+            if !is_plain {
+                return None;
+            }
+            word.parse().ok().map(Value::Integer)
         }
     }
 }

@@ -163,7 +163,8 @@ impl Number {
 }
 
 pub fn gcd(left: i128, right: i128) -> i128 {
-    let (mut left, mut right) = (left.unsigned_abs(), right.unsigned_abs());
+    let mut left = left.unsigned_abs();
+    let mut right = right.unsigned_abs();
     while right != 0 {
         (left, right) = (right, left % right);
     }

@@ -103,10 +103,11 @@ impl Value {
     pub fn for_each_number(&self, call: &mut impl FnMut(i128)) {
         match self {
             Self::Integer(number) => call(*number),
-            _ => self
-                .items()
-                .iter()
-                .for_each(|item| item.for_each_number(call)),
+            _ => {
+                for item in self.items() {
+                    item.for_each_number(call);
+                }
+            }
         }
     }
 

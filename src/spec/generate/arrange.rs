@@ -219,9 +219,12 @@ impl Filler<'_> {
             // As a permutation, this is one long cycle.
             Pattern::Equal => values.rotate_left(values.len().min(1)),
             // Nearly in order.
-            Pattern::Runs => values
-                .chunks_mut(self.rng.usize(2..6))
-                .for_each(|chunk| self.rng.shuffle(chunk)),
+            Pattern::Runs => {
+                let run_length = self.rng.usize(2..6);
+                for run in values.chunks_mut(run_length) {
+                    self.rng.shuffle(run);
+                }
+            }
             _ => self.rng.shuffle(values),
         }
     }
@@ -302,9 +305,14 @@ impl Filler<'_> {
         let mut edges = edges.to_vec();
         if is_renamed && vertices > 2 {
             // A root stays the first vertex, and the end of a path stays the last.
-            let start = usize::from(wanted.is_directed && !wanted.is_acyclic);
-            self.rng
-                .shuffle(&mut names[start..vertices - usize::from(wanted.has_path)]);
+            let has_root = wanted.is_directed && !wanted.is_acyclic;
+            let start = if has_root { 1 } else { 0 };
+            let end = if wanted.has_path {
+                vertices - 1
+            } else {
+                vertices
+            };
+            self.rng.shuffle(&mut names[start..end]);
             self.rng.shuffle(&mut edges);
         }
         let mut named: Vec<[i128; 2]> = edges

@@ -46,20 +46,24 @@ impl Filler<'_> {
     }
 
     pub fn choose(&mut self, variable: VariableId, path: &[usize], must: bool) -> Filled<i128> {
-        let (model, plan) = (self.model, self.plan);
+        let model = self.model;
+        let plan = self.plan;
         let declared = &model.spec.variables[variable];
         let is_cell = path.len() == declared.depth();
         let is_size = model.is_size(variable, path.len());
         let count = self.count_at(variable, path).max(1) as i128;
         let evaluator = Evaluator::new(model.spec, &self.case, self.effort);
         let uniqueness = uniqueness_of(model, evaluator, variable, path, &mut self.used);
-        let column = model.column(
-            variable,
-            path.last().copied().filter(|_| is_cell).unwrap_or(0),
-        );
+        let last_index = match path.last() {
+            Some(index) if is_cell => *index,
+            _ => 0,
+        };
+        let column = model.column(variable, last_index);
         let (position, list) = position_in_list(model, &self.case, variable, path);
-        let copied =
-            copy_of_example(plan, variable, path).filter(|_| self.rng.f32() >= self.change_rate);
+        let copied = match copy_of_example(plan, variable, path) {
+            Some(value) if self.rng.f32() >= self.change_rate => Some(value),
+            _ => None,
+        };
         let shares_room =
             must || plan.proportions == Proportions::Square && (is_size || path.is_empty());
 
@@ -81,7 +85,7 @@ impl Filler<'_> {
             }
 
             let size_limit = self.size_limit(path, count);
-            let earlier = &mut self.earlier[usize::from(declared.kind.is_text())];
+            let earlier = self.earlier.of_kind(declared.kind);
             let style = self
                 .styles
                 .entry(column)

@@ -33,6 +33,23 @@ pub type Filled<T> = Result<T, Failure>;
 /// A variable, and the position from 0 at each level of it.
 pub type Address = (VariableId, Vec<usize>);
 
+/// The numbers and characters so far, which a pattern may repeat.
+#[derive(Default)]
+pub struct EarlierValues {
+    numbers: Vec<i128>,
+    characters: Vec<i128>,
+}
+
+impl EarlierValues {
+    pub fn of_kind(&mut self, kind: Kind) -> &mut Vec<i128> {
+        if kind.is_text() {
+            &mut self.characters
+        } else {
+            &mut self.numbers
+        }
+    }
+}
+
 pub struct Filler<'a> {
     pub model: &'a Model<'a>,
     pub plan: &'a Plan<'a>,
@@ -47,8 +64,7 @@ pub struct Filler<'a> {
     pub taken_by_row: Vec<(usize, i128)>,
     /// One for each of the model's budgets: how much is spent, and on how many cells.
     pub spent: Vec<(i128, i128)>,
-    /// The numbers so far, and the characters so far.
-    pub earlier: [Vec<i128>; 2],
+    pub earlier: EarlierValues,
     /// Which few members of a set this test case favours.
     pub salt: usize,
     /// How often a value of the plan's example is changed.
@@ -95,10 +111,10 @@ impl<'a> Filler<'a> {
     /// Lets patterns echo an example's values, such as the word that a problem is about.
     pub fn learn_from(&mut self, example: &TestCase) {
         for (variable, value) in self.model.spec.variables.iter().zip(&example.values) {
-            let earlier = &mut self.earlier[usize::from(variable.kind.is_text())];
+            let earlier = self.earlier.of_kind(variable.kind);
             value.for_each_number(&mut |number| earlier.push(number));
         }
-        let cells = self.earlier[0].len() + self.earlier[1].len();
+        let cells = self.earlier.numbers.len() + self.earlier.characters.len();
         self.change_rate = f32::from(self.rng.u8(1..=3)) / (2 + cells) as f32;
     }
 
@@ -264,7 +280,10 @@ impl<'a> Filler<'a> {
     fn is_new_row(&mut self, group: &[VariableId], row: usize) -> bool {
         let evaluator = Evaluator::new(self.model.spec, &self.case, self.effort);
         for (distinct, used) in self.model.distinct.iter().zip(&mut self.used) {
-            for items in distinct.lists.iter().filter(|_| distinct.ranges.is_empty()) {
+            if !distinct.ranges.is_empty() {
+                continue;
+            }
+            for items in &distinct.lists {
                 if let Some(tuple) = tuple_of_row(evaluator, items, group, row)
                     && !used.tuples.insert(tuple)
                 {

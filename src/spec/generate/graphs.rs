@@ -57,7 +57,9 @@ pub fn propose(
     let mut edges: Vec<Edge> = (1..spanned)
         .map(|child| [parent_of(child, pattern, rng), child])
         .collect();
-    if let Some(last) = edges.last_mut().filter(|_| wanted.has_path) {
+    if wanted.has_path
+        && let Some(last) = edges.last_mut()
+    {
         last[1] = vertices - 1;
     }
 

@@ -349,7 +349,8 @@ impl<'a> Limits<'a> {
 
     /// False if the comparison has no value yet.
     fn bisect(&mut self, holds: impl Fn(i128) -> Option<bool>) -> bool {
-        let (mut low, mut high) = (self.low, self.high);
+        let mut low = self.low;
+        let mut high = self.high;
         let (Some(at_low), Some(at_high)) = (holds(low), holds(high)) else {
             return false;
         };

@@ -78,7 +78,9 @@ impl Lowered {
     fn add(&mut self, ranges: &[Range], condition: &Expr) {
         for part in condition.conjuncts() {
             let holds = part.map(&without_abs);
-            if let Some(outer) = without_indexed_terms(&holds).filter(|_| !ranges.is_empty()) {
+            if !ranges.is_empty()
+                && let Some(outer) = without_indexed_terms(&holds)
+            {
                 self.conditions.push(Condition {
                     ranges: Vec::new(),
                     holds: outer,
@@ -142,7 +144,11 @@ impl Lowered {
                 });
             }
             Structure::Simple => self.add_simple(outer, lists),
-            Structure::Grid => lists.iter().for_each(|rows| self.add_grid(outer, rows)),
+            Structure::Grid => {
+                for rows in lists {
+                    self.add_grid(outer, rows);
+                }
+            }
             Structure::Brackets => {
                 let brackets = ['(', ')'].map(|bracket| Member::One(Expr::Character(bracket)));
                 for items in lists {

@@ -211,8 +211,8 @@ impl<'a> Generator<'a> {
                 examples,
             );
         }
-        self.new_input(plan.class, text)
-            .filter(|_| !cases.is_empty())
+        let input = self.new_input(plan.class, text);
+        if cases.is_empty() { None } else { input }
     }
 
     fn new_input(&mut self, class: Class, text: String) -> Option<Input> {
@@ -295,10 +295,12 @@ impl<'a> Generator<'a> {
         for attempt in 1..=TRIES {
             let allowed = steps.min(*steps_left);
             let effort = Effort::new(allowed);
-            let echoed = plan.example.or(self
-                .rng
-                .choice(&self.examples)
-                .filter(|_| self.rng.u8(..3) == 0));
+            // One attempt in three echoes a random example, unless the plan names one.
+            let random_example = match self.rng.choice(&self.examples) {
+                Some(example) if self.rng.u8(..3) == 0 => Some(example),
+                _ => None,
+            };
+            let echoed = plan.example.or(random_example);
             let mut filler = Filler::new(model, plan, &mut self.rng, &effort, room);
             if let Some(example) = echoed {
                 filler.learn_from(example);

@@ -202,7 +202,9 @@ impl<'a> Model<'a> {
                 .iter()
                 .any(|term| matches!(term.without_offset().0, Expr::Length(_)))
             {
-                pair.iter().for_each(|term| self.note_sizes(term));
+                for term in pair {
+                    self.note_sizes(term);
+                }
             }
         }
     }
@@ -269,7 +271,10 @@ impl<'a> Model<'a> {
         } else {
             2
         };
-        for column in columns.into_iter().filter(|_| from != to) {
+        if from == to {
+            return;
+        }
+        for column in columns {
             let order = self.orders.entry(column).or_insert(Order {
                 is_rising: from < to,
                 least_step,

@@ -97,7 +97,12 @@ impl Style {
             (Pattern::Echo, _) => self.echo(spot, rng),
             _ => None,
         };
-        wanted.filter(|_| rng.f32() >= self.noise)
+        let value = wanted?;
+        if rng.f32() >= self.noise {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     fn echo(&mut self, spot: &Spot, rng: &mut Rng) -> Option<i128> {

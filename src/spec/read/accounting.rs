@@ -161,7 +161,11 @@ impl<'a> Account<'a> {
                 .map(rules_of)
                 .find(|rules| rules.iter().all(|rule| self.fits(rule)))
             {
-                Some(rules) => rules.into_iter().for_each(|rule| self.keep(rule)),
+                Some(rules) => {
+                    for rule in rules {
+                        self.keep(rule);
+                    }
+                }
                 None => self.leave_unread(format!(
                     "{text} [no list of edges has this shape in every example]"
                 )),

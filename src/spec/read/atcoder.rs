@@ -281,15 +281,13 @@ impl LayoutReader<'_> {
             };
             Ok(written.subscript(1, &self.draft.names)?.map(&with_row))
         };
-        let (first, last) = (
-            general(in_first, &range.span.first)?,
-            general(in_last, &range.span.last)?,
-        );
+        let first = general(in_first, &range.span.first)?;
+        let last = general(in_last, &range.span.last)?;
         if first == last {
             return Ok(first);
         }
-        let ((base, offset), (row_base, row_offset)) =
-            (last.without_offset(), range.span.last.without_offset());
+        let (base, offset) = last.without_offset();
+        let (row_base, row_offset) = range.span.last.without_offset();
         match (&first, &range.span.first) {
             (Expr::Integer(first), Expr::Integer(first_row))
                 if base == row_base || !last.has_place() =>

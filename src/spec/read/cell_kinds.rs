@@ -108,7 +108,11 @@ impl Account<'_> {
             let declared = &variables[*variable];
             declared.kind.is_text() && declared.depth() == 2
         });
-        grids.next().filter(|_| grids.next().is_none())
+        let first = grids.next()?;
+        if grids.next().is_some() {
+            return None;
+        }
+        Some(first)
     }
 
     fn characters_in_examples(&self, grid: VariableId) -> BTreeSet<char> {

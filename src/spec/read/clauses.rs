@@ -1,18 +1,17 @@
 //! The grammar of a whole constraint: clauses, the words that join them, and the words that say where they hold.
 //!
-//! A sentence is read only if this grammar accounts for every one of its tokens.
+//! A sentence is read only if this grammar accounts for every one of its tokens. Most clauses are a formula or a
+//! subject with predicates, which `formulas` and `predicates` read. A few fixed wordings are read here.
 
 use super::cursor::{Cursor, Mismatch, Read, require};
-use super::descriptions::{Property, among, value_condition};
+use super::descriptions::Property;
 use super::facts::{Fact, Findings, condition_of};
-use super::indices::{is_about_indices, subject_hole};
+use super::indices::is_about_indices;
+use super::properties::negation_of;
 use super::remarks::is_about_notation;
 use super::sentences::closing_bracket;
-use super::subjects::negation_of;
-use super::sums::AT_MOST;
-use super::terms::Tuple;
 use super::tokens::Class;
-use crate::spec::syntax::{Claim, Comparison, Expr, Function, Kind, Member, Operator, Structure};
+use crate::spec::syntax::{Claim, Comparison, Expr, Function, Member, Operator, Structure};
 
 /// Words before a clause that change nothing in it.
 const LEAD_IN: &str = "(\
@@ -43,6 +42,7 @@ const NO_PROMISE: &str = "(\
     )";
 
 impl Cursor<'_> {
+    /// Reads all the tokens as one constraint.
     pub fn constraint(&mut self) -> Read<Findings> {
         let facts = self.clauses()?;
         self.eat("(,|;|:|.)");
@@ -85,8 +85,10 @@ impl Cursor<'_> {
         Ok([facts, more.unwrap_or_default()].concat())
     }
 
+    /// The fact, limited to where `guard` holds.
+    ///
     /// A rule on a variable that only these forms of query have needs no guard, since it says nothing of other forms.
-    fn under(&self, guard: &Expr, fact: Fact) -> Read<Fact> {
+    pub fn under(&self, guard: &Expr, fact: Fact) -> Read<Fact> {
         if let (Expr::In(tag, members), Fact::Claim(claim)) = (guard, &fact) {
             for (_, forms) in self
                 .names
@@ -430,190 +432,5 @@ impl Cursor<'_> {
             Function::IsPower,
             vec![value, *base],
         ))])
-    }
-
-    pub fn is_about_text(&self, subjects: &[Tuple]) -> bool {
-        subjects
-            .iter()
-            .flatten()
-            .any(|subject| self.names.kind_of(subject).is_some_and(Kind::is_text))
-    }
-
-    fn subject_and_predicates(&mut self) -> Read<Vec<Fact>> {
-        let subjects = self.subjects()?;
-        self.attempt(|cursor| cursor.bracketed("(", ")", Self::ranges_of_indices));
-        let mut guard = self.attempt(|cursor| {
-            cursor
-                .expect("in [the]")
-                .and_then(|()| cursor.query_types())
-        });
-        // As in "all elements of p that are not -1".
-        if let Some(condition) = self.attempt(Self::restriction) {
-            let [subject] = &subjects.concat()[..] else {
-                return Err(Mismatch);
-            };
-            guard = Some(condition_of(&self.filled_in(&condition, subject)?)?);
-        }
-        let facts = self
-            .separated("[,] and", |cursor| cursor.predicate(&subjects))?
-            .concat();
-        match guard {
-            Some(guard) => facts
-                .into_iter()
-                .map(|fact| self.under(&guard, fact))
-                .collect(),
-            None => Ok(facts),
-        }
-    }
-
-    fn restriction(&mut self) -> Read<Expr> {
-        self.expect("((that|which) (is|are) not [equal to]|other than|except [for]|not equal to)")?;
-        Ok(Expr::compare(
-            subject_hole(),
-            Comparison::Unequal,
-            self.amount()?,
-        ))
-    }
-
-    fn predicate(&mut self, subjects: &[Tuple]) -> Read<Vec<Fact>> {
-        const CONSISTS: &str = "[will] [only] ((consist|consists|(is|are) (composed|made up|made)) \
-            [only|solely|entirely] of|contain|contains)";
-        const IS: &str = "(is|are|(will|must) [always] be|(is|are) guaranteed to be|equals|form|forms \
-            |represents|represent)";
-        self.eat("(each|both|all)");
-        if self.eat("(is|are) not (necessarily (distinct|different|unique|sorted)|bounded|limited)")
-        {
-            return Ok(Vec::new());
-        }
-        let start = self.position;
-        let expects_text = self.is_about_text(subjects);
-        if self.eat(CONSISTS) || self.eat("(has|have)") {
-            let is_exclusive = self.tokens[self.position - 1].is("of");
-            if let Some(facts) = self.attempt(|cursor| cursor.contained(subjects, is_exclusive)) {
-                return Ok(facts);
-            }
-            self.position = start;
-        }
-        let properties = if self.eat(
-            "((has|have|contains|contain) no|(does not|do not|doesn't|don't) (have|contain) [any])",
-        ) {
-            self.denied_content()?
-        } else if self.eat(CONSISTS) {
-            // Without "only", to contain a character is not to consist of it.
-            let is_exclusive = self.tokens[start..]
-                .iter()
-                .any(|token| token.is_any(&["only", "of"]));
-            let properties = [self.made_of()?, self.modifiers()].concat();
-            let lists_characters = self.tokens[start..self.position]
-                .iter()
-                .any(|token| token.class == Class::Literal);
-            require(
-                is_exclusive
-                    || !lists_characters
-                    || self.tokens[start..self.position]
-                        .iter()
-                        .any(|token| token.is_any(&["letters", "characters"])),
-            )?;
-            properties
-        } else if self.eat("(has|have)") {
-            self.possession()?
-        } else if self.eat(AT_MOST) {
-            vec![Property::Value(Expr::compare(
-                subject_hole(),
-                Comparison::AtMost,
-                self.amount()?,
-            ))]
-        } else if self.sees("[(does|do) not] (starts|start|begins|begin|ends|end) with") {
-            return self.ends_of_strings(subjects);
-        } else if self.eat("[evenly] divides") {
-            vec![Property::Value(
-                self.amount()?.has_remainder(subject_hole(), 0),
-            )]
-        } else if self.eat("(appears|occurs) as a") {
-            self.noun()?
-        } else {
-            self.eat("(lies|lie)");
-            require(self.position > start || self.eat(IS))?;
-            match self.attempt(|cursor| cursor.description(expects_text)) {
-                Some(properties) => properties,
-                None => {
-                    self.expect("not")?;
-                    let denied = value_condition(&self.description(expects_text)?)?;
-                    vec![Property::Value(Expr::Not(Box::new(denied)))]
-                }
-            }
-        };
-        // As in "events is sorted in increasing order of time_i".
-        if matches!(properties[..], [Property::Structure(order, _)] if order.order().is_some())
-            && self.eat("(of|by)")
-        {
-            let column = self.named()?;
-            let table = column.place().ok_or(Mismatch)?.variable;
-            require(subjects.len() == 1 && subjects[0][0].mentions(table))?;
-            return self.apply(&[vec![column]], &properties);
-        }
-        self.apply(subjects, &properties)
-    }
-
-    /// "starts with `(`" or "ends with a digit".
-    fn ends_of_strings(&mut self, subjects: &[Tuple]) -> Read<Vec<Fact>> {
-        let is_denied = self.eat("(does|do) not");
-        let is_last = self.sees("(ends|end)");
-        self.expect("(starts|start|begins|begin|ends|end) with")?;
-        let condition = value_condition(&self.description(true)?)?;
-        let mut facts = Vec::new();
-        for subject in subjects.concat() {
-            let string = self.values_of(subject);
-            let variable = string.place().ok_or(Mismatch)?.variable;
-            let Some(string) = self.names.list_in(&string) else {
-                facts.push(Fact::Type(variable, Kind::String));
-                continue;
-            };
-            let span = self.names.spec.span_of(string);
-            let end = Expr::Place(string.item(if is_last { span.last } else { span.first }));
-            let own = condition_of(&self.filled_in(&condition, &end)?)?;
-            facts.push(Fact::condition(if is_denied {
-                negation_of(own)
-            } else {
-                own
-            }));
-        }
-        Ok(facts)
-    }
-
-    /// What follows "has no".
-    fn denied_content(&mut self) -> Read<Vec<Property>> {
-        if self.eat("leading (zero|zeros|zeroes)") {
-            return Ok(vec![Property::NoLeadingZeros]);
-        }
-        if self.eat("(duplicates|(duplicate|repeated) (elements|values|characters|letters))") {
-            return Ok(vec![Property::DistinctContent]);
-        }
-        Ok(vec![Property::Content(Expr::Not(Box::new(among(
-            self.alphabet()?,
-        ))))])
-    }
-
-    /// What follows "has": a length.
-    fn possession(&mut self) -> Read<Vec<Property>> {
-        if self.eat("(the same|equal) (length|lengths)") {
-            return Ok(vec![Property::EqualLengths]);
-        }
-        self.eat("(a|an)");
-        if self.eat("length [of]") {
-            let exact = |cursor: &mut Self| {
-                Ok(Expr::compare(
-                    subject_hole(),
-                    Comparison::Equal,
-                    cursor.amount()?,
-                ))
-            };
-            return Ok(vec![Property::Length(
-                self.first_of(&[Self::bounds, exact])?,
-            )]);
-        }
-        let parity = value_condition(&self.adjectives())?;
-        self.expect("length")?;
-        Ok(vec![Property::Length(parity)])
     }
 }

@@ -57,7 +57,11 @@ fn dissect(tokens: &[Token]) -> Dissected {
     let mut position = 0;
     while position < end {
         // Parentheses in a formula, as in (n - 1), stay where they are.
-        let close = closing_bracket(&tokens[..end], position).filter(|_| tokens[position].is("("));
+        let close = if tokens[position].is("(") {
+            closing_bracket(&tokens[..end], position)
+        } else {
+            None
+        };
         let inside = close.map_or(&[][..], |close| &tokens[position + 1..close]);
         if inside
             .iter()
@@ -207,17 +211,17 @@ impl ProseReader<'_> {
             && values.count.is_none();
         let is_each_case =
             count.is_some() && count == self.draft.names.spec.case_count.map(Expr::variable);
-        let mut row = count
-            .filter(|_| !is_one_each && !is_each_case)
-            .map(|count| rows(Expr::Integer(1), count));
+        let mut row = match count {
+            Some(count) if !is_one_each && !is_each_case => Some(rows(Expr::Integer(1), count)),
+            _ => None,
+        };
         let is_same_line = matches!(lines, Lines::Same)
             && (contains("same line", tokens)
                 || values
                     .count
                     .as_ref()
                     .is_some_and(|count| !count.free_indices().is_empty()));
-        if let Some(Block::Loop { range, .. }) =
-            self.draft.names.spec.layout.last().filter(|_| is_same_line)
+        if is_same_line && let Some(Block::Loop { range, .. }) = self.draft.names.spec.layout.last()
         {
             row = Some(range.clone());
         }
@@ -306,10 +310,12 @@ impl ProseReader<'_> {
                 .push(self.unnamed_field(values.are_characters));
         }
         let is_one_name_for_many = values.fields.len() == 1 && values.fields[0].last.is_none();
-        let length = values
-            .take_length_of_list()
-            .or(values.count.clone())
-            .filter(|_| is_one_name_for_many);
+        let stated_length = values.take_length_of_list().or(values.count.clone());
+        let length = if is_one_name_for_many {
+            stated_length
+        } else {
+            None
+        };
 
         let mut variables = Vec::new();
         for field in &values.fields {
@@ -383,12 +389,10 @@ impl ProseReader<'_> {
         for sentence in self.sentences[self.next - 1..].iter().take(2) {
             let is_next_line = !std::ptr::eq(sentence, &self.sentences[self.next - 1])
                 && Cursor::new(names, &sentence.tokens).lines().is_ok();
-            for (position, pair) in sentence
-                .tokens
-                .windows(2)
-                .enumerate()
-                .filter(|_| !is_next_line)
-            {
+            if is_next_line {
+                continue;
+            }
+            for (position, pair) in sentence.tokens.windows(2).enumerate() {
                 if pair[0].class == Class::Word && pair[1].is("_") && !names.is_known(&pair[0].text)
                 {
                     let mut cursor = Cursor::new(names, &sentence.tokens[position..]);
@@ -424,12 +428,12 @@ impl ProseReader<'_> {
             self.sentences[*at].is_item && form_at_start(&self.sentences[*at]).is_some()
         });
         for sentence in &self.sentences[start..=last_item.ok_or(Mismatch)?] {
-            match form_at_start(sentence).filter(|_| sentence.is_item) {
-                Some((form, dissected, length)) => {
+            match form_at_start(sentence) {
+                Some((form, dissected, length)) if sentence.is_item => {
                     items.push((Some((form.tag.clone(), dissected, length)), sentence));
                     forms.push(form);
                 }
-                None => items.push((None, sentence)),
+                _ => items.push((None, sentence)),
             }
         }
         let query = self.draft.declare_query(&forms, &range)?;

@@ -4,7 +4,7 @@ use super::cursor::{Cursor, Mismatch, Read, require};
 use super::descriptions::{Property, among, value_condition};
 use super::facts::{Fact, condition_of};
 use super::indices::{is_about_indices, quantify, subject_hole};
-use super::subjects::negation_of;
+use super::properties::negation_of;
 use super::terms::Tuple;
 use super::tokens::Class;
 use crate::spec::syntax::{Aggregate, Comparison, Expr, Items, Member, Operator, Span, Structure};
@@ -562,12 +562,8 @@ impl Cursor<'_> {
                 vec![items],
             )]);
         }
-        let index = items
-            .ranges
-            .last()
-            .filter(|_| is_adjacent)
-            .ok_or(Mismatch)?
-            .index;
+        require(is_adjacent)?;
+        let index = items.ranges.last().ok_or(Mismatch)?.index;
         let next = cell.with_index(index, &Expr::Index(index).plus(1));
         if is_equality {
             return Ok(vec![Fact::condition(Expr::compare(

@@ -115,7 +115,8 @@ impl<'a> Cursor<'a> {
         if self.attempts > MOST_ATTEMPTS || self.nesting == MOST_NESTING {
             return None;
         }
-        let (position, scope) = (self.position, self.scope.clone());
+        let position = self.position;
+        let scope = self.scope.clone();
         self.nesting += 1;
         let outcome = read(self);
         self.nesting -= 1;

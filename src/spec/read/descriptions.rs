@@ -373,10 +373,8 @@ impl Cursor<'_> {
             if let Some(span) = span_written_out(&item) {
                 return Ok(span);
             }
-            let (first, last) = cursor
-                .ends_of_run(&item[0])
-                .filter(|_| item.len() == 1)
-                .ok_or(Mismatch)?;
+            let (first, last) = cursor.ends_of_run(&item[0]).ok_or(Mismatch)?;
+            require(item.len() == 1)?;
             cursor.scope.truncate(scope);
             Ok(Span { first, last })
         });

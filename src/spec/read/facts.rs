@@ -193,7 +193,8 @@ impl Cursor<'_> {
 
     /// `a_i != a_j` for `i != j` says that the `a_i` are distinct.
     fn as_distinct(&self, condition: &Expr) -> Option<Claim> {
-        let (mut guards, mut inner) = (Vec::new(), condition);
+        let mut guards = Vec::new();
+        let mut inner = condition;
         while let Expr::If(guard, consequence) = inner {
             guards.extend(guard.conjuncts());
             inner = consequence;
@@ -202,7 +203,8 @@ impl Cursor<'_> {
             Expr::Or(parts) => parts.iter().collect(),
             single => vec![single],
         };
-        let (mut left, mut right) = (Vec::new(), Vec::new());
+        let mut left = Vec::new();
+        let mut right = Vec::new();
         for alternative in alternatives {
             match alternative {
                 Expr::Compare(terms, signs) if signs[..] == [Comparison::Unequal] => {
@@ -212,10 +214,8 @@ impl Cursor<'_> {
                 _ => return None,
             }
         }
-        let (on_left, on_right) = (
-            Expr::And(left.clone()).free_indices(),
-            Expr::And(right.clone()).free_indices(),
-        );
+        let on_left = Expr::And(left.clone()).free_indices();
+        let on_right = Expr::And(right.clone()).free_indices();
         let only_in = |own: &[char], other: &[char]| match own
             .iter()
             .filter(|index| !other.contains(index))
@@ -224,7 +224,8 @@ impl Cursor<'_> {
             [index] => Some(*index),
             _ => None,
         };
-        let (first, second) = (only_in(&on_left, &on_right)?, only_in(&on_right, &on_left)?);
+        let first = only_in(&on_left, &on_right)?;
+        let second = only_in(&on_right, &on_left)?;
         let as_first = |expr: &Expr| expr.with_index(second, &Expr::Index(first));
         let renamed: Vec<Expr> = right.iter().map(as_first).collect();
 

@@ -131,8 +131,8 @@ impl Cursor<'_> {
                 return last.ok_or(Mismatch);
             }
             // Without dots, x_1 and x_2 are variables of their own, unless they are in a row of a table.
-            last.filter(|_| first.subscripts.len() > 1 || is_joined)
-                .ok_or(Mismatch)
+            require(first.subscripts.len() > 1 || is_joined)?;
+            last.ok_or(Mismatch)
         });
         Ok(Field {
             is_joined: is_joined && last.is_some(),

@@ -50,10 +50,11 @@ impl Cursor<'_> {
             facts.extend(more);
         }
         require(!chain.signs.is_empty() || !facts.is_empty())?;
-        for terms in choices_of(&chain.groups)?
-            .into_iter()
-            .filter(|_| !chain.signs.is_empty())
-        {
+        let choices = choices_of(&chain.groups)?;
+        if chain.signs.is_empty() {
+            return Ok(facts);
+        }
+        for terms in choices {
             if let Some(condition) = self.comparison_of(terms, chain.signs.clone())? {
                 facts.extend(self.typed(condition)?);
             }
@@ -321,7 +322,8 @@ impl Cursor<'_> {
             }
             _ => tuple.clone(),
         };
-        let (left, right) = (parts_of(left), parts_of(right));
+        let left = parts_of(left);
+        let right = parts_of(right);
         require(left.len() == right.len())?;
         let parts = left
             .into_iter()

@@ -72,9 +72,9 @@ impl Account<'_> {
         }
         if is_story {
             self.take_stated_lengths(tokens);
-            self.take_epithets_in_story(tokens, text);
+            self.take_adjectives_in_story(tokens, text);
         } else {
-            self.take_epithets_in_description(tokens, variables);
+            self.take_adjectives_in_description(tokens, variables);
         }
         self.take_stated_alphabet(tokens, &lists);
     }
@@ -241,7 +241,9 @@ impl Account<'_> {
                     && (is_tree || !is_placed)
                     && rules.iter().all(|rule| self.fits(rule))
                 {
-                    rules.into_iter().for_each(|rule| self.keep(rule));
+                    for rule in rules {
+                        self.keep(rule);
+                    }
                     is_placed = true;
                 }
             }

@@ -215,17 +215,17 @@ fn define_lengths(names: &mut Names, constraints: &[Sentence], story: &[Sentence
                 names.define(&name, meaning);
             }
         }
-        for sentence in story.iter().filter(|_| !allows_offset) {
+        if allows_offset {
+            break;
+        }
+        for sentence in story {
             for (name, meaning) in lengths_in_story(names, &sentence.tokens) {
                 names.define(&name, meaning);
             }
         }
     }
     // Where nothing says what n is, it is the length of the only list.
-    let lists: Vec<VariableId> = (0..names.spec.variables.len())
-        .filter(|variable| names.spec.variables[*variable].depth() > 0)
-        .collect();
-    if let [list] = lists[..] {
+    if let [list] = names.lists()[..] {
         names.define("n", Expr::Length(Place::whole(list)));
     }
 }

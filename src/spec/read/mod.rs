@@ -9,6 +9,7 @@
 //! decide whether a structure that the statement only hints at is really there.
 
 mod accounting;
+mod adjectives;
 mod atcoder;
 mod cell_kinds;
 mod characters;
@@ -18,7 +19,6 @@ mod counts;
 mod cursor;
 mod descriptions;
 mod draft;
-mod epithets;
 mod facts;
 mod fields;
 mod formulas;
@@ -31,6 +31,8 @@ mod lines;
 mod names;
 mod omissions;
 mod phrases;
+mod predicates;
+mod properties;
 mod remarks;
 mod sentences;
 mod story;

@@ -11,7 +11,8 @@ impl Account<'_> {
     pub fn fill_omissions(&mut self, speaks_of_a_grid: bool) {
         for variable in 0..self.draft.names.symbols.len() {
             let declared = &self.draft.names.spec.variables[variable];
-            let (kind, depth) = (declared.kind, declared.depth());
+            let kind = declared.kind;
+            let depth = declared.depth();
             if depth > 0 {
                 self.assume_length(variable);
             }

@@ -1,14 +1,11 @@
-//! What a sentence is about, and what its description then says of that.
+//! Finds a sentence's subjects: the values that it is about, such as "the length of S" or "each element of a".
+//!
+//! A subject is a [`Tuple`] of expressions, which usually has one member. `predicates` reads what the sentence goes on
+//! to say of them.
 
 use super::cursor::{Cursor, Mismatch, Read, require};
-use super::descriptions::Property;
-use super::facts::{Fact, condition_of};
-use super::indices::subject_hole;
 use super::terms::Tuple;
-use crate::spec::syntax::{
-    Claim, Comparison, Dimension, Expr, Function, Items, Kind, Member, Place, Span, Structure,
-    VariableId,
-};
+use crate::spec::syntax::{Dimension, Expr, Function, Kind, Place, Span, VariableId};
 
 const QUANTIFIER: &str = "[all [of]|each [of]|every|both|any] [the|these] [given|provided]";
 const PARTS: &str = "(element|elements|value|values|integer|integers|number|numbers|entry|entries|item \
@@ -176,11 +173,10 @@ impl Cursor<'_> {
         self.expect("(of|in)")?;
         let mut parts = Vec::new();
         for tuple in self.subjects()? {
-            let list = self
-                .names
-                .list_in(&tuple[0])
-                .filter(|_| tuple.len() == 1)
-                .cloned();
+            let list = match &tuple[..] {
+                [only] => self.names.list_in(only).cloned(),
+                _ => None,
+            };
             parts.push(match list {
                 Some(list)
                     if is_of_rows
@@ -199,7 +195,7 @@ impl Cursor<'_> {
         Ok(parts)
     }
 
-    fn is_string(&self, list: &Place) -> bool {
+    pub fn is_string(&self, list: &Place) -> bool {
         let declared = &self.names.spec.variables[list.variable];
         declared.kind == Kind::String && list.subscripts.len() == declared.dimensions.len()
     }
@@ -272,10 +268,8 @@ impl Cursor<'_> {
 
     pub fn coordinates(&mut self) -> Read<Tuple> {
         let row = Expr::Index(self.new_index());
-        if let Some(points) = self
-            .names
-            .variable("points", self.visible)
-            .filter(|_| self.names.spec.is_function())
+        if self.names.spec.is_function()
+            && let Some(points) = self.names.variable("points", self.visible)
         {
             let point = Place::whole(points).item(row);
             return Ok([0, 1]
@@ -301,258 +295,4 @@ impl Cursor<'_> {
         }
         Ok(tuple)
     }
-
-    pub fn apply(&mut self, subjects: &[Tuple], properties: &[Property]) -> Read<Vec<Fact>> {
-        let mut facts = Vec::new();
-        // While a type is wrong, nothing else about the variable can be read. All is read again once it is right.
-        for property in properties {
-            for place in subjects.iter().flatten().filter_map(Expr::place) {
-                let kind = self.names.spec.variables[place.variable].kind;
-                match property {
-                    Property::Type(wanted) if kind != *wanted && !self.names.spec.is_function() => {
-                        facts.push(Fact::Type(place.variable, *wanted))
-                    }
-                    Property::Content(_) | Property::Length(_)
-                        if self.names.spec.variables[place.variable].depth() == 0 =>
-                    {
-                        facts.push(Fact::Type(place.variable, Kind::String));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        if !facts.is_empty() {
-            return Ok(facts);
-        }
-        for property in properties {
-            match property {
-                Property::Type(_) => {}
-                Property::Stated(stated) => facts.extend(stated.iter().cloned()),
-                Property::Distinct => facts.push(self.distinct(subjects)?),
-                Property::EqualLengths => {
-                    let lengths = subjects
-                        .concat()
-                        .into_iter()
-                        .map(|list| Ok(vec![self.length_of(list)?]));
-                    let lengths: Vec<Tuple> = lengths.collect::<Read<_>>()?;
-                    facts.push(Fact::condition(relation_of(&lengths, &Property::Equal)?));
-                }
-                Property::Lengths(lengths) => {
-                    require(lengths.len() == subjects.len())?;
-                    for (subject, length) in subjects.concat().into_iter().zip(lengths) {
-                        let own = self.length_of(subject)?;
-                        facts.push(Fact::condition(Expr::compare(
-                            own,
-                            Comparison::Equal,
-                            length.clone(),
-                        )));
-                    }
-                }
-                Property::Equal | Property::Coprime => {
-                    facts.push(Fact::condition(relation_of(subjects, property)?))
-                }
-                _ => {
-                    for tuple in subjects {
-                        require(tuple.len() == 1)?;
-                        facts.extend(self.apply_to_one(tuple[0].clone(), property)?);
-                    }
-                }
-            }
-        }
-        Ok(facts)
-    }
-
-    fn distinct(&mut self, subjects: &[Tuple]) -> Read<Fact> {
-        // Several columns of one row differ within that row, as in "u_i and v_i are distinct".
-        let indices: Vec<Vec<char>> = subjects
-            .iter()
-            .map(|tuple| Expr::And(tuple.clone()).free_indices())
-            .collect();
-        let is_within_row = subjects.len() > 1
-            && indices.iter().all(|own| *own == indices[0])
-            && !self.tokens.iter().any(|token| token.is("all"));
-        let mut lists = Vec::new();
-        for tuple in subjects {
-            let is_lone_string = self
-                .names
-                .list_in(&tuple[0])
-                .is_some_and(|list| self.is_string(list));
-            let is_whole_list = self
-                .names
-                .list_in(&tuple[0])
-                .is_some_and(|list| list.subscripts.is_empty())
-                && !is_lone_string;
-            lists.push(match self.names.list_in(&tuple[0]) {
-                Some(list) if is_whole_list => {
-                    let item = Expr::Place(list.item(Expr::Index(self.new_index())));
-                    self.items(vec![item])?
-                }
-                _ if is_within_row => self.items_over(tuple.clone(), &[])?,
-                _ => self.items(tuple.clone())?,
-            });
-        }
-        require(lists.len() > 1 || !lists[0].ranges.is_empty())?;
-        Ok(Fact::structure(Structure::Distinct, None, lists))
-    }
-
-    /// The subject as a list of single values.
-    pub fn cells_as_items(&mut self, subject: Expr) -> Read<Items> {
-        let cell = self.cells_of(subject);
-        let items = self.items(vec![cell])?;
-        require(!items.ranges.is_empty())?;
-        Ok(items)
-    }
-
-    fn apply_to_one(&mut self, subject: Expr, property: &Property) -> Read<Vec<Fact>> {
-        let fact = match property {
-            Property::Value(condition) => {
-                let value = self.values_of(subject);
-                return self.filled_in(condition, &value);
-            }
-            Property::Content(condition) => {
-                let cell = self.cells_of(subject);
-                return self.filled_in(condition, &cell);
-            }
-            Property::Length(condition) => {
-                let length = self.length_of(self.whole_of(subject))?;
-                return self.filled_in(condition, &length);
-            }
-            Property::DistinctContent => {
-                let is_list_of_strings = self
-                    .names
-                    .list_in(&subject)
-                    .is_some_and(|list| !self.is_string(list));
-                let table = self.names.list_in(&subject).filter(|list| {
-                    list.subscripts.is_empty() && self.names.has_named_columns(list.variable)
-                });
-                let part = if let Some(table) = table {
-                    Expr::Place(table.item(Expr::Index(self.new_index())))
-                } else if is_list_of_strings {
-                    self.values_of(subject)
-                } else {
-                    self.cells_of(subject)
-                };
-                Fact::structure(Structure::Distinct, None, vec![self.items(vec![part])?])
-            }
-            Property::NoLeadingZeros if self.names.kind_of(&subject) == Some(Kind::String) => {
-                let subject = self.values_of(subject);
-                let string = subject.place().ok_or(Mismatch)?;
-                let first = Expr::Place(string.item(Expr::Integer(self.names.spec.origin())));
-                let is_long = Expr::compare(
-                    Expr::Length(string.clone()),
-                    Comparison::Greater,
-                    Expr::Integer(1),
-                );
-                Fact::condition(is_long.implies(Expr::compare(
-                    first,
-                    Comparison::Unequal,
-                    Expr::Character('0'),
-                )))
-            }
-            Property::NoLeadingZeros => return Ok(Vec::new()),
-            Property::Structure(structure, span) => {
-                let items = self.cells_as_items(subject)?;
-                let from_one = || Span {
-                    first: Expr::Integer(1),
-                    last: items.ranges[0].span.count(),
-                };
-                let span = structure
-                    .takes_span()
-                    .then(|| span.clone().unwrap_or_else(from_one));
-                Fact::structure(*structure, span, vec![items])
-            }
-            Property::CopyOf(structure, source) => Fact::structure(
-                *structure,
-                None,
-                vec![
-                    self.cells_as_items(source.clone())?,
-                    self.cells_as_items(subject)?,
-                ],
-            ),
-            _ => return Err(Mismatch),
-        };
-        Ok(vec![fact])
-    }
-
-    /// The list that a run such as `s_1 s_2 ... s_n` spells out. Anything else stays as it is.
-    fn whole_of(&self, subject: Expr) -> Expr {
-        match &subject {
-            Expr::Place(place)
-                if self.names.spec.is_cell(place)
-                    && place
-                        .subscripts
-                        .last()
-                        .is_some_and(|last| self.ends_of_run(last).is_some()) =>
-            {
-                Expr::Place(place.prefix(place.subscripts.len() - 1))
-            }
-            _ => subject,
-        }
-    }
-
-    /// A condition with a value in the place of its subject.
-    pub fn filled_in(&mut self, condition: &Expr, value: &Expr) -> Read<Vec<Fact>> {
-        let parts = match condition {
-            Expr::And(parts) | Expr::Or(parts) => &parts[..],
-            Expr::Not(inner) => std::slice::from_ref(&**inner),
-            _ => {
-                let facts = self.typed(
-                    condition.map(&|part| (*part == subject_hole()).then(|| value.clone())),
-                )?;
-                return Ok(facts.into_iter().map(with_plain_equality).collect());
-            }
-        };
-        let mut filled = Vec::new();
-        for part in parts {
-            let facts = self.filled_in(part, value)?;
-            match condition_of(&facts) {
-                Ok(condition) => filled.push(condition),
-                // It only says that the type is wrong.
-                Err(Mismatch) => return Ok(facts),
-            }
-        }
-        Ok(vec![Fact::condition(match condition {
-            Expr::And(_) => Expr::And(filled),
-            Expr::Or(_) => Expr::Or(filled),
-            _ => negation_of(filled.remove(0)),
-        })])
-    }
-}
-
-/// A set of one member reads better as an equality.
-fn with_plain_equality(fact: Fact) -> Fact {
-    if let Fact::Claim(Claim::Condition(Expr::In(value, members))) = &fact
-        && let [Member::One(only)] = &members[..]
-    {
-        return Fact::condition(Expr::compare(
-            (**value).clone(),
-            Comparison::Equal,
-            only.clone(),
-        ));
-    }
-    fact
-}
-
-pub fn negation_of(condition: Expr) -> Expr {
-    match condition {
-        Expr::Compare(terms, signs) if signs[..] == [Comparison::Equal] => {
-            Expr::Compare(terms, vec![Comparison::Unequal])
-        }
-        other => Expr::Not(Box::new(other)),
-    }
-}
-
-fn relation_of(subjects: &[Tuple], property: &Property) -> Read<Expr> {
-    let terms = subjects.concat();
-    require(terms.len() > 1 && terms.len() == subjects.len())?;
-    if matches!(property, Property::Equal) {
-        let signs = vec![Comparison::Equal; terms.len() - 1];
-        return Ok(Expr::Compare(terms, signs));
-    }
-    require(terms.len() == 2)?;
-    Ok(Expr::compare(
-        Expr::Call(Function::Gcd, terms),
-        Comparison::Equal,
-        Expr::Integer(1),
-    ))
 }

@@ -557,7 +557,8 @@ impl Cursor<'_> {
     /// The general tuple of `(x_1, y_1), ..., (x_n, y_n)`, from the dots on.
     fn run_of_tuples(&mut self, before: &[Tuple]) -> Read<Tuple> {
         self.expect("[,] ... [,] [and]")?;
-        let (first, last) = (&before[0], self.entry()?.concat());
+        let first = &before[0];
+        let last = self.entry()?.concat();
         require(first.len() > 1 && first.len() == last.len())?;
         let item = self.run(&first[0], &last[0])?;
         let row = item.place().ok_or(Mismatch)?.subscripts.clone();

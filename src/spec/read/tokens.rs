@@ -186,13 +186,17 @@ impl Scanner<'_> {
 
     fn literal(&mut self, rest: &str) -> bool {
         let follows_a_word = self.line[..self.at].ends_with(|last: char| last.is_alphanumeric());
-        let in_code = regex!(r"^`([^`]+)`")
-            .captures(rest)
-            .filter(|_| self.backticks == Backticks::Literals);
+        let in_code = if self.backticks == Backticks::Literals {
+            regex!(r"^`([^`]+)`").captures(rest)
+        } else {
+            None
+        };
         let in_quotes = || {
-            regex!(r#"^(?:['‘]([^'’]{1,12})['’]\B|["“]([^"”]{1,80})["”])"#)
-                .captures(rest)
-                .filter(|_| !follows_a_word)
+            // Directly after a word, the mark is an apostrophe or ends a quotation.
+            if follows_a_word {
+                return None;
+            }
+            regex!(r#"^(?:['‘]([^'’]{1,12})['’]\B|["“]([^"”]{1,80})["”])"#).captures(rest)
         };
         let in_font =
             || regex!(r"^(?:\\(?:texttt|mathtt)\s*\{|\{\\tt )((?:\\.|[^{}])+)\}").captures(rest);

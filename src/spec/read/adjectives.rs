@@ -1,4 +1,5 @@
-//! Single words that say something of a value in passing, as in "you are given an even number N" or "— the prime modulus".
+//! Adjectives that say something of a value in passing, as in "you are given an even number N" or "— the prime
+//! modulus".
 //!
 //! As with the other hints, a rule is kept only if every example meets it.
 
@@ -11,7 +12,8 @@ use super::tokens::Token;
 use crate::spec::syntax::{Expr, Rule, VariableId};
 
 /// Other adjectives, such as "positive", say no more than the bounds do.
-const EPITHET: &str = "(even|odd|prime|coprime|co - prime|relatively prime|distinct|different)";
+const INFORMATIVE_ADJECTIVE: &str =
+    "(even|odd|prime|coprime|co - prime|relatively prime|distinct|different)";
 /// What the language has no rule for. Each comes with the words in which a constraint may say it again.
 const BEYOND_RULES: [(&str, &str); 3] = [
     ("(palindrome|palindromic)", "(palindrome|palindromic)"),
@@ -26,11 +28,11 @@ const REACH_OF_GIVEN: usize = 7;
 
 impl Account<'_> {
     /// `tokens` are the part of a story's sentence that introduces the input.
-    pub fn take_epithets_in_story(&mut self, tokens: &[Token], text: &str) {
+    pub fn take_adjectives_in_story(&mut self, tokens: &[Token], text: &str) {
         for start in 0..tokens.len() {
             let mut cursor = Cursor::new(&self.draft.names, &tokens[start..]);
             let facts =
-                cursor.first_of(&[Cursor::epithet_before_names, Cursor::epithet_after_name]);
+                cursor.first_of(&[Cursor::adjective_before_names, Cursor::adjective_after_name]);
             self.keep_if_borne_out(&mut cursor, facts, true);
         }
 
@@ -48,7 +50,7 @@ impl Account<'_> {
     }
 
     /// `tokens` are the words after the names of `variables`.
-    pub fn take_epithets_in_description(&mut self, tokens: &[Token], variables: &[VariableId]) {
+    pub fn take_adjectives_in_description(&mut self, tokens: &[Token], variables: &[VariableId]) {
         let names = &self.draft.names;
         let values = variables
             .iter()
@@ -61,7 +63,7 @@ impl Account<'_> {
         } else {
             let subjects: Vec<_> = values.into_iter().map(|value| vec![value]).collect();
             cursor
-                .epithets()
+                .informative_adjectives()
                 .and_then(|properties| cursor.apply(&subjects, &properties))
         };
         self.keep_if_borne_out(&mut cursor, facts, false);
@@ -80,27 +82,27 @@ impl Account<'_> {
 }
 
 impl Cursor<'_> {
-    fn epithets(&mut self) -> Read<Properties> {
-        require(self.sees(EPITHET))?;
+    fn informative_adjectives(&mut self) -> Read<Properties> {
+        require(self.sees(INFORMATIVE_ADJECTIVE))?;
         Ok(self.adjectives())
     }
 
     /// "two distinct integers a and b".
-    fn epithet_before_names(&mut self) -> Read<Vec<Fact>> {
-        let properties = self.epithets()?;
+    fn adjective_before_names(&mut self) -> Read<Vec<Fact>> {
+        let properties = self.informative_adjectives()?;
         self.expect("(integer|integers|number|numbers)")?;
         let subjects = self.separated("(, [and]|and)", |cursor| Ok(vec![cursor.named()?]))?;
         self.apply(&subjects, &properties)
     }
 
     /// "nums of even length" or "n is even".
-    fn epithet_after_name(&mut self) -> Read<Vec<Fact>> {
+    fn adjective_after_name(&mut self) -> Read<Vec<Fact>> {
         let subject = vec![self.named()?];
         let properties = if self.sees("(of|with) [an] (even|odd) length") {
             self.modifiers()
         } else {
             self.expect("is [always] [a|an]")?;
-            self.epithets()?
+            self.informative_adjectives()?
         };
         self.apply(&[subject], &properties)
     }
