@@ -44,8 +44,9 @@ impl Identity {
         let can_switch = rustix::thread::capabilities(None)?
             .effective
             .contains(CapabilitySet::SETUID | CapabilitySet::SETGID);
+        let candidates = [FIRST_JAIL_USER + std::process::id(), NOBODY];
         let new_user = if own.is_root() && can_switch {
-            [FIRST_JAIL_USER + std::process::id(), NOBODY]
+            candidates
                 .into_iter()
                 .find(|id| is_mapped("uid_map", *id) && is_mapped("gid_map", *id))
         } else {
