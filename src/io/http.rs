@@ -12,6 +12,20 @@ pub const USER_AGENT: &str = concat!(
     " (automated client of a coding benchmark)"
 );
 
+/// A client that names itself honestly and follows no redirect, so that no key or cookie can reach another host.
+pub fn client_builder() -> reqwest::ClientBuilder {
+    reqwest::Client::builder()
+        .user_agent(USER_AGENT)
+        .redirect(reqwest::redirect::Policy::none())
+}
+
+/// Runs requests on the calling thread.
+pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+}
+
 /// Lets one request through each `period`, with no burst.
 pub fn pace(period: Duration) -> Result<DefaultDirectRateLimiter> {
     Ok(RateLimiter::direct(

@@ -2,56 +2,67 @@
 
 use serde_json::{Value, json};
 
-use super::{Protocol, Reply, Wording, sparse, text};
+use super::{Protocol, Reply, RequestOptions, Thinking, items_of, text_of, without_empty_fields};
 
-/// The API needs a cap. A model that allows less says how much, and the cap comes down to that.
+/// The API needs a cap on tokens. A model that allows less says how much, and the cap then comes down to that.
 pub const CAP: u64 = 64_000;
 
 pub struct Anthropic;
 
 impl Protocol for Anthropic {
-    fn address(&self) -> (&'static str, &'static str) {
-        ("https://api.anthropic.com", "/v1")
+    fn host(&self) -> &'static str {
+        "https://api.anthropic.com"
     }
 
-    fn request(&self, name: &str, wording: &Wording, prompt: &str) -> (String, Value) {
-        let sampling = &wording.sampling;
-        let thinking = sampling.thinking().map(|thinking| match thinking {
-            Ok(tokens) => json!({ "type": "enabled", "budget_tokens": tokens }),
-            Err(_) => json!({ "type": "adaptive" }),
-        });
-        let body = json!({
-            "model": name,
+    fn version_path(&self) -> &'static str {
+        "/v1"
+    }
+
+    fn path(&self, _: &str, _: &RequestOptions) -> String {
+        "/messages".to_owned()
+    }
+
+    fn body(&self, model: &str, options: &RequestOptions, prompt: &str) -> Value {
+        let sampling = &options.sampling;
+        let (thinking, output_config) = match sampling.thinking() {
+            None => (Value::Null, Value::Null),
+            Some(Thinking::Tokens(tokens)) => (
+                json!({ "type": "enabled", "budget_tokens": tokens }),
+                Value::Null,
+            ),
+            Some(Thinking::Level(level)) => {
+                (json!({ "type": "adaptive" }), json!({ "effort": level }))
+            }
+        };
+        without_empty_fields(json!({
+            "model": model,
             "messages": [{ "role": "user", "content": prompt }],
             "max_tokens": sampling.max_tokens,
             "temperature": sampling.temperature,
             "top_p": sampling.top_p,
             "thinking": thinking,
-            "output_config": sampling.thinking().and_then(Result::err).map(|level| json!({ "effort": level })),
+            "output_config": output_config,
             "stop_sequences": sampling.stop,
-            "stream": wording.stream.then_some(true),
-        });
-        ("/messages".to_owned(), sparse(body))
+            "stream": options.stream.then_some(true),
+        }))
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("x-api-key", key.to_owned()))
-            .into_iter()
-            .chain([("anthropic-version", "2023-06-01".to_owned())])
-            .collect()
+        let mut headers = vec![("anthropic-version", "2023-06-01".to_owned())];
+        if let Some(key) = key {
+            headers.push(("x-api-key", key.to_owned()));
+        }
+        headers
     }
 
     fn read(&self, event: &Value, reply: &mut Reply) -> bool {
-        for block in event["content"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .chain([&event["content_block"], &event["delta"]])
-        {
-            reply.text += text(&block["text"]);
-            reply.reasoning += text(&block["thinking"]);
+        // A whole message has a list of blocks. A stream has the start of one block, and then additions to it.
+        let streamed = [&event["content_block"], &event["delta"]];
+        for block in items_of(&event["content"]).iter().chain(streamed) {
+            reply.text += text_of(&block["text"]);
+            reply.reasoning += text_of(&block["thinking"]);
         }
-        // Counts are running totals.
+        // The counts are running totals, so the last one stands.
         for usage in [&event["message"]["usage"], &event["usage"]] {
             reply.tokens.input = usage["input_tokens"].as_u64().unwrap_or(reply.tokens.input);
             reply.tokens.output = usage["output_tokens"]

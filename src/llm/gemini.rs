@@ -2,21 +2,37 @@
 
 use serde_json::{Value, json};
 
-use super::{Protocol, Reply, Tokens, Wording, sparse, text};
+use super::{
+    Protocol, Reply, RequestOptions, Thinking, Tokens, items_of, text_of, without_empty_fields,
+};
 
 pub struct Gemini;
 
 impl Protocol for Gemini {
-    fn address(&self) -> (&'static str, &'static str) {
-        ("https://generativelanguage.googleapis.com", "/v1beta")
+    fn host(&self) -> &'static str {
+        "https://generativelanguage.googleapis.com"
     }
 
-    fn request(&self, name: &str, wording: &Wording, prompt: &str) -> (String, Value) {
-        let sampling = &wording.sampling;
-        let thinking = sampling.thinking().map(|thinking| match thinking {
-            Ok(tokens) => json!({ "thinkingBudget": tokens }),
-            Err(level) => json!({ "thinkingLevel": level }),
-        });
+    fn version_path(&self) -> &'static str {
+        "/v1beta"
+    }
+
+    fn path(&self, model: &str, options: &RequestOptions) -> String {
+        let method = if options.stream {
+            "streamGenerateContent?alt=sse"
+        } else {
+            "generateContent"
+        };
+        format!("/models/{}:{method}", model.trim_start_matches("models/"))
+    }
+
+    fn body(&self, _: &str, options: &RequestOptions, prompt: &str) -> Value {
+        let sampling = &options.sampling;
+        let thinking = match sampling.thinking() {
+            None => Value::Null,
+            Some(Thinking::Tokens(tokens)) => json!({ "thinkingBudget": tokens }),
+            Some(Thinking::Level(level)) => json!({ "thinkingLevel": level }),
+        };
         let config = json!({
             "temperature": sampling.temperature,
             "topP": sampling.top_p,
@@ -24,45 +40,38 @@ impl Protocol for Gemini {
             "thinkingConfig": thinking,
             "stopSequences": sampling.stop,
         });
-        let method = if wording.stream {
-            "streamGenerateContent?alt=sse"
-        } else {
-            "generateContent"
-        };
-        let body = json!({ "contents": [{ "role": "user", "parts": [{ "text": prompt }] }], "generationConfig": sparse(config) });
-        (
-            format!("/models/{}:{method}", name.trim_start_matches("models/")),
-            body,
-        )
+        json!({
+            "contents": [{ "role": "user", "parts": [{ "text": prompt }] }],
+            "generationConfig": without_empty_fields(config),
+        })
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("x-goog-api-key", key.to_owned()))
-            .into_iter()
-            .collect()
+        match key {
+            Some(key) => vec![("x-goog-api-key", key.to_owned())],
+            None => Vec::new(),
+        }
     }
 
     fn read(&self, event: &Value, reply: &mut Reply) -> bool {
         let candidate = &event["candidates"][0];
-        for part in candidate["content"]["parts"]
-            .as_array()
-            .into_iter()
-            .flatten()
-        {
-            *(if part["thought"] == true {
-                &mut reply.reasoning
+        for part in items_of(&candidate["content"]["parts"]) {
+            if part["thought"] == true {
+                reply.reasoning += text_of(&part["text"]);
             } else {
-                &mut reply.text
-            }) += text(&part["text"]);
+                reply.text += text_of(&part["text"]);
+            }
         }
-        let count = |name: &str| event["usageMetadata"][name].as_u64().unwrap_or(0);
-        if event["usageMetadata"].is_object() {
+        let usage = &event["usageMetadata"];
+        if usage.is_object() {
+            let count = |name: &str| usage[name].as_u64().unwrap_or(0);
             reply.tokens = Tokens {
                 input: count("promptTokenCount"),
                 output: count("candidatesTokenCount") + count("thoughtsTokenCount"),
             };
         }
         reply.cut_off |= candidate["finishReason"] == "MAX_TOKENS";
+        // A blocked prompt gets no candidate at all.
         candidate["finishReason"].is_string() || event["promptFeedback"]["blockReason"].is_string()
     }
 }

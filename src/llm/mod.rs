@@ -1,22 +1,27 @@
-//! Asks language models. No model is listed here: what one refuses is learnt from its refusal.
+//! Asks language models, and finds the answers in their replies.
+//!
+//! A [`Prompt`] template makes the text to send. The [`Client`] sends it in the provider's [`Protocol`], and [`extract`]
+//! finds the program or value in the [`Reply`]. No model is listed here. What a model does not accept is learnt from
+//! the server's refusal, and the request is sent again without it.
 
 mod anthropic;
 mod client;
+mod endpoint;
+mod exchange;
 pub mod extract;
 mod gemini;
 mod openai;
 mod prompt;
 mod refusals;
 
-use anyhow::{Context, Result, bail};
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use client::{Client, Transport};
+pub use client::Client;
 pub use prompt::{Prompt, Style, problem_values};
-
-use crate::text::UsageError;
 
 /// What decides a model's replies, apart from the prompt. A `None` is not sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -54,27 +59,60 @@ pub struct Tokens {
     pub output: u64,
 }
 
-/// How one request is worded, after what the server has refused so far.
+/// How a model is reached. None of it changes a reply, so a run may be resumed with other values.
 #[derive(Clone)]
-struct Wording {
+pub struct Transport {
+    /// By default, the provider's own address.
+    pub base_url: Option<url::Url>,
+    /// How many requests are under way at once.
+    pub concurrency: usize,
+    /// The most requests in a second.
+    pub rate: Option<f64>,
+    pub retries: u32,
+    /// The longest silence from the server.
+    pub timeout: Duration,
+    pub stream: bool,
+}
+
+/// What is posted for one prompt, apart from the headers.
+#[derive(Serialize)]
+pub struct Request {
+    pub url: String,
+    pub body: Value,
+}
+
+/// The operator's settings, as they stand after what the server has refused so far.
+#[derive(Clone)]
+struct RequestOptions {
     sampling: Sampling,
     stream: bool,
     /// Ask an OpenAI-compatible stream for its token counts.
     stream_usage: bool,
-    /// OpenAI's newer name for the cap.
-    max_completion_tokens: bool,
-    cap_renamed: bool,
-    /// How it differs from what the operator asked for, in words.
-    changes: Vec<String>,
+    /// The cap on tokens is sent as `max_completion_tokens`, and not as `max_tokens`.
+    uses_newer_cap_name: bool,
+    has_tried_both_cap_names: bool,
+    /// How these differ from what the operator asked for, in words.
+    adjustments: Vec<String>,
+}
+
+/// Older Claude and Gemini models take a number of tokens to think with, and newer ones a level.
+enum Thinking<'a> {
+    Tokens(u64),
+    Level(&'a str),
 }
 
 /// One provider's way of asking and answering.
 trait Protocol: Sync {
-    /// The provider's own address, and the path that a bare host lacks.
-    fn address(&self) -> (&'static str, &'static str);
+    /// The provider's own address.
+    fn host(&self) -> &'static str;
 
-    /// The path after the address, and the body.
-    fn request(&self, name: &str, wording: &Wording, prompt: &str) -> (String, Value);
+    /// What follows a bare host, such as `/v1`.
+    fn version_path(&self) -> &'static str;
+
+    /// What follows the version.
+    fn path(&self, model: &str, options: &RequestOptions) -> String;
+
+    fn body(&self, model: &str, options: &RequestOptions, prompt: &str) -> Value;
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)>;
 
@@ -83,54 +121,80 @@ trait Protocol: Sync {
 }
 
 impl Sampling {
-    fn provider(&self) -> Result<(&str, &str)> {
-        let parts = self
-            .model
-            .split_once('/')
-            .filter(|(provider, name)| !provider.is_empty() && !name.is_empty());
-        parts.with_context(|| {
-            UsageError(format!(
-                "--model {} must be provider/name, as in openai/gpt-4o",
-                self.model
-            ))
-        })
+    /// The settings of LiveCodeBench's paper.
+    pub fn new(model: &str) -> Self {
+        Self {
+            model: model.to_owned(),
+            temperature: Some(0.2),
+            top_p: Some(0.95),
+            max_tokens: None,
+            reasoning_effort: None,
+            stop: Vec::new(),
+            completions: false,
+            extra_body: None,
+        }
     }
 
-    /// Older Claude and Gemini models take a number of tokens to think with, and newer ones a level.
-    fn thinking(&self) -> Option<Result<u64, &str>> {
-        self.reasoning_effort
-            .as_deref()
-            .map(|effort| effort.parse().map_err(|_| effort))
-    }
-
-    /// Any other provider is taken to speak OpenAI's protocol.
-    fn protocol(&self, has_address: bool) -> Result<&'static dyn Protocol> {
-        Ok(match self.provider()?.0 {
-            provider @ ("anthropic" | "gemini" | "google") if self.completions => {
-                bail!(UsageError(format!(
-                    "--completions cannot apply to {provider}"
-                )))
-            }
-            "anthropic" => &anthropic::Anthropic,
-            "gemini" | "google" => &gemini::Gemini,
-            provider if provider == "openai" || has_address => &openai::OpenAi,
-            provider => bail!(UsageError(format!(
-                "the provider {provider} needs --base-url; only openai, anthropic and gemini have an address of their own"
-            ))),
-        })
+    fn thinking(&self) -> Option<Thinking<'_>> {
+        let effort = self.reasoning_effort.as_deref()?;
+        Some(
+            effort
+                .parse()
+                .map_or(Thinking::Level(effort), Thinking::Tokens),
+        )
     }
 }
 
-/// The object without its null fields and empty lists.
-fn sparse(mut object: Value) -> Value {
+impl Default for Transport {
+    fn default() -> Self {
+        Self {
+            base_url: None,
+            concurrency: 8,
+            rate: None,
+            retries: 5,
+            // A reasoning model may think for many minutes before it sends anything.
+            timeout: Duration::from_secs(1800),
+            stream: true,
+        }
+    }
+}
+
+impl RequestOptions {
+    fn cap_name(&self) -> &'static str {
+        if self.uses_newer_cap_name {
+            "max_completion_tokens"
+        } else {
+            "max_tokens"
+        }
+    }
+}
+
+/// The object without its null fields and empty lists, which some servers refuse.
+fn without_empty_fields(mut object: Value) -> Value {
     if let Some(fields) = object.as_object_mut() {
-        fields.retain(|_, value| {
-            !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty())
-        });
+        fields.retain(|_, value| !value.is_null() && *value != Value::Array(Vec::new()));
     }
     object
 }
 
-fn text(value: &Value) -> &str {
+/// Writes `extra` over `body`. Where both are objects, their fields are merged one by one.
+fn merge_json(body: &mut Value, extra: &Value) {
+    match (body, extra) {
+        (Value::Object(fields), Value::Object(extra_fields)) => {
+            for (name, value) in extra_fields {
+                merge_json(fields.entry(name).or_insert(Value::Null), value);
+            }
+        }
+        (body, extra) => *body = extra.clone(),
+    }
+}
+
+/// The text of a JSON string. Any other value has none.
+fn text_of(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// The items of a JSON array. Any other value has none.
+fn items_of(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
 }

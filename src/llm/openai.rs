@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Protocol, Reply, Tokens, Wording, sparse, text};
+use super::{Protocol, Reply, RequestOptions, Tokens, items_of, text_of, without_empty_fields};
 
 /// The completions endpoint stops at 16 tokens unless it is given a cap.
 pub const COMPLETIONS_CAP: u64 = 16_384;
@@ -10,44 +10,49 @@ pub const COMPLETIONS_CAP: u64 = 16_384;
 pub struct OpenAi;
 
 impl Protocol for OpenAi {
-    fn address(&self) -> (&'static str, &'static str) {
-        ("https://api.openai.com", "/v1")
+    fn host(&self) -> &'static str {
+        "https://api.openai.com"
     }
 
-    fn request(&self, name: &str, wording: &Wording, prompt: &str) -> (String, Value) {
-        let sampling = &wording.sampling;
-        let cap = if wording.max_completion_tokens {
-            "max_completion_tokens"
+    fn version_path(&self) -> &'static str {
+        "/v1"
+    }
+
+    fn path(&self, _: &str, options: &RequestOptions) -> String {
+        let path = if options.sampling.completions {
+            "/completions"
         } else {
-            "max_tokens"
+            "/chat/completions"
         };
-        let body = json!({
-            "model": name,
-            "messages": (!sampling.completions).then(|| json!([{ "role": "user", "content": prompt }])),
-            "prompt": sampling.completions.then_some(prompt),
+        path.to_owned()
+    }
+
+    fn body(&self, model: &str, options: &RequestOptions, prompt: &str) -> Value {
+        let sampling = &options.sampling;
+        let (input_name, input) = if sampling.completions {
+            ("prompt", json!(prompt))
+        } else {
+            ("messages", json!([{ "role": "user", "content": prompt }]))
+        };
+        let asks_for_usage = options.stream && options.stream_usage;
+        without_empty_fields(json!({
+            "model": model,
+            input_name: input,
             "temperature": sampling.temperature,
             "top_p": sampling.top_p,
-            cap: sampling.max_tokens,
+            options.cap_name(): sampling.max_tokens,
             "reasoning_effort": sampling.reasoning_effort,
             "stop": sampling.stop,
-            "stream": wording.stream.then_some(true),
-            "stream_options": (wording.stream && wording.stream_usage).then(|| json!({ "include_usage": true })),
-        });
-        (
-            if sampling.completions {
-                "/completions"
-            } else {
-                "/chat/completions"
-            }
-            .to_owned(),
-            sparse(body),
-        )
+            "stream": options.stream.then_some(true),
+            "stream_options": asks_for_usage.then(|| json!({ "include_usage": true })),
+        }))
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        key.map(|key| ("authorization", format!("Bearer {key}")))
-            .into_iter()
-            .collect()
+        match key {
+            Some(key) => vec![("authorization", format!("Bearer {key}"))],
+            None => Vec::new(),
+        }
     }
 
     fn read(&self, event: &Value, reply: &mut Reply) -> bool {
@@ -57,26 +62,27 @@ impl Protocol for OpenAi {
         } else {
             &choice["message"]
         };
-        reply
-            .text
-            .extend([text(&choice["text"]), text(&message["content"])]);
-        reply.text.extend(
-            message["content"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .map(|part| text(&part["text"])),
-        );
+
+        // The completions endpoint has `text`. A chat's content is a string, or on some servers a list of parts.
+        reply.text += text_of(&choice["text"]);
+        reply.text += text_of(&message["content"]);
+        for part in items_of(&message["content"]) {
+            reply.text += text_of(&part["text"]);
+        }
+        // Servers differ on the name of this field, and some send both with the same text.
         reply.reasoning += message["reasoning_content"]
             .as_str()
-            .unwrap_or(text(&message["reasoning"]));
-        reply.cut_off |= choice["finish_reason"] == "length";
-        if let Some((input, output)) = event["usage"]["prompt_tokens"]
-            .as_u64()
-            .zip(event["usage"]["completion_tokens"].as_u64())
-        {
+            .unwrap_or(text_of(&message["reasoning"]));
+
+        let usage = &event["usage"];
+        if let (Some(input), Some(output)) = (
+            usage["prompt_tokens"].as_u64(),
+            usage["completion_tokens"].as_u64(),
+        ) {
             reply.tokens = Tokens { input, output };
         }
-        !text(&choice["finish_reason"]).is_empty() || choice["message"].is_object()
+        reply.cut_off |= choice["finish_reason"] == "length";
+        let is_whole_message = choice["message"].is_object();
+        is_whole_message || !text_of(&choice["finish_reason"]).is_empty()
     }
 }

@@ -1,86 +1,85 @@
-//! Rewords a request by what the server said was wrong with it.
+//! Reads a server's message about a bad request, and changes the request so that the next try may be accepted.
 
-use super::Wording;
+use super::RequestOptions;
 use crate::text::regex;
 
 /// A cap of our own is not lowered past this.
 const LEAST_CAP: u64 = 1024;
+/// Models' limits are round numbers. This tells them from the length of a prompt, which a message may also give.
+const LIMITS_ARE_MULTIPLES_OF: u64 = 64;
 
 /// Gemini gives a bad key the status of a bad request.
 pub fn is_about_the_key(message: &str) -> bool {
     regex!(r"(?i)api[ _-]?key").is_match(message)
 }
 
-/// Too long, or against the provider's policy.
+/// Whether the prompt is too long, or against the provider's policy.
 pub fn is_about_the_prompt(message: &str) -> bool {
     regex!(r"(?i)context|too long|flagged|invalid_prompt|content[ _](?:policy|filter|management)")
         .is_match(message)
 }
 
-/// The largest smaller number in the message is the model's limit, unless that is the prompt's length.
-pub fn lower_cap(wording: &Wording, message: &str) -> Option<u64> {
-    let is_about_size = regex!(r"(?i)token|context").is_match(message);
-    let cap = wording
-        .sampling
-        .max_tokens
-        .filter(|cap| is_about_size && *cap > LEAST_CAP)?;
+/// A lower cap on tokens to try: the model's limit if the message gives it, and otherwise three quarters of the present
+/// cap. `None` if the message is not about size, or the cap cannot be lowered.
+pub fn lower_cap(options: &RequestOptions, message: &str) -> Option<u64> {
+    let cap = options.sampling.max_tokens?;
+    if cap <= LEAST_CAP || !regex!(r"(?i)token|context").is_match(message) {
+        return None;
+    }
     let numbers = regex!(r"\b[0-9]{4,6}\b")
         .find_iter(message)
         .filter_map(|number| number.as_str().parse().ok());
     let limit = numbers
-        .filter(|number: &u64| *number < cap && number.is_multiple_of(64))
+        .filter(|number: &u64| *number < cap && number.is_multiple_of(LIMITS_ARE_MULTIPLES_OF))
         .max();
     Some(limit.unwrap_or(cap * 3 / 4).max(LEAST_CAP))
 }
 
-/// Says whether anything could be changed. Only a cap that the operator did not choose may be lowered.
-pub fn adapt(wording: &mut Wording, message: &str, may_lower_cap: bool) -> bool {
-    let lower = lower_cap(wording, message).filter(|_| may_lower_cap);
-    let said = message
+/// Makes one change that the message calls for, and says whether there was one to make.
+pub fn adapt(options: &mut RequestOptions, message: &str, may_lower_cap: bool) -> bool {
+    // Gemini has its own names for two of the settings.
+    let message = message
         .to_lowercase()
         .replace("topp", "top_p")
         .replace("maxoutputtokens", "max_tokens");
-    let sampling = &mut wording.sampling;
-    let other_cap = if wording.max_completion_tokens {
-        "max_completion_tokens"
+    let adjustment = if refuses_cap_name(options, &message) {
+        let refused = options.cap_name();
+        options.uses_newer_cap_name = !options.uses_newer_cap_name;
+        options.has_tried_both_cap_names = true;
+        format!("{refused} is refused, so the cap goes by its other name")
+    } else if message.contains("top_p") && options.sampling.top_p.is_some() {
+        // This comes first, so that temperature stays where only one of the two may be set.
+        options.sampling.top_p = None;
+        "top_p is refused, and is not sent".to_owned()
+    } else if message.contains("temperature") && options.sampling.temperature.is_some() {
+        options.sampling.temperature = None;
+        "temperature is refused, and is not sent".to_owned()
+    } else if message.contains("stream_options") && options.stream_usage {
+        options.stream_usage = false;
+        "stream_options is refused, so tokens may go uncounted".to_owned()
+    } else if regex!(r"\bstream").is_match(&message) && options.stream {
+        options.stream = false;
+        "streaming is refused, so replies come whole".to_owned()
+    } else if may_lower_cap
+        && message.contains("max_tokens")
+        && let Some(cap) = lower_cap(options, &message)
+    {
+        options.sampling.max_tokens = Some(cap);
+        format!("the cap comes down to {cap} tokens")
     } else {
-        "max_tokens"
+        return false;
     };
-    let is_unknown =
-        regex!(r"unsupported|not supported|unrecognized|unknown|unexpected|not permitted|instead")
-            .is_match(&said);
-    let change = match sampling.max_tokens {
-        Some(_)
-            if is_unknown
-                && said.contains(other_cap)
-                && (wording.max_completion_tokens || said.contains("max_completion_tokens"))
-                && !wording.cap_renamed =>
-        {
-            (wording.max_completion_tokens, wording.cap_renamed) =
-                (!wording.max_completion_tokens, true);
-            format!("{other_cap} is refused, so the cap goes by its other name")
-        }
-        // Where only one of the two may be set, temperature stays.
-        _ if said.contains("top_p") && sampling.top_p.take().is_some() => {
-            "top_p is refused, and is not sent".to_owned()
-        }
-        _ if said.contains("temperature") && sampling.temperature.take().is_some() => {
-            "temperature is refused, and is not sent".to_owned()
-        }
-        _ if said.contains("stream_options") && std::mem::take(&mut wording.stream_usage) => {
-            "stream_options is refused, so tokens may go uncounted".to_owned()
-        }
-        _ if regex!(r"\bstream").is_match(&said) && std::mem::take(&mut wording.stream) => {
-            "streaming is refused, so replies come whole".to_owned()
-        }
-        _ if let Some(cap) = lower.filter(|_| said.contains("max_tokens")) => {
-            format!(
-                "the cap comes down to {} tokens",
-                sampling.max_tokens.insert(cap)
-            )
-        }
-        _ => return false,
-    };
-    wording.changes.push(change);
+    options.adjustments.push(adjustment);
     true
+}
+
+/// Whether the server wants the cap under its other name. A refusal of the older name counts only if it offers the newer.
+fn refuses_cap_name(options: &RequestOptions, message: &str) -> bool {
+    let says_unknown =
+        regex!(r"unsupported|not supported|unrecognized|unknown|unexpected|not permitted|instead");
+    options.sampling.max_tokens.is_some()
+        && !options.has_tried_both_cap_names
+        && says_unknown.is_match(message)
+        && message.contains(options.cap_name())
+        && message.contains("max_completion_tokens")
 }

@@ -135,7 +135,7 @@ pub fn preview(
         wanted(&posed).count(),
         wanted(&posed)
             .next()
-            .map(|(_, prompt)| client.preview(prompt)),
+            .map(|(_, prompt)| serde_json::json!(client.preview(prompt))),
     ))
 }
 
@@ -287,7 +287,7 @@ fn ask<'a>(
         .flat_map(|posed| &posed.samples)
         .any(|sample| matches!(sample, Sample::Given(given) if given.asked.is_some()))
     {
-        client.trust();
+        client.mark_as_working();
     }
     let (mut log, mut progress) = (
         Log::open(&evaluation.out)?,

@@ -162,13 +162,11 @@ pub fn for_child(server: &Server) -> Result<BpfProgram> {
 
 /// The filter as the kernel lays it out in memory.
 pub fn to_hex(filter: &BpfProgram) -> String {
-    let bytes = filter.iter().flat_map(|step| {
-        [
-            &step.code.to_ne_bytes()[..],
-            &[step.jt, step.jf],
-            &step.k.to_ne_bytes(),
-        ]
-        .concat()
-    });
-    bytes.map(|byte| format!("{byte:02x}")).collect()
+    let mut bytes = Vec::new();
+    for instruction in filter {
+        bytes.extend(instruction.code.to_ne_bytes());
+        bytes.extend([instruction.jt, instruction.jf]);
+        bytes.extend(instruction.k.to_ne_bytes());
+    }
+    hex::encode(bytes)
 }
