@@ -1,26 +1,20 @@
-use std::path::{Path, PathBuf};
+//! `eval`: asks a model or reads its answers, and grades them against a release.
 
-use anyhow::{Result, bail, ensure};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
 use chrono::NaiveDate;
-use serde_json::json;
 
 use super::model::Modelling;
 use super::slurm::Slurm;
 use super::terminal::show_progress;
 use super::{Done, flags, output, summary};
 use crate::config::Home;
-use crate::judge::Judge;
 use crate::language::Language;
 use crate::llm::Style;
 use crate::problem::{Scenario, Shard};
-use crate::release::Release;
-use crate::release::answers::Answers;
-use crate::run::{self, Asking, Evaluation, FORMAT, Identity, Run, Source};
+use crate::run::{self, AnswerSource, ModelRequest, Request};
 use crate::scenario::repair::Feedback;
-use crate::text::{UsageError, digest, regex, to_json};
-
-/// As in LiveCodeBench's paper.
-const SAMPLES: u16 = 10;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("source").args(["model", "answers"]).required(true), after_help = "Examples:
@@ -101,196 +95,55 @@ pub struct Args {
 }
 
 impl Args {
-    fn check(&self) -> Result<()> {
-        let (scenario, is_repair) = (self.scenario, self.scenario == Scenario::Repair);
-        for (flag, is_given, applies) in [
-            ("--from-run", self.from_run.is_some(), is_repair),
-            ("--feedback", self.feedback.is_some(), is_repair),
-            ("--n", self.n.is_some(), !is_repair),
-            ("--cot", self.cot, scenario == Scenario::Execution),
-            (
-                "--language",
-                self.language != Language::DEFAULT,
-                scenario.asks_for_programs(),
-            ),
-        ] {
-            ensure!(
-                !is_given || applies,
-                UsageError(format!("{flag} cannot apply to {scenario}"))
-            );
-        }
-        ensure!(
-            !is_repair || self.from_run.is_some() || self.answers.is_some(),
-            UsageError("repair needs --from-run".to_owned())
-        );
-        Ok(())
-    }
-
-    fn earlier(&self, path: &Path) -> Result<Answers> {
-        if !path.is_dir() {
-            return Answers::read(path, Scenario::Generation, false);
-        }
-        let run = Run::open(path)?;
-        match &run.summary.identity {
-            Identity {
-                scenario: Scenario::Generation,
-                language,
-                ..
-            } if *language == self.language => Ok(run.answers()),
-            Identity {
-                scenario, language, ..
-            } => {
-                bail!(
-                    "{} is a run of {scenario} in {language}, not of generation in {}",
-                    path.display(),
-                    self.language
-                )
-            }
-        }
-    }
-
     pub fn run(self, home: &Home) -> Result<Done> {
-        self.check()?;
-        let (selection, model) = (
-            self.selection.selection(self.scenario)?,
-            self.modelling.client(self.completions)?,
-        );
-        let secrets: Vec<_> = [&self.answers, &self.from_run, &self.out]
-            .into_iter()
-            .flatten()
-            .map(PathBuf::as_path)
-            .chain([Path::new(&self.release)])
-            .collect();
-        let settings = self.caching.apply(self.judging.settings(home, &secrets));
-        let limits = settings.limits;
-        let read = || {
-            let answers = self
-                .answers
-                .as_deref()
-                .map(|path| Answers::read(path, self.scenario, self.extract))
-                .transpose()?;
-            anyhow::Ok((
-                Release::open(home, &self.release)?,
-                answers,
-                self.from_run
-                    .as_deref()
-                    .map(|path| self.earlier(path))
-                    .transpose()?,
-            ))
-        };
-        let (judge, inputs) = std::thread::scope(|scope| {
-            let (judge, inputs) = (
-                scope.spawn(|| Judge::ready_for(settings, self.language)),
-                read(),
-            );
-            (
-                judge
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                inputs,
-            )
-        });
-        let (release, answers, earlier) = inputs?;
-
-        let style = Style {
-            language: self.language,
-            base: self.completions,
-            cot: self.cot,
-        };
-        let prompt = crate::scenario::prompt(self.scenario, self.prompt.as_deref(), style)?;
-        let source = answers.as_ref().map(Source::File).or(model
-            .as_ref()
-            .map(|(client, _)| Source::Model(client, &prompt)));
-        let is_repair = self.scenario == Scenario::Repair;
-        let exported = answers
-            .as_ref()
-            .and_then(|answers| answers.exported.as_ref());
-        ensure!(
-            exported.is_none_or(|run| run.cot == self.cot),
-            UsageError("--cot must be as it was in the exported run".to_owned())
-        );
-        let name = self
-            .name
-            .clone()
-            .or(self.modelling.model.clone())
-            .or(exported.map(|run| run.model.clone()));
-        let name = name.or(self.answers.as_deref().map(Answers::model_name));
-        let (Some(source), Some(name)) = (source, name) else {
-            bail!(UsageError("name --model or --answers".to_owned()))
-        };
-        let asking = model.as_ref().map(|(_, sampling)| Asking {
-            prompt: prompt.digest(),
-            n: (!is_repair).then_some(self.n.unwrap_or(SAMPLES).into()),
-            feedback: is_repair.then_some(self.feedback.unwrap_or(Feedback::All)),
-            sampling: sampling.clone(),
-        });
-        let identity = Identity {
-            format: FORMAT,
-            model: name,
-            scenario: self.scenario,
-            language: self.language,
-            cot: self.cot,
-            asking,
-            shard: self.shard,
-        };
-        let out = self.out.clone().unwrap_or_else(|| {
-            // A model's run keeps its folder from release to release, so that its replies are used again.
-            let graded = answers.as_ref().map(|answers| {
-                (
-                    answers.digest(),
-                    &release.digest,
-                    &selection,
-                    self.limit,
-                    limits,
-                )
-            });
-            let earlier_at = self
-                .from_run
-                .as_ref()
-                .and_then(|path| path.canonicalize().ok());
-            let name = regex!(r"[^A-Za-z0-9_-]+").replace_all(&identity.model, "-");
-            home.runs().join(format!(
-                "{name}-{}-{}",
-                self.scenario,
-                &digest([to_json(&(&identity, graded, earlier_at))])[..8]
-            ))
-        });
-        // A cutoff that was forgotten on resuming would let the model be ranked.
-        let cutoff = self
-            .cutoff
-            .or_else(|| Run::summary_at(&out).ok()?.conditions.cutoff)
-            .or(exported.and_then(|run| run.cutoff));
-        let limit = self.limit.map(|limit| limit as usize);
-        let evaluation = Evaluation {
-            release: &release,
-            selection,
-            limit,
-            identity,
-            style,
-            source,
-            earlier: earlier.as_ref(),
-            cutoff,
-            out,
-        };
-        // The host that submits need not be able to judge.
+        let request = self.request(home)?;
         if let Some(parts) = self.slurm.parts {
-            let pinned = if self.release.ends_with("latest") && !Path::new(&self.release).exists() {
-                &release.name
-            } else {
-                &self.release
-            };
-            return self.slurm.submit(parts, &evaluation, pinned, self.json);
+            return self.slurm.submit(home, &request, parts, self.json);
         }
-        let judge = judge?;
         if self.dry_run {
-            let (requests, first) = run::preview(&evaluation, &judge, &show_progress)?;
-            return output::json(&json!({ "requests": requests, "first": first }))
-                .map(|()| Done::Fully);
+            output::json(&run::preview(home, &request, &show_progress)?)?;
+            return Ok(Done::Fully);
         }
-        summary::print(
-            &run::evaluate(&evaluation, &judge, &show_progress)?,
-            &evaluation.out,
-            self.json,
-        )
+        summary::print(&run::evaluate(home, &request, &show_progress)?, self.json)
+    }
+
+    fn request(&self, home: &Home) -> Result<Request> {
+        Ok(Request {
+            release: self.release.clone(),
+            scenario: self.scenario,
+            source: self.source()?,
+            from_run: self.from_run.clone(),
+            style: Style {
+                language: self.language,
+                base: self.completions,
+                cot: self.cot,
+            },
+            selection: self.selection.selection(self.scenario)?,
+            limit: self.limit.map(|limit| limit as usize),
+            shard: self.shard,
+            name: self.name.clone(),
+            cutoff: self.cutoff,
+            out: self.out.clone(),
+            judging: self.caching.apply(self.judging.settings(home, &[])),
+        })
+    }
+
+    fn source(&self) -> Result<AnswerSource> {
+        if let Some(path) = &self.answers {
+            return Ok(AnswerSource::File {
+                path: path.clone(),
+                extract: self.extract,
+            });
+        }
+        Ok(AnswerSource::Model(Box::new(ModelRequest {
+            sampling: self
+                .modelling
+                .sampling(self.completions)
+                .context("name --model or --answers")?,
+            transport: self.modelling.transport(),
+            samples: self.n.map(usize::from),
+            prompt: self.prompt.clone(),
+            feedback: self.feedback,
+        })))
     }
 }

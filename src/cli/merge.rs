@@ -1,3 +1,5 @@
+//! `merge`: joins the shards of a run, or of a build of tests.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -28,22 +30,54 @@ pub struct Args {
     json: bool,
 }
 
-fn is_part(path: &Path) -> bool {
-    Run::is_at(path) || path.join(PART).exists()
+impl Args {
+    pub fn run(self, home: &Home) -> Result<Done> {
+        let mut parts = Vec::new();
+        for path in &self.parts {
+            parts.extend(parts_at(path)?);
+        }
+        let runs = parts.iter().filter(|part| Run::is_at(part)).count();
+        let mistake = match &self.out {
+            None if runs == 0 => return self.merge_tests(home, &parts),
+            Some(out) if runs == parts.len() => {
+                return summary::print(&run::merge(&parts, out)?, self.json);
+            }
+            Some(_) if runs == 0 => "--out cannot apply to tests, which go into the store",
+            None if runs == parts.len() => "name the merged run's folder with --out",
+            _ => "runs and tests cannot be merged together",
+        };
+        bail!(UsageError(mistake.to_owned()))
+    }
+
+    fn merge_tests(&self, home: &Home, parts: &[PathBuf]) -> Result<Done> {
+        let (problems, tests) = part::merge(&Catalog::open(home)?, parts, &show_progress)?;
+        if self.json {
+            output::json(&json!({ "problems": problems, "tests": tests }))?;
+        } else {
+            say!(
+                "stored {} for {}",
+                counted(tests, "generated test"),
+                counted(problems, "problem")
+            );
+        }
+        Ok(Done::Fully)
+    }
 }
 
-/// The path itself, or the parts that lie directly in it.
+/// An argument is a shard itself, or a folder that stands for the shards directly in it.
 fn parts_at(path: &Path) -> Result<Vec<PathBuf>> {
     if is_part(path) {
         return Ok(vec![path.to_owned()]);
     }
-    let inside = path
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let mut parts: Vec<_> = inside.filter(|path| is_part(path)).collect();
+    let mut parts = Vec::new();
+    if let Ok(entries) = path.read_dir() {
+        parts.extend(
+            entries
+                .flatten()
+                .map(|entry| entry.path())
+                .filter(|path| is_part(path)),
+        );
+    }
     ensure!(
         !parts.is_empty(),
         "{} is not a part, and holds none",
@@ -53,40 +87,6 @@ fn parts_at(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(parts)
 }
 
-impl Args {
-    pub fn run(self, home: &Home) -> Result<Done> {
-        let parts = self
-            .parts
-            .iter()
-            .map(|path| parts_at(path))
-            .collect::<Result<Vec<_>>>()?
-            .concat();
-        let usage = |message: &str| UsageError(message.to_owned());
-        match (
-            parts.iter().filter(|part| Run::is_at(part)).count(),
-            &self.out,
-        ) {
-            (0, None) => {
-                let (problems, tests) = part::merge(&Catalog::open(home)?, &parts, &show_progress)?;
-                if self.json {
-                    output::json(&json!({ "problems": problems, "tests": tests }))?;
-                } else {
-                    say!(
-                        "stored {} for {}",
-                        counted(tests, "generated test"),
-                        counted(problems, "problem")
-                    );
-                }
-                Ok(Done::Fully)
-            }
-            (0, Some(_)) => bail!(usage(
-                "--out cannot apply to tests, which go into the store"
-            )),
-            (runs, _) if runs < parts.len() => {
-                bail!(usage("runs and tests cannot be merged together"))
-            }
-            (_, Some(out)) => summary::print(&run::merge(&parts, out)?, out, self.json),
-            (_, None) => bail!(usage("name the merged run's folder with --out")),
-        }
-    }
+fn is_part(path: &Path) -> bool {
+    Run::is_at(path) || path.join(PART).exists()
 }

@@ -17,11 +17,11 @@ pub struct Modelling {
     #[arg(long, value_name = "URL", requires = "model")]
     base_url: Option<url::Url>,
     /// A number, or `none` to send no value
-    #[arg(long, default_value = "0.2", value_name = "T", value_parser = setting, requires = "model")]
-    temperature: Setting,
+    #[arg(long, default_value = "0.2", value_name = "T", value_parser = optional_number, requires = "model")]
+    temperature: OptionalNumber,
     /// A number, or `none` to send no value
-    #[arg(long, default_value = "0.95", value_name = "P", value_parser = setting, requires = "model")]
-    top_p: Setting,
+    #[arg(long, default_value = "0.95", value_name = "P", value_parser = optional_number, requires = "model")]
+    top_p: OptionalNumber,
     /// A cap on each reply's tokens [default: as high as the server allows]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), requires = "model")]
     max_tokens: Option<u64>,
@@ -51,18 +51,17 @@ pub struct Modelling {
     no_stream: bool,
 }
 
+/// A number from 0 to 2, or the word `none`. clap would take a bare `Option` for a flag that may be left out.
 #[derive(Clone, Copy)]
-struct Setting(Option<f64>);
+struct OptionalNumber(Option<f64>);
 
-fn setting(text: &str) -> Result<Setting> {
-    let number = (!text.eq_ignore_ascii_case("none"))
-        .then(|| text.parse::<f64>())
-        .transpose()?;
-    anyhow::ensure!(
-        number.is_none_or(|number| (0.0..=2.0).contains(&number)),
-        "it must be from 0 to 2"
-    );
-    Ok(Setting(number))
+fn optional_number(text: &str) -> Result<OptionalNumber> {
+    if text.eq_ignore_ascii_case("none") {
+        return Ok(OptionalNumber(None));
+    }
+    let number: f64 = text.parse()?;
+    anyhow::ensure!((0.0..=2.0).contains(&number), "it must be from 0 to 2");
+    Ok(OptionalNumber(Some(number)))
 }
 
 fn object(text: &str) -> Result<Value> {
@@ -71,12 +70,9 @@ fn object(text: &str) -> Result<Value> {
 
 impl Modelling {
     /// `None` if no model is named.
-    pub fn client(&self, completions: bool) -> Result<Option<(Client, Sampling)>> {
-        let Some(model) = self.model.clone() else {
-            return Ok(None);
-        };
-        let sampling = Sampling {
-            model,
+    pub fn sampling(&self, completions: bool) -> Option<Sampling> {
+        Some(Sampling {
+            model: self.model.clone()?,
             temperature: self.temperature.0,
             top_p: self.top_p.0,
             max_tokens: self.max_tokens,
@@ -84,8 +80,11 @@ impl Modelling {
             stop: self.stop.clone(),
             completions,
             extra_body: self.extra_body.clone(),
-        };
-        let transport = Transport {
+        })
+    }
+
+    pub fn transport(&self) -> Transport {
+        Transport {
             base_url: self.base_url.clone(),
             concurrency: self.concurrency.into(),
             rate: self
@@ -94,7 +93,17 @@ impl Modelling {
             retries: self.retries,
             timeout: Duration::from_secs(self.timeout.into()),
             stream: !self.no_stream,
+        }
+    }
+
+    /// `None` if no model is named.
+    pub fn client(&self, completions: bool) -> Result<Option<(Client, Sampling)>> {
+        let Some(sampling) = self.sampling(completions) else {
+            return Ok(None);
         };
-        Ok(Some((Client::new(sampling.clone(), transport)?, sampling)))
+        Ok(Some((
+            Client::new(sampling.clone(), self.transport())?,
+            sampling,
+        )))
     }
 }

@@ -1,12 +1,11 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tracing::info;
 
 use super::Done;
 use crate::config::Home;
-use crate::release::Release;
-use crate::run::{self, Run};
+use crate::run::{self};
 use crate::text::counted;
 
 #[derive(clap::Subcommand)]
@@ -35,13 +34,7 @@ impl Command {
             release,
             out,
         } = self;
-        let run = Run::open(&path)?;
-        let release = Release::open(
-            home,
-            release.as_ref().unwrap_or(&run.summary.conditions.release),
-        )
-        .context("the statements come from the run's release, which --release can name")?;
-        let rows = run::export(&path, &run, &release, &out)?;
+        let rows = run::export(home, &path, release.as_deref(), &out)?;
         info!("wrote {} to {}", counted(rows, "row"), out.display());
         if !out.to_string_lossy().ends_with("_eval_all.json") {
             info!("in a folder, `score` finds only files that are named *_eval_all.json");

@@ -1,13 +1,18 @@
-//! The flags that hand `eval` to Slurm.
+//! The flags that hand `eval` to Slurm, and the command lines that its jobs run.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::Done;
 use super::output::{self, say};
-use crate::run::{self, Evaluation};
+use crate::config::Home;
+use crate::run::{self, JobCommands, PartCommand, Request};
+
+/// The flags of this command that a job does not get, or gets with another value. Each takes one value.
+const REPLACED_FLAGS: [&str; 5] = ["--slurm", "--sbatch", "--out", "--release", "--cutoff"];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Slurm")]
@@ -21,43 +26,64 @@ pub struct Slurm {
 }
 
 impl Slurm {
-    /// `release` must name the same release for as long as the jobs wait.
-    pub fn submit(
-        &self,
-        parts: u32,
-        evaluation: &Evaluation,
-        release: &str,
-        json: bool,
-    ) -> Result<Done> {
-        let mut arguments = without(
-            std::env::args_os().skip(1),
-            &["--slurm", "--sbatch", "--out", "--release", "--cutoff"],
-        );
-        arguments.push(format!("--release={release}").into());
-        arguments.extend(
-            evaluation
-                .cutoff
-                .map(|cutoff| format!("--cutoff={cutoff}").into()),
-        );
-        let jobs = run::submit(evaluation, parts, &arguments, &self.sbatch)?;
+    pub fn submit(&self, home: &Home, request: &Request, parts: u32, json: bool) -> Result<Done> {
+        let jobs = run::submit(home, request, parts, &self.sbatch, &ThisCommand)?;
         if json {
-            output::json(
-                &json!({ "array": jobs.array, "merge": jobs.merge, "run": evaluation.out }),
-            )?;
+            output::json(&json!({ "array": jobs.array, "merge": jobs.merge, "run": jobs.run }))?;
         } else {
             say!(
                 "submitted job array {} of {parts} parts, and job {} to merge them",
                 jobs.array,
                 jobs.merge
             );
-            say!(
-                "logs: {}\nrun: {}",
-                jobs.logs.display(),
-                evaluation.out.display()
-            );
+            say!("logs: {}\nrun: {}", jobs.logs.display(), jobs.run.display());
         }
         Ok(Done::Fully)
     }
+}
+
+/// Each job starts this executable again, with the arguments of this process.
+struct ThisCommand;
+
+impl JobCommands for ThisCommand {
+    fn evaluate_part(&self, part: &PartCommand) -> Result<String> {
+        let mut arguments = without(std::env::args_os().skip(1), &REPLACED_FLAGS);
+        arguments.push(format!("--release={}", part.release).into());
+        if let Some(cutoff) = part.cutoff {
+            arguments.push(format!("--cutoff={cutoff}").into());
+        }
+        // The job's shell fills in the number of the task.
+        let task = "\"$SLURM_ARRAY_TASK_ID\"";
+        Ok(format!(
+            "{} --shard {task}/{} --out {}/{task}",
+            command_line(&arguments)?,
+            part.count,
+            quoted(part.parts.as_os_str())?
+        ))
+    }
+
+    fn merge(&self, parts: &Path, out: &Path) -> Result<String> {
+        command_line(&["merge".into(), parts.into(), "--out".into(), out.into()])
+    }
+}
+
+fn command_line(arguments: &[OsString]) -> Result<String> {
+    let mut words = vec![
+        "exec".to_owned(),
+        quoted(std::env::current_exe()?.as_os_str())?,
+    ];
+    for argument in arguments {
+        words.push(quoted(argument)?);
+    }
+    Ok(words.join(" "))
+}
+
+/// One word for a POSIX shell.
+fn quoted(word: &OsStr) -> Result<String> {
+    let text = word
+        .to_str()
+        .with_context(|| format!("{} is not UTF-8", word.display()))?;
+    Ok(shlex::try_quote(text)?.into_owned())
 }
 
 /// Drops these flags and their values, in both spellings.

@@ -1,7 +1,6 @@
 //! How a finished run is shown.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::Result;
 use tracing::warn;
@@ -9,15 +8,40 @@ use tracing::warn;
 use super::Done;
 use super::output::{self, say};
 use crate::judge::Verdict;
-use crate::run::Summary;
+use crate::problem::ItemId;
+use crate::run::{Finished, NotGraded, Summary};
 use crate::text::{counted, some_of};
 
-/// More than one reply in this many that is cut off, or holds no answer, points to the set-up and not the model.
+/// If more than one reply in this many is cut off or holds no answer, the set-up is more likely at fault than the model.
 const SUSPICIOUS: usize = 20;
 
-pub fn print(summary: &Summary, out: &Path, json: bool) -> Result<Done> {
+/// Fails if no sample could be judged. Faults among judged samples make the command partly done.
+pub fn print(finished: &Finished, json: bool) -> Result<Done> {
+    let summary = &finished.summary;
+    warn_of_doubts(summary);
+    if json {
+        output::json(summary)?;
+    } else {
+        print_totals(summary)?;
+        print_not_graded(summary)?;
+        if let Some(count) = summary.totals.verdicts_differing {
+            say!(
+                "{count} of the verdicts differ from the file's own; differences.jsonl lists them"
+            );
+        }
+        say!("run: {}", finished.folder.display());
+    }
     let totals = &summary.totals;
-    let count = |verdict| totals.verdicts.get(&verdict).copied().unwrap_or(0);
+    anyhow::ensure!(
+        totals.pass_at_1.is_some() || totals.samples == 0,
+        "no sample could be judged"
+    );
+    Ok(Done::with_failures(totals.count_of(Verdict::Fault)))
+}
+
+/// Warns of whatever may have lowered the score through no fault of the model.
+fn warn_of_doubts(summary: &Summary) {
+    let totals = &summary.totals;
     for (package, count) in &totals.missing_packages {
         warn!(
             "{} failed because {} has no package {package}",
@@ -32,30 +56,20 @@ pub fn print(summary: &Summary, out: &Path, json: bool) -> Result<Done> {
             totals.cut_off, totals.samples
         );
     }
-    if count(Verdict::NoAnswer) * SUSPICIOUS > totals.samples {
+    if totals.count_of(Verdict::NoAnswer) * SUSPICIOUS > totals.samples {
         warn!(
             "{} of {} samples hold no code or answer; look at the replies before you trust the score",
-            count(Verdict::NoAnswer),
+            totals.count_of(Verdict::NoAnswer),
             totals.samples
         );
     }
-    if count(Verdict::Fault) > 0 {
+    if totals.count_of(Verdict::Fault) > 0 {
         warn!(
             "{} not scored, and tried again by the same command: {}",
-            counted(count(Verdict::Fault), "fault"),
+            counted(totals.count_of(Verdict::Fault), "fault"),
             some_of(&totals.faults)
         );
     }
-    if json {
-        output::json(summary)
-    } else {
-        print_text(summary, out)
-    }?;
-    anyhow::ensure!(
-        totals.pass_at_1.is_some() || totals.samples == 0,
-        "no sample could be judged"
-    );
-    Ok(Done::with_failures(count(Verdict::Fault)))
 }
 
 /// `missing` has the number of programs that failed for each header.
@@ -72,21 +86,22 @@ pub fn warn_of_missing_headers(missing: &BTreeMap<String, usize>) {
     );
 }
 
-fn print_text(
-    Summary {
-        identity,
-        conditions,
-        totals,
-        not_graded: left,
-        ..
-    }: &Summary,
-    out: &Path,
-) -> Result<()> {
-    let noun = if identity.scenario.asks_for_programs() {
+fn noun_for_items(summary: &Summary) -> &'static str {
+    if summary.identity.scenario.asks_for_programs() {
         "problem"
     } else {
         "item"
-    };
+    }
+}
+
+fn print_totals(summary: &Summary) -> Result<()> {
+    let Summary {
+        identity,
+        conditions,
+        totals,
+        ..
+    } = summary;
+    let noun = noun_for_items(summary);
     say!(
         "{}, {} on {}",
         identity.model,
@@ -127,36 +142,43 @@ fn print_text(
             counted(totals.model_tests, noun)
         );
     }
-    for (ids, noun, what) in [
-        (
-            &left.answers_without_problem,
-            "answer",
-            "had no problem in the release",
-        ),
-        (
-            &left.answers_outside_selection,
-            "answer",
-            "had a problem that is not selected",
-        ),
-        (&left.problems_without_answer, noun, "had no answer"),
-        (
-            &left.examples_only,
-            noun,
-            "with no hidden tests left out (see --include-examples-only)",
-        ),
-        (
-            &left.other_language,
-            "function problem",
-            "left out, because C++ needs types that the signature does not give",
-        ),
-    ] {
-        if !ids.is_empty() {
-            say!("{} {what}: {}", counted(ids.len(), noun), some_of(ids));
-        }
+    Ok(())
+}
+
+fn print_not_graded(summary: &Summary) -> Result<()> {
+    let NotGraded {
+        answers_without_problem,
+        answers_outside_selection,
+        problems_without_answer,
+        examples_only,
+        other_language,
+    } = &summary.not_graded;
+    let noun = noun_for_items(summary);
+    print_ids(
+        answers_without_problem,
+        "answer",
+        "had no problem in the release",
+    )?;
+    print_ids(
+        answers_outside_selection,
+        "answer",
+        "had a problem that is not selected",
+    )?;
+    print_ids(problems_without_answer, noun, "had no answer")?;
+    print_ids(
+        examples_only,
+        noun,
+        "with no hidden tests left out (see --include-examples-only)",
+    )?;
+    let language = summary.identity.language.descriptor().title;
+    let lacks_types =
+        format!("left out, because {language} needs types that the signature does not give");
+    print_ids(other_language, "function problem", &lacks_types)
+}
+
+fn print_ids(ids: &[ItemId], noun: &str, what: &str) -> Result<()> {
+    if !ids.is_empty() {
+        say!("{} {what}: {}", counted(ids.len(), noun), some_of(ids));
     }
-    if let Some(count) = totals.verdicts_differing {
-        say!("{count} of the verdicts differ from the file's own; differences.jsonl lists them");
-    }
-    say!("run: {}", out.display());
     Ok(())
 }

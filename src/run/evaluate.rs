@@ -1,150 +1,106 @@
-//! Asks for what is missing, grades while it asks, and writes the run.
+//! Carries out a run: asks the model for what is missing, grades while it asks, and writes the results.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::mpsc;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use serde_json::Value;
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
 use tracing::{info, warn};
 
+use super::evaluation::{Evaluation, Source};
 use super::folder::{Folder, Run};
-use super::plan::{Evaluation, Outcomes, Posed, Sample, Source};
-use super::record::{Given, GradedSample, SavedReply};
-use super::replies::Log;
-use super::summary::{Conditions, NotGraded, Summary, Totals};
+use super::grader::{Grader, Outcomes, Position};
+use super::items::{self, Plan, PlannedItem};
+use super::record::{Answer, GradedSample, SavedReply};
+use super::replies::ReplyLog;
+use super::request::Request;
+use super::samples::{self, Sample};
+use super::summary::{Conditions, Summary, Totals};
+use crate::config::Home;
 use crate::io::progress::{Observer, Step};
-use crate::judge::{Judge, Outcome, Submission, Verdict};
-use crate::llm::Client;
-use crate::problem::Flag;
-use crate::scenario::Item;
+use crate::judge::{Judge, Outcome, Verdict};
+use crate::llm::{self, Client};
 use crate::text::counted;
 
-/// An item's place, the item, and its answers by sample.
-type Ready<'a> = (usize, Item<'a>, Vec<(usize, String)>);
+/// A run that has been written.
+pub struct Finished {
+    pub summary: Summary,
+    pub folder: PathBuf,
+}
 
-pub fn evaluate(evaluation: &Evaluation, judge: &Judge, observer: Observer) -> Result<Summary> {
-    let (mut posed, not_graded) = checked_items(evaluation)?;
+/// What a run would send.
+#[derive(Serialize)]
+pub struct Preview {
+    pub requests: usize,
+    pub first: Option<llm::Request>,
+}
+
+/// A sample that the model has yet to be asked for.
+struct Unasked {
+    position: Position,
+    prompt: Arc<str>,
+    question_digest: String,
+}
+
+/// Replies are saved as they arrive, so after an error the same request goes on where it stopped.
+pub fn evaluate(home: &Home, request: &Request, observer: Observer) -> Result<Finished> {
+    let (evaluation, judge) = open_with_judge(home, request)?;
+    let mut plan = items::choose(&evaluation)?;
+    items::check_tests(&evaluation, &plan.items)?;
     let folder = Folder::claim(&evaluation.out, &evaluation.identity)?;
-    warn_of_dropped(evaluation, &posed);
-    fill(evaluation, judge, &mut posed, observer)?;
-    if wanted(&posed).next().is_some() {
-        // No model is paid for answers that could not be judged.
-        judge.prove(evaluation.identity.language)?;
-    }
+    warn_of_dropped_items(&evaluation, &plan.items);
+    plan_samples(&evaluation, &judge, &mut plan.items, observer)?;
 
-    let (ready, batches) = mpsc::channel();
-    let mut complete: Vec<_> = (0..posed.len())
-        .filter_map(|place| if_complete(&posed, place))
-        .collect();
-    // Hard problems time out most, and a time-out that starts last would keep one core busy alone.
-    complete.sort_by_key(|(place, ..)| std::cmp::Reverse(posed[*place].info.difficulty));
-    complete
-        .into_iter()
-        .for_each(|batch| drop(ready.send(batch)));
-    let progress = Step::start(
-        observer,
-        "grading",
-        Some(posed.iter().map(|posed| posed.samples.len()).sum()),
-    );
-    let mut outcomes = std::thread::scope(|scope| {
-        let asking = scope.spawn(|| match (evaluation.source, ready) {
-            (Source::Model(client, _), ready) => {
-                ask(evaluation, client, &mut posed, &ready, observer)
-            }
-            _ => Ok(()),
-        });
-        let outcomes = grade(evaluation, judge, batches.into_iter(), progress);
-        let asked = asking.join().map_err(|_| anyhow!("asking crashed"))?;
-        outcomes.and_then(|outcomes| asked.map(|()| outcomes))
-    })?;
-
-    let (mut items, mut results) = (Vec::new(), Vec::new());
-    for (
-        place,
-        Posed {
-            item,
-            info,
-            samples,
-        },
-    ) in posed.into_iter().enumerate()
-    {
-        for (sample, held) in samples.into_iter().enumerate() {
-            let (given, outcome) = match (held, outcomes.remove(&(place, sample))) {
-                (Sample::Given(given), Some(outcome)) => (given, item.outcome(&outcome)),
-                (Sample::Fault(cause), _) => {
-                    (Given::default(), Outcome::of(Verdict::Fault, Some(cause)))
-                }
-                _ => anyhow::bail!("sample {sample} of {} was never graded", info.id),
-            };
-            let kept = given
-                .kept
-                .or_else(|| evaluation.was_kept(&info.id, sample, &given, &outcome));
-            results.push(GradedSample {
-                id: info.id.clone(),
-                sample,
-                outcome,
-                given: Given { kept, ..given },
-            });
-        }
-        items.push(info);
-    }
-    let conditions = Conditions {
-        release: evaluation.release.name.clone(),
-        release_digest: evaluation.release.digest.clone(),
-        selection: evaluation.selection.clone(),
-        answers: evaluation.answers_digest(),
-        limit: evaluation.limit,
-        cutoff: evaluation.cutoff,
-        interpreter: judge.runtime_name(evaluation.identity.language)?.to_owned(),
-        limits: judge.settings().limits,
-        sandbox: judge.isolation(),
-    };
-    let adjustments: BTreeSet<_> = results
-        .iter()
-        .flat_map(|result| result.given.adjustments.clone())
-        .collect();
-    let summary = Summary {
-        identity: evaluation.identity.clone(),
-        conditions,
-        totals: Totals::of(&items, &results),
-        not_graded,
-        adjustments: adjustments.into_iter().collect(),
-    };
-    let run = Run {
-        summary,
-        items,
-        results,
-    };
+    let outcomes = ask_and_grade(&evaluation, &judge, &mut plan.items, observer)?;
+    let run = assemble(&evaluation, &judge, plan, outcomes)?;
     folder.finish(&run)?;
-    Ok(run.summary)
+    Ok(Finished {
+        summary: run.summary,
+        folder: evaluation.out.clone(),
+    })
 }
 
-/// How many requests the run would make, and the first. Nothing is sent, and no run is written.
-pub fn preview(
-    evaluation: &Evaluation,
-    judge: &Judge,
-    observer: Observer,
-) -> Result<(usize, Option<Value>)> {
-    let mut posed = checked_items(evaluation)?.0;
+/// Plans the run as [`evaluate`] would. Nothing is sent, and no run is written.
+pub fn preview(home: &Home, request: &Request, observer: Observer) -> Result<Preview> {
+    let (evaluation, judge) = open_with_judge(home, request)?;
+    let mut plan = items::choose(&evaluation)?;
+    items::check_tests(&evaluation, &plan.items)?;
     Folder::check(&evaluation.out, &evaluation.identity)?;
-    fill(evaluation, judge, &mut posed, observer)?;
-    let Source::Model(client, _) = evaluation.source else {
-        return Ok((0, None));
+    plan_samples(&evaluation, &judge, &mut plan.items, observer)?;
+
+    let unasked = unasked_samples(&plan.items);
+    let first = match (&evaluation.source, unasked.first()) {
+        (Source::Model { client, .. }, Some(sample)) => Some(client.preview(&sample.prompt)),
+        _ => None,
     };
-    Ok((
-        wanted(&posed).count(),
-        wanted(&posed)
-            .next()
-            .map(|(_, prompt)| serde_json::json!(client.preview(prompt))),
-    ))
+    Ok(Preview {
+        requests: unasked.len(),
+        first,
+    })
 }
 
-/// A run's results are those of its last command.
-fn warn_of_dropped(evaluation: &Evaluation, posed: &[Posed]) {
+/// Finding the sandbox and the toolchain takes about as long as reading the inputs, so the two go on side by side.
+fn open_with_judge<'a>(home: &Home, request: &'a Request) -> Result<(Evaluation<'a>, Judge)> {
+    let settings = request.judge_settings();
+    let language = request.style.language;
+    std::thread::scope(|scope| {
+        let starting = scope.spawn(move || Judge::ready_for(settings, language));
+        let evaluation = Evaluation::open(home, request)?;
+        let judge = starting
+            .join()
+            .ok()
+            .context("the judge crashed as it started")??;
+        Ok((evaluation, judge))
+    })
+}
+
+/// A folder's results are those of the last command that wrote to it, even if that took fewer items.
+fn warn_of_dropped_items(evaluation: &Evaluation, items: &[PlannedItem]) {
     if !Run::is_finished(&evaluation.out) {
         return;
     }
-    let taken: HashSet<_> = posed.iter().map(|posed| &posed.info.id).collect();
+    let taken: HashSet<_> = items.iter().map(|planned| &planned.info.id).collect();
     let earlier = Run::items_at(&evaluation.out).unwrap_or_default();
     let dropped = earlier
         .iter()
@@ -159,199 +115,201 @@ fn warn_of_dropped(evaluation: &Evaluation, posed: &[Posed]) {
     }
 }
 
-fn checked_items<'a>(evaluation: &Evaluation<'a>) -> Result<(Vec<Posed<'a>>, NotGraded)> {
-    let (posed, not_graded) = evaluation.items()?;
-    let is_untested = |posed: &&Posed| matches!(posed.item, Item::Problem(problem) if problem.examples_only && problem.tests.count() == 0);
-    if let Some(untested) = posed.iter().find(is_untested) {
-        anyhow::bail!(
-            "{} has no tests for {}, so it cannot grade programs",
-            evaluation.release.name,
-            untested.info.id
-        );
-    }
-    evaluation
-        .release
-        .check_tests(posed.iter().filter_map(|posed| {
-            if let Item::Problem(problem) = posed.item {
-                Some(problem)
-            } else {
-                None
-            }
-        }))?;
-    warn_of_several_answers(evaluation, &posed);
-    Ok((posed, not_graded))
-}
-
-/// Our own releases leave such problems out. A LiveCodeBench file is graded whole, so that scores on it stay comparable.
-fn warn_of_several_answers(evaluation: &Evaluation, posed: &[Posed]) {
-    let mut ids = Vec::new();
-    for posed in posed {
-        if let Item::Problem(problem) = posed.item
-            && problem.content.flags.contains(&Flag::SeveralAnswers)
-        {
-            ids.push(problem.id.as_str());
-        }
-    }
-    if !ids.is_empty() {
-        warn!(
-            "{} of {} may have several right answers, of which only one is accepted, so right programs can fail: {}. An erratum can name a checker",
-            counted(ids.len(), "problem"),
-            evaluation.release.name,
-            ids.join(", ")
-        );
-    }
-}
-
 /// Repair first grades the earlier programs again, so that it goes by this release's tests.
-fn fill<'a>(
-    evaluation: &Evaluation<'a>,
+fn plan_samples(
+    evaluation: &Evaluation,
     judge: &Judge,
-    posed: &mut [Posed<'a>],
+    items: &mut [PlannedItem],
     observer: Observer,
 ) -> Result<()> {
-    let earlier = posed.iter().enumerate().filter_map(|(place, posed)| {
-        Some((
-            place,
-            posed.item,
-            evaluation
-                .earlier_programs(posed)?
-                .into_iter()
+    let mut earlier_outcomes = Outcomes::new();
+    if evaluation.earlier.is_some() {
+        let mut grader = Grader::new(evaluation, judge, Step::start(observer, "regrading", None));
+        for (item, planned) in items.iter().enumerate() {
+            let programs = samples::earlier_programs(evaluation, planned);
+            let placed = programs
+                .iter()
                 .enumerate()
-                .collect(),
-        ))
-    });
-    let before = match evaluation.earlier {
-        Some(_) => grade(
-            evaluation,
-            judge,
-            earlier,
-            Step::start(observer, "regrading", None),
-        )?,
-        None => Outcomes::new(),
-    };
-    evaluation.fill(posed, &before)
-}
-
-fn wanted<'p>(
-    posed: &'p [Posed],
-) -> impl Iterator<Item = ((usize, usize), &'p std::sync::Arc<str>)> {
-    let samples = posed.iter().enumerate().flat_map(|(place, posed)| {
-        posed
-            .samples
-            .iter()
-            .enumerate()
-            .map(move |(sample, held)| ((place, sample), held))
-    });
-    samples.filter_map(|(tag, held)| {
-        if let Sample::Wanted { prompt, .. } = held {
-            Some((tag, prompt))
-        } else {
-            None
+                .map(|(sample, program)| (Position { item, sample }, program.as_str()));
+            grader.submit(planned.item, placed);
         }
-    })
+        earlier_outcomes = grader.finish()?;
+    }
+    samples::plan(evaluation, items, &earlier_outcomes)
 }
 
-/// An item goes to the judge with all of its samples, so that its tests are read once.
-fn if_complete<'a>(posed: &[Posed<'a>], place: usize) -> Option<Ready<'a>> {
-    let Posed { item, samples, .. } = &posed[place];
-    let given = samples.iter().enumerate().filter_map(|(sample, held)| {
-        if let Sample::Given(given) = held {
-            Some((sample, given.answer.clone()))
-        } else {
-            None
+fn unasked_samples(items: &[PlannedItem]) -> Vec<Unasked> {
+    let mut unasked = Vec::new();
+    for (item, planned) in items.iter().enumerate() {
+        for (sample, state) in planned.samples.iter().enumerate() {
+            if let Sample::ToAsk {
+                prompt,
+                question_digest,
+            } = state
+            {
+                unasked.push(Unasked {
+                    position: Position { item, sample },
+                    prompt: prompt.clone(),
+                    question_digest: question_digest.clone(),
+                });
+            }
         }
-    });
-    wanted(&posed[place..=place])
-        .next()
-        .is_none()
-        .then(|| (place, *item, given.collect()))
+    }
+    unasked
 }
 
-fn ask<'a>(
+fn ask_and_grade(
+    evaluation: &Evaluation,
+    judge: &Judge,
+    items: &mut [PlannedItem],
+    observer: Observer,
+) -> Result<Outcomes> {
+    let unasked = unasked_samples(items);
+    if !unasked.is_empty() {
+        // No model is paid for answers that could not be judged.
+        judge.prove(evaluation.identity.language)?;
+    }
+    let total = items.iter().map(|planned| planned.samples.len()).sum();
+    let mut grader = Grader::new(
+        evaluation,
+        judge,
+        Step::start(observer, "grading", Some(total)),
+    );
+
+    // Hard problems time out most, and a time-out that starts last would keep one core busy alone.
+    let mut hardest_first: Vec<usize> = (0..items.len()).collect();
+    hardest_first.sort_by_key(|index| std::cmp::Reverse(items[*index].info.difficulty));
+    for index in hardest_first {
+        submit_if_complete(&mut grader, index, &items[index]);
+    }
+    if let Source::Model { client, .. } = &evaluation.source {
+        ask(evaluation, client, unasked, items, &mut grader, observer)?;
+    }
+    grader.finish()
+}
+
+/// An item goes to the judge once none of its samples is still to be asked for.
+fn submit_if_complete(grader: &mut Grader, item: usize, planned: &PlannedItem) {
+    let mut answers = Vec::new();
+    for (sample, state) in planned.samples.iter().enumerate() {
+        match state {
+            Sample::ToAsk { .. } => return,
+            Sample::Answered(answer) => {
+                answers.push((Position { item, sample }, answer.text.as_str()))
+            }
+            Sample::Fault(_) => {}
+        }
+    }
+    grader.submit(planned.item, answers.into_iter());
+}
+
+fn ask(
     evaluation: &Evaluation,
     client: &Client,
-    posed: &mut [Posed<'a>],
-    ready: &mpsc::Sender<Ready<'a>>,
+    unasked: Vec<Unasked>,
+    items: &mut [PlannedItem],
+    grader: &mut Grader,
     observer: Observer,
 ) -> Result<()> {
-    let prompts: Vec<_> = wanted(posed)
-        .map(|(tag, prompt)| (tag, prompt.clone()))
-        .collect();
     info!(
         "{}: {} to make",
         evaluation.identity.model,
-        counted(prompts.len(), "request")
+        counted(unasked.len(), "request")
     );
-    if posed
+    let is_from_a_reply = |sample: &Sample| matches!(sample, Sample::Answered(answer) if answer.question_digest.is_some());
+    if items
         .iter()
-        .flat_map(|posed| &posed.samples)
-        .any(|sample| matches!(sample, Sample::Given(given) if given.asked.is_some()))
+        .flat_map(|planned| &planned.samples)
+        .any(is_from_a_reply)
     {
         client.mark_as_working();
     }
-    let (mut log, mut progress) = (
-        Log::open(&evaluation.out)?,
-        Step::start(observer, "asking", Some(prompts.len())),
-    );
-    client.ask_all(
-        prompts
-            .into_iter()
-            .map(|(tag, prompt)| (tag, prompt.to_string())),
-        |(place, sample), reply| {
-            let Posed {
-                item,
-                info,
-                samples,
-            } = &mut posed[place];
-            samples[sample] = match (reply, &samples[sample]) {
-                (Ok(reply), Sample::Wanted { asked, .. }) => {
-                    let kept = SavedReply {
-                        id: info.id.clone(),
-                        sample,
-                        asked: asked.clone(),
-                        reply,
-                    };
-                    log.add(&kept)?;
-                    Sample::Given(evaluation.given(*item, &kept))
-                }
-                (reply, _) => Sample::Fault(reply.err().unwrap_or_default()),
-            };
-            progress.advance();
-            if_complete(posed, place).map_or(Ok(()), |batch| {
-                ready
-                    .send(batch)
-                    .map_err(|_| anyhow!("the judge has stopped"))
-            })
-        },
-    )
+
+    let mut log = ReplyLog::open(&evaluation.out)?;
+    let mut progress = Step::start(observer, "asking", Some(unasked.len()));
+    let prompts = unasked
+        .iter()
+        .map(|sample| (sample, sample.prompt.to_string()));
+    client.ask_all(prompts, |asked, reply| {
+        let Position { item, sample } = asked.position;
+        let planned = &mut items[item];
+        planned.samples[sample] = match reply {
+            Ok(reply) => {
+                let saved = SavedReply {
+                    id: planned.info.id.clone(),
+                    sample,
+                    question_digest: asked.question_digest.clone(),
+                    reply,
+                };
+                log.add(&saved)?;
+                Sample::Answered(samples::answer_in_reply(evaluation, planned.item, &saved))
+            }
+            Err(cause) => Sample::Fault(cause),
+        };
+        progress.advance();
+        submit_if_complete(grader, item, planned);
+        grader.catch_up()
+    })
 }
 
-fn grade<'a>(
-    evaluation: &Evaluation<'a>,
-    judge: &Judge,
-    ready: impl Iterator<Item = Ready<'a>> + Send,
-    progress: Step,
-) -> Result<Outcomes> {
-    let (mut progress, mut batch, mut outcomes) = (progress, judge.batch(), Outcomes::new());
-    for (place, item, answers) in ready {
-        let programs = answers
-            .into_iter()
-            .map(|(sample, answer)| ((place, sample), item.program(&answer)))
-            .collect();
-        batch.submit(Submission {
-            task: item.task(evaluation.release).into(),
-            language: evaluation.identity.language,
-            limits: judge.settings().limits,
-            programs,
-        });
-        while let Some((tag, outcome)) = batch.ready() {
-            outcomes.insert(tag, outcome?);
-            progress.advance();
+/// Puts each sample together with its outcome, and sums them up.
+fn assemble(evaluation: &Evaluation, judge: &Judge, plan: Plan, outcomes: Outcomes) -> Result<Run> {
+    let mut items = Vec::new();
+    let mut results = Vec::new();
+    for (item, mut planned) in plan.items.into_iter().enumerate() {
+        for (sample, state) in std::mem::take(&mut planned.samples).into_iter().enumerate() {
+            let (mut answer, outcome) = match (state, outcomes.get(&Position { item, sample })) {
+                (Sample::Answered(answer), Some(outcome)) => {
+                    (answer, planned.item.outcome(outcome))
+                }
+                (Sample::Fault(cause), _) => {
+                    (Answer::default(), Outcome::of(Verdict::Fault, Some(cause)))
+                }
+                _ => bail!("sample {sample} of {} was never graded", planned.info.id),
+            };
+            if answer.kept.is_none() {
+                answer.kept =
+                    samples::was_kept_in_file(evaluation, &planned, sample, &answer, &outcome);
+            }
+            results.push(GradedSample {
+                id: planned.info.id.clone(),
+                sample,
+                outcome,
+                answer,
+            });
         }
+        items.push(planned.info);
     }
-    while let Some((tag, outcome)) = batch.wait() {
-        outcomes.insert(tag, outcome?);
-        progress.advance();
-    }
-    Ok(outcomes)
+
+    let adjustments: BTreeSet<String> = results
+        .iter()
+        .flat_map(|result| result.answer.adjustments.clone())
+        .collect();
+    let summary = Summary {
+        identity: evaluation.identity.clone(),
+        conditions: conditions(evaluation, judge)?,
+        totals: Totals::of(&items, &results),
+        not_graded: plan.not_graded,
+        adjustments: adjustments.into_iter().collect(),
+    };
+    Ok(Run {
+        summary,
+        items,
+        results,
+    })
+}
+
+fn conditions(evaluation: &Evaluation, judge: &Judge) -> Result<Conditions> {
+    let request = evaluation.request;
+    Ok(Conditions {
+        release: evaluation.release.name.clone(),
+        release_digest: evaluation.release.digest.clone(),
+        selection: request.selection.clone(),
+        answers: evaluation.answers_digest(),
+        limit: request.limit,
+        cutoff: evaluation.cutoff,
+        interpreter: judge.runtime_name(evaluation.identity.language)?,
+        limits: request.judging.limits,
+        sandbox: judge.isolation(),
+    })
 }

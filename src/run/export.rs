@@ -1,4 +1,4 @@
-//! Writes a run as LiveCodeBench's `*_eval_all.json`.
+//! Writes a run as LiveCodeBench's `*_eval_all.json`: one row for each item, with lists that have an entry for each sample.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -9,87 +9,46 @@ use tracing::warn;
 
 use super::folder::Run;
 use super::record::GradedSample;
-use super::replies;
+use super::replies::{self, ReplyKey};
+use super::summary::Summary;
+use crate::config::Home;
 use crate::io::files;
-use crate::problem::Selection;
+use crate::problem::{Credit, ItemId, ItemInfo, Scenario, Selection};
 use crate::release::{Release, problem_row, question_row};
-use crate::text::{counted, to_json};
+use crate::text::{Setting, counted, to_json};
 
-/// The release gives the statements. Counts the rows.
-pub fn export(path: &Path, run: &Run, release: &Release, out: &Path) -> Result<usize> {
-    let (identity, conditions) = (&run.summary.identity, &run.summary.conditions);
-    ensure!(
-        release.digest == conditions.release_digest,
-        "{} is not the release that the run was graded on, {}: name that with --release",
-        release.name,
-        conditions.release
-    );
-    let mut asked: HashMap<_, _> = if identity.scenario.asks_for_programs() {
-        release
-            .problems
-            .iter()
-            .map(|problem| (&problem.id, problem_row(problem)))
-            .collect()
-    } else {
-        let questions = release.select_questions(identity.scenario, &Selection::default());
-        questions
-            .into_iter()
-            .map(|question| (&question.info.id, question_row(question)))
-            .collect()
-    };
-    let mut credits = HashMap::new();
-    for question in release.select_questions(identity.scenario, &Selection::default()) {
-        credits.extend(question.credit().map(|credit| (&question.info.id, credit)));
-    }
-    let raw = replies::read(path, |kept| Some(kept.reply.text.clone()))?;
-    let reply = |sample: &GradedSample| {
-        raw.get(&(
-            sample.id.clone(),
-            sample.sample,
-            sample.given.asked.clone()?,
-        ))
-    };
+/// An item as the release has it.
+struct ReleasedItem<'a> {
+    row: Value,
+    credit: Option<&'a Credit>,
+}
+
+/// Gives the number of rows. A run holds no statements, so they come from its release, which is found by the name in
+/// the run unless `release` names it.
+pub fn export(home: &Home, path: &Path, release: Option<&str>, out: &Path) -> Result<usize> {
+    let run = Run::open(path)?;
+    let release = open_release(home, &run.summary, release)?;
+    let mut released = released_items(&release, run.summary.identity.scenario);
+    let replies = replies::read(path, |saved| Some(saved.reply.text.clone()))?;
+
     let mut rows = Vec::new();
-    for (item, samples) in run.by_item() {
+    for (info, samples) in run.by_item() {
         // The format has only right and wrong, and a fault is neither.
-        let samples: Vec<_> = samples
+        let scored: Vec<&GradedSample> = samples
             .iter()
             .filter(|sample| sample.passed().is_some())
             .collect();
-        if samples.is_empty() {
+        if scored.is_empty() {
             continue;
         }
-        let list = |value: &dyn Fn(&GradedSample) -> Value| {
-            samples
-                .iter()
-                .map(|sample| value(sample))
-                .collect::<Value>()
-        };
-        let passing = samples
-            .iter()
-            .filter(|sample| sample.passed() == Some(true))
-            .count();
-        let mut row = asked
-            .remove(&item.id)
-            .with_context(|| format!("{} lacks {}", release.name, item.id))?;
-        row["output_list"] = list(&|sample| json!(reply(sample).unwrap_or(&sample.given.answer)));
-        row[if identity.scenario.asks_for_programs() {
-            "code_list"
-        } else {
-            "pred_list"
-        }] = list(&|sample| json!(sample.given.answer));
-        row["graded_list"] = list(&|sample| json!(sample.passed()));
-        row["pass@1"] = json!(passing as f64 / samples.len() as f64);
-        row["metadata"] = list(&|sample| json!(to_json(&sample.outcome)));
-        row["contestbench"] = json!({
-            "model": identity.model, "scenario": identity.scenario, "cot": identity.cot, "cutoff": conditions.cutoff,
-            "model_tests": item.model_tests, "weak_tests": item.weak_tests, "link": item.link,
-        });
-        if let Some(credit) = credits.get(&item.id) {
-            row["contestbench"]["credit"] = json!(credit);
-        }
+        let ReleasedItem { mut row, credit } = released
+            .remove(&info.id)
+            .with_context(|| format!("{} lacks {}", release.name, info.id))?;
+        add_samples(&mut row, run.summary.identity.scenario, &scored, &replies);
+        row["contestbench"] = own_fields(&run.summary, info, credit);
         rows.push(row);
     }
+
     let faults = run
         .results
         .iter()
@@ -100,4 +59,112 @@ pub fn export(path: &Path, run: &Run, release: &Release, out: &Path) -> Result<u
     }
     files::write_json(out, &rows)?;
     Ok(rows.len())
+}
+
+fn open_release(home: &Home, summary: &Summary, name: Option<&str>) -> Result<Release> {
+    let conditions = &summary.conditions;
+    let release = Release::open(home, name.unwrap_or(&conditions.release)).with_context(|| {
+        format!(
+            "the statements come from the run's release, which {} can name",
+            Setting("release")
+        )
+    })?;
+    ensure!(
+        release.digest == conditions.release_digest,
+        "{} is not the release that the run was graded on, {}: name that with {}",
+        release.name,
+        conditions.release,
+        Setting("release")
+    );
+    Ok(release)
+}
+
+fn released_items(release: &Release, scenario: Scenario) -> HashMap<&ItemId, ReleasedItem<'_>> {
+    let mut items = HashMap::new();
+    if scenario.asks_for_programs() {
+        for problem in &release.problems {
+            items.insert(
+                &problem.id,
+                ReleasedItem {
+                    row: problem_row(problem),
+                    credit: None,
+                },
+            );
+        }
+    } else {
+        for question in release.select_questions(scenario, &Selection::default()) {
+            items.insert(
+                &question.info.id,
+                ReleasedItem {
+                    row: question_row(question),
+                    credit: question.credit(),
+                },
+            );
+        }
+    }
+    items
+}
+
+fn add_samples(
+    row: &mut Value,
+    scenario: Scenario,
+    samples: &[&GradedSample],
+    replies: &HashMap<ReplyKey, String>,
+) {
+    let answers_field = if scenario.asks_for_programs() {
+        "code_list"
+    } else {
+        "pred_list"
+    };
+    let passing = samples
+        .iter()
+        .filter(|sample| sample.passed() == Some(true))
+        .count();
+    row["output_list"] = samples
+        .iter()
+        .map(|sample| whole_reply(sample, replies))
+        .collect();
+    row[answers_field] = samples
+        .iter()
+        .map(|sample| sample.answer.text.as_str())
+        .collect();
+    row["graded_list"] = samples.iter().map(|sample| sample.passed()).collect();
+    row["pass@1"] = json!(passing as f64 / samples.len() as f64);
+    row["metadata"] = samples
+        .iter()
+        .map(|sample| to_json(&sample.outcome))
+        .collect();
+}
+
+/// An answer that came from a file has no reply, and stands for it.
+fn whole_reply<'a>(sample: &'a GradedSample, replies: &'a HashMap<ReplyKey, String>) -> &'a str {
+    let reply = sample
+        .answer
+        .question_digest
+        .clone()
+        .and_then(|question_digest| {
+            replies.get(&ReplyKey {
+                id: sample.id.clone(),
+                sample: sample.sample,
+                question_digest,
+            })
+        });
+    reply.unwrap_or(&sample.answer.text)
+}
+
+/// What LiveCodeBench's format has no place for. [`crate::release::answers::Exported`] reads it back.
+fn own_fields(summary: &Summary, info: &ItemInfo, credit: Option<&Credit>) -> Value {
+    let mut fields = json!({
+        "model": summary.identity.model,
+        "scenario": summary.identity.scenario,
+        "cot": summary.identity.cot,
+        "cutoff": summary.conditions.cutoff,
+        "model_tests": info.model_tests,
+        "weak_tests": info.weak_tests,
+        "link": info.link,
+    });
+    if let Some(credit) = credit {
+        fields["credit"] = json!(credit);
+    }
+    fields
 }

@@ -12,7 +12,7 @@ use crate::io::files;
 use crate::io::input::{self, Records};
 use crate::problem::ItemInfo;
 use crate::release::answers::{AnswerRow, Answers};
-use crate::text::changed_fields;
+use crate::text::{Setting, changed_fields};
 
 const IDENTITY: &str = "run.json";
 const ITEMS: &str = "items.jsonl";
@@ -57,7 +57,8 @@ impl Run {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        let (summary, items) = (Self::summary_at(path)?, Self::items_at(path)?);
+        let summary = Self::summary_at(path)?;
+        let items = Self::items_at(path)?;
         let results: Vec<GradedSample> = Records::read_all(&path.join(RESULTS))?;
         let is_whole = results.len() == summary.totals.samples
             && results
@@ -82,7 +83,7 @@ impl Run {
             id: samples[0].id.clone(),
             samples: samples
                 .iter()
-                .map(|sample| sample.given.answer.clone())
+                .map(|sample| sample.answer.text.clone())
                 .collect(),
             are_raw: false,
             passed: None,
@@ -110,6 +111,7 @@ impl Run {
     }
 }
 
+/// A run's folder while this process holds its lock.
 pub struct Folder {
     path: PathBuf,
     _lock: File,
@@ -125,31 +127,32 @@ impl Folder {
             );
             ensure!(
                 changes.is_empty(),
-                "{} is a run with other settings ({}): name another --out",
+                "{} is a run with other settings ({}): name another {}",
                 path.display(),
-                changes.join("; ")
+                changes.join("; "),
+                Setting("out")
             );
         } else if let Some(name) = [ITEMS, RESULTS, REPLIES, DIFFERENCES, SUMMARY]
             .iter()
             .find(|name| path.join(name).exists())
         {
             bail!(
-                "{} holds a {name} that is not a run's: name another --out",
-                path.display()
+                "{} holds a {name} that is not a run's: name another {}",
+                path.display(),
+                Setting("out")
             );
         }
         Ok(())
     }
 
+    /// Locks the folder for this process, and records the identity in it.
     pub fn claim(path: &Path, identity: &Identity) -> Result<Self> {
-        let lock = files::try_lock(
-            &path.join(".lock"),
-            files::Busy(format!(
-                "another process is working on the run {}",
-                path.display()
-            )),
-        )?;
-        // An attempt that got nowhere, as with a mistyped model, leaves nothing to mix with.
+        let busy = files::Busy(format!(
+            "another process is working on the run {}",
+            path.display()
+        ));
+        let lock = files::try_lock(&path.join(".lock"), busy)?;
+        // An attempt that got no reply and no result, as with a mistyped model, may be replaced by any other run.
         let is_blank = [RESULTS, REPLIES]
             .iter()
             .all(|name| fs::metadata(path.join(name)).map_or(true, |file| file.len() == 0));
@@ -165,19 +168,18 @@ impl Folder {
 
     /// Makes the run unfinished. Its replies stay.
     pub fn reopen(&self) -> Result<()> {
-        for stale in [SUMMARY, DIFFERENCES]
-            .map(|name| self.path.join(name))
-            .iter()
-            .filter(|path| path.exists())
-        {
-            fs::remove_file(stale)
-                .with_context(|| format!("cannot replace {}", stale.display()))?;
+        for name in [SUMMARY, DIFFERENCES] {
+            let path = self.path.join(name);
+            if path.exists() {
+                fs::remove_file(&path)
+                    .with_context(|| format!("cannot replace {}", path.display()))?;
+            }
         }
         Ok(())
     }
 
     pub fn finish(&self, run: &Run) -> Result<()> {
-        // Should the process die here, the old summary must not vouch for the new results.
+        // The summary marks a run as finished, so the old one goes first and the new one is written last.
         self.reopen()?;
         files::write_json_lines(&self.path.join(ITEMS), &run.items)?;
         files::write_json_lines(&self.path.join(RESULTS), &run.results)?;

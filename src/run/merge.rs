@@ -1,57 +1,83 @@
-//! Joins the parts of a run into the run that one machine would have made.
+//! Joins the shards of a run into the run that one machine would have made.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::folder::{Folder, Run};
-use super::replies;
 use super::summary::{Summary, Totals};
+use super::{Finished, replies};
 use crate::problem::Shard;
+
 use crate::text::changed_fields;
 
-pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Summary> {
-    let mut parts = paths
-        .iter()
-        .map(|path| Run::open(path))
-        .collect::<Result<Vec<_>>>()?;
-    let shards = paths.iter().zip(&mut parts).map(|(path, part)| {
+/// Fails unless the paths are all the shards of one run, made with the same settings.
+pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
+    let mut parts = Vec::new();
+    let mut shards = Vec::new();
+    for path in paths {
+        let mut part = Run::open(path)?;
+        // Without its shard, a part's identity is that of the whole run.
         let shard = part.summary.identity.shard.take();
-        Ok((
+        shards.push((
             path.display(),
             shard.with_context(|| format!("{} is a whole run, not a part", path.display()))?,
-        ))
-    });
-    Shard::check_whole(&shards.collect::<Result<Vec<_>>>()?)?;
+        ));
+        parts.push(part);
+    }
+    Shard::check_whole(&shards)?;
+    let mut summary = shared_summary(paths, &parts)?;
 
-    // A part that asked nothing was refused nothing.
-    let has_asked = |part: &&Run| {
+    let mut items = Vec::new();
+    let mut results = Vec::new();
+    for part in parts {
+        items.extend(part.items);
+        results.extend(part.results);
+    }
+    // The sort is stable, so each item's samples stay in order.
+    items.sort_by(|a, b| a.id.cmp(&b.id));
+    results.sort_by(|a, b| a.id.cmp(&b.id));
+    summary.totals = Totals::of(&items, &results);
+
+    let folder = Folder::claim(out, &summary.identity)?;
+    for path in paths {
+        replies::copy(path, out, |_| true)?;
+    }
+    let run = Run {
+        summary,
+        items,
+        results,
+    };
+    folder.finish(&run)?;
+    Ok(Finished {
+        summary: run.summary,
+        folder: out.to_owned(),
+    })
+}
+
+/// One part's summary, once every other part is shown to have been made with the same settings.
+fn shared_summary(paths: &[PathBuf], parts: &[Run]) -> Result<Summary> {
+    let has_made_requests = |part: &Run| {
         part.results
             .iter()
-            .any(|result| result.given.asked.is_some())
+            .any(|result| result.answer.question_digest.is_some())
     };
-    let first = parts
+    let model_part = parts
         .iter()
-        .find(has_asked)
-        .or(parts.first())
-        .context("there are no parts")?
-        .summary
-        .clone();
-    let settings = |summary: &Summary, adjustments: &[String]| {
-        let mut settings = json!({ "run": summary.identity, "graded": summary.conditions, "adjustments": adjustments });
-        // The digest says which release it was, under whatever name.
-        settings["graded"]["release"].take();
-        settings
-    };
-    for (path, part) in paths.iter().zip(&parts) {
-        let adjustments = if has_asked(&part) {
+        .find(|part| has_made_requests(part))
+        .or(parts.first());
+    let shared = &model_part.context("there are no parts")?.summary;
+
+    for (path, part) in paths.iter().zip(parts) {
+        // A shard that made no requests has no parameter adjustments to compare.
+        let adjustments = if has_made_requests(part) {
             &part.summary.adjustments
         } else {
-            &first.adjustments
+            &shared.adjustments
         };
         let changes = changed_fields(
-            &settings(&first, &first.adjustments),
+            &settings(shared, &shared.adjustments),
             &settings(&part.summary, adjustments),
         );
         ensure!(
@@ -61,26 +87,12 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Summary> {
             changes.join("; ")
         );
     }
+    Ok(shared.clone())
+}
 
-    let (mut items, mut results) = (Vec::new(), Vec::new());
-    for part in parts {
-        items.extend(part.items);
-        results.extend(part.results);
-    }
-    items.sort_by_cached_key(|item| item.id.clone());
-    results.sort_by_cached_key(|result| result.id.clone());
-    let folder = Folder::claim(out, &first.identity)?;
-    paths
-        .iter()
-        .try_for_each(|part| replies::copy(part, out, |_| true))?;
-    let run = Run {
-        summary: Summary {
-            totals: Totals::of(&items, &results),
-            ..first
-        },
-        items,
-        results,
-    };
-    folder.finish(&run)?;
-    Ok(run.summary)
+fn settings(summary: &Summary, adjustments: &[String]) -> Value {
+    let mut settings = json!({ "run": summary.identity, "graded": summary.conditions, "adjustments": adjustments });
+    // Machines may know one release by different names. Its digest is compared instead.
+    settings["graded"]["release"] = Value::Null;
+    settings
 }

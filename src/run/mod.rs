@@ -1,22 +1,35 @@
 //! Runs: one model's answers to one release's items, graded, in a folder that can be resumed.
+//!
+//! A [`Request`] says what to evaluate. [`evaluate`] takes it through these steps, each in its own file:
+//!
+//! 1. `evaluation` opens the release and the answers or the model, and settles the run's identity and folder.
+//! 2. `items` chooses the problems or derived items that the run takes.
+//! 3. `samples` finds each sample's answer in a file or among the saved replies, or else writes the prompt for it.
+//! 4. `evaluate` asks the model for what is missing, while `grader` feeds the judge.
+//! 5. `folder` writes the results and the [`Summary`].
+//!
+//! [`Run`] reads a finished folder back. A run may be made in parts, which [`merge`] joins and [`submit`] hands to Slurm.
 
 mod evaluate;
+mod evaluation;
 mod export;
 mod folder;
+mod grader;
+mod items;
 mod merge;
-mod plan;
 mod record;
 mod replies;
+mod request;
+mod samples;
 mod slurm;
 mod summary;
 
-pub use evaluate::{evaluate, preview};
+pub use evaluate::{Finished, evaluate, preview};
 pub use export::export;
 pub use folder::Run;
 pub use merge::merge;
-pub use plan::{Evaluation, Source};
-pub use record::{Asking, FORMAT, Identity};
 #[cfg(test)]
-pub use record::{Difference, GradedSample, SavedReply};
-pub use slurm::submit;
-pub use summary::{Summary, percent};
+pub use record::{Difference, GradedSample, Identity, SavedReply};
+pub use request::{AnswerSource, ModelRequest, Request};
+pub use slurm::{JobCommands, PartCommand, submit};
+pub use summary::{NotGraded, Summary, percent};

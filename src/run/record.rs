@@ -1,4 +1,4 @@
-//! The rows and files of a run.
+//! The records in a run's folder. Their field names are part of the format, and `schema/` is generated from them.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,7 @@ pub struct Identity {
     pub shard: Option<Shard>,
 }
 
+/// How a model is asked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Asking {
     /// The digest of the prompt's template.
@@ -42,7 +43,8 @@ pub struct SavedReply {
     pub id: ItemId,
     pub sample: usize,
     /// The digest of what was asked. A reply to anything else is not used.
-    pub asked: String,
+    #[serde(rename = "asked")]
+    pub question_digest: String,
     #[serde(flatten)]
     pub reply: Reply,
 }
@@ -56,21 +58,22 @@ pub struct GradedSample {
     #[serde(flatten)]
     pub outcome: Outcome,
     #[serde(flatten)]
-    pub given: Given,
+    pub answer: Answer,
 }
 
 /// One answer, and how it came about.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Given {
+pub struct Answer {
     /// The program or value that was graded.
-    pub answer: String,
+    #[serde(rename = "answer")]
+    pub text: String,
     /// In repair: whether the program passed already, and so was kept. Null if that is not known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept: Option<bool>,
     /// With the id and sample, it names the reply in `replies.jsonl` that the answer is from.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub asked: Option<String>,
-    /// The reply's own, which the summary gathers.
+    #[serde(rename = "asked", default, skip_serializing_if = "Option::is_none")]
+    pub question_digest: Option<String>,
+    /// What had to be changed in the request. It is not written here, because the summary gathers it.
     #[serde(skip)]
     pub adjustments: Vec<String>,
     /// The reply ended at the cap on tokens.
@@ -95,20 +98,27 @@ pub struct Difference<'a> {
 impl GradedSample {
     /// `None` for a fault, which is never scored.
     pub fn passed(&self) -> Option<bool> {
-        (self.outcome.verdict != Verdict::Fault)
-            .then_some(self.outcome.verdict == Verdict::Accepted)
+        match self.outcome.verdict {
+            Verdict::Fault => None,
+            verdict => Some(verdict == Verdict::Accepted),
+        }
     }
 
     /// Whether the repair worked, if one was tried.
     pub fn repaired(&self) -> Option<bool> {
-        self.passed().filter(|_| self.given.kept == Some(false))
+        if self.answer.kept == Some(false) {
+            self.passed()
+        } else {
+            None
+        }
     }
 
+    /// Set if the answers file has a verdict for the sample, and ours is the opposite.
     pub fn difference(&self) -> Option<Difference<'_>> {
-        let passed_in_file = self
-            .given
-            .passed_in_file
-            .filter(|theirs| self.passed() == Some(!theirs))?;
+        let passed_in_file = self.answer.passed_in_file?;
+        if self.passed()? == passed_in_file {
+            return None;
+        }
         Some(Difference {
             id: &self.id,
             sample: self.sample,

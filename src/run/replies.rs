@@ -1,8 +1,9 @@
-//! `replies.jsonl`: each reply is on disk as it arrives, and none is ever removed.
+//! `replies.jsonl`, which holds what a model said. Replies cost money, so each is written as it arrives and none is ever
+//! removed. A later line with the same key replaces an earlier one.
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
@@ -15,85 +16,109 @@ use crate::text::{digest, to_json};
 
 pub const REPLIES: &str = "replies.jsonl";
 
-/// Gives each reply to `keep`, and gathers what that makes of it, by id, sample and what was asked.
+/// What a reply is the reply to.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ReplyKey {
+    pub id: ItemId,
+    pub sample: usize,
+    pub question_digest: String,
+}
+
+impl ReplyKey {
+    fn of(saved: &SavedReply) -> Self {
+        Self {
+            id: saved.id.clone(),
+            sample: saved.sample,
+            question_digest: saved.question_digest.clone(),
+        }
+    }
+}
+
+/// Reads a run's replies one at a time, and keeps only what `take` makes of each, since together they may be very large.
 pub fn read<T>(
     folder: &Path,
-    mut keep: impl FnMut(&SavedReply) -> Option<T>,
-) -> Result<HashMap<(ItemId, usize, String), T>> {
-    let (path, mut found) = (folder.join(REPLIES), HashMap::new());
+    mut take: impl FnMut(&SavedReply) -> Option<T>,
+) -> Result<HashMap<ReplyKey, T>> {
+    let path = folder.join(REPLIES);
+    let mut found = HashMap::new();
+    if !path.exists() {
+        return Ok(found);
+    }
     let context = || format!("cannot read {}", path.display());
-    if path.exists() {
-        for (line, number) in BufReader::new(File::open(&path).with_context(context)?)
-            .split(b'\n')
-            .zip(1..)
-        {
-            match serde_json::from_slice::<SavedReply>(&line.with_context(context)?) {
-                Ok(kept) => found
-                    .extend(keep(&kept).map(|value| ((kept.id, kept.sample, kept.asked), value))),
-                Err(_) => warn!(
-                    "{}, line {number}: the reply is damaged or was cut short, and is not used",
-                    path.display()
-                ),
-            }
+    let lines = BufReader::new(File::open(&path).with_context(context)?).split(b'\n');
+    for (line, number) in lines.zip(1..) {
+        let Ok(saved) = serde_json::from_slice::<SavedReply>(&line.with_context(context)?) else {
+            warn!(
+                "{}, line {number}: the reply is damaged or was cut short, and is not used",
+                path.display()
+            );
+            continue;
+        };
+        if let Some(value) = take(&saved) {
+            found.insert(ReplyKey::of(&saved), value);
         }
     }
     Ok(found)
 }
 
-/// Adds the wanted replies of one run to another that lacks them.
+/// Adds the wanted replies of the run at `from` to the run at `to`, unless that has them already.
 pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&SavedReply) -> bool) -> Result<()> {
-    let held = read(to, |kept| Some(digest([&kept.reply.text])))?;
-    let is_new = |kept: &SavedReply| {
-        held.get(&(kept.id.clone(), kept.sample, kept.asked.clone()))
-            != Some(&digest([&kept.reply.text]))
-    };
-    let mut new: Vec<_> = read(from, |kept| {
-        (is_wanted(kept) && is_new(kept)).then(|| kept.clone())
-    })?
-    .into_iter()
-    .collect();
-    new.sort_by(|a, b| a.0.cmp(&b.0));
-    if new.is_empty() {
+    let text_digest = |saved: &SavedReply| digest([&saved.reply.text]);
+    let present = read(to, |saved| Some(text_digest(saved)))?;
+    let is_new =
+        |saved: &SavedReply| present.get(&ReplyKey::of(saved)) != Some(&text_digest(saved));
+    let found = read(from, |saved| {
+        (is_wanted(saved) && is_new(saved)).then(|| saved.clone())
+    })?;
+    if found.is_empty() {
         return Ok(());
     }
-    let mut log = Log::open(to)?;
-    new.iter().try_for_each(|(_, kept)| log.add(kept))
+
+    let mut new: Vec<SavedReply> = found.into_values().collect();
+    new.sort_by_cached_key(ReplyKey::of);
+    let mut log = ReplyLog::open(to)?;
+    for saved in &new {
+        log.add(saved)?;
+    }
+    Ok(())
 }
 
-pub struct Log {
+/// The file, open for adding to.
+pub struct ReplyLog {
     file: File,
     path: PathBuf,
 }
 
-impl Log {
+impl ReplyLog {
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(REPLIES);
-        let open = || {
-            let mut file = File::options()
-                .create(true)
-                .read(true)
-                .append(true)
-                .open(&path)?;
-            let mut last = [b'\n'];
-            file.metadata()?
-                .len()
-                .checked_sub(1)
-                .map_or(Ok(()), |end| file.read_exact_at(&mut last, end))?;
-            // A crash may have cut the last line short.
-            if last != [b'\n'] {
-                file.write_all(b"\n")?;
-            }
-            std::io::Result::Ok(file)
-        };
-        Ok(Self {
-            file: open().with_context(|| format!("cannot write {}", path.display()))?,
-            path,
-        })
+        let file = open_on_a_new_line(&path)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Self { file, path })
     }
 
-    pub fn add(&mut self, kept: &SavedReply) -> Result<()> {
+    pub fn add(&mut self, saved: &SavedReply) -> Result<()> {
+        let line = to_json(saved) + "\n";
         self.file
-            .write_all((to_json(kept) + "\n").as_bytes())
+            .write_all(line.as_bytes())
             .with_context(|| format!("cannot write {}", self.path.display()))
     }
+}
+
+/// A crash may have cut the last line short, and the next reply must not be joined to it.
+fn open_on_a_new_line(path: &Path) -> io::Result<File> {
+    let mut file = File::options()
+        .create(true)
+        .read(true)
+        .append(true)
+        .open(path)?;
+    let length = file.metadata()?.len();
+    if length > 0 {
+        let mut last = [0];
+        file.read_exact_at(&mut last, length - 1)?;
+        if last != *b"\n" {
+            file.write_all(b"\n")?;
+        }
+    }
+    Ok(file)
 }

@@ -1,129 +1,163 @@
-//! Hands a run to Slurm: a job array of its parts, and a job that merges them.
+//! Hands a run to Slurm, as a job array of its shards and one more job that merges them.
+//!
+//! The shards' folders and the logs go under `slurm/` in the run's folder. Saved replies are copied between the run and
+//! its shards first, so submitting the same run again pays for no reply twice.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use chrono::NaiveDate;
 
+use super::evaluation::Evaluation;
 use super::folder::Folder;
-use super::plan::Evaluation;
+use super::items::{self, PlannedItem};
+use super::record::Identity;
 use super::replies;
+use super::request::Request;
+use crate::config::Home;
 use crate::io::files;
 use crate::problem::Shard;
 
-/// Under the run's folder, for the parts and the logs.
 const FOLDER: &str = "slurm";
 
-pub struct Jobs {
+/// Writes the shell commands that the jobs run. Only the caller knows how this program is started.
+pub trait JobCommands {
+    fn evaluate_part(&self, part: &PartCommand) -> Result<String>;
+
+    /// `parts` is the folder that holds all the shards.
+    fn merge(&self, parts: &Path, out: &Path) -> Result<String>;
+}
+
+/// How the command for one shard differs from the request. Each task of the array must write to the folder in `parts`
+/// that is named by its number.
+pub struct PartCommand<'a> {
+    /// A name that means the same release for as long as the jobs wait, which `latest` does not.
+    pub release: &'a str,
+    pub cutoff: Option<NaiveDate>,
+    pub count: u32,
+    pub parts: &'a Path,
+}
+
+pub struct Submitted {
+    /// Slurm's ids of the two jobs.
     pub array: String,
     pub merge: String,
     pub logs: PathBuf,
+    pub run: PathBuf,
 }
 
-/// `arguments` are those of the `eval` command for one part, without `--shard` and `--out`. `options` go to `sbatch`.
+/// Splits the run into `count` shards. `options` go to `sbatch`. The host that submits need not be able to judge.
 pub fn submit(
-    evaluation: &Evaluation,
-    of: u32,
-    arguments: &[OsString],
+    home: &Home,
+    request: &Request,
+    count: u32,
     options: &[String],
-) -> Result<Jobs> {
-    let (items, out) = (evaluation.items()?.0, std::path::absolute(&evaluation.out)?);
-    let (_claimed, folder) = (Folder::claim(&out, &evaluation.identity)?, out.join(FOLDER));
-    let part_at =
-        |part: &dyn std::fmt::Display| folder.join(format!("of-{of}")).join(part.to_string());
-    // Parts of an earlier submission, which may never have been merged.
-    for file in files::under(&folder)
-        .unwrap_or_default()
-        .iter()
-        .filter(|file| file.ends_with(replies::REPLIES))
-    {
-        file.parent()
-            .map_or(Ok(()), |part| replies::copy(part, &out, |_| true))?;
-    }
-    for shard in (1..=of).map(|part| Shard { part, of }) {
-        let identity = super::Identity {
-            shard: Some(shard),
-            ..evaluation.identity.clone()
-        };
-        // Should a task fail, its earlier result must not be merged in its place.
-        Folder::claim(&part_at(&shard.part), &identity)?.reopen()?;
-        let own: HashSet<_> = items
-            .iter()
-            .filter(|item| shard.has(&item.info.problem))
-            .map(|item| &item.info.id)
-            .collect();
-        replies::copy(&out, &part_at(&shard.part), |kept| own.contains(&kept.id))?;
+    commands: &dyn JobCommands,
+) -> Result<Submitted> {
+    let evaluation = Evaluation::open(home, request)?;
+    let plan = items::choose(&evaluation)?;
+    let out = std::path::absolute(&evaluation.out)?;
+    let _claim = Folder::claim(&out, &evaluation.identity)?;
+    let logs = out.join(FOLDER);
+    let parts = logs.join(format!("of-{count}"));
+
+    gather_earlier_replies(&logs, &out)?;
+    for part in 1..=count {
+        prepare_part(
+            &evaluation,
+            &plan.items,
+            Shard { part, of: count },
+            &parts.join(part.to_string()),
+        )?;
     }
 
-    let program = quoted(std::env::current_exe()?.as_os_str())?;
-    let arguments = arguments
-        .iter()
-        .map(|word| quoted(word))
-        .collect::<Result<Vec<_>>>()?
-        .join(" ");
-    let (parts, task) = (
-        quoted(part_at(&"").as_os_str())?,
-        "\"$SLURM_ARRAY_TASK_ID\"",
-    );
-    let sbatch = |name: &str, own: [String; 2], command: String| {
-        let own = [format!("--job-name=contestbench-{name}")]
-            .into_iter()
-            .chain(own);
-        sbatch(
-            &own.chain(options.iter().cloned()).collect::<Vec<_>>(),
-            &command,
-        )
+    let means_latest = request.release.ends_with("latest") && !Path::new(&request.release).exists();
+    let part_command = PartCommand {
+        release: if means_latest {
+            &evaluation.release.name
+        } else {
+            &request.release
+        },
+        cutoff: evaluation.cutoff,
+        count,
+        parts: &parts,
     };
+    let array_options = [
+        "--job-name=contestbench-eval".to_owned(),
+        format!("--array=1-{count}"),
+        log_option(&logs, "part-%a.log"),
+    ];
     let array = sbatch(
-        "eval",
-        [format!("--array=1-{of}"), log(&folder, "part-%a.log")],
-        format!("exec {program} {arguments} --shard {task}/{of} --out {parts}{task}"),
+        &array_options,
+        options,
+        &commands.evaluate_part(&part_command)?,
     )?;
-    // After any ending: a part with faults exits with 3, and the merge itself refuses a part that is missing.
-    let merge = sbatch(
-        "merge",
-        [
-            format!("--dependency=afterany:{array}"),
-            log(&folder, "merge.log"),
-        ],
-        format!(
-            "exec {program} merge {parts} --out {}",
-            quoted(out.as_os_str())?
-        ),
-    );
-    Ok(Jobs {
-        merge: merge.with_context(|| format!("job {array} runs the parts, but has no merge"))?,
+
+    // The merge runs however the shards end. One with faults exits with 3, and the merge refuses one that is unfinished.
+    let merge_options = [
+        "--job-name=contestbench-merge".to_owned(),
+        format!("--dependency=afterany:{array}"),
+        log_option(&logs, "merge.log"),
+    ];
+    let merge = sbatch(&merge_options, options, &commands.merge(&parts, &out)?)
+        .with_context(|| format!("job {array} runs the parts, but has no merge"))?;
+    Ok(Submitted {
         array,
-        logs: folder,
+        merge,
+        logs,
+        run: evaluation.out.clone(),
     })
 }
 
-fn log(folder: &Path, pattern: &str) -> String {
+/// The shards of an earlier submission may never have been merged.
+fn gather_earlier_replies(slurm_folder: &Path, out: &Path) -> Result<()> {
+    for file in files::under(slurm_folder).unwrap_or_default() {
+        if file.ends_with(replies::REPLIES)
+            && let Some(part) = file.parent()
+        {
+            replies::copy(part, out, |_| true)?;
+        }
+    }
+    Ok(())
+}
+
+/// Gives a shard's folder the saved replies for its own items.
+fn prepare_part(
+    evaluation: &Evaluation,
+    items: &[PlannedItem],
+    shard: Shard,
+    folder: &Path,
+) -> Result<()> {
+    let identity = Identity {
+        shard: Some(shard),
+        ..evaluation.identity.clone()
+    };
+    // Should the task fail, the result of an earlier submission must not be merged in its place.
+    Folder::claim(folder, &identity)?.reopen()?;
+    let own = items
+        .iter()
+        .filter(|planned| shard.has(&planned.info.problem));
+    let ids: HashSet<_> = own.map(|planned| &planned.info.id).collect();
+    replies::copy(&evaluation.out, folder, |saved| ids.contains(&saved.id))
+}
+
+/// Slurm fills in the `%` codes of `pattern`, so any `%` in the folder's name is doubled.
+fn log_option(folder: &Path, pattern: &str) -> String {
     format!(
         "--output={}/{pattern}",
         folder.display().to_string().replace('%', "%%")
     )
 }
 
-/// One word for a POSIX shell.
-fn quoted(word: &std::ffi::OsStr) -> Result<String> {
-    let word = word
-        .to_str()
-        .with_context(|| format!("{} is not UTF-8", word.display()))?;
-    Ok(format!("'{}'", word.replace('\'', r"'\''")))
-}
-
-/// Gives the job's id. The job gets this process's environment and working folder.
-fn sbatch(options: &[String], command: &str) -> Result<String> {
-    let mut sbatch = Command::new("sbatch");
-    sbatch
+/// Submits one job and gives its id. The job gets this process's environment and working folder.
+fn sbatch(own_options: &[String], operators_options: &[String], command: &str) -> Result<String> {
+    let output = Command::new("sbatch")
         .args(["--parsable", "--requeue", "--open-mode=append"])
-        .args(options)
-        .arg("--wrap")
-        .arg(command);
-    let output = sbatch
+        .args(own_options)
+        .args(operators_options)
+        .args(["--wrap", command])
         .output()
         .context("cannot run sbatch; is this a Slurm cluster?")?;
     ensure!(
@@ -131,13 +165,14 @@ fn sbatch(options: &[String], command: &str) -> Result<String> {
         "sbatch refused the job: {}",
         String::from_utf8_lossy(&output.stderr).trim()
     );
+
+    // The last line is the id, which a semicolon and the cluster's name may follow.
     let printed = String::from_utf8_lossy(&output.stdout);
-    let id = printed
-        .lines()
-        .last()
-        .and_then(|line| line.split(';').next())
-        .filter(|id| id.parse::<u64>().is_ok());
-    Ok(id
-        .with_context(|| format!("sbatch printed no job id, but {printed:?}"))?
-        .to_owned())
+    let last_line = printed.lines().last().unwrap_or_default();
+    let id = last_line.split(';').next().unwrap_or_default();
+    ensure!(
+        id.parse::<u64>().is_ok(),
+        "sbatch printed no job id, but {printed:?}"
+    );
+    Ok(id.to_owned())
 }

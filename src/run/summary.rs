@@ -73,7 +73,7 @@ pub struct Totals {
     pub missing_headers: BTreeMap<String, usize>,
 }
 
-/// What had no partner, or was passed over, by id.
+/// The ids of the answers and the problems that the run leaves out, by cause.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct NotGraded {
     /// Answers to items that the release does not hold.
@@ -90,69 +90,86 @@ pub struct NotGraded {
 impl Totals {
     /// `results` has each item's samples together, in the order of `items`.
     pub fn of(items: &[ItemInfo], results: &[GradedSample]) -> Self {
-        let (mut totals, mut scores) = (
-            Self {
-                samples: results.len(),
-                ..Self::default()
-            },
-            Vec::new(),
-        );
+        let mut totals = Self {
+            samples: results.len(),
+            ..Self::default()
+        };
+        let mut shares_passing = Vec::new();
         let mut problems = BTreeSet::new();
         for (item, samples) in items.iter().zip(results.chunk_by(|a, b| a.id == b.id)) {
-            let score = percent(
+            if let Some(fault) = samples.iter().find(|sample| sample.passed().is_none()) {
+                let cause = fault.outcome.error.as_deref().unwrap_or_default();
+                totals.faults.push(format!("{} ({cause})", item.id));
+            }
+            // An item whose samples are all faults has no score, and counts nowhere.
+            let Some(score) = percent(
                 samples
                     .iter()
                     .filter_map(GradedSample::passed)
                     .map(f64::from),
-            );
-            scores.extend(score.map(|score| score / 100.0));
-            problems.extend(score.map(|_| &item.problem));
-            totals.weak_tests += usize::from(item.weak_tests && score.is_some());
-            totals.model_tests += usize::from(item.model_tests && score.is_some());
-            let fault = samples.iter().find(|sample| sample.passed().is_none());
-            totals.faults.extend(fault.map(|fault| {
-                format!(
-                    "{} ({})",
-                    item.id,
-                    fault.outcome.error.as_deref().unwrap_or_default()
-                )
-            }));
-        }
-        for GradedSample { outcome, given, .. } in results {
-            *totals.verdicts.entry(outcome.verdict).or_default() += 1;
-            totals.cut_off += usize::from(given.cut_off);
-            totals.tokens.input += given.tokens.unwrap_or_default().input;
-            totals.tokens.output += given.tokens.unwrap_or_default().output;
-            if let Some(error) = &outcome.error
-                && outcome.verdict != Verdict::Fault
-            {
-                match MissingTool::named_in(error) {
-                    Some(MissingTool::Package(name)) => {
-                        *totals.missing_packages.entry(name).or_default() += 1
-                    }
-                    Some(MissingTool::Header(name)) => {
-                        *totals.missing_headers.entry(name).or_default() += 1
-                    }
-                    _ => {}
-                }
+            ) else {
+                continue;
+            };
+            shares_passing.push(score / 100.0);
+            problems.insert(&item.problem);
+            if item.weak_tests {
+                totals.weak_tests += 1;
+            }
+            if item.model_tests {
+                totals.model_tests += 1;
             }
         }
-        let has_verdicts = results
+        for sample in results {
+            totals.count_sample(sample);
+        }
+
+        totals.items = shares_passing.len();
+        totals.problems = problems.len();
+        totals.pass_at_1 = percent(shares_passing.into_iter());
+        totals.repair_rate = percent(
+            results
+                .iter()
+                .filter_map(GradedSample::repaired)
+                .map(f64::from),
+        );
+        if results
             .iter()
-            .any(|result| result.given.passed_in_file.is_some());
-        Self {
-            items: scores.len(),
-            problems: problems.len(),
-            pass_at_1: percent(scores.into_iter()),
-            repair_rate: percent(
-                results
-                    .iter()
-                    .filter_map(GradedSample::repaired)
-                    .map(f64::from),
-            ),
-            verdicts_differing: has_verdicts
-                .then(|| results.iter().filter_map(GradedSample::difference).count()),
-            ..totals
+            .any(|sample| sample.answer.passed_in_file.is_some())
+        {
+            totals.verdicts_differing =
+                Some(results.iter().filter_map(GradedSample::difference).count());
+        }
+        totals
+    }
+
+    pub fn count_of(&self, verdict: Verdict) -> usize {
+        self.verdicts.get(&verdict).copied().unwrap_or(0)
+    }
+
+    fn count_sample(&mut self, sample: &GradedSample) {
+        let GradedSample {
+            outcome, answer, ..
+        } = sample;
+        *self.verdicts.entry(outcome.verdict).or_default() += 1;
+        if answer.cut_off {
+            self.cut_off += 1;
+        }
+        if let Some(tokens) = answer.tokens {
+            self.tokens.input += tokens.input;
+            self.tokens.output += tokens.output;
+        }
+        if let Some(error) = &outcome.error
+            && outcome.verdict != Verdict::Fault
+        {
+            match MissingTool::named_in(error) {
+                Some(MissingTool::Package(name)) => {
+                    *self.missing_packages.entry(name).or_default() += 1
+                }
+                Some(MissingTool::Header(name)) => {
+                    *self.missing_headers.entry(name).or_default() += 1
+                }
+                Some(MissingTool::Compiler) | None => {}
+            }
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Execution: a function and a call in; the value out. It is right when `assert call == answer` would hold.
+//! Execution: the model sees a function and a call, and says what it returns. The answer is right when
+//! `assert call == answer` would hold.
 
 use serde_json::{Value, json};
 
@@ -17,6 +18,7 @@ pub fn program(answer: &str) -> String {
     )
 }
 
+/// One test, whose input is the expected literal, for the program that [`program`] writes.
 pub fn task(item: &Execution) -> Task {
     Task::of_one(
         None,

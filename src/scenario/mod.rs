@@ -1,9 +1,11 @@
-//! The four scenarios. Each says what its prompt holds, where the answer is in a reply, and how that is graded.
+//! The four scenarios: what each prompt holds, where the answer is in a reply, and how the answer is graded.
+//!
+//! Generation and repair ask for a program, which the judge runs on the problem's tests. Execution and output
+//! prediction ask for a value. The value is wrapped in a small program of ours that only parses it, so every scenario is
+//! graded by the same judge, and nothing that a model wrote is read outside the sandbox.
 
 mod execution;
-
 mod prediction;
-
 pub mod repair;
 
 use std::path::Path;
@@ -17,7 +19,7 @@ use crate::llm::{Prompt, Style, extract, problem_values};
 use crate::problem::{ItemInfo, Problem, Question, QuestionBody, Scenario};
 use crate::release::Release;
 
-/// One thing that is asked.
+/// One thing that a model is asked.
 #[derive(Clone, Copy)]
 pub enum Item<'a> {
     Problem(&'a Problem),
@@ -32,96 +34,97 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// `None` for an item that asks for a value.
+    pub fn problem(self) -> Option<&'a Problem> {
+        match self {
+            Self::Problem(problem) => Some(problem),
+            Self::Question(_) => None,
+        }
+    }
+
     /// The values that a prompt's template may use.
     pub fn values(self, language: Language) -> Value {
         match self {
             Self::Problem(problem) => problem_values(&problem.content, language),
-            Self::Question(Question {
-                body: QuestionBody::Execution(item),
-                ..
-            }) => execution::values(item),
-            Self::Question(Question {
-                body: QuestionBody::OutputPrediction(item),
-                ..
-            }) => prediction::values(item),
+            Self::Question(question) => match &question.body {
+                QuestionBody::Execution(item) => execution::values(item),
+                QuestionBody::OutputPrediction(item) => prediction::values(item),
+            },
         }
     }
 
-    /// Whether the answer is what a program prints, and so neither a program nor a literal.
-    pub fn asks_for_output(self) -> bool {
-        matches!(self, Self::Question(Question { body: QuestionBody::OutputPrediction(item), .. }) if item.function_name.is_none())
-    }
-
-    /// The answer in a raw reply. Empty if there is none.
-    pub fn extract(self, reply: &str, style: Style) -> String {
-        let reply = extract::without_reasoning(reply);
-        // A base model's prompt ends inside an open block, and what follows that block is a problem of its own making.
-        let reply = if style.base && !style.cot {
-            format!(
-                "```\n{}\n```",
-                reply.split("```").next().unwrap_or_default()
-            )
-        } else {
-            reply
-        };
+    /// Whether the answer is a function's value, and so neither a program nor the text that one prints.
+    pub fn asks_for_literal(self) -> bool {
         match self {
-            Self::Problem(problem) => extract::program(
-                &reply,
-                style.language,
-                problem
-                    .content
-                    .function
-                    .as_ref()
-                    .map(|function| &*function.name),
-            ),
-            _ if self.asks_for_output() => extract::output(&reply),
-            Self::Question(_) => extract::value(if style.base {
-                reply
-                    .split_inclusive("[/ANSWER]")
-                    .next()
-                    .unwrap_or_default()
-            } else {
-                &reply
-            }),
+            Self::Problem(_) => false,
+            Self::Question(question) => match &question.body {
+                QuestionBody::Execution(_) => true,
+                QuestionBody::OutputPrediction(item) => item.function_name.is_some(),
+            },
         }
     }
 
-    /// What the judge runs for an answer. A value is wrapped in a program of ours that only parses it.
+    /// The answer in a whole reply. It is empty if there is none.
+    pub fn extract(self, reply: &str, style: Style) -> String {
+        let mut reply = extract::without_reasoning(reply);
+        // A base model's prompt ends inside an open block. After closing that, the model goes on to invent more problems.
+        if style.base && !style.cot {
+            let first_block = reply.split("```").next().unwrap_or_default();
+            reply = format!("```\n{first_block}\n```");
+        }
+
+        if let Self::Problem(problem) = self {
+            let function_name = problem
+                .content
+                .function
+                .as_ref()
+                .map(|function| function.name.as_str());
+            extract::program(&reply, style.language, function_name)
+        } else if !self.asks_for_literal() {
+            extract::output(&reply)
+        } else if style.base {
+            let up_to_first_answer = reply
+                .split_inclusive("[/ANSWER]")
+                .next()
+                .unwrap_or_default();
+            extract::value(up_to_first_answer)
+        } else {
+            extract::value(&reply)
+        }
+    }
+
+    /// What the judge runs for an answer. An empty answer stays empty, which the judge grades as no answer.
     pub fn program(self, answer: &str) -> String {
         match self {
             _ if answer.trim().is_empty() => String::new(),
             Self::Problem(_) => answer.to_owned(),
-            Self::Question(Question {
-                body: QuestionBody::Execution(_),
-                ..
-            }) => execution::program(answer),
-            Self::Question(Question {
-                body: QuestionBody::OutputPrediction(item),
-                ..
-            }) => prediction::program(item, answer),
+            Self::Question(question) => match &question.body {
+                QuestionBody::Execution(_) => execution::program(answer),
+                QuestionBody::OutputPrediction(item) => prediction::program(item, answer),
+            },
         }
     }
 
     pub fn task(self, release: &Release) -> Task {
         match self {
             Self::Problem(problem) => problem_task(release, problem),
-            Self::Question(Question {
-                body: QuestionBody::Execution(item),
-                ..
-            }) => execution::task(item),
-            Self::Question(Question {
-                body: QuestionBody::OutputPrediction(item),
-                ..
-            }) => prediction::task(item),
+            Self::Question(question) => match &question.body {
+                QuestionBody::Execution(item) => execution::task(item),
+                QuestionBody::OutputPrediction(item) => prediction::task(item),
+            },
         }
     }
 
-    /// A value that cannot be parsed is a wrong answer. How our own program failed on it says nothing.
+    /// The outcome that a run records. For a value, the time and the errors of our own wrapper say nothing about the
+    /// model, so they are left out, and a value that the wrapper cannot parse is a wrong answer.
     pub fn outcome(self, outcome: &Outcome) -> Outcome {
-        match (self, outcome.verdict) {
-            (Self::Problem(_), _) | (_, Verdict::Fault) => outcome.clone(),
-            (_, verdict @ (Verdict::Accepted | Verdict::NoAnswer)) => Outcome::of(verdict, None),
-            (_, Verdict::WrongAnswer) => Outcome {
+        if let Self::Problem(_) = self {
+            return outcome.clone();
+        }
+        match outcome.verdict {
+            Verdict::Fault => outcome.clone(),
+            Verdict::Accepted | Verdict::NoAnswer => Outcome::of(outcome.verdict, None),
+            Verdict::WrongAnswer => Outcome {
                 cpu_ms: 0.0,
                 ..outcome.clone()
             },
@@ -145,15 +148,6 @@ pub fn problem_task(release: &Release, problem: &Problem) -> Task {
     )
 }
 
-/// A program that has `literal(text)` in scope and `ANSWER` set to the text, and then does `rest`.
-fn literal_program(answer: &str, rest: &str) -> String {
-    let hex: String = answer.bytes().map(|byte| format!("{byte:02x}")).collect();
-    format!(
-        "{}\nANSWER = bytes.fromhex('{hex}').decode()\n{rest}\n",
-        include_str!("literal.py")
-    )
-}
-
 /// The operator's template if there is one, and otherwise the scenario's own.
 pub fn prompt(scenario: Scenario, file: Option<&Path>, style: Style) -> Result<Prompt> {
     if let Some(file) = file {
@@ -167,4 +161,14 @@ pub fn prompt(scenario: Scenario, file: Option<&Path>, style: Style) -> Result<P
             Prompt::built_in(include_str!("prompts/output-prediction.jinja"), style)
         }
     })
+}
+
+/// A program that has `literal(text)` from `literal.py` in scope and `ANSWER` set to the answer's text, and then does
+/// `rest`. The answer is written in hex, so that nothing in it can be taken for code.
+fn literal_program(answer: &str, rest: &str) -> String {
+    format!(
+        "{}\nANSWER = bytes.fromhex('{}').decode()\n{rest}\n",
+        include_str!("literal.py"),
+        hex::encode(answer)
+    )
 }

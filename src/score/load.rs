@@ -172,7 +172,7 @@ fn of_run(path: &Path) -> Result<Entry> {
                 weak_tests: *weak_tests,
                 samples: samples
                     .iter()
-                    .map(|sample| (sample.outcome.clone(), sample.given.answer.clone()))
+                    .map(|sample| (sample.outcome.clone(), sample.answer.text.clone()))
                     .collect(),
             })
         },

@@ -1,0 +1,71 @@
+//! Hands a run's answers to the judge, and gathers their outcomes.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::evaluation::Evaluation;
+use crate::io::progress::Step;
+use crate::judge::{Batch, Judge, Outcome, Submission};
+use crate::scenario::Item;
+
+/// A sample's place in a run. Both numbers count from 0.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub item: usize,
+    pub sample: usize,
+}
+
+pub type Outcomes = BTreeMap<Position, Outcome>;
+
+/// An answer that cannot be graded, as when its tests are damaged, is an error that ends the run.
+pub struct Grader<'a> {
+    evaluation: &'a Evaluation<'a>,
+    batch: Batch<'a, Position>,
+    outcomes: Outcomes,
+    progress: Step<'a>,
+}
+
+impl<'a> Grader<'a> {
+    pub fn new(evaluation: &'a Evaluation, judge: &'a Judge, progress: Step<'a>) -> Self {
+        Self {
+            evaluation,
+            batch: judge.batch(),
+            outcomes: Outcomes::new(),
+            progress,
+        }
+    }
+
+    /// Takes all of an item's answers at once, so that its tests are read once.
+    pub fn submit<'b>(&mut self, item: Item, answers: impl Iterator<Item = (Position, &'b str)>) {
+        self.batch.submit(Submission {
+            task: item.task(&self.evaluation.release).into(),
+            language: self.evaluation.identity.language,
+            limits: self.evaluation.request.judging.limits,
+            programs: answers
+                .map(|(position, answer)| (position, item.program(answer)))
+                .collect(),
+        });
+    }
+
+    /// Takes in the outcomes that have arrived, without waiting for more.
+    pub fn catch_up(&mut self) -> Result<()> {
+        while let Some((position, outcome)) = self.batch.ready() {
+            self.record(position, outcome?);
+        }
+        Ok(())
+    }
+
+    /// Waits for every outcome.
+    pub fn finish(mut self) -> Result<Outcomes> {
+        while let Some((position, outcome)) = self.batch.wait() {
+            self.record(position, outcome?);
+        }
+        Ok(self.outcomes)
+    }
+
+    fn record(&mut self, position: Position, outcome: Outcome) {
+        self.outcomes.insert(position, outcome);
+        self.progress.advance();
+    }
+}

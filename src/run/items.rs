@@ -1,0 +1,191 @@
+//! Chooses the items that a run takes, and accounts for those that it does not.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, bail, ensure};
+use tracing::warn;
+
+use super::evaluation::Evaluation;
+use super::samples::Sample;
+use super::summary::NotGraded;
+use crate::problem::{Flag, ItemId, ItemInfo, Problem, Selection};
+use crate::release::answers::Answers;
+use crate::scenario::Item;
+use crate::text::{Setting, counted, some_of};
+
+pub struct PlannedItem<'a> {
+    pub item: Item<'a>,
+    pub info: ItemInfo,
+    /// Empty until the samples are planned.
+    pub samples: Vec<Sample>,
+}
+
+pub struct Plan<'a> {
+    /// In order of id.
+    pub items: Vec<PlannedItem<'a>>,
+    pub not_graded: NotGraded,
+}
+
+/// Fails if the whole run would take nothing. One shard of it may be empty.
+pub fn choose<'a>(evaluation: &'a Evaluation) -> Result<Plan<'a>> {
+    let request = evaluation.request;
+    let given = evaluation.given_answers();
+    let mut not_graded = NotGraded::default();
+    let mut items = Vec::new();
+    for item in selected(evaluation, &mut not_graded) {
+        let info = item.info();
+        let lacks_starter = item
+            .problem()
+            .is_some_and(|problem| problem.content.starter_in(request.style.language).is_none());
+        if lacks_starter {
+            not_graded.other_language.push(info.id);
+        } else if !is_answered(&given, &info.id) {
+            not_graded.problems_without_answer.push(info.id);
+        } else {
+            items.push(PlannedItem {
+                item,
+                info,
+                samples: Vec::new(),
+            });
+        }
+    }
+    items.sort_by(|a, b| a.info.id.cmp(&b.info.id));
+    if let Some(limit) = request.limit {
+        items.truncate(limit);
+    }
+
+    let in_release = ids_in_release(evaluation);
+    if let Some(answers) = given.first() {
+        account_for_unused_answers(answers, &items, &in_release, &mut not_graded);
+    }
+    if items.is_empty() {
+        bail!(
+            "there is nothing to grade: {}",
+            why_nothing_is_taken(evaluation, &in_release, &not_graded)
+        );
+    }
+    // The shard is taken last, so that the parts together are exactly the whole run.
+    if let Some(shard) = request.shard {
+        items.retain(|planned| shard.has(&planned.info.problem));
+    }
+    Ok(Plan { items, not_graded })
+}
+
+fn selected<'a>(evaluation: &'a Evaluation, not_graded: &mut NotGraded) -> Vec<Item<'a>> {
+    let Evaluation {
+        release, request, ..
+    } = evaluation;
+    if !request.scenario.asks_for_programs() {
+        let questions = release.select_questions(request.scenario, &request.selection);
+        return questions.into_iter().map(Item::Question).collect();
+    }
+    let selected = release.select(&request.selection);
+    not_graded.examples_only = selected
+        .examples_only
+        .iter()
+        .map(|problem| problem.id.clone())
+        .collect();
+    selected.problems.into_iter().map(Item::Problem).collect()
+}
+
+/// The ids of all that the release has for the scenario, whatever the selection.
+fn ids_in_release(evaluation: &Evaluation) -> HashSet<ItemId> {
+    let everything = Selection {
+        include_examples_only: true,
+        ..Selection::default()
+    };
+    let items = evaluation
+        .release
+        .items(evaluation.request.scenario, &everything);
+    items.into_iter().map(|item| item.id).collect()
+}
+
+fn is_answered(given: &[&Answers], id: &ItemId) -> bool {
+    given.iter().all(|answers| answers.rows.contains_key(id))
+}
+
+fn account_for_unused_answers(
+    answers: &Answers,
+    items: &[PlannedItem],
+    in_release: &HashSet<ItemId>,
+    not_graded: &mut NotGraded,
+) {
+    let taken: HashSet<_> = items.iter().map(|planned| &planned.info.id).collect();
+    for id in answers.rows.keys().filter(|id| !taken.contains(id)) {
+        if in_release.contains(id) {
+            not_graded.answers_outside_selection.push(id.clone());
+        } else {
+            not_graded.answers_without_problem.push(id.clone());
+        }
+    }
+}
+
+fn why_nothing_is_taken(
+    evaluation: &Evaluation,
+    in_release: &HashSet<ItemId>,
+    not_graded: &NotGraded,
+) -> String {
+    let release = &evaluation.release;
+    let given = evaluation.given_answers();
+    if in_release.is_empty() {
+        format!(
+            "{} has no items for {}",
+            release.name, evaluation.request.scenario
+        )
+    } else if not_graded
+        .examples_only
+        .iter()
+        .any(|id| is_answered(&given, id))
+    {
+        format!(
+            "{} with no hidden tests left out; {} takes them",
+            counted(not_graded.examples_only.len(), "problem"),
+            Setting("include_examples_only")
+        )
+    } else if not_graded.answers_outside_selection.is_empty() && !given.is_empty() {
+        format!(
+            "{} holds none of the answers' ids ({})",
+            release.name,
+            some_of(&not_graded.answers_without_problem)
+        )
+    } else {
+        format!(
+            "the selection takes no item that can be answered; {}",
+            release.describe()
+        )
+    }
+}
+
+/// Fails if a problem's tests are missing or damaged, before any model is paid for answering it.
+pub fn check_tests(evaluation: &Evaluation, items: &[PlannedItem]) -> Result<()> {
+    let release = &evaluation.release;
+    let problems: Vec<&Problem> = items
+        .iter()
+        .filter_map(|planned| planned.item.problem())
+        .collect();
+    for problem in &problems {
+        let has_no_tests = problem.examples_only && problem.tests.count() == 0;
+        ensure!(
+            !has_no_tests,
+            "{} has no tests for {}, so it cannot grade programs",
+            release.name,
+            problem.id
+        );
+    }
+    release.check_tests(problems.iter().copied())?;
+
+    // Our own releases leave such problems out. A LiveCodeBench file is graded whole, so it may have some.
+    let flagged = problems
+        .iter()
+        .filter(|problem| problem.content.flags.contains(&Flag::SeveralAnswers));
+    let ids: Vec<&str> = flagged.map(|problem| problem.id.as_str()).collect();
+    if !ids.is_empty() {
+        warn!(
+            "{} of {} may have several right answers, of which only one is accepted, so right programs can fail: {}. An erratum can name a checker",
+            counted(ids.len(), "problem"),
+            release.name,
+            ids.join(", ")
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! What a caller asks to have evaluated, before any file is opened.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use chrono::NaiveDate;
+
+use crate::judge;
+use crate::language::Language;
+use crate::llm::{Sampling, Style, Transport};
+use crate::problem::{Scenario, Selection, Shard};
+use crate::scenario::repair::Feedback;
+use crate::text::{Setting, UsageError};
+
+pub struct Request {
+    /// Anything that [`crate::release::Release::open`] takes.
+    pub release: String,
+    pub scenario: Scenario,
+    pub source: AnswerSource,
+    /// In repair, the generation run to start from, or a file of its answers.
+    pub from_run: Option<PathBuf>,
+    pub style: Style,
+    pub selection: Selection,
+    /// Take only the first so many items, in order of id.
+    pub limit: Option<usize>,
+    pub shard: Option<Shard>,
+    /// The model's name in the run. By default it comes from the source.
+    pub name: Option<String>,
+    /// The last day of the model's training data.
+    pub cutoff: Option<NaiveDate>,
+    /// The run's folder. By default, one is named in the home.
+    pub out: Option<PathBuf>,
+    pub judging: judge::Settings,
+}
+
+pub enum AnswerSource {
+    File {
+        path: PathBuf,
+        /// Find the answers in the file's whole replies, even if it has them extracted too.
+        extract: bool,
+    },
+    Model(Box<ModelRequest>),
+}
+
+pub struct ModelRequest {
+    pub sampling: Sampling,
+    pub transport: Transport,
+    /// How many samples each item gets.
+    pub samples: Option<usize>,
+    /// A template to use in the place of the scenario's own.
+    pub prompt: Option<PathBuf>,
+    pub feedback: Option<Feedback>,
+}
+
+impl Request {
+    /// Refuses a setting that the scenario would ignore.
+    pub(super) fn check(&self) -> Result<()> {
+        let scenario = self.scenario;
+        let is_repair = scenario == Scenario::Repair;
+        let model = self.model();
+        let check = |setting: Setting, is_given: bool, applies: bool| {
+            ensure!(
+                !is_given || applies,
+                UsageError(format!("{setting} cannot apply to {scenario}"))
+            );
+            Ok(())
+        };
+        check(Setting("from_run"), self.from_run.is_some(), is_repair)?;
+        check(
+            Setting("feedback"),
+            model.is_some_and(|model| model.feedback.is_some()),
+            is_repair,
+        )?;
+        check(
+            Setting("n"),
+            model.is_some_and(|model| model.samples.is_some()),
+            !is_repair,
+        )?;
+        check(
+            Setting("cot"),
+            self.style.cot,
+            scenario == Scenario::Execution,
+        )?;
+        check(
+            Setting("language"),
+            self.style.language != Language::DEFAULT,
+            scenario.asks_for_programs(),
+        )?;
+
+        // A file may hold repairs that were made elsewhere, but a model needs programs to repair.
+        let lacks_programs = is_repair && model.is_some() && self.from_run.is_none();
+        ensure!(
+            !lacks_programs,
+            UsageError(format!("repair needs {}", Setting("from_run")))
+        );
+        Ok(())
+    }
+
+    fn model(&self) -> Option<&ModelRequest> {
+        match &self.source {
+            AnswerSource::Model(model) => Some(model),
+            AnswerSource::File { .. } => None,
+        }
+    }
+
+    /// The judge's settings, with every file that holds tests or answers hidden from the programs.
+    pub(super) fn judge_settings(&self) -> judge::Settings {
+        let mut settings = self.judging.clone();
+        settings.secrets.push(PathBuf::from(&self.release));
+        settings.secrets.extend(self.from_run.clone());
+        settings.secrets.extend(self.out.clone());
+        if let AnswerSource::File { path, .. } = &self.source {
+            settings.secrets.push(path.clone());
+        }
+        settings
+    }
+}

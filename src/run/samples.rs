@@ -1,0 +1,281 @@
+//! Works out, for each sample of each item, whether its answer is here already or has to be asked for.
+//!
+//! An answer may come from a file or from a reply that an earlier command saved. In repair, a program that passes
+//! already is its own answer, and only the failing ones go to the file or the model.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::evaluation::{Evaluation, Source};
+use super::grader::{Outcomes, Position};
+use super::items::PlannedItem;
+use super::record::{Answer, SavedReply};
+use super::replies::{self, ReplyKey};
+use crate::judge::{Outcome, Verdict};
+use crate::llm::{Prompt, extract};
+use crate::release::answers::AnswerRow;
+use crate::scenario::{Item, repair};
+use crate::text::{counted, digest, to_json};
+
+/// How many hex digits of [`question_digest`] are kept with each reply.
+const DIGEST_DIGITS: usize = 16;
+
+pub enum Sample {
+    Answered(Answer),
+    ToAsk {
+        prompt: Arc<str>,
+        question_digest: String,
+    },
+    /// It has no answer, through no fault of the model. This holds the cause.
+    Fault(String),
+}
+
+/// A program of the generation run, with its outcome on this release's tests.
+struct EarlierProgram<'a> {
+    source: String,
+    outcome: &'a Outcome,
+    /// It could not be judged now, or the generation run never got it.
+    is_fault: bool,
+}
+
+struct Planner<'a> {
+    evaluation: &'a Evaluation<'a>,
+    /// The answers in the replies that the run's folder holds.
+    saved: HashMap<ReplyKey, Answer>,
+    /// The prompt that was written last. The samples of an item mostly share one, and it is then held once.
+    last_prompt: Option<(String, Arc<str>)>,
+}
+
+/// Gives each item its samples. `earlier_outcomes` has the outcomes of the programs that repair starts from.
+pub fn plan(
+    evaluation: &Evaluation,
+    items: &mut [PlannedItem],
+    earlier_outcomes: &Outcomes,
+) -> Result<()> {
+    let by_id: HashMap<_, _> = items
+        .iter()
+        .map(|planned| (&planned.info.id, planned.item))
+        .collect();
+    let saved = replies::read(&evaluation.out, |reply| {
+        Some(answer_in_reply(evaluation, *by_id.get(&reply.id)?, reply))
+    })?;
+    let mut planner = Planner {
+        evaluation,
+        saved,
+        last_prompt: None,
+    };
+
+    for (index, planned) in items.iter_mut().enumerate() {
+        let mut earlier =
+            earlier_with_outcomes(evaluation, planned, index, earlier_outcomes)?.into_iter();
+        for sample in 0..sample_count(evaluation, planned)? {
+            let next = planner.sample(planned, sample, earlier.next())?;
+            planned.samples.push(next);
+        }
+    }
+    Ok(())
+}
+
+fn earlier_row<'a>(evaluation: &'a Evaluation, planned: &PlannedItem) -> Option<&'a AnswerRow> {
+    evaluation.earlier.as_ref()?.rows.get(&planned.info.id)
+}
+
+fn file_row<'a>(evaluation: &'a Evaluation, planned: &PlannedItem) -> Option<&'a AnswerRow> {
+    evaluation.source.file()?.rows.get(&planned.info.id)
+}
+
+/// The programs that repair starts from, in order of sample. There are none in any other scenario.
+pub fn earlier_programs(evaluation: &Evaluation, planned: &PlannedItem) -> Vec<String> {
+    let Some(row) = earlier_row(evaluation, planned) else {
+        return Vec::new();
+    };
+    (0..row.samples.len())
+        .map(|sample| answer_in_file(evaluation, planned.item, row, sample).text)
+        .collect()
+}
+
+fn earlier_with_outcomes<'a>(
+    evaluation: &Evaluation,
+    planned: &PlannedItem,
+    item: usize,
+    outcomes: &'a Outcomes,
+) -> Result<Vec<EarlierProgram<'a>>> {
+    let mut programs = Vec::new();
+    for (sample, source) in earlier_programs(evaluation, planned)
+        .into_iter()
+        .enumerate()
+    {
+        let outcome = outcomes
+            .get(&Position { item, sample })
+            .context("an earlier program was never graded")?;
+        let was_fault =
+            earlier_row(evaluation, planned).is_some_and(|row| row.faults.contains(&sample));
+        programs.push(EarlierProgram {
+            source,
+            outcome,
+            is_fault: was_fault || outcome.verdict == Verdict::Fault,
+        });
+    }
+    Ok(programs)
+}
+
+fn sample_count(evaluation: &Evaluation, planned: &PlannedItem) -> Result<usize> {
+    let in_file = file_row(evaluation, planned).map(|row| row.samples.len());
+    if let Some(earlier) = earlier_row(evaluation, planned) {
+        let count = earlier.samples.len();
+        ensure!(
+            in_file.is_none_or(|in_file| in_file == count),
+            "{} needs {}, one for each program of the run",
+            planned.info.id,
+            counted(count, "answer")
+        );
+        return Ok(count);
+    }
+    let asked_for = evaluation
+        .identity
+        .asking
+        .as_ref()
+        .and_then(|asking| asking.n);
+    Ok(in_file.or(asked_for).unwrap_or(1))
+}
+
+impl Planner<'_> {
+    fn sample(
+        &mut self,
+        planned: &PlannedItem,
+        sample: usize,
+        earlier: Option<EarlierProgram>,
+    ) -> Result<Sample> {
+        if let Some(earlier) = &earlier {
+            if earlier.is_fault {
+                return Ok(Sample::Fault(
+                    "the sample is a fault in the generation run".to_owned(),
+                ));
+            }
+            if earlier.outcome.verdict == Verdict::Accepted {
+                let kept = Answer {
+                    text: earlier.source.clone(),
+                    kept: Some(true),
+                    ..Answer::default()
+                };
+                return Ok(Sample::Answered(kept));
+            }
+        }
+        match &self.evaluation.source {
+            Source::File(_) => {
+                let row = file_row(self.evaluation, planned)
+                    .with_context(|| format!("{} has no answer", planned.info.id))?;
+                let mut answer = answer_in_file(self.evaluation, planned.item, row, sample);
+                if earlier.is_some() {
+                    answer.kept = Some(false);
+                }
+                Ok(Sample::Answered(answer))
+            }
+            Source::Model { prompt, .. } => {
+                self.model_sample(prompt, planned, sample, earlier.as_ref())
+            }
+        }
+    }
+
+    /// Uses a saved reply to the same question if there is one. `failed` is the program to repair.
+    fn model_sample(
+        &mut self,
+        template: &Prompt,
+        planned: &PlannedItem,
+        sample: usize,
+        failed: Option<&EarlierProgram>,
+    ) -> Result<Sample> {
+        let language = self.evaluation.identity.language;
+        let values = planned.item.values(language);
+        let question_digest = question_digest(&values, failed);
+        let key = ReplyKey {
+            id: planned.info.id.clone(),
+            sample,
+            question_digest: question_digest.clone(),
+        };
+        if let Some(answer) = self.saved.remove(&key) {
+            return Ok(Sample::Answered(answer));
+        }
+
+        let feedback = self
+            .evaluation
+            .identity
+            .asking
+            .as_ref()
+            .and_then(|asking| asking.feedback);
+        let prompt: Arc<str> = match (failed, feedback, &self.last_prompt) {
+            (Some(failed), Some(feedback), _) => template
+                .render(repair::values(
+                    values,
+                    &failed.source,
+                    failed.outcome,
+                    feedback,
+                ))?
+                .into(),
+            (.., Some((last_digest, prompt))) if *last_digest == question_digest => prompt.clone(),
+            _ => template.render(values)?.into(),
+        };
+        self.last_prompt = Some((question_digest.clone(), prompt.clone()));
+        Ok(Sample::ToAsk {
+            prompt,
+            question_digest,
+        })
+    }
+}
+
+/// Stands for what a model was asked, so that a reply is not used once its problem has been corrected.
+///
+/// In repair it covers the program and not the failing test. That test may change with the release, and a program
+/// must get only one try.
+fn question_digest(values: &serde_json::Value, failed: Option<&EarlierProgram>) -> String {
+    let program = failed.map_or("", |failed| &failed.source);
+    digest([&to_json(values), program])[..DIGEST_DIGITS].to_owned()
+}
+
+pub fn answer_in_reply(evaluation: &Evaluation, item: Item, saved: &SavedReply) -> Answer {
+    let reply = &saved.reply;
+    Answer {
+        text: item.extract(&reply.text, evaluation.request.style),
+        // In repair, only a program that failed is sent to the model.
+        kept: evaluation.earlier.is_some().then_some(false),
+        question_digest: Some(saved.question_digest.clone()),
+        adjustments: reply.adjustments.clone(),
+        cut_off: reply.cut_off,
+        tokens: Some(reply.tokens),
+        passed_in_file: None,
+    }
+}
+
+fn answer_in_file(evaluation: &Evaluation, item: Item, row: &AnswerRow, sample: usize) -> Answer {
+    let given = &row.samples[sample];
+    let text = if row.are_raw {
+        item.extract(given, evaluation.request.style)
+    } else if item.asks_for_literal() && given.trim_start().starts_with("assert ") {
+        // LiveCodeBench's extracted predictions are whole assertions.
+        extract::value(given)
+    } else {
+        given.clone()
+    };
+    Answer {
+        text,
+        passed_in_file: row.passed.as_ref().map(|passed| passed[sample]),
+        ..Answer::default()
+    }
+}
+
+/// For a file of repairs that also gives the original programs: whether this one passed already and was left as it was.
+pub fn was_kept_in_file(
+    evaluation: &Evaluation,
+    planned: &PlannedItem,
+    sample: usize,
+    answer: &Answer,
+    outcome: &Outcome,
+) -> Option<bool> {
+    if evaluation.identity.scenario != crate::problem::Scenario::Repair {
+        return None;
+    }
+    let original = &file_row(evaluation, planned)?.originals.as_ref()?[sample];
+    Some(outcome.verdict == Verdict::Accepted && original.trim() == answer.text.trim())
+}
