@@ -1,3 +1,5 @@
+//! `collect`: brings problems into the store. `refresh` shares its flags and its output.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -5,13 +7,12 @@ use anyhow::Result;
 use super::output::{self, say};
 use super::terminal::show_progress;
 use super::{Done, flags};
-use crate::collect::{self, ContestFilter, FetchOptions, Report};
-use crate::config::{Home, RATES, Sources};
+use crate::collect::{self, ContestFilter, FetchOptions, Input, Report, Request};
+use crate::config::{Home, RATES};
 use crate::problem::Platform;
-use crate::store::{Kind, Store};
 use crate::text::counted;
 
-/// About two months of Codeforces rounds.
+/// How many pages to save are listed. This is about two months of Codeforces rounds.
 const ADDRESSES_SHOWN: usize = 100;
 
 #[derive(clap::Args)]
@@ -48,7 +49,7 @@ pub struct Collecting {
     window: flags::Window,
 }
 
-pub fn rate(text: &str) -> Result<f64> {
+fn rate(text: &str) -> Result<f64> {
     let rate = text.parse()?;
     anyhow::ensure!(
         RATES.contains(&rate),
@@ -61,9 +62,7 @@ pub fn rate(text: &str) -> Result<f64> {
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let report = self
-            .collecting
-            .collect(home, &Sources::load(home)?, false)?;
+        let report = collect::collect(home, &self.collecting.request(false)?, &show_progress)?;
         if self.json {
             output::json(&report)?;
         } else {
@@ -75,51 +74,47 @@ impl Args {
 }
 
 impl Collecting {
-    pub fn collect(&self, home: &Home, sources: &Sources, extras: bool) -> Result<Report> {
+    /// With `extras`, the sites are also asked for solutions and official tests.
+    pub fn request(&self, extras: bool) -> Result<Request> {
+        let from = match &self.from {
+            Some(path) => Input::SavedPages(path.clone()),
+            None if self.reparse => Input::Store,
+            None => Input::Sites(FetchOptions {
+                rate: self.rate,
+                ignore_robots: self.ignore_robots.clone(),
+                extras,
+            }),
+        };
         let contests = self
             .contest
             .iter()
             .map(|id| id.trim().to_lowercase())
             .collect();
-        let wanted = ContestFilter {
-            selection: self.window.selection()?,
-            contests,
-        };
-        let report = match &self.from {
-            Some(path) => collect::from_path(&Store::open_for(home, Kind::Real)?, path, &wanted),
-            None if self.reparse => collect::reparse(&Store::open(home)?, &wanted, &show_progress),
-            None => collect::from_sites(
-                home,
-                sources,
-                &wanted,
-                &FetchOptions {
-                    rate: self.rate,
-                    ignore_robots: self.ignore_robots.clone(),
-                    extras,
-                },
-                &show_progress,
-            ),
-        }?;
-        collect::update_parsed_pages(&Store::open(home)?)?;
-        Ok(report)
+        Ok(Request {
+            from,
+            filter: ContestFilter {
+                selection: self.window.selection()?,
+                contests,
+            },
+        })
     }
 }
 
 pub fn print(report: &Report) -> Result<()> {
-    for (platform, tally) in &report.sites {
+    for (platform, site) in &report.sites {
         say!(
             "{platform}: {}, {} new or changed, {} unchanged, {} failed, {}",
-            counted(tally.contests, "contest"),
-            counted(tally.stored, "problem"),
-            tally.unchanged,
-            tally.failures.len(),
-            counted(tally.requests, "request")
+            counted(site.contests, "contest"),
+            counted(site.stored, "problem"),
+            site.unchanged,
+            site.failures.len(),
+            counted(site.requests, "request")
         );
-        if tally.solutions + tally.tests > 0 {
+        if site.solutions + site.tests > 0 {
             say!(
                 "{platform}: {} and {}",
-                counted(tally.solutions, "new solution"),
-                counted(tally.tests, "official test")
+                counted(site.solutions, "new solution"),
+                counted(site.tests, "official test")
             );
         }
     }
@@ -127,8 +122,8 @@ pub fn print(report: &Report) -> Result<()> {
 }
 
 pub fn print_pages_to_save(report: &Report) -> Result<()> {
-    for (platform, tally) in &report.sites {
-        let pages = &tally.pages_to_save;
+    for (platform, site) in &report.sites {
+        let pages = &site.pages_to_save;
         if pages.is_empty() {
             continue;
         }

@@ -1,3 +1,5 @@
+//! `completions`: prints a script that completes commands and flags in a shell.
+
 use anyhow::Result;
 use clap::CommandFactory;
 
@@ -14,6 +16,7 @@ impl Args {
     pub fn run(self) -> Result<Done> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "contestbench", &mut script);
-        output::line(String::from_utf8(script)?.trim_end()).map(|()| Done::Fully)
+        output::line(String::from_utf8(script)?.trim_end())?;
+        Ok(Done::Fully)
     }
 }

@@ -1,3 +1,5 @@
+//! `doctor`: says whether this host can judge.
+
 use anyhow::{Result, ensure};
 
 use super::output::{self, say};

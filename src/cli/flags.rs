@@ -8,7 +8,6 @@ use chrono::NaiveDate;
 use crate::config::Home;
 use crate::io::input::parse_day;
 use crate::judge::Settings;
-use crate::language::Tools;
 use crate::problem::{Difficulty, Platform, Scenario, Selection};
 use crate::sandbox::{Isolation, Limits};
 use crate::text::UsageError;
@@ -51,21 +50,18 @@ pub struct Graded {
     exclude_weak_tests: bool,
 }
 
-fn distinct<T: Ord + Clone>(values: &[T]) -> Vec<T> {
+/// In order and without repeats, so that the order of the flags does not change a run's identity.
+fn distinct<T: Ord + Copy>(values: &[T]) -> Vec<T> {
+    let mut values = values.to_vec();
+    values.sort();
+    values.dedup();
     values
-        .iter()
-        .cloned()
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
-        .collect()
 }
 
 impl Window {
     pub fn selection(&self) -> Result<Selection> {
-        if let Some((since, until)) = self
-            .since
-            .zip(self.until)
-            .filter(|(since, until)| since > until)
+        if let (Some(since), Some(until)) = (self.since, self.until)
+            && since > until
         {
             bail!(UsageError(format!(
                 "--since {since} is after --until {until}"
@@ -147,7 +143,7 @@ pub struct Judging {
     #[arg(long, value_name = "SECONDS", value_parser = millis)]
     wall_limit: Option<u64>,
     /// Peak memory for each test
-    #[arg(long, default_value_t = Limits::default().memory_mb, value_name = "MIB", value_parser = clap::value_parser!(u64).range(32..=1 << 20))]
+    #[arg(long, default_value_t = Limits::default().memory_mb, value_name = "MIB", value_parser = clap::value_parser!(u64).range(Limits::MEMORY_MB))]
     memory_limit: u64,
     /// Output for each test
     #[arg(long, default_value_t = Limits::default().output_mb, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..=4096))]
@@ -160,6 +156,7 @@ pub struct Judging {
     sandbox: Option<Isolation>,
 }
 
+/// Reads a number of seconds as milliseconds.
 fn millis(text: &str) -> Result<u64> {
     let seconds: f64 = text.parse()?;
     anyhow::ensure!(
@@ -172,29 +169,25 @@ fn millis(text: &str) -> Result<u64> {
 impl Judging {
     /// No program will see the home, the user's own folder, or any of `secrets`.
     pub fn settings(&self, home: &Home, secrets: &[&Path]) -> Settings {
-        let named = secrets
-            .iter()
-            .copied()
-            .chain([home.path()])
-            .map(Path::to_owned);
-        Settings {
-            tools: Tools {
-                commands: [("python", self.python.clone()), ("cxx", self.cxx.clone())].into(),
-                allow_faster: false,
-                include_folders: self.cxx_include.clone(),
-            },
-            limits: Limits {
-                cpu_ms: self.time_limit,
-                wall_ms: self.wall_limit.unwrap_or(self.time_limit),
-                memory_mb: self.memory_limit,
-                output_mb: self.output_limit,
-            },
-            jobs: self.jobs.map(usize::from),
-            isolation: self.sandbox,
-            cache_folder: home.cache(),
-            cache_verdicts: false,
-            secrets: named.chain(std::env::home_dir()).collect(),
-        }
+        let mut settings = Settings::for_home(home);
+        settings
+            .tools
+            .commands
+            .insert("python", self.python.clone());
+        settings.tools.commands.insert("cxx", self.cxx.clone());
+        settings.tools.include_folders = self.cxx_include.clone();
+        settings.limits = Limits {
+            cpu_ms: self.time_limit,
+            wall_ms: self.wall_limit.unwrap_or(self.time_limit),
+            memory_mb: self.memory_limit,
+            output_mb: self.output_limit,
+        };
+        settings.jobs = self.jobs.map(usize::from);
+        settings.isolation = self.sandbox;
+        settings
+            .secrets
+            .extend(secrets.iter().map(|path| path.to_path_buf()));
+        settings
     }
 }
 

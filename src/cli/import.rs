@@ -1,3 +1,5 @@
+//! `import`: reads LiveCodeBench's dataset files into the store.
+
 use std::path::PathBuf;
 
 use anyhow::Result;

@@ -158,6 +158,23 @@ fn flag_of_setting(setting: &str) -> String {
     format!("--{}", setting.replace('_', "-"))
 }
 
+/// The long name of every flag of every command, without its dashes.
+#[cfg(test)]
+pub fn flag_names() -> std::collections::BTreeSet<String> {
+    let mut names = std::collections::BTreeSet::new();
+    let mut commands = vec![<Cli as clap::CommandFactory>::command()];
+    while let Some(command) = commands.pop() {
+        names.extend(
+            command
+                .get_arguments()
+                .filter_map(|flag| flag.get_long())
+                .map(str::to_owned),
+        );
+        commands.extend(command.get_subcommands().cloned());
+    }
+    names
+}
+
 impl Cli {
     fn log_level(&self) -> Level {
         match &self.command {

@@ -1,20 +1,14 @@
-//! Results on stdout.
+//! Everything that goes to standard output: lines, tables and JSON.
 
 use std::io::Write;
 
 use anyhow::{Context, Result};
+use comfy_table::{CellAlignment, Table, presets};
 
 /// The reader of our output has left, as `head` does. That is no failure.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("the output was closed")]
 pub struct Closed;
-
-impl std::fmt::Display for Closed {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("the output was closed")
-    }
-}
-
-impl std::error::Error for Closed {}
 
 pub fn line(text: impl std::fmt::Display) -> Result<()> {
     match writeln!(std::io::stdout().lock(), "{text}") {
@@ -33,38 +27,25 @@ pub fn json(value: &impl serde::Serialize) -> Result<()> {
     line(serde_json::to_string_pretty(value)?)
 }
 
-/// Columns that hold only numbers are set to the right.
+/// A table with no borders. Columns that hold only numbers are set to the right.
 pub fn table(header: &[&str], rows: &[Vec<String>]) -> Result<()> {
-    let header: Vec<_> = header.iter().map(|name| (*name).to_owned()).collect();
-    let column = |at: usize| rows.iter().map(move |row| row[at].as_str());
-    let layout: Vec<_> = (0..header.len())
-        .map(|at| {
-            let width = column(at)
-                .chain([header[at].as_str()])
-                .map(|cell| cell.chars().count())
-                .max()
-                .unwrap_or(0);
-            (
-                width,
-                column(at).all(|cell| matches!(cell, "" | "-") || cell.parse::<f64>().is_ok()),
-            )
-        })
-        .collect();
-    for row in [&header].into_iter().chain(rows) {
-        let cells = row.iter().zip(&layout).map(|(cell, &(width, right))| {
-            let cell = cell.replace(char::is_control, " ");
-            if right {
-                format!("{cell:>width$}")
-            } else {
-                format!("{cell:width$}")
-            }
-        });
-        line(cells.collect::<Vec<_>>().join("  ").trim_end())?;
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header);
+    for row in rows {
+        // A cell may come from a page or a file, and must not break the row or steer the terminal.
+        table.add_row(row.iter().map(|cell| cell.replace(char::is_control, " ")));
     }
-    Ok(())
+    let is_numeric = |cell: &str| matches!(cell, "" | "-") || cell.parse::<f64>().is_ok();
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if rows.iter().all(|row| is_numeric(&row[index])) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    line(table.trim_fmt())
 }
 
-/// "3 easy, 1 hard".
+/// Counts by kind, such as "3 easy, 1 hard".
 pub fn counts<K: std::fmt::Display>(counts: &std::collections::BTreeMap<K, usize>) -> String {
     counts
         .iter()

@@ -1,4 +1,7 @@
+//! `refresh`: the whole pipeline, for cron.
+
 use anyhow::Result;
+use serde_json::json;
 
 use super::collect::{self, Collecting};
 use super::model::Modelling;
@@ -6,10 +9,7 @@ use super::output::{self, say};
 use super::terminal::show_progress;
 use super::{Done, derive, flags, release, status, summary, tests};
 use crate::config::Home;
-use crate::judge::Judge;
-use crate::language::Language;
-use crate::refresh::{Refreshed, refresh, sample};
-use crate::store::{Kind, Store};
+use crate::refresh::{Input, Refreshed, Request, refresh, sample};
 use crate::text::counted;
 
 #[derive(clap::Args)]
@@ -39,21 +39,22 @@ pub struct Args {
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let model = self.modelling.client(false)?;
-        let settings = self.references.apply(self.judging.settings(home, &[]))?;
-        let judge = Judge::ready_for(settings, Language::DEFAULT)?;
-        let refreshed = refresh(
-            home,
-            &judge,
-            tests::assistant(&model),
-            |sources| match self.sample {
-                true => sample::collect(home, &Store::open_for(home, Kind::Sample)?),
-                false => self.collecting.collect(home, sources, true),
+        let request = Request {
+            input: if self.sample {
+                Input::Sample
+            } else {
+                Input::Collect(self.collecting.request(true)?)
             },
-            &show_progress,
-        )?;
+            judging: self.references.apply(self.judging.settings(home, &[]))?,
+            assistant: tests::assistant(&model),
+        };
+        let refreshed = refresh(home, request, &show_progress)?;
         summary::warn_of_missing_headers(&refreshed.built.missing_headers);
         if self.json {
-            output::json(&refreshed)?;
+            output::json(&status::with_commands(
+                json!(refreshed),
+                &refreshed.problems,
+            ))?;
         } else if self.quiet {
             collect::print_pages_to_save(&refreshed.collected)?;
         } else {
@@ -63,7 +64,7 @@ impl Args {
             refreshed.release.is_some() || !refreshed.alarms.is_empty(),
             release::NOTHING_TO_RELEASE
         );
-        Ok(Done::with_failures(refreshed.troubles()))
+        Ok(Done::with_failures(refreshed.troubles().len()))
     }
 
     fn print(&self, home: &Home, refreshed: &Refreshed) -> Result<()> {
@@ -80,16 +81,16 @@ impl Args {
         }
         tests::print_built(&refreshed.built)?;
         derive::print(&refreshed.derived)?;
-        refreshed
-            .release
-            .iter()
-            .try_for_each(release::print_created)?;
+        if let Some(created) = &refreshed.release {
+            release::print_created(created)?;
+        }
         if !refreshed.problems.is_empty() {
             say!("");
             status::print_problems(&refreshed.problems, "new or changed problem")?;
         }
         if self.sample {
-            let (home, answers) = (home.path().display(), home.path().join(sample::ANSWERS));
+            let answers = home.path().join(sample::ANSWERS);
+            let home = home.path().display();
             say!(
                 "\nNext, grade the example answers:\n  contestbench --home {home} eval --release latest --answers {}",
                 answers.display()

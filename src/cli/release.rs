@@ -1,3 +1,5 @@
+//! `release`: creates, lists, verifies, compares and exports releases.
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -9,7 +11,7 @@ use super::terminal::show_progress;
 use super::{Done, flags};
 use crate::config::Home;
 use crate::problem::Scenario;
-use crate::release::{self, Created, Folder, Format, Release};
+use crate::release::{self, Created, Diff, Folder, Format, Release};
 use crate::text::counted;
 
 pub const NOTHING_TO_RELEASE: &str =
@@ -69,18 +71,18 @@ pub enum Command {
 impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
         match self {
-            Self::Create(problems) => print_created(
-                &release::create(home, &problems.selection()?, &show_progress)?
-                    .context(NOTHING_TO_RELEASE)?,
-            )?,
+            Self::Create(problems) => {
+                let created = release::create(home, &problems.selection()?, &show_progress)?;
+                print_created(&created.context(NOTHING_TO_RELEASE)?)?;
+            }
             Self::List { json } => return list(home, json),
             Self::Verify { release } => {
                 let folder = Folder::find(home, &release)?;
                 folder.verify(&show_progress)?;
+                let files = counted(folder.manifest.files.len(), "file");
                 say!(
-                    "{} is whole: {}, digest {}",
+                    "{} is whole: {files}, digest {}",
                     folder.name(),
-                    counted(folder.manifest.files.len(), "file"),
                     folder.manifest.digest
                 );
             }
@@ -94,28 +96,10 @@ impl Command {
                     &Release::open(home, &after)?,
                 )?;
                 if json {
-                    return output::json(&diff).map(|()| Done::Fully);
+                    output::json(&diff)?;
+                } else {
+                    print_diff(&diff)?;
                 }
-                let lists = [
-                    ("added", &diff.added),
-                    ("withdrawn", &diff.withdrawn),
-                    ("corrected", &diff.corrected),
-                ];
-                for (what, change) in lists
-                    .iter()
-                    .flat_map(|(what, changes)| changes.iter().map(move |change| (what, change)))
-                {
-                    say!("{what} {}: {}", change.id, change.why);
-                }
-                let counts = lists
-                    .map(|(what, changes)| format!("{} {what}", changes.len()))
-                    .join(", ");
-                say!(
-                    "problems: {counts}; derived items: {} added, {} withdrawn, {} corrected",
-                    diff.items_added,
-                    diff.items_withdrawn,
-                    diff.items_corrected
-                );
             }
             Self::Export {
                 release,
@@ -125,14 +109,9 @@ impl Command {
                 selection,
             } => {
                 let selection = selection.selection(scenario.unwrap_or_default())?;
-                let rows = release::export(
-                    &Release::open(home, &release)?,
-                    &selection,
-                    scenario,
-                    format,
-                    &out,
-                    &show_progress,
-                )?;
+                let release = Release::open(home, &release)?;
+                let rows =
+                    release::export(&release, &selection, scenario, format, &out, &show_progress)?;
                 info!("wrote {} to {}", counted(rows, "row"), out.display());
             }
         }
@@ -140,71 +119,89 @@ impl Command {
     }
 }
 
-pub fn print_created(
-    Created {
-        name,
-        is_new,
-        counts,
-        ..
-    }: &Created,
-) -> Result<()> {
-    let what = if *is_new {
+pub fn print_created(created: &Created) -> Result<()> {
+    let Created { name, counts, .. } = created;
+    let heading = if created.is_new {
         format!("released {name}")
     } else {
         format!("nothing has changed since {name}")
     };
-    let (problems, tests) = (
-        counted(counts.problems, "problem"),
-        counted(counts.tests, "test"),
-    );
     say!(
-        "{what}: {problems} ({} with examples only), {tests}, {}, {} left out",
+        "{heading}: {} ({} with examples only), {}, {}, {} left out",
+        counted(counts.problems, "problem"),
         counts.examples_only,
+        counted(counts.tests, "test"),
         counted(counts.execution + counts.output_prediction, "derived item"),
         counts.left_out
     );
     Ok(())
 }
 
+fn print_diff(diff: &Diff) -> Result<()> {
+    let mut counts = Vec::new();
+    for (kind, changes) in [
+        ("added", &diff.added),
+        ("withdrawn", &diff.withdrawn),
+        ("corrected", &diff.corrected),
+    ] {
+        for change in changes {
+            say!("{kind} {}: {}", change.id, change.why);
+        }
+        counts.push(format!("{} {kind}", changes.len()));
+    }
+    say!(
+        "problems: {}; derived items: {} added, {} withdrawn, {} corrected",
+        counts.join(", "),
+        diff.items_added,
+        diff.items_withdrawn,
+        diff.items_corrected
+    );
+    Ok(())
+}
+
 fn list(home: &Home, json: bool) -> Result<Done> {
     let listing = release::list(home)?;
-    let folders = listing.folders;
     if json {
-        let row = |folder: &Folder| {
-            let held = &folder.manifest;
-            json!({ "name": folder.name(), "digest": held.digest, "counts": held.counts, "first_date": held.first_date, "last_date": held.last_date })
-        };
-        output::json(&folders.iter().map(row).collect::<Vec<_>>())?;
-    } else if folders.is_empty() && listing.damaged == 0 {
+        let records: Vec<_> = listing.folders.iter().map(record_of).collect();
+        output::json(&records)?;
+    } else if listing.folders.is_empty() && listing.damaged == 0 {
         info!("{} has no releases", home.path().display());
     } else {
-        let row = |folder: &Folder| {
-            let (held, counts) = (&folder.manifest, &folder.manifest.counts);
-            let numbers = [counts.problems, counts.examples_only, counts.tests]
-                .map(|count| count.to_string());
-            [
-                &[folder.name()][..],
-                &numbers,
-                &[
-                    or_dash(held.first_date),
-                    or_dash(held.last_date),
-                    held.digest.chars().take(12).collect(),
-                ],
-            ]
-            .concat()
-        };
-        output::table(
-            &[
-                "release",
-                "problems",
-                "examples only",
-                "tests",
-                "from",
-                "to",
-                "digest",
-            ],
-            &folders.iter().map(row).collect::<Vec<_>>(),
-        )?;
+        let header = [
+            "release",
+            "problems",
+            "examples only",
+            "tests",
+            "from",
+            "to",
+            "digest",
+        ];
+        let rows: Vec<_> = listing.folders.iter().map(row_of).collect();
+        output::table(&header, &rows)?;
     }
     Ok(Done::with_failures(listing.damaged))
+}
+
+fn record_of(folder: &Folder) -> serde_json::Value {
+    let manifest = &folder.manifest;
+    json!({
+        "name": folder.name(),
+        "digest": manifest.digest,
+        "counts": manifest.counts,
+        "first_date": manifest.first_date,
+        "last_date": manifest.last_date,
+    })
+}
+
+fn row_of(folder: &Folder) -> Vec<String> {
+    let manifest = &folder.manifest;
+    vec![
+        folder.name(),
+        manifest.counts.problems.to_string(),
+        manifest.counts.examples_only.to_string(),
+        manifest.counts.tests.to_string(),
+        or_dash(manifest.first_date),
+        or_dash(manifest.last_date),
+        format!("{:.12}", manifest.digest),
+    ]
 }

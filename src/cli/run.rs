@@ -1,3 +1,5 @@
+//! `run`: exports a finished run.
+
 use std::path::PathBuf;
 
 use anyhow::Result;

@@ -1,13 +1,14 @@
-use anyhow::{Context, Result, bail};
+//! `show`: prints one problem of the store or of a release.
+
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Done;
 use super::output::{self, say};
-use crate::catalog::{Catalog, StoredProblem};
+use crate::catalog::StoredProblem;
 use crate::config::Home;
-use crate::problem::{Content, Problem, ProblemId, Test, TestSummary};
-use crate::release::Release;
-use crate::store::Store;
+use crate::problem::{Content, Problem, ProblemId, Test};
+use crate::status::details::{self, InRelease, InStore};
 use crate::text::{excerpt, to_json};
 
 #[derive(clap::Args)]
@@ -40,8 +41,10 @@ struct Shown {
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let mut shown = match &self.release {
-            Some(name) => self.in_release(&Release::open(home, name)?)?,
-            None => self.in_store(home)?,
+            Some(name) => {
+                Shown::of_released(details::in_release(home, name, &self.id, self.tests)?)
+            }
+            None => Shown::of_stored(details::in_store(home, &self.id, self.tests)?),
         };
         if self.json {
             if self.tests {
@@ -56,97 +59,59 @@ impl Args {
         }
         Ok(Done::Fully)
     }
+}
 
-    fn in_store(&self, home: &Home) -> Result<Shown> {
-        let store = Store::open(home)?;
-
-        let catalog = Catalog::open(home)?;
-        let failure = store
-            .failures()?
-            .into_iter()
-            .find(|failure| failure.subject.eq_ignore_ascii_case(self.id.as_str()));
-        let item = catalog.find(&self.id)?.with_context(|| match failure {
-            Some(failure) => format!("{} could not be collected: {}", self.id, failure.cause),
-            None => format!("the store has no problem {}", self.id),
-        })?;
-
-        let mut facts = vec![("id", item.id.to_string())];
-        let mut record = json!(item.content);
-        if let Some(problem) = item.as_released() {
-            facts.extend(contest_facts(&problem));
-            record = json!(problem);
+impl Shown {
+    fn of_stored(found: InStore) -> Self {
+        let InStore {
+            problem,
+            solutions,
+            tests,
+        } = found;
+        let mut facts = vec![("id", problem.id.to_string())];
+        // An undated problem has only its content to show.
+        let mut record = json!(problem.content);
+        if let Some(dated) = problem.as_released() {
+            facts.extend(contest_facts(&dated));
+            record = json!(dated);
         }
-        facts.push(("tests", output::counts(&item.test_summary().origins)));
-        facts.extend(
-            item.evidence()
-                .and_then(|evidence| evidence.grade_in_words())
-                .map(|grade| ("grade", grade)),
-        );
-        facts.push(("solutions", store.solutions(&item.id)?.len().to_string()));
-        facts.extend(trouble_facts(&item));
-        record["id"] = json!(item.id);
-        record["build"] = json!(item.build);
-        record["left_out"] = json!(item.left_out);
-
-        let mut tests = Vec::new();
-        if self.tests {
-            tests = item.read_tests(&store).collect::<Result<_>>()?;
+        facts.push(("tests", output::counts(&problem.test_summary().origins)));
+        if let Some(grade) = problem
+            .evidence()
+            .and_then(|evidence| evidence.grade_in_words())
+        {
+            facts.push(("grade", grade));
         }
-        Ok(Shown {
-            content: item.content,
+        facts.push(("solutions", solutions.to_string()));
+        facts.extend(trouble_facts(&problem));
+        record["id"] = json!(problem.id);
+        record["build"] = json!(problem.build);
+        record["left_out"] = json!(problem.left_out);
+        Self {
+            content: problem.content,
             facts,
             record,
             tests,
-        })
+        }
     }
 
-    fn in_release(&self, release: &Release) -> Result<Shown> {
-        let is_named = |id: &ProblemId| *id == self.id;
-        let Some(problem) = release.problems.iter().find(|held| is_named(&held.id)) else {
-            match release.left_out()?.iter().find(|left| is_named(&left.id)) {
-                Some(left) => bail!(
-                    "{} leaves {} out ({}: {})",
-                    release.name,
-                    left.id,
-                    left.reason,
-                    left.detail
-                ),
-                None => bail!("{} has no problem {}", release.name, self.id),
-            }
-        };
-
-        // A LiveCodeBench file does not say how many tests it has until they are read.
-        release.check_tests([problem])?;
-        let mut tests = Vec::new();
-        let mut digests = Vec::new();
-        release.read_tests(problem, &mut |test| {
-            digests.push((test.origin, test.case.digest()));
-            if self.tests {
-                tests.push(test);
-            }
-            Ok(())
-        })?;
-        let summary = TestSummary::of(
-            digests
-                .iter()
-                .map(|(origin, digest)| (*origin, digest.as_str())),
-        );
-
-        let mut facts = vec![
-            ("id", problem.id.to_string()),
-            ("release", release.name.clone()),
-        ];
-        facts.extend(contest_facts(problem));
-        facts.push(("tests", output::counts(&summary.origins)));
+    fn of_released(found: InRelease) -> Self {
+        let InRelease {
+            release,
+            problem,
+            tests,
+        } = found;
         let mut record = json!(problem);
-        record["tests"] = json!(summary);
-        record["release"] = json!(release.name);
-        Ok(Shown {
-            content: problem.content.clone(),
+        record["release"] = json!(release);
+        let mut facts = vec![("id", problem.id.to_string()), ("release", release)];
+        facts.extend(contest_facts(&problem));
+        facts.push(("tests", output::counts(&problem.tests.origins)));
+        Self {
+            content: problem.content,
             facts,
             record,
             tests,
-        })
+        }
     }
 }
 
@@ -163,9 +128,9 @@ fn contest_facts(problem: &Problem) -> [(&'static str, String); 3] {
     ]
 }
 
-fn trouble_facts(item: &StoredProblem) -> Vec<(&'static str, String)> {
+fn trouble_facts(problem: &StoredProblem) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
-    if let Some(build) = &item.build {
+    if let Some(build) = &problem.build {
         if let Some(missing_reason) = &build.missing_reason {
             facts.push(("generated", missing_reason.to_string()));
         }
@@ -173,7 +138,7 @@ fn trouble_facts(item: &StoredProblem) -> Vec<(&'static str, String)> {
             facts.push(("inputs", tripped.to_string()));
         }
     }
-    if let Some(left_out) = &item.left_out {
+    if let Some(left_out) = &problem.left_out {
         let reason = format!("{}: {}", left_out.reason, left_out.detail);
         facts.push(("left out", reason));
     }
@@ -208,12 +173,9 @@ fn print_tests(tests: &[Test]) -> Result<()> {
 
 /// The title, the given facts and the content's own, and the statement.
 pub fn print(content: &Content, mut facts: Vec<(&str, String)>) -> Result<()> {
-    facts.extend(
-        content
-            .time_limit_ms
-            .zip(content.memory_limit_mb)
-            .map(|(time, memory)| ("limits", format!("{time} ms, {memory} MiB"))),
-    );
+    if let (Some(time), Some(memory)) = (content.time_limit_ms, content.memory_limit_mb) {
+        facts.push(("limits", format!("{time} ms, {memory} MiB")));
+    }
     facts.push(("checker", content.checker.kind().to_owned()));
     facts.extend(
         content

@@ -1,12 +1,15 @@
+//! `status`: what the store holds and lacks.
+
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use serde_json::{Value, json};
 
 use super::output::{self, or_dash, say};
 use super::{Done, flags};
-use crate::catalog::Catalog;
 use crate::config::Home;
-use crate::status::{ProblemRow, Status, problem_rows};
+use crate::problem::ProblemId;
+use crate::status::{NextStep, ProblemRow, Status, status};
 use crate::text::{counted, excerpt, some_of};
 
 /// How many failures are listed. `--json` has them all.
@@ -31,23 +34,67 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let selection = self.selection.selection()?;
-        let catalog = Catalog::open(home)?;
-        let mut status = Status::of(&catalog, &selection)?;
-        if self.problems {
-            status.problems = Some(problem_rows(&catalog, &selection)?);
-        }
+        let status = status(home, &self.selection.selection()?, self.problems)?;
         if self.json {
-            output::json(&status)?;
+            output::json(&with_commands(
+                json!(status),
+                status.problems.as_deref().unwrap_or_default(),
+            ))?;
             return Ok(Done::Fully);
         }
         match &status.problems {
             Some(rows) => print_problems(rows, "problem")?,
-            None => print_totals(&status)?,
+            None => {
+                print_totals(&status)?;
+                print_weak_and_left_out(&status)?;
+            }
         }
         print_gaps(&status)?;
         Ok(Done::Fully)
     }
+}
+
+/// Words the next step of each row in a report's `problems` as a command.
+pub fn with_commands(mut report: Value, rows: &[ProblemRow]) -> Value {
+    for (index, row) in rows.iter().enumerate() {
+        let command = row.next.as_ref().map(|next| command_for(next, &row.id));
+        report["problems"][index]["next"] = json!(command);
+    }
+    report
+}
+
+fn command_for(step: &NextStep, id: &ProblemId) -> String {
+    let build = format!("tests build --problem {id}");
+    let command = match step {
+        NextStep::Collect { contest } => format!("collect --contest {contest}"),
+        NextStep::SavePage { address } => {
+            format!("collect --from PATH, with {address} saved there")
+        }
+        NextStep::SaveListing => "collect --from PATH, with its contest's listing".to_owned(),
+        NextStep::WaitForContest => "refresh, once the contest is over".to_owned(),
+        NextStep::AddSolutions => "solutions add PATH_OR_URL".to_owned(),
+        NextStep::AddOfficialTests => format!("tests add PATH --problem {id}"),
+        NextStep::BuildTests => build,
+        NextStep::NameIncludeFolder => format!("{build} --cxx-include DIR"),
+        NextStep::InstallPackage(package) => format!("{build}, once {package} is installed"),
+        NextStep::InstallCompiler => "doctor".to_owned(),
+        NextStep::InspectSolutions => format!("solutions list {id}"),
+        NextStep::RemoveWrongSolution => {
+            format!("solutions list {id}, then `solutions remove` the wrong one")
+        }
+        NextStep::InspectTests => format!("show {id} --tests"),
+        NextStep::WriteSpecification => {
+            format!("spec show {id}, then a spec in sources/errata.toml, or {build} --model MODEL")
+        }
+        NextStep::AskForChecker => {
+            format!("{build} --model MODEL, or a checker in sources/errata.toml")
+        }
+        NextStep::WriteChecker => format!("show {id}, then a checker in sources/errata.toml"),
+        NextStep::ReviewPicture => {
+            format!("show {id}, then clear_flags in sources/errata.toml if the text is enough")
+        }
+    };
+    format!("contestbench {command}")
 }
 
 /// The rows under their contests, and then how many of them are tested. `noun` says what they are.
@@ -69,7 +116,7 @@ pub fn print_problems(rows: &[ProblemRow], noun: &str) -> Result<()> {
             let state = row.state.to_string().replace('_', " ");
             let cause = excerpt(&row.cause, CAUSE_CHARACTERS).replace(char::is_control, " ");
             let next = match &row.next {
-                Some(next) => format!("; next: {next}"),
+                Some(next) => format!("; next: {}", command_for(next, &row.id)),
                 None => String::new(),
             };
             say!("  {:id_width$}  {state:16}  {cause}{next}", row.id);
@@ -124,6 +171,10 @@ fn print_totals(status: &Status) -> Result<()> {
     ];
     output::table(&header, &lacking_rows)?;
 
+    Ok(())
+}
+
+fn print_weak_and_left_out(status: &Status) -> Result<()> {
     if !status.weak_tests.is_empty() {
         let ids: Vec<_> = status.weak_tests.keys().collect();
         say!(

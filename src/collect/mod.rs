@@ -9,6 +9,7 @@ mod leetcode;
 mod limits;
 mod mirror;
 pub mod official;
+mod request;
 mod saved;
 mod site;
 
@@ -21,6 +22,7 @@ use tracing::{info, warn};
 pub use crawl::{FetchOptions, from_sites};
 pub use leetcode::displayed_number;
 
+pub use request::{Input, Request, collect};
 pub use saved::{from_documents, from_path};
 
 use crate::io::progress::{Observer, Step};

@@ -6,7 +6,7 @@ use std::fmt::Display;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress<'a> {
-    /// The step's name, such as `collecting` or `grading`. It is for people to read, and may change between versions.
+    /// The step's name, such as `building` or `grading`. It is for people to read, and may change between versions.
     pub step: &'a str,
     /// How many items are done.
     pub done: usize,

@@ -8,27 +8,29 @@ use crate::config::Home;
 use crate::io::files;
 use crate::problem::Author;
 use crate::solutions::{self, Options};
-use crate::store::Store;
+use crate::store::{Kind, Store};
 
 static FILES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/datasets/sample");
 
 /// The file of example answers, which is left in the home.
 pub const ANSWERS: &str = "example-answers.jsonl";
 
-pub fn collect(home: &Home, store: &Store) -> Result<Report> {
+/// Puts the sample's pages, official tests and solutions into the home's store.
+pub fn collect(home: &Home) -> Result<Report> {
+    let store = Store::open_for(home, Kind::Sample)?;
+    // The tests and the solutions are added by the code that reads the operator's files, so they must be on disk.
     let folder = tempfile::tempdir().context("cannot make a temporary folder (TMPDIR)")?;
     FILES.extract(folder.path())?;
-    let pages = FILES
+    let mut documents = Vec::new();
+    for page in FILES
         .get_dir("pages")
         .context("the sample has no pages")?
-        .files();
-    let documents = pages.map(|page| {
-        (
-            page.path().display().to_string(),
-            Ok(String::from_utf8_lossy(page.contents()).into_owned()),
-        )
-    });
-    let report = collect::from_documents(store, documents, &ContestFilter::default())?;
+        .files()
+    {
+        let text = String::from_utf8_lossy(page.contents()).into_owned();
+        documents.push((page.path().display().to_string(), Ok(text)));
+    }
+    let report = collect::from_documents(&store, documents.into_iter(), &ContestFilter::default())?;
     store.mark_reparsed()?;
     let catalog = Catalog::open(home)?;
     let tests = official::add(&catalog, &folder.path().join("tests.jsonl"), None)?;

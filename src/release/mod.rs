@@ -25,7 +25,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 pub use create::{Created, create};
-pub use diff::diff;
+pub use diff::{Diff, diff};
 pub use export::{Format, export, problem_row};
 pub use folder::{Folder, list};
 pub use import::import;

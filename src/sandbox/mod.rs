@@ -29,6 +29,7 @@ mod root;
 mod seccomp;
 mod watch;
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -85,6 +86,12 @@ pub struct Limits {
     pub memory_mb: u64,
     /// For each file that the program writes, its standard output among them.
     pub output_mb: u64,
+}
+
+impl Limits {
+    /// The limits that may be asked for.
+    pub const CPU_MS: RangeInclusive<u64> = 10..=3_600_000;
+    pub const MEMORY_MB: RangeInclusive<u64> = 32..=1 << 20;
 }
 
 impl Default for Limits {

@@ -44,8 +44,8 @@ fn is_selected(catalog: &Catalog, selection: &Selection, failure: &Failure) -> R
 
     // The other subjects end with a problem's id.
     let id = &ProblemId::from(failure.subject.rsplit(' ').next().unwrap_or_default());
-    if let Some(place) = catalog.find(id)?.and_then(|item| item.dating) {
-        return Ok(selection.has(failure.platform, place.date, place.difficulty));
+    if let Some(dating) = catalog.find(id)?.and_then(|problem| problem.dating) {
+        return Ok(selection.has(failure.platform, dating.date, dating.difficulty));
     }
     let appearances = catalog.store.appearances(id)?;
     let Some((contest, entry)) = appearances.first() else {

@@ -1,5 +1,9 @@
-//! What the store holds and lacks: in totals here, and problem by problem in `problems.rs`.
+//! What the store holds and lacks.
+//!
+//! [`status`] gives totals for each platform, [`problem_rows`] a row for each problem with the step that would help it,
+//! and [`details`] everything about one problem. Nothing here changes the store.
 
+pub mod details;
 mod gaps;
 mod problems;
 
@@ -10,9 +14,10 @@ use chrono::NaiveDate;
 use serde::Serialize;
 
 use gaps::{EmptyContest, empty_contests};
-pub use problems::{ProblemRow, State, problem_rows};
+pub use problems::{NextStep, ProblemRow, State, problem_rows};
 
-use crate::catalog::{Catalog, LeftOut};
+use crate::catalog::{Catalog, LeftOut, StoredProblem};
+use crate::config::Home;
 use crate::problem::{MissingReason, Platform, ProblemId, Selection};
 use crate::store::Failure;
 
@@ -51,64 +56,89 @@ pub struct Holdings {
     pub last_date: Option<NaiveDate>,
 }
 
+/// With `with_rows`, it also has a row for each problem.
+pub fn status(home: &Home, selection: &Selection, with_rows: bool) -> Result<Status> {
+    let catalog = Catalog::open(home)?;
+    let mut status = Status {
+        failures: gaps::failures(&catalog, selection)?,
+        contests_without_problems: empty_contests(&catalog, selection)?,
+        ..Status::default()
+    };
+    for repository in catalog.store.repositories()? {
+        let is_selected = repository
+            .platform
+            .is_none_or(|platform| selection.has_platform(platform));
+        if is_selected && let Some(cause) = repository.failure {
+            status.unreadable_sources.insert(repository.address, cause);
+        }
+    }
+    for problem in catalog.selected(selection) {
+        let problem = problem?;
+        status
+            .platforms
+            .entry(problem.platform)
+            .or_default()
+            .problems += 1;
+        if problem.is_gradable() {
+            status.count_missing_tests(&catalog, &problem)?;
+        }
+        match problem.left_out {
+            Some(left_out) => status.left_out.push(left_out),
+            None => status.count_releasable(&problem),
+        }
+    }
+    if with_rows {
+        status.problems = Some(problem_rows(&catalog, selection)?);
+    }
+    Ok(status)
+}
+
 impl Status {
-    pub fn of(catalog: &Catalog, selection: &Selection) -> Result<Self> {
-        let mut status = Self {
-            failures: gaps::failures(catalog, selection)?,
-            contests_without_problems: empty_contests(catalog, selection)?,
-            ..Self::default()
+    /// Counts the problem under whatever stands between it and generated tests, if anything does.
+    fn count_missing_tests(&mut self, catalog: &Catalog, problem: &StoredProblem) -> Result<()> {
+        let holdings = self.platforms.entry(problem.platform).or_default();
+        if problem.build.is_none() {
+            if catalog.store.solutions(&problem.id)?.is_empty() {
+                holdings.no_solution += 1;
+            } else {
+                holdings.not_built += 1;
+            }
+        }
+        if let Some(reason) = problem.missing_reason() {
+            match reason {
+                MissingReason::Solution { .. } => holdings.no_solution += 1,
+                MissingReason::Specification { .. } => holdings.no_specification += 1,
+                MissingReason::Agreement { .. } | MissingReason::SeveralAnswers { .. } => {
+                    holdings.no_agreement += 1
+                }
+            }
+            self.no_generated_tests
+                .insert(problem.id.clone(), reason.to_string());
+        }
+        Ok(())
+    }
+
+    fn count_releasable(&mut self, problem: &StoredProblem) {
+        let Some(dating) = &problem.dating else {
+            return;
         };
-        for repository in catalog.store.repositories()? {
-            let is_selected = repository
-                .platform
-                .is_none_or(|platform| selection.has_platform(platform));
-            if let Some(cause) = repository.failure.filter(|_| is_selected) {
-                status.unreadable_sources.insert(repository.address, cause);
-            }
+        let holdings = self.platforms.entry(problem.platform).or_default();
+        holdings.releasable += 1;
+        if problem.examples_only() {
+            holdings.examples_only += 1;
         }
-        for item in catalog.selected(selection) {
-            let item = item?;
-            let holdings = status.platforms.entry(item.platform).or_default();
-            holdings.problems += 1;
-            match item.build.as_ref().map(|build| &build.missing_reason) {
-                _ if !item.is_gradable() => {}
-                None if !catalog.store.solutions(&item.id)?.is_empty() => holdings.not_built += 1,
-                None | Some(Some(MissingReason::Solution { .. })) => holdings.no_solution += 1,
-                Some(Some(MissingReason::Specification { .. })) => holdings.no_specification += 1,
-                Some(Some(
-                    MissingReason::Agreement { .. } | MissingReason::SeveralAnswers { .. },
-                )) => holdings.no_agreement += 1,
-                Some(None) => {}
-            }
-            if let Some(missing_reason) = item
-                .build
-                .as_ref()
-                .and_then(|build| build.missing_reason.as_ref())
-                .filter(|_| item.is_gradable())
-            {
-                status
-                    .no_generated_tests
-                    .insert(item.id.clone(), missing_reason.to_string());
-            }
-            let (Some(place), None) = (&item.dating, &item.left_out) else {
-                status.left_out.extend(item.left_out);
-                continue;
-            };
-            let day = place.date.date_naive();
-            holdings.releasable += 1;
-            holdings.examples_only += usize::from(item.examples_only());
-            if let Some(grade) = item
-                .evidence()
-                .filter(|evidence| evidence.is_weak())
-                .and_then(|evidence| evidence.grade_in_words())
-            {
-                holdings.weak_tests += 1;
-                status.weak_tests.insert(item.id.clone(), grade);
-            }
-            holdings.provisional += usize::from(place.provisional);
-            holdings.first_date = Some(holdings.first_date.map_or(day, |first| first.min(day)));
-            holdings.last_date = holdings.last_date.max(Some(day));
+        if dating.provisional {
+            holdings.provisional += 1;
         }
-        Ok(status)
+        if let Some(evidence) = problem.evidence()
+            && evidence.is_weak()
+            && let Some(grade) = evidence.grade_in_words()
+        {
+            holdings.weak_tests += 1;
+            self.weak_tests.insert(problem.id.clone(), grade);
+        }
+        let day = dating.date.date_naive();
+        holdings.first_date = Some(holdings.first_date.map_or(day, |first| first.min(day)));
+        holdings.last_date = holdings.last_date.max(Some(day));
     }
 }

@@ -11,7 +11,7 @@ use crate::catalog::{Catalog, LeftOut, StoredProblem};
 use crate::language::MissingTool;
 use crate::problem::{
     Build, Difficulty, Exclusion, Flag, Grade, MissingReason, Origin, Platform, ProblemId,
-    Selection,
+    Selection, Solution,
 };
 use crate::store::Failure;
 use crate::text::{counted, display_as_serde};
@@ -28,8 +28,8 @@ pub struct ProblemRow {
     pub tested: bool,
     pub state: State,
     pub cause: String,
-    /// The command that would help. Null if nothing is needed, or nothing can be done.
-    pub next: Option<String>,
+    /// What would help. Null if nothing is needed, or nothing can be done.
+    pub next: Option<NextStep>,
     /// How many independent sources have a verified solution.
     pub references: usize,
     /// Null unless it has generated tests that are graded.
@@ -50,18 +50,50 @@ pub enum State {
 
 display_as_serde!(State);
 
+/// What the operator could do for a problem. The command line words each as a command.
+#[derive(Clone, PartialEq, Serialize)]
+pub enum NextStep {
+    Collect {
+        contest: String,
+    },
+    /// The site refused the page at this address, and a browser can save it.
+    SavePage {
+        address: String,
+    },
+    SaveListing,
+    WaitForContest,
+    AddSolutions,
+    AddOfficialTests,
+    BuildTests,
+    NameIncludeFolder,
+    InstallPackage(String),
+    InstallCompiler,
+    /// See why its solutions were rejected.
+    InspectSolutions,
+    RemoveWrongSolution,
+    /// Its inputs may break a guarantee.
+    InspectTests,
+    WriteSpecification,
+    /// Its statement says that several answers are valid.
+    AskForChecker,
+    /// Its solutions suggest that several answers are valid.
+    WriteChecker,
+    /// Decide whether the statement is enough without its picture.
+    ReviewPicture,
+}
+
 /// A state with its cause and its next step.
 struct Finding {
     state: State,
     cause: String,
-    next: Option<String>,
+    next: Option<NextStep>,
 }
 
 /// The rows in order of contest, earliest first. Undated problems come last.
 pub fn problem_rows(catalog: &Catalog, selection: &Selection) -> Result<Vec<ProblemRow>> {
     let mut rows = Vec::new();
-    for item in catalog.selected(selection) {
-        rows.push(row_of_item(catalog, &item?)?);
+    for problem in catalog.selected(selection) {
+        rows.push(row_of_stored(catalog, &problem?)?);
     }
     let failures = catalog.store.failures()?;
     for problem in gaps::uncollected(catalog, selection)? {
@@ -74,10 +106,10 @@ pub fn problem_rows(catalog: &Catalog, selection: &Selection) -> Result<Vec<Prob
     Ok(rows)
 }
 
-fn row_of_item(catalog: &Catalog, item: &StoredProblem) -> Result<ProblemRow> {
-    let solutions = catalog.store.solutions(&item.id)?;
+fn row_of_stored(catalog: &Catalog, problem: &StoredProblem) -> Result<ProblemRow> {
+    let solutions = catalog.store.solutions(&problem.id)?;
     let mut voters = BTreeSet::new();
-    if let Some(build) = &item.build {
+    if let Some(build) = &problem.build {
         for solution in &solutions {
             if build.verified.contains(&solution.digest()) {
                 voters.insert(solution.voter());
@@ -94,45 +126,45 @@ fn row_of_item(catalog: &Catalog, item: &StoredProblem) -> Result<ProblemRow> {
                 .any(|solution| !solution.wrong && build.rejection_of(solution).is_none())
     };
 
-    let finding = match (&item.left_out, &item.build) {
-        (Some(left_out), _) if !item.is_gradable() => why_left_out(left_out),
-        (None, _) if !item.examples_only() => tested(item),
-        (_, Some(build)) if !is_outdated(build) => why_untested(item, build),
+    let finding = match (&problem.left_out, &problem.build) {
+        (Some(left_out), _) if !problem.is_gradable() => why_left_out(left_out),
+        (None, _) if !problem.examples_only() => tested(problem),
+        (_, Some(build)) if !is_outdated(build) => why_untested(build, &solutions),
         _ if has_candidates => Finding {
             state: State::NotBuilt,
             cause: "its solutions have not been tried yet".to_owned(),
-            next: Some(format!("contestbench tests build --problem {}", item.id)),
+            next: Some(NextStep::BuildTests),
         },
         _ => no_solution("it has no solution".to_owned()),
     };
-    let place = item.dating.as_ref();
+    let dating = problem.dating.as_ref();
     Ok(ProblemRow {
-        id: item.id.clone(),
-        platform: item.platform,
-        contest: place.map(|place| place.contest.clone()),
-        date: place.map(|place| place.date),
-        difficulty: place.map(|place| place.difficulty),
+        id: problem.id.clone(),
+        platform: problem.platform,
+        contest: dating.map(|dating| dating.contest.clone()),
+        date: dating.map(|dating| dating.date),
+        difficulty: dating.map(|dating| dating.difficulty),
         tested: finding.state == State::Tested,
         state: finding.state,
         cause: finding.cause,
         next: finding.next,
         references: voters.len(),
-        grade: item.evidence().and_then(|evidence| evidence.grade),
+        grade: problem.evidence().and_then(|evidence| evidence.grade),
     })
 }
 
-fn tested(item: &StoredProblem) -> Finding {
+fn tested(problem: &StoredProblem) -> Finding {
     let mut parts = Vec::new();
-    for (origin, count) in item.test_summary().origins {
+    for (origin, count) in problem.test_summary().origins {
         if origin != Origin::Example {
             parts.push(counted(count, &format!("{origin} test")));
         }
     }
     let mut next = None;
-    if let Some(build) = item
+    if let Some(build) = problem
         .build
         .as_ref()
-        .filter(|_| item.has_tests(Origin::Generated))
+        .filter(|_| problem.has_tests(Origin::Generated))
     {
         if let Some(evidence) = &build.evidence {
             parts.push(counted(evidence.references, "reference"));
@@ -140,7 +172,7 @@ fn tested(item: &StoredProblem) -> Finding {
         }
         if let Some(tripped) = build.tripped.filter(|tripped| tripped.is_many()) {
             parts.push(tripped.to_string());
-            next = Some(format!("contestbench show {} --tests", item.id));
+            next = Some(NextStep::InspectTests);
         }
     }
     Finding {
@@ -151,18 +183,11 @@ fn tested(item: &StoredProblem) -> Finding {
 }
 
 fn why_left_out(left_out: &LeftOut) -> Finding {
-    let id = &left_out.id;
     let next = match left_out.reason {
-        Exclusion::Flagged(Flag::SeveralAnswers) => Some(format!(
-            "contestbench tests build --problem {id} --model MODEL, or a checker in sources/errata.toml"
-        )),
-        Exclusion::Flagged(Flag::Image) => Some(format!(
-            "contestbench show {id}, then clear_flags in sources/errata.toml if the text is enough"
-        )),
-        Exclusion::Undated => {
-            Some("contestbench collect --from PATH, with its contest's listing".to_owned())
-        }
-        Exclusion::Unfinished => Some("contestbench refresh, once the contest is over".to_owned()),
+        Exclusion::Flagged(Flag::SeveralAnswers) => Some(NextStep::AskForChecker),
+        Exclusion::Flagged(Flag::Image) => Some(NextStep::ReviewPicture),
+        Exclusion::Undated => Some(NextStep::SaveListing),
+        Exclusion::Unfinished => Some(NextStep::WaitForContest),
         _ => None,
     };
     Finding {
@@ -172,77 +197,71 @@ fn why_left_out(left_out: &LeftOut) -> Finding {
     }
 }
 
-fn why_untested(item: &StoredProblem, build: &Build) -> Finding {
-    let id = &item.id;
-    let Some(missing_reason) = &build.missing_reason else {
+fn why_untested(build: &Build, solutions: &[Solution]) -> Finding {
+    let Some(reason) = &build.missing_reason else {
         return Finding {
             state: State::NotBuilt,
             cause: "an erratum withdraws its hidden tests".to_owned(),
-            next: Some(format!("contestbench tests add PATH --problem {id}")),
+            next: Some(NextStep::AddOfficialTests),
         };
     };
-    let (state, next) = match missing_reason {
-        MissingReason::Solution { detail } => return why_no_reference(id, build, detail),
-        MissingReason::Specification { .. } => (
-            State::NoSpecification,
-            format!(
-                "contestbench spec show {id}, then a spec in sources/errata.toml, or tests build --problem {id} --model MODEL"
-            ),
-        ),
-        MissingReason::Agreement { .. } => (
-            State::Quarantined,
-            format!("contestbench solutions list {id}, then `solutions remove` the wrong one"),
-        ),
-        MissingReason::SeveralAnswers { .. } => (
-            State::Quarantined,
-            format!("contestbench show {id}, then a checker in sources/errata.toml"),
-        ),
+    let (state, next) = match reason {
+        MissingReason::Solution { detail } => return why_no_reference(build, solutions, detail),
+        MissingReason::Specification { .. } => {
+            (State::NoSpecification, NextStep::WriteSpecification)
+        }
+        MissingReason::Agreement { .. } => (State::Quarantined, NextStep::RemoveWrongSolution),
+        MissingReason::SeveralAnswers { .. } => (State::Quarantined, NextStep::WriteChecker),
     };
     Finding {
         state,
-        cause: missing_reason.to_string(),
+        cause: reason.to_string(),
         next: Some(next),
     }
 }
 
-fn why_no_reference(id: &ProblemId, build: &Build, detail: &str) -> Finding {
+/// A solution that failed only for want of a tool is the easiest to bring back, so that cause is given first.
+fn why_no_reference(build: &Build, solutions: &[Solution], detail: &str) -> Finding {
     if build.rejected.is_empty() && build.verified.is_empty() {
         return no_solution(detail.to_owned());
     }
-    let missing = build
-        .rejected
-        .iter()
-        .find_map(|rejection| rejection.missing.as_ref());
-    let (cause, next) = match missing {
-        Some(MissingTool::Header(header)) => (
-            format!("{detail}: the header {header} is missing"),
-            format!("contestbench tests build --problem {id} --cxx-include DIR"),
-        ),
-        Some(MissingTool::Package(package)) => (
-            format!("{detail}: the Python package {package} is missing"),
-            format!("contestbench tests build --problem {id}, once {package} is installed"),
-        ),
-        Some(MissingTool::Compiler) => (
-            format!("{detail}: there is no working C++ compiler"),
-            "contestbench doctor".to_owned(),
-        ),
-        None => (
-            detail.to_owned(),
-            format!("contestbench solutions list {id}"),
-        ),
-    };
-    Finding {
+    let finding = |cause, next| Finding {
         state: State::NoSolution,
         cause,
         next: Some(next),
+    };
+    for rejection in &build.rejected {
+        let Some(solution) = solutions
+            .iter()
+            .find(|solution| solution.digest() == rejection.solution)
+        else {
+            continue;
+        };
+        let language = solution.language.descriptor().title;
+        return match &rejection.missing {
+            None => continue,
+            Some(MissingTool::Header(header)) => finding(
+                format!("{detail}: the header {header} is missing"),
+                NextStep::NameIncludeFolder,
+            ),
+            Some(MissingTool::Package(package)) => finding(
+                format!("{detail}: the {language} package {package} is missing"),
+                NextStep::InstallPackage(package.clone()),
+            ),
+            Some(MissingTool::Compiler) => finding(
+                format!("{detail}: there is no working {language} compiler"),
+                NextStep::InstallCompiler,
+            ),
+        };
     }
+    finding(detail.to_owned(), NextStep::InspectSolutions)
 }
 
 fn no_solution(cause: String) -> Finding {
     Finding {
         state: State::NoSolution,
         cause,
-        next: Some("contestbench solutions add PATH_OR_URL".to_owned()),
+        next: Some(NextStep::AddSolutions),
     }
 }
 
@@ -261,15 +280,15 @@ fn row_of_uncollected(problem: Uncollected, failures: &[Failure]) -> ProblemRow 
     let (cause, next) = match failure_of(entry.problem.as_str()).or_else(|| failure_of("site")) {
         Some(failure) => (
             failure.cause.clone(),
-            format!(
-                "contestbench collect --from PATH, with {}{} saved there",
-                platform.site(),
-                entry.path
-            ),
+            NextStep::SavePage {
+                address: format!("{}{}", platform.site(), entry.path),
+            },
         ),
         None => (
             "it is listed, and its page has not been collected".to_owned(),
-            format!("contestbench collect --contest {}", contest.id),
+            NextStep::Collect {
+                contest: contest.id.clone(),
+            },
         ),
     };
     ProblemRow {
