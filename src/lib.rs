@@ -1,21 +1,4 @@
-//! Keeps a contamination-free coding benchmark alive.
-//!
-//! The `contestbench` command collects problems, makes releases and grades models. This library reads what it wrote:
-//!
-//! ```no_run
-//! use contestbench::{Release, Window};
-//!
-//! let this_year = Window::new(Some("2025-01-01"), None)?;
-//! let release = Release::open("datasets", "latest")?;
-//! for problem in release.problems(&this_year) {
-//!     println!("{} has {} tests", problem.link, release.tests(&problem.id)?.len());
-//! }
-//! for score in contestbench::score(&["datasets/runs"], &this_year)? {
-//!     println!("{}: {:?} on {} problems", score.model, score.pass_at_1, score.problems);
-//! }
-//! # Ok::<(), contestbench::Error>(())
-//! ```
-
+#![doc = include_str!("../docs/library.md")]
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
@@ -53,5 +36,9 @@ mod store;
 mod testgen;
 mod text;
 
-pub use api::{Error, Problem, Release, Score, Test, Window, score};
+pub use api::{
+    Error, ErrorKind, Evaluated, Evaluation, Judge, Outcome, Problem, Program, Refresh, Refreshed,
+    Release, Score, Test, Window, score,
+};
 pub use cli::main;
+pub use io::progress::Progress;
