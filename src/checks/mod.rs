@@ -1,5 +1,6 @@
 //! Tests of the source tree as a whole, and the settings that property tests share.
 
+mod layers;
 mod patterns;
 mod schemas;
 
