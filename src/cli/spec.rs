@@ -1,17 +1,16 @@
-use std::path::{Path, PathBuf};
+//! The `spec` commands, which show one problem's input specification, sample inputs from it, and check an input.
 
-use anyhow::{Context, Result, bail};
+use std::path::PathBuf;
+
+use anyhow::Result;
 use serde_json::json;
 use tracing::warn;
 
 use super::Done;
 use super::output::{self, say};
-use crate::catalog::Catalog;
 use crate::config::Home;
-use crate::io::input;
 use crate::problem::ProblemId;
-use crate::spec::Generator;
-use crate::testgen::Specified;
+use crate::testgen::inspect::{self, Description, SampleRequest, SpecSource};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -62,24 +61,25 @@ pub struct Problem {
 }
 
 impl Problem {
-    fn specified(&self, home: &Home) -> Result<Specified> {
-        let catalog = Catalog::open(home)?;
-        let item = catalog
-            .find(&self.id)?
-            .with_context(|| format!("the store has no problem {}", self.id))?;
-        let Some(path) = &self.spec else {
-            return Specified::of(&item.id, &item.content, &item.helpers);
-        };
-        let spec = crate::spec::parse(&input::read_text(path)?)
-            .with_context(|| path.display().to_string())?;
-        Ok(Specified::new(&item.id, &item.content, spec))
+    fn source(&self) -> SpecSource {
+        SpecSource {
+            id: self.id.clone(),
+            file: self.spec.clone(),
+        }
     }
 }
 
 impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
         match self {
-            Self::Show { problem, json } => show(&problem.id, &problem.specified(home)?, json)?,
+            Self::Show { problem, json } => {
+                let description = inspect::describe(home, &problem.source())?;
+                if json {
+                    print_description_as_json(&problem.id, &description)?;
+                } else {
+                    print_description(&description)?;
+                }
+            }
             Self::Sample {
                 problem,
                 count,
@@ -87,86 +87,55 @@ impl Command {
                 large,
                 json,
             } => {
-                let specified = problem.specified(home)?;
-                let inputs = sample(&specified, count.into(), seed, large)
-                    .with_context(|| format!("{} gives no inputs", problem.id))?;
+                let request = SampleRequest {
+                    count: count.into(),
+                    seed,
+                    is_large: large,
+                };
+                let inputs = inspect::sample(home, &problem.source(), &request)?;
                 if json {
                     output::json(&inputs)?;
                 } else {
-                    say!(
-                        "{}",
-                        inputs
-                            .iter()
-                            .map(|input| input.strip_suffix('\n').unwrap_or(input))
-                            .collect::<Vec<_>>()
-                            .join("\n\n")
-                    );
+                    print_inputs(&inputs)?;
                 }
             }
-            Self::Check { problem, file } => check(&problem.id, &problem.specified(home)?, &file)?,
+            Self::Check { problem, file } => {
+                inspect::check(home, &problem.source(), &file)?;
+                say!("{} is a valid input of {}", file.display(), problem.id);
+            }
         }
         Ok(Done::Fully)
     }
 }
 
-fn show(id: &ProblemId, specified: &Specified, json: bool) -> Result<()> {
-    let causes = specified.shortcomings();
-    let text = specified.spec.to_string();
-    if json {
-        return output::json(
-            &json!({ "id": id, "spec": text, "full": causes.is_empty(), "unread": specified.spec.unread, "causes": causes }),
+fn print_description_as_json(id: &ProblemId, description: &Description) -> Result<()> {
+    output::json(&json!({
+        "id": id,
+        "spec": description.text,
+        "full": description.shortcomings.is_empty(),
+        "unread": description.unread,
+        "causes": description.shortcomings,
+    }))
+}
+
+fn print_description(description: &Description) -> Result<()> {
+    say!("{}", description.text.trim_end());
+    if !description.unread.is_empty() {
+        warn!(
+            "it is not full: replace each `# unread:` line with rules, or delete it if it restricts nothing",
         );
-    }
-    say!("{}", text.trim_end());
-    match causes.first() {
-        Some(_) if !specified.spec.unread.is_empty() => {
-            warn!(
-                "it is not full: replace each `# unread:` line with rules, or delete it if it restricts nothing",
-            );
-        }
-        Some(cause) => warn!("it is not full: {cause}"),
-        None => {}
+    } else if let Some(cause) = description.shortcomings.first() {
+        warn!("it is not full: {cause}");
     }
     Ok(())
 }
 
-/// An input from a partial reading may be invalid, and nothing in it would show that.
-fn sample(specified: &Specified, count: usize, seed: u64, is_large: bool) -> Result<Vec<String>> {
-    let gaps = specified.gaps();
-    if !gaps.is_empty() {
-        bail!("{}", gaps.join("; "));
+/// Prints the inputs with one empty line between them.
+fn print_inputs(inputs: &[String]) -> Result<()> {
+    let mut texts = Vec::new();
+    for input in inputs {
+        texts.push(input.strip_suffix('\n').unwrap_or(input));
     }
-    let mut generator = Generator::new(&specified.spec, &specified.examples, seed);
-    let inputs = if is_large {
-        generator.largest(count)?
-    } else {
-        generator.sample(count)?
-    };
-    if inputs.len() < count {
-        warn!("only {} different inputs were found", inputs.len());
-    }
-    Ok(inputs.into_iter().map(|input| input.text).collect())
-}
-
-fn check(id: &ProblemId, specified: &Specified, file: &Path) -> Result<()> {
-    let text = if file == Path::new("-") {
-        input::read_standard_input()?
-    } else {
-        input::read_text(file)?
-    };
-    specified
-        .check_examples()
-        .with_context(|| format!("{id} has no usable specification, so no input can be checked"))?;
-    specified
-        .spec
-        .check_text(&text)
-        .with_context(|| format!("{} is not a valid input of {id}", file.display()))?;
-    if let [first, ..] = &specified.spec.unread[..] {
-        bail!(
-            "{} breaks no rule, but cannot be called valid while a sentence is unread: {first}",
-            file.display()
-        );
-    }
-    say!("{} is a valid input of {id}", file.display());
+    say!("{}", texts.join("\n\n"));
     Ok(())
 }

@@ -1,3 +1,5 @@
+//! The `tests` commands, which add, build and audit hidden tests, and survey the specifications that they come from.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -10,13 +12,11 @@ use super::{Done, flags, solutions, summary};
 use crate::catalog::Catalog;
 use crate::collect::official;
 use crate::config::Home;
-use crate::judge::Judge;
-use crate::language::Language;
 use crate::llm::{Client, Sampling};
 use crate::problem::{ProblemId, Shard};
-use crate::testgen::audit::{self, Audit};
-use crate::testgen::survey::{self, Share, Survey};
-use crate::testgen::{self, Assistant, Built, Scope, part};
+use crate::testgen::audit::{self, Audit, Finding};
+use crate::testgen::survey::{self, Survey};
+use crate::testgen::{self, Assistant, BuildSummary, Scope};
 use crate::text::{counted, some_of};
 
 #[derive(clap::Subcommand)]
@@ -34,31 +34,7 @@ pub enum Command {
     },
     /// Generate inputs from each statement, and outputs from its reference solutions
     #[command(after_help = "Example:\n  contestbench tests build --since 2025-01-01")]
-    Build {
-        /// Only this problem; may be repeated
-        #[arg(long, value_name = "ID", value_delimiter = ',', conflicts_with_all = ["since", "until", "platform", "difficulty"])]
-        problem: Vec<ProblemId>,
-        /// Build again although nothing has changed
-        #[arg(long)]
-        force: bool,
-        /// Only the Kth of N parts, split by problem; `merge` takes the parts into one store
-        #[arg(long, value_name = "K/N", conflicts_with_all = ["problem", "Modelling"])]
-        shard: Option<Shard>,
-        /// The part's folder [default: parts/K-of-N in the home]
-        #[arg(long, value_name = "DIR", requires = "shard", conflicts_with_all = ["problem", "Modelling"])]
-        out: Option<PathBuf>,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-        #[command(flatten)]
-        selection: flags::Problems,
-        #[command(flatten)]
-        judging: flags::Judging,
-        #[command(flatten)]
-        references: flags::References,
-        #[command(flatten)]
-        modelling: Box<Modelling>,
-    },
+    Build(BuildArgs),
     /// Measure the store's tests against programs with known verdicts
     #[command(after_help = "Example:\n  contestbench tests audit graded.jsonl --json")]
     Audit {
@@ -82,185 +58,197 @@ pub enum Command {
     },
 }
 
+#[derive(clap::Args)]
+pub struct BuildArgs {
+    /// Only this problem; may be repeated
+    #[arg(long, value_name = "ID", value_delimiter = ',', conflicts_with_all = ["since", "until", "platform", "difficulty"])]
+    problem: Vec<ProblemId>,
+    /// Build again although nothing has changed
+    #[arg(long)]
+    force: bool,
+    /// Only the Kth of N parts, split by problem; `merge` takes the parts into one store
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["problem", "Modelling"])]
+    shard: Option<Shard>,
+    /// The part's folder [default: parts/K-of-N in the home]
+    #[arg(long, value_name = "DIR", requires = "shard", conflicts_with_all = ["problem", "Modelling"])]
+    out: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    selection: flags::Problems,
+    #[command(flatten)]
+    judging: flags::Judging,
+    #[command(flatten)]
+    references: flags::References,
+    #[command(flatten)]
+    modelling: Box<Modelling>,
+}
+
 impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let catalog = || Catalog::open(home);
         match self {
-            Self::Build {
-                problem,
-                force,
-                shard,
-                out,
-                json,
-                selection,
-                judging,
-                references,
-                modelling,
-            } => {
-                let model = modelling.client(false)?;
-                let (selection, judge) = (
-                    selection.selection()?,
-                    Judge::ready_for(
-                        references.apply(judging.settings(home, &[]))?,
-                        Language::DEFAULT,
-                    )?,
-                );
-                let (catalog, scope) = (
-                    catalog()?,
-                    Scope {
-                        selection,
-                        ids: problem,
-                        shard,
-                        force,
-                    },
-                );
-                let built =
-                    testgen::build(&catalog, &judge, &scope, assistant(&model), &show_progress)?;
-                summary::warn_of_missing_headers(&built.missing_headers);
-                if let Some(shard) = shard {
-                    let (out, interpreter) = (
-                        out.unwrap_or_else(|| home.part(shard.part, shard.of)),
-                        judge.runtime_name(Language::DEFAULT)?.to_owned(),
-                    );
-                    part::write(
-                        &catalog,
-                        shard,
-                        part::Settings {
-                            selection: scope.selection,
-                            limits: judge.settings().limits,
-                            interpreter,
-                            include_folders: judge.include_digests()?,
-                        },
-                        &out,
-                    )?;
-                    info!("wrote the part {}", out.display());
-                }
-                if json {
-                    output::json(&built)
-                } else {
-                    print_built(&built)
-                }?;
-                Ok(Done::with_failures(built.failures.len()))
+            Self::Add { path, problem } => {
+                let added = official::add(&Catalog::open(home)?, &path, problem.as_deref())?;
+                solutions::print(&added, "test")
             }
+            Self::Build(args) => args.run(home),
             Self::Audit {
                 file,
                 json,
                 judging,
                 caching,
             } => {
-                let judge = Judge::new(caching.apply(judging.settings(home, &[&file])))?;
-                print_audit(&audit::audit(home, &judge, &file, &show_progress)?, json)
+                let settings = caching.apply(judging.settings(home, &[&file]));
+                let audit = audit::audit(home, settings, &file, &show_progress)?;
+                warn_of_ungraded(&audit);
+                if json {
+                    output::json(&audit)?;
+                } else {
+                    print_audit(&audit)?;
+                }
+                Ok(Done::with_failures(audit.ungraded.len()))
             }
-            Self::Specs { json, selection } => print_survey(
-                &survey::survey(&catalog()?, &selection.selection()?, &show_progress)?,
-                json,
-            ),
-            Self::Add { path, problem } => solutions::print(
-                &official::add(&catalog()?, &path, problem.as_deref())?,
-                "test",
-            ),
+            Self::Specs { json, selection } => {
+                let survey = survey::survey(home, &selection.selection()?, &show_progress)?;
+                if json {
+                    output::json(&survey)?;
+                } else {
+                    print_survey(&survey)?;
+                }
+                Ok(Done::Fully)
+            }
         }
     }
 }
 
-fn print_survey(survey: &Survey, json: bool) -> Result<Done> {
-    if json {
-        return output::json(survey).map(|()| Done::Fully);
+impl BuildArgs {
+    fn run(self, home: &Home) -> Result<Done> {
+        let model = self.modelling.client(false)?;
+        let scope = Scope {
+            selection: self.selection.selection()?,
+            ids: self.problem,
+            shard: self.shard,
+            force: self.force,
+        };
+        let settings = self.references.apply(self.judging.settings(home, &[]))?;
+
+        let built = testgen::build_in_home(
+            home,
+            settings,
+            &scope,
+            assistant(&model),
+            self.out,
+            &show_progress,
+        )?;
+
+        summary::warn_of_missing_headers(&built.summary.missing_headers);
+        if let Some(folder) = &built.part_folder {
+            info!("wrote the part {}", folder.display());
+        }
+        if self.json {
+            output::json(&built.summary)?;
+        } else {
+            print_built(&built.summary)?;
+        }
+        Ok(Done::with_failures(built.summary.failures.len()))
     }
-    for (id, cause) in survey
-        .lacking
-        .iter()
-        .flat_map(|(id, causes)| causes.iter().map(move |cause| (id, cause)))
-    {
-        say!("{id}: {cause}");
+}
+
+/// The model that helps with a build, if the flags named one.
+pub fn assistant(model: &Option<(Client, Sampling)>) -> Option<Assistant<'_>> {
+    let (client, sampling) = model.as_ref()?;
+    Some(Assistant {
+        client,
+        model: &sampling.model,
+    })
+}
+
+pub fn print_built(built: &BuildSummary) -> Result<()> {
+    let mut line = format!(
+        "generated {} for {}",
+        counted(built.tests, "test"),
+        counted(built.problems, "problem")
+    );
+    if let Some(seconds) = built.median_seconds {
+        line += &format!(" (median {seconds:.1} s each)");
     }
-    let percent =
-        |part: usize, whole: usize| format!("{:.1}", 100.0 * part as f64 / whole.max(1) as f64);
-    let row = |(platform, share): (_, &Share)| {
-        vec![
-            format!("{platform}"),
+    line += &format!(", {} unchanged", built.unchanged);
+    if built.confirmed > 0 {
+        line += &format!(", {} confirmed and kept", built.confirmed);
+    }
+    for (what, count) in &built.lacking {
+        line += &format!(", {count} with no {what}");
+    }
+    say!("{line}");
+    Ok(())
+}
+
+fn print_survey(survey: &Survey) -> Result<()> {
+    for (id, causes) in &survey.lacking {
+        for cause in causes {
+            say!("{id}: {cause}");
+        }
+    }
+    let header = [
+        "platform",
+        "statements",
+        "full",
+        "percent",
+        "gradable",
+        "full",
+        "percent",
+    ];
+    let mut rows = Vec::new();
+    for (platform, share) in &survey.platforms {
+        rows.push(vec![
+            platform.to_string(),
             share.statements.to_string(),
             share.full.to_string(),
             percent(share.full, share.statements),
             share.gradable.to_string(),
             share.gradable_full.to_string(),
             percent(share.gradable_full, share.gradable),
-        ]
-    };
-    output::table(
-        &[
-            "platform",
-            "statements",
-            "full",
-            "percent",
-            "gradable",
-            "full",
-            "percent",
-        ],
-        &survey.platforms.iter().map(row).collect::<Vec<_>>(),
-    )?;
-    Ok(Done::Fully)
+        ]);
+    }
+    output::table(&header, &rows)
 }
 
-pub fn print_built(built: &Built) -> Result<()> {
-    let time = built
-        .median_seconds
-        .map(|seconds| format!(" (median {seconds:.1} s each)"))
-        .unwrap_or_default();
-    let lacking: String = built
-        .lacking
-        .iter()
-        .map(|(what, count)| format!(", {count} with no {what}"))
-        .collect();
-    let confirmed = match built.confirmed {
-        0 => String::new(),
-        count => format!(", {count} confirmed and kept"),
-    };
-    say!(
-        "generated {} for {}{time}, {} unchanged{confirmed}{lacking}",
-        counted(built.tests, "test"),
-        counted(built.problems, "problem"),
-        built.unchanged
-    );
-    Ok(())
+fn percent(part: usize, whole: usize) -> String {
+    format!("{:.1}", 100.0 * part as f64 / whole.max(1) as f64)
 }
 
-fn print_audit(audit: &Audit, json: bool) -> Result<Done> {
-    let ids = |findings: &[audit::Finding]| {
-        findings
-            .iter()
-            .map(|finding| format!("{} #{}", finding.id, finding.sample))
-            .collect::<Vec<_>>()
-    };
+fn warn_of_ungraded(audit: &Audit) {
     if !audit.ungraded.is_empty() {
         warn!(
             "{} could not be judged: {}",
             counted(audit.ungraded.len(), "program"),
-            some_of(&ids(&audit.ungraded))
+            name_some(&audit.ungraded)
         );
     }
-    if json {
-        output::json(audit)?;
-    } else {
-        say!(
-            "caught {} of {}; missed: {}",
-            audit.wrong_caught,
-            counted(audit.wrong, "wrong program"),
-            some_of(&ids(&audit.missed))
-        );
-        say!(
-            "rejected {} of {}: {}",
-            audit.right_rejected,
-            counted(audit.right, "right program"),
-            some_of(&ids(&audit.rejected))
-        );
-    }
-    Ok(Done::with_failures(audit.ungraded.len()))
 }
 
-pub fn assistant(model: &Option<(Client, Sampling)>) -> Option<Assistant<'_>> {
-    model.as_ref().map(|(client, sampling)| Assistant {
-        client,
-        model: &sampling.model,
-    })
+fn print_audit(audit: &Audit) -> Result<()> {
+    say!(
+        "caught {} of {}; missed: {}",
+        audit.wrong_caught,
+        counted(audit.wrong, "wrong program"),
+        name_some(&audit.missed)
+    );
+    say!(
+        "rejected {} of {}: {}",
+        audit.right_rejected,
+        counted(audit.right, "right program"),
+        name_some(&audit.rejected)
+    );
+    Ok(())
+}
+
+/// Names the first few programs, as in `abc301_a #0`.
+fn name_some(findings: &[Finding]) -> String {
+    let mut names = Vec::new();
+    for finding in findings {
+        names.push(format!("{} #{}", finding.id, finding.sample));
+    }
+    some_of(&names)
 }

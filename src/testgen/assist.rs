@@ -1,4 +1,7 @@
 //! Asks a model for what rules cannot do. Nothing that it writes is trusted: the next build checks it like any other.
+//!
+//! A problem's last build says what it lacks, and so which [`HelperRole`]s the [`Assistant`] asks for. Programs are asked
+//! for here, and specifications in `assist_spec`. The store records each request, so that none is made twice.
 
 use std::collections::HashMap;
 
@@ -11,36 +14,43 @@ use crate::judge::{Judge, Worker};
 use crate::language::Language;
 use crate::llm::{Client, Prompt, Style, extract, problem_values};
 use crate::problem::{
-    Author, Checker, Content, Exclusion, Flag, HelperRole, MissingReason, Solution,
+    Author, Checker, Content, Exclusion, Flag, HelperRole, MissingReason, ProblemId, Solution,
 };
+use crate::store::Store;
 
-/// Several, so that they can agree or not.
+/// A model is asked for several solutions to a problem, so that they can check each other.
 const SOLUTIONS: usize = 3;
 
-pub struct Assistant<'a> {
-    pub client: &'a Client,
-    pub model: &'a str,
-}
-
-pub const PLAIN_PYTHON: Style = Style {
+/// Requests are for the default language, and are worded for a chat model that need not reason aloud.
+pub const PROMPT_STYLE: Style = Style {
     language: Language::DEFAULT,
     base: false,
     cot: false,
 };
 
-fn wanted(item: &StoredProblem) -> &'static [HelperRole] {
-    let lacks_only_a_checker = item.content.flags.iter().eq([&Flag::SeveralAnswers])
-        && item
-            .left_out
-            .as_ref()
-            .is_some_and(|left_out| left_out.reason == Exclusion::Flagged(Flag::SeveralAnswers));
-    match item
-        .build
-        .as_ref()
-        .and_then(|build| build.missing_reason.as_ref())
-    {
-        _ if lacks_only_a_checker => &[HelperRole::Checker],
-        _ if !item.is_gradable() => &[],
+/// A model that helps with a build.
+pub struct Assistant<'a> {
+    pub client: &'a Client,
+    /// The name under which the store records what the model was asked.
+    pub model: &'a str,
+}
+
+/// One program that the model is asked for.
+#[derive(Clone)]
+struct Request {
+    id: ProblemId,
+    role: HelperRole,
+}
+
+/// The programs that would let the problem have tests.
+fn wanted_roles(problem: &StoredProblem) -> &'static [HelperRole] {
+    if lacks_only_a_checker(problem) {
+        return &[HelperRole::Checker];
+    }
+    if !problem.is_gradable() {
+        return &[];
+    }
+    match problem.missing_reason() {
         Some(MissingReason::Solution { .. }) => &[HelperRole::Solution],
         Some(MissingReason::Specification { .. }) => {
             &[HelperRole::Generator, HelperRole::Validator]
@@ -49,146 +59,198 @@ fn wanted(item: &StoredProblem) -> &'static [HelperRole] {
     }
 }
 
+fn lacks_only_a_checker(problem: &StoredProblem) -> bool {
+    let Some(left_out) = &problem.left_out else {
+        return false;
+    };
+    let flags = &problem.content.flags;
+    let has_no_other_flag = flags.len() == 1 && flags.contains(&Flag::SeveralAnswers);
+    left_out.reason == Exclusion::Flagged(Flag::SeveralAnswers) && has_no_other_flag
+}
+
 impl Assistant<'_> {
-    /// Asks for what each problem lacks, once for each model. Counts the problems for which that changed something.
-    pub fn help(
+    /// Asks for what each problem lacks, once for each model. Returns 0 if another round would change nothing.
+    pub(super) fn help(
         &self,
         catalog: &Catalog,
         judge: &Judge,
-        items: impl Iterator<Item = Result<StoredProblem>>,
+        problems: impl Iterator<Item = Result<StoredProblem>>,
         failures: &mut Vec<String>,
     ) -> Result<usize> {
-        // A specification can be read and checked, so it is asked for before a generator is.
+        let store = &catalog.store;
         let mut need_specs = Vec::new();
         let mut need_programs = Vec::new();
-        for item in items {
-            let item = item?;
+        for problem in problems {
+            let problem = problem?;
+            let roles = wanted_roles(&problem);
+            // A specification can be read and checked, so it is asked for before a generator is.
             let could_use_spec =
-                wanted(&item).contains(&HelperRole::Generator) && item.helpers.digest().is_none();
-            if could_use_spec
-                && !catalog
-                    .store
-                    .was_asked(&item.id, HelperRole::Spec, self.model)?
-            {
-                need_specs.push(item);
-            } else if !wanted(&item).is_empty() {
-                need_programs.push(item);
+                roles.contains(&HelperRole::Generator) && problem.helpers.digest().is_none();
+            if could_use_spec && !store.was_asked(&problem.id, HelperRole::Spec, self.model)? {
+                need_specs.push(problem);
+            } else if !roles.is_empty() {
+                need_programs.push(problem);
             }
         }
-        self.ask_for_specs(catalog, &need_specs, failures)?;
-        Ok(need_specs.len() + self.ask_for_programs(catalog, judge, &need_programs, failures)?)
+        self.ask_for_specs(store, &need_specs, failures)?;
+        let new_programs = self.ask_for_programs(catalog, judge, &need_programs, failures)?;
+        Ok(need_specs.len() + new_programs)
     }
 
+    /// Stores the usable programs among the model's replies, and counts them.
     fn ask_for_programs(
         &self,
         catalog: &Catalog,
         judge: &Judge,
-        items: &[StoredProblem],
+        problems: &[StoredProblem],
         failures: &mut Vec<String>,
     ) -> Result<usize> {
-        let template = Prompt::built_in(include_str!("assist.jinja"), PLAIN_PYTHON);
-        let mut prompts = Vec::new();
-        for item in items {
-            let StoredProblem { id, content, .. } = item;
-            for &role in wanted(item) {
-                if !catalog.store.was_asked(id, role, self.model)? {
-                    let values = json!({
-                        "role": role,
-                        "statement": content.statement,
-                        "starter_code": content.starter_code,
-                        "example": content.examples.first(),
-                    });
-                    let (prompt, count) = if role == HelperRole::Solution {
-                        (
-                            Prompt::for_programs(PLAIN_PYTHON)
-                                .render(problem_values(content, Language::DEFAULT))?,
-                            SOLUTIONS,
-                        )
-                    } else {
-                        (template.render(values)?, 1)
-                    };
-                    prompts.extend(std::iter::repeat_n(((id.clone(), role), prompt), count));
+        let store = &catalog.store;
+        let prompts = self.program_prompts(store, problems)?;
+        let mut stored = 0;
+        // A problem's solutions are stored together, or a run that was cut short would leave one with none to check it.
+        let mut waiting_solutions: HashMap<ProblemId, Vec<Option<String>>> = HashMap::new();
+        self.client.ask_all(prompts.into_iter(), |request, reply| {
+            let Request { id, role } = request;
+            let content = catalog.problem(&id)?.content;
+            let code = match reply {
+                Ok(reply) => usable_program(judge, content, role, &reply.text)?,
+                Err(cause) => {
+                    warn!("{id}: no {role}: {cause}");
+                    failures.push(format!("{id}: no {role}: {cause}"));
+                    return Ok(());
+                }
+            };
+            if role == HelperRole::Solution {
+                let replies = waiting_solutions.entry(id.clone()).or_default();
+                replies.push(code);
+                if replies.len() == SOLUTIONS {
+                    stored += self.store_solutions(store, &id, std::mem::take(replies))?;
+                }
+            } else {
+                store.put_assist(&id, role, self.model, code.as_deref())?;
+                if code.is_some() {
+                    stored += 1;
                 }
             }
-        }
-        let mut helped = 0;
-        let mut solutions = HashMap::<_, Vec<_>>::new();
-        self.client
-            .ask_all(prompts.into_iter(), |(id, role), reply| {
-                let content = catalog.problem(&id)?.content;
-                let function = content
-                    .function
-                    .as_ref()
-                    .filter(|_| role == HelperRole::Solution)
-                    .map(|function| &*function.name);
-                let code = match reply {
-                    Ok(reply) => extract::program(
-                        &extract::without_reasoning(&reply.text),
-                        Language::DEFAULT,
-                        function,
-                    ),
-                    Err(cause) => {
-                        warn!("{id}: no {role}: {cause}");
-                        failures.push(format!("{id}: no {role}: {cause}"));
-                        return Ok(());
-                    }
+            Ok(())
+        })?;
+        Ok(stored)
+    }
+
+    /// A prompt for each wanted program that this model has not been asked for yet.
+    fn program_prompts(
+        &self,
+        store: &Store,
+        problems: &[StoredProblem],
+    ) -> Result<Vec<(Request, String)>> {
+        let mut prompts = Vec::new();
+        for problem in problems {
+            for &role in wanted_roles(problem) {
+                if store.was_asked(&problem.id, role, self.model)? {
+                    continue;
+                }
+                let request = Request {
+                    id: problem.id.clone(),
+                    role,
                 };
-                let is_usable = !code.trim().is_empty()
-                    && (role != HelperRole::Checker || {
-                        let (content, code) = (content.clone(), code.clone());
-                        judge.on_worker(move |worker| is_sound(worker, &content, &code))?
-                    });
-                if role != HelperRole::Solution {
-                    helped += usize::from(is_usable);
-                    return Ok(catalog.store.put_assist(
-                        &id,
-                        role,
-                        self.model,
-                        Some(&*code).filter(|_| is_usable),
-                    )?);
-                }
-                // They are stored together, or a run that was cut short would leave one with none to check it.
-                let own = solutions.entry(id.clone()).or_default();
-                let origin = format!("model {}", self.model);
-                own.push(is_usable.then_some(Solution {
-                    language: Language::DEFAULT,
-                    code,
-                    origin,
-                    link: None,
-                    author: Author::Model,
-                    wrong: false,
-                    provenance: None,
-                }));
-                if own.len() == SOLUTIONS {
-                    helped += catalog
-                        .store
-                        .add_solutions(&id, &own.drain(..).flatten().collect::<Vec<_>>())?;
-                    catalog.store.put_assist(&id, role, self.model, None)?;
-                }
-                Ok(())
-            })?;
-        Ok(helped)
+                let prompt = program_prompt(&problem.content, role)?;
+                let count = if role == HelperRole::Solution {
+                    SOLUTIONS
+                } else {
+                    1
+                };
+                prompts.extend(std::iter::repeat_n((request, prompt), count));
+            }
+        }
+        Ok(prompts)
+    }
+
+    /// Stores the code of the replies that had any, and that the model was asked. Counts the new solutions.
+    fn store_solutions(
+        &self,
+        store: &Store,
+        id: &ProblemId,
+        replies: Vec<Option<String>>,
+    ) -> Result<usize> {
+        let mut solutions = Vec::new();
+        for code in replies.into_iter().flatten() {
+            solutions.push(Solution {
+                language: Language::DEFAULT,
+                code,
+                origin: format!("model {}", self.model),
+                link: None,
+                author: Author::Model,
+                wrong: false,
+                provenance: None,
+            });
+        }
+        let added = store.add_solutions(id, &solutions)?;
+        store.put_assist(id, HelperRole::Solution, self.model, None)?;
+        Ok(added)
     }
 }
 
-/// A checker must accept each example's own output, and reject silence, nonsense and one value too many.
-fn is_sound(worker: &mut Worker, content: &Content, code: &str) -> bool {
-    let checker = Checker::Program {
-        language: Language::DEFAULT,
-        source: code.to_owned(),
+fn program_prompt(content: &Content, role: HelperRole) -> Result<String> {
+    if role == HelperRole::Solution {
+        let values = problem_values(content, Language::DEFAULT);
+        return Prompt::for_programs(PROMPT_STYLE).render(values);
+    }
+    let values = json!({
+        "role": role,
+        "statement": content.statement,
+        "starter_code": content.starter_code,
+        "example": content.examples.first(),
+    });
+    Prompt::built_in(include_str!("assist.jinja"), PROMPT_STYLE).render(values)
+}
+
+/// The program in a reply. `None` if there is none, or if it is a checker that fails its trial.
+fn usable_program(
+    judge: &Judge,
+    content: Content,
+    role: HelperRole,
+    reply: &str,
+) -> Result<Option<String>> {
+    let function_name = match &content.function {
+        Some(function) if role == HelperRole::Solution => Some(function.name.as_str()),
+        _ => None,
     };
-    content.examples.iter().all(|example| {
-        let (input, expected) = (example.input.as_bytes(), example.output.trim());
-        let answers = [
+    let reply = extract::without_reasoning(reply);
+    let code = extract::program(&reply, Language::DEFAULT, function_name);
+    if code.trim().is_empty() {
+        return Ok(None);
+    }
+    if role == HelperRole::Checker {
+        let checker = Checker::Program {
+            language: Language::DEFAULT,
+            source: code.clone(),
+        };
+        if !judge.on_worker(move |worker| is_sound(worker, &content, &checker))? {
+            return Ok(None);
+        }
+    }
+    Ok(Some(code))
+}
+
+/// A checker must accept each example's own output, and reject silence, nonsense and one value too many.
+fn is_sound(worker: &mut Worker, content: &Content, checker: &Checker) -> bool {
+    for example in &content.examples {
+        let input = example.input.as_bytes();
+        let expected = example.output.trim();
+        let trials = [
             (format!("{expected}\n"), true),
             (String::new(), false),
             ("nonsense".to_owned(), false),
             (format!("{expected}\n987654321\n"), false),
         ];
-        answers.iter().all(|(answer, is_right)| {
-            worker
-                .ask_checker(&checker, input, expected.as_bytes(), answer.as_bytes())
-                .is_ok_and(|passes| passes == *is_right)
-        })
-    })
+        for (answer, is_right) in trials {
+            let verdict =
+                worker.ask_checker(checker, input, expected.as_bytes(), answer.as_bytes());
+            if verdict.ok() != Some(is_right) {
+                return false;
+            }
+        }
+    }
+    true
 }

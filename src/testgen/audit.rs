@@ -1,4 +1,7 @@
 //! Measures a store's tests against programs whose verdicts are known. It changes nothing.
+//!
+//! A file says of each program whether it is right. Every program is graded on the store's tests, and the [`Audit`] lists
+//! a [`Finding`] wherever the two verdicts differ.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -7,12 +10,14 @@ use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, StoredProblem};
+use crate::config::Home;
 use crate::io::progress::{Observer, Step};
-use crate::judge::{Judge, Outcome, Submission, Task, Verdict};
+use crate::judge::{self, Judge, Outcome, Submission, Task, Verdict};
 use crate::language::Language;
 use crate::problem::{ProblemId, Scenario};
-use crate::release::answers::Answers;
+use crate::release::answers::{AnswerRow, Answers};
+use crate::store::Store;
 
 /// Every program in the file is counted, whether or not its problem has hidden tests.
 #[derive(Default, Serialize)]
@@ -29,73 +34,106 @@ pub struct Audit {
     pub ungraded: Vec<Finding>,
 }
 
+/// One program of the file, with the judge's outcome for it.
 #[derive(Serialize)]
 pub struct Finding {
     pub id: ProblemId,
+    /// The program's index in its row.
     pub sample: usize,
     #[serde(flatten)]
     pub outcome: Outcome,
 }
 
+/// Names one program of the file, with the verdict that the file gives it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Label<'a> {
+    id: &'a ProblemId,
+    sample: usize,
+    is_right: bool,
+}
+
+/// A problem that has tests, with the labels and sources of the programs to grade on them.
+struct ProblemToGrade<'a> {
+    problem: StoredProblem,
+    programs: Vec<(Label<'a>, String)>,
+}
+
+/// Grades the programs in the file at `path` on the tests in the home's store.
 pub fn audit(
-    home: &crate::config::Home,
-    judge: &Judge,
+    home: &Home,
+    settings: judge::Settings,
     path: &Path,
     observer: Observer,
 ) -> Result<Audit> {
-    let (answers, catalog) = (
-        Answers::read(path, Scenario::Generation, false)?,
-        Catalog::open(home)?,
-    );
-    let (mut posed, mut outcomes) = (Vec::new(), Vec::new());
-    for answer in answers.rows.values() {
-        let passed = answer.passed.as_ref().with_context(|| {
-            format!(
-                "{}: {} needs a graded_list as long as its code_list",
-                path.display(),
-                answer.id
-            )
-        })?;
-        let tags = passed
-            .iter()
-            .enumerate()
-            .map(|(sample, passed)| (&answer.id, sample, *passed));
-        match catalog
-            .find(&answer.id)?
-            .filter(|item| !item.tests.is_empty())
+    let judge = Judge::new(settings)?;
+    let answers = Answers::read(path, Scenario::Generation, false)?;
+    let catalog = Catalog::open(home)?;
+
+    let mut to_grade = Vec::new();
+    let mut outcomes = Vec::new();
+    for row in answers.rows.values() {
+        let programs = labelled_programs(row, path)?;
+        if let Some(problem) = catalog.find(&row.id)?
+            && !problem.tests.is_empty()
         {
-            Some(item) => posed.push((
-                item.test_summary().digest,
-                item,
-                tags.zip(answer.samples.iter().cloned()).collect::<Vec<_>>(),
-            )),
-            None => outcomes.extend(tags.map(|tag| {
-                (
-                    tag,
-                    Outcome::of(
-                        Verdict::Fault,
-                        Some("the store has no tests for it".to_owned()),
-                    ),
-                )
-            })),
+            to_grade.push(ProblemToGrade { problem, programs });
+            continue;
+        }
+        for (label, _) in programs {
+            let cause = "the store has no tests for it".to_owned();
+            outcomes.push((label, Outcome::of(Verdict::Fault, Some(cause))));
         }
     }
     ensure!(
-        !posed.is_empty(),
+        !to_grade.is_empty(),
         "the store has tests for none of the problems in {}",
         path.display()
     );
-    let store = Arc::new(Mutex::new(catalog.store));
-    let total = posed.iter().map(|posed| posed.2.len()).sum();
+    outcomes.extend(grade(&judge, catalog.store, to_grade, observer)?);
+
+    outcomes.sort_by_key(|(label, _)| *label);
+    let mut audit = Audit::default();
+    for (label, outcome) in outcomes {
+        audit.add(label, outcome);
+    }
+    Ok(audit)
+}
+
+fn labelled_programs<'a>(row: &'a AnswerRow, path: &Path) -> Result<Vec<(Label<'a>, String)>> {
+    let id = &row.id;
+    let verdicts = row.passed.as_ref().with_context(|| {
+        format!(
+            "{}: {id} needs a graded_list as long as its code_list",
+            path.display()
+        )
+    })?;
+    let mut programs = Vec::new();
+    for (sample, (code, &is_right)) in row.samples.iter().zip(verdicts).enumerate() {
+        programs.push((
+            Label {
+                id,
+                sample,
+                is_right,
+            },
+            code.clone(),
+        ));
+    }
+    Ok(programs)
+}
+
+/// The outcome of every program, in no fixed order.
+fn grade<'a>(
+    judge: &Judge,
+    store: Store,
+    to_grade: Vec<ProblemToGrade<'a>>,
+    observer: Observer,
+) -> Result<Vec<(Label<'a>, Outcome)>> {
+    let store = Arc::new(Mutex::new(store));
+    let total = to_grade.iter().map(|each| each.programs.len()).sum();
     let mut progress = Step::start(observer, "auditing", Some(total));
     let mut batch = judge.batch();
-    for (digest, item, programs) in posed {
-        let (store, content) = (store.clone(), item.content.clone());
-        let task = Task::new(content.function, content.checker, digest, move |each| {
-            item.read_tests(&store.lock())
-                .try_for_each(|test| each(test?))
-        });
-        let task = Arc::new(task);
+    for ProblemToGrade { problem, programs } in to_grade {
+        let task = Arc::new(task_for(problem, store.clone()));
         for language in Language::all() {
             let mut programs = programs.clone();
             programs.retain(|(_, code)| Language::of_source(code) == language);
@@ -107,37 +145,50 @@ pub fn audit(
             });
         }
     }
-    while let Some((tag, outcome)) = batch.wait() {
-        outcomes.push((tag, outcome?));
+    let mut outcomes = Vec::new();
+    while let Some((label, outcome)) = batch.wait() {
+        outcomes.push((label, outcome?));
         progress.advance();
     }
+    Ok(outcomes)
+}
 
-    let mut audit = Audit::default();
-    outcomes.sort_by_key(|(tag, _)| *tag);
-    for ((id, sample, is_right), outcome) in outcomes {
-        *(if is_right {
-            &mut audit.right
+/// The task reads its tests on one of the judge's threads, so the store is behind a lock.
+fn task_for(problem: StoredProblem, store: Arc<Mutex<Store>>) -> Task {
+    let function = problem.content.function.clone();
+    let checker = problem.content.checker.clone();
+    let tests_digest = problem.test_summary().digest;
+    Task::new(function, checker, tests_digest, move |take_test| {
+        let store = store.lock();
+        for test in problem.read_tests(&store) {
+            take_test(test?)?;
+        }
+        Ok(())
+    })
+}
+
+impl Audit {
+    fn add(&mut self, label: Label, outcome: Outcome) {
+        if label.is_right {
+            self.right += 1;
         } else {
-            &mut audit.wrong
-        }) += 1;
-        let (verdict, finding) = (
-            outcome.verdict,
-            Finding {
-                id: id.clone(),
-                sample,
-                outcome,
-            },
-        );
-        match (verdict, is_right) {
-            (Verdict::Fault, _) => audit.ungraded.push(finding),
-            (Verdict::Accepted, true) => {}
-            (Verdict::Accepted, false) => audit.missed.push(finding),
-            (_, true) => audit.rejected.push(finding),
-            (_, false) => audit.wrong_caught += 1,
+            self.wrong += 1;
+        }
+        let verdict = outcome.verdict;
+        let finding = Finding {
+            id: label.id.clone(),
+            sample: label.sample,
+            outcome,
+        };
+        match verdict {
+            Verdict::Fault => self.ungraded.push(finding),
+            Verdict::Accepted if label.is_right => {}
+            Verdict::Accepted => self.missed.push(finding),
+            _ if label.is_right => {
+                self.right_rejected += 1;
+                self.rejected.push(finding);
+            }
+            _ => self.wrong_caught += 1,
         }
     }
-    Ok(Audit {
-        right_rejected: audit.rejected.len(),
-        ..audit
-    })
 }

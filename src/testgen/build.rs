@@ -1,266 +1,195 @@
-//! Builds the tests of each problem that needs it, and stores what comes of that.
+//! Builds the tests of each problem that needs it, and stores the results.
+//!
+//! The store is used on the calling thread only. That thread reads a [`BuildInput`] for each problem, a worker turns it
+//! into a [`BuildOutput`], and the calling thread stores that.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use serde::Serialize;
-use tracing::warn;
+use anyhow::Result;
+use tracing::{debug, warn};
 
 use super::assist::Assistant;
-use super::job::{Conditions, Job, basis, job_for};
-use super::make::{Made, make};
+use super::build_input::{BuildInput, Conditions};
+use super::build_output::BuildOutput;
+use super::one_problem::build_problem;
+use super::scope::Scope;
+use super::summary::{BuildSummary, Outcome};
 use crate::catalog::{Catalog, StoredProblem};
 use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Worker};
-use crate::language::MissingTool;
-use crate::problem::{MissingReason, Origin, ProblemId, Selection, Shard};
-use crate::sandbox::Limits;
+use crate::problem::{Origin, ProblemId};
 use crate::text::counted;
 
-#[derive(Default, Serialize)]
-pub struct Built {
-    /// Problems that got tests in this run, and how many they got.
-    pub problems: usize,
-    pub tests: usize,
-    /// Problems whose last build still stands.
-    pub unchanged: usize,
-    /// Problems whose solutions or known tests changed, and whose generated tests were upheld and kept.
-    pub confirmed: usize,
-    /// Problems of this run that got none, by what they lack.
-    pub lacking: BTreeMap<&'static str, usize>,
-    /// Over the problems that got tests.
-    pub median_seconds: Option<f64>,
-    /// How many solutions failed for want of each C++ header.
-    pub missing_headers: BTreeMap<String, usize>,
-    pub failures: Vec<String>,
-}
-
-/// Which problems are built.
-#[derive(Default)]
-pub struct Scope {
-    pub selection: Selection,
-    /// When not empty, only these.
-    pub ids: Vec<ProblemId>,
-    /// When set, only this share of the selection.
-    pub shard: Option<Shard>,
-    /// Also those whose last build still stands.
-    pub force: bool,
-}
-
-impl Scope {
-    fn items<'a>(
-        &'a self,
-        catalog: &'a Catalog,
-    ) -> Box<dyn Iterator<Item = Result<StoredProblem>> + 'a> {
-        match &self.ids[..] {
-            [] => Box::new(catalog.selected(&self.selection).filter(|item| {
-                match (item, self.shard) {
-                    (Ok(item), Some(shard)) => shard.has(&item.id),
-                    _ => true,
-                }
-            })),
-            ids => Box::new(ids.iter().map(|id| {
-                catalog
-                    .find(id)?
-                    .with_context(|| format!("the store has no problem {id}"))
-            })),
-        }
-    }
-}
-
-/// Each problem is stored as it is done, so a run that was cut short goes on where it stopped.
+/// Each problem is stored as soon as it is done, so a run that was cut short goes on where it stopped.
 pub fn build(
     catalog: &Catalog,
     judge: &Judge,
     scope: &Scope,
     assistant: Option<Assistant>,
     observer: Observer,
-) -> Result<Built> {
-    let (mut outcomes, mut failures) = (BTreeMap::new(), Vec::new());
-    let unchanged = pass(
+) -> Result<BuildSummary> {
+    let mut builder = Builder {
         catalog,
         judge,
         scope,
-        scope.force,
-        &mut outcomes,
-        &mut failures,
         observer,
-    )?;
-    // A checker makes room for solutions, and those for a specification or a generator.
-    while let Some(assistant) = assistant.as_ref().filter(|_| failures.is_empty())
-        && assistant.help(catalog, judge, scope.items(catalog), &mut failures)? > 0
-    {
-        pass(
-            catalog,
-            judge,
-            scope,
-            false,
-            &mut outcomes,
-            &mut failures,
-            observer,
-        )?;
-    }
-    let mut built = Built {
-        unchanged: unchanged
-            .iter()
-            .filter(|id| !outcomes.contains_key(*id))
-            .count(),
-        failures,
-        ..Built::default()
+        outcomes: BTreeMap::new(),
+        failures: Vec::new(),
     };
-    let mut seconds = Vec::new();
-    for outcome in outcomes.into_values() {
-        if let Some(missing_reason) = outcome.missing_reason {
-            *built.lacking.entry(missing_reason).or_default() += 1;
-        }
-        for header in outcome.missing_headers {
-            *built.missing_headers.entry(header).or_default() += 1;
-        }
-        if outcome.is_confirmed {
-            built.confirmed += 1;
-        } else if outcome.tests > 0 {
-            seconds.push(outcome.took.as_secs_f64());
-            built.tests += outcome.tests;
-        }
+    let skipped = builder.build_outdated(scope.force)?;
+    if let Some(assistant) = &assistant {
+        builder.build_with_help(assistant)?;
     }
-    seconds.sort_by(f64::total_cmp);
-    Ok(Built {
-        problems: seconds.len(),
-        median_seconds: seconds.get(seconds.len() / 2).copied(),
-        ..built
-    })
+    Ok(BuildSummary::of(
+        builder.outcomes,
+        &skipped,
+        builder.failures,
+    ))
 }
 
-/// What one problem's build adds to the summary.
-struct Outcome {
-    tests: usize,
-    is_confirmed: bool,
-    missing_reason: Option<&'static str>,
-    missing_headers: Vec<String>,
-    took: Duration,
+/// The state of one run, which may go over the scope several times.
+struct Builder<'a> {
+    catalog: &'a Catalog,
+    judge: &'a Judge,
+    scope: &'a Scope,
+    observer: Observer<'a>,
+    /// The latest outcome of each problem that was built.
+    outcomes: BTreeMap<ProblemId, Outcome>,
+    failures: Vec<String>,
 }
 
-impl Outcome {
-    fn of(made: &Made, took: Duration) -> Self {
-        let mut missing_headers = Vec::new();
-        for rejection in &made.build.rejected {
-            if let Some(MissingTool::Header(header)) = &rejection.missing {
-                missing_headers.push(header.clone());
-            }
-        }
-        Self {
-            tests: made.tests.len(),
-            is_confirmed: made.is_confirmed,
-            missing_reason: made.build.missing_reason.as_ref().map(MissingReason::kind),
-            missing_headers,
-            took,
-        }
-    }
+/// What a worker hands back for one problem.
+struct FinishedBuild {
+    id: ProblemId,
+    basis: String,
+    output: Result<BuildOutput>,
+    duration: Duration,
 }
 
-/// Builds each problem that needs it, and names the others.
-fn pass(
-    catalog: &Catalog,
-    judge: &Judge,
-    scope: &Scope,
-    force: bool,
-    outcomes: &mut BTreeMap<ProblemId, Outcome>,
-    failures: &mut Vec<String>,
-    observer: Observer,
-) -> Result<Vec<ProblemId>> {
-    let (mut unchanged, mut progress) = (Vec::new(), Step::start(observer, "building", None));
-    let conditions = Conditions {
-        limits: judge.settings().limits,
-        tools: judge.tools_digest(),
-        force,
-    };
-    let mut job_of = |item: StoredProblem| {
-        if let Some(left_out) = item.left_out.as_ref().filter(|_| !item.is_gradable()) {
-            scope
-                .ids
-                .first()
-                .inspect(|_| warn!("{} is left out of releases: {}", item.id, left_out.detail));
-            return Ok(None);
-        }
-        let id = item.id.clone();
-        job_for(catalog, &conditions, item)
-            .inspect(|job| unchanged.extend(job.is_none().then_some(id)))
-    };
-    let jobs = scope
-        .items(catalog)
-        .filter_map(|item| item.and_then(&mut job_of).transpose());
-    let cpu_ms = judge.settings().limits.cpu_ms;
-    let work = move |worker: &mut Worker, job: Job| {
-        let started = Instant::now();
-        let made = make(worker, &job, cpu_ms);
-        (job.id, job.basis, made, started.elapsed())
-    };
-    judge.for_each(jobs, work, |(id, basis, made, took)| {
-        progress.advance();
-        match made {
-            Ok(mut made) => {
-                warn_of_changes(catalog, &id, &made)?;
-                outcomes.insert(id.clone(), Outcome::of(&made, took));
-                made.build.tools = Some(conditions.tools.clone());
-                catalog
-                    .store
-                    .put_build(&id, &basis, &made.build, made.tests)?;
+impl Builder<'_> {
+    /// Asks for help and builds in turns, because one kind of help shows the need for the next. A problem that gets a
+    /// checker may then lack solutions, and one that gets solutions may then lack a specification or a generator.
+    fn build_with_help(&mut self, assistant: &Assistant) -> Result<()> {
+        while self.failures.is_empty() {
+            let problems = self.scope.problems(self.catalog);
+            let helped = assistant.help(self.catalog, self.judge, problems, &mut self.failures)?;
+            if helped == 0 {
+                break;
             }
-            Err(error) => {
-                warn!("{id}: {error:#}");
-                failures.push(format!("{id}: {error:#}"));
-            }
+            self.build_outdated(false)?;
         }
         Ok(())
-    })?;
-    Ok(unchanged)
+    }
+
+    /// Builds each problem whose last build no longer stands, or every problem with `force`. Returns the ids of those
+    /// whose build stands.
+    fn build_outdated(&mut self, force: bool) -> Result<Vec<ProblemId>> {
+        let catalog = self.catalog;
+        let judge = self.judge;
+        let scope = self.scope;
+        let mut progress = Step::start(self.observer, "building", None);
+        let conditions = Conditions {
+            limits: judge.settings().limits,
+            tools: judge.tools_digest(),
+            force,
+        };
+
+        let mut skipped = Vec::new();
+        let mut read_input = |problem: StoredProblem| {
+            if !problem.is_gradable() {
+                warn_if_named(scope, &problem);
+                return Ok(None);
+            }
+            let id = problem.id.clone();
+            let input = BuildInput::read_if_outdated(catalog, &conditions, problem)?;
+            if input.is_none() {
+                skipped.push(id);
+            }
+            Ok(input)
+        };
+        let inputs = scope
+            .problems(catalog)
+            .filter_map(|problem| problem.and_then(&mut read_input).transpose());
+
+        let cpu_ms = conditions.limits.cpu_ms;
+        let work = move |worker: &mut Worker, input| timed_build(worker, input, cpu_ms);
+        judge.for_each(inputs, work, |finished| {
+            progress.advance();
+            self.record(finished, &conditions)
+        })?;
+        Ok(skipped)
+    }
+
+    /// Stores a build. One that ended in an error is noted as a failure, and the problem keeps its last build.
+    fn record(&mut self, finished: FinishedBuild, conditions: &Conditions) -> Result<()> {
+        let id = finished.id;
+        let mut output = match finished.output {
+            Ok(output) => output,
+            Err(error) => {
+                warn!("{id}: {error:#}");
+                self.failures.push(format!("{id}: {error:#}"));
+                return Ok(());
+            }
+        };
+        warn_of_changes(self.catalog, &id, &output)?;
+        let outcome = Outcome::of(&output, finished.duration);
+        self.outcomes.insert(id.clone(), outcome);
+        output.build.tools = Some(conditions.tools.clone());
+        let store = &self.catalog.store;
+        store.put_build(&id, &finished.basis, &output.build, output.tests)?;
+        Ok(())
+    }
+}
+
+fn timed_build(worker: &mut Worker, problem: BuildInput, cpu_ms: u64) -> FinishedBuild {
+    debug!("building the tests of {}", problem.id);
+    let started = Instant::now();
+    let output = build_problem(worker, &problem, cpu_ms);
+    FinishedBuild {
+        id: problem.id,
+        basis: problem.basis,
+        output,
+        duration: started.elapsed(),
+    }
+}
+
+/// An operator who asks for a problem by its id should learn why it is not built.
+fn warn_if_named(scope: &Scope, problem: &StoredProblem) {
+    if !scope.ids.is_empty()
+        && let Some(left_out) = &problem.left_out
+    {
+        warn!(
+            "{} is left out of releases: {}",
+            problem.id, left_out.detail
+        );
+    }
 }
 
 /// Says what the operator would not expect of a build that is about to be stored.
-fn warn_of_changes(catalog: &Catalog, id: &ProblemId, made: &Made) -> Result<()> {
-    let held = catalog.store.test_refs(id)?;
-    let count = |origin: Origin| held.iter().filter(|test| test.origin == origin).count();
+fn warn_of_changes(catalog: &Catalog, id: &ProblemId, output: &BuildOutput) -> Result<()> {
+    let stored = catalog.store.test_refs(id)?;
+    let count = |origin: Origin| stored.iter().filter(|test| test.origin == origin).count();
     let generated = count(Origin::Generated);
-    match &made.build.missing_reason {
-        Some(missing_reason) if generated > 0 => {
-            warn!("{id} loses its generated tests: {missing_reason}")
+    if let Some(missing_reason) = &output.build.missing_reason {
+        if generated > 0 {
+            warn!("{id} loses its generated tests: {missing_reason}");
+        } else if missing_reason.is_doubt() {
+            warn!("{id} gets no generated tests: {missing_reason}");
         }
-        Some(missing_reason) if missing_reason.is_doubt() => {
-            warn!("{id} gets no generated tests: {missing_reason}")
-        }
-        None if generated > 0 && made.tests.is_empty() => warn!(
+    } else if generated > 0 && output.tests.is_empty() {
+        let official = count(Origin::Official) + count(Origin::Imported);
+        warn!(
             "{id}: its {} replace its {}",
-            counted(
-                count(Origin::Official) + count(Origin::Imported),
-                "official test"
-            ),
+            counted(official, "official test"),
             counted(generated, "generated test")
-        ),
-        _ => {}
+        );
     }
-    if let Some(tripped) = made.build.tripped.filter(|tripped| tripped.is_many())
-        && !made.is_confirmed
+    if let Some(tripped) = output.build.tripped
+        && tripped.is_many()
+        && !output.is_confirmed
     {
         warn!("{id}: {tripped}");
     }
     Ok(())
-}
-
-/// The basis of each problem that a build would take, by id.
-pub(super) fn bases(
-    catalog: &Catalog,
-    scope: &Scope,
-    limits: Limits,
-) -> Result<BTreeMap<ProblemId, String>> {
-    let gradable = scope
-        .items(catalog)
-        .filter(|item| item.as_ref().map_or(true, StoredProblem::is_gradable));
-    let with_basis = |item: StoredProblem| {
-        Ok((
-            item.id.clone(),
-            basis(&item, &catalog.store.solutions(&item.id)?, limits),
-        ))
-    };
-    gradable.map(|item| with_basis(item?)).collect()
 }

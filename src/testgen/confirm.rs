@@ -1,51 +1,42 @@
-//! Puts the generated tests that a problem already has before its present references.
+//! Asks the present references about the generated tests that a problem already has.
 //!
-//! Scores on two releases compare only where the tests are the same, so tests stay for as long as they are upheld.
+//! Scores on two releases compare only where the tests are the same, so tests stay for as long as they are upheld. The
+//! [`Panel`] votes on each test again, and the [`Confirmation`] says whether all of them stand.
 
 use anyhow::Result;
 
-use super::job::Job;
+use super::build_input::BuildInput;
 use super::panel::{Panel, Vote};
 use crate::judge::Worker;
 use crate::problem::{Case, MissingReason};
 use crate::spec::{Class, Input};
 
-/// A stored test does not say what class of input it was, so its size stands in for that.
+/// A stored test does not say what class of input it was, so one of this size or more is taken to be large.
 const LARGE_BYTES: usize = 2000;
 
 pub enum Confirmation {
-    /// With the number of voters who agree on the test where the fewest do.
-    Upheld {
-        voters: usize,
-    },
+    /// Every test stands. `voters` is the number who agree on the test where the fewest do.
+    Upheld { voters: usize },
+    /// The references disagree on some test, with no clear majority.
     Split(MissingReason),
     /// For some test, no reference gives the expected output any more, or a majority gives another.
     Overturned,
 }
 
+/// Has the panel vote on the problem's `tests_to_confirm`, up to the first that does not stand.
 pub fn confirm(
     worker: &mut Worker,
-    job: &Job,
+    problem: &BuildInput,
     panel: &mut Panel,
-    tests: &[Case],
 ) -> Result<Confirmation> {
     let mut voters_of_tests = Vec::new();
-    for test in tests {
-        if job.withdrawn.contains(&test.digest()) {
+    for test in &problem.tests_to_confirm {
+        if problem.is_withdrawn(test) {
             continue;
         }
-        let class = if test.input.len() < LARGE_BYTES {
-            Class::Small
-        } else {
-            Class::Large
-        };
-        let input = Input {
-            class,
-            text: test.input.clone(),
-        };
-        match panel.vote(worker, &input)? {
-            Vote::Agreed { answer, voters } | Vote::Thin { answer, voters } => {
-                if !job.accepts(worker, &test.input, &test.output, &answer)? {
+        match panel.vote(worker, &input_of(test))? {
+            Vote::Agreed { answer, voters } | Vote::TooFewAnswers { answer, voters } => {
+                if !problem.accepts(worker, &test.input, &test.output, &answer)? {
                     return Ok(Confirmation::Overturned);
                 }
                 voters_of_tests.push(voters);
@@ -57,4 +48,16 @@ pub fn confirm(
     Ok(Confirmation::Upheld {
         voters: voters_of_tests.into_iter().min().unwrap_or(0),
     })
+}
+
+fn input_of(test: &Case) -> Input {
+    let class = if test.input.len() < LARGE_BYTES {
+        Class::Small
+    } else {
+        Class::Large
+    };
+    Input {
+        class,
+        text: test.input.clone(),
+    }
 }

@@ -1,200 +1,295 @@
-//! A problem's candidate inputs: from its specification, and from a generator and a validator that were written for it.
+//! A problem's candidate inputs.
+//!
+//! They come from two sources: the specification, and a generator program that an erratum or a model gave. If the
+//! problem has a validator program, it must accept each of them. [`candidates`] gathers them into [`Candidates`].
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 use tracing::warn;
 
-use super::job::Job;
+use super::build_input::BuildInput;
 use crate::judge::{Program, RunFailure, Worker};
-use crate::problem::HelperProgram;
+use crate::problem::{Case, HelperProgram};
 use crate::spec::{Class, Generator, Input};
 
-/// How often a generator is run for each class, and the size that it is asked for.
-const ASKED: [(Class, usize, usize); 5] = [
-    (Class::Tiny, 60, 3),
-    (Class::Small, 80, 10),
-    (Class::Medium, 20, 100),
-    (Class::Large, 3, 2000),
-    (Class::Largest, 4, 1_000_000_000),
+/// How a generator program is run for one class of input.
+#[derive(Clone, Copy)]
+struct Request {
+    class: Class,
+    runs: usize,
+    /// The size that the program is asked for. It is to keep within the problem's own limits.
+    size: usize,
+}
+
+#[rustfmt::skip]
+const REQUESTS: [Request; 5] = [
+    Request { class: Class::Tiny, runs: 60, size: 3 },
+    Request { class: Class::Small, runs: 80, size: 10 },
+    Request { class: Class::Medium, runs: 20, size: 100 },
+    Request { class: Class::Large, runs: 3, size: 2000 },
+    Request { class: Class::Largest, runs: 4, size: 1_000_000_000 },
 ];
 
+/// Valid inputs that have no answers yet.
 pub struct Candidates<'a> {
-    pub inputs: Vec<Input>,
-    /// Large inputs take long to make, so they wait until the small ones have been agreed on.
-    generator: Option<Generator<'a>>,
-    validator: Option<Program>,
+    /// In order of class.
+    inputs: Vec<Input>,
+    /// Makes the specification's large inputs, once they are asked for.
+    spec_generator: Option<Generator<'a>>,
+    validator: Validator,
 }
 
-fn program(helper: &HelperProgram) -> Program {
-    Program::new(helper.language, &helper.source).cached()
+/// What the specification's inputs showed about the validator.
+#[derive(Clone, Copy, PartialEq)]
+enum ValidatorTrial {
+    /// It rejected some of them, so it checks something.
+    Rejected,
+    /// It accepted them all although they ignore the unread sentences, so it may not check those sentences.
+    IgnoredGaps,
+    /// There were no inputs, or there was nothing wrong with them.
+    Inconclusive,
 }
 
-/// The inner error is why there are none.
+/// Gathers the problem's inputs. The inner error says why there are none.
 pub fn candidates<'a>(
     worker: &mut Worker,
-    job: &'a Job,
+    problem: &'a BuildInput,
 ) -> Result<Result<Candidates<'a>, Vec<String>>> {
-    let mut found = Candidates {
-        inputs: Vec::new(),
-        generator: None,
-        validator: job.helpers.validator.as_ref().map(program),
-    };
-    for (example, number) in job.content.examples.iter().zip(1..) {
-        if !is_accepted(worker, found.validator.as_ref(), &example.input)? {
+    let validator = Validator(problem.helpers.validator.as_ref().map(program_of));
+    for (example, number) in problem.content.examples.iter().zip(1..) {
+        if !validator.accepts(worker, &example.input)? {
             return Ok(Err(vec![format!("the validator rejects example {number}")]));
         }
     }
 
-    let mut causes = job.specified.gaps();
-    let has_gaps = !causes.is_empty();
-    let is_usable = job.specified.check_examples().is_ok();
-    let mut has_rejected = false;
-    if is_usable && (!has_gaps || found.validator.is_some()) {
-        let mut generator = job.specified.generator();
-        match generator.small() {
-            Ok(inputs) => {
-                let count = inputs.len();
-                found.inputs = found.accepted(worker, inputs)?;
-                found.generator = Some(generator);
-                has_rejected = found.inputs.len() < count;
-                causes.extend(
-                    found
-                        .inputs
-                        .is_empty()
-                        .then(|| "the validator rejects every input".to_owned()),
-                );
-            }
-            Err(error) => causes.push(format!("{error:#}")),
-        }
-    }
-    // A validator stands in for the unread sentences only once it has been seen to tell inputs apart by them.
-    let is_idle = has_gaps && found.generator.is_some() && !has_rejected;
-    if is_idle {
-        causes.push(format!(
-            "the validator accepts all {} inputs that were made without those sentences, so nothing shows that it checks them",
-            found.inputs.len()
-        ));
-        found.inputs.clear();
-        found.generator = None;
-    }
-
-    if let Some(generator) = job.helpers.generator.as_ref().map(program) {
-        if job.has_generator_by_model
-            && (is_idle || !has_rejected && !found.rejects_damaged_examples(worker, job)?)
-        {
-            causes.push(
-                "a model's generator needs a validator that is seen to reject something".to_owned(),
-            );
+    let mut candidates = Candidates {
+        inputs: Vec::new(),
+        spec_generator: None,
+        validator,
+    };
+    let mut causes = Vec::new();
+    let trial = candidates.add_from_spec(worker, problem, &mut causes)?;
+    if let Some(generator) = &problem.helpers.generator {
+        if candidates.may_use_generator(worker, problem, trial)? {
+            candidates.add_from_program(worker, problem, &program_of(generator), &mut causes)?;
         } else {
-            causes.extend(found.add_from_program(worker, job, &generator, is_usable)?);
+            let cause = "a model's generator needs a validator that is seen to reject something";
+            causes.push(cause.to_owned());
         }
     }
-    found.inputs.sort_by_key(|input| input.class);
-    Ok(if found.inputs.is_empty() {
-        Err(causes)
-    } else {
-        Ok(found)
-    })
+    if candidates.inputs.is_empty() {
+        return Ok(Err(causes));
+    }
+    candidates.inputs.sort_by_key(|input| input.class);
+    Ok(Ok(candidates))
 }
 
-/// With no validator, every input is accepted.
-fn is_accepted(worker: &mut Worker, validator: Option<&Program>, input: &str) -> Result<bool> {
-    match validator {
-        Some(validator) => Ok(worker
-            .run(validator, None, input.as_bytes(), None)?
-            .result
-            .is_ok()),
-        None => Ok(true),
+fn program_of(helper: &HelperProgram) -> Program {
+    Program::new(helper.language, &helper.source).cached()
+}
+
+impl<'a> Candidates<'a> {
+    /// Takes out the inputs of the classes below [`Class::Large`].
+    pub fn take_small(&mut self) -> Vec<Input> {
+        let inputs = std::mem::take(&mut self.inputs);
+        let (small, large) = inputs
+            .into_iter()
+            .partition(|input| input.class < Class::Large);
+        self.inputs = large;
+        small
+    }
+
+    /// The inputs that [`Self::take_small`] left, and then the specification's large inputs, which are made now.
+    pub fn into_large(mut self, worker: &mut Worker) -> Result<Vec<Input>> {
+        if let Some(generator) = &mut self.spec_generator {
+            let large = generator.large(|input| self.validator.accepts(worker, input))?;
+            self.inputs.extend(large);
+        }
+        Ok(self.inputs)
+    }
+
+    /// Adds the specification's small inputs, if they can be trusted. What stands in the way is added to `causes`.
+    fn add_from_spec(
+        &mut self,
+        worker: &mut Worker,
+        problem: &'a BuildInput,
+        causes: &mut Vec<String>,
+    ) -> Result<ValidatorTrial> {
+        let specification = &problem.specification;
+        let gaps = specification.gaps();
+        let has_gaps = !gaps.is_empty();
+        causes.extend(gaps);
+        let has_validator = problem.helpers.validator.is_some();
+        if specification.check_examples().is_err() || (has_gaps && !has_validator) {
+            return Ok(ValidatorTrial::Inconclusive);
+        }
+
+        let mut generator = specification.generator();
+        let inputs = match generator.small() {
+            Ok(inputs) => inputs,
+            Err(error) => {
+                causes.push(format!("{error:#}"));
+                return Ok(ValidatorTrial::Inconclusive);
+            }
+        };
+        let count = inputs.len();
+        let accepted = self.validator.keep_accepted(worker, inputs)?;
+        if accepted.is_empty() {
+            causes.push("the validator rejects every input".to_owned());
+        }
+
+        let trial = if accepted.len() < count {
+            ValidatorTrial::Rejected
+        } else if has_gaps {
+            ValidatorTrial::IgnoredGaps
+        } else {
+            ValidatorTrial::Inconclusive
+        };
+        // A validator stands in for the unread sentences only once it has been seen to tell inputs apart by them.
+        if trial == ValidatorTrial::IgnoredGaps {
+            causes.push(format!(
+                "the validator accepts all {count} inputs that were made without those sentences, so nothing shows that it checks them"
+            ));
+        } else {
+            self.inputs = accepted;
+            self.spec_generator = Some(generator);
+        }
+        Ok(trial)
+    }
+
+    /// The operator's generator is trusted. A model's needs a validator that has been seen to reject something.
+    fn may_use_generator(
+        &self,
+        worker: &mut Worker,
+        problem: &BuildInput,
+        trial: ValidatorTrial,
+    ) -> Result<bool> {
+        if !problem.has_generator_by_model {
+            return Ok(true);
+        }
+        match trial {
+            ValidatorTrial::Rejected => Ok(true),
+            ValidatorTrial::IgnoredGaps => Ok(false),
+            ValidatorTrial::Inconclusive => self
+                .validator
+                .rejects_damaged_examples(worker, &problem.content.examples),
+        }
+    }
+
+    /// Adds the new and valid inputs that a generator program prints. Its first failure is added to `causes`.
+    fn add_from_program(
+        &mut self,
+        worker: &mut Worker,
+        problem: &BuildInput,
+        generator: &Program,
+        causes: &mut Vec<String>,
+    ) -> Result<()> {
+        let GeneratorOutput {
+            mut inputs,
+            mut failures,
+        } = run_generator(worker, problem, generator)?;
+        let mut seen: HashSet<String> =
+            self.inputs.iter().map(|input| input.text.clone()).collect();
+        inputs.retain(|input| seen.insert(input.text.clone()));
+
+        let has_new_inputs = !inputs.is_empty();
+        let accepted = self.validator.keep_accepted(worker, inputs)?;
+        if has_new_inputs && accepted.is_empty() {
+            failures.push("the validator rejects every input of the generator".to_owned());
+        }
+        self.inputs.extend(accepted);
+        if let Some(failure) = failures.into_iter().next() {
+            warn!("{}: {failure}", problem.id);
+            causes.push(failure);
+        }
+        Ok(())
     }
 }
 
-impl Candidates<'_> {
-    fn accepted(&self, worker: &mut Worker, inputs: Vec<Input>) -> Result<Vec<Input>> {
+/// What came of all the runs of a generator program.
+struct GeneratorOutput {
+    /// The inputs that the specification allows, or all of them if it cannot be used.
+    inputs: Vec<Input>,
+    /// What went wrong. A crash comes first, since it explains the most.
+    failures: Vec<String>,
+}
+
+/// Runs a generator program for each of the [`REQUESTS`], with seeds that count up from 1, until it crashes.
+fn run_generator(
+    worker: &mut Worker,
+    problem: &BuildInput,
+    generator: &Program,
+) -> Result<GeneratorOutput> {
+    let specification = &problem.specification;
+    let is_spec_usable = specification.check_examples().is_ok();
+    let mut inputs = Vec::new();
+    let mut failures = Vec::new();
+    let requests = REQUESTS
+        .into_iter()
+        .flat_map(|request| std::iter::repeat_n(request, request.runs));
+    for (Request { class, size, .. }, seed) in requests.zip(1..) {
+        let run = worker.run(generator, None, format!("{seed} {size}\n").as_bytes(), None)?;
+        let printed = match run.result {
+            Ok(printed) => printed,
+            Err(RunFailure { verdict, error, .. }) => {
+                failures.insert(
+                    0,
+                    format!("the generator failed on seed {seed}: {verdict}: {error}"),
+                );
+                break;
+            }
+        };
+        let Ok(mut text) = String::from_utf8(printed) else {
+            failures.push("the generator prints bytes that are not UTF-8".to_owned());
+            continue;
+        };
+        if problem.content.function.is_some() {
+            text = text.trim().to_owned();
+        }
+        if is_spec_usable && let Err(error) = specification.spec.check_text(&text) {
+            failures.push(format!("an input of the generator is not valid: {error:#}"));
+            continue;
+        }
+        inputs.push(Input { class, text });
+    }
+    Ok(GeneratorOutput { inputs, failures })
+}
+
+/// The problem's validator program. If it has none, every input is accepted.
+struct Validator(Option<Program>);
+
+impl Validator {
+    fn accepts(&self, worker: &mut Worker, input: &str) -> Result<bool> {
+        let Some(program) = &self.0 else {
+            return Ok(true);
+        };
+        let run = worker.run(program, None, input.as_bytes(), None)?;
+        Ok(run.result.is_ok())
+    }
+
+    fn keep_accepted(&self, worker: &mut Worker, inputs: Vec<Input>) -> Result<Vec<Input>> {
         let mut accepted = Vec::new();
         for input in inputs {
-            if is_accepted(worker, self.validator.as_ref(), &input.text)? {
+            if self.accepts(worker, &input.text)? {
                 accepted.push(input);
             }
         }
         Ok(accepted)
     }
 
-    /// Where no specification gives inputs to try a validator on, an example with absurd numbers or letters does.
-    fn rejects_damaged_examples(&self, worker: &mut Worker, job: &Job) -> Result<bool> {
-        for example in &job.content.examples {
-            let huge = example
-                .input
-                .replace(|next: char| next.is_ascii_digit(), "99999999999999999999");
-            let foreign = example
-                .input
-                .replace(|next: char| next.is_ascii_alphabetic(), "~");
-            for damaged in [huge, foreign] {
-                if !is_accepted(worker, self.validator.as_ref(), &damaged)? {
+    /// Tries examples with absurd numbers or letters, for when the specification gives no input that it rejects.
+    fn rejects_damaged_examples(&self, worker: &mut Worker, examples: &[Case]) -> Result<bool> {
+        for Case { input, .. } in examples {
+            let huge_numbers =
+                input.replace(|next: char| next.is_ascii_digit(), "99999999999999999999");
+            let foreign_letters = input.replace(|next: char| next.is_ascii_alphabetic(), "~");
+            for damaged in [huge_numbers, foreign_letters] {
+                if !self.accepts(worker, &damaged)? {
                     return Ok(true);
                 }
             }
         }
         Ok(false)
-    }
-
-    /// Adds the valid inputs that a generator prints, and gives the first thing that went wrong.
-    fn add_from_program(
-        &mut self,
-        worker: &mut Worker,
-        job: &Job,
-        generator: &Program,
-        checks_spec: bool,
-    ) -> Result<Option<String>> {
-        let mut seen: HashSet<String> =
-            self.inputs.iter().map(|input| input.text.clone()).collect();
-        let mut printed = Vec::new();
-        let mut failures = Vec::new();
-        let requests = ASKED
-            .into_iter()
-            .flat_map(|(class, count, size)| std::iter::repeat_n((class, size), count));
-        for ((class, size), seed) in requests.zip(1..) {
-            let run = worker.run(generator, None, format!("{seed} {size}\n").as_bytes(), None)?;
-            let text = match run.result.map(String::from_utf8) {
-                Ok(Ok(text)) if job.content.function.is_some() => text.trim().to_owned(),
-                Ok(Ok(text)) => text,
-                Ok(Err(_)) => {
-                    failures.push("the generator prints bytes that are not UTF-8".to_owned());
-                    continue;
-                }
-                Err(RunFailure { verdict, error, .. }) => {
-                    failures.insert(
-                        0,
-                        format!("the generator failed on seed {seed}: {verdict}: {error}"),
-                    );
-                    break;
-                }
-            };
-            if checks_spec && let Err(error) = job.specified.spec.check_text(&text) {
-                failures.push(format!("an input of the generator is not valid: {error:#}"));
-            } else if seen.insert(text.clone()) {
-                printed.push(Input { class, text });
-            }
-        }
-        let has_printed = !printed.is_empty();
-        let accepted = self.accepted(worker, printed)?;
-        if has_printed && accepted.is_empty() {
-            failures.push("the validator rejects every input of the generator".to_owned());
-        }
-        self.inputs.extend(accepted);
-        let first = failures.into_iter().next();
-        if let Some(failure) = &first {
-            warn!("{}: {failure}", job.id);
-        }
-        Ok(first)
-    }
-
-    pub fn large(&mut self, worker: &mut Worker) -> Result<Vec<Input>> {
-        match &mut self.generator {
-            Some(generator) => {
-                generator.large(|input| is_accepted(worker, self.validator.as_ref(), input))
-            }
-            None => Ok(Vec::new()),
-        }
     }
 }

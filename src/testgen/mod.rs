@@ -1,23 +1,71 @@
-//! Hidden tests, and the reference solutions that give them their outputs.
+//! Generates hidden tests. Inputs come from a problem's specification, and outputs from solutions that agree.
+//!
+//! # Terms
+//!
+//! - The *known tests* of a problem are its examples and its official and imported tests.
+//! - A *reference* is a solution that passes the known tests.
+//! - A *voter* is one author. All the references of an author share one vote, since they may share one mistake.
+//! - The *panel* is the references of one problem, which vote on the answer to each input.
+//! - The *basis* of a build is a digest of all that it starts from. A build stands while its basis is the same.
+//! - The *recipe* is a digest of the part of that which decides the inputs. It leaves out the solutions and the known
+//!   tests. While the recipe is the same, generated tests may be kept although the basis has changed.
+//!
+//! # One build
+//!
+//! [`build()`] takes each problem in its [`Scope`] through these steps. The first and the last use the store. Those in
+//! between run on one of the judge's workers, and `one_problem` leads through them.
+//!
+//! 1. `build_input` skips the problem if its last build stands (see `basis`). Otherwise it reads all that the build
+//!    needs, including the specification (`problem_spec`).
+//! 2. `references` tries the solutions on the known tests. Those that pass form the `panel`.
+//! 3. If the problem has generated tests from the same recipe, `confirm` asks the panel about them. If they are upheld
+//!    they are kept, and the build goes on at step 8.
+//! 4. `generate` leads through steps 4 to 7. `inputs` makes candidate inputs, and `sanitize` drops those on which a
+//!    reference has undefined behaviour.
+//! 5. The panel votes on the small inputs and then on the large ones. An input with a clear majority becomes a test,
+//!    and the references that were outvoted leave the panel. If the panel is split, the problem gets no tests.
+//! 6. `kills` marks the tests that wrong programs fail, and those that `mutants` of a reference fail.
+//! 7. `select` keeps the large tests, the marked ones, and a few varied small ones.
+//! 8. `strength` grades the tests, and `build_output` puts them together with the record of the build.
+//! 9. The tests and the record are stored with the basis. Where there are no tests, the record says why.
+//!
+//! Given an [`Assistant`], the build then asks a model for what problems lack (`assist`, `assist_spec`) and goes
+//! through the steps again, until the model has nothing more to add.
+//!
+//! # Other work
+//!
+//! [`part`] carries builds from one machine to another, and [`audit`] measures tests against programs with known
+//! verdicts. [`survey`] and [`inspect`] look at specifications without running any program.
 
 mod assist;
 mod assist_spec;
 pub mod audit;
+mod basis;
 mod build;
+mod build_input;
+mod build_output;
 mod confirm;
+mod generate;
+mod in_home;
 mod inputs;
-mod job;
-mod make;
+pub mod inspect;
+mod kills;
 mod mutants;
+mod one_problem;
 mod panel;
 pub mod part;
+mod problem_spec;
 mod references;
+mod runner;
 mod sanitize;
+mod scope;
 mod select;
-mod specified;
 mod strength;
+mod summary;
 pub mod survey;
 
 pub use assist::Assistant;
-pub use build::{Built, Scope, build};
-pub use specified::Specified;
+pub use build::build;
+pub use in_home::build_in_home;
+pub use scope::Scope;
+pub use summary::{BuildSummary, BuildSummary as Built};

@@ -1,19 +1,29 @@
 //! Tries a problem's solutions on its known tests. Those that pass become its references.
+//!
+//! [`verify`] ranks the solutions and tries them in that order, for as long as there is room for their voters (a voter is
+//! one author). The [`Verification`] holds each [`Reference`], and the cause of each rejection.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use anyhow::Result;
 
-use super::job::Job;
+use super::build_input::BuildInput;
 use crate::judge::{Program, Verdict, Worker};
 use crate::language::{Language, MissingTool, Variant};
 use crate::problem::{Author, Content, MissingReason, Rejection, Solution};
 use crate::statement::asks_for_one_count;
 use crate::text::excerpt;
 
+// Each of these programs is run on many inputs, so the three limits bound the time of a build.
 const MOST_VOTERS: usize = 5;
 const MOST_FILES_OF_A_VOTER: usize = 5;
 const MOST_WRONG_PROGRAMS: usize = 20;
+/// One source that answers an example otherwise may simply be wrong.
+const FEWEST_DISSENTING_SOURCES: usize = 2;
+/// How much of a program's error message goes into the cause of its rejection.
+const LONGEST_ERROR: usize = 160;
 
 /// A solution that passes the known tests, ready to run.
 pub struct Reference<'a> {
@@ -21,6 +31,7 @@ pub struct Reference<'a> {
     pub program: Program,
 }
 
+/// What came of trying a problem's solutions.
 #[derive(Default)]
 pub struct Verification<'a> {
     /// Best first.
@@ -32,109 +43,131 @@ pub struct Verification<'a> {
     dissenters: Vec<&'a Solution>,
 }
 
-/// How a program failed a known test.
-struct Failure {
-    test: usize,
-    verdict: Verdict,
-    error: String,
-}
-
 pub fn program_of(solution: &Solution) -> Program {
     Program::new(solution.language, &solution.code).cached()
 }
 
-pub fn verify<'a>(worker: &mut Worker, job: &'a Job) -> Result<Verification<'a>> {
-    let mut solutions: Vec<_> = job
-        .solutions
-        .iter()
-        .filter(|solution| !solution.wrong)
-        .collect();
-    let earlier_voters: BTreeSet<String> = solutions
-        .iter()
-        .filter(|solution| job.was_verified(solution))
-        .map(|solution| solution.voter())
-        .collect();
-    // Only a few voters are used, so people come before models, and the last build's voters before new ones. A file that
-    // the site accepted comes before its author's other files, even those that were verified earlier.
-    // The first is run most. Python needs no compiling for its mutants, but numpy takes long to import.
-    solutions.sort_by_cached_key(|solution| {
-        (
-            solution.author == Author::Model,
-            !earlier_voters.contains(&solution.voter()),
-            !solution.is_said_accepted(),
-            !job.was_verified(solution),
-            solution.author != Author::Person,
-            std::cmp::Reverse(solution.language.descriptor().mutants),
-            solution
-                .language
-                .descriptor()
-                .slow_imports
-                .iter()
-                .any(|name| solution.code.contains(name)),
-        )
-    });
+/// Tries the solutions that are not said to be wrong, best first.
+pub fn verify<'a>(worker: &mut Worker, problem: &'a BuildInput) -> Result<Verification<'a>> {
+    let mut solutions: Vec<&Solution> = problem.solutions.iter().collect();
+    solutions.retain(|solution| !solution.wrong);
+    let mut earlier_voters = BTreeSet::new();
+    for solution in &solutions {
+        if problem.was_verified(solution) {
+            earlier_voters.insert(solution.voter());
+        }
+    }
+    solutions.sort_by_cached_key(|solution| Rank::of(solution, problem, &earlier_voters));
 
     let mut verification = Verification::default();
     for solution in solutions {
         if verification.has_room_for(solution) {
-            verification.try_solution(worker, job, solution)?;
+            verification.try_solution(worker, problem, solution)?;
         }
     }
     Ok(verification)
 }
 
+/// The order in which solutions are tried. The fields are compared from the top, and `false` comes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    /// Only a few voters are used, so people come before models.
+    is_by_model: bool,
+    /// The last build's voters come before new ones.
+    is_new_voter: bool,
+    /// A file that the site accepted comes before its author's other files, even those that were verified earlier.
+    is_not_said_accepted: bool,
+    is_new_solution: bool,
+    is_not_known_as_a_persons: bool,
+    /// The first reference is the one that is mutated, and a language that needs no compiling affords more mutants.
+    mutants: Reverse<usize>,
+    /// The first reference is also run the most, so it should start quickly.
+    has_slow_import: bool,
+}
+
+impl Rank {
+    fn of(solution: &Solution, problem: &BuildInput, earlier_voters: &BTreeSet<String>) -> Self {
+        let descriptor = solution.language.descriptor();
+        let mut slow_imports = descriptor.slow_imports.iter();
+        Self {
+            is_by_model: solution.author == Author::Model,
+            is_new_voter: !earlier_voters.contains(&solution.voter()),
+            is_not_said_accepted: !solution.is_said_accepted(),
+            is_new_solution: !problem.was_verified(solution),
+            is_not_known_as_a_persons: solution.author != Author::Person,
+            mutants: Reverse(descriptor.mutants),
+            has_slow_import: slow_imports.any(|name| solution.code.contains(name)),
+        }
+    }
+}
+
 impl<'a> Verification<'a> {
+    /// The solutions that have become references.
+    fn passing(&self) -> impl Iterator<Item = &'a Solution> {
+        self.references.iter().map(|reference| reference.solution)
+    }
+
+    fn count_voters(&self) -> usize {
+        let voters: BTreeSet<String> = self.passing().map(Solution::voter).collect();
+        voters.len()
+    }
+
     fn has_room_for(&self, solution: &Solution) -> bool {
         let voter = solution.voter();
-        let held = self.references.iter().map(|reference| reference.solution);
-        let own: Vec<_> = held
-            .clone()
+        let of_same_voter: Vec<_> = self
+            .passing()
             .filter(|other| other.voter() == voter)
             .collect();
-        if own.is_empty() {
-            return held.map(Solution::voter).collect::<BTreeSet<_>>().len() < MOST_VOTERS;
+        if of_same_voter.is_empty() {
+            return self.count_voters() < MOST_VOTERS;
         }
         // Beside a file that the site accepted, the same author's other files may be abandoned attempts.
-        let has_accepted = own.iter().any(|other| other.is_said_accepted());
-        own.len() < MOST_FILES_OF_A_VOTER && (solution.is_said_accepted() || !has_accepted)
+        let has_accepted = of_same_voter.iter().any(|other| other.is_said_accepted());
+        if has_accepted && !solution.is_said_accepted() {
+            return false;
+        }
+        of_same_voter.len() < MOST_FILES_OF_A_VOTER
     }
 
     fn try_solution(
         &mut self,
         worker: &mut Worker,
-        job: &Job,
+        problem: &BuildInput,
         solution: &'a Solution,
     ) -> Result<()> {
-        // Only Python is needed to judge, so a host may have no compiler.
+        // Only the default language is needed to judge, so a host may have no toolchain for another.
         if solution.language != Language::DEFAULT
             && let Err(error) = worker.prove(solution.language.standard_toolchain())
         {
             self.reject(solution, format!("{error:#}"), Some(MissingTool::Compiler));
             return Ok(());
         }
-        if job.content.starter_in(solution.language).is_none() {
+        if problem.content.starter_in(solution.language).is_none() {
             let cause = format!("the function's types have no form in {}", solution.language);
             self.reject(solution, cause, None);
             return Ok(());
         }
 
         let program = program_of(solution);
-        let Some(failure) = first_failure(worker, job, &program)? else {
+        let Some(failure) = first_failure(worker, problem, &program)? else {
             self.references.push(Reference { solution, program });
             return Ok(());
         };
         if failure.verdict == Verdict::WrongAnswer {
             self.wrong_answers.push(solution.digest());
-            if failure.test < job.content.examples.len()
-                && answers_every_example(worker, job, &program)?
-            {
+            let failed_an_example = failure.test < problem.content.examples.len();
+            if failed_an_example && answers_every_example(worker, &problem.content, &program)? {
                 self.dissenters.push(solution);
             }
-        } else if let Some(program) = under_faster_toolchain(worker, job, solution)? {
+        } else if let Some(program) = under_faster_toolchain(worker, problem, solution)? {
             self.references.push(Reference { solution, program });
             return Ok(());
         }
-        self.reject(solution, failure.to_string(), failure.missing());
+        self.reject(
+            solution,
+            failure.to_string(),
+            MissingTool::named_in(&failure.error),
+        );
         Ok(())
     }
 
@@ -153,22 +186,16 @@ impl<'a> Verification<'a> {
         if !self.references.is_empty() && asks_for_one_count(content) {
             return None;
         }
-        // Models often fail an example, and the rows of one file may all be one model's.
-        let source_of = |solution: &Solution| match (&solution.provenance, &solution.link) {
-            (None, None) => solution.origin.clone(),
-            _ => solution.voter(),
-        };
-        let passing = self.references.iter().map(|reference| reference.solution);
+        let passing_sources: BTreeSet<String> = self.passing().map(source_of).collect();
         let mut dissenting = BTreeMap::new();
         for solution in &self.dissenters {
             let source = source_of(solution);
-            let also_passes = passing.clone().any(|other| source_of(other) == source);
-            if solution.author != Author::Model && !also_passes {
+            // Models often fail an example, so their dissent says nothing.
+            if solution.author != Author::Model && !passing_sources.contains(&source) {
                 dissenting.entry(source).or_insert(solution.digest());
             }
         }
-        let voters: BTreeSet<_> = passing.map(Solution::voter).collect();
-        if dissenting.len() < voters.len().max(2) {
+        if dissenting.len() < FEWEST_DISSENTING_SOURCES || dissenting.len() < self.count_voters() {
             return None;
         }
         Some(MissingReason::SeveralAnswers {
@@ -177,105 +204,123 @@ impl<'a> Verification<'a> {
     }
 }
 
-/// The solution under PyPy, if that is installed and the solution passes the known tests there.
+/// A solution's voter, except that the rows of one file are one source, because they may all be one model's.
+fn source_of(solution: &Solution) -> String {
+    if solution.provenance.is_none() && solution.link.is_none() {
+        return solution.origin.clone();
+    }
+    solution.voter()
+}
+
+/// The solution under its language's faster toolchain, if the host has one and the solution passes the known tests there.
 pub fn under_faster_toolchain(
     worker: &mut Worker,
-    job: &Job,
+    problem: &BuildInput,
     solution: &Solution,
 ) -> Result<Option<Program>> {
-    if worker
-        .prove(solution.language.toolchain(Variant::Faster))
-        .is_err()
-    {
+    let toolchain = solution.language.toolchain(Variant::Faster);
+    if worker.prove(toolchain).is_err() {
         return Ok(None);
     }
     let program = program_of(solution).under(Variant::Faster);
-    Ok(first_failure(worker, job, &program)?
-        .is_none()
-        .then_some(program))
+    if first_failure(worker, problem, &program)?.is_some() {
+        return Ok(None);
+    }
+    Ok(Some(program))
 }
 
 /// The programs that are said to be wrong and still pass the known tests. Tests that they fail are worth keeping.
-pub fn wrong_programs(worker: &mut Worker, job: &Job) -> Result<Vec<Program>> {
+pub fn wrong_programs(worker: &mut Worker, problem: &BuildInput) -> Result<Vec<Program>> {
     let mut programs = Vec::new();
-    for solution in job.solutions.iter().filter(|solution| solution.wrong) {
+    for solution in problem.solutions.iter().filter(|solution| solution.wrong) {
         if programs.len() == MOST_WRONG_PROGRAMS {
             break;
         }
         let can_run = worker.prove(solution.language.standard_toolchain()).is_ok()
-            && job.content.starter_in(solution.language).is_some();
+            && problem.content.starter_in(solution.language).is_some();
         let program = program_of(solution);
-        if can_run && first_failure(worker, job, &program)?.is_none() {
+        if can_run && first_failure(worker, problem, &program)?.is_none() {
             programs.push(program);
         }
     }
     Ok(programs)
 }
 
-fn first_failure(worker: &mut Worker, job: &Job, program: &Program) -> Result<Option<Failure>> {
-    let function = job.content.function.as_ref();
-    for (test, case) in job.known.iter().enumerate() {
-        let input = case.input.as_bytes();
-        let (verdict, error) = match worker.run(program, function, input, None)?.result {
-            Ok(answer) => {
-                let expected = case.output.as_bytes();
-                if worker.passes(
-                    &job.content.checker,
-                    function.is_some(),
-                    input,
-                    expected,
-                    &answer,
-                )? {
-                    continue;
-                }
-                (Verdict::WrongAnswer, String::new())
+/// How a program failed a known test.
+struct Failure {
+    /// The test's index among the known tests.
+    test: usize,
+    verdict: Verdict,
+    error: String,
+}
+
+/// `None` if the program passes every known test.
+fn first_failure(
+    worker: &mut Worker,
+    problem: &BuildInput,
+    program: &Program,
+) -> Result<Option<Failure>> {
+    let function = problem.content.function.as_ref();
+    for (test, case) in problem.known_tests.iter().enumerate() {
+        let run = worker.run(program, function, case.input.as_bytes(), None)?;
+        let answer = match run.result {
+            Ok(answer) => answer,
+            Err(failure) => {
+                return Ok(Some(Failure {
+                    test,
+                    verdict: failure.verdict,
+                    error: failure.error,
+                }));
             }
-            Err(failure) => (failure.verdict, failure.error),
         };
-        return Ok(Some(Failure {
-            test,
-            verdict,
-            error,
-        }));
+        if !problem.accepts(worker, &case.input, &case.output, answer)? {
+            return Ok(Some(Failure {
+                test,
+                verdict: Verdict::WrongAnswer,
+                error: String::new(),
+            }));
+        }
     }
     Ok(None)
 }
 
-/// An empty template prints nothing, and an unfinished function returns nothing.
-fn answers_every_example(worker: &mut Worker, job: &Job, program: &Program) -> Result<bool> {
-    for example in &job.content.examples {
-        let run = worker.run(
-            program,
-            job.content.function.as_ref(),
-            example.input.as_bytes(),
-            None,
-        )?;
-        match run.result.as_deref().map(<[u8]>::trim_ascii) {
-            Err(_) | Ok(b"" | b"null") => return Ok(false),
-            Ok(_) => {}
+/// Tells a real attempt from an empty template, which prints nothing, and an unfinished function, which returns nothing.
+fn answers_every_example(
+    worker: &mut Worker,
+    content: &Content,
+    program: &Program,
+) -> Result<bool> {
+    let function = content.function.as_ref();
+    for example in &content.examples {
+        let run = worker.run(program, function, example.input.as_bytes(), None)?;
+        let Ok(answer) = run.result else {
+            return Ok(false);
+        };
+        if matches!(answer.trim_ascii(), b"" | b"null") {
+            return Ok(false);
         }
     }
     Ok(true)
 }
 
 impl Failure {
-    fn missing(&self) -> Option<MissingTool> {
-        MissingTool::named_in(&self.error)
+    /// The line of the error that says most. That is the last one, except that a compiler goes on after its message to
+    /// quote the source.
+    fn message(&self) -> Option<&str> {
+        let from_compiler = self.error.lines().find(|line| line.contains(" error: "));
+        from_compiler.or_else(|| self.error.lines().next_back())
     }
 }
 
-impl std::fmt::Display for Failure {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}", self.verdict)?;
         if self.verdict != Verdict::CompileError {
             write!(formatter, " on test {}", self.test)?;
         }
-        // A compiler goes on after its message, to quote the source.
-        let mut lines = self.error.lines();
-        let message = lines.clone().find(|line| line.contains(" error: "));
-        match message.or_else(|| lines.next_back()) {
-            Some(line) => write!(formatter, ": {}", excerpt(line.trim(), 160)),
-            None => Ok(()),
+        if let Some(message) = self.message() {
+            write!(formatter, ": {}", excerpt(message.trim(), LONGEST_ERROR))?;
         }
+        Ok(())
     }
 }

@@ -1,4 +1,7 @@
-//! Chooses which agreed tests are kept.
+//! Chooses which of the agreed tests are kept.
+//!
+//! [`varied_first`] puts tests in an order in which the first few differ the most, and [`keep`] takes the useful ones
+//! that fit within the limits on number and size.
 
 use std::collections::HashMap;
 
@@ -7,80 +10,123 @@ use anyhow::Result;
 use crate::problem::Case;
 use crate::spec::Class;
 
-/// Of compressed tests, for one problem.
+/// The most that one problem's generated tests may take up when compressed.
 const MOST_BYTES: usize = 10 << 20;
-/// How many small tests are kept although no known wrong program needs them, and how many of those may share an answer.
+/// The level of zstd at which that size is measured.
+const COMPRESSION_LEVEL: i32 = 3;
+/// How many small tests are kept although no known wrong program needs them.
 const MOST_FOR_VARIETY: usize = 30;
+/// How many of those may share an answer.
 const MOST_WITH_ONE_ANSWER: usize = 15;
+/// By how many turns an input is put back for each earlier input of its class with the same answer.
+const TURNS_FOR_A_REPEAT: usize = 2;
+/// Stands in for the answer where the inputs of a whole class are counted.
+const ANY_ANSWER: &str = "\0";
 
-pub struct Agreed {
+/// An input with the answer that the panel agreed on.
+pub struct AgreedTest {
     pub class: Class,
     pub case: Case,
-    pub references: usize,
+    /// How many voters gave the answer.
+    pub voters: usize,
     /// Some mutant or wrong program passes every earlier test, and fails this one.
     pub kills: bool,
 }
 
-/// Reorders answered inputs so that any first few have as many classes and different answers as they can. Random
-/// inputs mostly give one answer, such as "No", and the rare ones find the faults.
-pub fn varied_first<T>(items: Vec<T>, key: impl Fn(&T) -> (Class, &str)) -> Vec<T> {
-    let mut seen: HashMap<_, usize> = HashMap::new();
-    let mut next = |key| *seen.entry(key).and_modify(|count| *count += 1).or_default();
-    let repeats: Vec<_> = items
-        .iter()
-        .map(|item| next((Some(key(item).0), key(item).1)))
-        .collect();
-    let mut order: Vec<_> = repeats
-        .into_iter()
-        .zip(&items)
-        .map(|(repeat, item)| (repeat, key(item).0))
-        .enumerate()
-        .collect();
-    order.sort_by_key(|(_, (repeat, _))| *repeat);
-    // The classes take turns, each with its freshest answers first.
-    let mut turns: Vec<_> = order
-        .into_iter()
-        .map(|(place, (repeat, class))| (next((Some(class), "\0")) + 2 * repeat, place))
-        .collect();
-    turns.sort_unstable();
-    let mut items: Vec<_> = items.into_iter().map(Some).collect();
-    turns
-        .into_iter()
-        .filter_map(|(_, place)| items[place].take())
-        .collect()
+impl AgreedTest {
+    pub fn is_large(&self) -> bool {
+        self.class >= Class::Large
+    }
 }
 
-/// At most `room` tests, smallest first. The tests must come with their most varied ones first.
+/// Reorders answered inputs so that any first few have as many classes and different answers as they can. Random
+/// inputs mostly give one answer, such as "No", and the rare ones find the faults.
+pub fn varied_first<T>(inputs: Vec<T>, class_and_answer: impl Fn(&T) -> (Class, &str)) -> Vec<T> {
+    let keys: Vec<(Class, &str)> = inputs.iter().map(class_and_answer).collect();
+    let turns = assign_turns(&keys);
+    let mut with_turns: Vec<(usize, T)> = turns.into_iter().zip(inputs).collect();
+    with_turns.sort_by_key(|(turn, _)| *turn);
+    with_turns.into_iter().map(|(_, input)| input).collect()
+}
+
+/// Gives each input its turn, from its class and its answer. The classes take turns side by side, and each starts with
+/// the answers that it has not had before.
+fn assign_turns(inputs: &[(Class, &str)]) -> Vec<usize> {
+    let mut counter = Counter::default();
+    let mut repeats = Vec::new();
+    for &(class, answer) in inputs {
+        repeats.push(counter.count_earlier(class, answer));
+    }
+
+    let mut fewest_repeats_first: Vec<usize> = (0..inputs.len()).collect();
+    fewest_repeats_first.sort_by_key(|index| repeats[*index]);
+    let mut turns = vec![0; inputs.len()];
+    for index in fewest_repeats_first {
+        let (class, _) = inputs[index];
+        let place_in_class = counter.count_earlier(class, ANY_ANSWER);
+        turns[index] = place_in_class + TURNS_FOR_A_REPEAT * repeats[index];
+    }
+    turns
+}
+
+/// Counts inputs by class and answer.
+#[derive(Default)]
+struct Counter<'a>(HashMap<(Class, &'a str), usize>);
+
+impl<'a> Counter<'a> {
+    /// Counts one more input, and returns how many like it came before.
+    fn count_earlier(&mut self, class: Class, answer: &'a str) -> usize {
+        let count = self.0.entry((class, answer)).or_default();
+        let earlier = *count;
+        *count += 1;
+        earlier
+    }
+}
+
+/// Keeps at most `most_tests`, smallest first. The tests must come with their most varied ones first.
 ///
-/// Every test costs every evaluation, so one is kept only for what it adds: a worst case for slow programs, the death
-/// of a wrong program or a mutant, or one of the first few of the varied small inputs.
-pub fn keep(mut tests: Vec<Agreed>, room: usize) -> Result<Vec<Agreed>> {
-    let mut others = 0;
-    let mut with_answer: HashMap<String, usize> = HashMap::new();
-    tests.retain(|test| {
-        if test.kills || test.class >= Class::Large {
-            return true;
-        }
-        let alike = with_answer.entry(test.case.output.clone()).or_default();
-        *alike += 1;
-        others += usize::from(*alike <= MOST_WITH_ONE_ANSWER);
-        *alike <= MOST_WITH_ONE_ANSWER && others <= MOST_FOR_VARIETY
-    });
-    tests.sort_by_key(|test| {
-        (
-            test.class < Class::Large,
-            !test.kills && test.class < Class::Large,
-        )
-    });
-    let (mut kept, mut bytes) = (Vec::new(), 0);
-    for test in tests {
-        let size = zstd::bulk::compress(test.case.input.as_bytes(), 3)?.len()
-            + zstd::bulk::compress(test.case.output.as_bytes(), 3)?.len();
-        if kept.len() < room && bytes + size <= MOST_BYTES {
-            bytes += size;
+/// Every test costs time in every evaluation, so one is kept only for what it adds: it is a worst case for slow
+/// programs, it kills a wrong program or a mutant, or it is among the first few of the varied small inputs.
+pub fn keep(tests: Vec<AgreedTest>, most_tests: usize) -> Result<Vec<AgreedTest>> {
+    let mut kept = Vec::new();
+    let mut total_bytes = 0;
+    for test in most_useful_first(tests) {
+        let bytes = compressed_size(&test.case.input)? + compressed_size(&test.case.output)?;
+        if kept.len() < most_tests && total_bytes + bytes <= MOST_BYTES {
+            total_bytes += bytes;
             kept.push(test);
         }
     }
     kept.sort_by_key(|test| test.case.input.len());
     Ok(kept)
+}
+
+/// The large tests, then the small ones that kill, and then a few other small ones.
+fn most_useful_first(tests: Vec<AgreedTest>) -> Vec<AgreedTest> {
+    let mut large = Vec::new();
+    let mut killing = Vec::new();
+    let mut for_variety = Vec::new();
+    let mut answer_counts: HashMap<String, usize> = HashMap::new();
+    for test in tests {
+        if test.is_large() {
+            large.push(test);
+        } else if test.kills {
+            killing.push(test);
+        } else {
+            let with_this_answer = answer_counts.entry(test.case.output.clone()).or_default();
+            *with_this_answer += 1;
+            if *with_this_answer <= MOST_WITH_ONE_ANSWER && for_variety.len() < MOST_FOR_VARIETY {
+                for_variety.push(test);
+            }
+        }
+    }
+    large
+        .into_iter()
+        .chain(killing)
+        .chain(for_variety)
+        .collect()
+}
+
+fn compressed_size(text: &str) -> Result<usize> {
+    Ok(zstd::bulk::compress(text.as_bytes(), COMPRESSION_LEVEL)?.len())
 }

@@ -1,12 +1,15 @@
-//! Which problems have a full specification. No program is run.
+//! Finds out which problems have a full specification. No program is run.
+//!
+//! Each selected problem is counted in the [`Share`] of its platform, and the [`Survey`] says what stops the others.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::specified::Specified;
-use crate::catalog::Catalog;
+use super::problem_spec::ProblemSpec;
+use crate::catalog::{Catalog, StoredProblem};
+use crate::config::Home;
 use crate::io::progress::{Observer, Step};
 use crate::problem::{MissingReason, Platform, ProblemId, Selection};
 
@@ -19,6 +22,7 @@ pub struct Survey {
     pub mended: BTreeSet<ProblemId>,
 }
 
+/// How many statements a platform has, and how many of them have a full specification.
 #[derive(Default, Serialize)]
 pub struct Share {
     pub statements: usize,
@@ -28,39 +32,59 @@ pub struct Share {
     pub gradable_full: usize,
 }
 
-pub fn survey(catalog: &Catalog, selection: &Selection, observer: Observer) -> Result<Survey> {
+impl Share {
+    fn add(&mut self, is_gradable: bool, is_full: bool) {
+        self.statements += 1;
+        if is_full {
+            self.full += 1;
+        }
+        if is_gradable {
+            self.gradable += 1;
+        }
+        if is_gradable && is_full {
+            self.gradable_full += 1;
+        }
+    }
+}
+
+pub fn survey(home: &Home, selection: &Selection, observer: Observer) -> Result<Survey> {
+    let catalog = Catalog::open(home)?;
     let mut survey = Survey::default();
     let mut progress = Step::start(observer, "reading", None);
-    for item in catalog.selected(selection) {
-        let item = item?;
-        let causes = Specified::of(&item.id, &item.content, &item.helpers)?.shortcomings();
-        let share = survey.platforms.entry(item.platform).or_default();
-        share.statements += 1;
-        share.full += usize::from(causes.is_empty());
-        share.gradable += usize::from(item.is_gradable());
-        share.gradable_full += usize::from(item.is_gradable() && causes.is_empty());
+    for problem in catalog.selected(selection) {
+        let problem = problem?;
+        let causes = ProblemSpec::of(&problem)?.shortcomings();
+        let is_full = causes.is_empty();
+        let share = survey.platforms.entry(problem.platform).or_default();
+        share.add(problem.is_gradable(), is_full);
 
-        // Whether a generator or a validator does its job shows only in a build.
-        let has_programs = item.helpers.generator.is_some() || item.helpers.validator.is_some();
-        let missing_reason = item
-            .build
-            .as_ref()
-            .and_then(|build| build.missing_reason.as_ref());
-        let has_failed = matches!(missing_reason, Some(MissingReason::Specification { .. }))
-            && item
-                .build
-                .as_ref()
-                .is_some_and(|build| build.helpers == item.helpers.digest());
-        if causes.is_empty() {
-            survey
-                .mended
-                .extend(item.helpers.spec.is_some().then_some(item.id));
-        } else if has_programs && !has_failed {
-            survey.mended.insert(item.id);
+        if is_full {
+            if problem.helpers.spec.is_some() {
+                survey.mended.insert(problem.id);
+            }
+        } else if has_working_helper_programs(&problem) {
+            survey.mended.insert(problem.id);
         } else {
-            survey.lacking.insert(item.id, causes);
+            survey.lacking.insert(problem.id, causes);
         }
         progress.advance();
     }
     Ok(survey)
+}
+
+/// Only a build shows whether a generator or a validator works, so it is taken to work until a build with it has failed.
+fn has_working_helper_programs(problem: &StoredProblem) -> bool {
+    let helpers = &problem.helpers;
+    if helpers.generator.is_none() && helpers.validator.is_none() {
+        return false;
+    }
+    let gave_no_inputs = matches!(
+        problem.missing_reason(),
+        Some(MissingReason::Specification { .. })
+    );
+    let had_these_helpers = problem
+        .build
+        .as_ref()
+        .is_some_and(|build| build.helpers == helpers.digest());
+    !(gave_no_inputs && had_these_helpers)
 }

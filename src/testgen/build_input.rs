@@ -1,0 +1,242 @@
+//! Decides whether a problem's last build still stands, and reads what a new one needs.
+//!
+//! A worker cannot use the store, so everything is read beforehand into a [`BuildInput`], which the later steps share.
+
+use anyhow::Result;
+
+use super::basis::{basis, has_same_recipe, recipe};
+use super::problem_spec::ProblemSpec;
+use crate::catalog::{Catalog, StoredProblem};
+use crate::judge::Worker;
+use crate::problem::{
+    Build, Case, Content, HelperRole, Helpers, MissingReason, Origin, Platform, ProblemId,
+    Solution, Test,
+};
+use crate::sandbox::Limits;
+use crate::store::Store;
+
+/// Tests are generated until a problem has this many, whatever their origin.
+const MOST_TESTS: usize = 100;
+/// Fewer official tests than this are a sample of the site's tests, and not the whole set.
+const FEWEST_IN_OFFICIAL_SET: usize = 10;
+
+/// What holds for every problem of one run.
+pub struct Conditions {
+    pub limits: Limits,
+    /// See [`Build::tools`].
+    pub tools: String,
+    /// Build afresh, even where the last build stands or its tests could be kept.
+    pub force: bool,
+}
+
+/// A problem with all that the build of its tests needs.
+pub struct BuildInput {
+    pub id: ProblemId,
+    /// A digest of all that this build starts from.
+    pub basis: String,
+    /// A digest of what decides its inputs.
+    pub recipe: String,
+    pub content: Content,
+    /// Its examples, and then its official and imported tests. It is empty if there is no solution to try on them.
+    pub known_tests: Vec<Case>,
+    pub solutions: Vec<Solution>,
+    pub specification: ProblemSpec,
+    pub helpers: Helpers,
+    pub has_generator_by_model: bool,
+    /// Neither a checker program nor the operator has settled whether several answers are valid.
+    pub may_have_several_answers: bool,
+    /// How many tests may be generated.
+    pub most_new_tests: usize,
+    /// Its hidden tests are official ones, which may be all that the site has, and none were generated.
+    pub has_only_official_tests: bool,
+    /// The last build, unless this one starts afresh.
+    pub earlier: Option<Build>,
+    /// The host's toolchains or include folders are not those of the last build.
+    pub has_other_tools: bool,
+    /// The generated tests that stay if the references uphold them.
+    pub tests_to_confirm: Vec<Case>,
+    /// The digests of the tests that an erratum withdraws. They stay in the store, and no reference is asked about them.
+    pub withdrawn: Vec<String>,
+}
+
+impl BuildInput {
+    /// `None` if the problem's last build still stands.
+    pub fn read_if_outdated(
+        catalog: &Catalog,
+        conditions: &Conditions,
+        mut problem: StoredProblem,
+    ) -> Result<Option<Self>> {
+        let store = &catalog.store;
+        let limits = conditions.limits;
+        problem
+            .tests
+            .retain(|test| test.origin != Origin::Generated);
+        let solutions = store.solutions(&problem.id)?;
+        let basis = basis(&problem, &solutions, limits);
+        let mut earlier = store.build(&problem.id)?;
+        if conditions.force {
+            earlier = None;
+        }
+        let specification = ProblemSpec::of(&problem)?;
+        let spec_text = specification.spec.to_string();
+
+        let mut may_keep_tests = false;
+        if let Some(earlier) = &earlier {
+            let has_same_spec = earlier.build.spec.as_ref() == Some(&spec_text);
+            let needs_retry = may_end_otherwise(&earlier.build, &problem, &solutions, conditions);
+            if earlier.basis == basis && has_same_spec && !needs_retry {
+                return Ok(None);
+            }
+            // Tests whose specification was not recorded stay if they are valid, which the build finds out.
+            may_keep_tests = has_same_recipe(store, &problem, earlier, limits)?
+                && (has_same_spec || earlier.build.spec.is_none());
+        }
+
+        let plan = TestPlan::read(store, &problem, &solutions, may_keep_tests)?;
+        let earlier = earlier.map(|stored| stored.build);
+        let earlier_tools = earlier.as_ref().and_then(|build| build.tools.as_ref());
+        Ok(Some(Self {
+            basis,
+            recipe: recipe(&problem, limits),
+            known_tests: plan.known_tests,
+            solutions,
+            specification,
+            has_generator_by_model: problem.model_written.contains(&HelperRole::Generator),
+            may_have_several_answers: !problem.is_checker_settled,
+            most_new_tests: plan.most_new_tests,
+            has_only_official_tests: plan.has_only_official_tests,
+            has_other_tools: earlier_tools.is_some_and(|tools| *tools != conditions.tools),
+            earlier,
+            tests_to_confirm: plan.tests_to_confirm,
+            withdrawn: problem
+                .withdrawn
+                .into_iter()
+                .map(|test| test.digest)
+                .collect(),
+            id: problem.id,
+            content: problem.content,
+            helpers: problem.helpers,
+        }))
+    }
+
+    /// Whether the last build found that the solution passes every test.
+    pub fn was_verified(&self, solution: &Solution) -> bool {
+        self.earlier
+            .as_ref()
+            .is_some_and(|build| build.verified.contains(&solution.digest()))
+    }
+
+    pub fn is_withdrawn(&self, test: &Case) -> bool {
+        self.withdrawn.contains(&test.digest())
+    }
+
+    /// Whether the problem's checker takes `answer` where `expected` is right.
+    pub fn accepts(
+        &self,
+        worker: &mut Worker,
+        input: &str,
+        expected: &str,
+        answer: impl AsRef<[u8]>,
+    ) -> Result<bool> {
+        worker.passes(
+            &self.content.checker,
+            self.content.function.is_some(),
+            input.as_bytes(),
+            expected.as_bytes(),
+            answer.as_ref(),
+        )
+    }
+}
+
+/// What becomes of the tests that a problem has. The fields are those of [`BuildInput`].
+struct TestPlan {
+    known_tests: Vec<Case>,
+    tests_to_confirm: Vec<Case>,
+    most_new_tests: usize,
+    has_only_official_tests: bool,
+}
+
+impl TestPlan {
+    /// `problem` must list only its known tests. Their data is read only if there is a solution to run on it.
+    fn read(
+        store: &Store,
+        problem: &StoredProblem,
+        solutions: &[Solution],
+        may_keep_tests: bool,
+    ) -> Result<Self> {
+        let mut known = Vec::new();
+        let mut generated = Vec::new();
+        if !solutions.is_empty() {
+            known = problem.read_tests(store).collect::<Result<_>>()?;
+            generated = store.tests_of_origin(&problem.id, Origin::Generated)?;
+        }
+        let has_only_official_tests = official_tests_may_suffice(problem)
+            && problem.has_tests(Origin::Official)
+            && generated.is_empty();
+        let mut most_new_tests = MOST_TESTS.saturating_sub(problem.tests.len());
+        if official_tests_suffice(problem, &known, &generated) {
+            most_new_tests = 0;
+            generated.clear();
+        }
+        if !may_keep_tests {
+            generated.clear();
+        }
+        Ok(Self {
+            known_tests: known.into_iter().map(|test| test.case).collect(),
+            tests_to_confirm: generated,
+            most_new_tests,
+            has_only_official_tests,
+        })
+    }
+}
+
+/// Whether a build could end otherwise than the earlier one, for a reason that the basis does not cover.
+fn may_end_otherwise(
+    earlier: &Build,
+    problem: &StoredProblem,
+    solutions: &[Solution],
+    conditions: &Conditions,
+) -> bool {
+    let missing_reason = earlier.missing_reason.as_ref();
+    let suspected_several_answers =
+        matches!(missing_reason, Some(MissingReason::SeveralAnswers { .. }));
+    if suspected_several_answers && problem.is_checker_settled {
+        return true;
+    }
+    if solutions.is_empty() {
+        return false;
+    }
+    // Solutions that failed may have lacked only a compiler, a header or a package.
+    let all_failed = earlier.verified.is_empty()
+        && earlier.evidence.is_none()
+        && !missing_reason.is_some_and(MissingReason::is_doubt);
+    let some_failed = !earlier.rejected.is_empty();
+    let has_other_tools = earlier.tools.as_ref() != Some(&conditions.tools);
+    all_failed || (some_failed && has_other_tools)
+}
+
+/// Codeforces cuts off its large official tests, so its sets are never whole. A generator that was written for the
+/// problem is there to add to any set.
+fn official_tests_may_suffice(problem: &StoredProblem) -> bool {
+    problem.platform != Platform::Codeforces && problem.helpers.generator.is_none()
+}
+
+/// Official tests take the place of generated ones if they look like the site's whole set, and if their longest input is
+/// at least half as long as the longest generated one.
+fn official_tests_suffice(problem: &StoredProblem, known: &[Test], generated: &[Case]) -> bool {
+    let listed = problem
+        .tests
+        .iter()
+        .filter(|test| test.origin == Origin::Official);
+    if !official_tests_may_suffice(problem) || listed.count() < FEWEST_IN_OFFICIAL_SET {
+        return false;
+    }
+    let official = known.iter().filter(|test| test.origin == Origin::Official);
+    let longest_official = longest_input(official.map(|test| &test.case));
+    2 * longest_official >= longest_input(generated)
+}
+
+fn longest_input<'a>(cases: impl IntoIterator<Item = &'a Case>) -> usize {
+    let lengths = cases.into_iter().map(|case| case.input.len());
+    lengths.max().unwrap_or(0)
+}

@@ -1,0 +1,73 @@
+//! The result of one problem's build. Each way in which a build can end is one constructor of [`BuildOutput`].
+
+use super::build_input::BuildInput;
+use super::panel::Panel;
+use super::strength::graded;
+use crate::problem::{Build, Case, Evidence, MissingReason, Rejection};
+
+/// A problem's generated tests, and the record that is stored with them.
+pub struct BuildOutput {
+    pub build: Build,
+    pub tests: Vec<Case>,
+    /// The tests are those that the problem had before.
+    pub is_confirmed: bool,
+}
+
+impl BuildOutput {
+    /// The problem needs no generated tests.
+    pub fn without_tests(build: Build) -> Self {
+        Self {
+            build,
+            tests: Vec::new(),
+            is_confirmed: false,
+        }
+    }
+
+    /// The problem needs generated tests, and cannot have any.
+    pub fn missing_tests(mut build: Build, missing_reason: MissingReason) -> Self {
+        build.missing_reason = Some(missing_reason);
+        Self::without_tests(build)
+    }
+
+    /// The references disagree. One side is wrong and nothing says which, so no solution stays verified.
+    pub fn split(mut build: Build, missing_reason: MissingReason) -> Self {
+        build.verified.clear();
+        Self::missing_tests(build, missing_reason)
+    }
+
+    /// Grades the tests, and rejects the references that were seen to fail them.
+    pub fn with_tests(
+        problem: &BuildInput,
+        mut build: Build,
+        panel: &Panel,
+        evidence: Evidence,
+        tests: Vec<Case>,
+    ) -> Self {
+        for member in &panel.outvoted {
+            let cause = "the other references outvote it on a generated input";
+            reject(&mut build, member.solution.digest(), cause);
+        }
+        for member in &panel.members {
+            if tests.iter().any(|test| member.crashed_on(&test.input)) {
+                let cause = "it gives no answer on a generated test";
+                reject(&mut build, member.solution.digest(), cause);
+            }
+        }
+        build.evidence = Some(graded(evidence, &problem.specification.spec, &tests));
+        Self {
+            build,
+            tests,
+            is_confirmed: false,
+        }
+    }
+}
+
+/// Moves a solution, given by its digest, from the verified to the rejected.
+fn reject(build: &mut Build, solution: String, cause: &str) {
+    build.verified.retain(|verified| *verified != solution);
+    build.rejected.push(Rejection {
+        solution,
+        cause: cause.to_owned(),
+        missing: None,
+    });
+}
