@@ -1,13 +1,12 @@
+//! The `derive` command, which makes execution and output-prediction items from the store's problems.
+
 use anyhow::Result;
 
 use super::output::{self, say};
 use super::terminal::show_progress;
 use super::{Done, flags};
-use crate::catalog::Catalog;
 use crate::config::Home;
-use crate::derive::{Derived, derive};
-use crate::judge::Judge;
-use crate::language::Language;
+use crate::derive::{DeriveSummary, derive_in_home};
 use crate::text::counted;
 
 #[derive(clap::Args)]
@@ -25,29 +24,24 @@ pub struct Args {
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let selection = self.selection.selection()?;
-        let judge = Judge::ready_for(self.judging.settings(home, &[]), Language::DEFAULT)?;
-        let derived = derive(&Catalog::open(home)?, &judge, &selection, &show_progress)?;
+        let settings = self.judging.settings(home, &[]);
+        let summary = derive_in_home(home, settings, &selection, &show_progress)?;
         if self.json {
-            output::json(&derived)
+            output::json(&summary)?;
         } else {
-            print(&derived)
-        }?;
-        Ok(Done::with_failures(derived.failures.len()))
+            print(&summary)?;
+        }
+        Ok(Done::with_failures(summary.failures.len()))
     }
 }
 
-pub fn print(
-    Derived {
-        problems,
-        unchanged,
-        execution,
-        output_prediction,
-        ..
-    }: &Derived,
-) -> Result<()> {
+pub fn print(summary: &DeriveSummary) -> Result<()> {
     say!(
-        "derived from {}, {unchanged} unchanged; the store has {execution} execution and {output_prediction} output-prediction items",
-        counted(*problems, "problem")
+        "derived from {}, {} unchanged; the store has {} execution and {} output-prediction items",
+        counted(summary.problems, "problem"),
+        summary.unchanged,
+        summary.execution,
+        summary.output_prediction
     );
     Ok(())
 }

@@ -1,178 +1,130 @@
 //! Derives execution and output-prediction items from problems. The same store gives the same items.
+//!
+//! For each problem that a release would hold, `derivation` reads what its items are made from, unless the stored ones
+//! are up to date. `prediction` makes items from the examples, and `execution` makes items from the solutions on one of
+//! the judge's workers. The items then replace the problem's earlier ones, and a [`DeriveSummary`] counts them.
 
+mod derivation;
 mod execution;
 mod prediction;
 
 use anyhow::Result;
 use serde::Serialize;
-use tracing::warn;
+use tracing::{debug, warn};
 
-use crate::catalog::{Catalog, StoredProblem, derivation_prefix};
+use crate::catalog::{Catalog, StoredProblem};
+use crate::config::Home;
 use crate::io::progress::{Observer, Step};
-use crate::judge::{Judge, Worker};
+use crate::judge::{self, Judge, Worker};
 use crate::language::Language;
-use crate::problem::{
-    Case, ItemId, ItemInfo, Problem, Question, QuestionBody, Scenario, Selection, Solution,
-};
-use crate::text::{digest, to_json};
+use crate::problem::{ProblemId, Question, Scenario, Selection};
+use crate::store::Store;
+use derivation::Derivation;
 
-/// Raise it when a change here should derive every store's items again.
-const METHOD: &str = "1";
+pub use DeriveSummary as Derived;
 
+/// What one run did, and what the store holds after it.
 #[derive(Default, Serialize)]
-pub struct Derived {
+pub struct DeriveSummary {
     /// Problems whose items were derived in this run.
     pub problems: usize,
+    /// Problems whose items were up to date.
     pub unchanged: usize,
-    /// How many items the store now holds.
+    /// How many items of each kind the store now holds.
     pub execution: usize,
     pub output_prediction: usize,
+    /// One message for each problem whose derivation ended in an error.
     pub failures: Vec<String>,
 }
 
-struct Job {
-    problem: Problem,
-    predictions: Vec<(ItemId, QuestionBody)>,
+/// What a worker hands back for one problem.
+struct FinishedDerivation {
+    id: ProblemId,
     basis: String,
-    /// Each with whether it is known to pass every test.
-    solutions: Vec<(Solution, bool)>,
-    tests: Vec<Case>,
+    items: Result<Vec<Question>>,
 }
 
+/// Like [`derive()`], for a caller that has only a home and the judge's settings.
+pub fn derive_in_home(
+    home: &Home,
+    settings: judge::Settings,
+    selection: &Selection,
+    observer: Observer,
+) -> Result<DeriveSummary> {
+    let judge = Judge::ready_for(settings, Language::DEFAULT)?;
+    derive(&Catalog::open(home)?, &judge, selection, observer)
+}
+
+/// Derives the items of each selected problem that needs it, and stores them as soon as they are done.
 pub fn derive(
     catalog: &Catalog,
     judge: &Judge,
     selection: &Selection,
     observer: Observer,
-) -> Result<Derived> {
-    let (mut derived, mut unchanged, mut progress) = (
-        Derived::default(),
-        0,
-        Step::start(observer, "deriving", None),
-    );
-    let released = catalog
-        .selected(selection)
-        .filter(|item| item.as_ref().map_or(true, |item| item.left_out.is_none()));
-    let jobs = released.filter_map(|item| {
-        item.and_then(|item| job(catalog, &item))
-            .inspect(|job| unchanged += usize::from(job.is_none()))
-            .transpose()
-    });
-    let work = |worker: &mut Worker, job: Job| {
-        (
-            execution::items(worker, &job.problem, &job.solutions, &job.tests),
-            job,
-        )
+) -> Result<DeriveSummary> {
+    let store = &catalog.store;
+    let mut progress = Step::start(observer, "deriving", None);
+
+    let mut unchanged = 0;
+    let mut read_derivation = |problem: StoredProblem| {
+        if problem.left_out.is_some() {
+            return Ok(None);
+        }
+        let derivation = Derivation::read_if_outdated(store, &problem)?;
+        if derivation.is_none() {
+            unchanged += 1;
+        }
+        Ok(derivation)
     };
-    judge.for_each(
-        jobs,
-        work,
-        |(
-            executions,
-            Job {
-                problem,
-                predictions,
-                basis,
-                ..
-            },
-        )| {
-            progress.advance();
-            match executions {
-                Ok(executions) => {
-                    let question = |(id, body): (ItemId, QuestionBody)| Question {
-                        info: ItemInfo {
-                            id,
-                            model_tests: false,
-                            weak_tests: false,
-                            ..problem.info()
-                        },
-                        body,
-                    };
-                    derived.problems += 1;
-                    catalog.store.put_derived(
-                        &problem.id,
-                        &basis,
-                        &executions
-                            .into_iter()
-                            .chain(predictions)
-                            .map(question)
-                            .collect::<Vec<_>>(),
-                    )?;
-                }
-                Err(error) => {
-                    warn!("{}: {error:#}", problem.id);
-                    derived.failures.push(format!("{}: {error:#}", problem.id));
-                }
-            }
-            Ok(())
-        },
-    )?;
-    let held = catalog.store.questions()?;
-    let execution = held
-        .iter()
-        .filter(|stored| stored.question.scenario() == Scenario::Execution)
-        .count();
-    Ok(Derived {
-        unchanged,
-        execution,
-        output_prediction: held.len() - execution,
-        ..derived
-    })
+    let derivations = catalog
+        .selected(selection)
+        .filter_map(|problem| problem.and_then(&mut read_derivation).transpose());
+
+    let mut summary = DeriveSummary::default();
+    judge.for_each(derivations, derive_problem, |finished| {
+        progress.advance();
+        summary.record(store, finished)
+    })?;
+    summary.unchanged = unchanged;
+    summary.count_items(store)?;
+    Ok(summary)
 }
 
-fn job(catalog: &Catalog, item: &StoredProblem) -> Result<Option<Job>> {
-    let Some(problem) = item.as_released() else {
-        return Ok(None);
-    };
-    let mut solutions = catalog.store.solutions(&item.id)?;
-    solutions.retain(|solution| {
-        problem.content.function.is_some()
-            && solution.language == Language::DEFAULT
-            && !solution.wrong
-            && solution.may_be_republished()
-    });
-    let may_have_several_answers = item.may_have_several_answers();
-    let rest = [to_json(&(METHOD, &problem.tests))]
-        .into_iter()
-        .chain(solutions.iter().map(Solution::digest))
-        .chain(
-            solutions
-                .iter()
-                .filter_map(Solution::credit)
-                .map(|credit| to_json(&credit)),
-        )
-        .chain(may_have_several_answers.then(|| "several answers".to_owned()));
-    let basis = derivation_prefix(&problem) + &digest(rest);
-    if catalog
-        .store
-        .derivation(&item.id)?
-        .is_some_and(|held| held == basis)
-    {
-        return Ok(None);
+fn derive_problem(worker: &mut Worker, derivation: Derivation) -> FinishedDerivation {
+    debug!("deriving the items of {}", derivation.problem.id);
+    let items = derivation.items(worker);
+    FinishedDerivation {
+        id: derivation.problem.id,
+        basis: derivation.basis,
+        items,
     }
-    let is_verified = |solution: &Solution| {
-        item.build
-            .as_ref()
-            .is_some_and(|build| build.verified.contains(&solution.digest()))
-    };
-    let tests = item
-        .read_tests(&catalog.store)
-        .take(if solutions.is_empty() { 0 } else { usize::MAX })
-        .map(|test| Ok(test?.case))
-        .collect::<Result<_>>()?;
-    let solutions = solutions
-        .iter()
-        .map(|solution| (solution.clone(), is_verified(solution)))
-        .collect();
-    let mut predictions = Vec::new();
-    if !may_have_several_answers {
-        predictions = prediction::items(&problem, &item.example_numbers);
+}
+
+impl DeriveSummary {
+    /// Stores a problem's items, or notes its failure.
+    fn record(&mut self, store: &Store, finished: FinishedDerivation) -> Result<()> {
+        let id = finished.id;
+        match finished.items {
+            Ok(items) => {
+                self.problems += 1;
+                store.put_derived(&id, &finished.basis, &items)?;
+            }
+            Err(error) => {
+                warn!("{id}: {error:#}");
+                self.failures.push(format!("{id}: {error:#}"));
+            }
+        }
+        Ok(())
     }
-    Ok(Some(Job {
-        problem,
-        predictions,
-        basis,
-        solutions,
-        tests,
-    }))
+
+    fn count_items(&mut self, store: &Store) -> Result<()> {
+        for stored in store.questions()? {
+            if stored.question.scenario() == Scenario::Execution {
+                self.execution += 1;
+            } else {
+                self.output_prediction += 1;
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,6 +1,6 @@
 """Runs in the sandbox: turns a LeetCode solution into a plain function, and finds calls that a person could trace.
 
-Reads `source`, `name` and `tests` as JSON. Prints `code` and `calls`, or null if the solution does not lend itself.
+Reads `source`, `name` and `tests` as JSON. Prints `code` and `calls`, or null if the solution is not fit for an item.
 """
 
 from __future__ import annotations
@@ -15,16 +15,19 @@ from collections import deque
 from types import FrameType
 from typing import Any
 
+# An item must be long enough to need thought, and short enough to follow by hand. A step is one bytecode instruction.
 CHARACTERS = range(100, 501)
 STEPS = range(50, 1001)
 LARGEST_NUMBER = 100_000
 LONGEST_LIST = 150
+# The solution is compiled under this name, which tells its frames from those of the library.
 FILE_NAME = "item.py"
+# Names that suggest rounding or chance, neither of which a reader can follow exactly.
 INEXACT = {"float", "inf", "sqrt", "log", "log2", "log10", "random", "ceil", "floor"}
 
 
 class Unfit(BaseException):
-    """Not an `Exception`, so that the traced code cannot swallow it."""
+    """The solution or the call is not fit for an item. It is no `Exception`, so the traced code cannot swallow it."""
 
 
 class Plain(ast.NodeTransformer):
@@ -43,6 +46,7 @@ class Plain(ast.NodeTransformer):
 
 
 def plain_code(source: str, name: str) -> str:
+    """The functions and methods of the solution as plain functions, after the imports that they use."""
     module = ast.parse(source)
     classes = [node for node in module.body if isinstance(node, ast.ClassDef) and node.name == "Solution"]
     methods = [node for node in classes[-1].body if isinstance(node, ast.FunctionDef)] if classes else []
@@ -83,6 +87,7 @@ def check(value: Any, depth: int = 0) -> None:
 
 
 def traced_call(code: str, name: str, test: dict[str, str]) -> dict[str, Any]:
+    """Calls the function on a test's input, counting its steps and checking every value that it holds."""
     scope: dict[str, Any] = {}
     exec(compile(code, FILE_NAME, "exec"), scope)
     arguments = inspect.signature(scope[name]).bind(*map(json.loads, test["input"].splitlines())).arguments
@@ -102,7 +107,7 @@ def traced_call(code: str, name: str, test: dict[str, str]) -> dict[str, Any]:
             check([value, *frame.f_locals.values()])
         return trace
 
-    # From Python 3.12 on, opcodes are reported only if some frame has asked for them before tracing starts.
+    # From version 3.12 on, opcodes are reported only if some frame has asked for them before tracing starts.
     sys._getframe().f_trace_opcodes = True
     sys.settrace(trace)
     try:
@@ -122,6 +127,7 @@ def main() -> dict[str, Any] | None:
         return None
     calls = []
     for test in request["tests"]:
+        # A call that fails gives no item, and what the solution prints must not get into the JSON.
         with contextlib.suppress(Unfit, Exception), contextlib.redirect_stdout(io.StringIO()):
             calls.append(traced_call(code, request["name"], test))
     return {"code": code, "calls": calls}
