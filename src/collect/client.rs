@@ -2,26 +2,28 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use governor::DefaultDirectRateLimiter;
 use reqwest::StatusCode;
 use reqwest::header::{CONTENT_TYPE, COOKIE, HeaderMap, HeaderValue, LOCATION};
 use texting_robots::Robot;
-use tracing::info;
-use url::Url;
+use tracing::{debug, info};
+use url::{Position, Url};
 
 use super::gate::bot_check;
 use crate::config::Source;
 use crate::io::http;
+use crate::io::retry::{LONGEST_WAIT, Pacing, Retriable, RetryPolicy};
 use crate::problem::Platform;
-use crate::text::excerpt;
+use crate::text::{Setting, excerpt};
 
-/// A site that asks for a longer wait than this is left alone until the next run.
-const LONGEST_WAIT: Duration = Duration::from_secs(600);
+/// A retry waits at least this long, however high the rate limit is.
 const SHORTEST_BACKOFF: Duration = Duration::from_millis(100);
 const MOST_REDIRECTS: usize = 5;
 /// After this many requests in a row have failed, the site is down or is refusing us.
 const MOST_FAILURES_IN_A_ROW: u32 = 5;
+/// An API's notice of an error is shorter than this. A longer body is content, which may say anything.
+const NOTICE_LENGTH: usize = 200;
 
 pub struct Request {
     /// From the first slash, with any query.
@@ -45,37 +47,119 @@ impl Request {
 }
 
 /// No further request may go to this site in this run.
-#[derive(Debug)]
-pub struct Stop(String);
-
-/// The site's last word on a request was this status.
-#[derive(Debug)]
-pub struct Refused(pub StatusCode, String);
-
-impl std::fmt::Display for Stop {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.0)
-    }
+#[derive(Debug, thiserror::Error)]
+#[error("{reason}")]
+pub struct Stop {
+    reason: String,
 }
 
-impl std::fmt::Display for Refused {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "HTTP {}{}", self.0, self.1)
-    }
+/// The site's final answer to a request was a status other than success.
+#[derive(Debug, thiserror::Error)]
+#[error("HTTP {status}{explanation}")]
+pub struct Refused {
+    status: StatusCode,
+    /// A colon and the start of the body if that is JSON, and otherwise empty.
+    explanation: String,
 }
-
-impl std::error::Error for Stop {}
-impl std::error::Error for Refused {}
 
 /// The status with which the site refused, if that is what went wrong.
 pub fn refusal(error: &anyhow::Error) -> Option<StatusCode> {
-    error.downcast_ref::<Refused>().map(|refused| refused.0)
+    let refused = error.downcast_ref::<Refused>()?;
+    Some(refused.status)
+}
+
+/// Why one try of a request failed.
+#[derive(Debug, thiserror::Error)]
+enum FailedTry {
+    /// The site is overloaded, or is limiting our rate.
+    #[error("{refused}")]
+    Busy {
+        refused: Refused,
+        retry_after: Option<Duration>,
+    },
+    /// The connection failed or timed out.
+    #[error("{description}")]
+    Transport { description: String },
+    /// Another try would end in the same way.
+    #[error(transparent)]
+    Permanent(anyhow::Error),
+}
+
+impl From<reqwest::Error> for FailedTry {
+    fn from(error: reqwest::Error) -> Self {
+        Self::Transport {
+            description: http::describe(error),
+        }
+    }
+}
+
+impl Retriable for FailedTry {
+    fn is_worth_retrying(&self) -> bool {
+        !matches!(self, Self::Permanent(_))
+    }
+
+    fn requested_wait(&self) -> Option<Duration> {
+        match self {
+            Self::Busy { retry_after, .. } => *retry_after,
+            Self::Transport { .. } | Self::Permanent(_) => None,
+        }
+    }
+}
+
+impl FailedTry {
+    /// The error of a request whose last try this was. A site that is still throttling us is left alone for this run.
+    fn into_final_error(self) -> anyhow::Error {
+        match self {
+            Self::Busy {
+                refused,
+                retry_after,
+            } => {
+                if refused.status != StatusCode::TOO_MANY_REQUESTS && retry_after.is_none() {
+                    return refused.into();
+                }
+                let how_long = match retry_after {
+                    Some(wait) => format!(" for {} s", wait.as_secs()),
+                    None => String::new(),
+                };
+                let reason = format!("the site asks to be left alone{how_long} ({refused})");
+                Stop { reason }.into()
+            }
+            Self::Transport { description } => anyhow!(description),
+            Self::Permanent(error) => error,
+        }
+    }
 }
 
 struct Reply {
     status: StatusCode,
     headers: HeaderMap,
     body: String,
+}
+
+impl Reply {
+    /// Whether the same request may succeed after a wait.
+    fn says_site_is_busy(&self) -> bool {
+        // Codeforces says so in the body, under a status that it does not document.
+        let is_over_call_limit =
+            self.body.len() < NOTICE_LENGTH && self.body.contains("Call limit exceeded");
+        self.status.is_server_error()
+            || self.status == StatusCode::TOO_MANY_REQUESTS
+            || self.status == StatusCode::REQUEST_TIMEOUT
+            || is_over_call_limit
+    }
+
+    fn as_refusal(&self) -> Refused {
+        let body = self.body.trim();
+        let explanation = if body.starts_with('{') {
+            format!(": {}", excerpt(body, NOTICE_LENGTH))
+        } else {
+            String::new()
+        };
+        Refused {
+            status: self.status,
+            explanation,
+        }
+    }
 }
 
 pub struct Client {
@@ -164,9 +248,10 @@ impl Client {
             Err(error) if !error.is::<Stop>() && refusal(&error) != Some(StatusCode::NOT_FOUND) => {
                 self.failures_in_a_row += 1;
                 if self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW {
-                    bail!(Stop(format!(
+                    let reason = format!(
                         "{MOST_FAILURES_IN_A_ROW} requests in a row failed; the last was {error:#}"
-                    )));
+                    );
+                    bail!(Stop { reason });
                 }
                 Err(error)
             }
@@ -185,19 +270,20 @@ impl Client {
             Err(error) if refusal(&error).is_some_and(|status| status.is_client_error()) => {
                 String::new()
             }
-            Err(error) => bail!(Stop(format!("{url}: {error:#}"))),
+            Err(error) => bail!(Stop {
+                reason: format!("{url}: {error:#}")
+            }),
         };
-        let robots = Robot::new("contestbench", text.as_bytes())
-            .map_err(|error| Stop(format!("{url}: {error}")))?;
+        let robots = Robot::new("contestbench", text.as_bytes()).map_err(|error| Stop {
+            reason: format!("{url}: {error}"),
+        })?;
         let delay = robots
             .delay
             .and_then(|seconds| Duration::try_from_secs_f32(seconds).ok());
         if let Some(delay) = delay.filter(|delay| *delay > self.period) {
             if delay > LONGEST_WAIT {
-                bail!(Stop(format!(
-                    "{url} asks for {} s between requests",
-                    delay.as_secs()
-                )));
+                let reason = format!("{url} asks for {} s between requests", delay.as_secs());
+                bail!(Stop { reason });
             }
             info!(
                 "{}: robots.txt asks for {delay:?} between requests",
@@ -235,7 +321,7 @@ impl Client {
                     bail!("it redirects to {next}, which robots.txt bars")
                 }
                 Some(next) => url = next,
-                None => bail!(refused(&reply)),
+                None => bail!(reply.as_refusal()),
             }
         }
         bail!("it redirects more than {MOST_REDIRECTS} times")
@@ -247,53 +333,75 @@ impl Client {
             .as_ref()
             .is_some_and(|robots| !robots.allowed(url.as_str()))
         {
-            bail!(Stop(format!(
+            let reason = format!(
                 "the site's robots.txt bars {path}, which the collector needs. If you have read the site's terms and \
-                 choose to go on, pass `--ignore-robots {platform}` or set `ignore_robots = true` in the home's \
+                 choose to go on, pass `{setting} {platform}` or set `ignore_robots = true` in the home's \
                  sources/{platform}.toml",
                 path = url.path(),
+                setting = Setting("ignore_robots"),
                 platform = self.platform,
-            )));
+            );
+            bail!(Stop { reason });
         }
         Ok(())
     }
 
     fn send_with_retries(&mut self, url: &Url, body: Option<&Body>) -> Result<Reply> {
-        let mut backoff = self.period.max(SHORTEST_BACKOFF);
-        let mut retries = self.source.retries;
-        loop {
-            let (error, asked) = match self.send(url, body) {
-                Ok(reply) if !is_passing_trouble(&reply) => return Ok(reply),
-                Ok(reply) => (refused(&reply).into(), http::retry_after(&reply.headers)),
-                Err(error) => (anyhow::anyhow!(http::describe(error.downcast()?)), None),
-            };
-            let throttled =
-                refusal(&error) == Some(StatusCode::TOO_MANY_REQUESTS) || asked.is_some();
-            if throttled && (retries == 0 || asked > Some(LONGEST_WAIT)) {
-                let wait = asked
-                    .map(|wait| format!(" for {} s", wait.as_secs()))
-                    .unwrap_or_default();
-                bail!(Stop(format!(
-                    "the site asks to be left alone{wait} ({error})"
-                )));
-            }
-            if retries == 0 {
-                return Err(error);
-            }
-            let wait = backoff.min(LONGEST_WAIT).max(asked.unwrap_or_default());
-            info!(
-                "{}: {}: {error}; trying again in {wait:.1?}",
-                self.platform,
-                url.path()
-            );
-            std::thread::sleep(wait);
-            (retries, backoff) = (retries - 1, backoff.saturating_mul(2));
-        }
+        let policy = RetryPolicy {
+            retries: self.source.retries,
+            first_wait: self.period.max(SHORTEST_BACKOFF),
+            longest_backoff: LONGEST_WAIT,
+            pacing: Pacing::Polite,
+        };
+        let label = format!("{}: {}", self.platform, url.path());
+        let mut tries = 0;
+        let outcome = self.runtime.block_on(policy.run(&label, || {
+            tries += 1;
+            self.try_once(url, body)
+        }));
+        self.requests += tries;
+        outcome.map_err(FailedTry::into_final_error)
     }
 
-    /// One request. Of its errors, only a `reqwest::Error` is worth another try.
-    fn send(&mut self, url: &Url, body: Option<&Body>) -> Result<Reply> {
-        self.requests += 1;
+    /// Waits for the rate limit, sends one request and reads its reply.
+    async fn try_once(&self, url: &Url, body: Option<&Body>) -> Result<Reply, FailedTry> {
+        let request = self.build_request(url, body);
+        self.limiter.until_ready().await;
+        log_request(url, body);
+        let response = request.send().await?;
+
+        let status = response.status();
+        let headers = response.headers().clone();
+        if headers.contains_key("cf-mitigated") {
+            return Err(self.stop_at_bot_check("a Cloudflare challenge"));
+        }
+        if headers.contains_key("x-amzn-waf-action") {
+            return Err(self.stop_at_bot_check("an AWS WAF challenge"));
+        }
+        let limit_mb = self.source.max_reply_mb;
+        let Some(body) = http::body(response, (limit_mb as usize) << 20).await? else {
+            let error = anyhow!("the reply is over the limit of {limit_mb} MiB (max_reply_mb)");
+            return Err(FailedTry::Permanent(error));
+        };
+        if let Some(check) = bot_check(&body) {
+            return Err(self.stop_at_bot_check(check));
+        }
+
+        let reply = Reply {
+            status,
+            headers,
+            body,
+        };
+        if reply.says_site_is_busy() {
+            return Err(FailedTry::Busy {
+                refused: reply.as_refusal(),
+                retry_after: http::retry_after(&reply.headers),
+            });
+        }
+        Ok(reply)
+    }
+
+    fn build_request(&self, url: &Url, body: Option<&Body>) -> reqwest::RequestBuilder {
         let request = match body {
             Some(Body::Json(json)) => self.http.post(url.clone()).json(json),
             Some(Body::Form(form)) => self
@@ -303,59 +411,26 @@ impl Client {
                 .body(form.clone()),
             None => self.http.get(url.clone()),
         };
-        let request = self
-            .cookie
-            .iter()
-            .fold(request, |request, cookie| request.header(COOKIE, cookie));
-        let stop = |check: &str| {
-            Stop(format!(
-                "{} answered with a bot check ({check}), which contestbench never works around. Try later, or save \
-                 the pages in a browser and pass them to `collect --from`",
-                self.platform
-            ))
-        };
-        self.runtime.block_on(async {
-            self.limiter.until_ready().await;
-            let reply = request.send().await?;
-            let (status, headers) = (reply.status(), reply.headers().clone());
-            if headers.contains_key("cf-mitigated") {
-                bail!(stop("a Cloudflare challenge"));
-            }
-            if headers.contains_key("x-amzn-waf-action") {
-                bail!(stop("an AWS WAF challenge"));
-            }
-            let limit = self.source.max_reply_mb;
-            let body = http::body(reply, (limit as usize) << 20).await?;
-            let body = body.with_context(|| {
-                format!("the reply is over the limit of {limit} MiB (max_reply_mb)")
-            })?;
-            match bot_check(&body) {
-                Some(check) => bail!(stop(check)),
-                None => Ok(Reply {
-                    status,
-                    headers,
-                    body,
-                }),
-            }
-        })
+        match &self.cookie {
+            Some(cookie) => request.header(COOKIE, cookie),
+            None => request,
+        }
+    }
+
+    fn stop_at_bot_check(&self, check: &str) -> FailedTry {
+        let reason = format!(
+            "{} answered with a bot check ({check}), which contestbench never works around. Try later, or save \
+             the pages in a browser and pass them to `collect {}`",
+            self.platform,
+            Setting("from")
+        );
+        FailedTry::Permanent(Stop { reason }.into())
     }
 }
 
-fn is_passing_trouble(reply: &Reply) -> bool {
-    reply.status.is_server_error()
-        || matches!(reply.status, StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT)
-        // Codeforces says so in the body, under a status that it does not document.
-        || reply.body.len() < 200 && reply.body.contains("Call limit exceeded")
-}
-
-fn refused(reply: &Reply) -> Refused {
-    let body = reply.body.trim();
-    Refused(
-        reply.status,
-        if body.starts_with('{') {
-            format!(": {}", excerpt(body, 200))
-        } else {
-            String::new()
-        },
-    )
+/// Logs only the method and the address. A cookie, a body or the user part of an address may hold a secret.
+fn log_request(url: &Url, body: Option<&Body>) {
+    let method = if body.is_some() { "POST" } else { "GET" };
+    let origin = url.origin().ascii_serialization();
+    debug!("{method} {origin}{}", &url[Position::BeforePath..]);
 }
