@@ -1,10 +1,11 @@
+//! `parse`: shows what the collector reads from one saved page, without storing it.
+
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Done, output, show};
 use crate::collect;
-use crate::io::input;
 use crate::problem::Platform;
 
 #[derive(clap::Args)]
@@ -22,14 +23,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Done> {
-        let problems = collect::parse(self.platform, &input::read_text(&self.file)?)
-            .context(self.file.display().to_string())?;
-        match &problems[..] {
-            [only] if self.json => output::json(only)?,
-            several if self.json => output::json(&several)?,
-            all => all
-                .iter()
-                .try_for_each(|content| show::print(content, Vec::new()))?,
+        let problems = collect::parse_file(self.platform, &self.file)?;
+        if !self.json {
+            for content in &problems {
+                show::print(content, Vec::new())?;
+            }
+        } else if let [only] = &problems[..] {
+            output::json(only)?;
+        } else {
+            output::json(&problems)?;
         }
         Ok(Done::Fully)
     }

@@ -1,8 +1,12 @@
 //! The polite HTTP client. Every request to a site passes its rate limit: retries, redirects and robots.txt too.
+//!
+//! A [`Client`] serves one site. It checks a [`Request`] against robots.txt, sends it under the shared retry policy,
+//! follows redirects within the site, and gives the body. Callers tell two errors from the rest: [`Refused`] carries
+//! the status of one request, and [`Stop`] means that the site must be left alone for the rest of the run.
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use governor::DefaultDirectRateLimiter;
 use reqwest::StatusCode;
 use reqwest::header::{CONTENT_TYPE, COOKIE, HeaderMap, HeaderValue, LOCATION};
@@ -66,6 +70,11 @@ pub struct Refused {
 pub fn refusal(error: &anyhow::Error) -> Option<StatusCode> {
     let refused = error.downcast_ref::<Refused>()?;
     Some(refused.status)
+}
+
+/// Whether the site answered that there is no such page.
+pub fn is_not_found(error: &anyhow::Error) -> bool {
+    refusal(error) == Some(StatusCode::NOT_FOUND)
 }
 
 /// Why one try of a request failed.
@@ -148,6 +157,15 @@ impl Reply {
             || is_over_call_limit
     }
 
+    /// Where the reply to a request for `url` redirects to, if it does.
+    fn redirect_target(&self, url: &Url) -> Option<Url> {
+        if !self.status.is_redirection() {
+            return None;
+        }
+        let location = self.headers.get(LOCATION)?.to_str().ok()?;
+        url.join(location).ok()
+    }
+
     fn as_refusal(&self) -> Refused {
         let body = self.body.trim();
         let explanation = if body.starts_with('{') {
@@ -167,12 +185,15 @@ pub struct Client {
     source: Source,
     runtime: tokio::runtime::Runtime,
     http: reqwest::Client,
+    /// The least time between two requests.
     period: Duration,
     limiter: DefaultDirectRateLimiter,
+    /// `None` until robots.txt has been read, and always if it is disregarded.
     robots: Option<Robot>,
     /// Sent only after `log_in`, and never to another origin.
     cookie: Option<HeaderValue>,
     failures_in_a_row: u32,
+    /// How many requests have been sent, with every retry and redirect.
     pub requests: usize,
 }
 
@@ -208,17 +229,16 @@ impl Client {
             "CONTESTBENCH_{}_COOKIE",
             self.platform.to_string().to_uppercase()
         );
-        let cookie = std::env::var(&variable)
-            .ok()
-            .filter(|cookie| !cookie.trim().is_empty());
-        let cookie =
-            cookie.with_context(|| format!("`use_cookie` is set, and {variable} is not"))?;
-        self.cookie
-            .insert(
-                HeaderValue::from_str(cookie.trim())
-                    .with_context(|| format!("{variable} is not a cookie"))?,
-            )
-            .set_sensitive(true);
+        let cookie = std::env::var(&variable).unwrap_or_default();
+        let cookie = cookie.trim();
+        ensure!(
+            !cookie.is_empty(),
+            "`use_cookie` is set, and {variable} is not"
+        );
+        let mut header =
+            HeaderValue::from_str(cookie).with_context(|| format!("{variable} is not a cookie"))?;
+        header.set_sensitive(true);
+        self.cookie = Some(header);
         Ok(())
     }
 
@@ -236,16 +256,17 @@ impl Client {
         parse(&body).with_context(|| self.url(request))
     }
 
+    /// The body of a successful reply. Too many failures in a row become a [`Stop`]; a missing page is not one of them.
     pub fn fetch(&mut self, request: &Request) -> Result<String> {
         if self.robots.is_none() && !self.source.ignore_robots {
             self.read_robots()?;
         }
         let url = self.url(request);
         let outcome = self
-            .follow(Url::parse(&url)?, request.body.as_ref())
+            .follow_redirects(Url::parse(&url)?, request.body.as_ref())
             .context(url);
         match outcome {
-            Err(error) if !error.is::<Stop>() && refusal(&error) != Some(StatusCode::NOT_FOUND) => {
+            Err(error) if !error.is::<Stop>() && !is_not_found(&error) => {
                 self.failures_in_a_row += 1;
                 if self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW {
                     let reason = format!(
@@ -265,7 +286,7 @@ impl Client {
     /// As RFC 9309 has it: with no robots.txt everything is allowed, and with one that cannot be reached nothing is.
     fn read_robots(&mut self) -> Result<()> {
         let url = Url::parse(&self.source.url)?.join("/robots.txt")?;
-        let text = match self.follow(url.clone(), None) {
+        let text = match self.follow_redirects(url.clone(), None) {
             Ok(text) => text,
             Err(error) if refusal(&error).is_some_and(|status| status.is_client_error()) => {
                 String::new()
@@ -277,62 +298,68 @@ impl Client {
         let robots = Robot::new("contestbench", text.as_bytes()).map_err(|error| Stop {
             reason: format!("{url}: {error}"),
         })?;
-        let delay = robots
-            .delay
-            .and_then(|seconds| Duration::try_from_secs_f32(seconds).ok());
-        if let Some(delay) = delay.filter(|delay| *delay > self.period) {
-            if delay > LONGEST_WAIT {
-                let reason = format!("{url} asks for {} s between requests", delay.as_secs());
-                bail!(Stop { reason });
-            }
-            info!(
-                "{}: robots.txt asks for {delay:?} between requests",
-                self.platform
-            );
-            (self.period, self.limiter) = (delay, http::pace(delay)?);
-            // The request for robots.txt has used the first turn.
-            self.runtime.block_on(self.limiter.until_ready());
+        if let Some(seconds) = robots.delay
+            && let Ok(delay) = Duration::try_from_secs_f32(seconds)
+            && delay > self.period
+        {
+            self.slow_down(delay, &url)?;
         }
         self.robots = Some(robots);
         Ok(())
     }
 
-    fn follow(&mut self, mut url: Url, body: Option<&Body>) -> Result<String> {
+    /// Takes on the delay between requests that robots.txt asks for.
+    fn slow_down(&mut self, delay: Duration, robots_url: &Url) -> Result<()> {
+        if delay > LONGEST_WAIT {
+            let reason = format!(
+                "{robots_url} asks for {} s between requests",
+                delay.as_secs()
+            );
+            bail!(Stop { reason });
+        }
+        info!(
+            "{}: robots.txt asks for {delay:?} between requests",
+            self.platform
+        );
+        self.limiter = http::pace(delay)?;
+        self.period = delay;
+        // The request for robots.txt has used the first turn.
+        self.runtime.block_on(self.limiter.until_ready());
+        Ok(())
+    }
+
+    fn follow_redirects(&mut self, mut url: Url, body: Option<&Body>) -> Result<String> {
         for _ in 0..=MOST_REDIRECTS {
-            self.ask_robots(&url)?;
+            self.check_robots(&url)?;
             let reply = self.send_with_retries(&url, body)?;
             if reply.status.is_success() {
                 return Ok(reply.body);
             }
-            let location = reply
-                .headers
-                .get(LOCATION)
-                .and_then(|location| url.join(location.to_str().ok()?).ok());
-            match location.filter(|_| reply.status.is_redirection()) {
-                Some(next) if next.origin() != url.origin() => {
-                    bail!("it redirects to another site, {next}")
-                }
-                Some(next)
-                    if self
-                        .robots
-                        .as_ref()
-                        .is_some_and(|robots| !robots.allowed(next.as_str())) =>
-                {
-                    bail!("it redirects to {next}, which robots.txt bars")
-                }
-                Some(next) => url = next,
-                None => bail!(reply.as_refusal()),
-            }
+            let Some(next) = reply.redirect_target(&url) else {
+                bail!(reply.as_refusal());
+            };
+            ensure!(
+                next.origin() == url.origin(),
+                "it redirects to another site, {next}"
+            );
+            ensure!(
+                self.robots_allow(&next),
+                "it redirects to {next}, which robots.txt bars"
+            );
+            url = next;
         }
         bail!("it redirects more than {MOST_REDIRECTS} times")
     }
 
-    fn ask_robots(&self, url: &Url) -> Result<()> {
-        if self
-            .robots
-            .as_ref()
-            .is_some_and(|robots| !robots.allowed(url.as_str()))
-        {
+    fn robots_allow(&self, url: &Url) -> bool {
+        match &self.robots {
+            Some(robots) => robots.allowed(url.as_str()),
+            None => true,
+        }
+    }
+
+    fn check_robots(&self, url: &Url) -> Result<()> {
+        if !self.robots_allow(url) {
             let reason = format!(
                 "the site's robots.txt bars {path}, which the collector needs. If you have read the site's terms and \
                  choose to go on, pass `{setting} {platform}` or set `ignore_robots = true` in the home's \

@@ -12,10 +12,10 @@ pub fn bot_check(body: &str) -> Option<&'static str> {
     {
         return None;
     }
-    let title = regex!(r"(?is)<title[^>]*>(.*?)</title>")
-        .captures(body)
-        .map(|title| title[1].trim().to_lowercase());
-    let title = title.unwrap_or_default();
+    let title = match regex!(r"(?is)<title[^>]*>(.*?)</title>").captures(body) {
+        Some(found) => found[1].trim().to_lowercase(),
+        None => String::new(),
+    };
     if body.contains("_cf_chl_opt")
         || title.starts_with("just a moment")
         || title.starts_with("attention required")

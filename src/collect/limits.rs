@@ -2,18 +2,16 @@
 
 use crate::text::regex;
 
+/// The first amount of seconds or milliseconds in the text.
 pub fn time_ms(text: &str) -> Option<u32> {
     let found =
         regex!(r"(?i)([0-9]+(?:[.,][0-9]+)?)\s*(ms|millis|мс|s\b|sec|秒|сек)").captures(text)?;
-    let scale = if found[2].to_lowercase().starts_with(['m', 'м']) {
-        1.0
-    } else {
-        1000.0
-    };
+    let is_in_ms = found[2].to_lowercase().starts_with(['m', 'м']);
+    let scale = if is_in_ms { 1.0 } else { 1000.0 };
     Some((number(&found[1])? * scale).round() as u32)
 }
 
-/// The sites write MB and MiB for the same amount.
+/// The first amount of memory in the text, rounded up. The sites write MB and MiB for the same amount.
 pub fn memory_mb(text: &str) -> Option<u32> {
     let found =
         regex!(r"(?i)([0-9]+(?:[.,][0-9]+)?)\s*([kmg]i?b\b|(?:kilo|mega|giga|mebi)byte|мега|мб)")
@@ -26,6 +24,7 @@ pub fn memory_mb(text: &str) -> Option<u32> {
     Some((number(&found[1])? * scale).ceil() as u32)
 }
 
+/// Russian pages write a decimal comma.
 fn number(text: &str) -> Option<f64> {
     text.replace(',', ".").parse().ok()
 }

@@ -1,75 +1,59 @@
-//! A mirror of official tests: `list.txt` beside `in/` and `out/`.
+//! Fetches official tests from a [`Mirror`], where each problem has a folder with `list.txt` beside `in/` and `out/`.
 
-use anyhow::{Context, Result, ensure};
-use reqwest::StatusCode;
+use anyhow::{Result, ensure};
 use tracing::warn;
 
 use super::FetchOptions;
-use super::client::{Client, Request, refusal};
+use super::client::{Client, Request, is_not_found};
+use super::test_list::{self, ListedTest};
 use crate::config::Source;
 use crate::problem::{Case, ContestEntry, Platform};
 
 pub struct Mirror {
     client: Client,
     /// From the first slash, with `{contest}`, `{label}` and `{id}` to be filled in.
-    folder: String,
+    folder_template: String,
 }
 
 impl Mirror {
+    /// The source's mirror, if it names one.
     pub fn of(platform: Platform, source: &Source, options: &FetchOptions) -> Result<Option<Self>> {
-        let Some(at) = source
-            .tests_mirror
-            .match_indices('/')
-            .nth(2)
-            .map(|(at, _)| at)
-        else {
+        // The path starts at the third slash, after the two of `https://`.
+        let Some((path_start, _)) = source.tests_mirror.match_indices('/').nth(2) else {
             return Ok(None);
         };
-        let (origin, folder) = source.tests_mirror.split_at(at);
+        let (origin, folder_template) = source.tests_mirror.split_at(path_start);
+
+        // The choice to disregard the site's robots.txt does not extend to its mirror.
         let mut source = source.clone();
-        // An opt-in for the site says nothing of its mirror.
-        (source.url, source.ignore_robots) = (origin.to_owned(), false);
-        let client = FetchOptions {
+        source.url = origin.to_owned();
+        source.ignore_robots = false;
+        let options = FetchOptions {
             ignore_robots: Vec::new(),
             ..options.clone()
-        }
-        .client(platform, &source)?;
+        };
         Ok(Some(Self {
-            client,
-            folder: folder.trim_end_matches('/').to_owned(),
+            client: options.client(platform, &source)?,
+            folder_template: folder_template.trim_end_matches('/').to_owned(),
         }))
     }
 
+    /// The problem's tests. Those that are listed but missing are left out, with a warning.
     pub fn tests(&mut self, entry: &ContestEntry) -> Result<Vec<Case>> {
         let folder = self
-            .folder
+            .folder_template
             .replace("{contest}", &entry.contest)
             .replace("{label}", &entry.label)
             .replace("{id}", entry.problem.as_str());
-        let (mut tests, mut missing) = (Vec::new(), 0);
-        for (name, sizes) in self
-            .client
-            .read(&Request::get(format!("{folder}/list.txt")), listed_tests)?
-        {
-            let mut side = |side: &str, size: usize| {
-                self.client
-                    .read(&Request::get(format!("{folder}/{side}/{name}")), |text| {
-                        ensure!(
-                            text.len() == size,
-                            "it has {} bytes, and list.txt says {size}",
-                            text.len()
-                        );
-                        Ok(text.replace("\r\n", "\n"))
-                    })
-            };
-            match side("in", sizes[0]).and_then(|input| {
-                Ok(Case {
-                    input,
-                    output: side("out", sizes[1])?,
-                })
-            }) {
-                Err(error) if refusal(&error) == Some(StatusCode::NOT_FOUND) => missing += 1,
-                test => tests.push(test?),
+        let list_request = Request::get(format!("{folder}/list.txt"));
+
+        let mut tests = Vec::new();
+        let mut missing = 0;
+        for listed in self.client.read(&list_request, test_list::parse)? {
+            match self.fetch_test(&folder, &listed) {
+                Ok(test) => tests.push(test),
+                Err(error) if is_not_found(&error) => missing += 1,
+                Err(error) => return Err(error),
             }
         }
         if missing > 0 {
@@ -80,23 +64,22 @@ impl Mirror {
         }
         Ok(tests)
     }
-}
 
-/// Each line of a `list.txt` is a test's name, then the sizes of its input and output in bytes.
-pub fn listed_tests(list: &str) -> Result<Vec<(String, [usize; 2])>> {
-    let test = |line: &str| match line.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-        [name, input, output] => {
-            Some((name.to_owned(), [input.parse().ok()?, output.parse().ok()?]))
-        }
-        _ => None,
-    };
-    let lines = list
-        .lines()
-        .zip(1..)
-        .filter(|(line, _)| !line.trim().is_empty());
-    lines
-        .map(|(line, number)| {
-            test(line).with_context(|| format!("line {number} is not a name and two sizes"))
+    fn fetch_test(&mut self, folder: &str, listed: &ListedTest) -> Result<Case> {
+        let name = &listed.name;
+        let input = self.fetch_file(format!("{folder}/in/{name}"), listed.input_bytes)?;
+        let output = self.fetch_file(format!("{folder}/out/{name}"), listed.output_bytes)?;
+        Ok(Case { input, output })
+    }
+
+    fn fetch_file(&mut self, path: String, listed_bytes: usize) -> Result<String> {
+        self.client.read(&Request::get(path), |text| {
+            ensure!(
+                text.len() == listed_bytes,
+                "it has {} bytes, and list.txt says {listed_bytes}",
+                text.len()
+            );
+            Ok(text.replace("\r\n", "\n"))
         })
-        .collect()
+    }
 }

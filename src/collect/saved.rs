@@ -1,10 +1,15 @@
-//! Reads pages that the operator saved in a browser, as files or inside a HAR file.
+//! Reads pages that the operator saved in a browser, as files or inside a HAR file (a browser's log of its requests).
+//!
+//! The [`Reader`] offers each [`Document`] to every chosen site until one recognises it. Listings are stored at once.
+//! Problem pages are stored at the end, because the listings give them their dates.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use tracing::{info, warn};
 
@@ -15,29 +20,20 @@ use crate::problem::Platform;
 use crate::store::{Page, Store, StoreError};
 use crate::text::{counted, regex, some_of};
 
-/// What a browser saves beside a page.
-const ASSETS: &[&str] = &[
+/// The extensions of the files that a browser saves beside a page.
+const ASSET_EXTENSIONS: &[&str] = &[
     "css", "js", "png", "jpg", "jpeg", "gif", "svg", "ico", "webp", "woff", "woff2", "ttf",
     "download",
 ];
 
 /// Reads one file, or every file under a folder.
-pub fn from_path(store: &Store, path: &Path, wanted: &ContestFilter) -> Result<Report> {
-    let is_asset = |file: &Path| {
-        file.extension()
-            .is_some_and(|end| ASSETS.iter().any(|asset| end.eq_ignore_ascii_case(asset)))
-            || file
-                .strip_prefix(path)
-                .is_ok_and(|inside| inside.to_string_lossy().contains("_files/"))
-    };
-    let files = files::under(path)?
-        .into_iter()
-        .filter(|file| !is_asset(file));
-    let report = from_documents(
-        store,
-        files.map(|file| (file.display().to_string(), input::read_text(&file))),
-        wanted,
-    )?;
+pub fn from_path(store: &Store, path: &Path, filter: &ContestFilter) -> Result<Report> {
+    let mut files = files::under(path)?;
+    files.retain(|file| !is_asset(file, path));
+    let documents = files
+        .iter()
+        .map(|file| (file.display().to_string(), input::read_text(file)));
+    let report = from_documents(store, documents, filter)?;
     if report.sites.is_empty() && report.unreadable.is_empty() {
         bail!(
             "{} holds no problem page or listing of the chosen platforms",
@@ -47,44 +43,66 @@ pub fn from_path(store: &Store, path: &Path, wanted: &ContestFilter) -> Result<R
     Ok(report)
 }
 
-/// Reads documents, each given with its name.
+/// Whether a file under `root` is only part of a saved page. A browser puts those in a folder called `NAME_files`.
+fn is_asset(file: &Path, root: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    if ASSET_EXTENSIONS
+        .iter()
+        .any(|asset| extension.eq_ignore_ascii_case(asset))
+    {
+        return true;
+    }
+    file.strip_prefix(root)
+        .is_ok_and(|inside| inside.to_string_lossy().contains("_files/"))
+}
+
+/// Reads documents, each given as its name and its text.
 pub fn from_documents(
     store: &Store,
     documents: impl Iterator<Item = (String, Result<String>)>,
-    wanted: &ContestFilter,
+    filter: &ContestFilter,
 ) -> Result<Report> {
-    wanted.by_platform()?;
+    filter.validate()?;
     let mut reader = Reader {
         store,
-        wanted,
+        filter,
         report: Report::default(),
-        pages: Vec::new(),
+        pending_pages: Vec::new(),
     };
     let mut passed_over = Vec::new();
     for (name, text) in documents {
-        match text.and_then(|text| reader.file(&name, &text).context(name.clone())) {
+        match text.and_then(|text| reader.read_file(&name, &text).context(name.clone())) {
             Ok(true) => {}
             Ok(false) => passed_over.push(name),
-            Err(error) => reader.unreadable(error)?,
+            Err(error) => reader.record_unreadable(error)?,
         }
     }
     if !passed_over.is_empty() {
-        let (count, names) = (counted(passed_over.len(), "file"), some_of(&passed_over));
-        info!("passed over {count} with no problem or listing of the chosen platforms: {names}");
+        info!(
+            "passed over {} with no problem or listing of the chosen platforms: {}",
+            counted(passed_over.len(), "file"),
+            some_of(&passed_over)
+        );
     }
-    reader.keep_pages()
+    reader.store_pages()
 }
 
 struct Reader<'a> {
     store: &'a Store,
-    wanted: &'a ContestFilter,
+    filter: &'a ContestFilter,
     report: Report,
-    /// Pages wait until every listing is read, because listings date them.
-    pages: Vec<(Platform, Page)>,
+    pending_pages: Vec<PendingPage>,
+}
+
+/// A page that waits until every listing has been read.
+struct PendingPage {
+    platform: Platform,
+    page: Page,
 }
 
 impl Reader<'_> {
-    fn unreadable(&mut self, error: anyhow::Error) -> Result<()> {
+    /// A failure of the store is no fault of the document, and is passed on instead.
+    fn record_unreadable(&mut self, error: anyhow::Error) -> Result<()> {
         if error.is::<StoreError>() {
             return Err(error);
         }
@@ -94,107 +112,125 @@ impl Reader<'_> {
     }
 
     /// Says whether the file held anything of use.
-    fn file(&mut self, name: &str, text: &str) -> Result<bool> {
-        let json = text
-            .trim_start()
-            .starts_with('{')
-            .then(|| serde_json::from_str::<Value>(text));
-        let Some(entries) = json
-            .transpose()
-            .ok()
-            .flatten()
-            .and_then(|mut json| json.pointer_mut("/log/entries").map(Value::take))
-        else {
-            if name.ends_with(".har") || name.ends_with(".json") {
-                serde_json::from_str::<serde::de::IgnoredAny>(text)
-                    .context("it is not valid JSON")?;
-            }
-            if let Some(check) = gate::bot_check(text) {
-                bail!("it is a bot check ({check}), not the page behind it");
-            }
-            let saved_from = regex!(r"<!-- saved from url=\([0-9]+\)(\S+) -->").captures(text);
-            let url = saved_from.as_ref().map_or(name, |found| &found[1]);
-            return self.document(&Document {
-                url,
-                request: "",
-                body: text,
-            });
-        };
-        let mut useful = false;
-        for entry in entries
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry["response"]["status"] == 200)
-        {
-            let field = |pointer| {
-                entry
-                    .pointer(pointer)
-                    .and_then(Value::as_str)
-                    .unwrap_or_default()
-            };
-            let mut body = field("/response/content/text").to_owned();
-            if field("/response/content/encoding") == "base64" {
-                let bytes = base64::prelude::BASE64_STANDARD
-                    .decode(&body)
-                    .unwrap_or_default();
-                body = String::from_utf8(bytes).unwrap_or_default();
-            }
-            let url = field("/request/url");
-            match self.document(&Document {
-                url,
-                request: field("/request/postData/text"),
-                body: &body,
-            }) {
-                Ok(found) => useful |= found,
-                Err(error) => self.unreadable(error.context(format!("{name}: {url}")))?,
-            }
+    fn read_file(&mut self, name: &str, text: &str) -> Result<bool> {
+        if let Some(entries) = har_entries(text) {
+            return self.read_har(name, &entries);
         }
-        Ok(useful)
+        if name.ends_with(".har") || name.ends_with(".json") {
+            serde_json::from_str::<IgnoredAny>(text).context("it is not valid JSON")?;
+        }
+        if let Some(check) = gate::bot_check(text) {
+            bail!("it is a bot check ({check}), not the page behind it");
+        }
+        // Some browsers note a page's address in a comment when they save it.
+        let saved_from = regex!(r"<!-- saved from url=\([0-9]+\)(\S+) -->").captures(text);
+        let url = match &saved_from {
+            Some(found) => &found[1],
+            None => name,
+        };
+        self.read_document(&Document {
+            url,
+            request: "",
+            body: text,
+        })
     }
 
-    fn document(&mut self, document: &Document) -> Result<bool> {
-        if !document.body.trim_start().starts_with(['<', '{']) {
+    /// Says whether any of the successful requests gave something of use.
+    fn read_har(&mut self, name: &str, entries: &[Value]) -> Result<bool> {
+        let mut is_useful = false;
+        for entry in entries {
+            if entry["response"]["status"] != 200 {
+                continue;
+            }
+            let url = text_at(entry, "/request/url");
+            let document = Document {
+                url,
+                request: text_at(entry, "/request/postData/text"),
+                body: &response_body(entry),
+            };
+            match self.read_document(&document) {
+                Ok(true) => is_useful = true,
+                Ok(false) => {}
+                Err(error) => self.record_unreadable(error.context(format!("{name}: {url}")))?,
+            }
+        }
+        Ok(is_useful)
+    }
+
+    /// Says whether a site recognised the document.
+    fn read_document(&mut self, document: &Document) -> Result<bool> {
+        let is_html_or_json = document.body.trim_start().starts_with(['<', '{']);
+        if !is_html_or_json {
             return Ok(false);
         }
-        for platform in
-            Platform::all().filter(|platform| self.wanted.selection.has_platform(*platform))
-        {
-            if let Some(facts) = site::of(platform).read_saved(document)? {
-                self.store
-                    .put_listing(platform, &facts.contests, &facts.entries, None)?;
-                self.report.sites.entry(platform).or_default();
-                self.pages
-                    .extend(facts.pages.into_iter().map(|page| (platform, page)));
-                return Ok(true);
+        for platform in self.filter.platforms() {
+            let Some(listing) = site::of(platform).read_saved(document)? else {
+                continue;
+            };
+            self.store
+                .put_listing(platform, &listing.contests, &listing.entries, None)?;
+            // The site appears in the report even if it gave only listings.
+            self.report.sites.entry(platform).or_default();
+            for page in listing.pages {
+                self.pending_pages.push(PendingPage { platform, page });
             }
+            return Ok(true);
         }
         Ok(false)
     }
 
-    fn keep_pages(mut self) -> Result<Report> {
-        let mut contests = BTreeSet::new();
-        for (platform, page) in self.pages {
-            if !self.wanted.covers_problem(self.store, &page.id)? {
+    fn store_pages(mut self) -> Result<Report> {
+        let mut counted_contests = BTreeSet::new();
+        for PendingPage { platform, page } in self.pending_pages {
+            if !self.filter.covers_problem(self.store, &page.id)? {
                 continue;
             }
-            let tally = self.report.sites.entry(platform).or_default();
-            match self.store.appearances(&page.id)?.into_iter().next() {
-                Some((contest, _)) => {
-                    tally.contests += usize::from(contests.insert((platform, contest.id)))
+            let site_report = self.report.sites.entry(platform).or_default();
+            let first_appearance = self.store.appearances(&page.id)?.into_iter().next();
+            if let Some((contest, _)) = first_appearance {
+                if counted_contests.insert((platform, contest.id)) {
+                    site_report.contests += 1;
                 }
-                None if self.store.imported(&page.id)?.is_some() => {}
-                None => {
-                    let error = anyhow!(
-                        "{}: it is kept, but has no date until its contest's listing is added",
-                        page.url
-                    );
-                    warn!("{platform} {}: {error}", page.id);
-                    self.report.unreadable.push(error.to_string());
-                }
+            } else if self.store.imported(&page.id)?.is_none() {
+                let message = format!(
+                    "{}: it is kept, but has no date until its contest's listing is added",
+                    page.url
+                );
+                warn!("{platform} {}: {message}", page.id);
+                self.report.unreadable.push(message);
             }
-            tally.keep(self.store, platform, page)?;
+            site_report.store_page(self.store, platform, page)?;
         }
         Ok(self.report)
     }
+}
+
+/// The requests that a HAR file logs, or `None` if the text is not one.
+fn har_entries(text: &str) -> Option<Vec<Value>> {
+    if !text.trim_start().starts_with('{') {
+        return None;
+    }
+    let mut har: Value = serde_json::from_str(text).ok()?;
+    match har.pointer_mut("/log/entries")?.take() {
+        Value::Array(entries) => Some(entries),
+        _ => Some(Vec::new()),
+    }
+}
+
+/// The body of a HAR entry's response. It is empty if it is not text.
+fn response_body(entry: &Value) -> String {
+    let body = text_at(entry, "/response/content/text");
+    if text_at(entry, "/response/content/encoding") != "base64" {
+        return body.to_owned();
+    }
+    let bytes = BASE64_STANDARD.decode(body).unwrap_or_default();
+    String::from_utf8(bytes).unwrap_or_default()
+}
+
+/// The string at a JSON pointer, or an empty one.
+fn text_at<'a>(value: &'a Value, pointer: &str) -> &'a str {
+    value
+        .pointer(pointer)
+        .and_then(Value::as_str)
+        .unwrap_or_default()
 }

@@ -1,4 +1,7 @@
-//! What a platform's folder provides.
+//! [`Site`] is what a platform's folder provides: which requests to make, and how to read the replies.
+//!
+//! A site gives contests and their problems as a [`Listing`], a problem's page as [`Content`], and solutions and tests
+//! as [`Extras`]. It never touches the store.
 
 use anyhow::Result;
 use chrono::NaiveDate;
@@ -19,6 +22,23 @@ pub struct Listing {
     pub pages: Vec<Page>,
 }
 
+impl Listing {
+    pub fn is_empty(&self) -> bool {
+        self.contests.is_empty() && self.entries.is_empty() && self.pages.is_empty()
+    }
+
+    pub fn contest(&self, id: &str) -> Option<&Contest> {
+        self.contests.iter().find(|contest| contest.id == id)
+    }
+
+    pub fn entries_of(&self, contest_id: &str) -> impl Iterator<Item = &ContestEntry> {
+        self.entries
+            .iter()
+            .filter(move |entry| entry.contest == contest_id)
+    }
+}
+
+/// What a site has for a problem beyond its page.
 #[derive(Default)]
 pub struct Extras {
     pub solutions: Vec<Solution>,
@@ -27,7 +47,7 @@ pub struct Extras {
 
 impl Extras {
     /// Adds code that a person published at `path` on the site.
-    pub fn publish(
+    pub fn add_solution(
         &mut self,
         language: Language,
         code: &str,
@@ -35,20 +55,26 @@ impl Extras {
         platform: Platform,
         path: &str,
     ) {
-        let (code, link) = (
-            code.replace("\r\n", "\n").replace('\u{a0}', " "),
-            Some(format!("{}{path}", platform.site())),
-        );
+        // Code that is copied from a web page may be indented with no-break spaces.
+        let code = code.replace("\r\n", "\n").replace('\u{a0}', " ");
         self.solutions.push(Solution {
             language,
             code,
             origin: origin.to_owned(),
-            link,
+            link: Some(format!("{}{path}", platform.site())),
             author: Author::Person,
             wrong: false,
             provenance: None,
         });
     }
+}
+
+/// The heading of a problem's page, such as `A. Short Sort`.
+#[derive(Default)]
+pub struct Heading {
+    /// The problem's position in its contest. It is empty if the heading gives none.
+    pub label: String,
+    pub title: String,
 }
 
 /// A page or reply that the operator saved.
@@ -60,6 +86,7 @@ pub struct Document<'a> {
     pub body: &'a str,
 }
 
+/// The requests and parsers of one platform.
 pub trait Site: Sync {
     /// Whether a contest id has this site's shape.
     fn could_own(&self, contest: &str) -> bool;

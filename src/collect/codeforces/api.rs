@@ -8,6 +8,15 @@ use serde::de::DeserializeOwned;
 use crate::language::Language;
 use crate::problem::{Contest, ContestEntry, Rating};
 
+/// The ids of gym contests start at 100001.
+const GYM_ID_DIGITS: usize = 6;
+
+pub struct AcceptedSubmission {
+    pub id: u64,
+    pub language: Language,
+}
+
+/// Every reply has either a result, or a comment that says why not.
 #[derive(Deserialize)]
 struct Envelope<T> {
     comment: Option<String>,
@@ -54,53 +63,65 @@ fn result<T: DeserializeOwned>(body: &str) -> Result<T> {
         .with_context(|| format!("the API refused: {}", envelope.comment.unwrap_or_default()))
 }
 
+/// Parses `contest.list`. A contest that has no start yet is left out.
 pub fn contests(body: &str) -> Result<Vec<Contest>> {
-    let contest = |row: ContestRow| {
-        let start = i64::from(row.start_time_seconds?);
-        let end = DateTime::from_timestamp(start + i64::from(row.duration_seconds), 0)
-            .filter(|_| row.phase == "FINISHED");
-        Some(Contest {
-            id: row.id.to_string(),
-            name: row.name,
-            start: DateTime::from_timestamp(start, 0)?,
-            end,
-        })
-    };
-    let contests: Vec<_> = result::<Vec<ContestRow>>(body)?
-        .into_iter()
-        .filter_map(contest)
-        .collect();
+    let rows: Vec<ContestRow> = result(body)?;
+    let contests: Vec<Contest> = rows.into_iter().filter_map(dated_contest).collect();
     ensure!(!contests.is_empty(), "it lists no dated contest");
     Ok(contests)
 }
 
+fn dated_contest(row: ContestRow) -> Option<Contest> {
+    let start = i64::from(row.start_time_seconds?);
+    let end = if row.phase == "FINISHED" {
+        DateTime::from_timestamp(start + i64::from(row.duration_seconds), 0)
+    } else {
+        None
+    };
+    Some(Contest {
+        id: row.id.to_string(),
+        name: row.name,
+        start: DateTime::from_timestamp(start, 0)?,
+        end,
+    })
+}
+
+/// Parses `problemset.problems`, and sorts the problems by id.
 pub fn entries(body: &str) -> Result<Vec<ContestEntry>> {
-    let rows = result::<Problemset>(body)?.problems.into_iter();
-    let usable = rows.filter(|row| row.index.chars().all(|c| c.is_ascii_alphanumeric()));
-    let mut entries: Vec<_> = usable
-        .filter_map(|row| Some(entry(&row.contest_id?.to_string(), &row.index, row.rating)))
-        .collect();
+    let problemset: Problemset = result(body)?;
+    let mut entries = Vec::new();
+    for row in problemset.problems {
+        // The index becomes part of an id and of an address.
+        let is_plain_index = row.index.chars().all(|c| c.is_ascii_alphanumeric());
+        if is_plain_index && let Some(contest_id) = row.contest_id {
+            entries.push(entry(&contest_id.to_string(), &row.index, row.rating));
+        }
+    }
     entries.sort_by(|a, b| a.problem.cmp(&b.problem));
     Ok(entries)
 }
 
 /// The accepted submissions to one problem that are in a language of ours, the default language first.
-pub fn accepted(body: &str, index: &str) -> Result<Vec<(u64, Language)>> {
-    let usable = |row: SubmissionRow| {
-        let language = Language::of_site_name(&row.programming_language)?;
-        (row.verdict.as_deref() == Some("OK") && row.problem.index == index)
-            .then_some((row.id, language))
-    };
-    let mut found: Vec<_> = result::<Vec<SubmissionRow>>(body)?
-        .into_iter()
-        .filter_map(usable)
-        .collect();
-    found.sort_by_key(|(_, language)| *language != Language::DEFAULT);
-    Ok(found)
+pub fn accepted(body: &str, index: &str) -> Result<Vec<AcceptedSubmission>> {
+    let rows: Vec<SubmissionRow> = result(body)?;
+    let mut accepted = Vec::new();
+    for row in rows {
+        if row.verdict.as_deref() == Some("OK")
+            && row.problem.index == index
+            && let Some(language) = Language::of_site_name(&row.programming_language)
+        {
+            accepted.push(AcceptedSubmission {
+                id: row.id,
+                language,
+            });
+        }
+    }
+    accepted.sort_by_key(|submission| submission.language != Language::DEFAULT);
+    Ok(accepted)
 }
 
 pub fn entry(contest: &str, index: &str, rating: Option<u32>) -> ContestEntry {
-    let is_gym = contest.len() >= 6;
+    let is_gym = contest.len() >= GYM_ID_DIGITS;
     ContestEntry {
         contest: contest.to_owned(),
         problem: format!("{contest}_{index}").into(),

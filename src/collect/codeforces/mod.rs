@@ -1,10 +1,12 @@
 //! Codeforces: two API calls list every contest and problem, and each problem has a page.
+//!
+//! This file makes the requests. `api.rs`, `page.rs` and `submission.rs` parse the replies.
 
 mod api;
 mod page;
 pub mod submission;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use chrono::NaiveDate;
 
 use super::client::{Body, Client, Request};
@@ -13,9 +15,11 @@ use crate::problem::{Content, ContestEntry, Platform};
 use crate::statement::html::{self, css};
 use crate::store::Page;
 use crate::text::regex;
+use submission::Submission;
 
 /// How many of a contest's latest submissions are searched for accepted ones.
 const SUBMISSIONS_LISTED: usize = 1000;
+/// Each submission costs a request, so only this many of a problem's are read.
 const SUBMISSIONS_READ: usize = 3;
 
 pub struct Codeforces;
@@ -48,24 +52,26 @@ impl Site for Codeforces {
     }
 
     fn split(&self, body: &str) -> Vec<String> {
-        let parts = |page: scraper::Html| {
-            page.select(css!(".problem-statement"))
-                .map(|part| part.html())
-                .collect()
-        };
-        html::parse(body)
-            .map(parts)
-            .ok()
-            .filter(|parts: &Vec<_>| parts.len() > 1)
-            .unwrap_or_else(|| vec![body.to_owned()])
+        let mut parts = Vec::new();
+        if let Ok(page) = html::parse(body) {
+            for statement in page.select(css!(".problem-statement")) {
+                parts.push(statement.html());
+            }
+        }
+        if parts.len() > 1 {
+            parts
+        } else {
+            vec![body.to_owned()]
+        }
     }
 
     fn parse(&self, body: &str, id: Option<&str>) -> Result<Content> {
         let page = html::parse(body)?;
-        if let (Some((_, index)), Some((shown, _))) =
-            (id.and_then(|id| id.split_once('_')), page::heading(&page))
+        if let Some((_, index)) = id.and_then(|id| id.split_once('_'))
+            && let Some(heading) = page::heading(&page)
         {
-            anyhow::ensure!(
+            let shown = heading.label;
+            ensure!(
                 shown.is_empty() || shown.eq_ignore_ascii_case(index),
                 "it shows problem {shown}, not {index}"
             );
@@ -87,83 +93,112 @@ impl Site for Codeforces {
         if accepted.is_empty() {
             return Ok(extras);
         }
-        let token = regex!(r#"(?i)(?:data-csrf=|X-Csrf-Token" content=)['"]([0-9a-f]+)"#);
-        let token = client.read(&self.request(entry), |page| {
-            Ok(token.captures(page).context("the page has no CSRF token")?[1].to_owned())
-        })?;
-        for (id, language) in accepted.into_iter().take(SUBMISSIONS_READ) {
-            let request = Request {
-                path: "/data/submitSource".to_owned(),
-                body: Some(Body::Form(format!("submissionId={id}&csrf_token={token}"))),
-            };
-            let read = |body: &str| {
-                submission::Submission::read(&serde_json::from_str(body).ok()?)
-                    .filter(|found| found.problem == entry.problem.as_str())
-            };
-            let found = client.read(&request, |body| {
-                read(body).context(
-                    "the reply is not this problem's submission; the cookie may have expired",
-                )
-            })?;
-            extras.publish(
-                language,
-                &found.source,
+        let token = client.read(&self.request(entry), csrf_token)?;
+        for accepted in accepted.into_iter().take(SUBMISSIONS_READ) {
+            let submission = fetch_submission(client, entry, accepted.id, &token)?;
+            let path = format!("/contest/{}/submission/{}", entry.contest, accepted.id);
+            extras.add_solution(
+                accepted.language,
+                &submission.source,
                 "accepted submission",
                 Platform::Codeforces,
-                &format!("/contest/{}/submission/{id}", entry.contest),
+                &path,
             );
-            extras.tests.extend(found.tests);
+            extras.tests.extend(submission.tests);
         }
         Ok(extras)
     }
 
     fn read_saved(&self, document: &Document) -> Result<Option<Listing>> {
-        let mut facts = Listing::default();
-        if !document.body.contains("problem-statement")
-            || !document.body.trim_start().starts_with('<')
-        {
-            // A browser wraps a JSON reply in a page when it saves one.
-            let wrapped = || {
-                html::parse(document.body)
-                    .ok()?
-                    .select(css!("body > pre"))
-                    .next()
-                    .map(html::raw_text)
-            };
-            let json = if document.body.contains("<pre") {
-                wrapped()
-            } else {
-                None
-            };
-            let json = json.as_deref().unwrap_or(document.body);
-            facts.contests = api::contests(json).unwrap_or_default();
-            facts.entries = api::entries(json).unwrap_or_default();
-            return Ok(
-                Some(facts).filter(|facts| !facts.contests.is_empty() || !facts.entries.is_empty())
-            );
+        let is_problem_page = document.body.contains("problem-statement")
+            && document.body.trim_start().starts_with('<');
+        if !is_problem_page {
+            return Ok(read_saved_api_reply(document.body));
         }
+        let mut listing = Listing::default();
         for body in self.split(document.body) {
             let page = html::parse(&body)?;
-            let Some((index, _)) = page::heading(&page) else {
+            let Some(heading) = page::heading(&page) else {
                 return Ok(None);
             };
-            let address =
-                regex!(r"(?:contest|gym|problemset/problem)/([0-9]+)(?:/problem|/[A-Z0-9]+\b)");
-            let menu = regex!(
-                r#"href="(?:https://[a-z0-9.]*codeforces\.com)?/(?:contest|gym)/([0-9]+)["/]"#
-            );
-            let contest = address.captures(document.url).or_else(|| menu.captures(document.body)).context(
-                "the page does not say which contest it is from: save it whole, or as contest/ID/problem/INDEX.html",
-            )?;
-            let rating = page::rating(&page);
-            let entry = api::entry(&contest[1], &index, rating);
-            facts.pages.push(Page {
+            let contest = contest_of_saved_page(document)?;
+            let entry = api::entry(&contest, &heading.label, page::rating(&page));
+            listing.pages.push(Page {
                 id: entry.problem.clone(),
                 url: document.url.to_owned(),
                 body,
             });
-            facts.entries.push(entry);
+            listing.entries.push(entry);
         }
-        Ok(Some(facts))
+        Ok(Some(listing))
     }
+}
+
+/// The token that every page carries, and that a POST must repeat.
+fn csrf_token(page: &str) -> Result<String> {
+    let token = regex!(r#"(?i)(?:data-csrf=|X-Csrf-Token" content=)['"]([0-9a-f]+)"#);
+    let found = token.captures(page).context("the page has no CSRF token")?;
+    Ok(found[1].to_owned())
+}
+
+fn fetch_submission(
+    client: &mut Client,
+    entry: &ContestEntry,
+    id: u64,
+    token: &str,
+) -> Result<Submission> {
+    let request = Request {
+        path: "/data/submitSource".to_owned(),
+        body: Some(Body::Form(format!("submissionId={id}&csrf_token={token}"))),
+    };
+    client.read(&request, |body| {
+        if let Ok(reply) = serde_json::from_str(body)
+            && let Some(submission) = Submission::read(&reply)
+            && submission.problem == entry.problem.as_str()
+        {
+            return Ok(submission);
+        }
+        bail!("the reply is not this problem's submission; the cookie may have expired")
+    })
+}
+
+/// The contests or the problems in a saved reply of the API, if it is one.
+fn read_saved_api_reply(body: &str) -> Option<Listing> {
+    let unwrapped = json_inside_page(body);
+    let json = unwrapped.as_deref().unwrap_or(body);
+    let listing = Listing {
+        contests: api::contests(json).unwrap_or_default(),
+        entries: api::entries(json).unwrap_or_default(),
+        pages: Vec::new(),
+    };
+    if listing.is_empty() {
+        None
+    } else {
+        Some(listing)
+    }
+}
+
+/// A browser wraps a JSON reply in a page when it saves one.
+fn json_inside_page(body: &str) -> Option<String> {
+    if !body.contains("<pre") {
+        return None;
+    }
+    let page = html::parse(body).ok()?;
+    page.select(css!("body > pre")).next().map(html::raw_text)
+}
+
+/// The contest's id, from the page's address or else from the first link to a contest, which is in its menu.
+fn contest_of_saved_page(document: &Document) -> Result<String> {
+    // As in `contest/1873/problem/A` or `problemset/problem/1873/A`.
+    let in_address =
+        regex!(r"(?:contest|gym|problemset/problem)/([0-9]+)(?:/problem|/[A-Z0-9]+\b)");
+    let in_link =
+        regex!(r#"href="(?:https://[a-z0-9.]*codeforces\.com)?/(?:contest|gym)/([0-9]+)["/]"#);
+    let found = in_address
+        .captures(document.url)
+        .or_else(|| in_link.captures(document.body));
+    let found = found.context(
+        "the page does not say which contest it is from: save it whole, or as contest/ID/problem/INDEX.html",
+    )?;
+    Ok(found[1].to_owned())
 }

@@ -1,10 +1,12 @@
 //! LeetCode: everything comes from its GraphQL endpoint. A question has no date, so its contest gives it one.
+//!
+//! This file makes the requests and unwraps their JSON. `listing.rs`, `question.rs` and `posts.rs` read that.
 
 mod listing;
 mod posts;
 mod question;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use chrono::NaiveDate;
 use serde_json::{Value, json};
 use tracing::info;
@@ -29,8 +31,9 @@ const POSTS: &str = "query ($questionSlug: String!, $skip: Int, $first: Int) { u
                      { edges { node { topicId } } } }";
 const POST: &str =
     "query ($topicId: ID) { ugcArticleSolutionArticle(topicId: $topicId) { content } }";
-/// Of each problem's posts, the most voted.
+/// Each post costs a request, so only a problem's most voted are read.
 const POSTS_READ: usize = 3;
+const CONTESTS_PER_HISTORY_PAGE: usize = 30;
 
 pub struct Leetcode;
 
@@ -45,26 +48,25 @@ fn graphql(query: &str, variables: Value) -> Request {
 
 /// The JSON of a reply, or the data that a page of the site embeds.
 fn json_of(body: &str) -> Result<Value> {
-    let embedded = regex!(r#"(?s)<script id="__NEXT_DATA__"[^>]*>(.*?)</script>"#).captures(body);
-    let text = embedded
-        .as_ref()
-        .filter(|_| body.trim_start().starts_with('<'))
-        .map_or(body, |found| &found[1]);
-    let reply: Value = serde_json::from_str(text).context("it is not a JSON reply")?;
-    match reply
-        .pointer("/errors/0/message")
-        .or(reply.get("detail"))
-        .and_then(Value::as_str)
+    let mut text = body;
+    if body.trim_start().starts_with('<')
+        && let Some(found) =
+            regex!(r#"(?s)<script id="__NEXT_DATA__"[^>]*>(.*?)</script>"#).captures(body)
+        && let Some(embedded) = found.get(1)
     {
-        Some(message)
-            if reply["data"]
-                .as_object()
-                .is_none_or(|data| data.values().all(Value::is_null)) =>
-        {
-            anyhow::bail!("the site refused: {message}")
-        }
-        _ => Ok(reply),
+        text = embedded.as_str();
     }
+    let reply: Value = serde_json::from_str(text).context("it is not a JSON reply")?;
+
+    // GraphQL may report an error in one field and still answer the others.
+    let has_data = reply["data"]
+        .as_object()
+        .is_some_and(|data| !data.values().all(Value::is_null));
+    let error = reply.pointer("/errors/0/message").or(reply.get("detail"));
+    if !has_data && let Some(message) = error.and_then(Value::as_str) {
+        bail!("the site refused: {message}");
+    }
+    Ok(reply)
 }
 
 /// The number that the site shows for the question in a kept reply. It is not the question's id.
@@ -75,12 +77,48 @@ pub fn displayed_number(body: &str) -> Option<u32> {
 
 /// Every object in a reply, outermost first. The same records come in many envelopes.
 fn objects(value: &Value) -> Vec<&Value> {
+    let mut found = Vec::new();
     match value {
-        Value::Object(fields) => std::iter::once(value)
-            .chain(fields.values().flat_map(objects))
-            .collect(),
-        Value::Array(items) => items.iter().flat_map(objects).collect(),
-        _ => Vec::new(),
+        Value::Object(fields) => {
+            found.push(value);
+            found.extend(fields.values().flat_map(objects));
+        }
+        Value::Array(elements) => found.extend(elements.iter().flat_map(objects)),
+        _ => {}
+    }
+    found
+}
+
+/// A reply that lists some or all of the contests.
+struct ContestsReply {
+    listing: Listing,
+    /// How many contests there are in all. Only the paged history says.
+    total: Option<u64>,
+}
+
+fn read_contests(body: &str) -> Result<ContestsReply> {
+    let reply = json_of(body)?;
+    let listing = listing::read(&reply, None);
+    ensure!(!listing.contests.is_empty(), "the reply lists no contests");
+    let total = reply
+        .pointer("/data/contestV2HistoryContests/totalNum")
+        .and_then(Value::as_u64);
+    Ok(ContestsReply { listing, total })
+}
+
+fn list_from_history(client: &mut Client) -> Result<Listing> {
+    let mut listing = Listing::default();
+    loop {
+        let variables =
+            json!({ "skip": listing.contests.len(), "limit": CONTESTS_PER_HISTORY_PAGE });
+        let page = client.read(&graphql(HISTORY, variables), read_contests)?;
+        listing.contests.extend(page.listing.contests);
+        if page
+            .total
+            .is_none_or(|total| listing.contests.len() as u64 >= total)
+        {
+            return Ok(listing);
+        }
     }
 }
 
@@ -91,55 +129,30 @@ impl Site for Leetcode {
 
     /// One request lists every contest. Should the site drop that field, the paged history does.
     fn list(&self, client: &mut Client, _: Option<NaiveDate>) -> Result<Listing> {
-        let read = |body: &str| {
-            let reply = json_of(body)?;
-            let facts = listing::read(&reply, None);
-            anyhow::ensure!(!facts.contests.is_empty(), "the reply lists no contests");
-            Ok((
-                facts,
-                reply
-                    .pointer("/data/contestV2HistoryContests/totalNum")
-                    .and_then(Value::as_u64),
-            ))
-        };
-        match client.read(&graphql(ALL_CONTESTS, json!({})), read) {
-            Err(error) if !error.is::<Stop>() => {
-                info!("leetcode: {error:#}; trying the paged history")
-            }
-            outcome => return Ok(outcome?.0),
-        }
-        let mut facts = Listing::default();
-        loop {
-            let (page, total) = client.read(
-                &graphql(
-                    HISTORY,
-                    json!({ "skip": facts.contests.len(), "limit": 30 }),
-                ),
-                read,
-            )?;
-            facts.contests.extend(page.contests);
-            if total.is_none_or(|total| facts.contests.len() as u64 >= total) {
-                return Ok(facts);
+        match client.read(&graphql(ALL_CONTESTS, json!({})), read_contests) {
+            Ok(reply) => Ok(reply.listing),
+            Err(error) if error.is::<Stop>() => Err(error),
+            Err(error) => {
+                info!("leetcode: {error:#}; trying the paged history");
+                list_from_history(client)
             }
         }
     }
 
     fn contest(&self, client: &mut Client, id: &str) -> Result<Listing> {
-        client.read(
-            &graphql(CONTEST_QUESTIONS, json!({ "contestSlug": id })),
-            |body| {
-                let reply = json_of(body)?;
-                let listed = reply["data"]["contestQuestionList"]
-                    .as_array()
-                    .context("the reply has no list of questions")?;
-                let facts = listing::read(&reply, Some(id));
-                anyhow::ensure!(
-                    facts.entries.len() == listed.len(),
-                    "a listed question has no id or no slug"
-                );
-                Ok(facts)
-            },
-        )
+        let request = graphql(CONTEST_QUESTIONS, json!({ "contestSlug": id }));
+        client.read(&request, |body| {
+            let reply = json_of(body)?;
+            let questions = reply["data"]["contestQuestionList"]
+                .as_array()
+                .context("the reply has no list of questions")?;
+            let listing = listing::read(&reply, Some(id));
+            ensure!(
+                listing.entries.len() == questions.len(),
+                "a listed question has no id or no slug"
+            );
+            Ok(listing)
+        })
     }
 
     fn request(&self, entry: &ContestEntry) -> Request {
@@ -150,8 +163,10 @@ impl Site for Leetcode {
         let found =
             question::find(&json_of(body)?).context("the reply holds no question statement")?;
         // The site gives old slugs to new problems.
-        if let (Some(id), Some(shown)) = (id, listing::question_id(&found)) {
-            anyhow::ensure!(
+        if let Some(id) = id
+            && let Some(shown) = listing::question_id(&found)
+        {
+            ensure!(
                 shown == id,
                 "its slug now belongs to question {shown}, not {id}"
             );
@@ -160,29 +175,26 @@ impl Site for Leetcode {
     }
 
     fn extras(&self, client: &mut Client, entry: &ContestEntry) -> Result<Extras> {
-        let listing = graphql(
+        let request = graphql(
             POSTS,
             json!({ "questionSlug": listing::slug(entry), "skip": 0, "first": POSTS_READ }),
         );
+        let topics = client.read(&request, |body| posts::topics(&json_of(body)?))?;
         let mut extras = Extras::default();
-        for topic in client
-            .read(&listing, |body| posts::topics(&json_of(body)?))?
-            .into_iter()
-            .take(POSTS_READ)
-        {
+        for topic in topics.into_iter().take(POSTS_READ) {
             let post = client.read(&graphql(POST, json!({ "topicId": topic })), json_of)?;
             // A post for paying users has no content.
-            for code in posts::python(
-                post["data"]["ugcArticleSolutionArticle"]["content"]
-                    .as_str()
-                    .unwrap_or_default(),
-            ) {
-                extras.publish(
+            let markdown = post["data"]["ugcArticleSolutionArticle"]["content"]
+                .as_str()
+                .unwrap_or_default();
+            let path = format!("{}solutions/{topic}/", entry.path);
+            for code in posts::solutions(markdown) {
+                extras.add_solution(
                     Language::DEFAULT,
                     &code,
                     "solution post",
                     Platform::Leetcode,
-                    &format!("{}solutions/{topic}/", entry.path),
+                    &path,
                 );
             }
         }
@@ -193,21 +205,24 @@ impl Site for Leetcode {
         let Ok(reply) = json_of(document.body) else {
             return Ok(None);
         };
-        let asked: Value = serde_json::from_str(document.request).unwrap_or_default();
-        let named = regex!(r"(?:bi)?weekly-contest-[0-9]+")
+        let request: Value = serde_json::from_str(document.request).unwrap_or_default();
+        let contest_in_request = request["variables"]["contestSlug"].as_str();
+        let contest_in_url = regex!(r"(?:bi)?weekly-contest-[0-9]+")
             .find(document.url)
             .map(|slug| slug.as_str());
-        let mut facts = listing::read(&reply, asked["variables"]["contestSlug"].as_str().or(named));
+        let mut listing = listing::read(&reply, contest_in_request.or(contest_in_url));
         if let Some(found) = question::find(&reply) {
             let id = listing::question_id(&found).context("the question has no questionId")?;
             // Only the question is kept: the rest of a page describes its user.
-            facts.pages.push(Page {
+            listing.pages.push(Page {
                 id: id.into(),
                 url: document.url.to_owned(),
                 body: to_json(&json!({"data": {"question": found}})),
             });
         }
-        Ok(Some(facts)
-            .filter(|facts| facts.contests.len() + facts.entries.len() + facts.pages.len() > 0))
+        if listing.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(listing))
     }
 }

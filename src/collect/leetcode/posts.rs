@@ -1,4 +1,4 @@
-//! Parses solution posts.
+//! Parses the list of a question's solution posts, and finds the code in one post.
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -7,18 +7,23 @@ use serde_json::Value;
 use crate::io::input::Id;
 use crate::text::regex;
 
+/// The ids of the listed posts.
 pub fn topics(reply: &Value) -> Result<Vec<String>> {
     let posts = reply["data"]["ugcArticleSolutionArticles"]["edges"]
         .as_array()
         .context("the reply has no list of posts")?;
-    Ok(posts
-        .iter()
-        .filter_map(|post| Some(Id::deserialize(&post["node"]["topicId"]).ok()?.0))
-        .collect())
+    let mut topics = Vec::new();
+    for post in posts {
+        if let Ok(id) = Id::deserialize(&post["node"]["topicId"]) {
+            topics.push(id.0);
+        }
+    }
+    Ok(topics)
 }
 
-/// The Python solutions in a post's Markdown. A fence's label is often missing or wrong, so the code decides.
-pub fn python(post: &str) -> Vec<String> {
+/// The solutions in a post's Markdown that are in the default language.
+/// A fence's label is often missing or wrong, so the code decides.
+pub fn solutions(post: &str) -> Vec<String> {
     // Older posts arrive with their line breaks escaped.
     let post = if post.contains('\n') {
         post.to_owned()
@@ -27,10 +32,13 @@ pub fn python(post: &str) -> Vec<String> {
             .replace("\\t", "\t")
             .replace("\\'", "'")
     };
-    let blocks = regex!(r"(?ms)^[ \t]*```[^\n]*\n(.*?)```")
-        .captures_iter(&post)
-        .map(|found| found[1].to_owned());
-    blocks
-        .filter(|code| regex!(r"(?m)^class Solution(?:\([a-z]*\))?:").is_match(code))
-        .collect()
+    let fenced_block = regex!(r"(?ms)^[ \t]*```[^\n]*\n(?<code>.*?)```");
+    let solution_class = regex!(r"(?m)^class Solution(?:\([a-z]*\))?:");
+    let mut solutions = Vec::new();
+    for block in fenced_block.captures_iter(&post) {
+        if solution_class.is_match(&block["code"]) {
+            solutions.push(block["code"].to_owned());
+        }
+    }
+    solutions
 }
