@@ -1,17 +1,35 @@
+//! `solutions`: adds, lists and removes reference solutions and their sources.
+
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
-use serde_json::{Value, json};
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use serde_json::Value;
 use tracing::info;
 
 use super::Done;
 use super::output::{self, say};
-use crate::catalog::Catalog;
 use crate::config::Home;
 use crate::problem::{Author, Platform, ProblemId};
 use crate::solutions::{self, Options};
-use crate::store::{Added, Kind, Store};
+use crate::store::Added;
 use crate::text::{counted, regex};
+
+/// The fields of the JSON output that the tables show.
+const SOLUTION_COLUMNS: &[&str] = &[
+    "digest", "language", "author", "verified", "wrong", "origin", "link", "path", "licence",
+    "rejected",
+];
+const SOURCE_COLUMNS: &[&str] = &[
+    "address",
+    "follow",
+    "licence",
+    "republished",
+    "solutions",
+    "problems",
+    "commit",
+    "failure",
+];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -82,13 +100,6 @@ fn licence_identifier(text: &str) -> Result<String> {
 
 impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
-        // A source can be followed before anything is collected, so that the first `refresh` already uses it.
-        let starts_following = matches!(self, Self::Add { follow: true, .. });
-        let store = if starts_following && !home.store().exists() {
-            Store::open_for(home, Kind::Real)?
-        } else {
-            Store::open(home)?
-        };
         match self {
             Self::Add {
                 path,
@@ -103,146 +114,77 @@ impl Command {
                     author,
                     follow,
                 };
-
-                let catalog = Catalog::open(home)?;
-                return print(
-                    &solutions::add(home, &catalog, &path, &options)?,
-                    "solution",
-                );
+                let added = solutions::add_to_home(home, &path, &options)?;
+                return print(&added, "solution");
             }
-            Self::List { id, json } => list(&store, &id, json)?,
+            Self::List { id, json } => list(home, &id, json)?,
             Self::Remove { id, digest } => {
-                let mut named = store.solutions(&id)?;
-                named
-                    .retain(|solution| digest.len() >= 8 && solution.digest().starts_with(&digest));
-                let [solution] = &named[..] else {
-                    bail!("{id} has no solution {digest}: see `solutions list {id}`")
-                };
-                store.remove_solution(&id, solution)?;
-                say!("removed a solution of {id}, from {}", solution.origin);
+                let removed = solutions::remove(home, &id, &digest)?;
+                say!("removed a solution of {id}, from {}", removed.origin);
             }
-            Self::Sources { json } => list_sources(&store, json)?,
+            Self::Sources { json } => list_sources(home, json)?,
             Self::Drop {
                 source,
-                keep_solutions,
+                keep_solutions: true,
             } => {
-                let mut repository = solutions::named_source(&store, &source)?;
-                if keep_solutions {
-                    repository.follow = false;
-                    repository.failure = None;
-                    store.put_repository(&repository)?;
-                    say!(
-                        "{} is no longer followed, and its solutions stay",
-                        repository.address
-                    );
-                } else {
-                    let count = solutions::drop_source(home, &store, &repository)?;
-                    say!(
-                        "dropped {} with {}",
-                        repository.address,
-                        counted(count, "solution")
-                    );
-                }
+                let address = solutions::unfollow(home, &source)?;
+                say!("{address} is no longer followed, and its solutions stay");
+            }
+            Self::Drop {
+                source,
+                keep_solutions: false,
+            } => {
+                let dropped = solutions::drop_source(home, &source)?;
+                say!(
+                    "dropped {} with {}",
+                    dropped.address,
+                    counted(dropped.solutions, "solution")
+                );
             }
         }
         Ok(Done::Fully)
     }
 }
 
-fn list(store: &Store, id: &ProblemId, json: bool) -> Result<()> {
-    let solutions = store.solutions(id)?;
-    ensure!(!solutions.is_empty(), "the store has no solution for {id}");
-    let build = store
-        .build(id)?
-        .map(|stored| stored.build)
-        .unwrap_or_default();
-
-    let mut rows = Vec::new();
-    for solution in &solutions {
-        let digest = solution.digest();
-        let provenance = solution.provenance.as_ref();
-        let rejection = build.rejection_of(solution);
-        rows.push(json!({
-            "digest": digest[..12],
-            "language": solution.language,
-            "author": solution.author,
-            "verified": build.verified.contains(&digest),
-            "wrong": solution.wrong,
-            "origin": solution.origin,
-            "link": solution.link,
-            "repository": provenance.map(|place| &place.repository.address),
-            "commit": provenance.map(|place| &place.commit),
-            "path": provenance.map(|place| &place.path),
-            "licence": provenance.map(|place| &place.repository.licence),
-            "rejected": rejection.map(|rejection| &rejection.cause),
-            "code": solution.code,
-        }));
-    }
+fn list(home: &Home, id: &ProblemId, json: bool) -> Result<()> {
+    let solutions = solutions::list(home, id)?;
     if json {
-        return output::json(&rows);
+        return output::json(&solutions);
     }
-    print_fields(
-        &[
-            "digest", "language", "author", "verified", "wrong", "origin", "link", "path",
-            "licence", "rejected",
-        ],
-        &rows,
-    )
+    print_fields(SOLUTION_COLUMNS, &solutions)
 }
 
-fn list_sources(store: &Store, json: bool) -> Result<()> {
-    let mut rows = Vec::new();
-    for repository in store.repositories()? {
-        let (solutions, problems) = store.count_repository_files(&repository.address)?;
-        rows.push(json!({
-            "address": repository.address,
-            "follow": repository.follow,
-            "platform": repository.platform,
-            "licence": repository.licence,
-            "republished": repository.may_be_republished(),
-            "solutions": solutions,
-            "problems": problems,
-            "commit": repository.commit,
-            "failure": repository.failure,
-            "passed_over": repository.passed_over,
-        }));
-    }
+fn list_sources(home: &Home, json: bool) -> Result<()> {
+    let sources = solutions::list_sources(home)?;
     if json {
-        return output::json(&rows);
+        return output::json(&sources);
     }
-    if rows.is_empty() {
+    if sources.is_empty() {
         info!("no repository or folder has been added; see `solutions add --help`");
         return Ok(());
     }
-    print_fields(
-        &[
-            "address",
-            "follow",
-            "licence",
-            "republished",
-            "solutions",
-            "problems",
-            "commit",
-            "failure",
-        ],
-        &rows,
-    )
+    print_fields(SOURCE_COLUMNS, &sources)
 }
 
-/// A table of the named fields of JSON rows.
-fn print_fields(names: &[&str], rows: &[Value]) -> Result<()> {
-    let cell = |value: &Value| match value {
+/// Prints a table of the named fields, spelled as they are in JSON.
+fn print_fields(names: &[&str], records: &[impl Serialize]) -> Result<()> {
+    let mut rows = Vec::new();
+    for record in records {
+        let fields = serde_json::to_value(record)?;
+        rows.push(names.iter().map(|name| cell(&fields[name])).collect());
+    }
+    output::table(names, &rows)
+}
+
+fn cell(value: &Value) -> String {
+    match value {
         Value::Null => "-".to_owned(),
         Value::String(text) => text.clone(),
         other => other.to_string(),
-    };
-    let cells: Vec<Vec<String>> = rows
-        .iter()
-        .map(|row| names.iter().map(|name| cell(&row[name])).collect())
-        .collect();
-    output::table(names, &cells)
+    }
 }
 
+/// Prints how many solutions or tests were added. `noun` says which.
 pub fn print(added: &Added, noun: &str) -> Result<Done> {
     say!(
         "{} added for {}, {} known already, {} failed",

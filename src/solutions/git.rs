@@ -111,8 +111,9 @@ impl Git {
         let listing = self.text(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
         let mut blobs = Vec::new();
         for line in listing.split('\0') {
-            if let Some((facts, path)) = line.split_once('\t')
-                && let [mode, "blob", id] = facts.split(' ').collect::<Vec<_>>()[..]
+            // A line is `MODE TYPE ID\tPATH`. The modes of ordinary files are 100644 and 100755.
+            if let Some((metadata, path)) = line.split_once('\t')
+                && let [mode, "blob", id] = metadata.split(' ').collect::<Vec<_>>()[..]
                 && mode.starts_with("100")
             {
                 blobs.push(Blob {
@@ -161,12 +162,12 @@ impl Git {
             .lines()
             .filter_map(|line| line.strip_prefix('?'))
             .collect();
-        let wanted: Vec<&str> = ids
+        let to_fetch: Vec<&str> = ids
             .iter()
             .copied()
             .filter(|id| missing.contains(id))
             .collect();
-        if !wanted.is_empty() {
+        if !to_fetch.is_empty() {
             // Telling the server which commit we have would make it leave out that commit's files.
             let no_negotiation = ["-c", "fetch.negotiationAlgorithm=noop"];
             let fetch = [
@@ -177,7 +178,10 @@ impl Git {
                 "--stdin",
                 "origin",
             ];
-            self.run(&[&no_negotiation[..], &fetch].concat(), &as_lines(&wanted))?;
+            self.run(
+                &[&no_negotiation[..], &fetch].concat(),
+                &as_lines(&to_fetch),
+            )?;
         }
         Ok(())
     }
@@ -222,11 +226,11 @@ impl Git {
         let status = wait_until_deadline(child)?;
 
         stderr.rewind()?;
-        let said = read_trimmed(stderr)?
+        let message = read_trimmed(stderr)?
             .split_whitespace()
             .collect::<Vec<_>>()
             .join(" ");
-        ensure!(status.success(), "git failed: {}", excerpt(&said, 400));
+        ensure!(status.success(), "git failed: {}", excerpt(&message, 400));
         stdout.rewind()?;
         Ok(stdout)
     }

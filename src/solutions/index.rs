@@ -1,4 +1,7 @@
 //! The names by which people call the store's problems: ids, titles, numbers, and positions in contests.
+//!
+//! The [`Index`] is built once from the catalog. Each way of looking a name up gives [`ProblemKey`]s, which lead to
+//! [`KnownProblem`]s.
 
 use std::collections::HashMap;
 
@@ -23,19 +26,29 @@ pub struct KnownProblem {
     pub displayed_number: Option<u32>,
 }
 
-/// Each table leads to places in `problems`.
+/// An index into [`Index::problems`].
+pub type ProblemKey = usize;
+
+/// A problem's position in one contest.
+#[derive(PartialEq)]
+struct Position {
+    /// In lower case.
+    label: String,
+    key: ProblemKey,
+}
+
 #[derive(Default)]
 pub struct Index {
     pub problems: Vec<KnownProblem>,
-    ids: HashMap<ProblemId, usize>,
+    ids: HashMap<ProblemId, ProblemKey>,
     /// LeetCode's ids and displayed numbers. The two ranges overlap.
-    numbers: HashMap<u32, Vec<usize>>,
+    numbers: HashMap<u32, Vec<ProblemKey>>,
     /// LeetCode's titles and slugs.
-    titles: HashMap<String, Vec<usize>>,
+    titles: HashMap<String, Vec<ProblemKey>>,
     /// By a position in any contest and a title, as in `A. Short Sort`.
-    labelled_titles: HashMap<(String, String), Vec<usize>>,
-    /// By a contest's id or name, each problem's position in lower case.
-    positions: HashMap<String, Vec<(String, usize)>>,
+    labelled_titles: HashMap<(String, String), Vec<ProblemKey>>,
+    /// By a contest's id or name, each problem's position.
+    positions: HashMap<String, Vec<Position>>,
 }
 
 /// Only the letters and digits, in lower case, so that `Two Sum`, `two-sum` and `TwoSum` are the same.
@@ -55,97 +68,99 @@ fn contest_key(text: &str) -> String {
 impl Index {
     pub fn of(catalog: &Catalog) -> Result<Self> {
         let mut index = Self::default();
-        for item in catalog.selected(&Selection::default()) {
-            index.add(catalog, &item?)?;
+        for problem in catalog.selected(&Selection::default()) {
+            index.add(catalog, &problem?)?;
         }
         Ok(index)
     }
 
-    fn add(&mut self, catalog: &Catalog, item: &StoredProblem) -> Result<()> {
-        let title = &item.content.title;
+    fn add(&mut self, catalog: &Catalog, problem: &StoredProblem) -> Result<()> {
+        let title = &problem.content.title;
         let mut displayed_number = None;
-        if item.platform == Platform::Leetcode
-            && let Some(page) = catalog.store.page(&item.id)?
+        if problem.platform == Platform::Leetcode
+            && let Some(page) = catalog.store.page(&problem.id)?
         {
             displayed_number = collect::displayed_number(&page.body)
                 .filter(|number| *number < FIRST_PROVISIONAL_NUMBER);
         }
-        let place = self.add_problem(
-            item.id.as_str(),
+        let function = problem.content.function.as_ref();
+        let key = self.add_problem(
+            problem.id.as_str(),
             KnownProblem {
-                id: catalog.original_of(&item.id).to_owned(),
-                platform: item.platform,
+                id: catalog.original_of(&problem.id).to_owned(),
+                platform: problem.platform,
                 title: title.clone(),
-                method: item
-                    .content
-                    .function
-                    .as_ref()
-                    .map(|function| function.name.clone()),
+                method: function.map(|function| function.name.clone()),
                 displayed_number,
             },
         );
 
-        let appearances = catalog.store.appearances(&item.id)?;
+        let appearances = catalog.store.appearances(&problem.id)?;
         for (contest, entry) in &appearances {
-            self.add_position(&contest.id, &entry.label, place);
-            self.add_position(&contest.name, &entry.label, place);
-            if item.platform == Platform::Leetcode {
+            self.add_position(&contest.id, &entry.label, key);
+            self.add_position(&contest.name, &entry.label, key);
+            if problem.platform == Platform::Leetcode {
                 let slug = entry.path.trim_start_matches("/problems/");
-                self.titles.entry(compact(slug)).or_default().push(place);
+                self.titles.entry(compact(slug)).or_default().push(key);
             }
         }
         // An imported problem has no listing, so its id has to give its position.
         if appearances.is_empty()
-            && let Some((contest, label)) = item.id.as_str().rsplit_once('_')
+            && let Some((contest, label)) = problem.id.as_str().rsplit_once('_')
         {
-            self.add_position(contest, label, place);
+            self.add_position(contest, label, key);
         }
         Ok(())
     }
 
-    /// Gives the problem's place. `id` is its own, which differs from the released one for a duplicate.
-    pub fn add_problem(&mut self, id: &str, problem: KnownProblem) -> usize {
-        let place = self.problems.len();
+    /// Gives the problem's key. `id` is its own, which differs from the released one for a duplicate.
+    pub fn add_problem(&mut self, id: &str, problem: KnownProblem) -> ProblemKey {
+        let key = self.problems.len();
         match id.parse() {
-            Ok(number) => self.numbers.entry(number).or_default().push(place),
-            Err(_) => drop(self.ids.insert(id.into(), place)),
+            Ok(number) => self.numbers.entry(number).or_default().push(key),
+            Err(_) => {
+                self.ids.insert(id.into(), key);
+            }
         }
         if let Some(number) = problem.displayed_number {
-            self.numbers.entry(number).or_default().push(place);
+            self.numbers.entry(number).or_default().push(key);
         }
         if problem.platform == Platform::Leetcode {
             self.titles
                 .entry(compact(&problem.title))
                 .or_default()
-                .push(place);
+                .push(key);
         }
         self.problems.push(problem);
-        place
+        key
     }
 
-    pub fn add_position(&mut self, contest: &str, label: &str, place: usize) {
-        let position = (label.to_lowercase(), place);
+    pub fn add_position(&mut self, contest: &str, label: &str, key: ProblemKey) {
+        let position = Position {
+            label: label.to_lowercase(),
+            key,
+        };
         let positions = self.positions.entry(contest_key(contest)).or_default();
         if !positions.contains(&position) {
             positions.push(position);
         }
-        let labelled_title = (compact(label), compact(&self.problems[place].title));
+        let labelled_title = (compact(label), compact(&self.problems[key].title));
         self.labelled_titles
             .entry(labelled_title)
             .or_default()
-            .push(place);
+            .push(key);
     }
 
     /// Ids that are only a number are found by [`Self::with_number`].
-    pub fn with_id(&self, id: &str) -> Option<usize> {
+    pub fn with_id(&self, id: &str) -> Option<ProblemKey> {
         self.ids.get(&id.into()).copied()
     }
 
-    pub fn with_number(&self, number: u32) -> &[usize] {
+    pub fn with_number(&self, number: u32) -> &[ProblemKey] {
         self.numbers.get(&number).map_or(&[], Vec::as_slice)
     }
 
-    pub fn with_title(&self, title: &str) -> &[usize] {
+    pub fn with_title(&self, title: &str) -> &[ProblemKey] {
         let title = compact(title);
         if title.is_empty() {
             return &[];
@@ -154,7 +169,7 @@ impl Index {
     }
 
     /// A title that is only punctuation, such as `~`, is never found, because every bare label would name it.
-    pub fn with_labelled_title(&self, label: &str, title: &str) -> &[usize] {
+    pub fn with_labelled_title(&self, label: &str, title: &str) -> &[ProblemKey] {
         let title = compact(title);
         if title.is_empty() {
             return &[];
@@ -166,13 +181,13 @@ impl Index {
 
     /// The problems that a position in a contest may mean. A position need not be the id's suffix: `arc065_c` is
     /// problem E of its contest.
-    pub fn at_position(&self, contest: &str, label: &str) -> Vec<usize> {
+    pub fn at_position(&self, contest: &str, label: &str) -> Vec<ProblemKey> {
         let Some(positions) = self.positions.get(&contest_key(contest)) else {
             return Vec::new();
         };
-        let with_label = |matches: &dyn Fn(&str) -> bool| -> Vec<usize> {
-            let found = positions.iter().filter(|(held, _)| matches(held));
-            found.map(|(_, place)| *place).collect()
+        let with_label = |matches: &dyn Fn(&str) -> bool| -> Vec<ProblemKey> {
+            let found = positions.iter().filter(|position| matches(&position.label));
+            found.map(|position| position.key).collect()
         };
         let label = label.to_lowercase();
         let letters = label.trim_end_matches(|c: char| c.is_ascii_digit());
@@ -183,17 +198,17 @@ impl Index {
             [letter @ b'a'..=b'h'] => format!("q{}", letter - b'a' + 1),
             _ => label.clone(),
         };
-        let exact = with_label(&|held| held == label || held == as_question);
+        let exact = with_label(&|known| known == label || known == as_question);
         if !exact.is_empty() {
             return exact;
         }
         // Where a contest has an F, `f2` is a second attempt at it.
         if letters != label {
-            return with_label(&|held| held == letters);
+            return with_label(&|known| known == letters);
         }
         // Where it has a C1 and a C2, `c` may be either. The caller reports that.
         let versions =
-            with_label(&|held| held.trim_end_matches(|c: char| c.is_ascii_digit()) == label);
+            with_label(&|known| known.trim_end_matches(|c: char| c.is_ascii_digit()) == label);
         if versions.len() > 1 {
             versions
         } else {

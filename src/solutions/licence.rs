@@ -58,13 +58,14 @@ pub struct Licence {
     pub copyright: Option<String>,
 }
 
-/// Whether a path from the root is such a file.
+/// Whether a path from the root is a licence file, such as `LICENSE`, `MIT-LICENCE.txt` or `COPYING.md`.
 pub fn is_licence_file(path: &str) -> bool {
     regex!(r"(?i)^(?:(?:mit-)?licen[cs]e|unlicense|copying)(?:-[a-z0-9]+)?(?:\.(?:md|txt|rst))?$")
         .is_match(path)
 }
 
 pub fn recognise(text: &str) -> Licence {
+    // A line that starts with "Copyright" and then a year or a copyright sign, perhaps after Markdown's marks.
     let copyright = regex!(
         r"(?im)^[ \t#*>]*(copyright +(?:\(c\)|©)? *[0-9]{4}.{0,200}|copyright +(?:\(c\)|©).{0,200})"
     )
@@ -90,10 +91,15 @@ fn identifier(text: &str) -> Option<&'static str> {
     };
 
     // People add conditions of their own to a permissive text.
-    let has_restriction = regex!(
-        r"commons clause|non ?commercial (?:use|purposes) only|only for non ?commercial|not (?:be used )?for commercial|(?:educational|personal) (?:use|purposes) only|(?:may|must) not be (?:redistributed|republished)"
-    )
-    .is_match(words);
+    let restriction = regex!(
+        r"(?x) commons\ clause
+          | non\ ?commercial\ (?:use|purposes)\ only
+          | only\ for\ non\ ?commercial
+          | not\ (?:be\ used\ )?for\ commercial
+          | (?:educational|personal)\ (?:use|purposes)\ only
+          | (?:may|must)\ not\ be\ (?:redistributed|republished)"
+    );
+    let has_restriction = restriction.is_match(words);
     let is_permissive = crate::problem::licence_to_republish(identifier).is_some();
     // The Creative Commons texts say "for NonCommercial purposes only" themselves, under a title that says so too.
     if has_restriction && is_permissive {

@@ -5,7 +5,7 @@
 //! that a folder names, a title, or a number. [`choose`] then looks at the code: a number can be LeetCode's id, its
 //! displayed number or another site's, and only the method that the program defines can tell which.
 
-use super::index::{Index, KnownProblem, compact};
+use super::index::{Index, KnownProblem, ProblemKey, compact};
 use crate::problem::Platform;
 use crate::text::regex;
 
@@ -22,6 +22,7 @@ enum Strength {
     Strong,
 }
 
+/// A problem that a path may name.
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
     problem: &'a KnownProblem,
@@ -35,8 +36,12 @@ pub enum Match<'a> {
     Ambiguous(Vec<&'a str>),
 }
 
-/// Places in the index, each with the strength of the reading that led to it.
-type Readings = Vec<(usize, Strength)>;
+/// One way of understanding a part of a path.
+#[derive(Clone, Copy)]
+struct Guess {
+    key: ProblemKey,
+    strength: Strength,
+}
 
 /// `path` has `/` between its parts. With a `platform`, only that platform's problems are candidates.
 pub fn candidates<'a>(
@@ -58,53 +63,55 @@ pub fn candidates<'a>(
     // In `1873/B.py` the number is a contest's, and in `Binary Search/koko.py` the title is a topic's.
     let folder_may_be_the_problem = is_generic_file_name(file_name);
 
-    let mut readings = Readings::new();
+    let mut guesses = Vec::new();
     for (depth, name) in parts.iter().rev().enumerate().take(NAMING_PARTS) {
         let above = &parts[..parts.len() - 1 - depth];
         match by_id(index, name) {
-            Some(place) => readings.push((place, Strength::Strong)),
-            None => readings.extend(by_contest_and_position(index, name)),
+            Some(key) => guesses.push(Guess {
+                key,
+                strength: Strength::Strong,
+            }),
+            None => guesses.extend(by_contest_and_position(index, name)),
         }
-        readings.extend(by_position(index, name, above, platform));
+        guesses.extend(by_position(index, name, above, platform));
 
-        let mut leetcode_readings = by_title(index, name);
-        if leetcode_readings.is_empty() {
-            leetcode_readings = by_number(index, name);
-        }
-        let is_doubtful = depth > 1 || depth == 1 && !folder_may_be_the_problem;
-        for (place, strength) in leetcode_readings {
-            readings.push((
-                place,
-                if is_doubtful {
-                    Strength::Weak
-                } else {
-                    strength
-                },
-            ));
+        let is_doubtful = depth > 1 || (depth == 1 && !folder_may_be_the_problem);
+        for mut guess in by_title_or_number(index, name) {
+            if is_doubtful {
+                guess.strength = Strength::Weak;
+            }
+            guesses.push(guess);
         }
     }
-    // Many problems share a title, so it adds nothing once one of them has been found. A title that contradicts the
-    // rest of the path makes it ambiguous: in `800/B_Good_Kid.cpp` the folder may be a contest or a rating.
-    for name in parts.iter().rev().take(2) {
-        let titled = by_labelled_title(index, name);
-        let is_found = readings.iter().any(|(place, strength)| {
-            *strength > Strength::Weak && titled.iter().any(|(other, _)| other == place)
-        });
-        if !is_found {
-            readings.extend(titled);
+    add_labelled_titles(index, &parts, &mut guesses);
+
+    let mut candidates = Vec::new();
+    for Guess { key, strength } in guesses {
+        let problem = &index.problems[key];
+        if platform.is_none_or(|platform| problem.platform == platform) {
+            candidates.push(Candidate { problem, strength });
         }
     }
-
-    readings
-        .into_iter()
-        .map(|(place, strength)| Candidate {
-            problem: &index.problems[place],
-            strength,
-        })
-        .filter(|candidate| platform.is_none_or(|platform| candidate.problem.platform == platform))
-        .collect()
+    candidates
 }
 
+/// Adds what the titles in the file's name and in its folder's name say.
+///
+/// Many problems share a title, so it adds nothing once one of them has been found. A title that contradicts the
+/// rest of the path makes it ambiguous: in `800/B_Good_Kid.cpp` the folder may be a contest or a rating.
+fn add_labelled_titles(index: &Index, parts: &[&str], guesses: &mut Vec<Guess>) {
+    for name in parts.iter().rev().take(2) {
+        let titled = by_labelled_title(index, name);
+        let is_found = guesses.iter().any(|guess| {
+            guess.strength > Strength::Weak && titled.iter().any(|other| other.key == guess.key)
+        });
+        if !is_found {
+            guesses.extend(titled);
+        }
+    }
+}
+
+/// Decides among a path's candidates by what the program's code shows.
 pub fn choose<'a>(candidates: &[Candidate<'a>], code: &str) -> Match<'a> {
     let mut problems: Vec<&KnownProblem> = Vec::new();
     for Candidate { problem, strength } in candidates {
@@ -139,6 +146,7 @@ fn defines_method(problem: &KnownProblem, code: &str) -> bool {
     })
 }
 
+/// LeetCode's programs are classes with the problem's method, and those of the other sites read standard input.
 fn is_for_another_problem(problem: &KnownProblem, code: &str) -> bool {
     let is_whole_program =
         regex!(r"(?-u)\bmain\s*\(|\binput\s*\(|\bstdin\b|\bopen\(0").is_match(code);
@@ -150,8 +158,8 @@ fn is_for_another_problem(problem: &KnownProblem, code: &str) -> bool {
     }
 }
 
-fn with_strength(places: &[usize], strength: Strength) -> Readings {
-    places.iter().map(|place| (*place, strength)).collect()
+fn with_strength(keys: &[ProblemKey], strength: Strength) -> Vec<Guess> {
+    keys.iter().map(|&key| Guess { key, strength }).collect()
 }
 
 fn platform_named(folder: &str) -> Option<Platform> {
@@ -169,7 +177,7 @@ fn is_generic_file_name(name: &str) -> bool {
 }
 
 /// `abc470_d`, and the same with anything after a separator, such as `abc470_d_77484859_AC`.
-fn by_id(index: &Index, name: &str) -> Option<usize> {
+fn by_id(index: &Index, name: &str) -> Option<ProblemKey> {
     let separators = name.rmatch_indices(['-', '_', '.', ' ']).map(|(at, _)| at);
     std::iter::once(name.len())
         .chain(separators)
@@ -177,7 +185,7 @@ fn by_id(index: &Index, name: &str) -> Option<usize> {
 }
 
 /// `ABC450G`, `2254c1`, `cf-1873-b` or `2236A-Title`.
-fn by_contest_and_position(index: &Index, name: &str) -> Readings {
+fn by_contest_and_position(index: &Index, name: &str) -> Vec<Guess> {
     let Some(found) = regex!(
         r"(?x) ^ (?i: (?:codeforces|cf|atcoder) [-_\ ]? )?
           (?<contest> (?:[A-Za-z][A-Za-z-]*[-_\ ]?)? [0-9]+ ) (?<gap> [-_.\ ]* )
@@ -200,7 +208,12 @@ fn by_contest_and_position(index: &Index, name: &str) -> Readings {
 }
 
 /// `d`, `problem_d`, `D - Title` or `q4`, under a folder that names the contest.
-fn by_position(index: &Index, name: &str, above: &[&str], platform: Option<Platform>) -> Readings {
+fn by_position(
+    index: &Index,
+    name: &str,
+    above: &[&str],
+    platform: Option<Platform>,
+) -> Vec<Guess> {
     let Some(found) =
         regex!(r"(?i)^(?:(?:problem|prob|task)[-_ ]?)?(ex|[a-z][0-9]?|[1-9])(?:$|[^a-z0-9])")
             .captures(name)
@@ -215,31 +228,33 @@ fn by_position(index: &Index, name: &str, above: &[&str], platform: Option<Platf
     let Some(folder) = folders.next() else {
         return Vec::new();
     };
+    // `Codeforces 1873 (Div. 4)` is contest `1873`.
     let id = regex!(r"(?i)^(?:codeforces|cf|contest|atcoder)[-_ ]*|[-_ ]*\(?div\.?[-_ ]?[0-9].*$")
         .replace_all(folder, "");
     // `ABC/470/d.py` spreads the contest's id over two folders.
     let joined = format!("{}{folder}", folders.next().unwrap_or(&""));
 
     for contest in [*folder, &id, &joined] {
-        let places = index.at_position(contest, label);
-        let is_on_platform = |place: &usize| {
-            platform.is_none_or(|platform| index.problems[*place].platform == platform)
+        let keys = index.at_position(contest, label);
+        let is_on_platform = |key: &ProblemKey| {
+            platform.is_none_or(|platform| index.problems[*key].platform == platform)
         };
-        if places.iter().any(is_on_platform) {
-            return with_strength(&places, Strength::Strong);
+        if keys.iter().any(is_on_platform) {
+            return with_strength(&keys, Strength::Strong);
         }
     }
     // A bare number may be that of either series of LeetCode's contests.
-    let mut readings = Readings::new();
+    let mut guesses = Vec::new();
     if platform == Some(Platform::Leetcode) {
         for series in ["weekly", "biweekly"] {
-            let places = index.at_position(&format!("{series}{folder}"), label);
-            readings.extend(with_strength(&places, Strength::Weak));
+            let keys = index.at_position(&format!("{series}{folder}"), label);
+            guesses.extend(with_strength(&keys, Strength::Weak));
         }
     }
-    readings
+    guesses
 }
 
+/// Folders that only sort a contest's files, by problem, role, language or verdict.
 /// A single letter is among these, so that `abc400/c/a.cpp` is seen to be ambiguous.
 fn is_between_contest_and_position(folder: &str) -> bool {
     regex!(r"(?i)^(?:[a-z]|problems?|tasks?|src|bin|code|solutions?|upsolv(?:e|ing)|cpp|c\+\+|py|python3?|pypy3?)$").is_match(folder)
@@ -247,14 +262,14 @@ fn is_between_contest_and_position(folder: &str) -> bool {
 }
 
 /// `B_Good_Kid` or `BGoodKid`, with no contest. The label must stand apart, or `code` would be problem C, "Ode".
-fn by_labelled_title(index: &Index, name: &str) -> Readings {
+fn by_labelled_title(index: &Index, name: &str) -> Vec<Guess> {
     let Some(found) =
         regex!(r"^(?<label>(?i:ex)|[A-Za-z][0-9]?)(?<title>[-_. ].*|[A-Z][a-z].*)").captures(name)
     else {
         return Vec::new();
     };
-    let places = index.with_labelled_title(&found["label"], &found["title"]);
-    with_strength(places, Strength::Likely)
+    let keys = index.with_labelled_title(&found["label"], &found["title"]);
+    with_strength(keys, Strength::Likely)
 }
 
 /// LeetCode's number at the start of a name, and what follows it.
@@ -263,44 +278,56 @@ fn split_number(name: &str) -> Option<(u32, &str)> {
     Some((found[1].parse().ok()?, &name[found[0].len()..]))
 }
 
+/// LeetCode's problems go by their titles, and failing that by their numbers.
+fn by_title_or_number(index: &Index, name: &str) -> Vec<Guess> {
+    let guesses = by_title(index, name);
+    if guesses.is_empty() {
+        by_number(index, name)
+    } else {
+        guesses
+    }
+}
+
 /// `jump-game-ix`, `3660.Jump Game IX` or `jump_game_ix_v2`.
-fn by_title(index: &Index, name: &str) -> Readings {
+fn by_title(index: &Index, name: &str) -> Vec<Guess> {
+    // Endings that mark one of several attempts, such as ` 2`, `_v2`, `-old` or `(TLE)`.
     let variant = regex!(
         r"(?i)(?:[-_. ]*[0-9]+|[-_. (]+(?:v[0-9]+|old|new|alt|sol|solution|ac|wa|tle|mle|re|wrong)\)?)+$"
     );
     let shortened = variant.replace(name, "");
     // `two-sum-2` may be a second attempt, or the second problem of a series.
     for (text, strength) in [(name, Strength::Strong), (&shortened, Strength::Likely)] {
-        let places = index.with_title(text);
-        if !places.is_empty() {
-            return with_strength(places, strength);
+        let keys = index.with_title(text);
+        if !keys.is_empty() {
+            return with_strength(keys, strength);
         }
         let Some((number, title)) = split_number(text) else {
             continue;
         };
-        let mut readings = Readings::new();
-        for place in index.with_title(title) {
+        let mut guesses = Vec::new();
+        for key in index.with_title(title) {
             // The site gives old titles to new problems.
-            let has_other_number = index.problems[*place].displayed_number.is_some()
-                && !index.with_number(number).contains(place);
-            readings.push((
-                *place,
-                if has_other_number {
-                    Strength::Weak
-                } else {
-                    strength
-                },
-            ));
+            let has_other_number = index.problems[*key].displayed_number.is_some()
+                && !index.with_number(number).contains(key);
+            let strength = if has_other_number {
+                Strength::Weak
+            } else {
+                strength
+            };
+            guesses.push(Guess {
+                key: *key,
+                strength,
+            });
         }
-        if !readings.is_empty() {
-            return readings;
+        if !guesses.is_empty() {
+            return guesses;
         }
     }
     Vec::new()
 }
 
 /// `3660` or `lc3660`, alone or before words that are not a known title.
-fn by_number(index: &Index, name: &str) -> Readings {
+fn by_number(index: &Index, name: &str) -> Vec<Guess> {
     match split_number(name) {
         Some((number, "")) => with_strength(index.with_number(number), Strength::Likely),
         Some((number, rest)) if !rest.starts_with(char::is_alphanumeric) => {

@@ -27,8 +27,8 @@ fn index() -> Index {
             method: None,
             displayed_number: None,
         };
-        let place = index.add_problem(id, problem);
-        index.add_position(contest, label, place);
+        let key = index.add_problem(id, problem);
+        index.add_position(contest, label, key);
     }
     for (id, number, label, title, method) in [
         ("3981", 3660, "Q3", "Jump Game IX", "jump"),
@@ -42,8 +42,8 @@ fn index() -> Index {
             method: Some(method.to_owned()),
             displayed_number: Some(number),
         };
-        let place = index.add_problem(id, problem);
-        index.add_position("weekly-contest-464", label, place);
+        let key = index.add_problem(id, problem);
+        index.add_position("weekly-contest-464", label, key);
     }
     index
 }

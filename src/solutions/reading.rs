@@ -1,4 +1,7 @@
 //! One reading of a source: its licence, and the programs whose paths name a problem of the store.
+//!
+//! Paths are matched first, so that only the files that may matter are read. Their code then settles which problem
+//! each is for. The outcome is counted in a [`Reading`].
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -8,13 +11,12 @@ use anyhow::Result;
 use super::index::Index;
 use super::licence::{self, Licence};
 use super::paths::{self, Candidate, Match};
-use super::tree::Tree;
+use super::tree::{Text, Tree};
 use super::{address, claims};
 use crate::language::Language;
-use crate::problem::{ProblemId, Repository};
+use crate::problem::{Author, ProblemId, Repository};
 use crate::store::{RepositoryFile, Store};
 
-#[derive(Default)]
 pub struct Reading {
     /// How many programs were matched to a problem, and how many of those are new to the store.
     pub matched: usize,
@@ -22,6 +24,23 @@ pub struct Reading {
     pub problems: BTreeSet<ProblemId>,
     /// The paths of the programs that name no problem of the store.
     pub unmatched: Vec<String>,
+}
+
+/// A file whose path may name a problem.
+struct Program<'a> {
+    path: &'a str,
+    language: Language,
+    candidates: Vec<Candidate<'a>>,
+}
+
+/// A tree's programs, sorted by whether they could be matched to one problem.
+#[derive(Default)]
+struct Matching {
+    files: Vec<RepositoryFile>,
+    unmatched_paths: Vec<String>,
+    ambiguous_paths: Vec<String>,
+    /// A message for each file that is ambiguous or cannot be read.
+    passed_over: Vec<String>,
 }
 
 /// Reads the tree, and brings `repository` and its files up to date in the store.
@@ -32,8 +51,34 @@ pub fn read(
     repository: &mut Repository,
 ) -> Result<Reading> {
     describe(tree, repository)?;
-    let mut reading = Reading::default();
+    let matching = match_programs(index, tree, repository)?;
+    repository.passed_over = matching.passed_over;
+    let files = matching.files;
 
+    // A new source that gave nothing is not recorded, unless it is followed and so may give something later.
+    let is_known = store
+        .repositories()?
+        .iter()
+        .any(|known| known.address == repository.address);
+    let mut added = 0;
+    if is_known || repository.follow || !files.is_empty() {
+        let without_problem = [
+            matching.unmatched_paths.as_slice(),
+            &matching.ambiguous_paths,
+        ]
+        .concat();
+        added = store.put_repository_files(repository, &files, &without_problem)?;
+    }
+    Ok(Reading {
+        matched: files.len(),
+        added,
+        problems: files.iter().map(|file| file.problem.clone()).collect(),
+        unmatched: matching.unmatched_paths,
+    })
+}
+
+fn match_programs(index: &Index, tree: &Tree, repository: &Repository) -> Result<Matching> {
+    let mut matching = Matching::default();
     let mut programs = Vec::new();
     for path in &tree.paths {
         let Some(language) = Language::of_file(Path::new(path)) else {
@@ -41,57 +86,53 @@ pub fn read(
         };
         let candidates = candidates_of(index, tree, path, repository);
         if candidates.is_empty() {
-            reading.unmatched.push(path.clone());
+            matching.unmatched_paths.push(path.clone());
         } else {
-            programs.push((path.as_str(), language, candidates));
+            programs.push(Program {
+                path,
+                language,
+                candidates,
+            });
         }
     }
 
-    let paths: Vec<&str> = programs.iter().map(|(path, ..)| *path).collect();
-    let mut files = Vec::new();
-    let mut ambiguous = Vec::new();
-    repository.passed_over.clear();
-    for ((path, language, candidates), text) in programs.iter().zip(tree.read(&paths)?) {
-        let text = match text {
+    let paths: Vec<&str> = programs.iter().map(|program| program.path).collect();
+    for (program, text) in programs.iter().zip(tree.read(&paths)?) {
+        match text {
             // People commit empty files before a contest.
-            Ok(text) if text.content.trim().is_empty() => continue,
-            Ok(text) => text,
-            Err(error) => {
-                repository.passed_over.push(format!("{path}: {error:#}"));
-                continue;
-            }
-        };
-        match paths::choose(candidates, &text.content) {
-            Match::One(problem) => files.push(RepositoryFile {
-                problem: problem.id.clone(),
-                path: (*path).to_owned(),
-                commit: text.commit,
-                language: *language,
-                code: text.content,
-                author: repository.author,
-                claim: claims::of_path(path, problem.id.as_str(), &problem.title),
-            }),
-            Match::None => reading.unmatched.push((*path).to_owned()),
-            Match::Ambiguous(ids) => {
-                repository.passed_over.push(ambiguity(path, &ids));
-                ambiguous.push((*path).to_owned());
-            }
+            Ok(text) if text.content.trim().is_empty() => {}
+            Ok(text) => matching.add(program, text, repository.author),
+            Err(error) => matching
+                .passed_over
+                .push(format!("{}: {error:#}", program.path)),
         }
     }
-
-    reading.matched = files.len();
-    reading.problems = files.iter().map(|file| file.problem.clone()).collect();
-    let is_known = store
-        .repositories()?
-        .iter()
-        .any(|held| held.address == repository.address);
-    if is_known || repository.follow || !files.is_empty() {
-        let unmatched = [reading.unmatched.as_slice(), &ambiguous].concat();
-        reading.added = store.put_repository_files(repository, &files, &unmatched)?;
-    }
-    Ok(reading)
+    Ok(matching)
 }
 
+impl Matching {
+    fn add(&mut self, program: &Program, text: Text, author: Author) {
+        let path = program.path;
+        match paths::choose(&program.candidates, &text.content) {
+            Match::One(problem) => self.files.push(RepositoryFile {
+                problem: problem.id.clone(),
+                path: path.to_owned(),
+                commit: text.commit,
+                language: program.language,
+                code: text.content,
+                author,
+                claim: claims::of_path(path, problem.id.as_str(), &problem.title),
+            }),
+            Match::None => self.unmatched_paths.push(path.to_owned()),
+            Match::Ambiguous(ids) => {
+                self.passed_over.push(ambiguity(path, &ids));
+                self.ambiguous_paths.push(path.to_owned());
+            }
+        }
+    }
+}
+
+/// The message for a path that may be for any of these problems.
 pub fn ambiguity(path: &str, ids: &[&str]) -> String {
     format!("{path} is ambiguous: it may be for {}", ids.join(" or "))
 }

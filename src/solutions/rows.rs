@@ -1,4 +1,6 @@
 //! Solutions in JSON Lines, whose rows name their problems.
+//!
+//! A [`Row`] holds a problem's id, its programs, and perhaps their verdicts.
 
 use std::path::Path;
 
@@ -22,6 +24,12 @@ struct Row {
     link: Option<String>,
 }
 
+/// The programs of one row, and the problem that they are for.
+struct RowSolutions {
+    problem: ProblemId,
+    solutions: Vec<Solution>,
+}
+
 pub fn has_json_name(path: &str) -> bool {
     regex!(r"(?i)\.jsonl?(\.gz|\.zst)?$").is_match(path)
 }
@@ -39,8 +47,9 @@ pub fn add(store: &Store, file: &Path, author: Author, added: &mut Added) -> Res
     let names = Names::new(store)?;
     for record in Records::open(file)? {
         let found = record.and_then(|record| read_row(&names, file, &record, author));
-        if let Some((id, solutions)) = added.note(found)? {
-            added.count(&id, store.add_solutions(&id, &solutions)?, solutions.len());
+        if let Some(RowSolutions { problem, solutions }) = added.note(found)? {
+            let new = store.add_solutions(&problem, &solutions)?;
+            added.count(&problem, new, solutions.len());
         }
     }
     Ok(())
@@ -58,12 +67,12 @@ pub fn add_from_repository(
     let mut programs = Vec::new();
     for record in Records::open(file)? {
         let found = record.and_then(|record| read_row(&names, file, &record, repository.author));
-        let Some((id, solutions)) = added.note(found)? else {
+        let Some(RowSolutions { problem, solutions }) = added.note(found)? else {
             continue;
         };
         for solution in solutions {
             programs.push(RepositoryFile {
-                problem: id.clone(),
+                problem: problem.clone(),
                 // A path holds one program, so each gets its number within the file.
                 path: format!("{path}#{}", programs.len() + 1),
                 commit: None,
@@ -77,7 +86,7 @@ pub fn add_from_repository(
                 },
             });
         }
-        added.problems.insert(id);
+        added.problems.insert(problem);
     }
     let new = store.put_repository_files(repository, &programs, &[])?;
     added.added += new;
@@ -85,14 +94,9 @@ pub fn add_from_repository(
     Ok(())
 }
 
-fn read_row(
-    names: &Names,
-    file: &Path,
-    record: &Record,
-    author: Author,
-) -> Result<(ProblemId, Vec<Solution>)> {
+fn read_row(names: &Names, file: &Path, record: &Record, author: Author) -> Result<RowSolutions> {
     let row: Row = record.parse()?;
-    let id = names.id(&row.question_id.0).context(record.place.clone())?;
+    let problem = names.id(&row.question_id.0).context(record.place.clone())?;
     let verdicts = row.graded_list.unwrap_or_default();
 
     let mut solutions = Vec::new();
@@ -103,12 +107,20 @@ fn read_row(
         solutions.push(Solution {
             language: row.language.unwrap_or_else(|| Language::of_source(&code)),
             code,
-            origin: super::origin_of_file(file),
+            origin: origin_of_file(file),
             link: row.link.clone(),
             author: row.author.unwrap_or(author),
             wrong: verdicts.get(position) == Some(&false),
             provenance: None,
         });
     }
-    Ok((id, solutions))
+    Ok(RowSolutions { problem, solutions })
+}
+
+/// The origin that is recorded for a solution from a file that belongs to no repository.
+pub fn origin_of_file(file: &Path) -> String {
+    format!(
+        "file {}",
+        file.file_name().unwrap_or_default().to_string_lossy()
+    )
 }

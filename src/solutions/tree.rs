@@ -1,4 +1,7 @@
 //! The files of a source, whether it is a folder, a checkout, a bare repository or a URL.
+//!
+//! A [`Tree`] lists paths, and reads each as [`Text`]: from disk where the files are there, and otherwise from the
+//! commit.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
@@ -30,6 +33,13 @@ struct Commit {
     id: String,
     /// By path.
     blob_ids: BTreeMap<String, String>,
+}
+
+/// A checkout that a folder is part of.
+struct Checkout<'a> {
+    root: &'a Path,
+    /// `None` if git cannot read one.
+    commit: Option<Commit>,
 }
 
 pub struct Text {
@@ -85,7 +95,10 @@ impl Tree {
     fn of_folder(folder: &Path) -> Result<Self> {
         let checkout = checkout_that_tracks(folder);
         let is_under_git = checkout.is_some();
-        let (root, commit) = checkout.unwrap_or((folder, None));
+        let Checkout { root, commit } = checkout.unwrap_or(Checkout {
+            root: folder,
+            commit: None,
+        });
 
         let mut files = Vec::new();
         list_files(folder, &mut files)?;
@@ -120,7 +133,11 @@ impl Tree {
 
     /// The names of the folders that lead to the root, which may say what a path does not, as in `abc400/` for `a.py`.
     pub fn leading_folders(&self) -> Option<&Path> {
-        self.folder.as_deref().filter(|_| !self.is_under_git)
+        if self.is_under_git {
+            None
+        } else {
+            self.folder.as_deref()
+        }
     }
 
     /// Where a file lies on disk, if it does. It is an error if a link leads out of the tree.
@@ -141,22 +158,27 @@ impl Tree {
     /// The text of each of these files, in order. The outer error is a failure of the whole repository.
     pub fn read(&self, paths: &[&str]) -> Result<Vec<Result<Text>>> {
         let committed = self.read_committed(paths)?;
-        let read_one = |path: &&str| {
-            let in_commit = committed.get(*path).map(|bytes| self.decode(bytes.clone()));
-            let Some(file) = self.file_on_disk(path) else {
-                return Ok(Text {
-                    content: in_commit.context("the repository lacks its content")??,
-                    commit: self.commit().map(str::to_owned),
-                });
-            };
-            let content = self.decode(input::read_capped(File::open(file?)?, FILE_LIMIT)?)?;
-            let is_committed = matches!(in_commit, Some(Ok(text)) if text == content);
-            Ok(Text {
-                content,
-                commit: self.commit().filter(|_| is_committed).map(str::to_owned),
-            })
+        let mut texts = Vec::new();
+        for path in paths {
+            texts.push(self.read_one(path, committed.get(path).map(Vec::as_slice)));
+        }
+        Ok(texts)
+    }
+
+    /// The file on disk comes first. `committed` is what the commit holds at that path.
+    fn read_one(&self, path: &str, committed: Option<&[u8]>) -> Result<Text> {
+        let in_commit = committed.map(|bytes| self.decode(bytes.to_vec()));
+        let commit = self.commit().map(str::to_owned);
+        let Some(file) = self.file_on_disk(path) else {
+            let content = in_commit.context("the repository lacks its content")??;
+            return Ok(Text { content, commit });
         };
-        Ok(paths.iter().map(read_one).collect())
+        let content = self.decode(input::read_capped(File::open(file?)?, FILE_LIMIT)?)?;
+        let is_committed = matches!(in_commit, Some(Ok(text)) if text == content);
+        Ok(Text {
+            content,
+            commit: if is_committed { commit } else { None },
+        })
     }
 
     /// Repositories hold programs with comments in older encodings, such as Shift JIS, and the operator cannot save
@@ -188,11 +210,11 @@ impl Tree {
     }
 }
 
-/// The root of the checkout that the folder is part of, and its commit if git can read one.
+/// The checkout whose root is the folder, or whose commit has files in it.
 ///
 /// A folder that merely lies inside some checkout, as a download in a project does, has nothing to do with that
 /// project's owner or licence.
-fn checkout_that_tracks(folder: &Path) -> Option<(&Path, Option<Commit>)> {
+fn checkout_that_tracks(folder: &Path) -> Option<Checkout<'_>> {
     let root = folder.ancestors().find(|root| root.join(".git").exists())?;
     let commit = Commit::head_of(&root.join(".git")).ok();
     let inside = folder.strip_prefix(root).ok()?;
@@ -203,7 +225,7 @@ fn checkout_that_tracks(folder: &Path) -> Option<(&Path, Option<Commit>)> {
             .any(|path| Path::new(path).starts_with(inside))
     };
     if root == folder || commit.as_ref().is_some_and(is_tracked) {
-        Some((root, commit))
+        Some(Checkout { root, commit })
     } else {
         None
     }
