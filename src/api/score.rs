@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Error, Window};
-use crate::score::{Inputs, load, table};
+use crate::score::score_paths;
 
 /// One model's result in one scenario.
 #[derive(Clone, Debug)]
@@ -28,22 +28,20 @@ pub struct Score {
 /// Scores runs, `*_eval_all.json` and `performances_*.json` files, or folders of them: by scenario, best first.
 pub fn score(paths: &[impl AsRef<Path>], window: &Window) -> Result<Vec<Score>, Error> {
     let paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
-    let inputs = Inputs {
-        paths: &paths,
-        release: None,
-        models_file: None,
-        scenario: None,
-        models: &[],
-    };
-    let scores = load(&inputs).and_then(|entries| table(&entries, &window.0, false, &[], None));
-    let own = |held: crate::score::Score| Score {
-        model: held.model,
-        scenario: held.scenario.to_string(),
-        cot: held.cot,
-        problems: held.estimate.problems,
-        pass_at_1: held.estimate.pass_at_1,
-        interval: held.estimate.interval,
-        overlaps_cutoff: held.overlaps_cutoff,
-    };
-    Ok(scores.map_err(Error)?.into_iter().map(own).collect())
+    let scores = score_paths(&paths, &window.0).map_err(Error)?;
+    Ok(scores.into_iter().map(Score::of).collect())
+}
+
+impl Score {
+    fn of(score: crate::score::Score) -> Self {
+        Self {
+            model: score.model,
+            scenario: score.scenario.to_string(),
+            cot: score.cot,
+            problems: score.estimate.problems,
+            pass_at_1: score.estimate.pass_at_1,
+            interval: score.estimate.interval,
+            overlaps_cutoff: score.overlaps_cutoff,
+        }
+    }
 }

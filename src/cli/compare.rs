@@ -1,13 +1,15 @@
+//! The `compare` command. It prints how two results differ on the items that they share.
+
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::Done;
 use super::output::{self, or_dash, say};
-use super::results::{Results, range};
+use super::results::{ResultFlags, interval_text};
 use crate::config::Home;
-use crate::score::compare::compare;
-use crate::text::{UsageError, counted, some_of};
+use crate::score::compare::{Comparison, Request, Source, compare};
+use crate::text::counted;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -31,65 +33,64 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    results: Results,
+    results: ResultFlags,
 }
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let (selection, release) = (self.results.selection()?, self.results.release(home)?);
-        let side = |path: &PathBuf, model: &Option<String>, flag| {
-            let mut entries = self.results.load(
-                home,
-                std::slice::from_ref(path),
-                release.as_ref(),
-                model.as_slice(),
-            )?;
-            let is_only = entries.len() == 1;
-            entries.retain(|entry| is_only || entry.cot == self.cot);
-            match entries.len() {
-                1 => Ok(entries.remove(0)),
-                _ => bail!(UsageError(format!(
-                    "{} holds several results ({}): name one with {flag}",
-                    path.display(),
-                    some_of(&entries.iter().map(|entry| &entry.model).collect::<Vec<_>>())
-                ))),
-            }
+        let request = Request {
+            a: Source {
+                path: &self.a,
+                model: self.model_a,
+            },
+            b: Source {
+                path: &self.b,
+                model: self.model_b,
+            },
+            cot: self.cot,
+            options: self.results.options()?,
         };
-        let found = compare(
-            &side(&self.a, &self.model_a, "--model-a")?,
-            &side(&self.b, &self.model_b, "--model-b")?,
-            &selection,
-        )?;
+        let comparison = compare(home, &request)?;
         if self.json {
-            return output::json(&found).map(|()| Done::Fully);
-        }
-        for (name, side) in [("A", &found.a), ("B", &found.b)] {
-            say!(
-                "{name}: {} ({}), pass@1 {:.1}, and {} that the other lacks",
-                side.model,
-                side.source,
-                side.shared.pass_at_1.unwrap_or_default(),
-                counted(side.unshared, "item")
-            );
-        }
-        say!(
-            "A less B: {:+.1} points on {} (95% interval {})",
-            found.difference,
-            counted(found.problems, "shared problem"),
-            or_dash(found.interval.map(range))
-        );
-        for (name, is_a) in [("A", true), ("B", false)] {
-            let ids: Vec<_> = found
-                .flipped
-                .iter()
-                .filter(|flip| (flip.a > flip.b) == is_a)
-                .map(|flip| flip.id.as_str())
-                .collect();
-            say!("only {name} solves {}: {}", ids.len(), ids.join(" "));
-        }
-        for setting in &found.settings {
-            say!("they differ in {setting}");
+            output::json(&comparison)?;
+        } else {
+            print(&comparison)?;
         }
         Ok(Done::Fully)
     }
+}
+
+fn print(comparison: &Comparison) -> Result<()> {
+    for (name, side) in [("A", &comparison.a), ("B", &comparison.b)] {
+        say!(
+            "{name}: {} ({}), pass@1 {:.1}, and {} that the other lacks",
+            side.model,
+            side.source,
+            side.shared.pass_at_1.unwrap_or_default(),
+            counted(side.unshared, "item")
+        );
+    }
+    say!(
+        "A less B: {:+.1} points on {} (95% interval {})",
+        comparison.difference,
+        counted(comparison.problems, "shared problem"),
+        or_dash(comparison.interval.map(interval_text))
+    );
+
+    let mut only_a = Vec::new();
+    let mut only_b = Vec::new();
+    for item in &comparison.disagreements {
+        if item.a > item.b {
+            only_a.push(item.id.as_str());
+        } else {
+            only_b.push(item.id.as_str());
+        }
+    }
+    say!("only A solves {}: {}", only_a.len(), only_a.join(" "));
+    say!("only B solves {}: {}", only_b.len(), only_b.join(" "));
+
+    for setting in &comparison.settings {
+        say!("they differ in {setting}");
+    }
+    Ok(())
 }

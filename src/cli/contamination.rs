@@ -1,3 +1,5 @@
+//! The `contamination` command. It prints each test for a drop in score, or the rate of false alarms.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -5,9 +7,10 @@ use serde_json::json;
 
 use super::Done;
 use super::output::{self, say};
-use super::results::{Results, range, scenario_name};
+use super::results::{ResultFlags, category_name, interval_text};
 use crate::config::Home;
-use crate::score::contamination::{FEWEST_PROBLEMS, Finding, Threshold, test};
+use crate::score::contamination::{self, FEWEST_PROBLEMS, Finding, Request, Threshold};
+use crate::text::UsageError;
 
 #[derive(clap::Args)]
 #[command(
@@ -30,92 +33,94 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    results: Results,
+    results: ResultFlags,
 }
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        ensure!(
-            (0.0..=1.0).contains(&self.alpha) && (0.0..=100.0).contains(&self.min_drop),
-            crate::text::UsageError(
-                "--alpha is from 0 to 1, and --min-drop from 0 to 100".to_owned()
-            )
-        );
-        let (selection, threshold) = (
-            self.results.selection()?,
-            Threshold {
-                drop: self.min_drop,
-                alpha: self.alpha,
-            },
-        );
-        let entries =
-            self.results
-                .load(home, &self.paths, self.results.release(home)?.as_ref(), &[])?;
-        let seeds = self
-            .shuffles
-            .map_or_else(|| vec![None], |count| (0..count).map(Some).collect());
-        let mut findings = Vec::new();
-        for seed in seeds {
-            findings.extend(test(&entries, &selection, threshold, seed)?);
-        }
-        ensure!(
-            !findings.is_empty(),
-            "no model has {FEWEST_PROBLEMS} problems of one platform on each side of any day, so nothing can be tested"
-        );
-        findings.sort_by(|a, b| b.flagged.cmp(&a.flagged).then(b.drop.total_cmp(&a.drop)));
-        let (tests, flagged) = (
-            findings.len(),
-            findings.iter().filter(|finding| finding.flagged).count(),
-        );
-        match (self.shuffles, self.json) {
-            (Some(_), true) => output::json(&json!({ "tests": tests, "flagged": flagged }))?,
-            (Some(_), false) => {
-                say!(
-                    "{flagged} false alarms in {tests} tests ({:.2}%)",
-                    100.0 * flagged as f64 / tests as f64
-                )
-            }
-            (None, true) => output::json(&findings)?,
-            (None, false) => {
-                let header = [
-                    "",
-                    "model",
-                    "scenario",
-                    "platform",
-                    "change at",
-                    "drop",
-                    "95% interval",
-                    "p",
-                    "problems",
-                    "from",
-                ];
-                output::table(&header, &findings.iter().map(row).collect::<Vec<_>>())?;
-                say!(
-                    "{flagged} of {tests} flagged. A platform needs {FEWEST_PROBLEMS} problems on each side of a day to be tested."
-                );
-            }
+        let request = Request {
+            paths: &self.paths,
+            threshold: self.threshold()?,
+            shuffles: self.shuffles,
+            options: self.results.options()?,
+        };
+        let findings = contamination::check(home, &request)?;
+        if self.shuffles.is_some() {
+            print_false_alarms(&findings, self.json)?;
+        } else if self.json {
+            output::json(&findings)?;
+        } else {
+            print_table(&findings)?;
         }
         Ok(Done::Fully)
     }
+
+    fn threshold(&self) -> Result<Threshold> {
+        ensure!(
+            (0.0..=1.0).contains(&self.alpha) && (0.0..=100.0).contains(&self.min_drop),
+            UsageError("--alpha is from 0 to 1, and --min-drop from 0 to 100".to_owned())
+        );
+        Ok(Threshold {
+            drop: self.min_drop,
+            alpha: self.alpha,
+        })
+    }
+}
+
+fn count_flagged(findings: &[Finding]) -> usize {
+    findings.iter().filter(|finding| finding.flagged).count()
+}
+
+/// The findings are of shuffled dates, so each one that is flagged is a false alarm.
+fn print_false_alarms(findings: &[Finding], as_json: bool) -> Result<()> {
+    let tests = findings.len();
+    let flagged = count_flagged(findings);
+    if as_json {
+        return output::json(&json!({ "tests": tests, "flagged": flagged }));
+    }
+    let percent = 100.0 * flagged as f64 / tests as f64;
+    say!("{flagged} false alarms in {tests} tests ({percent:.2}%)");
+    Ok(())
+}
+
+fn print_table(findings: &[Finding]) -> Result<()> {
+    let header = [
+        "",
+        "model",
+        "scenario",
+        "platform",
+        "change at",
+        "drop",
+        "95% interval",
+        "p",
+        "problems",
+        "from",
+    ];
+    let rows: Vec<_> = findings.iter().map(row).collect();
+    output::table(&header, &rows)?;
+    say!(
+        "{} of {} flagged. A platform needs {FEWEST_PROBLEMS} problems on each side of a day to be tested.",
+        count_flagged(findings),
+        findings.len()
+    );
+    Ok(())
 }
 
 fn row(finding: &Finding) -> Vec<String> {
+    let flag = if finding.flagged { "FLAG" } else { "" };
+    let day_source = if finding.searched {
+        "searched"
+    } else {
+        "cutoff"
+    };
     vec![
-        if finding.flagged { "FLAG" } else { "" }.to_owned(),
+        flag.to_owned(),
         finding.model.clone(),
-        scenario_name(finding.scenario, finding.cot),
+        category_name(finding.category()),
         finding.platform.to_string(),
-        format!(
-            "{} ({})",
-            finding.change_at,
-            if finding.searched {
-                "searched"
-            } else {
-                "cutoff"
-            }
-        ),
+        format!("{} ({day_source})", finding.change_at),
         format!("{:.1}", finding.drop),
-        range(finding.interval),
+        interval_text(finding.interval),
         format!("{:.4}", finding.p),
         format!("{} + {}", finding.problems_before, finding.problems_after),
         finding.origin.to_string(),

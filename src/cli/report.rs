@@ -1,13 +1,14 @@
+//! The `report` command. It writes the leaderboard page.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 use tracing::info;
 
 use super::Done;
-use super::results::Results;
+use super::results::ResultFlags;
 use crate::config::Home;
-use crate::io::files;
-use crate::report;
+use crate::report::{self, Request};
 
 #[derive(clap::Args)]
 #[command(
@@ -27,21 +28,19 @@ pub struct Args {
     #[arg(long)]
     details: bool,
     #[command(flatten)]
-    results: Results,
+    results: ResultFlags,
 }
 
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
-        let (selection, release) = (self.results.selection()?, self.results.release(home)?);
-        let page = report::page(
-            &self
-                .results
-                .load(home, &self.paths, release.as_ref(), &self.model)?,
-            &selection,
-            release.as_ref(),
-            self.details,
-        )?;
-        files::write(&self.out, page.as_bytes())?;
+        let request = Request {
+            paths: &self.paths,
+            models: &self.model,
+            details: self.details,
+            out: &self.out,
+            options: self.results.options()?,
+        };
+        report::write(home, &request)?;
         info!("wrote {}", self.out.display());
         Ok(Done::Fully)
     }

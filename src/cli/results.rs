@@ -1,17 +1,15 @@
-//! The flags of every command that reads results.
+//! The flags of every command that reads results, and the wording that those commands share.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::flags;
-use crate::config::Home;
 use crate::problem::{Scenario, Selection};
-use crate::release::Release;
-use crate::score::{self, Entry, Inputs};
+use crate::score::{Category, Options};
 
 #[derive(clap::Args)]
-pub struct Results {
+pub struct ResultFlags {
     /// Take dates and difficulty from this release, by id
     #[arg(long, value_name = "R")]
     release: Option<String>,
@@ -31,47 +29,28 @@ pub struct Results {
     selection: flags::Problems,
 }
 
-impl Results {
-    pub fn selection(&self) -> Result<Selection> {
-        Ok(Selection {
-            exclude_model_tests: self.exclude_model_tests,
-            exclude_weak_tests: self.exclude_weak_tests,
-            ..self.selection.selection()?
-        })
-    }
-
-    pub fn release(&self, home: &Home) -> Result<Option<Release>> {
-        self.release
-            .as_deref()
-            .map(|name| Release::open(home, name))
-            .transpose()
-    }
-
-    pub fn load(
-        &self,
-        home: &Home,
-        paths: &[PathBuf],
-        release: Option<&Release>,
-        models: &[String],
-    ) -> Result<Vec<Entry>> {
-        let file = self
-            .models
-            .clone()
-            .or(Some(home.models()).filter(|file| file.exists()));
-        score::load(&Inputs {
-            paths,
-            release,
-            models_file: file.as_deref(),
+impl ResultFlags {
+    pub fn options(&self) -> Result<Options> {
+        Ok(Options {
+            release: self.release.clone(),
+            models_file: self.models.clone(),
             scenario: self.scenario,
-            models,
+            selection: Selection {
+                exclude_model_tests: self.exclude_model_tests,
+                exclude_weak_tests: self.exclude_weak_tests,
+                ..self.selection.selection()?
+            },
         })
     }
 }
 
-pub fn scenario_name(scenario: Scenario, cot: bool) -> String {
-    format!("{scenario}{}", if cot { " with cot" } else { "" })
+/// Such as "generation" or "execution with cot".
+pub fn category_name(category: Category) -> String {
+    let suffix = if category.cot { " with cot" } else { "" };
+    format!("{}{suffix}", category.scenario)
 }
 
-pub fn range([low, high]: [f64; 2]) -> String {
+/// Such as "41.2 to 48.9".
+pub fn interval_text([low, high]: [f64; 2]) -> String {
     format!("{low:.1} to {high:.1}")
 }

@@ -1,144 +1,173 @@
-// Ties the controls to the state, and the state to the page.
+// The page's entry point. It holds the state, and draws the whole page again whenever that changes.
+//
+// Every change, whether from a control, from the table or from the address, goes through `update`.
 
-import { FIELDS, dayNumber, dayText, nameOf, tabOf } from "./data.js";
-import { build, byId, counted, html, patch } from "./dom.js";
-import { MOST_LINES, chart } from "./chart.js";
+import { acrossScenarios } from "./across.js";
+import { MOST_LINES, chart, legend } from "./chart.js";
+import { ACROSS_TAB, addControls, drawControls, openTab } from "./controls.js";
+import { CATEGORIES } from "./data.js";
+import { build, byId, counted, patch } from "./dom.js";
+import { leaderboard } from "./leaderboard.js";
 import { modelView } from "./model.js";
 import { readState, writeState } from "./state.js";
-import { placesIn, standings } from "./stats.js";
-import { across, leaderboard } from "./table.js";
+import { isRanked, selectedIndices, standings } from "./stats.js";
 
+/** @import {Tab} from "./controls.js" */
+/** @import {Category, Entry} from "./data.js" */
 /** @import {State} from "./state.js" */
+/** @import {Standing} from "./stats.js" */
 
-const TABS = [...FIELDS.map(tabOf), ...(FIELDS.length > 1 ? ["across"] : [])];
-const FILTERS = /** @type {const} */ (["platform", "difficulty"]);
+/** The pixels that a card's padding and border take from its width, as the style sheet sets them. */
+const CARD_INSET = 34;
+
+/** How long the state must stay the same before the address catches up with it. */
+const ADDRESS_DELAY_MS = 100;
+
 const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("model"));
 let state = readState();
-let pendingWrite = 0;
-
-/** The open tab, its fields, and their first and last day. */
-function current() {
-  const tab = TABS.find((name) => name === state.tab) ?? TABS[0];
-  const fields = FIELDS.filter((field) => tab === "across" || tabOf(field) === tab);
-  const days = fields.flatMap(({ items }) => [items[0].day, items[items.length - 1].day]).sort();
-  return { tab, fields, first: days[0], last: days[days.length - 1] };
-}
-
-function drawControls() {
-  const { tab, first, last } = current();
-  for (const name of TABS) {
-    byId(`tab-${name}`).setAttribute("aria-selected", String(name === tab));
-    byId(`tab-${name}`).tabIndex = name === tab ? 0 : -1;
-  }
-  byId("panel").setAttribute("aria-labelledby", `tab-${tab}`);
-  for (const [end, day, property] of [["since", state.since ?? first, "--from"], ["until", state.until ?? last, "--to"]]) {
-    const handle = Object.assign(byId(`${end}-handle`), { min: dayNumber(first), max: dayNumber(last), value: dayNumber(day) });
-    const share = (Number(handle.value) - dayNumber(first)) / Math.max(1, dayNumber(last) - dayNumber(first));
-    handle.setAttribute("aria-valuetext", day);
-    // Where the handles meet at the right end, the first must be on top to be moved at all.
-    handle.style.zIndex = end === "since" && share > 0.5 ? "2" : "1";
-    byId("slider").style.setProperty(property, `${100 * share}%`);
-    if (document.activeElement !== byId(end)) byId(end).value = day;
-  }
-  for (const filter of FILTERS) {
-    byId(filter).querySelectorAll("input").forEach((box) => (box.checked = state[filter]?.includes(box.value) ?? true));
-  }
-}
+/** The timer that will write the address, or 0. */
+let addressTimer = 0;
 
 function draw() {
-  const [{ tab, fields, first, last }, focused, width] = [current(), document.activeElement?.id, byId("panel").clientWidth - 34];
-  const problems = new Set(fields.flatMap((field) => placesIn(field, state).map((place) => field.items[place].problem))).size;
-  const rows = tab === "across" ? [] : standings(fields[0], state);
-  const { table, note } = tab === "across" ? across(state) : leaderboard(fields[0], rows, state);
-  const ranked = tab === "across" ? "" : `; ${rows.filter((row) => row.rank).length} of ${counted(rows.length, "model")} ranked`;
-  drawControls();
-  byId("summary").textContent = problems
-    ? `${counted(problems, "problem")} from ${state.since ?? first} to ${state.until ?? last}${ranked}`
-    : `No problem is selected. The results have problems from ${first} to ${last}.`;
-  patch(byId("table"), problems ? [table] : []);
-  patch(byId("notes"), problems ? [note] : []);
-  byId("months").hidden = !rows.length;
-  patch(byId("chart"), chart(fields[0], rows.slice(0, MOST_LINES).map((row) => row.entry), state, width));
+  // These are read before anything changes. Reading a width afterwards would make the browser lay the page out twice.
+  const focusedId = document.activeElement?.id;
+  const chartWidth = byId("panel").clientWidth - CARD_INSET;
 
-  const entry = state.model !== null && rows.length ? fields[0].entries[Number(state.model)] : undefined;
-  if (entry) {
-    if (!dialog.open) dialog.showModal();
-    byId("model-name").textContent = entry.model;
-    byId("model-body").replaceChildren(...modelView(fields[0], entry, state, byId("model-body").clientWidth).map(build));
+  const tab = openTab(state);
+  const category = tab.categories[0];
+  const rows = tab.name === ACROSS_TAB ? [] : standings(category, state);
+  drawControls(tab, state);
+  drawTable(tab, rows);
+  drawChart(category, rows, chartWidth);
+
+  const openEntry = state.model !== null && rows.length > 0 ? category.entries[Number(state.model)] : undefined;
+  if (openEntry) {
+    drawDialog(category, openEntry);
   } else {
     dialog.close();
-    if (focused) byId(focused)?.focus({ preventScroll: true });
+    // Sorting can move an id to another element, and the focus should follow it.
+    if (focusedId) {
+      byId(focusedId)?.focus({ preventScroll: true });
+    }
   }
+}
+
+/** @param {Tab} tab */
+function countProblems(tab) {
+  const problems = new Set();
+  for (const category of tab.categories) {
+    for (const index of selectedIndices(category, state)) {
+      problems.add(category.items[index].problem);
+    }
+  }
+  return problems.size;
+}
+
+/**
+ * Draws the table, with the summary above it and the note below.
+ * @param {Tab} tab
+ * @param {Standing[]} rows
+ */
+function drawTable(tab, rows) {
+  const problems = countProblems(tab);
+  if (problems === 0) {
+    byId("summary").textContent = `No problem is selected. The results have problems from ${tab.first} to ${tab.last}.`;
+    patch(byId("table"), []);
+    patch(byId("notes"), []);
+    return;
+  }
+
+  const isAcross = tab.name === ACROSS_TAB;
+  let summary = `${counted(problems, "problem")} from ${state.since ?? tab.first} to ${state.until ?? tab.last}`;
+  if (!isAcross) {
+    summary += `; ${rows.filter(isRanked).length} of ${counted(rows.length, "model")} ranked`;
+  }
+  const view = isAcross ? acrossScenarios(state) : leaderboard(tab.categories[0], rows, state);
+  byId("summary").textContent = summary;
+  patch(byId("table"), [view.table]);
+  patch(byId("notes"), [view.note]);
+}
+
+/**
+ * Charts the best models.
+ * @param {Category} category
+ * @param {Standing[]} rows Best first.
+ * @param {number} width
+ */
+function drawChart(category, rows, width) {
+  const entries = rows.slice(0, MOST_LINES).map((row) => row.entry);
+  byId("months").hidden = rows.length === 0;
+  patch(byId("chart"), [chart(category, entries, state, width), legend(entries)]);
+}
+
+/**
+ * @param {Category} category
+ * @param {Entry} entry
+ */
+function drawDialog(category, entry) {
+  // The dialog has no width until it is open.
+  if (!dialog.open) {
+    dialog.showModal();
+  }
+  byId("model-name").textContent = entry.model;
+  const body = byId("model-body");
+  body.replaceChildren(...modelView(category, entry, state, body.clientWidth).map(build));
 }
 
 /** @param {Partial<State>} change */
 function update(change) {
   state = { ...state, ...change };
   draw();
-  // Browsers limit how often the address may change, and a drag would pass that limit.
-  if (!pendingWrite) writeState(state);
-  clearTimeout(pendingWrite);
-  pendingWrite = setTimeout(() => {
-    pendingWrite = 0;
+  updateAddress();
+}
+
+/**
+ * Browsers limit how often the address may change, and a drag would pass that limit. So of a quick series of changes,
+ * only the first and the last are written.
+ */
+function updateAddress() {
+  if (addressTimer === 0) {
     writeState(state);
-  }, 100);
-}
-
-function addTabs() {
-  TABS.forEach((tab, at) => {
-    byId("tabs").append(build(html("button", { type: "button", role: "tab", id: `tab-${tab}`, "aria-controls": "panel" }, nameOf(tab))));
-    const button = byId(`tab-${tab}`);
-    button.addEventListener("click", () => update({ tab, sort: null, model: null }));
-    button.addEventListener("keydown", ({ key }) => {
-      const next = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[key];
-      if (next === undefined) return;
-      const target = byId(`tab-${TABS.at(next % TABS.length)}`);
-      target.focus();
-      target.click();
-    });
-  });
-}
-
-function addFilters() {
-  for (const filter of FILTERS) {
-    const held = new Set(FIELDS.flatMap((field) => field.items.flatMap((item) => item[filter] ?? [])));
-    const values = [...new Set(["easy", "medium", "hard", ...held])].filter((value) => held.has(value));
-    byId(filter).append(...values.map((value) => build(html("label", {}, html("input", { type: "checkbox", value }), nameOf(value)))));
-    byId(filter).hidden = !values.length;
-    byId(filter).addEventListener("change", () => {
-      const chosen = [...byId(filter).querySelectorAll("input")].filter((box) => box.checked).map((box) => box.value);
-      update({ [filter]: chosen.length === values.length ? null : chosen });
-    });
   }
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => {
+    addressTimer = 0;
+    writeState(state);
+  }, ADDRESS_DELAY_MS);
 }
 
-function addWindow() {
-  for (const end of ["since", "until"]) {
-    byId(end).addEventListener("change", () => update({ [end]: byId(end).value || null }));
-    byId(`${end}-handle`).addEventListener("input", () => {
-      const [since, until] = ["since", "until"].map((name) => Number(byId(`${name}-handle`).value));
-      update({ [end]: dayText(end === "since" ? Math.min(since, until) : Math.max(since, until)) });
-    });
-  }
-  byId("reset").addEventListener("click", () => update({ since: null, until: null }));
-  byId("fresh").addEventListener("click", () => {
-    const { fields, last } = current();
-    // A cutoff after the last problem would leave nothing.
-    const latest = fields.flatMap((field) => field.entries.flatMap((entry) => entry.cutoff ?? [])).filter((day) => day < last).sort().pop();
-    update({ since: latest ? dayText(dayNumber(latest) + 1) : null, until: null });
-  });
+/**
+ * Each button in the table holds its change of state in a data attribute, which is `data-sort` or `data-model`.
+ * @param {Event} event
+ */
+function onTableClick(event) {
+  const button = /** @type {HTMLElement} */ (event.target).closest("button");
+  update({ ...button?.dataset });
 }
 
-addTabs();
-addFilters();
-addWindow();
-byId("credit").hidden = FIELDS.every((field) => field.entries.every((entry) => entry.origin === "contestbench"));
-byId("table").addEventListener("click", ({ target }) => update({ .../** @type {HTMLElement} */ (target).closest("button")?.dataset }));
-dialog.addEventListener("close", () => {
-  const opener = `open-${state.model}`;
+/** Gives the focus back to the button that opened the dialog. */
+function onDialogClose() {
+  const openerId = `open-${state.model}`;
   update({ model: null });
-  byId(opener)?.focus();
-});
-addEventListener("hashchange", () => update(readState()));
-addEventListener("resize", () => dialog.open || draw());
-draw();
+  byId(openerId)?.focus();
+}
+
+function onResize() {
+  // Drawing the dialog again would fold up the samples that the reader has opened.
+  if (!dialog.open) {
+    draw();
+  }
+}
+
+function start() {
+  addControls(() => state, update);
+  const entries = CATEGORIES.flatMap((category) => category.entries);
+  byId("credit").hidden = entries.every((entry) => entry.origin === "contestbench");
+  byId("table").addEventListener("click", onTableClick);
+  dialog.addEventListener("close", onDialogClose);
+  addEventListener("hashchange", () => update(readState()));
+  addEventListener("resize", onResize);
+  draw();
+}
+
+start();

@@ -1,98 +1,177 @@
-// Describes elements, and makes the page match. Text only ever becomes a text node, so no name, title or program can become markup.
+// A small virtual DOM, and the formatting of numbers.
+//
+// The views describe their elements with `html` and `svg`. `build` turns a description into a real element, and `patch`
+// changes the page to match a new one. Text only ever becomes a text node, so no name, title or program can become markup.
 
-/** @typedef {Record<string, string | number | null>} Attributes */
+/** @typedef {Record<string, string | number | null>} Attributes An attribute whose value is null is left out. */
 
 /**
  * A description of an element, which costs far less to make and to compare than the element.
- * @typedef {object} Part
+ * @typedef {object} VirtualElement
  * @property {string} namespace
  * @property {string} tag
  * @property {Attributes} attributes
- * @property {(Part | string)[]} children
- * @property {(element: Element) => void} [onBuilt]
+ * @property {VirtualNode[]} children
+ * @property {(element: Element) => void} [onBuilt] Called with the real element when that is made.
  */
 
-/** @typedef {Part | string | null | false} Child */
+/** @typedef {VirtualElement | string} VirtualNode */
 
-/** @type {(namespace: string) => (tag: string, attributes?: Attributes, ...children: Child[]) => Part} */
-const describer = (namespace) => (tag, attributes = {}, ...children) =>
-  ({ namespace, tag, attributes, children: /** @type {(Part | string)[]} */ (children.filter(Boolean)) });
+/**
+ * @param {string} namespace
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {VirtualNode[]} children An empty string makes no node.
+ * @returns {VirtualElement}
+ */
+function describe(namespace, tag, attributes, children) {
+  return { namespace, tag, attributes, children: children.filter(Boolean) };
+}
 
-export const html = describer("http://www.w3.org/1999/xhtml");
-export const svg = describer("http://www.w3.org/2000/svg");
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {VirtualNode[]} children
+ */
+export function html(tag, attributes, ...children) {
+  return describe("http://www.w3.org/1999/xhtml", tag, attributes, children);
+}
 
-/** @type {(element: Element, before: Attributes, after: Attributes) => void} */
-function setAttributes(element, before, after) {
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {VirtualNode[]} children
+ */
+export function svg(tag, attributes, ...children) {
+  return describe("http://www.w3.org/2000/svg", tag, attributes, children);
+}
+
+/**
+ * @param {Element} element
+ * @param {Attributes} before
+ * @param {Attributes} after
+ */
+function patchAttributes(element, before, after) {
   for (const name in before) {
-    if (before[name] !== null && (after[name] ?? null) === null) element.removeAttribute(name);
+    const isGone = after[name] === null || after[name] === undefined;
+    if (before[name] !== null && isGone) {
+      element.removeAttribute(name);
+    }
   }
   for (const name in after) {
-    if (after[name] !== null && after[name] !== before[name]) element.setAttribute(name, String(after[name]));
+    if (after[name] !== null && after[name] !== before[name]) {
+      element.setAttribute(name, String(after[name]));
+    }
   }
 }
 
 /**
- * @param {Part | string} part
+ * Makes the real node for a description.
+ * @param {VirtualNode} description
  * @returns {Node}
  */
-export function build(part) {
-  if (typeof part === "string") return document.createTextNode(part);
-  const element = document.createElementNS(part.namespace, part.tag);
-  setAttributes(element, {}, part.attributes);
-  for (const child of part.children) element.appendChild(build(child));
-  part.onBuilt?.(element);
+export function build(description) {
+  if (typeof description === "string") {
+    return document.createTextNode(description);
+  }
+  const element = document.createElementNS(description.namespace, description.tag);
+  patchAttributes(element, {}, description.attributes);
+  for (const child of description.children) {
+    element.appendChild(build(child));
+  }
+  description.onBuilt?.(element);
   return element;
 }
 
-/** @type {(parent: Node, before: (Part | string)[], after: (Part | string)[]) => void} */
-function patchChildren(parent, before, after) {
-  for (let at = after.length; at < before.length; at++) parent.lastChild?.remove();
-  let node = parent.firstChild;
-  for (let at = 0; at < after.length; at++) {
-    const old = before[at];
-    const part = after[at];
-    const next = node?.nextSibling ?? null;
-    if (!node) parent.appendChild(build(part));
-    else if (typeof old === "string" && typeof part === "string") {
-      if (old !== part) node.nodeValue = part;
-    } else if (typeof old === "string" || typeof part === "string" || old.tag !== part.tag) node.replaceWith(build(part));
-    else if (old !== part) {
-      setAttributes(/** @type {Element} */ (node), old.attributes, part.attributes);
-      patchChildren(node, old.children, part.children);
-    }
-    node = next;
+/**
+ * Changes a node that matches `before` so that it matches `after`.
+ * @param {ChildNode} node
+ * @param {VirtualNode} before
+ * @param {VirtualNode} after
+ */
+function patchNode(node, before, after) {
+  if (before === after) {
+    return;
+  }
+  if (typeof before === "string" && typeof after === "string") {
+    node.nodeValue = after;
+  } else if (typeof before === "string" || typeof after === "string" || before.tag !== after.tag) {
+    node.replaceWith(build(after));
+  } else {
+    patchAttributes(/** @type {Element} */ (node), before.attributes, after.attributes);
+    patchChildren(node, before.children, after.children);
   }
 }
 
-/** @type {WeakMap<Node, (Part | string)[]>} */
-const shown = new WeakMap();
+/**
+ * Children are matched by their position.
+ * @param {Node} parent
+ * @param {VirtualNode[]} before
+ * @param {VirtualNode[]} after
+ */
+function patchChildren(parent, before, after) {
+  for (let index = after.length; index < before.length; index++) {
+    parent.lastChild?.remove();
+  }
+  let node = parent.firstChild;
+  for (let index = 0; index < after.length; index++) {
+    if (node) {
+      // The next node is looked up first, because patching may replace this one.
+      const next = node.nextSibling;
+      patchNode(node, before[index], after[index]);
+      node = next;
+    } else {
+      parent.appendChild(build(after[index]));
+    }
+  }
+}
+
+/**
+ * The children that each node was last patched with.
+ * @type {WeakMap<Node, VirtualNode[]>}
+ */
+const patchedChildren = new WeakMap();
 
 /**
  * Sets the children of a node that nothing else fills. It touches only what changed, which spares the browser most of its
  * styling and layout.
  * @param {Node} parent
- * @param {(Part | string)[]} children
+ * @param {VirtualNode[]} children
  */
 export function patch(parent, children) {
-  patchChildren(parent, shown.get(parent) ?? [], children);
-  shown.set(parent, children);
+  patchChildren(parent, patchedChildren.get(parent) ?? [], children);
+  patchedChildren.set(parent, children);
 }
 
-/** @param {string} id */
+/**
+ * Every element is typed as an input, so that the callers that read `value` need no cast.
+ * @param {string} id
+ */
 export function byId(id) {
   return /** @type {HTMLInputElement} */ (document.getElementById(id));
 }
 
-const NUMBERS = new Intl.NumberFormat("en");
-
-/** @type {(count: number, noun: string) => string} */
-export const counted = (count, noun) => `${NUMBERS.format(count)} ${noun}${count === 1 ? "" : "s"}`;
+const NUMBER_FORMAT = new Intl.NumberFormat("en");
 
 /**
- * One decimal. An exact tie goes to the even digit, as in `contestbench score`.
+ * A count with its noun, such as "1 problem" or "1,055 problems".
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  const ending = count === 1 ? "" : "s";
+  return `${NUMBER_FORMAT.format(count)} ${noun}${ending}`;
+}
+
+/**
+ * An exact tie goes to the even digit, as in `contestbench score`. NaN becomes a dash.
  * @param {number} value
  */
-export function tenths(value) {
-  if (Number.isNaN(value)) return "–";
-  return ((value * 4) % 4 === 1 ? value - 0.01 : value).toFixed(1);
+export function oneDecimal(value) {
+  if (Number.isNaN(value)) {
+    return "–";
+  }
+  // The only ties that a float holds exactly are .25 and .75. `toFixed` rounds both up, which is wrong for the first.
+  const endsInQuarter = value % 1 === 0.25;
+  return (endsInQuarter ? value - 0.01 : value).toFixed(1);
 }

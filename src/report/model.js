@@ -1,59 +1,132 @@
-// One model's problems and verdicts, down to the program where the page has it.
+// The dialog for one model: where its results come from, its chart, and its verdicts on each selected item. If the page
+// was written with details, each row unfolds to the model's answers.
 
-import { nameOf } from "./data.js";
-import { build, html, tenths } from "./dom.js";
 import { chart } from "./chart.js";
-import { placesIn } from "./stats.js";
+import { displayName } from "./data.js";
+import { build, html, oneDecimal } from "./dom.js";
+import { selectedIndices } from "./stats.js";
 
-/** @import {Entry, Field, Sample} from "./data.js" */
-/** @import {Part} from "./dom.js" */
+/** @import {Category, Entry, Sample} from "./data.js" */
 /** @import {State} from "./state.js" */
 
-/** @param {string} letters */
-function tally(letters) {
-  const count = (/** @type {string} */ letter) => letters.split(letter).length - 1;
-  return [...new Set(letters)].map((letter) => `${count(letter)} ${nameOf(letter)}`).join(", ");
+/** An item is shown as solved if at least this share of its samples pass. */
+const SOLVED_SHARE = 0.5;
+
+/**
+ * Such as "2 accepted, 1 wrong answer" for AWA.
+ * @param {string} letters
+ */
+function verdictCounts(letters) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const letter of letters) {
+    counts.set(letter, (counts.get(letter) ?? 0) + 1);
+  }
+  return [...counts].map(([letter, count]) => `${count} ${displayName(letter)}`).join(", ");
 }
 
 /**
+ * A text under its title, or nothing if there is no text.
+ * @param {string} title
+ * @param {string | null | undefined} text
+ */
+function titledText(title, text) {
+  return text ? [html("div", { class: "soft" }, title), html("pre", {}, text)] : [];
+}
+
+/**
+ * @param {Sample} sample
+ * @param {number} number
+ * @param {string} letter Its verdict.
+ */
+function sampleView({ answer, error, test }, number, letter) {
+  return [
+    html("p", { class: letter === "A" ? "good" : "bad" }, `Sample ${number}: ${displayName(letter)}`),
+    ...titledText("Answer", answer),
+    ...titledText(`Input (${test?.origin})`, test?.input),
+    ...titledText("Expected", test?.expected),
+    ...titledText("Output", test?.output),
+    ...titledText("Error", error),
+  ];
+}
+
+/**
+ * The verdicts, which unfold to the samples. Those are built only when they are first asked for, because there are many.
  * @param {Sample[]} samples
  * @param {string} letters
  */
-function disclosure(samples, letters) {
-  /** @type {(title: string, text: string | null | undefined) => Part[]} */
-  const part = (title, text) => (text ? [html("div", { class: "soft" }, title), html("pre", {}, text)] : []);
-  const contents = () => samples.flatMap(({ answer, error, test }, at) => [
-    html("p", { class: letters[at] === "A" ? "good" : "bad" }, `Sample ${at}: ${nameOf(letters[at])}`),
-    ...part("Answer", answer), ...part(`Input (${test?.origin})`, test?.input), ...part("Expected", test?.expected),
-    ...part("Output", test?.output), ...part("Error", error),
-  ]);
-  /** @param {Element} details */
-  const onBuilt = (details) => details.addEventListener("toggle", () => details.append(...contents().map(build)), { once: true });
-  return { ...html("details", {}, html("summary", {}, tally(letters))), onBuilt };
+function foldedSamples(samples, letters) {
+  const details = html("details", {}, html("summary", {}, verdictCounts(letters)));
+  details.onBuilt = (element) => {
+    const addSamples = () => {
+      const views = samples.flatMap((sample, number) => sampleView(sample, number, letters[number]));
+      element.append(...views.map(build));
+    };
+    element.addEventListener("toggle", addSamples, { once: true });
+  };
+  return details;
 }
 
 /**
- * @param {Field} field
+ * The row for one item, or null if the model has no result on it.
+ * @param {Category} category
+ * @param {Entry} entry
+ * @param {number} index
+ */
+function itemRow(category, entry, index) {
+  const score = entry.scores[index];
+  if (score === null) {
+    return null;
+  }
+  const item = category.items[index];
+  const letters = entry.verdicts?.[index] ?? "";
+  const samples = entry.details?.[index];
+  return html(
+    "tr",
+    {},
+    html("td", {}, html("strong", {}, item.id), " ", item.title),
+    html("td", { class: "soft wide" }, `${item.day}, ${displayName(item.platform)} ${item.difficulty ?? ""}`),
+    html("td", { class: score >= SOLVED_SHARE ? "number good" : "number bad" }, oneDecimal(100 * score)),
+    html("td", {}, samples ? foldedSamples(samples, letters) : verdictCounts(letters)),
+  );
+}
+
+/**
+ * @param {Category} category
+ * @param {Entry} entry
+ * @param {State} state
+ */
+function itemTable(category, entry, state) {
+  const headings = [
+    html("th", { scope: "col" }, "Problem"),
+    html("th", { scope: "col", class: "wide" }, "Contest"),
+    html("th", { scope: "col", class: "number" }, "pass@1"),
+    html("th", { scope: "col" }, "Verdicts"),
+  ];
+  const rows = selectedIndices(category, state)
+    .map((index) => itemRow(category, entry, index))
+    .filter((row) => row !== null);
+  return html("table", {}, html("thead", {}, html("tr", {}, ...headings)), html("tbody", {}, ...rows));
+}
+
+/** @param {Entry} entry */
+function modelFacts(entry) {
+  const released = entry.released ? `, released ${entry.released}` : "";
+  const sentences = [`From ${displayName(entry.origin)} (${entry.source}).`, `Cutoff ${entry.cutoff ?? "unknown"}${released}.`];
+  for (const { platform, drop, day } of entry.flags) {
+    sentences.push(
+      `On ${displayName(platform)} it drops ${oneDecimal(drop)} points from ${day} on, beyond what harder problems explain.`,
+    );
+  }
+  return html("p", { class: "soft" }, sentences.join(" "));
+}
+
+/**
+ * @param {Category} category
  * @param {Entry} entry
  * @param {State} state
  * @param {number} width
  */
-export function modelView(field, entry, state, width) {
-  const rows = placesIn(field, state).flatMap((place) => {
-    const [item, score, letters, samples] = [field.items[place], entry.scores[place], entry.verdicts?.[place] ?? "", entry.details?.[place]];
-    return score === null ? [] : [html("tr", {},
-      html("td", {}, html("strong", {}, item.id), " ", item.title),
-      html("td", { class: "soft wide" }, `${item.day}, ${nameOf(item.platform)} ${item.difficulty ?? ""}`),
-      html("td", { class: `number ${score >= 0.5 ? "good" : "bad"}` }, tenths(100 * score)),
-      html("td", {}, samples ? disclosure(samples, letters) : tally(letters)),
-    )];
-  });
-  const facts = [
-    `From ${nameOf(entry.origin)} (${entry.source}).`,
-    `Cutoff ${entry.cutoff ?? "unknown"}${entry.released ? `, released ${entry.released}` : ""}.`,
-    ...entry.flags.map((flag) => `On ${nameOf(flag.platform)} it drops ${tenths(flag.drop)} points from ${flag.day} on, beyond what harder problems explain.`),
-  ];
-  const titles = [["Problem", null], ["Contest", "wide"], ["pass@1", "number"], ["Verdicts", null]];
-  const head = html("tr", {}, ...titles.map(([title, style]) => html("th", { scope: "col", class: style }, title)));
-  return [html("p", { class: "soft" }, facts.join(" ")), chart(field, [entry], state, width)[0], html("table", {}, html("thead", {}, head), html("tbody", {}, ...rows))];
+export function modelView(category, entry, state, width) {
+  return [modelFacts(entry), chart(category, [entry], state, width), itemTable(category, entry, state)];
 }

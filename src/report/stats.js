@@ -1,108 +1,201 @@
-// The same sums and the same rules of ranking as `src/score`.
+// Scores, confidence intervals and ranks for the items that the reader has selected.
+//
+// `standings` turns a category into one Standing for each model. The formulas and the rules of ranking are those of
+// `src/score/stats.rs` and `src/score/table.rs`, which explain them.
 
-/** @import {Entry, Field} from "./data.js" */
+/** @import {Category, Entry, Item} from "./data.js" */
 /** @import {State} from "./state.js" */
 
-const Z = 1.959963984540054;
+/** 95% of a normal distribution lies within this many standard deviations of its mean. */
+const Z_95 = 1.959963984540054;
+
+/** A variance up to this size is rounding error, and counts as zero. */
+const NEGLIGIBLE_VARIANCE = 1e-12;
 
 /**
+ * How one model does on the selected items.
  * @typedef {object} Standing
  * @property {Entry} entry
  * @property {number} score From 0 to 100, or NaN with no problems.
- * @property {number} low
- * @property {number} high
+ * @property {number} low The lower end of the score's 95% confidence interval.
+ * @property {number} high Its upper end.
  * @property {number} problems
- * @property {number} coverage
- * @property {number} modelTests
- * @property {boolean} overlaps
+ * @property {number} coverage The share of the selected items that the model answered.
+ * @property {number} modelTests The share of its items whose tests rest on model-written references alone.
+ * @property {boolean} overlapsCutoff Its cutoff is on or after the window's start.
  * @property {number} rank NaN if it is not ranked.
- * @property {number} best The best and worst ranks that the intervals allow.
- * @property {number} worst
+ * @property {number} bestRank The best rank that the intervals allow.
+ * @property {number} worstRank The worst rank that they allow.
  */
 
 /**
- * The places of the items that the filters take.
- * @param {Field} field
+ * @param {Item} item
  * @param {State} state
  */
-export function placesIn(field, state) {
-  return [...field.items.keys()].filter((place) => {
-    const item = field.items[place];
-    return item.day >= (state.since ?? "") && item.day <= (state.until ?? "9") &&
-      (state.platform?.includes(item.platform) ?? true) && (state.difficulty?.includes(item.difficulty ?? "") ?? true);
-  });
+function isSelected(item, { since, until, platform, difficulty }) {
+  return (
+    (since === null || item.day >= since) &&
+    (until === null || item.day <= until) &&
+    (platform === null || platform.includes(item.platform)) &&
+    (difficulty === null || difficulty.includes(item.difficulty ?? ""))
+  );
 }
 
 /**
- * @param {number[]} places
- * @param {(place: number) => string} keyOf
+ * The indices of the items that the window and the filters take.
+ * @param {Category} category
+ * @param {State} state
  */
-export function grouped(places, keyOf) {
+export function selectedIndices(category, state) {
+  return [...category.items.keys()].filter((index) => isSelected(category.items[index], state));
+}
+
+/**
+ * @param {number[]} indices
+ * @param {(index: number) => string} keyOf
+ */
+export function groupIndices(indices, keyOf) {
   /** @type {Map<string, number[]>} */
   const groups = new Map();
-  places.forEach((place) => {
-    const key = keyOf(place);
-    if (!groups.get(key)?.push(place)) groups.set(key, [place]);
-  });
+  for (const index of indices) {
+    const key = keyOf(index);
+    const group = groups.get(key);
+    if (group) {
+      group.push(index);
+    } else {
+      groups.set(key, [index]);
+    }
+  }
   return groups;
 }
 
 /**
+ * The sums that a model's mean and its variance are made of.
+ *
+ * This is one pass of indexed loops over local variables. It runs for every model at each move of the slider, and at
+ * first the browser has not yet compiled it.
  * @param {Entry} entry
- * @param {number[][]} clusters The places of each problem.
+ * @param {number[][]} clusters For each problem, the indices of its items.
  */
-function estimate({ scores, modelTests: marked }, clusters) {
-  // One pass with plain loops: this runs for every model at each move of the slider, at first before it is compiled.
-  let total = 0, items = 0, problems = 0, modelTests = 0, sumSquares = 0, countSquares = 0, products = 0;
-  for (let at = 0; at < clusters.length; at++) {
-    const places = clusters[at];
-    let sum = 0, count = 0;
-    for (let within = 0; within < places.length; within++) {
-      const score = scores[places[within]];
-      if (score === null) continue;
+function clusterSums({ scores, modelTests }, clusters) {
+  let problems = 0;
+  let items = 0;
+  let itemsWithModelTests = 0;
+  let total = 0;
+  let squaredSums = 0;
+  let squaredCounts = 0;
+  let sumsTimesCounts = 0;
+  for (let cluster = 0; cluster < clusters.length; cluster++) {
+    const indices = clusters[cluster];
+    let sum = 0;
+    let count = 0;
+    for (let member = 0; member < indices.length; member++) {
+      const score = scores[indices[member]];
+      if (score === null) {
+        continue;
+      }
       sum += score;
       count += 1;
-      if (marked) modelTests += marked[places[within]] ?? 0;
+      if (modelTests) {
+        itemsWithModelTests += modelTests[indices[member]] ?? 0;
+      }
     }
-    if (!count) continue;
-    problems += 1;
-    total += sum;
-    items += count;
-    sumSquares += sum * sum;
-    countSquares += count * count;
-    products += sum * count;
+    if (count > 0) {
+      problems += 1;
+      items += count;
+      total += sum;
+      squaredSums += sum * sum;
+      squaredCounts += count * count;
+      sumsTimesCounts += sum * count;
+    }
   }
-  const mean = total / items;
-  const squares = sumSquares - 2 * mean * products + mean * mean * countSquares;
-  const variance = problems > 1 ? (squares / items ** 2) * problems / (problems - 1) : 0;
-  const flips = variance > 1e-12 ? (mean * (1 - mean)) / variance : problems;
-  const pull = Z ** 2 / flips;
-  const reach = Z * Math.sqrt((mean * (1 - mean)) / flips + pull / (4 * flips));
-  const [low, high] = [-reach, reach].map((side) => Math.min(100, Math.max(0, (100 * (mean + pull / 2 + side)) / (1 + pull))));
-  return { score: 100 * mean, low, high, problems, items, modelTests: modelTests / items };
+  return { problems, items, itemsWithModelTests, total, squaredSums, squaredCounts, sumsTimesCounts };
 }
 
 /**
- * Best first.
- * @param {Field} field
+ * Wilson's 95% interval, from 0 to 100, for a pass rate from 0 to 1 that was seen over so many trials.
+ * @param {number} rate
+ * @param {number} trials
+ */
+function wilsonInterval(rate, trials) {
+  const correction = Z_95 ** 2 / trials;
+  const centre = rate + correction / 2;
+  const halfWidth = Z_95 * Math.sqrt((rate * (1 - rate)) / trials + correction / (4 * trials));
+  /** @param {number} end */
+  const asPercent = (end) => Math.min(100, Math.max(0, (100 * end) / (1 + correction)));
+  return { low: asPercent(centre - halfWidth), high: asPercent(centre + halfWidth) };
+}
+
+/**
+ * A model's mean score, with its interval.
+ * @param {Entry} entry
+ * @param {number[][]} clusters For each problem, the indices of its items.
+ */
+function estimate(entry, clusters) {
+  const sums = clusterSums(entry, clusters);
+  const { problems, items } = sums;
+  const mean = sums.total / items;
+  // This is the sum of (sum - mean * count)² over the problems, multiplied out so that one pass is enough.
+  const squaredDeviations = sums.squaredSums - 2 * mean * sums.sumsTimesCounts + mean * mean * sums.squaredCounts;
+  const variance = problems > 1 ? ((squaredDeviations / items ** 2) * problems) / (problems - 1) : 0;
+  // This many independent pass-or-fail trials would give a mean with the same variance.
+  const effectiveTrials = variance > NEGLIGIBLE_VARIANCE ? (mean * (1 - mean)) / variance : problems;
+  const { low, high } = wilsonInterval(mean, effectiveTrials);
+  return { score: 100 * mean, low, high, problems, items, modelTests: sums.itemsWithModelTests / items };
+}
+
+/**
+ * Ranks the models that answered every selected item and whose cutoff is not known to reach into the window.
+ * @param {Standing[]} rows
+ */
+function assignRanks(rows) {
+  const ranked = rows.filter((row) => row.coverage >= 1 && !row.overlapsCutoff);
+  for (const row of ranked) {
+    // Scores that are equal to one decimal share a rank.
+    row.rank = 1 + ranked.filter((other) => Math.round(10 * other.score) > Math.round(10 * row.score)).length;
+    row.bestRank = 1 + ranked.filter((other) => other.low > row.high).length;
+    row.worstRank = ranked.filter((other) => other.high >= row.low).length;
+  }
+}
+
+/**
+ * A model with no selected problems sorts below every other.
+ * @param {Standing} row
+ */
+function sortValue(row) {
+  return row.problems > 0 ? row.score : -1;
+}
+
+/**
+ * Every model's standing, best first.
+ * @param {Category} category
  * @param {State} state
  * @returns {Standing[]}
  */
-export function standings(field, state) {
-  const places = placesIn(field, state);
-  const clusters = [...grouped(places, (place) => field.items[place].problem).values()];
-  const possible = new Set(places.map((place) => field.items[place].id.toLowerCase())).size;
-  const start = state.since ?? field.items[places[0]]?.day ?? "";
-  const rows = field.entries.map((entry) => {
-    const found = estimate(entry, clusters);
-    const overlaps = entry.cutoff !== null && entry.cutoff >= start;
-    return { entry, ...found, coverage: found.items / possible || 0, overlaps, rank: NaN, best: NaN, worst: NaN };
+export function standings(category, state) {
+  const { items } = category;
+  const indices = selectedIndices(category, state);
+  const clusters = [...groupIndices(indices, (index) => items[index].problem).values()];
+  // An item that sources date differently is listed once for each date, but counts once.
+  const windowSize = new Set(indices.map((index) => items[index].id.toLowerCase())).size;
+  const windowStart = state.since ?? items[indices[0]]?.day ?? "";
+  const rows = category.entries.map((entry) => {
+    const figures = estimate(entry, clusters);
+    return {
+      entry,
+      ...figures,
+      coverage: windowSize > 0 ? figures.items / windowSize : 0,
+      overlapsCutoff: entry.cutoff !== null && entry.cutoff >= windowStart,
+      rank: NaN,
+      bestRank: NaN,
+      worstRank: NaN,
+    };
   });
-  const fit = rows.filter((row) => row.coverage >= 1 && !row.overlaps);
-  for (const row of fit) {
-    row.rank = 1 + fit.filter((other) => Math.round(10 * other.score) > Math.round(10 * row.score)).length;
-    row.best = 1 + fit.filter((other) => other.low > row.high).length;
-    row.worst = fit.filter((other) => other.high >= row.low).length;
-  }
-  return rows.sort((a, b) => (b.problems ? b.score : -1) - (a.problems ? a.score : -1));
+  assignRanks(rows);
+  return rows.sort((a, b) => sortValue(b) - sortValue(a));
+}
+
+/** @param {Standing} row */
+export function isRanked(row) {
+  return !Number.isNaN(row.rank);
 }

@@ -1,110 +1,85 @@
-// The leaderboard of one scenario, and the view across scenarios.
+// A table that the reader can sort by any column. `leaderboard.js` and `across.js` give it their columns and rows.
+//
+// Each heading is a button whose `data-sort` holds the order that a click on it asks for. `app.js` puts that in the state.
 
-import { FIELDS, nameOf, tabOf } from "./data.js";
-import { html, tenths } from "./dom.js";
-import { standings } from "./stats.js";
+import { html } from "./dom.js";
 
-/** @import {Field} from "./data.js" */
-/** @import {Child} from "./dom.js" */
-/** @import {State} from "./state.js" */
-/** @import {Standing} from "./stats.js" */
+/** @import {Attributes, VirtualElement, VirtualNode} from "./dom.js" */
 
 /**
- * @template T
+ * @template Row
  * @typedef {object} Column
- * @property {string} name
+ * @property {string} name What the address and the ids call it.
  * @property {string} title
- * @property {string} [style]
- * @property {(row: T) => number | string} key Least first. NaN is last in either order.
- * @property {(row: T) => Child[]} cell
+ * @property {string} [className]
+ * @property {boolean} [highestFirst] The first click puts the highest value first, and not the lowest.
+ * @property {(row: Row) => number | string} sortKey NaN comes last in either order.
+ * @property {(row: Row) => VirtualNode[]} cell
  */
 
 /**
- * @template T
- * @param {Column<T>[]} columns
- * @param {T[]} rows
+ * @typedef {object} TableView
+ * @property {VirtualElement} table
+ * @property {string} note The explanation that goes under the table.
+ */
+
+/**
+ * @param {number | string} a
+ * @param {number | string} b
+ * @param {boolean} descending
+ */
+function compareKeys(a, b, descending) {
+  if (Number.isNaN(a) !== Number.isNaN(b)) {
+    return Number.isNaN(a) ? 1 : -1;
+  }
+  if (a < b) {
+    return descending ? 1 : -1;
+  }
+  if (a > b) {
+    return descending ? -1 : 1;
+  }
+  return 0;
+}
+
+/**
+ * @template Row
+ * @param {Column<Row>} column
  * @param {string} sort
- * @param {(row: T) => Record<string, string | null>} attributes
+ * @param {string | null} direction Null unless the table is sorted by this column.
  */
-function sortable(columns, rows, sort, attributes) {
-  const sorted = columns.find((column) => column.name === sort.replace("-", ""));
-  const sign = sort.startsWith("-") ? -1 : 1;
-  /** @type {(a: number | string, b: number | string) => number} */
-  const order = (a, b) => Number(Number.isNaN(a)) - Number(Number.isNaN(b)) || sign * (a < b ? -1 : Number(a > b));
-  const ordered = sorted ? [...rows].sort((a, b) => order(sorted.key(a), sorted.key(b))) : rows;
-  const head = columns.map((column) => {
-    const direction = column === sorted ? (sign > 0 === (column.style?.includes("score") ?? false) ? "descending" : "ascending") : null;
-    const button = html("button", { type: "button", id: `sort-${column.name}`, "data-sort": sort === column.name ? `-${sort}` : column.name }, column.title);
-    return html("th", { scope: "col", class: column.style ?? null, "aria-sort": direction }, button);
-  });
-  const body = ordered.map((row) =>
-    html("tr", attributes(row), ...columns.map((column) => html("td", { class: column.style ?? null, "data-column": column.name }, ...column.cell(row)))));
-  return html("table", {}, html("thead", {}, html("tr", {}, ...head)), html("tbody", {}, ...body));
-}
-
-/** @param {Standing} row */
-function marks({ entry, overlaps, modelTests }) {
-  /** @type {(text: string, title: string, style?: string) => Child} */
-  const mark = (text, title, style = "") => html("span", { class: `mark ${style}`, title }, text);
-  return [
-    overlaps && mark("overlaps cutoff", "Its training data may hold problems of this window, so it is not ranked."),
-    ...entry.flags.map((flag) => mark(`drop on ${nameOf(flag.platform)}`, `It drops ${tenths(flag.drop)} points from ${flag.day} on.`, "bad")),
-    modelTests > 0 && mark(`${Math.round(100 * modelTests)}% model tests`, "These tests rest on model-written references alone."),
-  ];
+function headingCell(column, sort, direction) {
+  const nextSort = sort === column.name ? `-${column.name}` : column.name;
+  const button = html("button", { type: "button", id: `sort-${column.name}`, "data-sort": nextSort }, column.title);
+  return html("th", { scope: "col", class: column.className ?? null, "aria-sort": direction }, button);
 }
 
 /**
- * @param {Field} field
- * @param {Standing[]} rows
- * @param {State} state
+ * @template Row
+ * @param {Column<Row>} column
+ * @param {Row} row
  */
-export function leaderboard(field, rows, state) {
-  const isMixed = new Set(rows.filter((row) => row.rank).map((row) => row.entry.footing)).size > 1;
-  /** @param {Standing} row */
-  const isTied = (row) => rows.some((other) => other !== row && other.rank === row.rank);
-  /** @param {Standing} row */
-  const bar = (row) => html("span", { class: "bar" }, html("span", { style: `left: ${row.low}%; width: ${row.high - row.low}%` }));
-  /** @param {Standing} row */
-  const opener = ({ entry }) => html("button", { type: "button", title: entry.model, id: `open-${field.entries.indexOf(entry)}`, "data-model": field.entries.indexOf(entry) }, entry.model);
-  /** @param {Standing} row */
-  const coverage = (row) => html("span", { class: row.coverage < 1 ? "mark" : null }, `${Math.floor(100 * row.coverage)}%`);
-  /** @type {Column<Standing>[]} */
-  const columns = [
-    { name: "rank", title: "Rank", style: "number", key: (row) => row.rank, cell: (row) => [row.rank ? `${isTied(row) ? "=" : ""}${row.rank}${isMixed ? "*" : ""}` : "–"] },
-    { name: "model", title: "Model", key: (row) => row.entry.model.toLowerCase(), cell: (row) => [opener(row)] },
-    { name: "score", title: "pass@1", style: "number score", key: (row) => -row.score, cell: (row) => [tenths(row.score)] },
-    { name: "interval", title: "Interval", key: (row) => row.low, cell: (row) => (row.problems ? [bar(row), `${tenths(row.low)}–${tenths(row.high)}`] : []) },
-    { name: "ties", title: "Could rank", style: "wide", key: (row) => row.best, cell: (row) => [row.rank ? [...new Set([row.best, row.worst])].join("–") : ""] },
-    { name: "problems", title: "Problems", style: "number", key: (row) => row.problems, cell: (row) => [String(row.problems)] },
-    { name: "coverage", title: "Coverage", style: "number", key: (row) => row.coverage, cell: (row) => [coverage(row)] },
-    { name: "cutoff", title: "Cutoff", key: (row) => row.entry.cutoff ?? NaN, cell: (row) => [row.entry.cutoff ?? "unknown"] },
-    { name: "marks", title: "Marks", key: (row) => Number(row.overlaps) + row.entry.flags.length, cell: marks },
-    { name: "origin", title: "From", style: "soft", key: (row) => row.entry.origin, cell: (row) => [html("span", { title: row.entry.source }, nameOf(row.entry.origin))] },
-  ];
-  const note = "A model is not ranked if its cutoff is on or after the window’s start, or if it covers only part of the window. " +
-    "“Could rank” spans the models whose intervals overlap its own." +
-    (isMixed ? " * Ranked across origins or releases, whose prompts, tests or graders differ." : "");
-  return { table: sortable(columns, rows, state.sort ?? "score", (row) => ({ class: row.rank ? null : "unranked" })), note };
+function bodyCell(column, row) {
+  return html("td", { class: column.className ?? null, "data-column": column.name }, ...column.cell(row));
 }
 
-/** @param {State} state */
-export function across(state) {
-  const fields = FIELDS.map((field) => standings(field, state).filter((row) => row.problems));
-  const models = [...new Set(fields.flat().map((row) => row.entry.model))].map((model) => {
-    const rows = fields.map((field) => field.find((row) => row.entry.model === model && row.rank) ?? field.find((row) => row.entry.model === model));
-    // Fields differ in size, so a rank is taken as a share of its field.
-    const shares = rows.flatMap((row, at) => (row?.rank ? [(row.rank - 1) / Math.max(1, fields[at].filter((other) => other.rank).length - 1)] : []));
-    return { model, rows, spread: shares.length > 1 ? Math.round(100 * (Math.max(...shares) - Math.min(...shares))) : NaN };
-  });
-  /** @type {Column<(typeof models)[number]>[]} */
-  const scenarios = FIELDS.map((field, at) => ({
-    name: `s${at}`, title: nameOf(tabOf(field)), style: "number score", key: ({ rows }) => -(rows[at]?.score ?? NaN),
-    cell: ({ rows: { [at]: row } }) => (row ? [tenths(row.score), html("span", { class: "soft", title: nameOf(row.entry.origin) }, row.rank ? ` #${row.rank}` : " (unranked)")] : []),
-  }));
-  const table = sortable([
-    { name: "model", title: "Model", key: (row) => row.model.toLowerCase(), cell: (row) => [row.model] },
-    { name: "spread", title: "Moves by", style: "number score", key: (row) => -row.spread, cell: (row) => [!Number.isNaN(row.spread) && html("span", { class: row.spread >= 25 ? "mark" : null }, `${row.spread}%`)] },
-    ...scenarios,
-  ], models, state.sort ?? "spread", () => ({}));
-  return { table, note: "“Moves by” is the gap between a model’s best and worst rank, as a share of the ranked models. Scenarios may have different models, problems and origins." };
+/**
+ * @template Row
+ * @param {Column<Row>[]} columns
+ * @param {Row[]} rows
+ * @param {string} sort A column's name, after a minus sign for the reverse order. With any other, the rows keep their order.
+ * @param {(row: Row) => Attributes} rowAttributes
+ */
+export function sortableTable(columns, rows, sort, rowAttributes) {
+  const sortColumn = columns.find((column) => column.name === sort.replace("-", ""));
+  const isReversed = sort.startsWith("-");
+  const descending = sortColumn?.highestFirst ? !isReversed : isReversed;
+  const sortedRows = [...rows];
+  if (sortColumn) {
+    sortedRows.sort((a, b) => compareKeys(sortColumn.sortKey(a), sortColumn.sortKey(b), descending));
+  }
+
+  const direction = descending ? "descending" : "ascending";
+  const headings = columns.map((column) => headingCell(column, sort, column === sortColumn ? direction : null));
+  const body = sortedRows.map((row) => html("tr", rowAttributes(row), ...columns.map((column) => bodyCell(column, row))));
+  return html("table", {}, html("thead", {}, html("tr", {}, ...headings)), html("tbody", {}, ...body));
 }

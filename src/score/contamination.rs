@@ -1,30 +1,50 @@
-//! Tests each model and platform for a drop in score over time.
+//! Tests each model, on each platform, for a drop in score over time.
 //!
-//! A problem's score is regressed on its difficulty, on how the other models do on it, and on whether it comes after
-//! a day. The last coefficient, negated, is the drop. Its p-value comes from permuting the residuals of the other
-//! terms (Freedman and Lane, 1983). Where the day is searched for, each permutation gets the same search.
+//! A model that saw problems in training does better on those than on later ones. Later problems may also just be
+//! harder, so each problem becomes a [`Point`] that carries its difficulty and how the other models did on it.
+//! `regression` measures the drop that those leave unexplained. This module chooses the days at which to look, and
+//! reports each test as a [`Finding`].
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use chrono::NaiveDate;
 use fastrand::Rng;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::stats::Z;
-use super::{Entry, Origin, check_window};
-use crate::problem::{Difficulty, ItemId, Platform, Scenario, Selection};
+use super::regression::{Point, largest_drop};
+use super::results::ensure_any_selected;
+use super::stats::Z_95;
+use super::{Category, ItemResult, Loader, ModelResults, Options, Origin, by_category};
+use crate::config::Home;
+use crate::problem::{ItemId, Platform, ProblemId, Scenario, Selection};
 use crate::text::stable_hash;
 
-/// On each side of a change.
+/// A test needs this many problems on each side of a change.
 pub const FEWEST_PROBLEMS: usize = 15;
-const PERMUTATIONS: usize = 1999;
 
+/// A day that is searched for must also leave one in this many problems on each side, because a short run of luck at
+/// either end would otherwise look like a change.
+const SEARCH_MARGIN_DIVISOR: usize = 10;
+
+/// What to test.
+pub struct Request<'a> {
+    /// Runs, published files, or folders of them.
+    pub paths: &'a [PathBuf],
+    pub threshold: Threshold,
+    /// Repeats every test this many times with the dates shuffled, so that any flag is a false alarm.
+    pub shuffles: Option<u64>,
+    pub options: Options,
+}
+
+/// A drop is flagged if it is both large enough to matter and unlikely to be chance.
 #[derive(Clone, Copy)]
 pub struct Threshold {
-    /// In points.
+    /// The least drop that is flagged, in points.
     pub drop: f64,
+    /// The greatest p-value that is flagged.
     pub alpha: f64,
 }
 
@@ -37,6 +57,7 @@ impl Default for Threshold {
     }
 }
 
+/// The outcome of testing one model on one platform.
 #[derive(Serialize, JsonSchema)]
 pub struct Finding {
     pub model: String,
@@ -51,210 +72,213 @@ pub struct Finding {
     pub searched: bool,
     /// In points. Negative for a rise.
     pub drop: f64,
-    /// 95%. It does not allow for a search; `p` does.
+    /// The 95% confidence interval of the drop. It does not allow for a search; `p` does.
     pub interval: [f64; 2],
-    /// One-sided.
+    /// The one-sided p-value: how often chance alone would give a drop that is at least this clear.
     pub p: f64,
     pub flagged: bool,
     pub problems_before: usize,
     pub problems_after: usize,
 }
 
-#[derive(Clone, Copy)]
-struct Point {
-    day: NaiveDate,
-    score: f64,
-    difficulty: Option<Difficulty>,
-    /// How far above their own means the other models are on it.
-    others: Option<f64>,
+impl Finding {
+    pub fn category(&self) -> Category {
+        Category {
+            scenario: self.scenario,
+            cot: self.cot,
+        }
+    }
 }
 
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    (count > 0.0).then_some(sum / count)
+/// Loads results and tests them. Flagged findings come first, and then larger drops before smaller ones.
+pub fn check(home: &Home, request: &Request) -> Result<Vec<Finding>> {
+    let all = Loader::open(home, &request.options)?.load(request.paths, &[])?;
+    let selection = &request.options.selection;
+    let mut findings = Vec::new();
+    if let Some(shuffles) = request.shuffles {
+        for seed in 0..shuffles {
+            findings.extend(test_all(&all, selection, request.threshold, Some(seed))?);
+        }
+    } else {
+        findings = test_all(&all, selection, request.threshold, None)?;
+    }
+    ensure!(
+        !findings.is_empty(),
+        "no model has {FEWEST_PROBLEMS} problems of one platform on each side of any day, so nothing can be tested"
+    );
+    findings.sort_by(|a, b| b.flagged.cmp(&a.flagged).then(b.drop.total_cmp(&a.drop)));
+    Ok(findings)
 }
 
-/// With `shuffle`, a seed by which each model's dates are dealt out at random first, so that any flag is a false alarm.
-pub fn test(
-    entries: &[Entry],
+/// Tests every model on every platform where it has enough problems. With a `shuffle_seed`, each model's dates are
+/// shuffled among its problems first.
+pub fn test_all(
+    all: &[ModelResults],
     selection: &Selection,
     threshold: Threshold,
-    shuffle: Option<u64>,
+    shuffle_seed: Option<u64>,
 ) -> Result<Vec<Finding>> {
-    check_window(entries, selection)?;
+    ensure_any_selected(all, selection)?;
     let mut findings = Vec::new();
-    for field in entries.chunk_by(|a, b| a.field() == b.field()) {
-        let mut by_item: HashMap<ItemId, Vec<(&str, f64)>> = HashMap::new();
-        for entry in field {
-            let level = mean(entry.rows.iter().map(|row| row.score)).unwrap_or_default();
-            entry.rows.iter().for_each(|row| {
-                by_item
-                    .entry(row.id.clone())
-                    .or_default()
-                    .push((&entry.model, row.score - level))
-            });
-        }
-        for (entry, platform) in field
-            .iter()
-            .flat_map(|entry| Platform::all().map(move |platform| (entry, platform)))
-        {
-            let mut problems: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            entry
-                .rows_in(selection)
-                .into_iter()
-                .filter(|row| row.platform == platform)
-                .for_each(|row| problems.entry(&row.problem).or_default().push(row));
-            let point = |rows: Vec<&super::Row>| {
-                let others = rows
-                    .iter()
-                    .flat_map(|row| &by_item[&row.id.clone()])
-                    .filter(|other| other.0 != entry.model)
-                    .map(|other| other.1);
-                Point {
-                    day: rows[0].day,
-                    score: mean(rows.iter().map(|row| row.score)).unwrap_or_default(),
-                    difficulty: rows[0].difficulty,
-                    others: mean(others),
+    for rivals in by_category(all) {
+        let relative_scores = RelativeScores::of(rivals);
+        for results in rivals {
+            for platform in Platform::all() {
+                // Each test has a generator of its own, so that its draws do not depend on the tests before it.
+                let seed = format!("{} {platform} {shuffle_seed:?}", results.model);
+                let mut rng = Rng::with_seed(stable_hash(&seed));
+                let mut points = points_of(results, platform, selection, &relative_scores);
+                if shuffle_seed.is_some() {
+                    shuffle_days(&mut points, &mut rng);
                 }
-            };
-            let mut points: Vec<_> = problems.into_values().map(point).collect();
-            let mut rng = Rng::with_seed(stable_hash(&format!(
-                "{} {platform} {shuffle:?}",
-                entry.model
-            )));
-            if shuffle.is_some() {
-                let mut days: Vec<_> = points.iter().map(|point| point.day).collect();
-                rng.shuffle(&mut days);
-                points
-                    .iter_mut()
-                    .zip(days)
-                    .for_each(|(point, day)| point.day = day);
+                points.sort_by_key(|point| point.day);
+                if let Some(finding) = test_one(results, platform, &points, threshold, &mut rng) {
+                    findings.push(finding);
+                }
             }
-            points.sort_by_key(|point| point.day);
-            findings.extend(find(entry, platform, &points, threshold, &mut rng));
         }
     }
     Ok(findings)
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+/// For each item, how far above its own mean each model scored on it. This shows how easy the item is, whether the
+/// models that answered it are strong or weak.
+struct RelativeScores<'a> {
+    by_item: HashMap<&'a ItemId, Vec<RelativeScore<'a>>>,
 }
 
-/// The controls, as orthonormal columns.
-struct Controls(Vec<Vec<f64>>);
+struct RelativeScore<'a> {
+    model: &'a str,
+    above_own_mean: f64,
+}
 
-impl Controls {
-    fn of(points: &[Point]) -> Self {
-        let mut controls = Self(Vec::new());
-        let terms: [fn(&Point) -> f64; 6] = [
-            |_| 1.0,
-            |point| f64::from(point.difficulty == Some(Difficulty::Easy)),
-            |point| f64::from(point.difficulty == Some(Difficulty::Medium)),
-            |point| f64::from(point.difficulty.is_none()),
-            |point| point.others.unwrap_or(0.0),
-            |point| f64::from(point.others.is_none()),
-        ];
-        for term in terms {
-            let column = controls.residual(points.iter().map(term).collect());
-            let length = dot(&column, &column).sqrt();
-            controls.0.extend(
-                (length > 1e-6).then(|| column.iter().map(|value| value / length).collect()),
-            );
+impl<'a> RelativeScores<'a> {
+    fn of(rivals: &'a [ModelResults]) -> Self {
+        let mut by_item: HashMap<_, Vec<_>> = HashMap::new();
+        for results in rivals {
+            let own_mean = mean(results.items.iter().map(|item| item.score)).unwrap_or_default();
+            for item in &results.items {
+                by_item.entry(&item.id).or_default().push(RelativeScore {
+                    model: &results.model,
+                    above_own_mean: item.score - own_mean,
+                });
+            }
         }
-        controls
+        Self { by_item }
     }
 
-    fn residual(&self, mut values: Vec<f64>) -> Vec<f64> {
-        for column in &self.0 {
-            let weight = dot(column, &values);
-            values
-                .iter_mut()
-                .zip(column)
-                .for_each(|(value, part)| *value -= weight * part);
-        }
-        values
+    /// The mean over these items of every model but `model`. `None` if no other model answered any of them.
+    fn mean_of_others(&self, items: &[&ItemResult], model: &str) -> Option<f64> {
+        let others = items
+            .iter()
+            .flat_map(|item| &self.by_item[&item.id])
+            .filter(|score| score.model != model);
+        mean(others.map(|score| score.above_own_mean))
     }
 }
 
-/// `None` with too few problems. `points` are in order of day.
-fn find(
-    entry: &Entry,
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut sum = 0.0;
+    let mut count = 0.0;
+    for value in values {
+        sum += value;
+        count += 1.0;
+    }
+    (count > 0.0).then_some(sum / count)
+}
+
+/// One point for each of the model's selected problems on the platform, in order of id.
+fn points_of(
+    results: &ModelResults,
+    platform: Platform,
+    selection: &Selection,
+    relative_scores: &RelativeScores,
+) -> Vec<Point> {
+    let mut by_problem: BTreeMap<&ProblemId, Vec<&ItemResult>> = BTreeMap::new();
+    for item in results.items_in(selection) {
+        if item.platform == platform {
+            by_problem.entry(&item.problem).or_default().push(item);
+        }
+    }
+    by_problem
+        .into_values()
+        .map(|items| Point {
+            day: items[0].day,
+            score: mean(items.iter().map(|item| item.score)).unwrap_or_default(),
+            difficulty: items[0].difficulty,
+            others: relative_scores.mean_of_others(&items, &results.model),
+        })
+        .collect()
+}
+
+fn shuffle_days(points: &mut [Point], rng: &mut Rng) {
+    let mut days: Vec<_> = points.iter().map(|point| point.day).collect();
+    rng.shuffle(&mut days);
+    for (point, day) in points.iter_mut().zip(days) {
+        point.day = day;
+    }
+}
+
+/// Tests at the model's cutoff if it can, and otherwise searches for a day. `points` are in order of day. `None` if
+/// there is no day at which to test.
+fn test_one(
+    results: &ModelResults,
     platform: Platform,
     points: &[Point],
     threshold: Threshold,
     rng: &mut Rng,
 ) -> Option<Finding> {
-    let (count, controls) = (points.len(), Controls::of(points));
-    let step = |split: usize| {
-        controls.residual((0..count).map(|place| f64::from(place >= split)).collect())
-    };
-    let leaves = |split: usize, fewest: usize| split >= fewest && count - split >= fewest;
-    let at_cutoff = entry
+    let cutoff_split = results
         .cutoff
-        .map(|cutoff| points.partition_point(|point| point.day <= cutoff))
-        .filter(|split| leaves(*split, FEWEST_PROBLEMS));
-    let everywhere = (1..count).filter(|split| {
-        points[split - 1].day < points[*split].day
-            && leaves(*split, FEWEST_PROBLEMS.max(count / 10))
-    });
-    let splits = at_cutoff.map_or_else(|| everywhere.collect(), |split| vec![split]);
-    // A step that the controls explain in full cannot be told from them.
-    let splits: Vec<_> = splits
-        .into_iter()
-        .map(|split| (split, step(split)))
-        .map(|(split, step)| (split, dot(&step, &step).sqrt()))
-        .filter(|split| split.1 > 1e-3)
-        .collect();
-    let strongest = |residuals: &[f64]| {
-        let before: Vec<_> = residuals
-            .iter()
-            .scan(0.0, |sum, value| Some(std::mem::replace(sum, *sum + value)))
-            .collect();
-        let scale = dot(residuals, residuals).sqrt().max(1e-9);
-        splits
-            .iter()
-            .map(|(split, length)| (before[*split] / length / scale, *split))
-            .max_by(|a, b| a.0.total_cmp(&b.0))
+        .and_then(|cutoff| split_at_cutoff(points, cutoff));
+    let splits = match cutoff_split {
+        Some(split) => vec![split],
+        None => splits_to_search(points),
     };
-    let residuals = controls.residual(points.iter().map(|point| point.score).collect());
-    let ((seen, split), mut dealt) = (strongest(&residuals)?, residuals.clone());
-    let as_strong = (0..PERMUTATIONS).filter(|_| {
-        rng.shuffle(&mut dealt);
-        strongest(&controls.residual(dealt.clone())).is_some_and(|found| found.0 >= seen - 1e-6)
-    });
-    let p = (1 + as_strong.count()) as f64 / (1 + PERMUTATIONS) as f64;
+    let drop = largest_drop(points, &splits, rng)?;
 
-    let step = step(split);
-    let (spread, free) = (dot(&step, &step), (count - controls.0.len() - 1) as f64);
-    let rise = dot(&step, &residuals) / spread;
-    // Robust to unequal variances.
-    let squares: f64 = step
-        .iter()
-        .zip(&residuals)
-        .map(|(step, residual)| (step * (residual - rise * step)).powi(2))
-        .sum();
-    let (drop, error) = (
-        -100.0 * rise,
-        100.0 * (squares * count as f64 / free).sqrt() / spread,
-    );
+    let searched = cutoff_split.is_none();
+    let day_after_cutoff = results.cutoff.and_then(|cutoff| cutoff.succ_opt());
+    let change_at = match day_after_cutoff {
+        Some(day) if !searched => day,
+        _ => points[drop.split].day,
+    };
+    let margin = Z_95 * drop.standard_error;
     Some(Finding {
-        model: entry.model.clone(),
-        scenario: entry.scenario,
-        cot: entry.cot,
-        origin: entry.origin,
-        source: entry.source.clone(),
+        model: results.model.clone(),
+        scenario: results.category.scenario,
+        cot: results.category.cot,
+        origin: results.origin,
+        source: results.source.clone(),
         platform,
-        change_at: at_cutoff
-            .and(entry.cutoff)
-            .and_then(|cutoff| cutoff.succ_opt())
-            .unwrap_or(points[split].day),
-        searched: at_cutoff.is_none(),
-        drop,
-        interval: [drop - Z * error, drop + Z * error],
-        p,
-        flagged: p <= threshold.alpha && drop >= threshold.drop,
-        problems_before: split,
-        problems_after: count - split,
+        change_at,
+        searched,
+        drop: drop.size,
+        interval: [drop.size - margin, drop.size + margin],
+        p: drop.p_value,
+        flagged: drop.p_value <= threshold.alpha && drop.size >= threshold.drop,
+        problems_before: drop.split,
+        problems_after: points.len() - drop.split,
     })
+}
+
+/// The index of the first point after the cutoff, if that leaves enough points on each side.
+fn split_at_cutoff(points: &[Point], cutoff: NaiveDate) -> Option<usize> {
+    let split = points.partition_point(|point| point.day <= cutoff);
+    let smaller_side = split.min(points.len() - split);
+    (smaller_side >= FEWEST_PROBLEMS).then_some(split)
+}
+
+/// The index of each point that starts a new day and leaves enough points on each side.
+fn splits_to_search(points: &[Point]) -> Vec<usize> {
+    let fewest = FEWEST_PROBLEMS.max(points.len() / SEARCH_MARGIN_DIVISOR);
+    let mut splits = Vec::new();
+    for split in 1..points.len() {
+        let starts_a_day = points[split - 1].day < points[split].day;
+        let smaller_side = split.min(points.len() - split);
+        if starts_a_day && smaller_side >= fewest {
+            splits.push(split);
+        }
+    }
+    splits
 }

@@ -1,4 +1,8 @@
 //! Gathers results from the paths that the operator names.
+//!
+//! [`Loader::open`] resolves the [`Options`] against a home. [`Loader::load`] then finds the runs and published files
+//! under each path, reads them, keeps the models and the scenario that were asked for, and corrects them with the
+//! release's dates and the models file's cutoffs.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -6,247 +10,224 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use tracing::warn;
 
-use super::{Entry, Origin, Row, models, published};
+use super::{ModelResults, Origin, models, own_run, published};
+use crate::config::Home;
 use crate::io::files;
-use crate::problem::{ItemInfo, Scenario};
+use crate::problem::{ItemInfo, ProblemId, Scenario, Selection};
 use crate::release::Release;
 use crate::run::Run;
-use crate::text::{counted, regex};
+use crate::text::{Setting, counted, regex};
 
-pub struct Inputs<'a> {
-    pub paths: &'a [PathBuf],
-    /// Gives dates and difficulty, by id.
-    pub release: Option<&'a Release>,
-    pub models_file: Option<&'a Path>,
+/// The settings that every analysis of results shares.
+pub struct Options {
+    /// The name or path of a release that gives each problem's date and difficulty.
+    pub release: Option<String>,
+    /// A file of cutoffs and release dates. Without one, the home's own is used if it exists.
+    pub models_file: Option<PathBuf>,
+    /// Only results of this scenario are read.
     pub scenario: Option<Scenario>,
-    /// When not empty, only these models.
-    pub models: &'a [String],
+    /// The problems that the analysis covers.
+    pub selection: Selection,
 }
 
-/// By scenario, and within one in the order given.
-pub fn load(inputs: &Inputs) -> Result<Vec<Entry>> {
-    let mut entries = Vec::new();
-    for path in inputs.paths {
-        let found = results_under(path)?;
-        ensure!(
-            !found.is_empty(),
-            "{} holds no run, *_eval_all.json or performances_*.json",
-            path.display()
-        );
-        for path in found {
-            let own = if path.is_dir() {
-                vec![of_run(&path)?]
-            } else {
-                published::read(&path)?
-            };
-            if let ([entry], None) = (&own[..], inputs.release)
-                && entry.origin != Origin::Contestbench
-                && entry.rows.len() > 1
-                && entry.rows.iter().all(|row| row.day == entry.rows[0].day)
-            {
-                warn!(
-                    "{}: every problem is dated {}, which may be a placeholder; --release takes the dates from a release",
-                    path.display(),
-                    entry.rows[0].day
-                );
-            }
-            entries.extend(own);
+/// Reads results. The default one takes every scenario, and uses neither a release nor a models file.
+#[derive(Default)]
+pub struct Loader {
+    release: Option<Release>,
+    models_file: Option<PathBuf>,
+    scenario: Option<Scenario>,
+}
+
+impl Loader {
+    /// Opens the release and chooses the models file.
+    pub fn open(home: &Home, options: &Options) -> Result<Self> {
+        let release = match &options.release {
+            Some(name) => Some(Release::open(home, name)?),
+            None => None,
+        };
+        let mut models_file = options.models_file.clone();
+        if models_file.is_none() && home.models().exists() {
+            models_file = Some(home.models());
         }
+        Ok(Self {
+            release,
+            models_file,
+            scenario: options.scenario,
+        })
     }
-    for wanted in inputs.models {
+
+    pub fn release(&self) -> Option<&Release> {
+        self.release.as_ref()
+    }
+
+    /// Reads the results of the named models, or of all models if none is named. They are sorted by category, and
+    /// within a category they keep the order of `paths`.
+    pub fn load(&self, paths: &[PathBuf], model_names: &[String]) -> Result<Vec<ModelResults>> {
+        let mut all = Vec::new();
+        for path in paths {
+            let sources = sources_under(path)?;
+            ensure!(
+                !sources.is_empty(),
+                "{} holds no run, *_eval_all.json or performances_*.json",
+                path.display()
+            );
+            for source in sources {
+                all.extend(self.read_source(&source)?);
+            }
+        }
+
+        keep_named_models(&mut all, model_names)?;
+        if let Some(scenario) = self.scenario {
+            all.retain(|results| results.category.scenario == scenario);
+        }
+        if let Some(release) = &self.release {
+            apply_release(&mut all, release);
+        }
         ensure!(
-            entries
-                .iter()
-                .any(|entry| entry.model.eq_ignore_ascii_case(wanted)),
-            "the results have no model {wanted}"
+            all.iter().any(|results| !results.items.is_empty()),
+            "none of the results is of that scenario and release"
         );
+        if let Some(file) = &self.models_file {
+            apply_models_file(&mut all, file)?;
+        }
+        all.sort_by_key(|results| results.category);
+        Ok(all)
     }
-    let is_named = |entry: &Entry| {
-        inputs.models.is_empty()
-            || inputs
-                .models
-                .iter()
-                .any(|name| entry.model.eq_ignore_ascii_case(name))
-    };
-    entries.retain(|entry| {
-        inputs
-            .scenario
-            .is_none_or(|scenario| scenario == entry.scenario)
-            && is_named(entry)
-    });
-    if let Some(release) = inputs.release {
-        redate(&mut entries, release);
-    }
-    ensure!(
-        entries.iter().any(|entry| !entry.rows.is_empty()),
-        "none of the results is of that scenario and release"
-    );
-    let listed = inputs
-        .models_file
-        .map(models::read)
-        .transpose()?
-        .unwrap_or_default();
-    for entry in &mut entries {
-        if let Some(model) = listed.get(&entry.model.to_lowercase()) {
-            (entry.cutoff, entry.released) = (
-                model.cutoff.map(|day| day.0).or(entry.cutoff),
-                model.released.map(|day| day.0),
+
+    /// Reads one run or one published file.
+    fn read_source(&self, path: &Path) -> Result<Vec<ModelResults>> {
+        if path.is_dir() {
+            return Ok(vec![own_run::read(path)?]);
+        }
+        let found = published::read(path)?;
+        if self.release.is_none()
+            && let [only] = &found[..]
+            && has_placeholder_dates(only)
+        {
+            warn!(
+                "{}: every problem is dated {}, which may be a placeholder; {} takes the dates from a release",
+                path.display(),
+                only.items[0].day,
+                Setting("release")
             );
         }
+        Ok(found)
     }
-    entries.sort_by_key(Entry::field);
-    Ok(entries)
 }
 
-/// The path itself, or the finished runs and result files in a folder.
-fn results_under(path: &Path) -> Result<Vec<PathBuf>> {
+/// Some published files give all of their problems one and the same date.
+fn has_placeholder_dates(results: &ModelResults) -> bool {
+    let items = &results.items;
+    results.origin != Origin::Contestbench
+        && items.len() > 1
+        && items.iter().all(|item| item.day == items[0].day)
+}
+
+/// The path itself if it is a run or a file, and otherwise the finished runs and published files in the folder.
+fn sources_under(path: &Path) -> Result<Vec<PathBuf>> {
     if Run::is_at(path) || !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let result = |file: PathBuf| match file
-        .parent()
-        .filter(|folder| file.ends_with("run.json") && Run::is_at(folder))
-    {
-        Some(folder) if Run::is_finished(folder) => Some(folder.to_owned()),
-        Some(folder) => {
-            warn!(
-                "the run {} is not finished, and is passed over",
-                folder.display()
-            );
-            None
+    let mut sources = Vec::new();
+    for file in files::under(path)? {
+        if is_nested_in_run(&file, path) {
+            continue;
         }
-        None => regex!(r"(?i)(?:_eval_all|/performances_[^/]*)\.json(?:\.gz|\.zst)?$")
-            .is_match(&file.to_string_lossy())
-            .then_some(file),
-    };
-    // The runs inside a run are its parts.
-    let is_outermost = |file: &PathBuf| {
-        !file
-            .ancestors()
-            .skip(2)
-            .take_while(|up| up.starts_with(path))
-            .any(Run::is_at)
-    };
-    Ok(files::under(path)?
-        .into_iter()
-        .filter(is_outermost)
-        .filter_map(result)
-        .collect())
+        if file.ends_with("run.json")
+            && let Some(folder) = file.parent()
+            && Run::is_at(folder)
+        {
+            if Run::is_finished(folder) {
+                sources.push(folder.to_owned());
+            } else {
+                warn!(
+                    "the run {} is not finished, and is passed over",
+                    folder.display()
+                );
+            }
+        } else if is_published_file(&file) {
+            sources.push(file);
+        }
+    }
+    Ok(sources)
 }
 
-fn of_run(path: &Path) -> Result<Entry> {
-    let run = Run::open(path)?;
-    let rows = run.by_item().filter_map(
-        |(
-            ItemInfo {
-                id,
-                problem,
-                title,
-                platform,
-                date,
-                difficulty,
-                model_tests,
-                weak_tests,
-                ..
-            },
-            samples,
-        )| {
-            let passes: Vec<_> = samples
-                .iter()
-                .filter_map(|sample| sample.passed())
-                .collect();
-            (!passes.is_empty()).then(|| Row {
-                id: id.clone(),
-                problem: problem.clone(),
-                title: title.clone(),
-                platform: *platform,
-                difficulty: Some(*difficulty),
-                day: date.date_naive(),
-                score: passes.iter().filter(|passed| **passed).count() as f64 / passes.len() as f64,
-                passes,
-                repairs: samples
-                    .iter()
-                    .filter_map(|sample| sample.repaired())
-                    .collect(),
-                model_tests: *model_tests,
-                weak_tests: *weak_tests,
-                samples: samples
-                    .iter()
-                    .map(|sample| (sample.outcome.clone(), sample.answer.text.clone()))
-                    .collect(),
-            })
-        },
-    );
-    let (rows, identity) = (rows.collect(), &run.summary.identity);
-    if !run.summary.totals.faults.is_empty() {
-        warn!(
-            "{}: faults in {} are not scored",
-            path.display(),
-            counted(run.summary.totals.faults.len(), "item")
-        );
-    }
-    if let Some(limit) = run
-        .summary
-        .conditions
-        .limit
-        .filter(|limit| *limit == run.items.len())
-    {
-        warn!(
-            "{} was run with --limit {limit}; --release shows how much it covers",
-            path.display()
-        );
-    }
-    if let Some(shard) = identity.shard {
-        warn!(
-            "{} is only part {} of {}; `merge` joins the parts",
-            path.display(),
-            shard.part,
-            shard.of
-        );
-    }
-    Ok(Entry {
-        model: identity.model.clone(),
-        scenario: identity.scenario,
-        cot: identity.cot,
-        origin: Origin::Contestbench,
-        source: std::path::absolute(path)?
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned(),
-        cutoff: run.summary.conditions.cutoff,
-        released: None,
-        rows,
-        summary: Some(run.summary),
-    })
+/// Whether the file is in a subfolder of a run under `root`. The runs inside a run are its parts, and are not counted
+/// a second time.
+fn is_nested_in_run(file: &Path, root: &Path) -> bool {
+    // The first two ancestors are the file itself and its own folder.
+    file.ancestors()
+        .skip(2)
+        .take_while(|folder| folder.starts_with(root))
+        .any(Run::is_at)
 }
 
-/// A row that the release lacks is dropped, because its own date may be a placeholder.
-fn redate(entries: &mut [Entry], release: &Release) {
-    let facts: HashMap<_, _> = release
+/// Matches `*_eval_all.json` and `performances_*.json`, in any letter case, compressed or not.
+fn is_published_file(file: &Path) -> bool {
+    regex!(r"(?i)(?:_eval_all|/performances_[^/]*)\.json(?:\.gz|\.zst)?$")
+        .is_match(&file.to_string_lossy())
+}
+
+/// Drops every model that is not named, unless none is. Fails on a name that the results lack.
+fn keep_named_models(all: &mut Vec<ModelResults>, names: &[String]) -> Result<()> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    let has_name = |results: &ModelResults, name: &str| results.model.eq_ignore_ascii_case(name);
+    for name in names {
+        ensure!(
+            all.iter().any(|results| has_name(results, name)),
+            "the results have no model {name}"
+        );
+    }
+    all.retain(|results| names.iter().any(|name| has_name(results, name)));
+    Ok(())
+}
+
+/// Gives each item the date, difficulty and platform that the release has for its problem. An item that the release
+/// lacks is dropped, because its own date may be a placeholder.
+fn apply_release(all: &mut [ModelResults], release: &Release) {
+    let problems: HashMap<ProblemId, ItemInfo> = release
         .item_infos()
         .map(|info| (info.problem.clone(), info))
         .collect();
-    for entry in entries {
-        let before = entry.rows.len();
-        entry.rows.retain_mut(|row| {
-            let Some(info) = facts.get(&row.problem) else {
+    for results in all {
+        let count_before = results.items.len();
+        results.items.retain_mut(|item| {
+            let Some(info) = problems.get(&item.problem) else {
                 return false;
             };
-            (row.day, row.difficulty, row.platform) =
-                (info.date.date_naive(), Some(info.difficulty), info.platform);
-            row.title = Some(std::mem::take(&mut row.title))
-                .filter(|title| !title.is_empty())
-                .unwrap_or_else(|| info.title.clone());
+            item.day = info.date.date_naive();
+            item.difficulty = Some(info.difficulty);
+            item.platform = info.platform;
+            if item.title.is_empty() {
+                item.title = info.title.clone();
+            }
             true
         });
-        if entry.rows.len() < before {
+        let dropped = count_before - results.items.len();
+        if dropped > 0 {
             warn!(
                 "{}: {} left out, which {} does not hold",
-                entry.model,
-                counted(before - entry.rows.len(), "item"),
+                results.model,
+                counted(dropped, "item"),
                 release.name
             );
         }
     }
+}
+
+/// A cutoff in the models file overrides the one that came with the results.
+fn apply_models_file(all: &mut [ModelResults], file: &Path) -> Result<()> {
+    let listed = models::read(file)?;
+    for results in all {
+        let Some(model) = listed.get(&results.model.to_lowercase()) else {
+            continue;
+        };
+        if let Some(cutoff) = model.cutoff {
+            results.cutoff = Some(cutoff.0);
+        }
+        results.released = model.released.map(|day| day.0);
+    }
+    Ok(())
 }

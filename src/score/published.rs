@@ -1,4 +1,8 @@
-//! Reads LiveCodeBench's results: `*_eval_all.json` and `performances_*.json`.
+//! Reads LiveCodeBench's published results as [`ModelResults`]. There are two kinds of file.
+//!
+//! An `*_eval_all.json` file is one model's run, with a verdict for each sample. A `performances_*.json` file is a
+//! [`Leaderboard`] of many models, with only a score for each item. The rows of both are read as [`Published`].
+//! Neither kind states its scenario, so that is inferred from the rows' fields and the file's name.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
@@ -9,19 +13,26 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Entry, Origin, Row};
+use super::results::share_passed;
+use super::{Category, ItemResult, ModelResults, Origin};
 use crate::io::input::{self, Id, Record, Records};
 use crate::problem::{ItemId, Platform, Prediction, ProblemId, Scenario};
 use crate::release::answers::{Answers, Exported};
-use crate::text::from_word;
+use crate::text::{Setting, from_word};
 
+/// A published pass@1 may exceed 100 by a rounding error.
+const HIGHEST_SCORE: f64 = 100.000_001;
+
+/// The whole of a `performances_*.json` file.
 #[derive(Deserialize)]
 struct Leaderboard {
+    /// `None` if the record is not a leaderboard after all, but the first row of a run.
     performances: Option<Vec<Published>>,
     #[serde(default)]
     models: Vec<Listed>,
 }
 
+/// A model in a leaderboard's list of models.
 #[derive(Deserialize)]
 struct Listed {
     model_repr: String,
@@ -39,238 +50,272 @@ struct Published {
     contest_date: Option<Value>,
     platform: Option<String>,
     difficulty: Option<String>,
+    /// The id of an execution item.
     #[serde(alias = "sample_id")]
     id: Option<Id>,
+    /// Which of the problem's tests an output prediction is about.
     test_id: Option<Id>,
     #[serde(rename = "pass@1", alias = "Pass@1")]
     score: Option<f64>,
     #[serde(rename = "Pass@1-COT")]
     cot_score: Option<f64>,
+    /// Whether each sample passed.
     graded_list: Option<Vec<bool>>,
     pred_list: Option<IgnoredAny>,
     original_code_list: Option<IgnoredAny>,
+    /// What we add to each row when we export a run in this format.
     contestbench: Option<Exported>,
 }
 
-fn day(value: &Value) -> Result<NaiveDate> {
-    Ok(input::parse_date(
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
-            .trim_end_matches(".0"),
-    )?
-    .date_naive())
-}
-
-impl Published {
-    fn row(&self, id: ItemId, score: f64) -> Result<Row> {
-        let problem = ProblemId::from(self.question_id.0.as_str());
-        Ok(Row {
-            title: self.question_title.clone().unwrap_or_default(),
-            platform: self
-                .platform
-                .as_deref()
-                .map_or_else(|| Ok(Platform::of_id(&problem)), from_word)
-                .context("platform")?,
-            difficulty: self
-                .difficulty
-                .as_deref()
-                .map(from_word)
-                .transpose()
-                .context("difficulty")?,
-            day: day(self
-                .contest_date
-                .as_ref()
-                .or(self.date.as_ref())
-                .context("it has no date")?)?,
-            passes: self.graded_list.clone().unwrap_or_default(),
-            model_tests: self
-                .contestbench
-                .as_ref()
-                .is_some_and(|ours| ours.model_tests),
-            weak_tests: self
-                .contestbench
-                .as_ref()
-                .is_some_and(|ours| ours.weak_tests),
-            samples: Vec::new(),
-            repairs: Vec::new(),
-            id,
-            problem,
-            score,
-        })
-    }
-}
-
-pub fn read(path: &Path) -> Result<Vec<Entry>> {
-    let source = path
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned();
+/// Reads a file of either kind.
+pub fn read(path: &Path) -> Result<Vec<ModelResults>> {
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     let mut records = Records::open(path)?;
     let first = records
         .next()
         .with_context(|| format!("{} holds no results", path.display()))??;
-    match first.parse()? {
-        Leaderboard {
-            performances: Some(rows),
-            models,
-        } => leaderboard(&rows, &models, &source).context(path.display().to_string()),
-        _ => Ok(vec![run(
-            std::iter::once(Ok(first)).chain(records),
-            Answers::model_name(path),
-            source,
-        )?]),
+
+    let leaderboard: Leaderboard = first.parse()?;
+    if let Some(rows) = &leaderboard.performances {
+        return read_leaderboard(rows, &leaderboard.models, &file_name)
+            .context(path.display().to_string());
+    }
+    let records = std::iter::once(Ok(first)).chain(records);
+    let run = read_run(records, Answers::model_name(path), &file_name)?;
+    Ok(vec![run])
+}
+
+/// A date is published as text or as a timestamp, and a timestamp may be written as a float.
+fn parse_day(value: &Value) -> Result<NaiveDate> {
+    let text = match value.as_str() {
+        Some(text) => text.to_owned(),
+        None => value.to_string(),
+    };
+    Ok(input::parse_date(text.trim_end_matches(".0"))?.date_naive())
+}
+
+fn name_contains(file_name: &str, word: &str) -> bool {
+    file_name.to_lowercase().contains(word)
+}
+
+impl Published {
+    fn problem(&self) -> ProblemId {
+        self.question_id.0.as_str().into()
+    }
+
+    fn item_result(&self, id: ItemId, score: f64) -> Result<ItemResult> {
+        let problem = self.problem();
+        let platform = match &self.platform {
+            Some(name) => from_word(name).context("platform")?,
+            None => Platform::of_id(&problem),
+        };
+        let difficulty = match &self.difficulty {
+            Some(name) => Some(from_word(name).context("difficulty")?),
+            None => None,
+        };
+        let date = self.contest_date.as_ref().or(self.date.as_ref());
+        let day = parse_day(date.context("it has no date")?)?;
+        let exported = self.contestbench.as_ref();
+        Ok(ItemResult {
+            id,
+            problem,
+            title: self.question_title.clone().unwrap_or_default(),
+            platform,
+            difficulty,
+            day,
+            score,
+            passes: self.graded_list.clone().unwrap_or_default(),
+            repairs: Vec::new(),
+            model_tests: exported.is_some_and(|exported| exported.model_tests),
+            weak_tests: exported.is_some_and(|exported| exported.weak_tests),
+            samples: Vec::new(),
+        })
+    }
+
+    /// For a row of a run: its scenario, and the id that its item has in that scenario.
+    fn scenario_and_id(&self, file_name: &str) -> (Scenario, ItemId) {
+        if let Some(test) = &self.test_id {
+            let id = Prediction::id(&self.problem(), &test.0);
+            return (Scenario::OutputPrediction, id);
+        }
+        if let Some(id) = &self.id
+            && self.pred_list.is_some()
+        {
+            return (Scenario::Execution, id.0.as_str().into());
+        }
+        if name_contains(file_name, "repair") || self.original_code_list.is_some() {
+            return (Scenario::Repair, self.problem());
+        }
+        (Scenario::Generation, self.problem())
     }
 }
 
-fn run(
+/// Reads the rows of an `*_eval_all.json` file.
+fn read_run(
     records: impl Iterator<Item = Result<Record>>,
     model: String,
-    source: String,
-) -> Result<Entry> {
-    let (mut rows, mut seen, mut scenario) = (Vec::new(), HashSet::new(), Scenario::Generation);
+    file_name: &str,
+) -> Result<ModelResults> {
+    let mut items = Vec::new();
+    let mut seen_ids = HashSet::new();
+    // Every row of a run should agree on these two, so the last row's stand for the file.
+    let mut scenario = Scenario::Generation;
     let mut exported = None;
     for record in records {
-        let (record, is_repair) = (record?, source.to_lowercase().contains("repair"));
+        let record = record?;
         let row: Published = record.parse()?;
         let Some(passes) = &row.graded_list else {
             bail!(
-                "{}: it has no graded_list; `eval --answers` grades such a file",
-                record.place
+                "{}: it has no graded_list; `eval {}` grades such a file",
+                record.place,
+                Setting("answers")
             )
         };
-        let id;
-        (scenario, id) = match (
-            &row.test_id,
-            row.id.as_ref().filter(|_| row.pred_list.is_some()),
-        ) {
-            (Some(test), _) => (
-                Scenario::OutputPrediction,
-                Prediction::id(&row.question_id.0.as_str().into(), &test.0),
-            ),
-            (_, Some(id)) => (Scenario::Execution, id.0.as_str().into()),
-            _ => (
-                if is_repair || row.original_code_list.is_some() {
-                    Scenario::Repair
-                } else {
-                    Scenario::Generation
-                },
-                row.question_id.0.as_str().into(),
-            ),
-        };
+        let (row_scenario, id) = row.scenario_and_id(file_name);
         ensure!(
-            seen.insert(id.clone()),
+            seen_ids.insert(id.clone()),
             "{}: {id} stands on an earlier line too",
             record.place
         );
-        let score =
-            passes.iter().filter(|passed| **passed).count() as f64 / passes.len().max(1) as f64;
-        rows.push(row.row(id, score).context(record.place)?);
+        let item = row.item_result(id, share_passed(passes));
+        items.push(item.context(record.place)?);
+        scenario = row_scenario;
         exported = row.contestbench;
     }
-    let cot = scenario == Scenario::Execution && source.to_lowercase().contains("_cot");
-    let entry = Entry {
+
+    let cot = scenario == Scenario::Execution && name_contains(file_name, "_cot");
+    let mut results = ModelResults {
         model,
-        scenario,
-        cot,
+        category: Category { scenario, cot },
         origin: Origin::LivecodebenchRun,
-        source,
+        source: file_name.to_owned(),
         cutoff: None,
         released: None,
-        rows,
+        items,
         summary: None,
     };
-    Ok(match exported {
-        Some(Exported {
-            model,
-            scenario,
-            cot,
-            cutoff,
-            ..
-        }) => Entry {
-            model,
-            scenario,
-            cot,
-            cutoff,
-            origin: Origin::Contestbench,
-            ..entry
-        },
-        None => entry,
-    })
+    if let Some(exported) = exported {
+        apply_exported(&mut results, exported);
+    }
+    Ok(results)
 }
 
-fn leaderboard(rows: &[Published], models: &[Listed], source: &str) -> Result<Vec<Entry>> {
-    let first = rows.first().context("it holds no results")?;
-    // Repair's rows look like generation's, so only the file's name tells.
-    let scenario = match () {
-        _ if first.id.is_some() => Scenario::Execution,
-        _ if source.to_lowercase().contains("repair") => Scenario::Repair,
-        _ if source.to_lowercase().contains("testgen") || first.platform.is_none() => {
-            Scenario::OutputPrediction
-        }
-        _ => Scenario::Generation,
+/// A file that we exported states what has to be guessed for any other.
+fn apply_exported(results: &mut ModelResults, exported: Exported) {
+    results.model = exported.model;
+    results.category = Category {
+        scenario: exported.scenario,
+        cot: exported.cot,
     };
-    let (mut found, mut counts) = (BTreeMap::<_, Vec<Row>>::new(), HashMap::new());
-    for (row, number) in rows.iter().zip(1..) {
-        let place = || format!("row {number} of performances");
-        let (model, problem) = (
-            row.model
-                .as_ref()
-                .context("it has no model")
-                .with_context(place)?,
-            &row.question_id.0,
-        );
-        let id = ItemId::from(row.id.as_ref().map_or(problem, |id| &id.0).as_str());
-        let earlier = *counts
-            .entry((model, id.clone()))
-            .and_modify(|count| *count += 1)
-            .or_insert(0);
+    results.cutoff = exported.cutoff;
+    results.origin = Origin::Contestbench;
+}
+
+/// Reads a `performances_*.json` file. The results are sorted by the name of the model.
+fn read_leaderboard(
+    rows: &[Published],
+    models: &[Listed],
+    file_name: &str,
+) -> Result<Vec<ModelResults>> {
+    let first = rows.first().context("it holds no results")?;
+    let mut reader = LeaderboardReader {
+        scenario: leaderboard_scenario(first, file_name),
+        items: BTreeMap::new(),
+        row_counts: HashMap::new(),
+    };
+    for (index, row) in rows.iter().enumerate() {
+        reader.add(row, index + 1)?;
+    }
+
+    let mut all = Vec::new();
+    for (Contestant { model, category }, items) in reader.items {
+        all.push(ModelResults {
+            model: model.to_owned(),
+            category,
+            origin: Origin::LivecodebenchLeaderboard,
+            source: file_name.to_owned(),
+            cutoff: listed_cutoff(models, model)?,
+            released: None,
+            items,
+            summary: None,
+        });
+    }
+    Ok(all)
+}
+
+fn leaderboard_scenario(first_row: &Published, file_name: &str) -> Scenario {
+    if first_row.id.is_some() {
+        Scenario::Execution
+    } else if name_contains(file_name, "repair") {
+        // Repair's rows look like generation's, so only the file's name tells them apart.
+        Scenario::Repair
+    } else if name_contains(file_name, "testgen") || first_row.platform.is_none() {
+        Scenario::OutputPrediction
+    } else {
+        Scenario::Generation
+    }
+}
+
+fn listed_cutoff(models: &[Listed], model: &str) -> Result<Option<NaiveDate>> {
+    let listed = models.iter().find(|listed| listed.model_repr == model);
+    let date = listed.and_then(|listed| listed.release_date.as_ref());
+    date.map(parse_day).transpose()
+}
+
+/// Whose score a leaderboard gives. One row can score a model both with and without reasoning.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Contestant<'a> {
+    model: &'a str,
+    category: Category,
+}
+
+/// Sorts the rows of a leaderboard by whose they are.
+struct LeaderboardReader<'a> {
+    scenario: Scenario,
+    items: BTreeMap<Contestant<'a>, Vec<ItemResult>>,
+    /// How many rows each model has had so far for each published id.
+    row_counts: HashMap<(&'a str, ItemId), usize>,
+}
+
+impl<'a> LeaderboardReader<'a> {
+    fn add(&mut self, row: &'a Published, row_number: usize) -> Result<()> {
+        let place = || format!("row {row_number} of performances");
+        let model = row.model.as_deref();
+        let model = model.context("it has no model").with_context(place)?;
+
+        let published_id = row.id.as_ref().unwrap_or(&row.question_id);
+        let mut id = ItemId::from(published_id.0.as_str());
+        let row_count = self.row_counts.entry((model, id.clone())).or_default();
+        let earlier_rows = *row_count;
+        *row_count += 1;
+        if self.scenario == Scenario::OutputPrediction {
+            // The predictions of one problem all have the problem's id, so they are numbered in order.
+            id = Prediction::id(&row.problem(), earlier_rows);
+        } else if earlier_rows > 0 {
+            bail!("{}: {model} has an earlier row for {id}", place());
+        }
+
         ensure!(
-            earlier == 0 || scenario == Scenario::OutputPrediction,
-            "{}: {model} has an earlier row for {id}",
-            place()
-        );
-        let id = if scenario == Scenario::OutputPrediction {
-            Prediction::id(&problem.as_str().into(), earlier)
-        } else {
-            id.clone()
-        };
-        ensure!(
-            row.score.or(row.cot_score).is_some(),
+            row.score.is_some() || row.cot_score.is_some(),
             "{}: it has no pass@1",
             place()
         );
-        // A negative score stands for one that was not measured.
-        for (cot, score) in [(false, row.score), (true, row.cot_score)]
-            .into_iter()
-            .filter_map(|(cot, score)| Some((cot, score.filter(|score| *score >= 0.0)?)))
-        {
-            ensure!(score <= 100.000_001, "{}: pass@1 is {score}", place());
-            found.entry((model, cot)).or_default().push(
-                row.row(id.clone(), (score / 100.0).min(1.0))
-                    .with_context(place)?,
-            );
+        for (cot, score) in [(false, row.score), (true, row.cot_score)] {
+            // A negative score stands for one that was not measured.
+            let Some(score) = score.filter(|score| *score >= 0.0) else {
+                continue;
+            };
+            ensure!(score <= HIGHEST_SCORE, "{}: pass@1 is {score}", place());
+            let item = row
+                .item_result(id.clone(), (score / 100.0).min(1.0))
+                .with_context(place)?;
+            let category = Category {
+                scenario: self.scenario,
+                cot,
+            };
+            let contestant = Contestant { model, category };
+            self.items.entry(contestant).or_default().push(item);
         }
+        Ok(())
     }
-    let entry = |((model, cot), rows): ((&String, bool), _)| {
-        let cutoff = models
-            .iter()
-            .find(|listed| listed.model_repr == *model)
-            .and_then(|listed| listed.release_date.as_ref())
-            .map(day)
-            .transpose()?;
-        Ok(Entry {
-            model: model.clone(),
-            scenario,
-            cot,
-            origin: Origin::LivecodebenchLeaderboard,
-            source: source.to_owned(),
-            cutoff,
-            released: None,
-            rows,
-            summary: None,
-        })
-    };
-    found.into_iter().map(entry).collect()
 }

@@ -1,18 +1,38 @@
-//! Scores in a window, and who may be ranked.
+//! The table of scores: one [`Score`] for each model's results in a window of dates, ranked within its category.
+//!
+//! A rank is given only where it is fair. The model must have answered every item of the window, and its training
+//! data must not be known to reach into the window.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use chrono::NaiveDate;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::results::ensure_any_selected;
 use super::stats::{Estimate, pass_at};
-use super::{Entry, Origin, Row, check_window};
+use super::{Category, ItemResult, Loader, ModelResults, Options, Origin, by_category};
+use crate::config::Home;
 use crate::problem::{Difficulty, ItemId, Platform, Scenario, Selection};
 use crate::release::Release;
 use crate::run::percent;
 
+/// What to score.
+pub struct Request<'a> {
+    /// Runs, published files, or folders of them.
+    pub paths: &'a [PathBuf],
+    /// When this is not empty, only these models are scored.
+    pub models: &'a [String],
+    /// Each model's window starts on the day after its own cutoff, if that is later than the selection's start.
+    pub after_cutoff: bool,
+    /// The values of k for which pass@k is wanted.
+    pub ks: &'a [usize],
+    pub options: Options,
+}
+
+/// One model's score in one scenario, from one source.
 #[derive(Serialize, JsonSchema)]
 pub struct Score {
     pub model: String,
@@ -41,145 +61,227 @@ pub struct Score {
     /// It is ranked against results with other prompts, tests or graders.
     pub across_origins: bool,
     #[serde(skip)]
-    footing: String,
+    conditions: String,
     pub by_difficulty: BTreeMap<Difficulty, Estimate>,
     pub by_platform: BTreeMap<Platform, Estimate>,
     pub by_month: BTreeMap<String, Estimate>,
 }
 
-fn by<K: Ord>(rows: &[&Row], key: impl Fn(&Row) -> Option<K>) -> BTreeMap<K, Estimate> {
-    let mut groups: BTreeMap<K, Vec<&Row>> = BTreeMap::new();
-    rows.iter()
-        .filter_map(|row| Some((key(row)?, *row)))
-        .for_each(|(key, row)| groups.entry(key).or_default().push(row));
+impl Score {
+    pub fn category(&self) -> Category {
+        Category {
+            scenario: self.scenario,
+            cot: self.cot,
+        }
+    }
+
+    /// A score over no problems sorts below every real one.
+    fn sort_value(&self) -> f64 {
+        self.estimate.pass_at_1.unwrap_or(-1.0)
+    }
+
+    fn can_be_ranked(&self) -> bool {
+        self.coverage >= 1.0 && self.overlaps_cutoff != Some(true)
+    }
+}
+
+/// Loads results and scores them. The scores are sorted by category, and best first within each.
+pub fn score(home: &Home, request: &Request) -> Result<Vec<Score>> {
+    let loader = Loader::open(home, &request.options)?;
+    let all = loader.load(request.paths, request.models)?;
+    let scorer = Scorer {
+        selection: &request.options.selection,
+        after_cutoff: request.after_cutoff,
+        ks: request.ks,
+        release: loader.release(),
+    };
+    scorer.score_all(&all)
+}
+
+/// Like [`score`], but reads nothing except `paths`: no home, release or models file.
+pub fn score_paths(paths: &[PathBuf], selection: &Selection) -> Result<Vec<Score>> {
+    let all = Loader::default().load(paths, &[])?;
+    let scorer = Scorer {
+        selection,
+        after_cutoff: false,
+        ks: &[],
+        release: None,
+    };
+    scorer.score_all(&all)
+}
+
+/// The settings that all scores of one table share.
+struct Scorer<'a> {
+    selection: &'a Selection,
+    after_cutoff: bool,
+    ks: &'a [usize],
+    release: Option<&'a Release>,
+}
+
+impl Scorer<'_> {
+    fn score_all(&self, all: &[ModelResults]) -> Result<Vec<Score>> {
+        ensure_any_selected(all, self.selection)?;
+        let mut table = Vec::new();
+        for rivals in by_category(all) {
+            let mut scores = self.score_category(rivals);
+            scores.sort_by(|a, b| b.sort_value().total_cmp(&a.sort_value()));
+            assign_ranks(&mut scores);
+            table.extend(scores);
+        }
+        Ok(table)
+    }
+
+    /// Scores the results of one category, without ranking them.
+    fn score_category(&self, rivals: &[ModelResults]) -> Vec<Score> {
+        let first_day = rivals
+            .iter()
+            .flat_map(|results| results.items_in(self.selection))
+            .map(|item| item.day)
+            .min();
+        // Windows differ only in their start, and many models share one, so each is counted once.
+        let mut window_sizes: BTreeMap<Option<NaiveDate>, usize> = BTreeMap::new();
+        let mut scores = Vec::new();
+        for results in rivals {
+            let window = self.window_of(results);
+            let window_size = *window_sizes
+                .entry(window.since)
+                .or_insert_with(|| self.window_size(rivals, results.category.scenario, &window));
+            // With an unknown cutoff, no problem is known to come after it.
+            let items = if self.after_cutoff && results.cutoff.is_none() {
+                Vec::new()
+            } else {
+                results.items_in(&window)
+            };
+            let since = window.since.or(first_day);
+            scores.push(self.score_items(results, &items, since, window_size));
+        }
+        scores
+    }
+
+    /// The selection, narrowed to the days after the model's cutoff if that was asked for.
+    fn window_of(&self, results: &ModelResults) -> Selection {
+        let mut window = self.selection.clone();
+        if self.after_cutoff
+            && let Some(cutoff) = results.cutoff
+        {
+            // `None` is less than any day, so an open start gives way too.
+            window.since = window.since.max(cutoff.succ_opt());
+        }
+        window
+    }
+
+    /// How many items of the window could have been answered: those that any model did, and those of the release.
+    fn window_size(
+        &self,
+        rivals: &[ModelResults],
+        scenario: Scenario,
+        window: &Selection,
+    ) -> usize {
+        let mut ids: HashSet<ItemId> = HashSet::new();
+        for results in rivals {
+            for item in results.items_in(window) {
+                ids.insert(item.id.clone());
+            }
+        }
+        if let Some(release) = self.release {
+            for item in release.items(scenario, window) {
+                ids.insert(item.id);
+            }
+        }
+        ids.len()
+    }
+
+    fn score_items(
+        &self,
+        results: &ModelResults,
+        items: &[&ItemResult],
+        since: Option<NaiveDate>,
+        window_size: usize,
+    ) -> Score {
+        let mut pass_at_k = BTreeMap::new();
+        for &k in self.ks {
+            if let Some(value) = pass_at(k, items) {
+                pass_at_k.insert(k, value);
+            }
+        }
+        let repairs = items.iter().flat_map(|item| &item.repairs);
+        let with_model_tests = items.iter().filter(|item| item.model_tests).count();
+        let overlaps_window = |cutoff| since.is_some_and(|since| cutoff >= since);
+        Score {
+            model: results.model.clone(),
+            scenario: results.category.scenario,
+            cot: results.category.cot,
+            origin: results.origin,
+            source: results.source.clone(),
+            estimate: Estimate::of(items),
+            pass_at_k,
+            repair_rate: percent(repairs.map(|&mended| f64::from(mended))),
+            since,
+            coverage: share(items.len(), window_size),
+            model_tests: share(with_model_tests, items.len()),
+            cutoff: results.cutoff,
+            released: results.released,
+            overlaps_cutoff: results.cutoff.map(overlaps_window),
+            rank: None,
+            across_origins: false,
+            conditions: results.conditions(),
+            by_difficulty: estimates_by(items, |item| item.difficulty),
+            by_platform: estimates_by(items, |item| Some(item.platform)),
+            by_month: estimates_by(items, |item| Some(item.day.format("%Y-%m").to_string())),
+        }
+    }
+}
+
+/// `part / whole`, or 0 if both are 0.
+fn share(part: usize, whole: usize) -> f64 {
+    part as f64 / whole.max(1) as f64
+}
+
+/// One estimate for each group of items with the same key. An item without a key is in no group.
+fn estimates_by<K: Ord>(
+    items: &[&ItemResult],
+    key_of: impl Fn(&ItemResult) -> Option<K>,
+) -> BTreeMap<K, Estimate> {
+    let mut groups: BTreeMap<K, Vec<&ItemResult>> = BTreeMap::new();
+    for &item in items {
+        if let Some(key) = key_of(item) {
+            groups.entry(key).or_default().push(item);
+        }
+    }
     groups
         .into_iter()
-        .map(|(key, rows)| (key, Estimate::of(&rows)))
+        .map(|(key, group)| (key, Estimate::of(&group)))
         .collect()
 }
 
-/// With `after_cutoff`, each model's window starts on the day after its own cutoff, if that is later.
-pub fn table(
-    entries: &[Entry],
-    selection: &Selection,
-    after_cutoff: bool,
-    ks: &[usize],
-    release: Option<&Release>,
-) -> Result<Vec<Score>> {
-    check_window(entries, selection)?;
-    let mut scores = Vec::new();
-    for field in entries.chunk_by(|a, b| a.field() == b.field()) {
-        // The ids that could have been answered, by the window's start.
-        let mut possible: BTreeMap<Option<NaiveDate>, HashSet<ItemId>> = BTreeMap::new();
-        let first_day = field
-            .iter()
-            .flat_map(|entry| entry.rows_in(selection))
-            .map(|row| row.day)
-            .min();
-        let mut own: Vec<_> = field
-            .iter()
-            .map(|entry| {
-                let since = selection.since.max(
-                    entry
-                        .cutoff
-                        .filter(|_| after_cutoff)
-                        .and_then(|cutoff| cutoff.succ_opt()),
-                );
-                let window = Selection {
-                    since,
-                    ..selection.clone()
-                };
-                let all = possible.entry(since).or_insert_with(|| {
-                    let released = release
-                        .into_iter()
-                        .flat_map(|release| release.items(entry.scenario, &window));
-                    let answered = field
-                        .iter()
-                        .flat_map(|entry| entry.rows_in(&window))
-                        .map(|row| row.id.clone());
-                    answered
-                        .chain(released.map(|item| item.id.clone()))
-                        .collect()
-                });
-                let rows = if after_cutoff && entry.cutoff.is_none() {
-                    Vec::new()
-                } else {
-                    entry.rows_in(&window)
-                };
-                score(entry, &rows, since.or(first_day), all.len(), ks)
-            })
-            .collect();
-        rank(&mut own);
-        scores.extend(own);
-    }
-    Ok(scores)
-}
-
-fn score(
-    entry: &Entry,
-    rows: &[&Row],
-    since: Option<NaiveDate>,
-    possible: usize,
-    ks: &[usize],
-) -> Score {
-    let share = |count: usize, of: usize| count as f64 / of.max(1) as f64;
-    Score {
-        model: entry.model.clone(),
-        scenario: entry.scenario,
-        cot: entry.cot,
-        origin: entry.origin,
-        source: entry.source.clone(),
-        estimate: Estimate::of(rows),
-        pass_at_k: ks
-            .iter()
-            .filter_map(|k| Some((*k, pass_at(*k, rows)?)))
-            .collect(),
-        since,
-        coverage: share(rows.len(), possible),
-        model_tests: share(
-            rows.iter().filter(|row| row.model_tests).count(),
-            rows.len(),
-        ),
-        cutoff: entry.cutoff,
-        released: entry.released,
-        overlaps_cutoff: entry
-            .cutoff
-            .map(|cutoff| since.is_some_and(|since| cutoff >= since)),
-        rank: None,
-        across_origins: false,
-        footing: entry.footing(),
-        repair_rate: percent(
-            rows.iter()
-                .flat_map(|row| &row.repairs)
-                .copied()
-                .map(f64::from),
-        ),
-        by_difficulty: by(rows, |row| row.difficulty),
-        by_platform: by(rows, |row| Some(row.platform)),
-        by_month: by(rows, |row| Some(row.day.format("%Y-%m").to_string())),
-    }
-}
-
-/// Sorts by score. Nobody is ranked if the windows hold different items, as they can after each model's own cutoff.
-fn rank(scores: &mut [Score]) {
-    let value = |score: &Score| score.estimate.pass_at_1.unwrap_or(-1.0);
-    scores.sort_by(|a, b| value(b).total_cmp(&value(a)));
-    let is_fit = |score: &Score| score.coverage >= 1.0 && score.overlaps_cutoff != Some(true);
-    let fit: Vec<_> = scores
-        .iter()
-        .filter(|score| is_fit(score))
-        .map(|score| {
-            (
-                (10.0 * value(score)).round(),
-                score.footing.clone(),
-                score.estimate.items,
-            )
-        })
+/// Ranks the scores of one category. Nobody is ranked if the windows differ in size, as they can when each starts
+/// after its model's own cutoff.
+fn assign_ranks(scores: &mut [Score]) {
+    let mut ranked: Vec<&mut Score> = scores
+        .iter_mut()
+        .filter(|score| score.can_be_ranked())
         .collect();
-    if fit.iter().all(|other| other.2 == fit[0].2) {
-        for (score, own) in scores.iter_mut().filter(|score| is_fit(score)).zip(&fit) {
-            score.rank = Some(1 + fit.iter().filter(|other| other.0 > own.0).count());
-            score.across_origins = fit.iter().any(|other| other.1 != own.1);
-        }
+    let Some(first) = ranked.first() else {
+        return;
+    };
+    if ranked
+        .iter()
+        .any(|score| score.estimate.items != first.estimate.items)
+    {
+        return;
+    }
+    let across_origins = ranked
+        .iter()
+        .any(|score| score.conditions != first.conditions);
+
+    // Scores are shown to one decimal, so they are compared in tenths of a point.
+    let tenths: Vec<f64> = ranked
+        .iter()
+        .map(|score| (10.0 * score.sort_value()).round())
+        .collect();
+    for (score, own) in ranked.iter_mut().zip(&tenths) {
+        let better = tenths.iter().filter(|other| *other > own).count();
+        score.rank = Some(1 + better);
+        score.across_origins = across_origins;
     }
 }

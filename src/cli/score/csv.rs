@@ -1,0 +1,88 @@
+//! Prints scores as CSV: for each model a record whose group is `all`, and then one for each of its groups.
+
+use anyhow::Result;
+
+use super::{Args, Group, groups};
+use crate::cli::output;
+use crate::score::Score;
+
+/// In the order that [`record`] fills them. A column for each pass@k follows.
+const COLUMNS: [&str; 17] = [
+    "model",
+    "scenario",
+    "cot",
+    "group",
+    "problems",
+    "pass_at_1",
+    "low",
+    "high",
+    "rank",
+    "across_origins",
+    "coverage",
+    "model_tests",
+    "cutoff",
+    "overlaps_cutoff",
+    "origin",
+    "source",
+    "repair_rate",
+];
+
+pub fn print(scores: &[Score], args: &Args) -> Result<()> {
+    let mut header = Vec::from(COLUMNS.map(str::to_owned));
+    header.extend(args.k.iter().map(|k| format!("pass_at_{k}")));
+
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(header)?;
+    for score in scores {
+        writer.write_record(record(score, None, &args.k))?;
+        for group in groups(score, &args.by) {
+            writer.write_record(record(score, Some(&group), &args.k))?;
+        }
+    }
+    let text = String::from_utf8(writer.into_inner()?)?;
+    output::line(text.trim_end_matches('\n'))
+}
+
+/// The record of one group, or without a group that of the whole score.
+fn record(score: &Score, group: Option<&Group>, ks: &[usize]) -> Vec<String> {
+    let group_name = group.map_or("all", |group| &group.name);
+    let estimate = group.map_or(&score.estimate, |group| group.estimate);
+    // The rank, the repair rate and pass@k are known only for the whole score.
+    let unless_group = |cell: String| if group.is_none() { cell } else { String::new() };
+    let mut cells = vec![
+        escape_formula(&score.model),
+        score.scenario.to_string(),
+        score.cot.to_string(),
+        group_name.to_owned(),
+        estimate.problems.to_string(),
+        or_empty(estimate.pass_at_1),
+        or_empty(estimate.interval.map(|[low, _]| low)),
+        or_empty(estimate.interval.map(|[_, high]| high)),
+        unless_group(or_empty(score.rank)),
+        score.across_origins.to_string(),
+        score.coverage.to_string(),
+        score.model_tests.to_string(),
+        or_empty(score.cutoff),
+        or_empty(score.overlaps_cutoff),
+        score.origin.to_string(),
+        escape_formula(&score.source),
+        unless_group(or_empty(score.repair_rate)),
+    ];
+    for k in ks {
+        cells.push(unless_group(or_empty(score.pass_at_k.get(k))));
+    }
+    cells
+}
+
+fn or_empty(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+/// Puts an apostrophe before a name that a spreadsheet would otherwise run as a formula.
+fn escape_formula(name: &str) -> String {
+    if name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']) {
+        format!("'{name}")
+    } else {
+        name.to_owned()
+    }
+}

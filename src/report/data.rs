@@ -1,0 +1,274 @@
+//! The data that the page embeds as JSON. `data.js` declares the same types for the scripts that read it.
+//!
+//! A [`Builder`] makes one [`PageCategory`] for each category of results. That lists its items once, and each model's
+//! [`PageEntry`] then has lists that run parallel to the items, which keeps the page small.
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+use serde::Serialize;
+
+use crate::judge::{FailedTest, Verdict};
+use crate::problem::{Difficulty, ItemId, Platform, Scenario, Selection};
+use crate::release::Release;
+use crate::score::contamination::Finding;
+use crate::score::{ItemResult, ModelResults, Origin, Sample};
+
+/// Scores are rounded to twelve decimals, so that a rounding error does not make 0.3 take up seventeen digits.
+const SCORE_PRECISION: f64 = 1e12;
+
+/// One tab of the page.
+#[derive(Serialize)]
+pub struct PageCategory<'a> {
+    scenario: Scenario,
+    cot: bool,
+    /// In order of day.
+    items: Vec<PageItem>,
+    entries: Vec<PageEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct PageItem {
+    id: ItemId,
+    /// In lower case, so that the page can group items by it.
+    problem: String,
+    title: String,
+    platform: Platform,
+    difficulty: Option<Difficulty>,
+    day: NaiveDate,
+}
+
+/// One value for each of the category's items, or `None` where the model has no result.
+type PerItem<T> = Vec<Option<T>>;
+
+/// One model's results. A list that would say nothing is left out.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PageEntry<'a> {
+    model: &'a str,
+    origin: Origin,
+    conditions: String,
+    source: &'a str,
+    cutoff: Option<NaiveDate>,
+    released: Option<NaiveDate>,
+    flags: Vec<FlaggedDrop>,
+    scores: PerItem<f64>,
+    /// One letter for each sample.
+    verdicts: Option<PerItem<String>>,
+    /// 1 where the tests rest on model-written references alone, and otherwise 0.
+    model_tests: Option<PerItem<u8>>,
+    details: Option<PerItem<Vec<PageSample<'a>>>>,
+}
+
+/// A drop in score that the contamination test flagged.
+#[derive(Serialize)]
+struct FlaggedDrop {
+    platform: Platform,
+    day: NaiveDate,
+    drop: f64,
+}
+
+#[derive(Serialize)]
+struct PageSample<'a> {
+    answer: &'a str,
+    error: Option<&'a str>,
+    test: Option<&'a FailedTest>,
+}
+
+/// What makes two items the same on the page. The id is not enough, because sources may date one problem differently,
+/// and each is then scored by its own date. The day comes first so that keys sort by it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ItemKey {
+    day: NaiveDate,
+    id: ItemId,
+    platform: Platform,
+    difficulty: Option<Difficulty>,
+}
+
+impl ItemKey {
+    fn of_result(item: &ItemResult) -> Self {
+        Self {
+            day: item.day,
+            id: item.id.clone(),
+            platform: item.platform,
+            difficulty: item.difficulty,
+        }
+    }
+
+    fn page_item(&self, problem: String, title: String) -> PageItem {
+        PageItem {
+            id: self.id.clone(),
+            problem,
+            title,
+            platform: self.platform,
+            difficulty: self.difficulty,
+            day: self.day,
+        }
+    }
+}
+
+/// What all categories of one page are made with.
+pub struct Builder<'a> {
+    pub selection: &'a Selection,
+    pub release: Option<&'a Release>,
+    pub findings: &'a [Finding],
+    /// Include each sample's answer and failing test.
+    pub details: bool,
+}
+
+impl Builder<'_> {
+    /// The data for the results of one category. `None` if the selection takes none of their items.
+    pub fn category<'r>(&self, rivals: &'r [ModelResults]) -> Option<PageCategory<'r>> {
+        let category = rivals.first()?.category;
+        let mut items = self.answered_items(rivals);
+        if items.is_empty() {
+            return None;
+        }
+        self.add_release_items(&mut items, category.scenario);
+        let entries = rivals
+            .iter()
+            .map(|results| self.entry(results, &items))
+            .collect();
+        Some(PageCategory {
+            scenario: category.scenario,
+            cot: category.cot,
+            items: items.into_values().collect(),
+            entries,
+        })
+    }
+
+    /// The selected items that any model answered.
+    fn answered_items(&self, rivals: &[ModelResults]) -> BTreeMap<ItemKey, PageItem> {
+        let mut items: BTreeMap<ItemKey, PageItem> = BTreeMap::new();
+        for results in rivals {
+            for item in results.items_in(self.selection) {
+                let listed = items
+                    .entry(ItemKey::of_result(item))
+                    .or_insert_with_key(|key| {
+                        key.page_item(item.problem.to_lowercase(), String::new())
+                    });
+                // Some sources give no title. Any title is greater than an empty one, whichever source comes first.
+                if item.title > listed.title {
+                    listed.title = item.title.clone();
+                }
+            }
+        }
+        items
+    }
+
+    /// An item of the release that nobody answered still counts against coverage.
+    fn add_release_items(&self, items: &mut BTreeMap<ItemKey, PageItem>, scenario: Scenario) {
+        let Some(release) = self.release else {
+            return;
+        };
+        for info in release.items(scenario, self.selection) {
+            let key = ItemKey {
+                day: info.date.date_naive(),
+                id: info.id,
+                platform: info.platform,
+                difficulty: Some(info.difficulty),
+            };
+            items
+                .entry(key)
+                .or_insert_with_key(|key| key.page_item(info.problem.to_lowercase(), info.title));
+        }
+    }
+
+    fn entry<'r>(
+        &self,
+        results: &'r ModelResults,
+        items: &BTreeMap<ItemKey, PageItem>,
+    ) -> PageEntry<'r> {
+        let own: BTreeMap<ItemKey, &ItemResult> = results
+            .items_in(self.selection)
+            .into_iter()
+            .map(|item| (ItemKey::of_result(item), item))
+            .collect();
+        let aligned: PerItem<&ItemResult> = items.keys().map(|key| own.get(key).copied()).collect();
+
+        let has_verdicts = own.values().any(|item| !item.passes.is_empty());
+        let has_model_tests = own.values().any(|item| item.model_tests);
+        let has_details = self.details && own.values().any(|item| !item.samples.is_empty());
+        PageEntry {
+            model: &results.model,
+            origin: results.origin,
+            conditions: results.conditions(),
+            source: &results.source,
+            cutoff: results.cutoff,
+            released: results.released,
+            flags: self.flagged_drops(results),
+            scores: map_items(&aligned, rounded_score),
+            verdicts: has_verdicts.then(|| map_items(&aligned, verdict_letters)),
+            model_tests: has_model_tests
+                .then(|| map_items(&aligned, |item| u8::from(item.model_tests))),
+            details: has_details.then(|| map_items(&aligned, page_samples)),
+        }
+    }
+
+    fn flagged_drops(&self, results: &ModelResults) -> Vec<FlaggedDrop> {
+        let mut drops = Vec::new();
+        for finding in self.findings {
+            let is_own = finding.model == results.model
+                && finding.source == results.source
+                && finding.category() == results.category;
+            if is_own && finding.flagged {
+                drops.push(FlaggedDrop {
+                    platform: finding.platform,
+                    day: finding.change_at,
+                    drop: finding.drop,
+                });
+            }
+        }
+        drops
+    }
+}
+
+/// Makes a value of each result, and keeps the gaps.
+fn map_items<'r, T>(
+    items: &[Option<&'r ItemResult>],
+    value_of: impl Fn(&'r ItemResult) -> T,
+) -> PerItem<T> {
+    items.iter().map(|item| item.map(&value_of)).collect()
+}
+
+fn rounded_score(item: &ItemResult) -> f64 {
+    (item.score * SCORE_PRECISION).round() / SCORE_PRECISION
+}
+
+fn page_samples(item: &ItemResult) -> Vec<PageSample<'_>> {
+    item.samples
+        .iter()
+        .map(|Sample { outcome, answer }| PageSample {
+            answer,
+            error: outcome.error.as_deref(),
+            test: outcome.failing_test.as_ref(),
+        })
+        .collect()
+}
+
+/// One letter for each sample. `data.js` has their meanings.
+fn verdict_letters(item: &ItemResult) -> String {
+    if item.samples.is_empty() {
+        // A published file says whether a sample failed, but not why.
+        let letter = |passed: &bool| if *passed { 'A' } else { 'X' };
+        return item.passes.iter().map(letter).collect();
+    }
+    item.samples
+        .iter()
+        .map(|sample| verdict_letter(sample.outcome.verdict))
+        .collect()
+}
+
+fn verdict_letter(verdict: Verdict) -> char {
+    match verdict {
+        Verdict::Accepted => 'A',
+        Verdict::WrongAnswer => 'W',
+        Verdict::TimeLimit => 'T',
+        Verdict::MemoryLimit => 'M',
+        Verdict::OutputLimit => 'O',
+        Verdict::RuntimeError => 'R',
+        Verdict::CompileError => 'C',
+        Verdict::NoAnswer => 'N',
+        Verdict::Fault => 'F',
+    }
+}
