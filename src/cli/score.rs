@@ -9,9 +9,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Done;
-use super::output;
 use super::results::ResultFlags;
+use super::{Done, output};
 use crate::config::Home;
 use crate::score::{self, Estimate, Request, Score};
 

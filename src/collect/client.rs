@@ -200,14 +200,10 @@ pub struct Client {
 impl Client {
     pub fn new(platform: Platform, source: Source) -> Result<Self> {
         let period = Duration::from_secs_f64(1.0 / source.rate);
-        let http = reqwest::Client::builder()
-            .user_agent(http::USER_AGENT)
+        let http = http::client_builder()
             .timeout(Duration::from_secs(source.timeout_seconds.into()))
-            .redirect(reqwest::redirect::Policy::none())
             .build()?;
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
+        let runtime = http::runtime()?;
         let limiter = http::pace(period)?;
         Ok(Self {
             platform,

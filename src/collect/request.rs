@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{ContestFilter, FetchOptions, Report};
+use super::{ContestFilter, FetchOptions, Report, crawl, reparse, saved};
 use crate::config::{Home, Sources};
 use crate::io::progress::Observer;
 use crate::store::{Kind, Store};
@@ -30,12 +30,12 @@ pub fn collect(home: &Home, request: &Request, observer: Observer) -> Result<Rep
     let sources = Sources::load(home)?;
     let filter = &request.filter;
     let report = match &request.from {
-        Input::Sites(options) => super::from_sites(home, &sources, filter, options, observer)?,
+        Input::Sites(options) => crawl::from_sites(home, &sources, filter, options, observer)?,
         Input::SavedPages(path) => {
-            super::from_path(&Store::open_for(home, Kind::Real)?, path, filter)?
+            saved::from_path(&Store::open_for(home, Kind::Real)?, path, filter)?
         }
-        Input::Store => super::reparse(&Store::open(home)?, filter, observer)?,
+        Input::Store => reparse::reparse(&Store::open(home)?, filter, observer)?,
     };
-    super::update_parsed_pages(&Store::open(home)?)?;
+    reparse::update_parsed_pages(&Store::open(home)?)?;
     Ok(report)
 }

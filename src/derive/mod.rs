@@ -21,8 +21,6 @@ use crate::problem::{ProblemId, Question, Scenario, Selection};
 use crate::store::Store;
 use derivation::Derivation;
 
-pub use DeriveSummary as Derived;
-
 /// What one run did, and what the store holds after it.
 #[derive(Default, Serialize)]
 pub struct DeriveSummary {

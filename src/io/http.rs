@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 
-pub const USER_AGENT: &str = concat!(
+const USER_AGENT: &str = concat!(
     "contestbench/",
     env!("CARGO_PKG_VERSION"),
     " (automated client of a coding benchmark)"

@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::catalog::Catalog;
 use crate::collect;
 use crate::config::{Home, Sources};
-use crate::derive::{Derived, derive};
+use crate::derive::{DeriveSummary, derive};
 use crate::io::files::{self, Busy};
 use crate::io::progress::Observer;
 use crate::judge::{self, Judge};
@@ -23,7 +23,7 @@ use crate::problem::Selection;
 use crate::release::{self, Created};
 use crate::solutions::{self, Followed};
 use crate::status::ProblemRow;
-use crate::testgen::{self, Assistant, Built, Scope};
+use crate::testgen::{self, Assistant, BuildSummary, Scope};
 use changes::Before;
 
 pub struct Request<'a> {
@@ -45,8 +45,8 @@ pub struct Refreshed {
     pub collected: collect::Report,
     /// The sources of solutions that are followed.
     pub followed: Vec<Followed>,
-    pub built: Built,
-    pub derived: Derived,
+    pub built: BuildSummary,
+    pub derived: DeriveSummary,
     /// Null if the store has nothing to release.
     pub release: Option<Created>,
     /// What needs a person's attention.

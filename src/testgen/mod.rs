@@ -68,4 +68,4 @@ pub use assist::Assistant;
 pub use build::build;
 pub use in_home::build_in_home;
 pub use scope::Scope;
-pub use summary::{BuildSummary, BuildSummary as Built};
+pub use summary::BuildSummary;
