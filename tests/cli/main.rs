@@ -14,6 +14,7 @@ mod format_2;
 mod git;
 mod hidden_tests;
 mod judge;
+mod library;
 mod model;
 mod references;
 mod release;
