@@ -28,8 +28,9 @@ pub use evaluate::{Finished, evaluate, preview};
 pub use export::export;
 pub use folder::Run;
 pub use merge::merge;
+pub use record::GradedSample;
 #[cfg(test)]
-pub use record::{Difference, GradedSample, Identity, SavedReply};
+pub use record::{Difference, Identity, SavedReply};
 pub use request::{AnswerSource, ModelRequest, Request};
 pub use slurm::{JobCommands, PartCommand, submit};
 pub use summary::{NotGraded, Summary, percent};
