@@ -3,10 +3,11 @@
 use std::sync::Mutex;
 
 use contestbench::{ErrorKind, Evaluation, Judge, Program, Refresh, Release};
+use serde_json::json;
 
 use crate::common::*;
 use crate::model::*;
-use crate::server::Server;
+use crate::server::{Server, reply};
 
 const ECHO: &str = "print(input())";
 
@@ -62,7 +63,8 @@ fn a_program_that_cannot_be_judged_is_an_error_and_no_verdict() {
 #[test]
 fn the_command_line_resumes_a_run_that_the_library_made() {
     let bench = released_bench();
-    let model = Server::start(|request, _| says(request, &fenced(ECHO)));
+    let body = json!({ "choices": [{ "message": { "content": fenced(ECHO) } }] });
+    let model = Server::start(move |_, _| reply(200, body.to_string()));
     let evaluation = Evaluation::of_model(bench.path("home"), "latest", "local/org/tiny")
         .base_url(&model.url)
         .n(3);
