@@ -1,6 +1,6 @@
 //! Goes through the passages of a draft, and accounts for each: it gives rules, or is harmless, or is left unread.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::draft::{Draft, Passage, Role};
 use super::facts::Findings;
 use super::graphs::{EdgeList, GraphClaim, edge_lists};
@@ -37,7 +37,7 @@ pub struct Account<'a> {
 pub fn findings_in(draft: &Draft, passage: &Passage) -> Result<Findings, usize> {
     let mut cursor = Cursor::new(&draft.names, &passage.tokens);
     cursor.visible = passage.visible;
-    let findings: Read<Findings> = match &passage.role {
+    let findings: Parsed<Findings> = match &passage.role {
         Role::Declaration(variables, properties) => {
             let subjects: Vec<_> = variables
                 .iter()
@@ -61,7 +61,7 @@ pub fn findings_in(draft: &Draft, passage: &Passage) -> Result<Findings, usize> 
 }
 
 /// The constraint of "the elements of the array, where 1 <= a_i <= 9".
-fn constraint_after_description(cursor: &mut Cursor) -> Read<Findings> {
+fn constraint_after_description(cursor: &mut Cursor) -> Parsed<Findings> {
     let start = find("(where|such that|satisfying)", cursor.rest()).ok_or(Mismatch)?;
     require(is_plain_description(&cursor.rest()[..start]))?;
     cursor.move_to(cursor.position + start);

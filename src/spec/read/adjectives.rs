@@ -4,7 +4,7 @@
 //! As with the other hints, a rule is kept only if every example meets it.
 
 use super::accounting::Account;
-use super::cursor::{Cursor, Read, require};
+use super::cursor::{Cursor, Parsed, require};
 use super::descriptions::Properties;
 use super::facts::Fact;
 use super::phrases::{contains, find};
@@ -69,7 +69,12 @@ impl Account<'_> {
         self.keep_if_borne_out(&mut cursor, facts, false);
     }
 
-    fn keep_if_borne_out(&mut self, cursor: &mut Cursor, facts: Read<Vec<Fact>>, is_assumed: bool) {
+    fn keep_if_borne_out(
+        &mut self,
+        cursor: &mut Cursor,
+        facts: Parsed<Vec<Fact>>,
+        is_assumed: bool,
+    ) {
         let Ok(findings) = facts.and_then(|facts| cursor.finish(facts)) else {
             return;
         };
@@ -82,13 +87,13 @@ impl Account<'_> {
 }
 
 impl Cursor<'_> {
-    fn informative_adjectives(&mut self) -> Read<Properties> {
+    fn informative_adjectives(&mut self) -> Parsed<Properties> {
         require(self.sees(INFORMATIVE_ADJECTIVE))?;
         Ok(self.adjectives())
     }
 
     /// "two distinct integers a and b".
-    fn adjective_before_names(&mut self) -> Read<Vec<Fact>> {
+    fn adjective_before_names(&mut self) -> Parsed<Vec<Fact>> {
         let properties = self.informative_adjectives()?;
         self.expect("(integer|integers|number|numbers)")?;
         let subjects = self.separated("(, [and]|and)", |cursor| Ok(vec![cursor.named()?]))?;
@@ -96,7 +101,7 @@ impl Cursor<'_> {
     }
 
     /// "nums of even length" or "n is even".
-    fn adjective_after_name(&mut self) -> Read<Vec<Fact>> {
+    fn adjective_after_name(&mut self) -> Parsed<Vec<Fact>> {
         let subject = vec![self.named()?];
         let properties = if self.sees("(of|with) [an] (even|odd) length") {
             self.modifiers()

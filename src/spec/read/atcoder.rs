@@ -1,6 +1,6 @@
 //! AtCoder draws the layout as a block of names, and lists the constraints apart from it.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::draft::{Draft, Passage, Role, rows};
 use super::fields::{Field, Written, WrittenForm, written_form};
 use super::indices::row_index;
@@ -113,7 +113,7 @@ fn are_alike(one: &[Vec<Field>], other: &[Vec<Field>]) -> bool {
 }
 
 /// Finds the lines that dots repeat. A row may take several lines.
-fn groups_of(format: &Format) -> Read<Vec<Group>> {
+fn groups_of(format: &Format) -> Parsed<Vec<Group>> {
     let names = Names::default();
     let mut stretches: Vec<Vec<Vec<Field>>> = Vec::new();
     for lines in format.split(|line| is_dots(line)) {
@@ -121,7 +121,7 @@ fn groups_of(format: &Format) -> Read<Vec<Group>> {
             lines
                 .iter()
                 .map(|line| Cursor::new(&names, line).fields_to_end())
-                .collect::<Read<_>>()?,
+                .collect::<Parsed<_>>()?,
         );
     }
     let mut groups = Vec::new();
@@ -181,13 +181,13 @@ struct LayoutReader<'a> {
 }
 
 impl LayoutReader<'_> {
-    fn next_groups(&mut self) -> Read<Vec<Group>> {
+    fn next_groups(&mut self) -> Parsed<Vec<Group>> {
         let (format, rest) = self.formats.split_first().ok_or(Mismatch)?;
         self.formats = rest;
         groups_of(format)
     }
 
-    fn layout(&mut self) -> Read<Vec<Block>> {
+    fn layout(&mut self) -> Parsed<Vec<Block>> {
         let mut groups = self.next_groups()?;
         let is_case = |field: &Field| regex!(r"(?i)^(?:case|test)").is_match(&field.first.name);
         let count = match &groups[..] {
@@ -211,21 +211,21 @@ impl LayoutReader<'_> {
         let layout = groups
             .iter()
             .map(|group| self.block(group))
-            .collect::<Read<_>>()?;
+            .collect::<Parsed<_>>()?;
         require(self.formats.is_empty())?;
         Ok(layout)
     }
 
-    fn line(&mut self, fields: &[Field], row: Option<&Range>) -> Read<Block> {
+    fn line(&mut self, fields: &[Field], row: Option<&Range>) -> Parsed<Block> {
         Ok(Block::Line(
             fields
                 .iter()
                 .map(|field| self.draft.declare_field(field, row))
-                .collect::<Read<_>>()?,
+                .collect::<Parsed<_>>()?,
         ))
     }
 
-    fn block(&mut self, group: &Group) -> Read<Block> {
+    fn block(&mut self, group: &Group) -> Parsed<Block> {
         let (first, last) = match group {
             Group::Line(fields) => return self.line(fields, None),
             Group::Rows { first, last } => (first, last),
@@ -245,13 +245,13 @@ impl LayoutReader<'_> {
                 .iter()
                 .zip(in_last)
                 .map(|(in_first, in_last)| self.column(in_first, in_last, &range));
-            body.push(Block::Line(fields.collect::<Read<_>>()?));
+            body.push(Block::Line(fields.collect::<Parsed<_>>()?));
         }
         Ok(Block::Loop { range, body })
     }
 
     /// Declares a field of every row, from the way that the first row and the last row write it.
-    fn column(&mut self, in_first: &Field, in_last: &Field, range: &Range) -> Read<VariableId> {
+    fn column(&mut self, in_first: &Field, in_last: &Field, range: &Range) -> Parsed<VariableId> {
         let name = &in_first.first.name;
         if in_first.first.subscripts.len() == 1 && in_first.last.is_none() {
             return Ok(self.draft.declare(name, Some(range), false, None));
@@ -270,7 +270,7 @@ impl LayoutReader<'_> {
     }
 
     /// One end of a row's list. It is the same in all rows, or is a length that the row gives, or moves with the row.
-    fn in_every_row(&self, in_first: &Written, in_last: &Written, range: &Range) -> Read<Expr> {
+    fn in_every_row(&self, in_first: &Written, in_last: &Written, range: &Range) -> Parsed<Expr> {
         let row = Expr::Index(row_index());
         let general = |written: &Written, own_row: &Expr| {
             let with_row = |part: &Expr| match part {
@@ -310,9 +310,9 @@ impl LayoutReader<'_> {
     }
 
     /// The lines of one query, from the blocks that are left or else from the story.
-    fn queries(&mut self, range: &Range) -> Read<Vec<Block>> {
+    fn queries(&mut self, range: &Range) -> Parsed<Vec<Block>> {
         let lines: Vec<&Vec<Token>> = self.formats.iter().flatten().collect();
-        let mut forms: Read<Vec<WrittenForm>> =
+        let mut forms: Parsed<Vec<WrittenForm>> =
             lines.iter().map(|line| written_form(line)).collect();
         if lines.is_empty() {
             forms = Ok(forms_in_story(self.story));

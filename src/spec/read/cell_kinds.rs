@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::accounting::Account;
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::facts::Fact;
 use super::indices::subject_hole;
 use super::sentences::Sentence;
@@ -47,7 +47,7 @@ impl Account<'_> {
         }
     }
 
-    fn rules_for_cell_kind(&self, tokens: &[Token], prose: &[Sentence]) -> Read<Vec<Rule>> {
+    fn rules_for_cell_kind(&self, tokens: &[Token], prose: &[Sentence]) -> Parsed<Vec<Rule>> {
         require(!self.examples.is_empty())?;
         let grid = self.only_grid().ok_or(Mismatch)?;
         let mut cursor = Cursor::new(&self.draft.names, tokens);
@@ -128,7 +128,7 @@ impl Account<'_> {
 
 impl Cursor<'_> {
     /// Reads up to the name of the kind.
-    fn demand_on_cells(&mut self, grid: VariableId) -> Read<Demand> {
+    fn demand_on_cells(&mut self, grid: VariableId) -> Parsed<Demand> {
         if self.eat("(there (is|are|exists|exist)|the grid (has|contains)) at least") {
             return Ok(Demand::AtLeast(self.amount()?));
         }
@@ -171,7 +171,7 @@ impl Cursor<'_> {
 }
 
 /// The characters of the sentences that use the kind's name.
-fn characters_named(name: &[Token], prose: &[Sentence]) -> Read<BTreeSet<char>> {
+fn characters_named(name: &[Token], prose: &[Sentence]) -> Parsed<BTreeSet<char>> {
     let singular = |token: &Token| token.text.to_lowercase().trim_end_matches('s').to_owned();
     let telling: Vec<&Token> = name.iter().filter(|token| !token.is_any(FILLERS)).collect();
     require(

@@ -1,6 +1,6 @@
 //! Alphabets and listed values: "lowercase English letters and `?`", "`Red`, `Green` or `Blue`", "0 or 1".
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::facts::Fact;
 use super::tokens::Class;
 use crate::spec::syntax::{Comparison, Expr, Kind, Member, Operator, Span};
@@ -18,7 +18,7 @@ fn letters(first: char, last: char) -> Member {
 
 impl Cursor<'_> {
     /// One character, as a text. In plain text it stands bare, and only its place in the sentence marks it.
-    pub fn character(&mut self) -> Read<Expr> {
+    pub fn character(&mut self) -> Parsed<Expr> {
         let token = self.peek().ok_or(Mismatch)?;
         let next = self.tokens.get(self.position + 1);
         let is_article = token.is("a")
@@ -36,7 +36,7 @@ impl Cursor<'_> {
     }
 
     /// Listed values. Bare words and signs count as texts only where `expects_text`.
-    pub fn values(&mut self, expects_text: bool) -> Read<Vec<Member>> {
+    pub fn values(&mut self, expects_text: bool) -> Parsed<Vec<Member>> {
         let mut members: Vec<Member> = Vec::new();
         loop {
             let is_first = members.is_empty();
@@ -78,7 +78,7 @@ impl Cursor<'_> {
         }
     }
 
-    fn value(&mut self, expects_text: bool) -> Read<Expr> {
+    fn value(&mut self, expects_text: bool) -> Parsed<Expr> {
         let token = self.peek().ok_or(Mismatch)?;
         if token.class == Class::Literal {
             return self.atom();
@@ -116,7 +116,7 @@ impl Cursor<'_> {
     }
 
     /// The characters that a string is made of.
-    pub fn alphabet(&mut self) -> Read<Vec<Member>> {
+    pub fn alphabet(&mut self) -> Parsed<Vec<Member>> {
         let members = self.separated(SEPARATOR, |cursor| {
             cursor.eat("[only] [of] [the|a|an] [following] [two|three|four] [special]");
             cursor.first_of(&[Self::class_of_characters, Self::listed_characters])
@@ -125,7 +125,7 @@ impl Cursor<'_> {
         Ok(members.concat())
     }
 
-    fn listed_characters(&mut self) -> Read<Vec<Member>> {
+    fn listed_characters(&mut self) -> Parsed<Vec<Member>> {
         if self.eat("(character|characters) from the string") {
             let text = &self.take(Class::Literal)?.text;
             return Ok(text
@@ -146,7 +146,7 @@ impl Cursor<'_> {
         Ok(members)
     }
 
-    fn span_of_characters(&mut self) -> Read<Member> {
+    fn span_of_characters(&mut self) -> Parsed<Member> {
         let is_between = self.eat("between");
         self.eat("(from|in the range)");
         let first = self.character()?;
@@ -161,7 +161,7 @@ impl Cursor<'_> {
     }
 
     /// Letters, digits or spaces, which a span or a list after them may narrow.
-    pub fn class_of_characters(&mut self) -> Read<Vec<Member>> {
+    pub fn class_of_characters(&mut self) -> Parsed<Vec<Member>> {
         if self.eat("(space|spaces) [characters]") {
             self.attempt(|cursor| cursor.bracketed("(", ")", Self::character));
             self.attempt(|cursor| cursor.take(Class::Literal));
@@ -185,7 +185,7 @@ impl Cursor<'_> {
         Ok(narrowed.unwrap_or(class))
     }
 
-    fn class_of_letters(&mut self) -> Read<Vec<Member>> {
+    fn class_of_letters(&mut self) -> Parsed<Vec<Member>> {
         let count = self.attempt(|cursor| cursor.expect("first").and_then(|()| cursor.amount()));
         self.eat("(English|Latin)");
         let mut cases = self.letter_cases();
@@ -246,7 +246,7 @@ impl Cursor<'_> {
 
     /// Gives a condition's literals the type of the variable that they are compared with. If the variable was taken
     /// for a number and they are no numbers, the fact is its true type.
-    pub fn typed(&mut self, condition: Expr) -> Read<Vec<Fact>> {
+    pub fn typed(&mut self, condition: Expr) -> Parsed<Vec<Fact>> {
         let subject = condition
             .children()
             .into_iter()

@@ -3,7 +3,7 @@
 //! A sentence is read only if this grammar accounts for every one of its tokens. Most clauses are a formula or a
 //! subject with predicates, which `formulas` and `predicates` read. A few fixed wordings are read here.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::Property;
 use super::facts::{Fact, Findings, condition_of};
 use super::indices::is_about_indices;
@@ -43,14 +43,14 @@ const NO_PROMISE: &str = "(\
 
 impl Cursor<'_> {
     /// Reads all the tokens as one constraint.
-    pub fn constraint(&mut self) -> Read<Findings> {
+    pub fn constraint(&mut self) -> Parsed<Findings> {
         let facts = self.clauses()?;
         self.eat("(,|;|:|.)");
         require(self.is_at_end())?;
         self.finish(facts)
     }
 
-    fn clauses(&mut self) -> Read<Vec<Fact>> {
+    fn clauses(&mut self) -> Parsed<Vec<Fact>> {
         while self.eat(LEAD_IN) {}
         let mut guards = Vec::new();
         while let Some(guard) = self.attempt(Self::where_it_holds) {
@@ -75,7 +75,7 @@ impl Cursor<'_> {
         }
         for guard in guards.iter().rev() {
             let guarded = facts.into_iter().map(|fact| self.under(guard, fact));
-            facts = guarded.collect::<Read<_>>()?;
+            facts = guarded.collect::<Parsed<_>>()?;
         }
         let more = self.attempt(|cursor| {
             cursor
@@ -88,7 +88,7 @@ impl Cursor<'_> {
     /// The fact, limited to where `guard` holds.
     ///
     /// A rule on a variable that only these forms of query have needs no guard, since it says nothing of other forms.
-    pub fn under(&self, guard: &Expr, fact: Fact) -> Read<Fact> {
+    pub fn under(&self, guard: &Expr, fact: Fact) -> Parsed<Fact> {
         if let (Expr::In(tag, members), Fact::Claim(claim)) = (guard, &fact) {
             for (_, forms) in self
                 .names
@@ -117,7 +117,7 @@ impl Cursor<'_> {
     }
 
     /// What may follow the clauses: where they hold, or a remark that changes nothing.
-    fn afterword(&mut self) -> Read<Option<Expr>> {
+    fn afterword(&mut self) -> Parsed<Option<Expr>> {
         if self.eat(
             "[,] (holds|hold|respectively|inclusive|initially \
             |(for|in) (each|every|all) (test case|test cases|query|queries))",
@@ -146,7 +146,7 @@ impl Cursor<'_> {
     }
 
     /// "For queries of type 1", "if t_i = 2" or "for all 1 <= i < n". Ranges of indices go to the scope instead.
-    fn where_it_holds(&mut self) -> Read<Option<Expr>> {
+    fn where_it_holds(&mut self) -> Parsed<Option<Expr>> {
         if let Some(types) = self.attempt(|cursor| {
             if cursor.eat("(for|in) [the|a|each|all|every]") {
                 // As in "for v given in queries of type 1".
@@ -183,20 +183,20 @@ impl Cursor<'_> {
     }
 
     /// The `queries[i][0] == 1` of `queries[i][0] == 1: 0 <= queries[i][1] < n`.
-    fn case_before_colon(&mut self) -> Read<Expr> {
+    fn case_before_colon(&mut self) -> Parsed<Expr> {
         let condition = self.condition()?;
         require(self.sees(":") && self.rest().len() > 1 && !is_about_indices(&condition))?;
         Ok(condition)
     }
 
-    pub fn ranges_of_indices(&mut self) -> Read<()> {
+    pub fn ranges_of_indices(&mut self) -> Parsed<()> {
         self.separated("(, [and]|and|;)", |cursor| {
             cursor.first_of(&[Self::range_as_formula, Self::range_in_words])
         })?;
         Ok(())
     }
 
-    fn range_as_formula(&mut self) -> Read<()> {
+    fn range_as_formula(&mut self) -> Parsed<()> {
         let condition = self.condition()?;
         require(is_about_indices(&condition))?;
         for part in condition.conjuncts() {
@@ -211,7 +211,7 @@ impl Cursor<'_> {
     }
 
     /// "i", "i from 1 to n", "i (1 <= i <= n)" or "i lies in the range [0, n - 2]".
-    fn range_in_words(&mut self) -> Read<()> {
+    fn range_in_words(&mut self) -> Parsed<()> {
         require(
             self.peek()
                 .is_some_and(|next| !self.names.is_known(&next.text)),
@@ -230,7 +230,7 @@ impl Cursor<'_> {
     }
 
     /// "queries of the first type" or "type 2, 3 queries", as a condition on the tag of a row.
-    pub fn query_types(&mut self) -> Read<Expr> {
+    pub fn query_types(&mut self) -> Parsed<Expr> {
         const QUERY: &str = "(query|queries|operation|operations|event|events)";
         let number = |cursor: &mut Self| match cursor.attempt(Self::ordinal) {
             Some(number) => Ok(number),
@@ -267,7 +267,7 @@ impl Cursor<'_> {
         ))
     }
 
-    fn disjunction(&mut self) -> Read<Vec<Fact>> {
+    fn disjunction(&mut self) -> Parsed<Vec<Fact>> {
         self.eat("either");
         let mut alternatives = self.separated("[,] or [,]", Self::conjunction)?;
         if self.eat_symbol("=>") {
@@ -299,7 +299,7 @@ impl Cursor<'_> {
         if let Some(start) = alternatives[0].iter().position(shares_a_variable) {
             facts.extend(alternatives[0].drain(..start));
         }
-        let conditions: Read<Vec<Expr>> = alternatives
+        let conditions: Parsed<Vec<Expr>> = alternatives
             .iter()
             .map(|facts| condition_of(facts))
             .collect();
@@ -307,11 +307,11 @@ impl Cursor<'_> {
         Ok(facts)
     }
 
-    pub fn conjunction(&mut self) -> Read<Vec<Fact>> {
+    pub fn conjunction(&mut self) -> Parsed<Vec<Fact>> {
         Ok(self.separated("(, [and]|and)", Self::clause)?.concat())
     }
 
-    fn clause(&mut self) -> Read<Vec<Fact>> {
+    fn clause(&mut self) -> Parsed<Vec<Fact>> {
         self.first_of(&[
             Self::without_effect,
             Self::totals,
@@ -326,7 +326,7 @@ impl Cursor<'_> {
         ])
     }
 
-    fn without_effect(&mut self) -> Read<Vec<Fact>> {
+    fn without_effect(&mut self) -> Parsed<Vec<Fact>> {
         if self.eat(ALWAYS_TRUE) {
             self.attempt(|cursor| {
                 cursor
@@ -346,7 +346,7 @@ impl Cursor<'_> {
     }
 
     /// "Words in s are separated by a single space", or "s has no leading or trailing spaces".
-    fn single_spaces(&mut self) -> Read<Vec<Fact>> {
+    fn single_spaces(&mut self) -> Parsed<Vec<Fact>> {
         let is_about_words = self.eat("[all] [the] words (in|of)");
         let string = self.named()?;
         let string = self.names.list_in(&string).ok_or(Mismatch)?.clone();
@@ -376,7 +376,7 @@ impl Cursor<'_> {
     }
 
     /// "A triangle with side lengths a, b, c exists, and its area is positive".
-    fn triangle(&mut self) -> Read<Vec<Fact>> {
+    fn triangle(&mut self) -> Parsed<Vec<Fact>> {
         let is_triangle_first =
             self.eat("[there (is|exists)] a [non - degenerate] triangle with (sides|side lengths)");
         let sides = self.named_subjects()?.concat();
@@ -388,7 +388,7 @@ impl Cursor<'_> {
         self.sides_of_triangle(&sides)
     }
 
-    pub fn sides_of_triangle(&self, sides: &[Expr]) -> Read<Vec<Fact>> {
+    pub fn sides_of_triangle(&self, sides: &[Expr]) -> Parsed<Vec<Fact>> {
         require(sides.len() == 3)?;
         let is_shorter_than_the_others = |side: usize| {
             let others = Expr::binary(
@@ -402,7 +402,7 @@ impl Cursor<'_> {
     }
 
     /// "A and B are equal as multisets".
-    fn same_multisets(&mut self) -> Read<Vec<Fact>> {
+    fn same_multisets(&mut self) -> Parsed<Vec<Fact>> {
         let lists = self.separated("and", |cursor| {
             let in_braces =
                 cursor.attempt(|cursor| cursor.bracketed("{", "}", |cursor| cursor.listed(",")));
@@ -419,7 +419,7 @@ impl Cursor<'_> {
     }
 
     /// "n = 2^d for some non-negative integer d".
-    fn power_for_some_exponent(&mut self) -> Read<Vec<Fact>> {
+    fn power_for_some_exponent(&mut self) -> Parsed<Vec<Fact>> {
         let value = self.term()?;
         self.expect("=")?;
         let Expr::Binary(Operator::Power, base, exponent) = self.term()? else {

@@ -1,6 +1,6 @@
 //! Codeforces describes its input line by line in prose, with the constraints in parentheses.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::Property;
 use super::draft::{Draft, Passage, Role, rows};
 use super::fields::{Field, Written, WrittenForm, written_form};
@@ -106,7 +106,7 @@ impl ProseReader<'_> {
     }
 
     /// "Let L = l_1 + ... + l_n".
-    fn definition(&mut self, sentence: &Sentence) -> Read<()> {
+    fn definition(&mut self, sentence: &Sentence) -> Parsed<()> {
         let mut cursor = Cursor::new(&self.draft.names, &sentence.tokens);
         cursor.expect("let")?;
         let name = cursor.take(Class::Word)?.text.clone();
@@ -124,7 +124,7 @@ impl ProseReader<'_> {
     }
 
     /// "The j-th integer on the i-th line is a_{i,j} (1 <= a_{i,j} <= 9) — its height", which names what came before.
-    fn item_sentence(&mut self, sentence: &Sentence) -> Read<()> {
+    fn item_sentence(&mut self, sentence: &Sentence) -> Parsed<()> {
         let dissected = dissect(&sentence.tokens);
         let mut cursor = Cursor::new(&self.draft.names, &dissected.main);
         cursor.eat("(here|where) [,]");
@@ -186,7 +186,7 @@ impl ProseReader<'_> {
         }
     }
 
-    fn line_sentence(&mut self, sentence: &Sentence) -> Read<()> {
+    fn line_sentence(&mut self, sentence: &Sentence) -> Parsed<()> {
         let dissected = dissect(&sentence.tokens);
         let tokens = &dissected.main;
         let mut cursor = Cursor::new(&self.draft.names, tokens);
@@ -298,7 +298,7 @@ impl ProseReader<'_> {
         mut values: Values,
         row: Option<&Range>,
         sentence: &Sentence,
-    ) -> Read<Vec<VariableId>> {
+    ) -> Parsed<Vec<VariableId>> {
         let in_row = |expr: Expr| {
             expr.map(&|part| {
                 matches!(part, Expr::Index('i' | 'j')).then_some(Expr::Index(row_index()))
@@ -418,7 +418,7 @@ impl ProseReader<'_> {
     }
 
     /// A list of forms such as "1 l r (1 <= l <= r <= n) — reverse the segment", after lines have been announced.
-    fn form_of_query(&mut self, first: &Sentence) -> Read<()> {
+    fn form_of_query(&mut self, first: &Sentence) -> Parsed<()> {
         require(first.is_item && form_at_start(first).is_some())?;
         let range = rows(Expr::Integer(1), self.announced.clone().ok_or(Mismatch)?);
         let mut forms = Vec::new();

@@ -1,6 +1,6 @@
 //! How often something occurs: "there is exactly one `S` in the grid", "each of 1, ..., N appears twice".
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::{Property, among, value_condition};
 use super::facts::{Fact, condition_of};
 use super::indices::{is_about_indices, quantify, subject_hole};
@@ -35,7 +35,7 @@ impl Quota {
 }
 
 impl Cursor<'_> {
-    pub fn counting_clause(&mut self) -> Read<Vec<Fact>> {
+    pub fn counting_clause(&mut self) -> Parsed<Vec<Fact>> {
         self.first_of(&[
             Self::there_is,
             Self::quota_as_subject,
@@ -48,7 +48,7 @@ impl Cursor<'_> {
         ])
     }
 
-    fn quota(&mut self) -> Read<Quota> {
+    fn quota(&mut self) -> Parsed<Quota> {
         if self.eat("(a|an|some)") {
             return Ok(Quota::of(Comparison::AtLeast, 1));
         }
@@ -68,7 +68,7 @@ impl Cursor<'_> {
     }
 
     /// "once", "exactly twice" or "at most k times".
-    fn times(&mut self) -> Read<Quota> {
+    fn times(&mut self) -> Parsed<Quota> {
         let comparison = self
             .attempt(Self::comparison_in_words)
             .unwrap_or(Comparison::Equal);
@@ -84,7 +84,7 @@ impl Cursor<'_> {
     }
 
     /// What is counted, as a condition on one cell: "'L' cells", "negative value", "occurrences of `@`".
-    fn counted(&mut self) -> Read<Expr> {
+    fn counted(&mut self) -> Parsed<Expr> {
         self.eat("(occurrence|occurrences) of");
         let adjectives = self.adjectives();
         if !adjectives.is_empty() {
@@ -115,7 +115,7 @@ impl Cursor<'_> {
     }
 
     /// The number of a subject's cells that meet a condition.
-    pub fn count_in(&mut self, subject: &Tuple, condition: &Expr) -> Read<Expr> {
+    pub fn count_in(&mut self, subject: &Tuple, condition: &Expr) -> Parsed<Expr> {
         require(subject.len() == 1)?;
         let cell = self.cells_of(subject[0].clone());
         let counted = condition_of(&self.filled_in(condition, &cell)?)?;
@@ -131,7 +131,7 @@ impl Cursor<'_> {
     }
 
     /// "the number of primes in nums" or "the number of queries of type 1".
-    pub fn count_as_subject(&mut self) -> Read<Vec<Tuple>> {
+    pub fn count_as_subject(&mut self) -> Parsed<Vec<Tuple>> {
         self.expect("[total] number of")?;
         if let Some(is_of_type) = self.attempt(Self::query_types) {
             return Ok(vec![vec![
@@ -145,7 +145,7 @@ impl Cursor<'_> {
     }
 
     /// "in the grid". With no such words, it is the only list that could hold what is counted.
-    fn location(&mut self) -> Read<Vec<Tuple>> {
+    fn location(&mut self) -> Parsed<Vec<Tuple>> {
         if self.eat("(in|of|among|within)") {
             return self.subjects();
         }
@@ -170,14 +170,14 @@ impl Cursor<'_> {
         quota: &Quota,
         condition: &Expr,
         subjects: &[Tuple],
-    ) -> Read<Vec<Fact>> {
+    ) -> Parsed<Vec<Fact>> {
         subjects
             .iter()
             .map(|subject| Ok(quota.on(self.count_in(subject, condition)?)))
             .collect()
     }
 
-    fn there_is(&mut self) -> Read<Vec<Fact>> {
+    fn there_is(&mut self) -> Parsed<Vec<Fact>> {
         self.expect("there [always] (is|are|exists|exist|will be) [always]")?;
         if let Some(facts) = self.attempt(Self::such_that) {
             return Ok(facts);
@@ -192,13 +192,17 @@ impl Cursor<'_> {
     }
 
     /// "three 'D' characters and three 'R' characters".
-    fn quotas(&mut self) -> Read<Vec<(Quota, Expr)>> {
+    fn quotas(&mut self) -> Parsed<Vec<(Quota, Expr)>> {
         self.separated("(, [and]|and)", |cursor| {
             Ok((cursor.quota()?, cursor.counted()?))
         })
     }
 
-    fn quotas_in_each(&mut self, quotas: &[(Quota, Expr)], subjects: &[Tuple]) -> Read<Vec<Fact>> {
+    fn quotas_in_each(
+        &mut self,
+        quotas: &[(Quota, Expr)],
+        subjects: &[Tuple],
+    ) -> Parsed<Vec<Fact>> {
         let mut facts = Vec::new();
         for (quota, condition) in quotas {
             facts.extend(self.quota_in_each(quota, condition, subjects)?);
@@ -207,7 +211,7 @@ impl Cursor<'_> {
     }
 
     /// "at least one index i such that nums[i] >= k".
-    fn such_that(&mut self) -> Read<Vec<Fact>> {
+    fn such_that(&mut self) -> Parsed<Vec<Fact>> {
         let is_bare_index = |cursor: &Self| {
             cursor.peek().is_some_and(|next| {
                 next.class != Class::Word || next.text.len() == 1 && !next.is("a")
@@ -246,7 +250,7 @@ impl Cursor<'_> {
     }
 
     /// "at least one query of type 3".
-    fn number_of_queries(&mut self) -> Read<Vec<Fact>> {
+    fn number_of_queries(&mut self) -> Parsed<Vec<Fact>> {
         let quota = self.quota()?;
         let is_of_type = self.query_types()?;
         Ok(vec![
@@ -255,7 +259,7 @@ impl Cursor<'_> {
     }
 
     /// "At least one query of type 3 is given", or "at least one character in each string is `1`".
-    fn quota_as_subject(&mut self) -> Read<Vec<Fact>> {
+    fn quota_as_subject(&mut self) -> Parsed<Vec<Fact>> {
         require(self.sees("(at least|at most|exactly)"))?;
         if let Some(facts) = self.attempt(Self::number_of_queries) {
             self.expect("(is|are) (given|present|included)")?;
@@ -286,14 +290,14 @@ impl Cursor<'_> {
                 .iter()
                 .map(|value| condition_of(&self.filled_in(&condition, value)?));
             return Ok(vec![Fact::condition(Expr::Or(
-                alternatives.collect::<Read<_>>()?,
+                alternatives.collect::<Parsed<_>>()?,
             ))]);
         }
         self.quota_in_each(&quota, &condition, &subjects)
     }
 
     /// "Not all A_i are 0", or "not all A_i are equal".
-    fn not_all(&mut self) -> Read<Vec<Fact>> {
+    fn not_all(&mut self) -> Parsed<Vec<Fact>> {
         require(self.eat("(not|it is not the case that)") && self.sees("all"))?;
         let subjects = self.subjects()?;
         let [subject] = &subjects.concat()[..] else {
@@ -316,7 +320,7 @@ impl Cursor<'_> {
     }
 
     /// What follows "contains". With `is_exclusive` it follows "consists of", so that there is nothing else.
-    pub fn contained(&mut self, subjects: &[Tuple], is_exclusive: bool) -> Read<Vec<Fact>> {
+    pub fn contained(&mut self, subjects: &[Tuple], is_exclusive: bool) -> Parsed<Vec<Fact>> {
         if let Some(characters) = self.attempt(|cursor| {
             cursor.expect("((each|all) of|both [of]) [the characters]")?;
             let characters = cursor.separated("(, [and]|and)", Self::character)?;
@@ -336,7 +340,7 @@ impl Cursor<'_> {
             let counts = counted
                 .iter()
                 .map(|condition| self.count_in(&subjects[0], condition));
-            let counts = counts.collect::<Read<Vec<_>>>()?;
+            let counts = counts.collect::<Parsed<Vec<_>>>()?;
             return Ok(vec![Fact::condition(Expr::Compare(
                 counts,
                 vec![Comparison::Equal; counted.len() - 1],
@@ -362,7 +366,7 @@ impl Cursor<'_> {
     }
 
     /// "only lowercase English letters and exactly one `*`".
-    fn alphabet_and_quotas(&mut self, subjects: &[Tuple]) -> Read<Vec<Fact>> {
+    fn alphabet_and_quotas(&mut self, subjects: &[Tuple]) -> Parsed<Vec<Fact>> {
         self.eat("only");
         let mut allowed = vec![among(self.class_of_characters()?)];
         self.expect("[,] and")?;
@@ -375,7 +379,7 @@ impl Cursor<'_> {
     }
 
     /// "`S` and `G` each appear exactly once in A".
-    fn values_occur(&mut self) -> Read<Vec<Fact>> {
+    fn values_occur(&mut self) -> Parsed<Vec<Fact>> {
         self.eat("[each of|both] [the] [character|characters|letter|letters|value|values]");
         let members = self.separated("(, [and]|and)", Self::character)?;
         self.expect(OCCURS)?;
@@ -387,7 +391,7 @@ impl Cursor<'_> {
         self.quotas_in_each(&quotas, &subjects)
     }
 
-    fn times_and_location(&mut self) -> Read<(Quota, Vec<Tuple>)> {
+    fn times_and_location(&mut self) -> Parsed<(Quota, Vec<Tuple>)> {
         let before = self.attempt(Self::times);
         let subjects = self.location()?;
         let times = before.or_else(|| self.attempt(Self::times));
@@ -395,7 +399,7 @@ impl Cursor<'_> {
     }
 
     /// "Each integer from 1 to n occurs exactly twice in a".
-    fn every_value_occurs(&mut self) -> Read<Vec<Fact>> {
+    fn every_value_occurs(&mut self) -> Parsed<Vec<Fact>> {
         self.expect("(each|every|all) [of] [the] [integer|integers|number|numbers|value|values]")?;
         let span = self.span_of_values()?;
         self.expect(OCCURS)?;
@@ -403,7 +407,7 @@ impl Cursor<'_> {
         self.span_occurs(span, &times, &subjects)
     }
 
-    fn span_occurs(&mut self, span: Span, times: &Quota, subjects: &[Tuple]) -> Read<Vec<Fact>> {
+    fn span_occurs(&mut self, span: Span, times: &Quota, subjects: &[Tuple]) -> Parsed<Vec<Fact>> {
         let mut facts = Vec::new();
         for subject in subjects.concat() {
             let items = self.cells_as_items(subject)?;
@@ -443,7 +447,7 @@ impl Cursor<'_> {
 
     /// "There is at least one bird of type k (1 <= k <= M)", or "every type from 1 to M is held by at least one
     /// bird". The nouns do not say which list holds the kinds, so that is left to its bounds.
-    fn every_kind_occurs(&mut self) -> Read<Vec<Fact>> {
+    fn every_kind_occurs(&mut self) -> Parsed<Vec<Fact>> {
         let nouns = |cursor: &mut Self| {
             let length = cursor
                 .rest()
@@ -483,7 +487,7 @@ impl Cursor<'_> {
     }
 
     /// "No positive integer appears more than once in a", or "each character occurs at most once in s".
-    fn no_value_repeats(&mut self) -> Read<Vec<Fact>> {
+    fn no_value_repeats(&mut self) -> Parsed<Vec<Fact>> {
         let is_denied = self.eat("no");
         require(
             is_denied
@@ -528,7 +532,7 @@ impl Cursor<'_> {
     }
 
     /// "No two points coincide", "no three points are collinear" or "no two adjacent characters are equal".
-    fn no_two(&mut self) -> Read<Vec<Fact>> {
+    fn no_two(&mut self) -> Parsed<Vec<Fact>> {
         const COLLINEAR: &str = "no three [different|distinct] [of the] [given] points \
             (are collinear|(lie|are) on (the same|a|one) [straight] line)";
         const COINCIDE: &str = "no two [of the] [given] points \

@@ -10,7 +10,7 @@ use crate::spec::syntax::Expr;
 #[derive(Debug)]
 pub struct Mismatch;
 
-pub type Read<T> = Result<T, Mismatch>;
+pub type Parsed<T> = Result<T, Mismatch>;
 
 /// No sentence may take more tries than this, however it nests.
 const MOST_ATTEMPTS: usize = 60_000;
@@ -64,7 +64,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the next token if it is of this class.
-    pub fn take(&mut self, class: Class) -> Read<&'a Token> {
+    pub fn take(&mut self, class: Class) -> Parsed<&'a Token> {
         let token = self
             .peek()
             .filter(|token| token.class == class)
@@ -86,7 +86,7 @@ impl<'a> Cursor<'a> {
         self.position > start
     }
 
-    pub fn expect(&mut self, phrase: &'static str) -> Read<()> {
+    pub fn expect(&mut self, phrase: &'static str) -> Parsed<()> {
         let end = match_at(phrase, self.tokens, self.position).ok_or(Mismatch)?;
         self.move_to(end);
         Ok(())
@@ -105,12 +105,12 @@ impl<'a> Cursor<'a> {
         self.peek().is_some_and(|token| token.is(symbol))
     }
 
-    pub fn expect_symbol(&mut self, symbol: &str) -> Read<()> {
+    pub fn expect_symbol(&mut self, symbol: &str) -> Parsed<()> {
         require(self.eat_symbol(symbol))
     }
 
     /// Tries a reading, and goes back to where it started if it fails.
-    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> Option<T> {
+    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Option<T> {
         self.attempts += 1;
         if self.attempts > MOST_ATTEMPTS || self.nesting == MOST_NESTING {
             return None;
@@ -128,7 +128,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The first of the readings that succeeds.
-    pub fn first_of<T>(&mut self, readings: &[fn(&mut Self) -> Read<T>]) -> Read<T> {
+    pub fn first_of<T>(&mut self, readings: &[fn(&mut Self) -> Parsed<T>]) -> Parsed<T> {
         readings
             .iter()
             .find_map(|reading| self.attempt(reading))
@@ -139,8 +139,8 @@ impl<'a> Cursor<'a> {
     pub fn separated<T>(
         &mut self,
         separator: &'static str,
-        mut item: impl FnMut(&mut Self) -> Read<T>,
-    ) -> Read<Vec<T>> {
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut items = vec![item(self)?];
         while let Some(next) =
             self.attempt(|cursor| cursor.expect(separator).and_then(|()| item(cursor)))
@@ -154,8 +154,8 @@ impl<'a> Cursor<'a> {
         &mut self,
         open: &str,
         close: &str,
-        read: impl FnOnce(&mut Self) -> Read<T>,
-    ) -> Read<T> {
+        read: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
         self.expect_symbol(open)?;
         let inner = self.attempt(read).ok_or(Mismatch)?;
         self.expect_symbol(close)?;
@@ -169,6 +169,6 @@ impl<'a> Cursor<'a> {
     }
 }
 
-pub fn require(condition: bool) -> Read<()> {
+pub fn require(condition: bool) -> Parsed<()> {
     if condition { Ok(()) } else { Err(Mismatch) }
 }

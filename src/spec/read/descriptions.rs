@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::facts::Fact;
 use super::indices::subject_hole;
 use super::tokens::Class;
@@ -55,7 +55,7 @@ pub fn among(members: Vec<Member>) -> Expr {
 }
 
 /// The conditions on a value as one, if the properties say nothing else.
-pub fn value_condition(properties: &[Property]) -> Read<Expr> {
+pub fn value_condition(properties: &[Property]) -> Parsed<Expr> {
     let mut conditions = Vec::new();
     for property in properties {
         match property {
@@ -84,7 +84,7 @@ fn span_written_out(values: &[Expr]) -> Option<Span> {
 
 impl Cursor<'_> {
     /// What follows "is" or "are". Alternatives must all be conditions on one value.
-    pub fn description(&mut self, expects_text: bool) -> Read<Properties> {
+    pub fn description(&mut self, expects_text: bool) -> Parsed<Properties> {
         self.eat("[all|both|each|always|also] [either]");
         let alternatives = self.separated("(, [or]|or)", |cursor| {
             let properties = cursor.alternative(expects_text)?;
@@ -108,7 +108,7 @@ impl Cursor<'_> {
         Ok(vec![Property::Value(Expr::any(conditions))])
     }
 
-    fn alternative(&mut self, expects_text: bool) -> Read<Properties> {
+    fn alternative(&mut self, expects_text: bool) -> Parsed<Properties> {
         let characters = self.attempt(|cursor| {
             cursor.eat("(a|an|one of the|all) [single]");
             require(expects_text || !cursor.sees("(digit|digits)"))?;
@@ -140,7 +140,7 @@ impl Cursor<'_> {
     }
 
     /// "100 or less".
-    fn bound_after_number(&mut self) -> Read<Expr> {
+    fn bound_after_number(&mut self) -> Parsed<Expr> {
         let bound = self.amount()?;
         let is_upper = self.eat("or (less|smaller|fewer)");
         require((is_upper || self.eat("or (more|greater|larger)")) && !self.sees("than"))?;
@@ -155,7 +155,7 @@ impl Cursor<'_> {
     }
 
     /// Adjectives, a noun and what follows it. Any of the three may be missing, but not all.
-    pub fn noun_phrase(&mut self) -> Read<Properties> {
+    pub fn noun_phrase(&mut self) -> Parsed<Properties> {
         self.eat("(a|an)");
         let start = self.position;
         let mut properties = self.adjectives();
@@ -171,7 +171,7 @@ impl Cursor<'_> {
             .concat()
     }
 
-    fn adjective(&mut self) -> Read<Properties> {
+    fn adjective(&mut self) -> Parsed<Properties> {
         let hole = subject_hole;
         let property = if self.eat("[strictly] positive") {
             Property::Value(value_is(Comparison::Greater, Expr::Integer(0)))
@@ -216,7 +216,7 @@ impl Cursor<'_> {
         Ok(vec![property])
     }
 
-    fn order(&mut self) -> Read<Property> {
+    fn order(&mut self) -> Parsed<Property> {
         let is_sorted = self.eat("(sorted|given|listed|ordered)")
             && self.tokens[self.position - 1].is("sorted");
         self.eat("[in] [a|an]");
@@ -242,7 +242,7 @@ impl Cursor<'_> {
     }
 
     /// The "three-digit" of "a three-digit integer".
-    fn digits_as_adjective(&mut self) -> Read<Property> {
+    fn digits_as_adjective(&mut self) -> Parsed<Property> {
         let Expr::Integer(digits @ 1..=18) = self.amount()? else {
             return Err(Mismatch);
         };
@@ -254,7 +254,7 @@ impl Cursor<'_> {
     }
 
     /// "length-N" or "3-character".
-    fn length_as_adjective(&mut self) -> Read<Property> {
+    fn length_as_adjective(&mut self) -> Parsed<Property> {
         let is_named_first = self.eat("length [-]");
         let length = self.product()?;
         require(is_named_first || self.eat("- (character|letter)"))?;
@@ -262,7 +262,7 @@ impl Cursor<'_> {
     }
 
     /// The "lowercase English" of "a lowercase English string".
-    fn letters_as_adjective(&mut self) -> Read<Property> {
+    fn letters_as_adjective(&mut self) -> Parsed<Property> {
         let (first, last) = if self.eat("lowercase") {
             ('a', 'z')
         } else if self.eat("(digit|numeric)") {
@@ -278,7 +278,7 @@ impl Cursor<'_> {
         })])))
     }
 
-    pub fn noun(&mut self) -> Read<Properties> {
+    pub fn noun(&mut self) -> Parsed<Properties> {
         let hole = subject_hole;
         let property = if self.eat("(string|strings|word|words)") {
             Property::Type(Kind::String)
@@ -308,7 +308,7 @@ impl Cursor<'_> {
         Ok(vec![property])
     }
 
-    fn bracket_sequence(&mut self) -> Read<Properties> {
+    fn bracket_sequence(&mut self) -> Parsed<Properties> {
         let is_balanced = self.eat("(valid|correct|regular|balanced)");
         self.expect("(bracket|brackets|parenthesis|parentheses) (sequence|sequences|string)")?;
         let brackets = ['(', ')'].map(|bracket| Member::One(Expr::Character(bracket)));
@@ -323,7 +323,7 @@ impl Cursor<'_> {
     }
 
     /// "a permutation of `RGB`".
-    fn permuted_letters(&mut self) -> Read<Properties> {
+    fn permuted_letters(&mut self) -> Parsed<Properties> {
         self.expect("(permutation|rearrangement|anagram) of [the string]")?;
         let letters: BTreeSet<char> = self.take(Class::Literal)?.text.chars().collect();
         require(letters.len() == self.tokens[self.position - 1].text.chars().count())?;
@@ -338,7 +338,7 @@ impl Cursor<'_> {
     }
 
     /// What follows "a permutation".
-    fn permuted(&mut self) -> Read<Property> {
+    fn permuted(&mut self) -> Parsed<Property> {
         if self.eat("of (length|size)") {
             return Ok(Property::Structure(
                 Structure::Permutation,
@@ -361,7 +361,7 @@ impl Cursor<'_> {
     }
 
     /// "from 1 to n", "(1, 2, ..., N)" or "[0, n - 1]".
-    pub fn span_of_values(&mut self) -> Read<Span> {
+    pub fn span_of_values(&mut self) -> Parsed<Span> {
         let run = self.attempt(|cursor| {
             let scope = cursor.scope.len();
             let item = match cursor
@@ -392,7 +392,7 @@ impl Cursor<'_> {
     }
 
     /// The comparison that words such as "at most" stand for.
-    pub fn comparison_in_words(&mut self) -> Read<Comparison> {
+    pub fn comparison_in_words(&mut self) -> Parsed<Comparison> {
         const WORDS: [(&str, Comparison); 6] = [
             (
                 "(at most|up to|not exceeding|(no|not) (more|greater|larger|longer|bigger) than \
@@ -422,7 +422,7 @@ impl Cursor<'_> {
     }
 
     /// Bounds in words, as a condition on the subject.
-    pub fn bounds(&mut self) -> Read<Expr> {
+    pub fn bounds(&mut self) -> Parsed<Expr> {
         let is_span =
             self.eat("(in|within) [the] [inclusive] range [of]") || self.sees("(between|from)");
         if is_span {
@@ -452,7 +452,7 @@ impl Cursor<'_> {
         properties
     }
 
-    fn length(&mut self) -> Read<Properties> {
+    fn length(&mut self) -> Parsed<Properties> {
         if self.eat("(of|with|having) (the same|equal) (length|lengths)") {
             return Ok(vec![Property::EqualLengths]);
         }
@@ -491,7 +491,7 @@ impl Cursor<'_> {
         Ok(properties)
     }
 
-    fn content(&mut self) -> Read<Properties> {
+    fn content(&mut self) -> Parsed<Properties> {
         if self.eat(
             "((where|in which) (each|every) (character|element) \
             |[each] (character|element) of which|each of which|which) is",
@@ -507,7 +507,7 @@ impl Cursor<'_> {
     }
 
     /// What follows "consists of".
-    pub fn made_of(&mut self) -> Read<Properties> {
+    pub fn made_of(&mut self) -> Parsed<Properties> {
         self.eat("only");
         if let Some(members) = self.attempt(|cursor| {
             cursor
@@ -583,7 +583,7 @@ impl Cursor<'_> {
     }
 
     /// "given to the third decimal place" or "with at most 3 digits after the decimal point".
-    fn decimal_places(&mut self) -> Read<Properties> {
+    fn decimal_places(&mut self) -> Parsed<Properties> {
         self.eat("[is] [given|written]");
         self.expect("(to|with|up to) [the|at most|exactly]")?;
         let places = self
@@ -596,7 +596,7 @@ impl Cursor<'_> {
         }
     }
 
-    pub fn ordinal(&mut self) -> Read<i128> {
+    pub fn ordinal(&mut self) -> Parsed<i128> {
         const ORDINALS: [&str; 10] = [
             "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth",
             "tenth",
@@ -609,7 +609,7 @@ impl Cursor<'_> {
             .ok_or(Mismatch)
     }
 
-    fn other_modifier(&mut self) -> Read<Properties> {
+    fn other_modifier(&mut self) -> Parsed<Properties> {
         if self.eat("(without|with no) [any] leading (zero|zeros|zeroes)") {
             return Ok(vec![Property::NoLeadingZeros]);
         }

@@ -1,8 +1,10 @@
 //! What a sentence says, and the rules that come of it.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::graphs::GraphClaim;
-use super::indices::{free_in, is_about_indices, is_own, quantify, row_index, with_plain_indices};
+use super::indices::{
+    free_in, is_about_indices, is_implicit, quantify, row_index, with_plain_indices,
+};
 use crate::spec::syntax::{
     Aggregate, Claim, Comparison, Expr, Function, Items, Kind, Rule, Span, Structure, VariableId,
 };
@@ -38,7 +40,7 @@ impl Fact {
     }
 
     /// The fact, held to be true only where the guard is.
-    pub fn guarded(self, guard: &Expr) -> Read<Self> {
+    pub fn guarded(self, guard: &Expr) -> Parsed<Self> {
         match self {
             Self::Claim(Claim::Condition(condition)) => {
                 Ok(Self::condition(guard.clone().implies(condition)))
@@ -66,7 +68,7 @@ impl Fact {
 }
 
 /// The facts as one condition, if they are all conditions.
-pub fn condition_of(facts: &[Fact]) -> Read<Expr> {
+pub fn condition_of(facts: &[Fact]) -> Parsed<Expr> {
     let mut conditions = Vec::new();
     for fact in facts {
         match fact {
@@ -82,12 +84,12 @@ pub fn condition_of(facts: &[Fact]) -> Read<Expr> {
 impl Cursor<'_> {
     /// The list that a tuple with free indices stands for. It runs over the indices that the statement does not write
     /// if there are any, so that `a_{i,1}, ..., a_{i,k}` is one row, and otherwise over those that it writes.
-    pub fn items(&self, tuple: Vec<Expr>) -> Read<Items> {
+    pub fn items(&self, tuple: Vec<Expr>) -> Parsed<Items> {
         let free = Expr::And(tuple.clone()).free_indices();
         let own: Vec<char> = free
             .iter()
             .copied()
-            .filter(|index| is_own(*index))
+            .filter(|index| is_implicit(*index))
             .collect();
         let written: Vec<char> = free
             .iter()
@@ -100,7 +102,7 @@ impl Cursor<'_> {
         self.items_over(tuple, &indices.unwrap_or_default())
     }
 
-    pub fn items_over(&self, tuple: Vec<Expr>, indices: &[char]) -> Read<Items> {
+    pub fn items_over(&self, tuple: Vec<Expr>, indices: &[char]) -> Parsed<Items> {
         let quantified = quantify(
             &self.names.spec,
             indices,
@@ -116,7 +118,7 @@ impl Cursor<'_> {
     }
 
     /// The sum, count, least or greatest of a term over all of its free indices.
-    pub fn aggregate_of_all(&self, aggregate: Aggregate, term: Expr) -> Read<Expr> {
+    pub fn aggregate_of_all(&self, aggregate: Aggregate, term: Expr) -> Parsed<Expr> {
         let indices = term.free_indices();
         require(!indices.is_empty())?;
         Ok(Expr::aggregate(
@@ -126,7 +128,7 @@ impl Cursor<'_> {
     }
 
     /// Turns a sentence's facts into rules.
-    pub fn finish(&mut self, facts: Vec<Fact>) -> Read<Findings> {
+    pub fn finish(&mut self, facts: Vec<Fact>) -> Parsed<Findings> {
         let mut findings = Findings::default();
         let mut claims = Vec::new();
         for fact in facts {
@@ -165,7 +167,7 @@ impl Cursor<'_> {
         Ok(findings)
     }
 
-    fn rule_of(&self, claim: Claim) -> Read<Rule> {
+    fn rule_of(&self, claim: Claim) -> Parsed<Rule> {
         let spec = &self.names.spec;
         let claim = match &claim {
             Claim::Condition(condition) => self.as_structure(condition).unwrap_or(claim),

@@ -1,6 +1,6 @@
 //! The variables of one line as a statement writes them, before they are declared: `N`, `u_i`, `A_1 ... A_N`.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::draft::Draft;
 use super::names::Names;
 use super::sentences::{closing_bracket, shown};
@@ -37,21 +37,21 @@ impl Written {
     }
 
     /// Its subscript at a depth, as an expression.
-    pub fn subscript(&self, depth: usize, names: &Names) -> Read<Expr> {
+    pub fn subscript(&self, depth: usize, names: &Names) -> Parsed<Expr> {
         let mut cursor = Cursor::new(names, self.subscripts.get(depth).ok_or(Mismatch)?);
         let expr = cursor.term()?;
         require(cursor.is_at_end())?;
         Ok(expr)
     }
 
-    pub fn last_subscript(&self, names: &Names) -> Read<Expr> {
+    pub fn last_subscript(&self, names: &Names) -> Parsed<Expr> {
         self.subscript(self.subscripts.len().checked_sub(1).ok_or(Mismatch)?, names)
     }
 }
 
 impl Field {
     /// The span of a list's items. `None` for a single value.
-    pub fn span(&self, names: &Names) -> Read<Option<Span>> {
+    pub fn span(&self, names: &Names) -> Parsed<Option<Span>> {
         let Some(last) = &self.last else {
             return Ok(None);
         };
@@ -63,7 +63,7 @@ impl Field {
 }
 
 impl Cursor<'_> {
-    fn written(&mut self) -> Read<Written> {
+    fn written(&mut self) -> Parsed<Written> {
         let name = self.take(Class::Word)?.text.clone();
         let mut subscripts = Vec::new();
         while self.sees("_")
@@ -83,7 +83,7 @@ impl Cursor<'_> {
         Ok(Written { name, subscripts })
     }
 
-    pub fn single_field(&mut self) -> Read<Field> {
+    pub fn single_field(&mut self) -> Parsed<Field> {
         Ok(Field {
             first: self.written()?,
             last: None,
@@ -92,7 +92,7 @@ impl Cursor<'_> {
     }
 
     /// One value, or a run of items of one list. `is_name` says which words can be names.
-    pub fn field(&mut self, is_name: fn(&Token) -> bool) -> Read<Field> {
+    pub fn field(&mut self, is_name: fn(&Token) -> bool) -> Parsed<Field> {
         require(self.peek().is_some_and(is_name))?;
         let first = self.written()?;
         let is_joined = self
@@ -142,7 +142,7 @@ impl Cursor<'_> {
     }
 
     /// Fields up to the end, with only spaces between them.
-    pub fn fields_to_end(&mut self) -> Read<Vec<Field>> {
+    pub fn fields_to_end(&mut self) -> Parsed<Vec<Field>> {
         let mut fields = Vec::new();
         while !self.is_at_end() {
             fields.push(self.field(|_| true)?);
@@ -183,7 +183,7 @@ pub struct WrittenForm {
 }
 
 /// A tag is a number, a sign such as `+`, or a word that is set as a literal.
-pub fn written_form(tokens: &[Token]) -> Read<WrittenForm> {
+pub fn written_form(tokens: &[Token]) -> Parsed<WrittenForm> {
     let (first, rest) = tokens.split_first().ok_or(Mismatch)?;
     let tag = match (first.class, first.text.parse()) {
         (Class::Number | Class::Literal, Ok(number)) => Expr::Integer(number),
@@ -200,7 +200,7 @@ pub fn written_form(tokens: &[Token]) -> Read<WrittenForm> {
 
 impl Draft {
     /// Declares a field whose subscripts, if it has any, are not those of the row.
-    pub fn declare_field(&mut self, field: &Field, row: Option<&Range>) -> Read<VariableId> {
+    pub fn declare_field(&mut self, field: &Field, row: Option<&Range>) -> Parsed<VariableId> {
         let span = field.span(&self.names)?;
         let name = if span.is_some() {
             field.first.name.clone()
@@ -215,7 +215,7 @@ impl Draft {
     }
 
     /// Forms that write the same name share the variable.
-    pub fn declare_query(&mut self, written: &[WrittenForm], row: &Range) -> Read<Block> {
+    pub fn declare_query(&mut self, written: &[WrittenForm], row: &Range) -> Parsed<Block> {
         let tag = self.declare("type", Some(row), true, None);
         let is_text = |form: &WrittenForm| matches!(form.tag, Expr::Text(_));
         require(written.iter().all(is_text) || !written.iter().any(is_text))?;

@@ -1,6 +1,6 @@
 //! Comparisons as statements write them: `1 <= n, m <= 100`, `A_1 < ... < A_N`, `(x, y) != (0, 0)`, `t in {1, 2}`.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::{Property, among};
 use super::facts::{Fact, condition_of};
 use super::terms::Tuple;
@@ -18,11 +18,11 @@ struct Chain {
 
 impl Cursor<'_> {
     /// A formula that is one condition.
-    pub fn condition(&mut self) -> Read<Expr> {
+    pub fn condition(&mut self) -> Parsed<Expr> {
         condition_of(&self.formula()?)
     }
 
-    pub fn formula(&mut self) -> Read<Vec<Fact>> {
+    pub fn formula(&mut self) -> Parsed<Vec<Fact>> {
         let first = self.listed(",")?;
         if self.sees("equiv") {
             return self.congruence(&first.concat());
@@ -63,7 +63,7 @@ impl Cursor<'_> {
     }
 
     /// The rest of `n \equiv 1 \pmod 2`.
-    fn congruence(&mut self, subjects: &[Expr]) -> Read<Vec<Fact>> {
+    fn congruence(&mut self, subjects: &[Expr]) -> Parsed<Vec<Fact>> {
         self.expect("equiv")?;
         let Expr::Integer(remainder) = self.atom()? else {
             return Err(Mismatch);
@@ -78,13 +78,13 @@ impl Cursor<'_> {
         Ok(subjects.iter().map(fact_of).collect())
     }
 
-    pub fn sign(&mut self) -> Read<Comparison> {
+    pub fn sign(&mut self) -> Parsed<Comparison> {
         let text = self.take(Class::Symbol)?.text.as_str();
         Comparison::named(if text == "=" { "==" } else { text }).ok_or(Mismatch)
     }
 
     /// The set after `∈`, or the alternatives in `x = 0 or 1` and `i = 1, 2, ..., N`.
-    fn members_after(&mut self, subjects: &[Tuple]) -> Read<Vec<Member>> {
+    fn members_after(&mut self, subjects: &[Tuple]) -> Parsed<Vec<Member>> {
         if self.eat("∈") {
             if let Some(span) = self.attempt(Self::interval) {
                 return Ok(vec![Member::Span(span)]);
@@ -106,7 +106,7 @@ impl Cursor<'_> {
             .is_some_and(|next| next.is_comparison() || next.is_any(&["_", "^", "["]))
     }
 
-    pub fn interval(&mut self) -> Read<Span> {
+    pub fn interval(&mut self) -> Parsed<Span> {
         self.bracketed("[", "]", |cursor| {
             let first = cursor.term()?;
             cursor.expect("(,|;)")?;
@@ -118,7 +118,7 @@ impl Cursor<'_> {
     }
 
     /// Reads one more sign and term. A run with dots gives the order of its list as a fact.
-    fn extend_chain(&mut self, chain: &mut Chain) -> Read<Vec<Fact>> {
+    fn extend_chain(&mut self, chain: &mut Chain) -> Parsed<Vec<Fact>> {
         let sign = self.sign()?;
         if self.eat("...") {
             self.sign()?;
@@ -150,7 +150,7 @@ impl Cursor<'_> {
         Ok(Vec::new())
     }
 
-    fn lone_character(&mut self) -> Read<Expr> {
+    fn lone_character(&mut self) -> Parsed<Expr> {
         require(
             self.peek()
                 .is_some_and(|next| !self.names.is_known(&next.text)),
@@ -159,7 +159,7 @@ impl Cursor<'_> {
     }
 
     /// Several terms that share a place in the chain. A comma more often ends the chain, as in `1 <= n <= 9, 1 <= m`.
-    fn group_in(&mut self, chain: &Chain, sign: Comparison) -> Read<Vec<Tuple>> {
+    fn group_in(&mut self, chain: &Chain, sign: Comparison) -> Parsed<Vec<Tuple>> {
         let start = self.position;
         let group = self.listed(",")?;
         let is_run = self.tokens[start..self.position]
@@ -205,7 +205,7 @@ impl Cursor<'_> {
     }
 
     /// Puts the general item in the place of the items before the dots.
-    fn close_run(&mut self, chain: &mut Chain, sign: Comparison, last: &Expr) -> Read<Vec<Fact>> {
+    fn close_run(&mut self, chain: &mut Chain, sign: Comparison, last: &Expr) -> Parsed<Vec<Fact>> {
         let variable = last.place().ok_or(Mismatch)?.variable;
         let is_in_run = |group: &Vec<Tuple>| match &group[..] {
             [tuple] => tuple[0]
@@ -266,7 +266,7 @@ impl Cursor<'_> {
         &mut self,
         tuples: Vec<Tuple>,
         mut signs: Vec<Comparison>,
-    ) -> Read<Option<Expr>> {
+    ) -> Parsed<Option<Expr>> {
         if tuples.iter().any(|tuple| tuple.len() > 1) {
             return self.comparison_of_tuples(&tuples, &signs).map(Some);
         }
@@ -307,7 +307,7 @@ impl Cursor<'_> {
         Ok((!signs.is_empty()).then_some(Expr::Compare(terms, signs)))
     }
 
-    fn comparison_of_tuples(&self, tuples: &[Tuple], signs: &[Comparison]) -> Read<Expr> {
+    fn comparison_of_tuples(&self, tuples: &[Tuple], signs: &[Comparison]) -> Parsed<Expr> {
         let ([left, right], [sign]) = (tuples, signs) else {
             return Err(Mismatch);
         };
@@ -339,7 +339,7 @@ impl Cursor<'_> {
 }
 
 /// Every way to take one member of each group.
-fn choices_of(groups: &[Vec<Tuple>]) -> Read<Vec<Vec<Tuple>>> {
+fn choices_of(groups: &[Vec<Tuple>]) -> Parsed<Vec<Vec<Tuple>>> {
     let mut choices = vec![Vec::new()];
     for group in groups {
         let mut longer = Vec::new();

@@ -1,6 +1,6 @@
 //! Promises about a graph, and the variables that hold its edges.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::facts::Fact;
 use super::indices::{row_index, with_plain_indices};
 use super::names::Names;
@@ -35,7 +35,7 @@ const GRAPH_SUFFIX: &str =
 const EDGES: &str = "(edge|edges|road|roads)";
 
 impl Cursor<'_> {
-    pub fn graph_clause(&mut self) -> Read<Vec<Fact>> {
+    pub fn graph_clause(&mut self) -> Parsed<Vec<Fact>> {
         let mut named = Vec::new();
         let traits = if self.eat("there (is|are) no") {
             let traits = self.absent_features()?;
@@ -60,7 +60,7 @@ impl Cursor<'_> {
     }
 
     /// The variables that are named, if any are.
-    fn graph_subject(&mut self) -> Read<Vec<VariableId>> {
+    fn graph_subject(&mut self) -> Parsed<Vec<VariableId>> {
         let named = self.attempt(|cursor| {
             cursor.eat("[the] [[parent] array]");
             cursor.separated("(, [and]|and)", |cursor| {
@@ -86,7 +86,7 @@ impl Cursor<'_> {
         Ok(Vec::new())
     }
 
-    fn graph_predicate(&mut self) -> Read<Vec<Trait>> {
+    fn graph_predicate(&mut self) -> Parsed<Vec<Trait>> {
         if self
             .eat("((has|have|contains|contain) no|(does not|do not|doesn't) (have|contain) [any])")
         {
@@ -130,7 +130,7 @@ impl Cursor<'_> {
         Ok(traits)
     }
 
-    fn graph_word(&mut self) -> Read<Vec<Trait>> {
+    fn graph_word(&mut self) -> Parsed<Vec<Trait>> {
         Ok(if self.eat("(tree|trees)") {
             vec![Trait::Tree]
         } else if self.eat("[weakly] connected") {
@@ -150,7 +150,7 @@ impl Cursor<'_> {
         })
     }
 
-    pub fn absent_features(&mut self) -> Read<Vec<Trait>> {
+    pub fn absent_features(&mut self) -> Parsed<Vec<Trait>> {
         self.separated("(, [and|or]|and|or|nor) [no]", |cursor| {
             if cursor.eat("(self - (loop|loops|edges)|self loops|loops)") {
                 return Ok(Trait::NoLoops);
@@ -165,7 +165,7 @@ impl Cursor<'_> {
     }
 
     /// The many ways to say that a graph is connected, or that its last vertex can be reached from its first.
-    fn reachability(&mut self) -> Read<Vec<Trait>> {
+    fn reachability(&mut self) -> Parsed<Vec<Trait>> {
         let noun = |cursor: &mut Self| cursor.take(Class::Word).map(|_| ());
         let path = self.attempt(|cursor| {
             let is_start_first = cursor.eat("there (is|exists) a path from");

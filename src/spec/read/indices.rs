@@ -3,18 +3,18 @@
 //! While a sentence is read, indices that the statement does not write are characters from Unicode's private area.
 //! They get letters when the rule is finished.
 
-use super::cursor::{Mismatch, Read};
+use super::cursor::{Mismatch, Parsed};
 use crate::spec::syntax::{Claim, Comparison, Expr, Range, Rule, Span, Spec};
 
-const FIRST_OWN: u32 = 0xE000;
-const MOST_OWN: u32 = 0x1000;
+const FIRST_IMPLICIT: u32 = 0xE000;
+const MOST_IMPLICIT: u32 = 0x1000;
 
 pub fn own_index(number: u32) -> char {
-    char::from_u32(FIRST_OWN + number % MOST_OWN).unwrap_or_default()
+    char::from_u32(FIRST_IMPLICIT + number % MOST_IMPLICIT).unwrap_or_default()
 }
 
-pub fn is_own(index: char) -> bool {
-    (FIRST_OWN..FIRST_OWN + MOST_OWN).contains(&u32::from(index))
+pub fn is_implicit(index: char) -> bool {
+    (FIRST_IMPLICIT..FIRST_IMPLICIT + MOST_IMPLICIT).contains(&u32::from(index))
 }
 
 /// The row of a variable that is written without its subscript.
@@ -57,7 +57,7 @@ pub fn quantify(
     indices: &[char],
     exprs: &[&Expr],
     scope: &[Expr],
-) -> Read<Quantified> {
+) -> Parsed<Quantified> {
     let links: Vec<Expr> = scope
         .iter()
         .flat_map(Expr::conjuncts)

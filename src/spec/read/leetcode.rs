@@ -1,7 +1,7 @@
 //! LeetCode's variables are the arguments of a function. Its constraints and its story give further names to their
 //! lengths and columns: `n == nums.length`, `edges[i] = [u_i, v_i]`, "an m x n grid".
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::draft::{Draft, Passage, Role};
 use super::fields::Field;
 use super::indices::row_index;
@@ -117,7 +117,7 @@ enum Column {
 }
 
 /// `queries[i] = [1, l_i, r_i]`, or `point = [x, y]` for a list that is one row.
-fn row(cursor: &mut Cursor) -> Read<(Place, Vec<Column>)> {
+fn row(cursor: &mut Cursor) -> Parsed<(Place, Vec<Column>)> {
     let list = cursor.named()?;
     let list = cursor.names.list_in(&list).ok_or(Mismatch)?;
     require(matches!(list.subscripts[..], [] | [Expr::Index(_)]))?;
@@ -231,7 +231,7 @@ fn define_lengths(names: &mut Names, constraints: &[Sentence], story: &[Sentence
 }
 
 /// A name that is not known yet, and what is added to it.
-fn new_name(cursor: &mut Cursor) -> Read<(String, i128)> {
+fn new_name(cursor: &mut Cursor) -> Parsed<(String, i128)> {
     let name = &cursor.take(Class::Word)?.text;
     require(
         !cursor.names.is_known(name)
@@ -317,7 +317,7 @@ fn lengths_in_story(names: &Names, tokens: &[Token]) -> Vec<(String, Expr)> {
 }
 
 /// "m x n binary matrix grid".
-fn sides_of_grid(cursor: &mut Cursor) -> Read<[(String, Expr); 2]> {
+fn sides_of_grid(cursor: &mut Cursor) -> Parsed<[(String, Expr); 2]> {
     let rows = cursor.take(Class::Word)?.text.clone();
     cursor
         .expect_symbol("*")
@@ -339,7 +339,7 @@ fn sides_of_grid(cursor: &mut Cursor) -> Read<[(String, Expr); 2]> {
 
 impl Cursor<'_> {
     /// "nums1 and nums2, both of length", up to the length itself.
-    pub fn lists_before_length(&mut self) -> Read<Vec<Place>> {
+    pub fn lists_before_length(&mut self) -> Parsed<Vec<Place>> {
         let lists = self.separated("(, [and]|and)", |cursor| {
             let list = cursor.named()?;
             cursor
@@ -356,7 +356,7 @@ impl Cursor<'_> {
     }
 
     /// The lengths that a story gives its lists, as conditions.
-    pub fn stated_lengths(&mut self) -> Read<Vec<Expr>> {
+    pub fn stated_lengths(&mut self) -> Parsed<Vec<Expr>> {
         let lists = self.lists_before_length()?;
         let length = match self.attempt(Self::term) {
             Some(length)

@@ -1,6 +1,6 @@
 //! The sentences in which Codeforces describes a line: "Each of the next n lines contains two integers u and v".
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::{Properties, Property, among};
 use super::fields::Field;
 use super::indices::subject_hole;
@@ -52,7 +52,7 @@ fn is_name(token: &Token) -> bool {
 
 impl Cursor<'_> {
     /// Everything before the first value, including the verb if that comes first.
-    pub fn lines(&mut self) -> Read<Lines> {
+    pub fn lines(&mut self) -> Parsed<Lines> {
         self.eat("[then|next|finally|after that|afterwards|lastly] [,] [(for|in) each (test case|testcase) [,]]");
         let is_adverbial = self.eat("(in|on)");
         let lines = self.first_of(&[
@@ -77,7 +77,7 @@ impl Cursor<'_> {
     }
 
     /// "The i-th".
-    pub fn numbered(&mut self) -> Read<()> {
+    pub fn numbered(&mut self) -> Parsed<()> {
         self.eat("the");
         self.take(Class::Word)?;
         self.eat("[-|^] [{]");
@@ -86,7 +86,7 @@ impl Cursor<'_> {
         Ok(())
     }
 
-    fn rows(&mut self) -> Read<Lines> {
+    fn rows(&mut self) -> Parsed<Lines> {
         if self.attempt(Self::numbered).is_some() {
             self.expect("[line] (of|among)")?;
         }
@@ -99,7 +99,7 @@ impl Cursor<'_> {
         Ok(Lines::Rows(count))
     }
 
-    fn announced_rows(&mut self) -> Read<Lines> {
+    fn announced_rows(&mut self) -> Parsed<Lines> {
         require(self.attempt(Self::numbered).is_some() || self.eat("(each|every)"))?;
         // The lines may be named after what they describe, as in "each road is given by two integers".
         let described = self.attempt(|cursor| {
@@ -119,7 +119,7 @@ impl Cursor<'_> {
         Ok(Lines::Announced)
     }
 
-    fn one_line(&mut self) -> Read<Lines> {
+    fn one_line(&mut self) -> Parsed<Lines> {
         let has_article = self.eat("(the|a|one)");
         require(self.eat(WHICH_LINE) || has_article)?;
         self.expect("([input] line|is a line)")?;
@@ -127,7 +127,7 @@ impl Cursor<'_> {
     }
 
     /// "Each test case consists of a single line containing", or "the input consists of".
-    fn one_case(&mut self) -> Read<Lines> {
+    fn one_case(&mut self) -> Parsed<Lines> {
         self.eat("the description of");
         let is_numbered = self.attempt(Self::numbered).is_some();
         require(
@@ -139,7 +139,7 @@ impl Cursor<'_> {
     }
 
     /// "Then k integers follow", which has no subject but the values.
-    fn values_that_follow(&mut self) -> Read<Lines> {
+    fn values_that_follow(&mut self) -> Parsed<Lines> {
         let is_after_then = self.position > 0 && self.tokens[0].is("then");
         require(
             is_after_then
@@ -153,7 +153,7 @@ impl Cursor<'_> {
     }
 
     /// Values may be introduced by what they describe, as in "the description of an edge: two integers".
-    pub fn values_after_introduction(&mut self) -> Read<Values> {
+    pub fn values_after_introduction(&mut self) -> Parsed<Values> {
         const LONGEST_INTRODUCTION: usize = 12;
         if let Some(values) = self.attempt(Self::values_of_line) {
             return Ok(values);
@@ -175,7 +175,7 @@ impl Cursor<'_> {
         Err(Mismatch)
     }
 
-    pub fn values_of_line(&mut self) -> Read<Values> {
+    pub fn values_of_line(&mut self) -> Parsed<Values> {
         self.first_of(&[
             Self::number_of_something,
             Self::counted_values,
@@ -184,7 +184,7 @@ impl Cursor<'_> {
     }
 
     /// "the number of test cases t".
-    fn number_of_something(&mut self) -> Read<Values> {
+    fn number_of_something(&mut self) -> Parsed<Values> {
         self.expect("the (number|length|size) of")?;
         let words = self
             .rest()
@@ -195,7 +195,7 @@ impl Cursor<'_> {
         self.bare_names()
     }
 
-    fn bare_names(&mut self) -> Read<Values> {
+    fn bare_names(&mut self) -> Parsed<Values> {
         let fields = self.separated("(, [and]|and)", Self::new_field)?;
         Ok(Values {
             count: None,
@@ -207,7 +207,7 @@ impl Cursor<'_> {
     }
 
     /// A name that is no count of further values, as the `m` of "and m integers" is.
-    fn new_field(&mut self) -> Read<Field> {
+    fn new_field(&mut self) -> Parsed<Field> {
         let is_before_noun = self
             .rest()
             .get(1)
@@ -222,7 +222,7 @@ impl Cursor<'_> {
         Ok(field)
     }
 
-    fn counted_values(&mut self) -> Read<Values> {
+    fn counted_values(&mut self) -> Parsed<Values> {
         self.eat("[exactly|only] [the]");
         let count = if self.eat("a pair of") {
             Some(Expr::Integer(2))

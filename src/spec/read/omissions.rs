@@ -174,18 +174,19 @@ impl Account<'_> {
 
     /// Whether some rule puts the variable's own value above something, or in a set or a structure.
     pub fn has_lower_bound(&self, variable: VariableId) -> bool {
-        let is_own = |term: &Expr| matches!(term, Expr::Place(place) if place.variable == variable);
+        let is_implicit =
+            |term: &Expr| matches!(term, Expr::Place(place) if place.variable == variable);
         let bounds = |part: &Expr| match part {
             Expr::Compare(terms, signs) => {
                 terms.windows(2).zip(signs).any(|(pair, sign)| match sign {
-                    Comparison::Less | Comparison::AtMost => is_own(&pair[1]),
-                    Comparison::Greater | Comparison::AtLeast => is_own(&pair[0]),
-                    Comparison::Equal => pair.iter().any(is_own),
+                    Comparison::Less | Comparison::AtMost => is_implicit(&pair[1]),
+                    Comparison::Greater | Comparison::AtLeast => is_implicit(&pair[0]),
+                    Comparison::Equal => pair.iter().any(is_implicit),
                     Comparison::Unequal => false,
                 })
             }
-            Expr::In(value, _) => is_own(value),
-            Expr::Call(Function::Abs, inner) => is_own(&inner[0]),
+            Expr::In(value, _) => is_implicit(value),
+            Expr::Call(Function::Abs, inner) => is_implicit(&inner[0]),
             _ => false,
         };
         let is_in_span = |rule: &Rule| match &rule.claim {
@@ -193,7 +194,7 @@ impl Account<'_> {
                 span: Some(_),
                 lists,
                 ..
-            } => lists.iter().flat_map(|items| &items.tuple).any(is_own),
+            } => lists.iter().flat_map(|items| &items.tuple).any(is_implicit),
             _ => false,
         };
         self.parts_of_rules().any(bounds) || self.rules.iter().any(is_in_span)

@@ -3,7 +3,7 @@
 //! `subjects` finds what the clause is about. The verb of each predicate then decides how the words after it are read
 //! into a list of [`Property`], and `properties` turns those into facts about the subjects.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::{Property, among, value_condition};
 use super::facts::{Fact, condition_of};
 use super::indices::subject_hole;
@@ -26,7 +26,7 @@ impl Cursor<'_> {
             .any(|subject| self.names.kind_of(subject).is_some_and(Kind::is_text))
     }
 
-    pub fn subject_and_predicates(&mut self) -> Read<Vec<Fact>> {
+    pub fn subject_and_predicates(&mut self) -> Parsed<Vec<Fact>> {
         let subjects = self.subjects()?;
         self.attempt(|cursor| cursor.bracketed("(", ")", Self::ranges_of_indices));
         let mut guard = self.attempt(|cursor| {
@@ -54,7 +54,7 @@ impl Cursor<'_> {
     }
 
     /// "that are not -1" or "other than 0", as a condition on the subject.
-    fn restriction(&mut self) -> Read<Expr> {
+    fn restriction(&mut self) -> Parsed<Expr> {
         self.expect("((that|which) (is|are) not [equal to]|other than|except [for]|not equal to)")?;
         Ok(Expr::compare(
             subject_hole(),
@@ -63,7 +63,7 @@ impl Cursor<'_> {
         ))
     }
 
-    fn predicate(&mut self, subjects: &[Tuple]) -> Read<Vec<Fact>> {
+    fn predicate(&mut self, subjects: &[Tuple]) -> Parsed<Vec<Fact>> {
         self.eat("(each|both|all)");
         if self.eat("(is|are) not (necessarily (distinct|different|unique|sorted)|bounded|limited)")
         {
@@ -95,7 +95,7 @@ impl Cursor<'_> {
     }
 
     /// A verb, and the properties that the words after it give to the subject.
-    fn verb_and_properties(&mut self, expects_text: bool) -> Read<Vec<Property>> {
+    fn verb_and_properties(&mut self, expects_text: bool) -> Parsed<Vec<Property>> {
         let start = self.position;
         if self.eat(
             "((has|have|contains|contain) no|(does not|do not|doesn't|don't) (have|contain) [any])",
@@ -130,7 +130,7 @@ impl Cursor<'_> {
     }
 
     /// What follows "consists of" or "contains". That verb starts at the token `verb_start`.
-    fn constituents(&mut self, verb_start: usize) -> Read<Vec<Property>> {
+    fn constituents(&mut self, verb_start: usize) -> Parsed<Vec<Property>> {
         // Without "only", to contain a character is not to consist of it.
         let is_exclusive = self.tokens[verb_start..]
             .iter()
@@ -146,7 +146,7 @@ impl Cursor<'_> {
     }
 
     /// "starts with `(`" or "ends with a digit".
-    fn ends_of_strings(&mut self, subjects: &[Tuple]) -> Read<Vec<Fact>> {
+    fn ends_of_strings(&mut self, subjects: &[Tuple]) -> Parsed<Vec<Fact>> {
         let is_denied = self.eat("(does|do) not");
         let is_last = self.sees("(ends|end)");
         self.expect("(starts|start|begins|begin|ends|end) with")?;
@@ -172,7 +172,7 @@ impl Cursor<'_> {
     }
 
     /// What follows "has no".
-    fn denied_content(&mut self) -> Read<Vec<Property>> {
+    fn denied_content(&mut self) -> Parsed<Vec<Property>> {
         if self.eat("leading (zero|zeros|zeroes)") {
             return Ok(vec![Property::NoLeadingZeros]);
         }
@@ -185,7 +185,7 @@ impl Cursor<'_> {
     }
 
     /// What follows "has": a length.
-    fn possession(&mut self) -> Read<Vec<Property>> {
+    fn possession(&mut self) -> Parsed<Vec<Property>> {
         if self.eat("(the same|equal) (length|lengths)") {
             return Ok(vec![Property::EqualLengths]);
         }

@@ -4,7 +4,7 @@
 //! "distinct" or "at most 10" meets the variable that it is said of, and becomes a [`Fact`] about that variable's
 //! value, its cells or its length.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::Property;
 use super::facts::{Fact, condition_of};
 use super::indices::subject_hole;
@@ -15,7 +15,7 @@ use crate::spec::syntax::{
 
 impl Cursor<'_> {
     /// The facts that follow if the subjects have all the properties.
-    pub fn apply(&mut self, subjects: &[Tuple], properties: &[Property]) -> Read<Vec<Fact>> {
+    pub fn apply(&mut self, subjects: &[Tuple], properties: &[Property]) -> Parsed<Vec<Fact>> {
         // While a type is wrong, nothing else about the variable can be read. All is read again once it is right.
         let corrections = self.type_corrections(subjects, properties);
         if !corrections.is_empty() {
@@ -80,7 +80,7 @@ impl Cursor<'_> {
         corrections
     }
 
-    fn distinct(&mut self, subjects: &[Tuple]) -> Read<Fact> {
+    fn distinct(&mut self, subjects: &[Tuple]) -> Parsed<Fact> {
         // Several columns of one row differ within that row, as in "u_i and v_i are distinct".
         let indices: Vec<Vec<char>> = subjects
             .iter()
@@ -105,14 +105,14 @@ impl Cursor<'_> {
     }
 
     /// The subject as a list of single values.
-    pub fn cells_as_items(&mut self, subject: Expr) -> Read<Items> {
+    pub fn cells_as_items(&mut self, subject: Expr) -> Parsed<Items> {
         let cell = self.cells_of(subject);
         let items = self.items(vec![cell])?;
         require(!items.ranges.is_empty())?;
         Ok(items)
     }
 
-    fn apply_to_one(&mut self, subject: Expr, property: &Property) -> Read<Vec<Fact>> {
+    fn apply_to_one(&mut self, subject: Expr, property: &Property) -> Parsed<Vec<Fact>> {
         let fact = match property {
             Property::Value(condition) => {
                 let value = self.values_of(subject);
@@ -156,7 +156,7 @@ impl Cursor<'_> {
     }
 
     /// The fact that the subject's rows, items or characters all differ.
-    fn distinct_content(&mut self, subject: Expr) -> Read<Fact> {
+    fn distinct_content(&mut self, subject: Expr) -> Parsed<Fact> {
         let part = match self.names.list_in(&subject) {
             Some(table)
                 if table.subscripts.is_empty() && self.names.has_named_columns(table.variable) =>
@@ -171,7 +171,7 @@ impl Cursor<'_> {
     }
 
     /// The fact that a string of more than one digit does not start with 0.
-    fn no_leading_zeros(&mut self, subject: Expr) -> Read<Fact> {
+    fn no_leading_zeros(&mut self, subject: Expr) -> Parsed<Fact> {
         let subject = self.values_of(subject);
         let string = subject.place().ok_or(Mismatch)?;
         let first = Expr::Place(string.item(Expr::Integer(self.names.spec.origin())));
@@ -201,7 +201,7 @@ impl Cursor<'_> {
     }
 
     /// A condition with a value in the place of its subject.
-    pub fn filled_in(&mut self, condition: &Expr, value: &Expr) -> Read<Vec<Fact>> {
+    pub fn filled_in(&mut self, condition: &Expr, value: &Expr) -> Parsed<Vec<Fact>> {
         let parts = match condition {
             Expr::And(parts) | Expr::Or(parts) => &parts[..],
             Expr::Not(inner) => std::slice::from_ref(&**inner),
@@ -254,7 +254,7 @@ pub fn negation_of(condition: Expr) -> Expr {
 }
 
 /// The condition that the subjects are all equal, or that two of them are coprime.
-fn relation_of(subjects: &[Tuple], property: &Property) -> Read<Expr> {
+fn relation_of(subjects: &[Tuple], property: &Property) -> Parsed<Expr> {
     let terms = subjects.concat();
     require(terms.len() > 1 && terms.len() == subjects.len())?;
     if matches!(property, Property::Equal) {

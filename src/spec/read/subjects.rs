@@ -3,7 +3,7 @@
 //! A subject is a [`Tuple`] of expressions, which usually has one member. `predicates` reads what the sentence goes on
 //! to say of them.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::terms::Tuple;
 use crate::spec::syntax::{Dimension, Expr, Function, Kind, Place, Span, VariableId};
 
@@ -13,7 +13,7 @@ const PARTS: &str = "(element|elements|value|values|integer|integers|number|numb
 const CHARACTERS: &str = "(character|characters|letter|letters|symbol|symbols|digit|digits)";
 
 impl Cursor<'_> {
-    pub fn subjects(&mut self) -> Read<Vec<Tuple>> {
+    pub fn subjects(&mut self) -> Parsed<Vec<Tuple>> {
         self.eat(QUANTIFIER);
         self.first_of(&[
             Self::lengths,
@@ -28,7 +28,7 @@ impl Cursor<'_> {
         ])
     }
 
-    pub fn named_subjects(&mut self) -> Read<Vec<Tuple>> {
+    pub fn named_subjects(&mut self) -> Parsed<Vec<Tuple>> {
         self.attempt(Self::noun_before_names);
         // As in `P = (P_1, ..., P_N)`.
         self.attempt(|cursor| {
@@ -51,7 +51,7 @@ impl Cursor<'_> {
     }
 
     /// The count and the noun of "the 2N values A_1, ..., A_N".
-    fn noun_before_names(&mut self) -> Read<()> {
+    fn noun_before_names(&mut self) -> Parsed<()> {
         const WHOLES: &str = "(array|arrays|sequence|sequences|list|grid|matrix|permutation|vertices \
             |cells|[initial] set of)";
         let first = self.peek().ok_or(Mismatch)?;
@@ -62,7 +62,7 @@ impl Cursor<'_> {
         require(!next.is_prose() || self.names.is_known(&next.text))
     }
 
-    fn lengths(&mut self) -> Read<Vec<Tuple>> {
+    fn lengths(&mut self) -> Parsed<Vec<Tuple>> {
         let lists = if self.eat("number of [the] nodes in") {
             self.eat(QUANTIFIER);
             self.first_of(&[Self::named_subjects, Self::unnamed_subject])?
@@ -77,14 +77,14 @@ impl Cursor<'_> {
         Ok(lengths)
     }
 
-    fn absolute_values(&mut self) -> Read<Vec<Tuple>> {
+    fn absolute_values(&mut self) -> Parsed<Vec<Tuple>> {
         self.expect("absolute (value|values) of")?;
         let subjects = self.subjects()?.concat();
         let absolute = |subject| vec![Expr::Call(Function::Abs, vec![self.cells_of(subject)])];
         Ok(subjects.into_iter().map(absolute).collect())
     }
 
-    pub fn length_of(&self, list: Expr) -> Read<Expr> {
+    pub fn length_of(&self, list: Expr) -> Parsed<Expr> {
         match self.names.list_in(&list) {
             Some(list) => Ok(Expr::Length(list.clone())),
             None => Err(Mismatch),
@@ -92,7 +92,7 @@ impl Cursor<'_> {
     }
 
     /// "the first character of S" or "the j-th character of S_i".
-    fn character_at(&mut self) -> Read<Vec<Tuple>> {
+    fn character_at(&mut self) -> Parsed<Vec<Tuple>> {
         let ordinal = self.attempt(Self::ordinal);
         let is_last = ordinal.is_none() && self.eat("last");
         let has_last_too = ordinal.is_some() && self.eat("and [the] last");
@@ -121,7 +121,7 @@ impl Cursor<'_> {
     }
 
     /// The lists after "of". Where the input has one string, a sentence need not name it.
-    fn owners(&mut self) -> Read<Vec<Expr>> {
+    fn owners(&mut self) -> Parsed<Vec<Expr>> {
         if self.eat("(of|in)") {
             return Ok(self.subjects()?.concat());
         }
@@ -132,7 +132,7 @@ impl Cursor<'_> {
     }
 
     /// "the last three characters of S", or "the second and subsequent characters".
-    fn stretch_of_characters(&mut self) -> Read<Vec<Tuple>> {
+    fn stretch_of_characters(&mut self) -> Parsed<Vec<Tuple>> {
         let is_last = self.sees("last");
         let skipped = self.attempt(|cursor| {
             let ordinal = cursor.ordinal()?;
@@ -165,7 +165,7 @@ impl Cursor<'_> {
     }
 
     /// "the elements of a and b" or "each character in words[i]".
-    fn parts_of_lists(&mut self) -> Read<Vec<Tuple>> {
+    fn parts_of_lists(&mut self) -> Parsed<Vec<Tuple>> {
         self.attempt(|cursor| cursor.amount().and_then(|_| require(cursor.sees(PARTS))));
         let is_of_characters = self.eat(CHARACTERS);
         let is_of_rows = self.sees("(element|elements|pair|pairs|point|points|item|items)");
@@ -201,7 +201,7 @@ impl Cursor<'_> {
     }
 
     /// "the string", "this sequence" or "the elements", where it is clear which variable that is.
-    pub fn unnamed_subject(&mut self) -> Read<Vec<Tuple>> {
+    pub fn unnamed_subject(&mut self) -> Parsed<Vec<Tuple>> {
         self.eat("(this|input|linked)");
         let variables = &self.names.spec.variables;
         let is_text = |variable: VariableId| variables[variable].kind == Kind::String;
@@ -260,13 +260,13 @@ impl Cursor<'_> {
     }
 
     /// "the points", if there is one pair of variables that are coordinates by their names.
-    pub fn points(&mut self) -> Read<Vec<Tuple>> {
+    pub fn points(&mut self) -> Parsed<Vec<Tuple>> {
         self.attempt(Self::amount);
         self.expect("(points|coordinates|positions|locations)")?;
         self.coordinates().map(|tuple| vec![tuple])
     }
 
-    pub fn coordinates(&mut self) -> Read<Tuple> {
+    pub fn coordinates(&mut self) -> Parsed<Tuple> {
         let row = Expr::Index(self.new_index());
         if self.names.spec.is_function()
             && let Some(points) = self.names.variable("points", self.visible)

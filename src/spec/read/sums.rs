@@ -1,6 +1,6 @@
 //! Bounds on sums: "the sum of n over all test cases does not exceed 10^5", "the total length of the strings".
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::facts::Fact;
 use super::phrases::contains;
 use super::terms::Tuple;
@@ -16,7 +16,7 @@ pub const AT_MOST: &str = "((does|do|will|must|shall|should|can) not exceed \
 
 impl Cursor<'_> {
     /// A bound on sums over the test cases.
-    pub fn totals(&mut self) -> Read<Vec<Fact>> {
+    pub fn totals(&mut self) -> Parsed<Vec<Fact>> {
         require(self.names.spec.case_count.is_some())?;
         self.eat("both");
         let mut is_over_cases = self.says_over_cases();
@@ -77,7 +77,7 @@ impl Cursor<'_> {
         self.position > start
     }
 
-    fn words_for_whole_input(&mut self) -> Read<()> {
+    fn words_for_whole_input(&mut self) -> Parsed<()> {
         if self.sees_symbol("(") {
             return self.bracketed("(", ")", Self::words_for_whole_input);
         }
@@ -93,14 +93,14 @@ impl Cursor<'_> {
         self.expect("[test] (cases|testcases)")
     }
 
-    fn after_sum_sign(&mut self) -> Read<Vec<Expr>> {
+    fn after_sum_sign(&mut self) -> Parsed<Vec<Expr>> {
         self.expect("∑")?;
         let term = self.product()?;
         Ok(vec![self.cells_of(term)])
     }
 
     /// The terms after "the sum of" or "the total length of".
-    fn summed(&mut self) -> Read<Vec<Expr>> {
+    fn summed(&mut self) -> Parsed<Vec<Expr>> {
         self.eat("the");
         let is_of_lengths = self.eat(
             "((total|combined|overall) (length|size) \
@@ -137,7 +137,7 @@ impl Cursor<'_> {
     }
 
     /// A sum within one test case. The sum "of a and b" takes in both lists.
-    pub fn sum_as_subject(&mut self) -> Read<Vec<Tuple>> {
+    pub fn sum_as_subject(&mut self) -> Parsed<Vec<Tuple>> {
         let terms = self.summed()?;
         self.eat(
             "((over|across|for|in) all [the] (queries|operations|rows|lines) \

@@ -1,6 +1,6 @@
 //! Arithmetic as statements write it: `2 \times 10^5`, `|S|`, `\frac{N(N-1)}{2}`, `nums[i].length`, `A_1 + ... + A_N`.
 
-use super::cursor::{Cursor, Mismatch, Read, require};
+use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::indices::row_index;
 use super::tokens::Class;
 use crate::spec::syntax::{
@@ -17,7 +17,7 @@ const NUMBER_WORDS: [&str; 13] = [
 
 impl Cursor<'_> {
     /// A term, or a number that is spelled out.
-    pub fn amount(&mut self) -> Read<Expr> {
+    pub fn amount(&mut self) -> Parsed<Expr> {
         if let Some(number) = NUMBER_WORDS.iter().position(|word| self.sees_symbol(word)) {
             self.move_to(self.position + 1);
             return Ok(Expr::Integer(number as i128));
@@ -30,13 +30,13 @@ impl Cursor<'_> {
         Ok(term)
     }
 
-    fn length_in_words(&mut self) -> Read<Expr> {
+    fn length_in_words(&mut self) -> Parsed<Expr> {
         self.expect("the (length|size) of")?;
         let list = self.named()?;
         self.length_of(list)
     }
 
-    pub fn term(&mut self) -> Read<Expr> {
+    pub fn term(&mut self) -> Parsed<Expr> {
         let first = self.product()?;
         let mut sum = first.clone();
         loop {
@@ -53,7 +53,7 @@ impl Cursor<'_> {
         }
     }
 
-    fn addend(&mut self) -> Read<(Operator, Expr)> {
+    fn addend(&mut self) -> Parsed<(Operator, Expr)> {
         let operator = if self.eat("+") {
             Operator::Add
         } else {
@@ -62,7 +62,7 @@ impl Cursor<'_> {
         Ok((operator, self.product()?))
     }
 
-    pub fn product(&mut self) -> Read<Expr> {
+    pub fn product(&mut self) -> Parsed<Expr> {
         let mut product = self.power()?;
         while let Some((operator, right)) = self.attempt(|cursor| cursor.factor(&product)) {
             product = Expr::binary(operator, product, right);
@@ -70,7 +70,7 @@ impl Cursor<'_> {
         Ok(product)
     }
 
-    fn factor(&mut self, left: &Expr) -> Read<(Operator, Expr)> {
+    fn factor(&mut self, left: &Expr) -> Parsed<(Operator, Expr)> {
         require(!matches!(left, Expr::Text(_)))?;
         for (sign, operator) in [
             ("*", Operator::Multiply),
@@ -106,7 +106,7 @@ impl Cursor<'_> {
             .is_some_and(|token| token.is_math && token.is_comparison() || token.is("over"))
     }
 
-    fn power(&mut self) -> Read<Expr> {
+    fn power(&mut self) -> Parsed<Expr> {
         if self.eat("-") {
             return Ok(match self.attempt(Self::power).ok_or(Mismatch)? {
                 Expr::Integer(number) => Expr::Integer(-number),
@@ -120,7 +120,7 @@ impl Cursor<'_> {
         }
     }
 
-    pub fn atom(&mut self) -> Read<Expr> {
+    pub fn atom(&mut self) -> Parsed<Expr> {
         self.first_of(&[
             Self::number,
             |cursor| Ok(Expr::Text(cursor.take(Class::Literal)?.text.clone())),
@@ -148,7 +148,7 @@ impl Cursor<'_> {
         ])
     }
 
-    fn number(&mut self) -> Read<Expr> {
+    fn number(&mut self) -> Parsed<Expr> {
         let text = &self.take(Class::Number)?.text;
         let places = text
             .split_once('.')
@@ -172,7 +172,7 @@ impl Cursor<'_> {
         Ok(Expr::binary(Operator::Multiply, number, power))
     }
 
-    fn between_bars(&mut self) -> Read<Expr> {
+    fn between_bars(&mut self) -> Parsed<Expr> {
         let inner = self.bracketed("|", "|", Self::term)?;
         Ok(match self.names.list_in(&inner) {
             Some(list) => Expr::Length(list.clone()),
@@ -180,7 +180,7 @@ impl Cursor<'_> {
         })
     }
 
-    fn fraction(&mut self) -> Read<Expr> {
+    fn fraction(&mut self) -> Parsed<Expr> {
         let is_binomial = self.eat("[binomial coefficient] binom");
         require(is_binomial || self.eat("frac"))?;
         let (upper, lower) = match self.atom()? {
@@ -199,7 +199,7 @@ impl Cursor<'_> {
     }
 
     /// A sum sign. Its limits become part of the scope while its term is closed.
-    fn sigma(&mut self) -> Read<Expr> {
+    fn sigma(&mut self) -> Parsed<Expr> {
         self.expect("∑")?;
         let outer_scope = self.scope.len();
         let mut indices = Vec::new();
@@ -225,7 +225,7 @@ impl Cursor<'_> {
         Ok(Expr::aggregate(Aggregate::Sum, sum?))
     }
 
-    fn limits_of_sum(&mut self) -> Read<Expr> {
+    fn limits_of_sum(&mut self) -> Parsed<Expr> {
         let (index, first) = self.bracketed("{", "}", |cursor| {
             let index = cursor.index()?;
             cursor.expect("=")?;
@@ -235,7 +235,7 @@ impl Cursor<'_> {
         Ok(Expr::between(first, index, self.atom()?))
     }
 
-    fn call(&mut self) -> Read<Expr> {
+    fn call(&mut self) -> Parsed<Expr> {
         let name = self.take(Class::Word)?.text.to_lowercase();
         let (open, close) = if self.sees_symbol("{") {
             ("{", "}")
@@ -267,7 +267,7 @@ impl Cursor<'_> {
     }
 
     /// A letter that names nothing else.
-    pub fn index(&mut self) -> Read<Expr> {
+    pub fn index(&mut self) -> Parsed<Expr> {
         let token = self.take(Class::Word)?;
         require(!self.sees("_") && !self.sees_symbol("[") && !self.is_article(self.position - 1))?;
         match token.text.as_bytes() {
@@ -291,7 +291,7 @@ impl Cursor<'_> {
     }
 
     /// `NK`, where `N` and `K` are variables.
-    fn letters_side_by_side(&mut self) -> Read<Expr> {
+    fn letters_side_by_side(&mut self) -> Parsed<Expr> {
         let token = self.take(Class::Word)?;
         let is_formula =
             token.is_math || token.text.chars().all(|letter| letter.is_ascii_uppercase());
@@ -316,7 +316,7 @@ impl Cursor<'_> {
     }
 
     /// A variable or an alias, with its subscripts.
-    pub fn named(&mut self) -> Read<Expr> {
+    pub fn named(&mut self) -> Parsed<Expr> {
         require(self.peek().is_some() && !self.is_article(self.position))?;
         let mut name = self.take(Class::Word)?.text.clone();
         // A subscript may be part of the name, as in `S_x` or `a_1`.
@@ -344,7 +344,7 @@ impl Cursor<'_> {
         Ok(value)
     }
 
-    fn name_with_suffix(&mut self, name: &str) -> Read<String> {
+    fn name_with_suffix(&mut self, name: &str) -> Parsed<String> {
         self.expect("(_|.)")?;
         let is_braced = self.eat_symbol("{");
         let suffix = self.first_of(&[
@@ -357,7 +357,7 @@ impl Cursor<'_> {
         Ok(longer)
     }
 
-    fn subscripts(&mut self) -> Read<Vec<Expr>> {
+    fn subscripts(&mut self) -> Parsed<Vec<Expr>> {
         self.expect("_")?;
         if !self.eat_symbol("{") {
             return Ok(vec![self.first_of(&[Self::index_of_lists, Self::atom])?]);
@@ -387,7 +387,7 @@ impl Cursor<'_> {
         Ok(subscripts)
     }
 
-    fn subscript(&mut self) -> Read<Expr> {
+    fn subscript(&mut self) -> Parsed<Expr> {
         let alone = self.attempt(|cursor| {
             let index = cursor.index_of_lists()?;
             require(
@@ -401,7 +401,7 @@ impl Cursor<'_> {
     }
 
     /// A letter that is a subscript here, although it is also the name of a list, or of a column, elsewhere.
-    fn index_of_lists(&mut self) -> Read<Expr> {
+    fn index_of_lists(&mut self) -> Parsed<Expr> {
         let name = &self.peek().ok_or(Mismatch)?.text;
         let is_list = |variable: VariableId| {
             self.names.spec.variables[variable].depth() > 0
@@ -411,7 +411,7 @@ impl Cursor<'_> {
         self.index()
     }
 
-    fn place_of(&self, variable: VariableId, mut subscripts: Vec<Expr>) -> Read<Place> {
+    fn place_of(&self, variable: VariableId, mut subscripts: Vec<Expr>) -> Parsed<Place> {
         let declared = &self.names.spec.variables[variable];
         let is_row_written = subscripts.len() == declared.depth()
             || subscripts.len() == declared.dimensions.len() && declared.kind != Kind::String;
@@ -425,7 +425,7 @@ impl Cursor<'_> {
         })
     }
 
-    fn aliased(&mut self, name: &str, subscripts: Vec<Expr>) -> Read<Expr> {
+    fn aliased(&mut self, name: &str, subscripts: Vec<Expr>) -> Parsed<Expr> {
         let alias = self
             .names
             .alias_with(name, subscripts.first())
@@ -473,7 +473,7 @@ impl Cursor<'_> {
     }
 
     /// The general item of a run from `first` to `last`, which differ in one subscript. Its ends join the scope.
-    pub fn run(&mut self, first: &Expr, last: &Expr) -> Read<Expr> {
+    pub fn run(&mut self, first: &Expr, last: &Expr) -> Parsed<Expr> {
         let index = Expr::Index(self.new_index());
         if let (Expr::Call(Function::Abs, first), Expr::Call(Function::Abs, last)) = (first, last) {
             return Ok(Expr::Call(
@@ -522,7 +522,7 @@ impl Cursor<'_> {
     }
 
     /// Terms and tuples with a separator between them. A run with dots counts as its general item.
-    pub fn listed(&mut self, separator: &'static str) -> Read<Vec<Tuple>> {
+    pub fn listed(&mut self, separator: &'static str) -> Parsed<Vec<Tuple>> {
         let mut listed = self.entry()?;
         loop {
             if let Some(tuple) = self.attempt(|cursor| cursor.run_of_tuples(&listed)) {
@@ -555,7 +555,7 @@ impl Cursor<'_> {
     }
 
     /// The general tuple of `(x_1, y_1), ..., (x_n, y_n)`, from the dots on.
-    fn run_of_tuples(&mut self, before: &[Tuple]) -> Read<Tuple> {
+    fn run_of_tuples(&mut self, before: &[Tuple]) -> Parsed<Tuple> {
         self.expect("[,] ... [,] [and]")?;
         let first = &before[0];
         let last = self.entry()?.concat();
@@ -573,7 +573,7 @@ impl Cursor<'_> {
     }
 
     /// One term or tuple, or all members of a family of variables.
-    pub fn entry(&mut self) -> Read<Vec<Tuple>> {
+    pub fn entry(&mut self) -> Parsed<Vec<Tuple>> {
         self.first_of(&[
             |cursor| Ok(vec![vec![cursor.term()?]]),
             |cursor| {
@@ -596,7 +596,7 @@ impl Cursor<'_> {
     }
 
     /// `{u_i, v_i}`, as the pair of its lesser and its greater member.
-    fn unordered_pair(&mut self) -> Read<Vec<Tuple>> {
+    fn unordered_pair(&mut self) -> Parsed<Vec<Tuple>> {
         let members = self
             .bracketed("{", "}", |cursor| cursor.listed(","))?
             .concat();
@@ -605,7 +605,7 @@ impl Cursor<'_> {
         Ok(vec![ends.to_vec()])
     }
 
-    fn family(&mut self) -> Read<Vec<Tuple>> {
+    fn family(&mut self) -> Parsed<Vec<Tuple>> {
         let members = self.names.family(&self.take(Class::Word)?.text);
         require(!members.is_empty())?;
         let subscripts = self.subscripts()?;
