@@ -10,8 +10,9 @@ use super::host::Host;
 use crate::language::{Runtime, Toolchain};
 use crate::sandbox::{ATTACHED_FILES, Jail, JailConfig, Limits, Server};
 
-/// Each jail holds two idle processes and some descriptors. Past this many, the one unused for longest is taken down.
-const MOST_JAILS: usize = 12;
+/// Each jail holds two idle processes and a dozen descriptors. The toolchains bound the number of jails with the judge's
+/// own limits. Of those with a submission's limits, a worker keeps only this many, and takes down the one unused for longest.
+const MOST_WITH_OTHER_LIMITS: usize = 2;
 
 /// A checker has limits of its own, so that the operator's choice for programs cannot make it fail.
 const CHECKER_LIMITS: Limits = Limits {
@@ -62,8 +63,12 @@ impl Jails {
                 }
             }
         };
-        if self.0.len() == MOST_JAILS {
-            self.0.remove(0);
+        let has_other_limits = |kept: &KeptJail| matches!(kept.purpose, Purpose::Program(limits) if limits != host.settings.limits);
+        let others: Vec<usize> = (0..self.0.len())
+            .filter(|index| has_other_limits(&self.0[*index]))
+            .collect();
+        if has_other_limits(&kept) && others.len() == MOST_WITH_OTHER_LIMITS {
+            self.0.remove(others[0]);
         }
         Ok(&mut self.0.push_mut(kept).jail)
     }
@@ -95,4 +100,33 @@ fn config_for(host: &Host, runtime: &Runtime, purpose: Purpose) -> Result<JailCo
         env: runtime.env.clone(),
         limits,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Home;
+    use crate::judge::Settings;
+    use crate::language::Language;
+
+    #[test]
+    fn many_different_limits_do_not_pile_up_jails() {
+        let home = tempfile::tempdir().unwrap();
+        let host = Host::new(Settings::for_home(&Home::at(home.path()))).unwrap();
+        let toolchain = Language::DEFAULT.standard_toolchain();
+        let usual = Purpose::Program(host.settings.limits);
+        let mut jails = Jails::default();
+        jails.get(&host, toolchain, usual).unwrap();
+        for cpu_ms in 100..120 {
+            let limits = Limits {
+                cpu_ms,
+                ..Limits::default()
+            };
+            jails
+                .get(&host, toolchain, Purpose::Program(limits))
+                .unwrap();
+        }
+        assert_eq!(jails.0.len(), 1 + MOST_WITH_OTHER_LIMITS);
+        assert_eq!(jails.0[0].purpose, usual);
+    }
 }

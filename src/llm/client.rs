@@ -119,7 +119,9 @@ impl Client {
         if let Some(variable) = &self.endpoint.missing_variable {
             bail!("{variable} is not set");
         }
+        // HTTP/2 would put every request on one connection, where a single reset breaks all the replies that are under way.
         let http = http::client_builder()
+            .http1_only()
             .connect_timeout(CONNECT_TIMEOUT)
             .read_timeout(self.transport.timeout)
             .build()?;

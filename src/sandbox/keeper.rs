@@ -17,11 +17,11 @@ use super::{Isolation, JailConfig, Server, fd, native, seccomp};
 pub(super) const KEEPER_VARIABLE: &str = "CONTESTBENCH_KEEPER_SETUP";
 
 /// A keeper is the running executable started again, and that may be any program that uses this library, or its test
-/// harness. The loader calls the functions in `.init_array` before `main`, so such a program needs no set-up, and none
-/// of its own code runs in a keeper.
+/// harness. The loader calls the functions in `.init_array` before `main`, so such a program needs no set-up, and its
+/// `main` never runs in a keeper. The number puts this before the program's other start-up functions.
 #[used]
 // SAFETY: the section holds pointers to C functions, and this one ignores the arguments that the loader passes.
-#[unsafe(link_section = ".init_array")]
+#[unsafe(link_section = ".init_array.00101")]
 pub(super) static BEFORE_MAIN: extern "C" fn() = become_keeper_if_asked;
 
 #[derive(Serialize, Deserialize)]
@@ -38,9 +38,11 @@ extern "C" fn become_keeper_if_asked() {
     };
     // SAFETY: `getauxval` only reads what the kernel gave the process.
     let is_setuid = unsafe { libc::getauxval(libc::AT_SECURE) } != 0;
-    // A setuid program must not take orders from its environment.
+    // Such a program must not take orders from its environment. Nor may it go on to `main`, which would start a jail again.
     if is_setuid {
-        return;
+        fail(&anyhow::anyhow!(
+            "a program that is setuid, setgid or has file capabilities cannot start a sandbox"
+        ));
     }
     // SAFETY: ignoring a signal installs no handler. Rust's own start-up, which has not run, does the same.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
@@ -53,6 +55,11 @@ extern "C" fn become_keeper_if_asked() {
 /// The whole life of a keeper process, which must have one thread.
 fn watch_over(setup: &str) -> Result<()> {
     let setup: &KeeperSetup = &serde_json::from_str(setup)?;
+    // A shared library's start-up code runs even before the keeper's. Forking is safe only if it started no thread.
+    anyhow::ensure!(
+        std::fs::read_dir("/proc/self/task")?.count() == 1,
+        "a library of this program starts a thread before main, so the program cannot start a sandbox"
+    );
     close_foreign_descriptors()?;
     let identity = Identity::choose(setup)?;
     if setup.isolation == Isolation::Namespaces {
