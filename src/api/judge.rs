@@ -9,6 +9,7 @@ use crate::judge::{self, Submission, Verdict};
 use crate::language::Language;
 use crate::sandbox::Limits;
 use crate::scenario::problem_task;
+use crate::text::Setting;
 
 /// Grades programs on the problems of one release, each program in a sandbox.
 ///
@@ -17,6 +18,7 @@ use crate::scenario::problem_task;
 pub struct Judge {
     release: Release,
     judge: judge::Judge,
+    include_examples_only: bool,
 }
 
 /// A program's source, with its language and its limits.
@@ -88,7 +90,15 @@ impl Judge {
         Ok(Self {
             release: release.clone(),
             judge: judge::Judge::new(settings).map_err(Error)?,
+            include_examples_only: false,
         })
+    }
+
+    /// Lets [`Judge::grade`] take problems that have no hidden tests. Those are refused by default, because a program that
+    /// only repeats the statement's examples passes them.
+    pub fn include_examples_only(mut self) -> Self {
+        self.include_examples_only = true;
+        self
     }
 
     /// Runs the program on the tests of the problem with this id, up to the first that it fails.
@@ -97,6 +107,12 @@ impl Judge {
     pub fn grade(&self, id: &str, program: &Program) -> Result<Outcome, Error> {
         let language = Language::named(&program.language).map_err(Error::usage)?;
         let problem = self.release.checked_problem(id)?;
+        if problem.examples_only && !self.include_examples_only {
+            return Err(Error::usage(format!(
+                "{id} has no hidden tests; {} grades it on its examples",
+                Setting("include_examples_only")
+            )));
+        }
         if problem.content.starter_in(language).is_none() {
             return Err(Error::usage(format!(
                 "{id} asks for a function whose types have no form in {language}"

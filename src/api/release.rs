@@ -38,7 +38,7 @@ pub struct Problem {
     pub statement: String,
     /// Empty for a problem that reads standard input.
     pub starter_code: String,
-    /// It has no hidden tests, so the command line leaves it out unless asked.
+    /// It has no hidden tests, so it is not graded unless that is asked for.
     pub examples_only: bool,
 }
 

@@ -61,6 +61,16 @@ fn a_program_that_cannot_be_judged_is_an_error_and_no_verdict() {
 }
 
 #[test]
+fn a_problem_with_no_hidden_tests_is_graded_only_on_request() {
+    let bench = Bench::holding(&[problem("a_A", "Echo.", &[("1", "1")])]);
+    bench.ok("release create");
+    let judge = Judge::new(&Release::open(bench.path("home"), "latest").unwrap()).unwrap();
+    let cheat = Program::new("python", "print(1)");
+    assert_eq!(judge.grade("a_A", &cheat).unwrap_err().kind(), ErrorKind::Usage);
+    assert!(judge.include_examples_only().grade("a_A", &cheat).unwrap().is_accepted);
+}
+
+#[test]
 fn the_command_line_resumes_a_run_that_the_library_made() {
     let bench = released_bench();
     let body = json!({ "choices": [{ "message": { "content": fenced(ECHO) } }] });
