@@ -1,4 +1,5 @@
-//! Which problems a refresh should report, found by comparing the home before and after it.
+//! Which problems a refresh should report, found by comparing the home (the folder with the store and the releases)
+//! before and after it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,8 +15,8 @@ use crate::status::{ProblemRow, State, problem_rows};
 #[derive(Default)]
 pub struct Before {
     rows: HashMap<ProblemId, ProblemRow>,
-    /// The problems that the latest release holds or leaves out.
-    released: HashSet<ProblemId>,
+    /// The problems that were in the store when the latest release was made, whether it took them or left them out.
+    known_to_latest_release: HashSet<ProblemId>,
 }
 
 impl Before {
@@ -29,13 +30,13 @@ impl Before {
         }
         // There may be no release yet. A damaged one is reported when the next is made.
         if let Ok(ids) = Folder::find(home, "latest").and_then(|latest| latest.known_ids()) {
-            before.released = ids;
+            before.known_to_latest_release = ids;
         }
         Ok(before)
     }
 
-    /// The problems whose row has changed. One that another command collected since the last release has not changed in
-    /// this refresh, but it is new to the new release, so it is reported too.
+    /// The problems whose status row has changed, and those that a new release is the first to know of. The second kind may
+    /// have been collected by a separate `collect` command, so that this refresh did not change their rows.
     pub fn changed_problems(
         &self,
         catalog: &Catalog,
@@ -46,7 +47,7 @@ impl Before {
             let has_changed = self.rows.get(&row.id) != Some(row);
             let is_newly_released = has_new_release
                 && row.state != State::NotCollected
-                && !self.released.contains(&row.id);
+                && !self.known_to_latest_release.contains(&row.id);
             has_changed || is_newly_released
         });
         Ok(rows)

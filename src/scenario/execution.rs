@@ -6,11 +6,14 @@ use serde_json::{Value, json};
 use crate::judge::Task;
 use crate::problem::{Case, Checker, Execution};
 
+/// What the prompt's template may say about the item.
 pub fn values(item: &Execution) -> Value {
     json!({ "code": item.code.trim_end(), "call": item.input })
 }
 
-/// Prints the expected literal back if the answer equals it, so that a failing test shows both.
+/// The Python program that grades an answer. It reads the expected literal as its input, and prints it back if the model's
+/// answer has the same value. Otherwise it prints that answer, which the record of the failing test then shows.
+/// `literal_program` defines `literal` and `ANSWER` for it.
 pub fn program(answer: &str) -> String {
     super::literal_program(
         answer,
@@ -18,14 +21,12 @@ pub fn program(answer: &str) -> String {
     )
 }
 
-/// One test, whose input is the expected literal, for the program that [`program`] writes.
+/// The one test for that program. The expected literal is both its input and the output that it must print.
 pub fn task(item: &Execution) -> Task {
-    Task::of_one(
-        None,
-        Checker::Exact,
-        Case {
-            input: item.output.clone(),
-            output: item.output.clone(),
-        },
-    )
+    let function = None;
+    let case = Case {
+        input: item.output.clone(),
+        output: item.output.clone(),
+    };
+    Task::of_one(function, Checker::Exact, case)
 }

@@ -1,7 +1,8 @@
 //! Recognises the licence file at the root of a repository.
 //!
-//! Only the common licences are known, by their title or their opening grant. A file that is not recognised gives no
-//! licence, so a mistake here can only withhold a program from execution items.
+//! The licence decides whether a repository's programs may be shown in a release, as the code of an execution item. Only
+//! the common licences are known, by their title or their opening grant. A file that is not recognised gives no licence,
+//! and the repository's programs are then not shown.
 
 use crate::text::regex;
 
@@ -9,7 +10,7 @@ use crate::text::regex;
 const OPENING_CHARACTERS: usize = 600;
 
 /// Phrases in lower case without punctuation, with their SPDX identifiers. The first that is found decides.
-const TITLES: [(&str, &str); 19] = [
+const KNOWN_PHRASES: [(&str, &str); 19] = [
     (
         "attribution noncommercial sharealike 4 0",
         "CC-BY-NC-SA-4.0",
@@ -83,7 +84,9 @@ fn identifier(text: &str) -> Option<&'static str> {
         .into_owned();
     let words = words.trim();
     let opening = &words[..words.len().min(OPENING_CHARACTERS)];
-    let titled = TITLES.iter().find(|(title, _)| opening.contains(title));
+    let titled = KNOWN_PHRASES
+        .iter()
+        .find(|(title, _)| opening.contains(title));
     let identifier = match titled {
         Some((_, identifier)) => identifier,
         None if regex!(r"^(?:the )?mit(?: licen[cs]e\b|$)").is_match(words) => "MIT",
@@ -100,9 +103,10 @@ fn identifier(text: &str) -> Option<&'static str> {
           | (?:may|must)\ not\ be\ (?:redistributed|republished)"
     );
     let has_restriction = restriction.is_match(words);
-    let is_permissive = crate::problem::licence_to_republish(identifier).is_some();
-    // The Creative Commons texts say "for NonCommercial purposes only" themselves, under a title that says so too.
-    if has_restriction && is_permissive {
+    let allows_republishing = crate::problem::licence_to_republish(identifier).is_some();
+    // A permissive text with a restriction added is no longer that licence. A licence that is restrictive anyway, such as
+    // CC-BY-NC, has such words in its standard text, so they do not count against recognising it.
+    if has_restriction && allows_republishing {
         return None;
     }
     Some(identifier)

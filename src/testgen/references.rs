@@ -1,7 +1,8 @@
-//! Tries a problem's solutions on its known tests. Those that pass become its references.
+//! Tries a problem's solutions on its known tests. Those that pass become its references: the programs that later vote on
+//! the expected output of each generated input. All the references of one author count as one voter.
 //!
-//! [`verify`] ranks the solutions and tries them in that order, for as long as there is room for their voters (a voter is
-//! one author). The [`Verification`] holds each [`Reference`], and the cause of each rejection.
+//! [`verify`] ranks the solutions and tries them in that order, for as long as there is room for their voters. The
+//! [`Verification`] holds each [`Reference`], and the cause of each rejection.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,12 +17,12 @@ use crate::problem::{Author, Content, MissingReason, Rejection, Solution};
 use crate::statement::asks_for_one_count;
 use crate::text::excerpt;
 
-// Each of these programs is run on many inputs, so the three limits bound the time of a build.
+// Every reference and every known-wrong program is run on many inputs, so these three limits bound the time of a build.
 const MOST_VOTERS: usize = 5;
 const MOST_FILES_OF_A_VOTER: usize = 5;
 const MOST_WRONG_PROGRAMS: usize = 20;
-/// One source that answers an example otherwise may simply be wrong.
-const FEWEST_DISSENTING_SOURCES: usize = 2;
+/// A single author whose answer to an example differs from the statement's may simply be wrong.
+const FEWEST_DISSENTING_AUTHORS: usize = 2;
 /// How much of a program's error message goes into the cause of its rejection.
 const LONGEST_ERROR: usize = 160;
 
@@ -39,7 +40,7 @@ pub struct Verification<'a> {
     pub rejected: Vec<Rejection>,
     /// The digests of the rejected solutions that gave a wrong answer. The others did not compile, crashed or hit a limit.
     pub wrong_answers: Vec<String>,
-    /// The solutions that run cleanly on every example, and answer one of them otherwise than the page does.
+    /// The solutions that run cleanly on every example, and whose answer to one of them differs from the statement's.
     dissenters: Vec<&'a Solution>,
 }
 
@@ -78,8 +79,10 @@ struct Rank {
     /// A file that the site accepted comes before its author's other files, even those that were verified earlier.
     is_not_said_accepted: bool,
     is_new_solution: bool,
-    is_not_known_as_a_persons: bool,
-    /// The first reference is the one that is mutated, and a language that needs no compiling affords more mutants.
+    /// Among those not by a model, a solution that is known to be by a person comes before one of unknown origin.
+    is_not_by_known_person: bool,
+    /// Tests are later tried on mutants, which are slightly broken copies of the first reference. A language that needs no
+    /// compiling affords more of them, so it comes first.
     mutants: Reverse<usize>,
     /// The first reference is also run the most, so it should start quickly.
     has_slow_import: bool,
@@ -94,7 +97,7 @@ impl Rank {
             is_new_voter: !earlier_voters.contains(&solution.voter()),
             is_not_said_accepted: !solution.is_said_accepted(),
             is_new_solution: !problem.was_verified(solution),
-            is_not_known_as_a_persons: solution.author != Author::Person,
+            is_not_by_known_person: solution.author != Author::Person,
             mutants: Reverse(descriptor.mutants),
             has_slow_import: slow_imports.any(|name| solution.code.contains(name)),
         }
@@ -135,13 +138,14 @@ impl<'a> Verification<'a> {
         problem: &BuildInput,
         solution: &'a Solution,
     ) -> Result<()> {
-        // Only the default language is needed to judge, so a host may have no toolchain for another.
+        // A host need only have the default language, so another is first proved to work by running a trivial program.
         if solution.language != Language::DEFAULT
             && let Err(error) = worker.prove(solution.language.standard_toolchain())
         {
             self.reject(solution, format!("{error:#}"), Some(MissingTool::Compiler));
             return Ok(());
         }
+        // A language has no starter code for a function whose types it cannot express.
         if problem.content.starter_in(solution.language).is_none() {
             let cause = format!("the function's types have no form in {}", solution.language);
             self.reject(solution, cause, None);
@@ -179,23 +183,25 @@ impl<'a> Verification<'a> {
         });
     }
 
-    /// Suspects several right answers when at least two sources have only solutions that answer an example otherwise,
-    /// and no more voters than that match the examples. Few people publish a program that fails an example.
+    /// A reason to generate no tests, if the problem seems to have several right answers.
+    ///
+    /// Few people publish a program that fails an example. So it is suspicious when two or more authors have only solutions
+    /// whose answer differs from the example's, and they are at least as many as the voters who match it.
     pub fn several_answers(&self, content: &Content) -> Option<MissingReason> {
         // A count has one right value. Once a reference gives it, the solutions that differ are failed attempts.
         if !self.references.is_empty() && asks_for_one_count(content) {
             return None;
         }
-        let passing_sources: BTreeSet<String> = self.passing().map(source_of).collect();
+        let passing_authors: BTreeSet<String> = self.passing().map(author_of).collect();
         let mut dissenting = BTreeMap::new();
         for solution in &self.dissenters {
-            let source = source_of(solution);
+            let author = author_of(solution);
             // Models often fail an example, so their dissent says nothing.
-            if solution.author != Author::Model && !passing_sources.contains(&source) {
-                dissenting.entry(source).or_insert(solution.digest());
+            if solution.author != Author::Model && !passing_authors.contains(&author) {
+                dissenting.entry(author).or_insert(solution.digest());
             }
         }
-        if dissenting.len() < FEWEST_DISSENTING_SOURCES || dissenting.len() < self.count_voters() {
+        if dissenting.len() < FEWEST_DISSENTING_AUTHORS || dissenting.len() < self.count_voters() {
             return None;
         }
         Some(MissingReason::SeveralAnswers {
@@ -204,8 +210,10 @@ impl<'a> Verification<'a> {
     }
 }
 
-/// A solution's voter, except that the rows of one file are one source, because they may all be one model's.
-fn source_of(solution: &Solution) -> String {
+/// Who a solution is taken to be from. One that has neither a repository nor a link came from a JSON Lines file, where
+/// each row counts as a voter of its own. Here the whole file, which `origin` names, counts as one author, because its
+/// rows may all be one model's.
+fn author_of(solution: &Solution) -> String {
     if solution.provenance.is_none() && solution.link.is_none() {
         return solution.origin.clone();
     }
