@@ -66,8 +66,17 @@ fn a_problem_with_no_hidden_tests_is_graded_only_on_request() {
     bench.ok("release create");
     let judge = Judge::new(&Release::open(bench.path("home"), "latest").unwrap()).unwrap();
     let cheat = Program::new("python", "print(1)");
-    assert_eq!(judge.grade("a_A", &cheat).unwrap_err().kind(), ErrorKind::Usage);
-    assert!(judge.include_examples_only().grade("a_A", &cheat).unwrap().is_accepted);
+    assert_eq!(
+        judge.grade("a_A", &cheat).unwrap_err().kind(),
+        ErrorKind::Usage
+    );
+    assert!(
+        judge
+            .include_examples_only()
+            .grade("a_A", &cheat)
+            .unwrap()
+            .is_accepted
+    );
 }
 
 #[test]
