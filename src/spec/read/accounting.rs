@@ -1,4 +1,16 @@
 //! Goes through the passages of a draft, and accounts for each: it gives rules, or is harmless, or is left unread.
+//!
+//! This is the second stage of reading a statement into a specification. The *draft* holds the declared variables and
+//! the *passages*, which are the sentences or parts of sentences that may constrain them. An [`Account`] collects
+//! what comes of each:
+//!
+//! - "1 <= a_i <= 9" gives the rule `for i in 1..n: 1 <= a[i] <= 9`.
+//! - "The next line describes the array" is *harmless*: it promises nothing, and is dropped.
+//! - "The answer always exists" is *unread*: no rule says it, so its text is kept in the specification.
+//!
+//! A rule *fits* if it is valid in the specification's language and every example meets it. It is *assumed* if the
+//! statement only suggests it. The *story* is the part of the statement that sets the task. A *covering* is a promise
+//! that every integer of a *span*, such as 1 to M, occurs in a list that the sentence does not name.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::draft::{Draft, Passage, Role};
@@ -17,8 +29,10 @@ use crate::spec::syntax::{
 use crate::spec::value::TestCase;
 use crate::text::excerpt;
 
+/// An unread passage is cut to this length.
 const LONGEST_SHOWN: usize = 400;
 
+/// The rules and the unread passages that have been collected so far.
 pub struct Account<'a> {
     pub draft: &'a Draft,
     /// The declarations, with a letter for the index of their loops.
@@ -28,7 +42,9 @@ pub struct Account<'a> {
     /// Whether the story's graph has one-way edges.
     pub is_directed: bool,
     pub rules: Vec<Rule>,
+    /// Promises that wait for [`Account::place_graphs`], each with its text in case it must be reported as unread.
     graphs: Vec<(GraphClaim, String)>,
+    /// Promises that wait for [`Account::place_coverings`], each with its text likewise.
     coverings: Vec<(Span, String)>,
     unread: Vec<String>,
 }
@@ -84,10 +100,12 @@ impl<'a> Account<'a> {
         }
     }
 
+    /// Keeps the passage's rules, or else reports it as unread unless it is harmless.
     pub fn take_passage(&mut self, passage: &Passage, story: &[Sentence]) {
         let tokens = &passage.tokens[..];
         let stop = match findings_in(self.draft, passage) {
-            // A sentence that still disputes a type has given no rules.
+            // The types were settled earlier. A sentence that still asks for another type contradicts them, so it
+            // counts as not read.
             Ok(findings) if findings.types.is_empty() => {
                 self.keep_findings(findings, &passage.text);
                 return self.take_for_later_columns(passage);
@@ -108,7 +126,8 @@ impl<'a> Account<'a> {
         }
     }
 
-    /// Where two tables both have the rows `[u_i, v_i]`, a bound on `u_i` may be meant for either.
+    /// Where two tables both have the rows `[u_i, v_i]`, a bound on `u_i` may be meant for either. This reads the
+    /// passage again with the names standing for the later table, and keeps the rules that fit as assumed.
     fn take_for_later_columns(&mut self, passage: &Passage) {
         let Some(names) = self.draft.names.with_later_columns() else {
             return;
@@ -124,6 +143,8 @@ impl<'a> Account<'a> {
         }
     }
 
+    /// Keeps each rule that fits. One that does not is replaced by a looser form that fits, or else `text` is
+    /// reported as unread with the reason. Promises about graphs and coverings are put aside for later.
     pub fn keep_findings(&mut self, findings: Findings, text: &str) {
         self.coverings.extend(
             findings
@@ -173,7 +194,8 @@ impl<'a> Account<'a> {
         }
     }
 
-    /// Finds the list for each promise that every kind occurs. It needs the bounds too.
+    /// Finds the list for each covering of a span such as 1 to M. It is the list that has the rule `1 <= a[i] <= M`
+    /// and holds all those values in every example. Unless there is exactly one, the sentence is left unread.
     pub fn place_coverings(&mut self) {
         for (span, text) in std::mem::take(&mut self.coverings) {
             let covering_of = |rule: &Rule| match &rule.claim {
@@ -231,12 +253,13 @@ impl<'a> Account<'a> {
         None
     }
 
-    /// A rule that says nothing new is left out.
+    /// Adds a rule, unless it is already known or mentions no variable. A rule that is both stated and assumed counts
+    /// as stated.
     pub fn keep(&mut self, rule: Rule) {
         let says_the_same = |known: &Rule| known.ranges == rule.ranges && known.claim == rule.claim;
         match self.rules.iter_mut().find(|known| says_the_same(known)) {
             Some(known) => known.is_assumed &= rule.is_assumed,
-            None if is_plainly_true(&rule) => {}
+            None if mentions_no_variable(&rule) => {}
             None => self.rules.push(rule),
         }
     }
@@ -260,10 +283,11 @@ impl<'a> Account<'a> {
     }
 }
 
-fn is_plainly_true(rule: &Rule) -> bool {
+fn mentions_no_variable(rule: &Rule) -> bool {
     matches!(&rule.claim, Claim::Condition(condition) if !condition.has_place())
 }
 
+/// The passage's text, with the first words of `rest` added where they help to show at which point reading stopped.
 fn with_place_of_failure(passage: &Passage, rest: &[Token]) -> String {
     const WORDS_SHOWN: usize = 3;
     if rest.is_empty()

@@ -1,7 +1,15 @@
-//! Adjectives that say something of a value in passing, as in "you are given an even number N" or "— the prime
-//! modulus".
+//! Finds rules in adjectives that describe a value in passing, outside the statement's constraint sentences.
 //!
-//! As with the other hints, a rule is kept only if every example meets it.
+//! For example, "you are given an even number N" becomes the rule `N % 2 == 0`. Such wording is easy to misread, so a
+//! rule is kept only if every example meets it.
+//!
+//! Two places are searched. The *story* is the part of the statement that sets the task, and its rules are marked as
+//! *assumed*: generated inputs keep to them, and other inputs need not. A *description* is the words after a
+//! variable's name in the input section, such as "— the prime modulus", and its rules count as stated. A *subject* is
+//! a value that an adjective is about.
+//!
+//! The grammar is written as methods of [`Cursor`], a position in the sentence. In the phrases that it matches,
+//! `(a|b)` is a choice and `[a]` is optional.
 
 use super::accounting::Account;
 use super::cursor::{Cursor, Parsed, require};
@@ -11,10 +19,11 @@ use super::phrases::{contains, find};
 use super::tokens::Token;
 use crate::spec::syntax::{Expr, Rule, VariableId};
 
-/// Other adjectives, such as "positive", say no more than the bounds do.
+/// The adjectives that are worth a rule. Others, such as "positive", say no more than the bounds do.
 const INFORMATIVE_ADJECTIVE: &str =
     "(even|odd|prime|coprime|co - prime|relatively prime|distinct|different)";
-/// What the language has no rule for. Each comes with the words in which a constraint may say it again.
+/// Properties that no rule can express. Each pair is the story's wording, and the wording by which a constraint that
+/// repeats it is recognised.
 const BEYOND_RULES: [(&str, &str); 3] = [
     ("(palindrome|palindromic)", "(palindrome|palindromic)"),
     (
@@ -23,7 +32,7 @@ const BEYOND_RULES: [(&str, &str); 3] = [
     ),
     ("convex", "convex"),
 ];
-/// Further from "given" than this, a word is seldom about what is given.
+/// How many tokens from the start of "are given" are searched. A later word is seldom about what is given.
 const REACH_OF_GIVEN: usize = 7;
 
 impl Account<'_> {
@@ -36,6 +45,8 @@ impl Account<'_> {
             self.keep_if_borne_out(&mut cursor, facts, true);
         }
 
+        // A property that no rule can express makes the sentence unread, unless a passage of the input or constraint
+        // sections repeats it and so answers for it.
         let Some(given) = find("are given", tokens) else {
             return;
         };
@@ -69,6 +80,7 @@ impl Account<'_> {
         self.keep_if_borne_out(&mut cursor, facts, false);
     }
 
+    /// Keeps the rules of the facts if the examples meet all of them, and otherwise keeps none.
     fn keep_if_borne_out(
         &mut self,
         cursor: &mut Cursor,

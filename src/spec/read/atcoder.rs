@@ -1,4 +1,13 @@
-//! AtCoder draws the layout as a block of names, and lists the constraints apart from it.
+//! Reads an AtCoder statement into a [`Draft`], the first stage of making its specification.
+//!
+//! AtCoder draws the *layout*, which says what stands on each line of the input, as a block of names. Here that block
+//! is called a *format*. The four lines `N`, `x_1 y_1`, `...` and `x_N y_N` become a line with `N`, and then a loop
+//! from 1 to `N` over a line with `x` and `y`.
+//!
+//! A *field* is one value or one list on a line, and a *row* is one round of a loop. A *form* is one of the shapes
+//! that a query's line can have, such as `1 x y`. The lines of a format are gathered into [`Group`]s, from which
+//! [`LayoutReader`] declares the variables. The constraints and the other sentences are not read here: they are
+//! handed on as *passages*.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::draft::{Draft, Passage, Role, rows};
@@ -22,6 +31,7 @@ enum Group {
     },
 }
 
+/// If the formats are not understood, the draft has no variables, and has their text as a passage instead.
 pub fn draft(sections: &Sections) -> Draft {
     let mut draft = Draft::default();
     let (formats, prose) = formats_and_prose(sections.input.unwrap_or_default());
@@ -56,7 +66,8 @@ pub fn draft(sections: &Sections) -> Draft {
     draft
 }
 
-/// Markdown fences a format. Plain text only sets it apart by having no words in it.
+/// Splits the input section into its formats and the remaining prose. In Markdown a format is a fenced block. In
+/// plain text it is a run of lines without ordinary words.
 fn formats_and_prose(section: &str) -> (Vec<Format>, String) {
     let has_fences = section.contains("```");
     let mut formats: Vec<Format> = vec![Vec::new()];
@@ -104,6 +115,7 @@ fn names_of(line: &[Field]) -> Vec<&str> {
     line.iter().map(|field| field.first.name.as_str()).collect()
 }
 
+/// Whether two runs of lines have the same names, whatever their subscripts.
 fn are_alike(one: &[Vec<Field>], other: &[Vec<Field>]) -> bool {
     one.len() == other.len()
         && one
@@ -127,6 +139,7 @@ fn groups_of(format: &Format) -> Parsed<Vec<Group>> {
     let mut groups = Vec::new();
     let mut before = stretches.remove(0);
     for mut after in stretches {
+        // The height is the number of lines in a row: the fewest lines before the dots whose names recur after them.
         let height = (1..=before.len().min(after.len()))
             .find(|height| are_alike(&before[before.len() - height..], &after[..*height]));
         let height = height.ok_or(Mismatch)?;
@@ -146,7 +159,8 @@ fn groups_of(format: &Format) -> Parsed<Vec<Group>> {
     Ok(groups)
 }
 
-/// A few rows are written out in full, as in a grid of three by three.
+/// Groups lines that have no dots between them. They can still be rows that are all written out, as in a grid of
+/// three by three.
 fn groups_without_dots(lines: Vec<Vec<Field>>) -> Vec<Group> {
     let is_numbered = |field: &Field| {
         field
@@ -187,6 +201,7 @@ impl LayoutReader<'_> {
         groups_of(format)
     }
 
+    /// Reads all the formats. If the first only counts the test cases, the second is the layout of one case.
     fn layout(&mut self) -> Parsed<Vec<Block>> {
         let mut groups = self.next_groups()?;
         let is_case = |field: &Field| regex!(r"(?i)^(?:case|test)").is_match(&field.first.name);
@@ -269,7 +284,9 @@ impl LayoutReader<'_> {
         Ok(variable)
     }
 
-    /// One end of a row's list. It is the same in all rows, or is a length that the row gives, or moves with the row.
+    /// One end of a row's list as an expression for any row, worked out from the first and the last row. It is the
+    /// same in all rows (`W`), is a length that the row gives (`K_i`), or moves with the row's number, as in a
+    /// triangle.
     fn in_every_row(&self, in_first: &Written, in_last: &Written, range: &Range) -> Parsed<Expr> {
         let row = Expr::Index(row_index());
         let general = |written: &Written, own_row: &Expr| {

@@ -1,8 +1,16 @@
-//! Constraints that call a grid's cells by the story's words, as in "there is at least one empty cell".
+//! Reads constraints that call a grid's cells by the story's words, as in "there is at least one empty cell".
 //!
-//! The story says in free prose which character an empty cell is, so the word is only known to belong to one of the
-//! characters in the same sentence. The examples are valid inputs, and settle the rest: what all of them have is assumed.
-//! That may ask more of a generated input than the statement does, and never less.
+//! This is the last resort for a constraint sentence that the main grammar cannot turn into rules. The *story* is the
+//! part of the statement that sets the task, and a *kind* is its name for some cells, such as "empty". It explains
+//! the kind in free prose, such as "`.` is an empty cell and `#` is a wall", so all that is known is that the word
+//! belongs to one of the characters in that sentence.
+//!
+//! The examples are valid inputs, and settle the rest: every candidate rule that they all meet is kept. Here the
+//! candidates include "at least one cell is `.`" and "at least one cell is not `#`". That may ask more than the
+//! statement does, so the rules are marked as *assumed*: generated inputs keep to them, and other inputs need not.
+//!
+//! The grammar is written as methods of [`Cursor`], a position in the sentence. In the phrases that it matches,
+//! `(a|b)` is a choice and `[a]` is optional.
 
 use std::collections::BTreeSet;
 
@@ -61,6 +69,7 @@ impl Account<'_> {
                 // The word may mean a character, or all but that character.
                 for character in characters {
                     for sign in [Comparison::Equal, Comparison::Unequal] {
+                        // `count_in` puts each cell in the place of the placeholder `subject_hole()`.
                         let counted =
                             Expr::compare(subject_hole(), sign, Expr::Character(character));
                         let count = cursor.count_in(&vec![Expr::variable(grid)], &counted)?;
@@ -81,7 +90,8 @@ impl Account<'_> {
         Ok(rules)
     }
 
-    /// Keeps a cell to the characters that the examples have there. Those are of its kind, whatever the kind is.
+    /// A rule that limits the cell to the characters that the examples have there, which must be of its kind. It
+    /// starts from all the grid's characters and drops each one that the examples can do without.
     fn rule_for_cell(&self, cursor: &mut Cursor, grid: VariableId, cell: &Expr) -> Option<Rule> {
         let among = |characters: &BTreeSet<char>| {
             let members = characters.iter().map(|one| Expr::Character(*one));
@@ -97,11 +107,13 @@ impl Account<'_> {
         self.fitting_rule(cursor, among(&needed))
     }
 
+    /// The condition as a rule, if every example meets it.
     fn fitting_rule(&self, cursor: &mut Cursor, condition: Expr) -> Option<Rule> {
         let mut findings = cursor.finish(vec![Fact::condition(condition)]).ok()?;
         findings.rules.pop().filter(|rule| self.fits(rule))
     }
 
+    /// The variable that is a table of characters, if there is exactly one.
     fn only_grid(&self) -> Option<VariableId> {
         let variables = &self.draft.names.spec.variables;
         let mut grids = (0..variables.len()).filter(|variable| {
@@ -154,6 +166,8 @@ impl Cursor<'_> {
         Ok(Demand::At(cells))
     }
 
+    /// The cells of the top row, the bottom row, the left column and the right column, each with an index that runs
+    /// along that side.
     fn border_of(&mut self, grid: &Place) -> Vec<Expr> {
         let spec = &self.names.spec;
         let any = Expr::Index(self.new_index());
@@ -173,18 +187,23 @@ impl Cursor<'_> {
 /// The characters of the sentences that use the kind's name.
 fn characters_named(name: &[Token], prose: &[Sentence]) -> Parsed<BTreeSet<char>> {
     let singular = |token: &Token| token.text.to_lowercase().trim_end_matches('s').to_owned();
-    let telling: Vec<&Token> = name.iter().filter(|token| !token.is_any(FILLERS)).collect();
+    let key_words: Vec<&Token> = name.iter().filter(|token| !token.is_any(FILLERS)).collect();
     require(
-        (1..=MOST_WORDS).contains(&telling.len()) && telling.iter().all(|token| token.is_prose()),
+        (1..=MOST_WORDS).contains(&key_words.len())
+            && key_words.iter().all(|token| token.is_prose()),
     )?;
 
     let mut characters = BTreeSet::new();
     for sentence in prose {
         let words: Vec<String> = sentence.tokens.iter().map(singular).collect();
-        if !telling.iter().all(|token| words.contains(&singular(token))) {
+        if !key_words
+            .iter()
+            .all(|token| words.contains(&singular(token)))
+        {
             continue;
         }
-        // Plain text sets no character apart, and only `#` cannot be anything else there.
+        // A character is normally marked as a literal. Plain text has no such marks, and there only `#` cannot be
+        // mistaken for punctuation or a word.
         let literals = sentence
             .tokens
             .iter()

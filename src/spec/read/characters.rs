@@ -1,4 +1,15 @@
 //! Alphabets and listed values: "lowercase English letters and `?`", "`Red`, `Green` or `Blue`", "0 or 1".
+//!
+//! This is part of the grammar that reads a statement's constraint sentences into a specification. In "S consists of
+//! lowercase English letters and `?`", it reads the words after "of" as two [`Member`]s of a set: the *span* from `a`
+//! to `z`, and the single value `?`. The caller makes the rule that each character of `S` is in that set.
+//!
+//! A *literal* token is one that the statement sets in quotes or as code, and a *bare* one has no such marks. A *run*
+//! is a list with dots in it, such as "1, 2, ..., 9". [`Cursor::typed`] afterwards gives the values the type of the
+//! variable that they are compared with.
+//!
+//! The grammar is written as methods of [`Cursor`], a position in the sentence. In the phrases that it matches,
+//! `(a|b)` is a choice and `[a]` is optional.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::facts::Fact;
@@ -185,6 +196,7 @@ impl Cursor<'_> {
         Ok(narrowed.unwrap_or(class))
     }
 
+    /// Reads "lowercase English letters" or "the first k letters of the Latin alphabet".
     fn class_of_letters(&mut self) -> Parsed<Vec<Member>> {
         let count = self.attempt(|cursor| cursor.expect("first").and_then(|()| cursor.amount()));
         self.eat("(English|Latin)");
@@ -244,8 +256,9 @@ impl Cursor<'_> {
         cases.unwrap_or_default()
     }
 
-    /// Gives a condition's literals the type of the variable that they are compared with. If the variable was taken
-    /// for a number and they are no numbers, the fact is its true type.
+    /// Converts a condition's constants to the type of the variable that they are compared with, so that "0 or 1"
+    /// means characters for a character and numbers for a number. If they cannot have that type, the variable's type
+    /// was guessed wrongly, and the result is a [`Fact::Type`] that corrects it in the place of the condition.
     pub fn typed(&mut self, condition: Expr) -> Parsed<Vec<Fact>> {
         let subject = condition
             .children()
@@ -262,7 +275,7 @@ impl Cursor<'_> {
             .into_iter()
             .filter_map(text_of)
             .collect();
-        let is_short = literals.iter().all(|text| text.chars().count() == 1);
+        let are_single_characters = literals.iter().all(|text| text.chars().count() == 1);
         let has_span = match &condition {
             Expr::In(_, members) => members
                 .iter()
@@ -270,7 +283,7 @@ impl Cursor<'_> {
             _ => false,
         };
         let converted = match kind {
-            Kind::Character if !is_short => {
+            Kind::Character if !are_single_characters => {
                 return Ok(vec![Fact::Type(place.variable, Kind::String)]);
             }
             Kind::Character => {
@@ -299,7 +312,7 @@ impl Cursor<'_> {
                 if texts.into_iter().any(|text| text.parse::<i128>().is_err()) {
                     return Ok(vec![Fact::Type(
                         place.variable,
-                        if is_short {
+                        if are_single_characters {
                             Kind::Character
                         } else {
                             Kind::String

@@ -2,6 +2,19 @@
 //!
 //! A sentence is read only if this grammar accounts for every one of its tokens. Most clauses are a formula or a
 //! subject with predicates, which `formulas` and `predicates` read. A few fixed wordings are read here.
+//!
+//! [`Cursor::constraint`] is where a statement's constraint sentence enters the grammar on its way to the
+//! specification. For example, "It is guaranteed that if t_i = 1, then x_i > 0" has a lead-in that is skipped, a
+//! guard and one clause. It becomes the rule that, for each `i`, `t[i] == 1` implies `x[i] > 0`.
+//!
+//! - A *clause* is one assertion, and gives [`Fact`]s, which become rules when the sentence ends.
+//! - A *subject* is the value that a clause is about, and a *predicate* is what it says of it.
+//! - A *guard* is a condition that limits where the facts hold.
+//! - An *index* is a letter for a position in a list. The *scope* collects conditions on indices, like `1 <= i < n`.
+//! - A *form* is one shape of a query's line, such as `1 x y`, and its *tag* is the value that it starts with.
+//!
+//! The grammar is written as methods of [`Cursor`], a position in the sentence. In the phrases that it matches,
+//! `(a|b)` is a choice and `[a]` is optional.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::Property;
@@ -50,6 +63,7 @@ impl Cursor<'_> {
         self.finish(facts)
     }
 
+    /// Reads any guards, the clauses, and any guards after them, and then does the same for the rest of the sentence.
     fn clauses(&mut self) -> Parsed<Vec<Fact>> {
         while self.eat(LEAD_IN) {}
         let mut guards = Vec::new();
@@ -87,7 +101,8 @@ impl Cursor<'_> {
 
     /// The fact, limited to where `guard` holds.
     ///
-    /// A rule on a variable that only these forms of query have needs no guard, since it says nothing of other forms.
+    /// A guard such as "for queries of type 1" is left out if the fact uses fields that only those forms of query
+    /// have, since such a rule cannot apply to the other forms anyway.
     pub fn under(&self, guard: &Expr, fact: Fact) -> Parsed<Fact> {
         if let (Expr::In(tag, members), Fact::Claim(claim)) = (guard, &fact) {
             for (_, forms) in self
@@ -116,7 +131,8 @@ impl Cursor<'_> {
         fact.guarded(guard)
     }
 
-    /// What may follow the clauses: where they hold, or a remark that changes nothing.
+    /// Reads what may follow the clauses. It gives a guard, or `None` for ranges of indices and for a remark that
+    /// changes nothing.
     fn afterword(&mut self) -> Parsed<Option<Expr>> {
         if self.eat(
             "[,] (holds|hold|respectively|inclusive|initially \
@@ -145,7 +161,8 @@ impl Cursor<'_> {
         Ok(None)
     }
 
-    /// "For queries of type 1", "if t_i = 2" or "for all 1 <= i < n". Ranges of indices go to the scope instead.
+    /// Reads "for queries of type 1" or "if t_i = 2" as a guard. A range such as "for all 1 <= i < n" is added to the
+    /// scope instead, and gives `None`.
     fn where_it_holds(&mut self) -> Parsed<Option<Expr>> {
         if let Some(types) = self.attempt(|cursor| {
             if cursor.eat("(for|in) [the|a|each|all|every]") {
@@ -189,6 +206,7 @@ impl Cursor<'_> {
         Ok(condition)
     }
 
+    /// Reads ranges such as "1 <= i <= n, 1 <= j <= m" into the scope.
     pub fn ranges_of_indices(&mut self) -> Parsed<()> {
         self.separated("(, [and]|and|;)", |cursor| {
             cursor.first_of(&[Self::range_as_formula, Self::range_in_words])
@@ -267,6 +285,7 @@ impl Cursor<'_> {
         ))
     }
 
+    /// Reads clauses that are joined by "or", or an implication that is written with `=>`.
     fn disjunction(&mut self) -> Parsed<Vec<Fact>> {
         self.eat("either");
         let mut alternatives = self.separated("[,] or [,]", Self::conjunction)?;
@@ -311,6 +330,7 @@ impl Cursor<'_> {
         Ok(self.separated("(, [and]|and)", Self::clause)?.concat())
     }
 
+    /// Reads one clause. The order matters, because the first reading that succeeds is taken.
     fn clause(&mut self) -> Parsed<Vec<Fact>> {
         self.first_of(&[
             Self::without_effect,
@@ -326,6 +346,7 @@ impl Cursor<'_> {
         ])
     }
 
+    /// Skips a clause that gives no rule, such as "all values are integers" or "there may be multiple edges".
     fn without_effect(&mut self) -> Parsed<Vec<Fact>> {
         if self.eat(ALWAYS_TRUE) {
             self.attempt(|cursor| {

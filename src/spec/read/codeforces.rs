@@ -1,4 +1,15 @@
-//! Codeforces describes its input line by line in prose, with the constraints in parentheses.
+//! Reads a Codeforces statement into a [`Draft`], the first stage of making its specification.
+//!
+//! Codeforces describes the *layout*, which says what stands on each line of the input, in prose. "Each of the next m
+//! lines contains two integers u and v (1 <= u, v <= n) — the ends of a road" becomes a loop from 1 to `m` over a
+//! line with `u` and `v`. The parenthesis and the words after the dash are not read here. They are handed on as
+//! *passages*, which are turned into rules later.
+//!
+//! A *field* is one value or one list on a line, a *row* is one round of a loop, and a *span* is the first and last
+//! subscript of a list. A *form* is one of the shapes that a query's line can have, such as `1 l r`, and its *tag* is
+//! the value that it starts with. [`ProseReader`] takes the sentences in order.
+//!
+//! In the phrases that are matched, `(a|b)` is a choice and `[a]` is optional.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::Property;
@@ -86,20 +97,21 @@ struct ProseReader<'a> {
 }
 
 impl ProseReader<'_> {
+    /// Reads a sentence as a list of query forms, a description of lines, a definition or a description of an item.
+    /// Anything else is handed on as a remark.
     fn sentence(&mut self, sentence: &Sentence) {
-        let before = (
-            self.draft.names.clone(),
-            self.draft.rules.len(),
-            self.draft.passages.len(),
-            self.announced.clone(),
-        );
+        let names_before = self.draft.names.clone();
+        let rule_count = self.draft.rules.len();
+        let passage_count = self.draft.passages.len();
+        let announced_before = self.announced.clone();
         if self.form_of_query(sentence).is_ok() || self.line_sentence(sentence).is_ok() {
             return;
         }
-        self.draft.names = before.0;
-        self.draft.rules.truncate(before.1);
-        self.draft.passages.truncate(before.2);
-        self.announced = before.3;
+        // A failed reading may have declared some variables already, so its changes are undone.
+        self.draft.names = names_before;
+        self.draft.rules.truncate(rule_count);
+        self.draft.passages.truncate(passage_count);
+        self.announced = announced_before;
         if self.definition(sentence).is_err() && self.item_sentence(sentence).is_err() {
             self.add(sentence.tokens.clone(), Some(&sentence.text), Role::Remark);
         }
@@ -186,6 +198,8 @@ impl ProseReader<'_> {
         }
     }
 
+    /// Reads a sentence such as "The second line contains n integers a_1, ..., a_n", declares its variables and adds
+    /// their line to the layout.
     fn line_sentence(&mut self, sentence: &Sentence) -> Parsed<()> {
         let dissected = dissect(&sentence.tokens);
         let tokens = &dissected.main;
@@ -206,7 +220,8 @@ impl ProseReader<'_> {
         };
         position = cursor.position;
 
-        // A line for each test case is no loop, and nor are two lines that hold one string each.
+        // Two kinds of counted lines make no loop. "Two lines contain s and t" has one value on each line, and a line
+        // for each test case is repeated already, since the layout describes one case.
         let is_one_each = matches!(count, Some(Expr::Integer(count)) if count == values.fields.len() as i128)
             && values.count.is_none();
         let is_each_case =
@@ -259,6 +274,9 @@ impl ProseReader<'_> {
         Ok(())
     }
 
+    /// Adds the variables to the layout: at the end of the last line if `is_same_line`, in a loop if there is a
+    /// `row`, on a line each if `is_one_each`, and otherwise on one new line. A first variable that stands alone,
+    /// once test cases have been mentioned, is the number of test cases instead.
     fn lay_out(
         &mut self,
         variables: Vec<VariableId>,
@@ -293,6 +311,7 @@ impl ProseReader<'_> {
         }
     }
 
+    /// Declares a variable for each field. A single name with a count, as in "n integers a_i", is a list.
     fn declare_values(
         &mut self,
         mut values: Values,
@@ -341,6 +360,7 @@ impl ProseReader<'_> {
                 [only] => matches!(only.text.as_str(), "i" | "j" | "k"),
                 _ => false,
             };
+            // This tells whether the name is written with the row's subscript, like `u_i` and unlike a bare `u`.
             let writes_row = row.is_some()
                 && (subscripts.len() > 1
                     || field.last.is_none()

@@ -1,4 +1,19 @@
 //! How often something occurs: "there is exactly one `S` in the grid", "each of 1, ..., N appears twice".
+//!
+//! This is part of the grammar that reads a statement's constraint sentences into a specification, and starts at
+//! [`Cursor::counting_clause`]. The first sentence above becomes the rule that the count of the grid's cells that
+//! equal `S` is 1. Where a named *structure* says the same, it is used instead: "each of 1, ..., N appears exactly
+//! once in P" makes `P` a permutation.
+//!
+//! - A [`Quota`] is how many there must be, such as "exactly one".
+//! - A *subject* is what the sentence is about, here usually the list in which to count. It is a [`Tuple`] of
+//!   expressions, usually with one member. Its *cells* are its single numbers or characters.
+//! - What is counted is a condition with a placeholder, [`subject_hole`], in whose place `filled_in` puts a cell.
+//! - A *span* is the integers from a first to a last, both included.
+//! - The *scope* collects the sentence's conditions on its indices, such as `1 <= i < n`.
+//!
+//! The grammar is written as methods of [`Cursor`], a position in the sentence. In the phrases that it matches,
+//! `(a|b)` is a choice and `[a]` is optional.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::{Property, among, value_condition};
@@ -29,6 +44,7 @@ impl Quota {
         }
     }
 
+    /// The fact that `count` meets this quota.
     fn on(&self, count: Expr) -> Fact {
         Fact::condition(Expr::compare(count, self.comparison, self.amount.clone()))
     }
@@ -48,6 +64,7 @@ impl Cursor<'_> {
         ])
     }
 
+    /// Reads "a", "no", "at most k" or a bare number.
     fn quota(&mut self) -> Parsed<Quota> {
         if self.eat("(a|an|some)") {
             return Ok(Quota::of(Comparison::AtLeast, 1));
@@ -55,6 +72,7 @@ impl Cursor<'_> {
         if self.eat("no") && !self.sees("(more|less|fewer)") {
             return Ok(Quota::of(Comparison::Equal, 0));
         }
+        // The "no" of "no more than" was passed above, and is given back because it is part of the comparison.
         if self.position > 0 && self.tokens[self.position - 1].is("no") {
             self.position -= 1;
         }
@@ -144,7 +162,8 @@ impl Cursor<'_> {
         Ok(vec![vec![self.count_in(&subjects[0], &condition)?]])
     }
 
-    /// "in the grid". With no such words, it is the only list that could hold what is counted.
+    /// Reads where to count, as in "in the grid". With no such words, it is the only list that could hold what is
+    /// counted.
     fn location(&mut self) -> Parsed<Vec<Tuple>> {
         if self.eat("(in|of|among|within)") {
             return self.subjects();
@@ -177,6 +196,7 @@ impl Cursor<'_> {
             .collect()
     }
 
+    /// Reads a clause that starts with "there is", such as "there is exactly one `S` in the grid".
     fn there_is(&mut self) -> Parsed<Vec<Fact>> {
         self.expect("there [always] (is|are|exists|exist|will be) [always]")?;
         if let Some(facts) = self.attempt(Self::such_that) {
@@ -319,7 +339,8 @@ impl Cursor<'_> {
         self.quota_in_each(&Quota::of(Comparison::AtLeast, 1), &denial, &subjects)
     }
 
-    /// What follows "contains". With `is_exclusive` it follows "consists of", so that there is nothing else.
+    /// Reads what follows "contains". With `is_exclusive` it follows "consists of", so that the subjects may hold
+    /// nothing else.
     pub fn contained(&mut self, subjects: &[Tuple], is_exclusive: bool) -> Parsed<Vec<Fact>> {
         if let Some(characters) = self.attempt(|cursor| {
             cursor.expect("((each|all) of|both [of]) [the characters]")?;
@@ -407,6 +428,8 @@ impl Cursor<'_> {
         self.span_occurs(span, &times, &subjects)
     }
 
+    /// The facts that each value of the span occurs so many `times` in each subject. It fails for a quota that no
+    /// structure expresses.
     fn span_occurs(&mut self, span: Span, times: &Quota, subjects: &[Tuple]) -> Parsed<Vec<Fact>> {
         let mut facts = Vec::new();
         for subject in subjects.concat() {
@@ -445,10 +468,11 @@ impl Cursor<'_> {
         Ok(facts)
     }
 
-    /// "There is at least one bird of type k (1 <= k <= M)", or "every type from 1 to M is held by at least one
-    /// bird". The nouns do not say which list holds the kinds, so that is left to its bounds.
+    /// Reads "there is at least one bird of type k (1 <= k <= M)", or "every type from 1 to M is held by at least one
+    /// bird". The nouns do not say which list holds the types, so the fact has only the span. The list with those
+    /// bounds is looked for later.
     fn every_kind_occurs(&mut self) -> Parsed<Vec<Fact>> {
-        let nouns = |cursor: &mut Self| {
+        let skip_nouns = |cursor: &mut Self| {
             let length = cursor
                 .rest()
                 .iter()
@@ -464,20 +488,20 @@ impl Cursor<'_> {
             require(length <= 3)
         };
         if self.eat("(each|every)") {
-            nouns(self)?;
+            skip_nouns(self)?;
             let span = self.span_of_values()?;
-            nouns(self)?;
+            skip_nouns(self)?;
             self.expect("at least (once|one)")?;
-            nouns(self)?;
+            skip_nouns(self)?;
             return Ok(vec![Fact::Covering(span)]);
         }
         self.expect("there (is|exists) at least one")?;
-        nouns(self)?;
+        skip_nouns(self)?;
         self.expect("(of|with|in) (type|kind|color|colour|group|class|category|team)")?;
         let Expr::Index(index) = self.index()? else {
             return Err(Mismatch);
         };
-        nouns(self)?;
+        skip_nouns(self)?;
         self.attempt(|cursor| cursor.bracketed("(", ")", Self::ranges_of_indices));
         let range = quantify(&self.names.spec, &[index], &[], &self.scope)?
             .ranges

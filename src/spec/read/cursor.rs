@@ -1,4 +1,12 @@
 //! A position in a sentence. The grammar of constraints is written as methods of this type, in the files beside it.
+//!
+//! The grammar reads a statement's constraint sentences into a specification. Each of its methods is a *reading*: it
+//! either moves past the words that it understands and returns their meaning, or fails with [`Mismatch`].
+//! [`Cursor::attempt`] undoes a failed reading so that the next can be tried.
+//!
+//! A *phrase* is a pattern of words, in which `(a|b)` is a choice and `[a]` is optional. For example, `eat("[is] at
+//! (most|least)")` moves past the first three words of "is at most 9". An *index* is a letter that stands for a
+//! position in a list, like the `i` of `a_i`.
 
 use super::indices::own_index;
 use super::names::Names;
@@ -6,7 +14,8 @@ use super::phrases::match_at;
 use super::tokens::{Class, Token};
 use crate::spec::syntax::Expr;
 
-/// The words here are not what was looked for. The cursor remembers how far any reading got.
+/// The words here are not what was looked for. It carries no detail, because [`Cursor::furthest`] records where
+/// reading stopped.
 #[derive(Debug)]
 pub struct Mismatch;
 
@@ -14,6 +23,7 @@ pub type Parsed<T> = Result<T, Mismatch>;
 
 /// No sentence may take more tries than this, however it nests.
 const MOST_ATTEMPTS: usize = 60_000;
+/// Attempts nest no deeper than this, so that a sentence cannot overflow the stack.
 const MOST_NESTING: usize = 60;
 
 pub struct Cursor<'a> {
@@ -26,7 +36,8 @@ pub struct Cursor<'a> {
     pub furthest: usize,
     /// What the sentence says of its indices, such as `1 <= i < n`, and which rows it is about.
     pub scope: Vec<Expr>,
-    own_indices: u32,
+    /// How many indices [`Cursor::new_index`] has made up.
+    implicit_indices: u32,
     attempts: usize,
     nesting: usize,
 }
@@ -40,7 +51,7 @@ impl<'a> Cursor<'a> {
             position: 0,
             furthest: 0,
             scope: Vec::new(),
-            own_indices: 0,
+            implicit_indices: 0,
             attempts: 0,
             nesting: 0,
         }
@@ -73,6 +84,7 @@ impl<'a> Cursor<'a> {
         Ok(token)
     }
 
+    /// Whether the phrase comes next. The cursor does not move.
     pub fn sees(&self, phrase: &'static str) -> bool {
         match_at(phrase, self.tokens, self.position).is_some()
     }
@@ -86,13 +98,15 @@ impl<'a> Cursor<'a> {
         self.position > start
     }
 
+    /// Moves past the phrase, or fails if it does not come next.
     pub fn expect(&mut self, phrase: &'static str) -> Parsed<()> {
         let end = match_at(phrase, self.tokens, self.position).ok_or(Mismatch)?;
         self.move_to(end);
         Ok(())
     }
 
-    /// For the brackets and the bar, which a phrase cannot hold, and for symbols of several characters.
+    /// Like [`Cursor::eat`], for the brackets and the bar, which a phrase cannot hold, and for symbols of several
+    /// characters.
     pub fn eat_symbol(&mut self, symbol: &str) -> bool {
         let is_next = self.sees_symbol(symbol);
         if is_next {
@@ -109,7 +123,7 @@ impl<'a> Cursor<'a> {
         require(self.eat_symbol(symbol))
     }
 
-    /// Tries a reading, and goes back to where it started if it fails.
+    /// Tries a reading, and restores the position and the scope if it fails.
     pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Option<T> {
         self.attempts += 1;
         if self.attempts > MOST_ATTEMPTS || self.nesting == MOST_NESTING {
@@ -164,11 +178,12 @@ impl<'a> Cursor<'a> {
 
     /// An index that the statement does not write, such as the one that runs through `a_1, ..., a_n`.
     pub fn new_index(&mut self) -> char {
-        self.own_indices += 1;
-        own_index(self.own_indices)
+        self.implicit_indices += 1;
+        own_index(self.implicit_indices)
     }
 }
 
+/// Fails the current reading unless the condition holds.
 pub fn require(condition: bool) -> Parsed<()> {
     if condition { Ok(()) } else { Err(Mismatch) }
 }

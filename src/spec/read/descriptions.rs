@@ -1,4 +1,18 @@
 //! What a sentence says that something is: "a non-empty string of length at most 10 consisting of digits".
+//!
+//! This is part of the grammar that reads a statement's constraint sentences into a specification. The *subject* is
+//! the value that a sentence is about, and a *description* is what follows its "is". It is read into [`Property`]s
+//! without regard to the subject. The words above give a type, two conditions on the length and one on the
+//! characters. `Cursor::apply` then applies them to a subject such as `S`, which gives rules such as that the length
+//! of `S` is at most 10.
+//!
+//! A description has adjectives ("non-empty"), a noun ("string") and *modifiers*, which are the phrases after the
+//! noun ("of length at most 10"). Until it is applied, its conditions have a placeholder, the *hole*, where the
+//! subject will go. A *span* is the values from a first to a last, both included. `expects_text` says that the
+//! subject is a string or a character, so that a bare word may be a value.
+//!
+//! The grammar is written as methods of [`Cursor`], a position in the sentence. In the phrases that it matches,
+//! `(a|b)` is a choice and `[a]` is optional.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +22,7 @@ use super::indices::subject_hole;
 use super::tokens::Class;
 use crate::spec::syntax::{Comparison, Expr, Function, Kind, Member, Span, Structure};
 
-/// Conditions here have [`subject_hole`] in the place of what they are about.
+/// One thing that a description says. Its conditions have [`subject_hole`] in the place of what they are about.
 #[derive(Clone)]
 pub enum Property {
     Type(Kind),
@@ -50,6 +64,7 @@ fn value_is(comparison: Comparison, bound: Expr) -> Expr {
     Expr::compare(subject_hole(), comparison, bound)
 }
 
+/// The condition that the subject is one of `members`.
 pub fn among(members: Vec<Member>) -> Expr {
     Expr::In(Box::new(subject_hole()), members)
 }
@@ -108,6 +123,7 @@ impl Cursor<'_> {
         Ok(vec![Property::Value(Expr::any(conditions))])
     }
 
+    /// Reads one side of an "or": a class of characters, a bound, a noun phrase or listed values.
     fn alternative(&mut self, expects_text: bool) -> Parsed<Properties> {
         let characters = self.attempt(|cursor| {
             cursor.eat("(a|an|one of the|all) [single]");
@@ -216,6 +232,7 @@ impl Cursor<'_> {
         Ok(vec![property])
     }
 
+    /// Reads "sorted", "strictly increasing" or "in non-decreasing order".
     fn order(&mut self) -> Parsed<Property> {
         let is_sorted = self.eat("(sorted|given|listed|ordered)")
             && self.tokens[self.position - 1].is("sorted");
@@ -278,6 +295,7 @@ impl Cursor<'_> {
         })])))
     }
 
+    /// Reads a noun such as "string", "permutation" or "multiple of 3". A noun such as "integer" gives no property.
     pub fn noun(&mut self) -> Parsed<Properties> {
         let hole = subject_hole;
         let property = if self.eat("(string|strings|word|words)") {
@@ -436,6 +454,7 @@ impl Cursor<'_> {
         Ok(Expr::all(bounds))
     }
 
+    /// Reads all the phrases that follow a noun, of which there may be none.
     pub fn modifiers(&mut self) -> Properties {
         let mut properties = Vec::new();
         while let Some(more) = self.attempt(|cursor| {
@@ -452,6 +471,7 @@ impl Cursor<'_> {
         properties
     }
 
+    /// Reads "of length at most 10", "of the same length" or "of even length".
     fn length(&mut self) -> Parsed<Properties> {
         if self.eat("(of|with|having) (the same|equal) (length|lengths)") {
             return Ok(vec![Property::EqualLengths]);
@@ -491,6 +511,7 @@ impl Cursor<'_> {
         Ok(properties)
     }
 
+    /// Reads "consisting of digits" or "where each character is 0 or 1".
     fn content(&mut self) -> Parsed<Properties> {
         if self.eat(
             "((where|in which) (each|every) (character|element) \
@@ -555,7 +576,8 @@ impl Cursor<'_> {
         Ok(properties)
     }
 
-    /// Whether a list of characters can end here. In "n characters" the `n` is none of them.
+    /// Whether the words just read can be a whole alphabet. They cannot if they were a count, as in "n characters",
+    /// where `n` is not a character, or if the next word carries the phrase on.
     fn is_at_break(&self) -> bool {
         let is_counted = match &self.tokens[..self.position] {
             [.., count, noun] if noun.is_any(&["characters", "letters", "symbols"]) => {

@@ -1,4 +1,22 @@
-//! What a sentence says, and the rules that come of it.
+//! Turns what a constraint sentence says into rules of the specification.
+//!
+//! The grammar reads a sentence of a contest statement into [`Fact`]s, and [`Cursor::finish`] turns them into
+//! [`Findings`]. For example, "1 <= a_i <= 9 (1 <= i < n)" gives two facts. The second only says which values `i`
+//! takes, so together they become the one rule `for i in 1..n - 1: 1 <= a[i] <= 9`. An `Err(Mismatch)` means that
+//! this reading of the sentence is rejected.
+//!
+//! The words used here:
+//!
+//! - An *index* is a letter that stands for a position in a list, like the `i` of `a_i`. It is *free* as long as no
+//!   range, such as `for i in 1..n`, says which values it takes. To *quantify* it is to give it that range.
+//! - An *implicit index* is one that the reader makes up, such as the one that runs through `a_1, ..., a_n`.
+//! - The *row index* is a made-up index for the repeated lines of the input. It is the subscript of a variable that
+//!   is written without one, like the `l` of each query. Both kinds of made-up index are non-ASCII characters.
+//! - The *scope* is the list of conditions that the sentence puts on its indices, such as `1 <= i < n`.
+//! - A *guard* is a condition that limits where a fact holds, like the `t_i = 1` of "if t_i = 1, then x_i > 0".
+//! - A *span* is the integers from a first to a last, both included.
+//! - A *structure* is a named property of a whole list, such as being distinct or a permutation.
+//! - The *layout* says which variables stand on which lines of the input.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::graphs::GraphClaim;
@@ -9,19 +27,25 @@ use crate::spec::syntax::{
     Aggregate, Claim, Comparison, Expr, Function, Items, Kind, Rule, Span, Structure, VariableId,
 };
 
+/// One thing that a sentence says.
 #[derive(Clone)]
 pub enum Fact {
-    /// It may have free indices.
+    /// The body of a rule, such as `1 <= a[i]`. Its free indices get their ranges in [`Cursor::finish`].
     Claim(Claim),
-    /// A layout shows a string as it shows a number, and only a sentence or an example tells them apart.
+    /// The variable has this type, as in "S is a string". The layout gives only names, so a variable is taken for an
+    /// integer until a sentence or an example shows otherwise.
     Type(VariableId, Kind),
-    /// Which variables hold the edges is settled once all bounds are known.
+    /// A promise such as "the graph is connected". Which variables hold the edges is settled once all bounds are
+    /// known.
     Graph(GraphClaim),
-    /// The one list whose bounds are this span has each of its values.
+    /// Every integer of the span occurs in some list that the sentence does not name, as in "there is at least one
+    /// bird of type k (1 <= k <= M)". Once all bounds are known, `Account::place_coverings` looks for the one list
+    /// whose items are bounded by this span, and makes a [`Structure::Covers`] rule on it. A sentence that names the
+    /// list gives that rule directly.
     Covering(Span),
 }
 
-/// What has been read of some sentences.
+/// The facts of a sentence, sorted by kind. The rules are complete, and the caller still has to act on the rest.
 #[derive(Default)]
 pub struct Findings {
     pub rules: Vec<Rule>,
@@ -39,7 +63,12 @@ impl Fact {
         Self::Claim(Claim::structure(structure, span, lists))
     }
 
-    /// The fact, held to be true only where the guard is.
+    /// Limits the fact to where `guard` holds, or fails if no rule could say that.
+    ///
+    /// A condition becomes "if guard, then condition". Distinctness of one list becomes distinctness of the items
+    /// that meet the guard, which needs the guard to use only that list's indices. It is the only structure that is
+    /// treated so: leaving items out of a distinct list keeps its meaning, whereas part of a permutation or of a tree
+    /// is a different claim. A type ignores the guard, because a variable has one type in the whole input.
     pub fn guarded(self, guard: &Expr) -> Parsed<Self> {
         match self {
             Self::Claim(Claim::Condition(condition)) => {
@@ -67,7 +96,8 @@ impl Fact {
     }
 }
 
-/// The facts as one condition, if they are all conditions.
+/// Joins the facts' conditions with "and". Types are passed over. It fails on any other fact, or if there is no
+/// condition.
 pub fn condition_of(facts: &[Fact]) -> Parsed<Expr> {
     let mut conditions = Vec::new();
     for fact in facts {
@@ -81,12 +111,33 @@ pub fn condition_of(facts: &[Fact]) -> Parsed<Expr> {
     Ok(Expr::all(conditions))
 }
 
+/// The free indices of several expressions together. The `And` only holds them, and is never evaluated.
+fn free_indices_of(exprs: &[Expr]) -> Vec<char> {
+    Expr::And(exprs.to_vec()).free_indices()
+}
+
+/// The index that is in `side` and not in `other_side`, if there is exactly one such index.
+fn sole_index_not_shared(side: &[char], other_side: &[char]) -> Option<char> {
+    let mut unshared = side.to_vec();
+    unshared.retain(|index| !other_side.contains(index));
+    match unshared[..] {
+        [index] => Some(index),
+        _ => None,
+    }
+}
+
 impl Cursor<'_> {
-    /// The list that a tuple with free indices stands for. It runs over the indices that the statement does not write
-    /// if there are any, so that `a_{i,1}, ..., a_{i,k}` is one row, and otherwise over those that it writes.
+    /// The list that a tuple with free indices stands for, as `(x_i, y_i)` stands for all the points.
+    ///
+    /// The list runs over the first of these groups of indices that is not empty. Any other index stays free, so that
+    /// the rule holds for each of its values separately.
+    ///
+    /// 1. The implicit indices: `a_{i,1}, ..., a_{i,k}` is one list for each `i`.
+    /// 2. The indices that the statement writes: `a_j` within a query is one list for each query.
+    /// 3. The row index: a query's bare `x` is the list of the `x` of all queries.
     pub fn items(&self, tuple: Vec<Expr>) -> Parsed<Items> {
-        let free = Expr::And(tuple.clone()).free_indices();
-        let own: Vec<char> = free
+        let free = free_indices_of(&tuple);
+        let implicit: Vec<char> = free
             .iter()
             .copied()
             .filter(|index| is_implicit(*index))
@@ -96,12 +147,18 @@ impl Cursor<'_> {
             .copied()
             .filter(|index| *index != row_index())
             .collect();
-        let indices = [own, written, free]
-            .into_iter()
-            .find(|indices| !indices.is_empty());
-        self.items_over(tuple, &indices.unwrap_or_default())
+        let indices = if !implicit.is_empty() {
+            implicit
+        } else if !written.is_empty() {
+            written
+        } else {
+            free
+        };
+        self.items_over(tuple, &indices)
     }
 
+    /// The list of the tuple's values as `indices` run through their ranges. Conditions of the scope on these indices
+    /// that are not the end of a range, such as `i != j`, become the list's filter.
     pub fn items_over(&self, tuple: Vec<Expr>, indices: &[char]) -> Parsed<Items> {
         let quantified = quantify(
             &self.names.spec,
@@ -127,7 +184,8 @@ impl Cursor<'_> {
         ))
     }
 
-    /// Turns a sentence's facts into rules.
+    /// Turns a sentence's facts into rules. Conditions on indices alone join the scope, and each part of any other
+    /// "and" becomes a rule of its own.
     pub fn finish(&mut self, facts: Vec<Fact>) -> Parsed<Findings> {
         let mut findings = Findings::default();
         let mut claims = Vec::new();
@@ -151,15 +209,18 @@ impl Cursor<'_> {
                 Fact::Graph(claim) => findings.graphs.push(claim),
             }
         }
-        // A bound on a letter that is no subscript anywhere is about a variable that was not found.
+        // A letter that names no variable is read as an index, so `1 <= k <= 9` lands in the scope if `k` was never
+        // declared. If no claim uses the letter, it is probably a variable that was missed, and the whole sentence is
+        // rejected so that its bound is not lost silently. The letters `i` and `j` are exempt because they are
+        // indices by convention, and non-ASCII ones because the reader made them up itself.
         let used: Vec<&Expr> = claims
             .iter()
             .flat_map(Claim::expressions)
             .flat_map(Expr::parts)
             .collect();
         for index in self.scope.iter().flat_map(Expr::free_indices) {
-            let is_usual = matches!(index, 'i' | 'j') || !index.is_ascii();
-            require(is_usual || used.contains(&&Expr::Index(index)))?;
+            let is_surely_an_index = matches!(index, 'i' | 'j') || !index.is_ascii();
+            require(is_surely_an_index || used.contains(&&Expr::Index(index)))?;
         }
         for claim in claims {
             findings.rules.push(self.rule_of(claim)?);
@@ -167,6 +228,8 @@ impl Cursor<'_> {
         Ok(findings)
     }
 
+    /// Makes a rule of a claim by giving each free index its range. At the end the indices, whether written or made
+    /// up, are renamed to `i`, `j` and so on, which is what `with_plain_indices` does.
     fn rule_of(&self, claim: Claim) -> Parsed<Rule> {
         let spec = &self.names.spec;
         let claim = match &claim {
@@ -174,6 +237,8 @@ impl Cursor<'_> {
             _ => claim,
         };
         let quantified = quantify(spec, &free_in(&claim), &claim.expressions(), &self.scope)?;
+        // Conditions of the scope that are not the end of a range become guards, which only a condition can take
+        // here.
         let claim = match claim {
             _ if quantified.guards.is_empty() => claim,
             Claim::Condition(condition) => {
@@ -187,13 +252,18 @@ impl Cursor<'_> {
         ))
     }
 
-    /// Some conditions are better known by a name, and are much quicker to check under it.
+    /// The structure that a condition spells out, if there is one. It is easier to read and much quicker to check.
     fn as_structure(&self, condition: &Expr) -> Option<Claim> {
         self.as_distinct(condition)
             .or_else(|| self.as_covering(condition))
     }
 
-    /// `a_i != a_j` for `i != j` says that the `a_i` are distinct.
+    /// Recognises "a_i != a_j for i != j" as saying that the `a_i` are distinct. It also recognises `x_i != x_j or
+    /// y_i != y_j`, which is how `(x_i, y_i) != (x_j, y_j)` is read.
+    ///
+    /// Conditions on the indices alone are dropped without being examined, whether they are guards or in the scope.
+    /// They are taken to mean "every two different positions", as `i != j` and `1 <= i < j <= n` do. A narrower one,
+    /// such as `j = i + 1`, therefore gives a rule that is stronger than the sentence.
     fn as_distinct(&self, condition: &Expr) -> Option<Claim> {
         let mut guards = Vec::new();
         let mut inner = condition;
@@ -216,30 +286,27 @@ impl Cursor<'_> {
                 _ => return None,
             }
         }
-        let on_left = Expr::And(left.clone()).free_indices();
-        let on_right = Expr::And(right.clone()).free_indices();
-        let only_in = |own: &[char], other: &[char]| match own
-            .iter()
-            .filter(|index| !other.contains(index))
-            .collect::<Vec<_>>()[..]
-        {
-            [index] => Some(*index),
-            _ => None,
-        };
-        let first = only_in(&on_left, &on_right)?;
-        let second = only_in(&on_right, &on_left)?;
-        let as_first = |expr: &Expr| expr.with_index(second, &Expr::Index(first));
-        let renamed: Vec<Expr> = right.iter().map(as_first).collect();
+        let on_left = free_indices_of(&left);
+        let on_right = free_indices_of(&right);
+        // Each side must have one index of its own, like `i` and `j`. An index that both share stays free.
+        let first = sole_index_not_shared(&on_left, &on_right)?;
+        let second = sole_index_not_shared(&on_right, &on_left)?;
+        let with_first_index = |expr: &Expr| expr.with_index(second, &Expr::Index(first));
+        let renamed: Vec<Expr> = right.iter().map(with_first_index).collect();
 
+        // A guard on the values at one position, such as `a_i > 0`, becomes a filter on the list. A guard that
+        // relates the values at both positions cannot be a filter.
         let mut filters = Vec::new();
         for guard in guards.into_iter().filter(|guard| !is_about_indices(guard)) {
             if guard.free_indices().contains(&first) && guard.free_indices().contains(&second) {
                 return None;
             }
-            if !filters.contains(&as_first(guard)) {
-                filters.push(as_first(guard));
+            if !filters.contains(&with_first_index(guard)) {
+                filters.push(with_first_index(guard));
             }
         }
+        // The two sides must be the same but for the index. The exception is `(u_i, v_i) != (v_j, u_j)`, which is
+        // taken to say that the pairs differ whatever their order, so each is listed as (smaller, larger).
         let is_swapped = left.len() == 2 && renamed.iter().rev().eq(&left);
         let tuple = if renamed == left {
             left
@@ -251,7 +318,8 @@ impl Cursor<'_> {
         } else {
             return None;
         };
-        // Whatever ends the two indices are given, together they cover the whole list.
+        // The scope is deliberately not passed, so the index runs over the whole list. In `1 <= i < j <= n` neither
+        // index reaches every position, but the two together do.
         let ranges = quantify(
             &self.names.spec,
             &[first],
@@ -274,6 +342,7 @@ impl Cursor<'_> {
 
     /// "For each x there is an i with a_i = x" says that the list covers the range of x.
     fn as_covering(&self, condition: &Expr) -> Option<Claim> {
+        // Such a sentence has been read as `count(a[i] == x for i in ...) >= 1`, which is the shape matched here.
         let Expr::Compare(terms, signs) = condition else {
             return None;
         };

@@ -1,4 +1,14 @@
 //! The variables of one line as a statement writes them, before they are declared: `N`, `u_i`, `A_1 ... A_N`.
+//!
+//! The platforms' readers use this to build a specification's *layout*, which says what stands on each line of the
+//! input. A [`Field`] is one value or one list on a line. For example, `K A_1 ... A_K` has two fields, which are
+//! declared as the integer `K` and the list `A` with the *span* of subscripts from 1 to `K`.
+//!
+//! A *row* is one round of a group of lines that repeats. A *form* is one of the shapes that a query's line can have,
+//! such as `1 x y`, and its *tag* is the value that it starts with.
+//!
+//! The grammar is written as methods of [`Cursor`], a position in the sentence. In the phrases that it matches,
+//! `(a|b)` is a choice and `[a]` is optional.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::draft::Draft;
@@ -7,12 +17,15 @@ use super::sentences::{closing_bracket, shown};
 use super::tokens::{Class, Token};
 use crate::spec::syntax::{Block, Expr, Form, Kind, Range, Span, VariableId};
 
+/// A name with its subscripts, such as `A_{i,1}`. The subscripts stay tokens, since they may use names that are not
+/// declared yet.
 #[derive(Clone)]
 pub struct Written {
     pub name: String,
     pub subscripts: Vec<Vec<Token>>,
 }
 
+/// One value, such as `N`, or one list, such as `A_1 ... A_N`.
 #[derive(Clone)]
 pub struct Field {
     pub first: Written,
@@ -151,7 +164,8 @@ impl Cursor<'_> {
     }
 }
 
-/// Some write a_{i_j} for a_{i,j}.
+/// Splits the inside of a subscript at its outermost commas. Some statements write `a_{i_j}` for `a_{i,j}`, so that
+/// is split too.
 fn split_at_commas(tokens: &[Token]) -> Vec<Vec<Token>> {
     if let [row, low, rest @ ..] = tokens
         && row.text == "i"
@@ -182,7 +196,8 @@ pub struct WrittenForm {
     pub fields: Vec<Field>,
 }
 
-/// A tag is a number, a sign such as `+`, or a word that is set as a literal.
+/// Reads a query's line as a tag and fields. A tag is a number, a sign such as `+`, or a word that is set as code. A
+/// name of more than three letters is taken for prose, and fails the reading.
 pub fn written_form(tokens: &[Token]) -> Parsed<WrittenForm> {
     let (first, rest) = tokens.split_first().ok_or(Mismatch)?;
     let tag = match (first.class, first.text.parse()) {
@@ -214,7 +229,8 @@ impl Draft {
         Ok(variable)
     }
 
-    /// Forms that write the same name share the variable.
+    /// Declares the tag, as a variable called `type`, and the fields of every form. Forms that write the same name
+    /// share the variable.
     pub fn declare_query(&mut self, written: &[WrittenForm], row: &Range) -> Parsed<Block> {
         let tag = self.declare("type", Some(row), true, None);
         let is_text = |form: &WrittenForm| matches!(form.tag, Expr::Text(_));

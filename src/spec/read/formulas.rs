@@ -1,4 +1,17 @@
 //! Comparisons as statements write them: `1 <= n, m <= 100`, `A_1 < ... < A_N`, `(x, y) != (0, 0)`, `t in {1, 2}`.
+//!
+//! This is part of the grammar that reads a statement's constraint sentences into a specification, and starts at
+//! [`Cursor::formula`].
+//!
+//! - A *chain* is terms with comparison *signs* between them. A *group* is the terms that share one place in it. The
+//!   chain `1 <= n, m <= 100` has the group `n, m`, and gives the rules `1 <= n <= 100` and `1 <= m <= 100`.
+//! - Each term is a [`Tuple`], which has one member unless it is written like `(x, y)`.
+//! - A *run* is items of one list with dots between them, and its *general item* stands for any of them. So `1 <= A_1
+//!   < ... < A_N <= 9` gives the facts that `A` is increasing and that `1 <= A[i] <= 9`.
+//! - A *place* is a variable or an item of one. A *free index* is a subscript, like that `i`, that has no range yet.
+//!
+//! The grammar is written as methods of [`Cursor`], a position in the sentence. In the phrases that it matches,
+//! `(a|b)` is a choice and `[a]` is optional.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::{Property, among};
@@ -22,6 +35,7 @@ impl Cursor<'_> {
         condition_of(&self.formula()?)
     }
 
+    /// Reads a congruence, a membership of a set, or a chain.
     pub fn formula(&mut self) -> Parsed<Vec<Fact>> {
         let first = self.listed(",")?;
         if self.sees("equiv") {
@@ -158,7 +172,9 @@ impl Cursor<'_> {
         self.character()
     }
 
-    /// Several terms that share a place in the chain. A comma more often ends the chain, as in `1 <= n <= 9, 1 <= m`.
+    /// Reads several terms that share a place in the chain, like the `n, m` of `1 <= n, m <= 100`. A comma more often
+    /// ends the chain, as in `1 <= n <= 9, 1 <= m`, so the terms must all be variables or indices that the chain does
+    /// not have yet, and the sign before them must be one of order.
     fn group_in(&mut self, chain: &Chain, sign: Comparison) -> Parsed<Vec<Tuple>> {
         let start = self.position;
         let group = self.listed(",")?;
@@ -180,7 +196,7 @@ impl Cursor<'_> {
         let earlier: Vec<&Expr> = chain.groups.iter().flatten().flatten().collect();
         let is_after_lower_bound =
             chain.signs.is_empty() && earlier.iter().all(|term| term.free_indices().is_empty());
-        let is_plain = |term: &&Expr| {
+        let is_simple_term = |term: &&Expr| {
             term.place().is_some() || matches!(term, Expr::Index(_) | Expr::Call(Function::Abs, _))
         };
         let is_repeated = terms
@@ -192,7 +208,7 @@ impl Cursor<'_> {
             Some(next) => {
                 is_order(next)
                     && (is_after_lower_bound
-                        || !chain.signs.is_empty() && terms.iter().all(is_plain))
+                        || !chain.signs.is_empty() && terms.iter().all(is_simple_term))
             }
             None => {
                 is_after_lower_bound
@@ -204,7 +220,8 @@ impl Cursor<'_> {
         Ok(group)
     }
 
-    /// Puts the general item in the place of the items before the dots.
+    /// Finishes a run whose `last` item has just been read. In the chain, the general item replaces the items before
+    /// the dots. The facts are the order of the list, and any equality at either end.
     fn close_run(&mut self, chain: &mut Chain, sign: Comparison, last: &Expr) -> Parsed<Vec<Fact>> {
         let variable = last.place().ok_or(Mismatch)?.variable;
         let is_in_run = |group: &Vec<Tuple>| match &group[..] {
@@ -261,7 +278,8 @@ impl Cursor<'_> {
         Ok(facts)
     }
 
-    /// `None` if the chain only says that something equals itself, as a definition of a name does.
+    /// The condition for a chain with one term chosen from each group. It is `None` if the chain only says that
+    /// something equals itself, as a definition of a name does.
     fn comparison_of(
         &mut self,
         tuples: Vec<Tuple>,
@@ -307,6 +325,8 @@ impl Cursor<'_> {
         Ok((!signs.is_empty()).then_some(Expr::Compare(terms, signs)))
     }
 
+    /// Compares two tuples member by member, for equality or inequality only. A list on one side stands for its first
+    /// items.
     fn comparison_of_tuples(&self, tuples: &[Tuple], signs: &[Comparison]) -> Parsed<Expr> {
         let ([left, right], [sign]) = (tuples, signs) else {
             return Err(Mismatch);

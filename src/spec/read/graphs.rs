@@ -1,4 +1,18 @@
-//! Promises about a graph, and the variables that hold its edges.
+//! Reads a statement's promises about a graph into rules, and finds the variables that hold its edges.
+//!
+//! A sentence such as "the given graph is connected" seldom names a variable, so the work has two steps. First
+//! [`Cursor::graph_clause`] reads it as a [`GraphClaim`], which lists the graph's [`Trait`]s. Once all bounds are
+//! known, [`edge_lists`] finds the variables that could be edges, and [`EdgeList::rules`] states the traits of one
+//! candidate. With the lines `u_i v_i` and the bound `1 <= u_i, v_i <= n`, the sentence becomes the rule that the
+//! edges `(u[i], v[i])` connect the vertices 1 to `n`. The caller keeps the first candidate that the examples agree
+//! with.
+//!
+//! A *span* is the integers from a first to a last, both included. A *row* is one of the repeated lines of the input
+//! or one item of an array, the *row index* is the made-up index that counts the rows, and a *column* is the same
+//! value of every row.
+//!
+//! The grammar is written as methods of [`Cursor`], a position in the sentence. In the phrases that it matches,
+//! `(a|b)` is a choice and `[a]` is optional.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::facts::Fact;
@@ -11,12 +25,14 @@ use crate::spec::syntax::{
     VariableId,
 };
 
+/// A property that a sentence promises of a graph.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trait {
     Tree,
     Connected,
     Acyclic,
     NoLoops,
+    /// No edge is given twice.
     NoRepeats,
     /// The last vertex can be reached from the first.
     Path,
@@ -59,7 +75,8 @@ impl Cursor<'_> {
         Ok(named.into_iter().map(Some).map(claim).collect())
     }
 
-    /// The variables that are named, if any are.
+    /// Reads the words that stand for the graph, such as "the given graph" or "edges", and returns the variables that
+    /// they name, if any.
     fn graph_subject(&mut self) -> Parsed<Vec<VariableId>> {
         let named = self.attempt(|cursor| {
             cursor.eat("[the] [[parent] array]");
@@ -86,6 +103,7 @@ impl Cursor<'_> {
         Ok(Vec::new())
     }
 
+    /// Reads what is said of the graph, such as "is a tree" or "has no self-loops".
     fn graph_predicate(&mut self) -> Parsed<Vec<Trait>> {
         if self
             .eat("((has|have|contains|contain) no|(does not|do not|doesn't) (have|contain) [any])")
@@ -150,6 +168,7 @@ impl Cursor<'_> {
         })
     }
 
+    /// Reads the list after "no", such as "self-loops or multiple edges".
     pub fn absent_features(&mut self) -> Parsed<Vec<Trait>> {
         self.separated("(, [and|or]|and|or|nor) [no]", |cursor| {
             if cursor.eat("(self - (loop|loops|edges)|self loops|loops)") {
@@ -238,6 +257,8 @@ impl EdgeList {
         self.edges.ranges[0].span.count().plus(1) == self.vertices.count()
     }
 
+    /// One rule for each trait. In an undirected graph a reversed edge is a repeat too, so a ban on repeats is stated
+    /// as the graph being simple, which also bans loops.
     pub fn rules(&self, names: &Names, traits: &[Trait], is_directed: bool) -> Vec<Rule> {
         let ends = &self.edges.tuple;
         let structure = |structure| {
@@ -278,7 +299,9 @@ impl EdgeList {
     }
 }
 
-/// The variables that could hold edges, the likeliest first.
+/// The variables that could hold edges, the likeliest first. Pairs of neighbouring integer columns come first, and
+/// among them those whose name starts with "edge". Lists of parents come last. The two columns of a pair must have
+/// the same bounds, which are the vertices, or both have none.
 pub fn edge_lists(names: &Names, rules: &[Rule]) -> Vec<EdgeList> {
     let spec = &names.spec;
     let row = Expr::Index(row_index());
@@ -298,7 +321,7 @@ pub fn edge_lists(names: &Names, rules: &[Rule]) -> Vec<EdgeList> {
             );
         }
     }
-    let mut lists = Vec::new();
+    let mut parent_lists = Vec::new();
     for (id, variable) in spec
         .variables
         .iter()
@@ -313,7 +336,7 @@ pub fn edge_lists(names: &Names, rules: &[Rule]) -> Vec<EdgeList> {
                         .item(Expr::Integer(column))
                 }));
             }
-            [_] => lists.extend(list_of_parents(names, id)),
+            [_] => parent_lists.extend(list_of_parents(names, id)),
             _ => {}
         }
     }
@@ -347,7 +370,7 @@ pub fn edge_lists(names: &Names, rules: &[Rule]) -> Vec<EdgeList> {
         });
     }
     found.sort_by_key(|list| !spec.variables[list.variable].name.starts_with("edge"));
-    found.extend(lists);
+    found.extend(parent_lists);
     found
 }
 
@@ -405,7 +428,8 @@ fn list_of_parents(names: &Names, variable: VariableId) -> Option<EdgeList> {
     })
 }
 
-/// The outer bounds of the chain that a column stands in, if the upper one depends on the input.
+/// The span from 1 to `n` for a column with a rule such as `1 <= u[i] <= n`. The lower bound must be a number, and
+/// the upper bound must be the same in every row.
 fn bounds_of(column: &Place, rules: &[Rule]) -> Option<Span> {
     let is_column = |term: &Expr| {
         term.place().is_some_and(|place| {

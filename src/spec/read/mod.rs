@@ -7,6 +7,17 @@
 //!
 //! The examples check the reading. They tell strings from numbers, they refute a rule that was misread, and they
 //! decide whether a structure that the statement only hints at is really there.
+//!
+//! For example, the input line "A_1 ... A_N" declares a list, and the constraint "1 <= A_i <= 9" becomes the rule
+//! `for i in 1..N: 1 <= A[i] <= 9`.
+//!
+//! The words used here:
+//!
+//! - The *layout* says which variables stand on which lines of the input.
+//! - A *passage* is a sentence, or a part of one, that may constrain the input.
+//! - The *story* is the part of the statement that sets the task.
+//! - A *hint* is wording that suggests a rule without stating it. Its rule is kept only if every example meets it.
+//! - To *decode* an example is to split it into the values of the variables, by the layout.
 
 mod accounting;
 mod adjectives;
@@ -55,7 +66,8 @@ use draft::{Draft, Role};
 use sentences::{Sections, sentences};
 use tokens::Backticks;
 
-/// `examples` are the inputs of the statement's examples. What is not understood ends in [`Spec::unread`].
+/// Reads the specification of a problem's input. `examples` are the inputs of the statement's examples. What is not
+/// understood ends in [`Spec::unread`].
 pub fn read(content: &Content, examples: &[String]) -> Spec {
     let statement = without_examples(&content.statement.replace('\r', ""));
     let sections = Sections::of(&statement);
@@ -111,7 +123,7 @@ pub fn read(content: &Content, examples: &[String]) -> Spec {
             account.leave_unread(format!("the layout above, which does not fit {error:#}"))
         }
     }
-    as_text_gives_it(account.into_spec())
+    printed_and_parsed(account.into_spec())
 }
 
 /// Without variables no constraint can be read, so all are shown as they stand.
@@ -130,8 +142,9 @@ fn without_layout(draft: &Draft) -> Spec {
     }
 }
 
-/// Every author's specification is used in the form that its text parses to.
-fn as_text_gives_it(spec: Spec) -> Spec {
+/// Prints the specification and parses it again, so that it is exactly what its stored text would give. If the text
+/// does not parse, the result has no variables or rules and reports the layout as unread.
+fn printed_and_parsed(spec: Spec) -> Spec {
     parse(&spec.to_string()).unwrap_or_else(|error| {
         let layout = format!(
             "the layout, which was read as `{}`, where {}",
@@ -153,8 +166,11 @@ fn decode_all(spec: &Spec, examples: &[String]) -> Result<Vec<Vec<TestCase>>> {
     decoded.collect()
 }
 
-/// A layout shows a string as it shows a number. Each round takes what the examples and the sentences say of the
-/// types, since a sentence may only become readable once another has been.
+/// Corrects the types of the variables, which are taken for integers at first because the layout gives only names.
+///
+/// Each round corrects one type that an example contradicts, or else takes the types that the sentences state. It
+/// takes several rounds, since a sentence may only become readable once another has set a type. The rounds are
+/// limited in case a sentence and an example keep contradicting each other.
 fn settle_types(draft: &mut Draft, examples: &[String]) {
     for _ in 0..3 * draft.names.symbols.len() {
         let from_examples = examples.iter().find_map(|input| {
@@ -187,6 +203,7 @@ fn settle_types(draft: &mut Draft, examples: &[String]) {
     }
 }
 
+/// If the examples do not fit the layout, takes the first variant with other line breaks that they all fit.
 fn settle_line_breaks(spec: &mut Spec, examples: &[String]) {
     if decode_all(spec, examples).is_ok() {
         return;
