@@ -1,7 +1,17 @@
-//! Structures that a statement mentions in passing, as in "— the edges of the tree" or "you are given a permutation".
+//! Guesses rules for a specification from words that a statement uses in passing.
 //!
-//! Such words cannot be parsed, and may be about something else than the input. So each gives candidate rules, and
-//! the examples decide: a rule that all of them meet is kept.
+//! Such words are hints. They cannot be parsed as a constraint, and may not be about the input at all, so each only
+//! gives candidate rules. For example, "you are given a permutation p" gives the rule that `p` holds each of 1 to n
+//! once, or, if an example contradicts that, each of 0 to n - 1.
+//!
+//! The methods belong to [`Account`], which collects the rules. A rule fits if every example input meets it. It is
+//! marked as assumed if the words may be about another list. Text that is left unread is listed in the specification as
+//! not understood.
+//!
+//! Hints come from the story, which is the text before the input and constraint sections, or from a description, which
+//! is the words after a variable's name. The layout is the arrangement of the variables on the input's lines. A span is
+//! the first and last value of an index. The scope is the list of conditions that the sentence puts on its indices,
+//! such as `1 <= i < n`.
 
 use super::accounting::Account;
 use super::cursor::Cursor;
@@ -109,7 +119,7 @@ impl Account<'_> {
         let names = &self.draft.names;
         let is_list = |variable: &VariableId| names.spec.variables[*variable].depth() > 0;
         if !described.is_empty() {
-            // Of the columns of a table, a description does not say which it means.
+            // A description of several variables does not say which one a hint is about, so it gives no list.
             return described
                 .iter()
                 .copied()
@@ -233,7 +243,8 @@ impl Account<'_> {
                 let rules = edges.rules(&self.draft.names, traits, self.is_directed);
                 let is_declared_so =
                     !is_tree || edges.has_size_of_tree() || self.draft.names.spec.is_function();
-                // One column of a tree's edges may look like a list of parents by chance.
+                // One column of a tree's edges may look like a list of parents by chance, so a variable that already
+                // holds a tree is not given a second one.
                 let is_taken = is_tree && self.has_tree_in(edges.variable);
                 is_placed |= is_taken;
                 if is_declared_so
@@ -247,8 +258,9 @@ impl Account<'_> {
                     is_placed = true;
                 }
             }
-            // A tree that is written in some other way is a promise that no rule keeps.
-            if is_tree && !is_placed && self.has_room_for_a_tree(tokens) {
+            // The input seems to hold a tree in a form that no rule describes, so the text is reported as not
+            // understood.
+            if is_tree && !is_placed && self.input_may_hold_a_tree(tokens) {
                 self.leave_unread(text.to_owned());
             }
         }
@@ -265,7 +277,7 @@ impl Account<'_> {
         })
     }
 
-    fn has_room_for_a_tree(&self, tokens: &[Token]) -> bool {
+    fn input_may_hold_a_tree(&self, tokens: &[Token]) -> bool {
         let spec = &self.draft.names.spec;
         let has_tree = (0..spec.variables.len()).any(|variable| self.has_tree_in(variable));
         let is_one_short = |dimension: &Dimension| {

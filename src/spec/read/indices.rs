@@ -1,7 +1,16 @@
-//! Gives a statement's free subscripts their ranges, so that `1 <= a_i` becomes `for i in 1..n: 1 <= a[i]`.
+//! Gives ranges to the indices of a constraint, as the last step in turning a sentence into a rule.
 //!
-//! While a sentence is read, indices that the statement does not write are characters from Unicode's private area.
-//! They get letters when the rule is finished.
+//! For example, `1 <= a_i` becomes `for i in 1..n: 1 <= a[i]`. These words are used here:
+//!
+//! A free index is one that has no range yet, like the `i` of `1 <= a_i`. An implicit index is one that the reader
+//! invents, as for "the elements of a". The row index is a placeholder for the current row of a table or of a repeated
+//! input line. The subject hole is a placeholder in a condition, which is later replaced by the value that the sentence
+//! is about. These three placeholders are characters of Unicode's private use area, so they cannot clash with the
+//! statement's letters.
+//!
+//! A span is the first and last value of an index. The scope is the list of conditions that the sentence puts on its
+//! indices, such as `1 <= i < n`. A link is one comparison of such a chain. A link that gives no end of a range, such
+//! as `i != j`, becomes a guard: the rule applies only where the guard holds.
 
 use super::cursor::{Mismatch, Parsed};
 use crate::spec::syntax::{Claim, Comparison, Expr, Range, Rule, Span, Spec};

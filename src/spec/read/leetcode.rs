@@ -1,5 +1,14 @@
-//! LeetCode's variables are the arguments of a function. Its constraints and its story give further names to their
-//! lengths and columns: `n == nums.length`, `edges[i] = [u_i, v_i]`, "an m x n grid".
+//! Declares the variables of a LeetCode problem, as the first step in reading its specification.
+//!
+//! The variables are the arguments of the function. The constraints and the story (the text before them) add aliases,
+//! which are further names for lengths and columns. After `n == nums.length`, `n` means the length of `nums`. After
+//! `edges[i] = [u_i, v_i]`, `u_i` means `edges[i][0]`, and a rule says that each row has two items.
+//!
+//! A table is a list of rows. Rows may have several forms, told apart by a tag, such as the 1 of `[1, l, r]`. A
+//! column's guard is the condition that a row has its tag. The row index is a placeholder for the current row of a
+//! table or of a repeated input line.
+//!
+//! The result is a [`Draft`]: the declarations, and the passages (pieces of text) still to be read as rules.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::draft::{Draft, Passage, Role};
@@ -276,7 +285,8 @@ fn equalities_in(names: &Names, tokens: &[Token], allows_offset: bool) -> Vec<(S
                 meaning = meaning.or(Some(term));
             }
         }
-        // The length of every row is named after that of the first.
+        // An alias such as the `n` of `n == grid[i].length` must be one number, so it means the first row's length. In
+        // any other term, the index becomes the row index.
         let of_first_row = |term: Expr| match term {
             Expr::Length(_) => {
                 term.map(&|part| matches!(part, Expr::Index(_)).then_some(Expr::Integer(0)))

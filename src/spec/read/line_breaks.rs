@@ -1,4 +1,7 @@
-//! A format block sometimes breaks its lines elsewhere than the input does. The examples then decide.
+//! Proposes other line breaks for a layout, which is the arrangement of the variables on the input's lines.
+//!
+//! A statement may show `N` and `M` on two lines although its examples have them on one. When the layout that was read
+//! does not fit the examples, the caller tries these variants in order and keeps the first that does.
 
 use crate::spec::syntax::Block;
 

@@ -1,4 +1,15 @@
-//! The sentences in which Codeforces describes a line: "Each of the next n lines contains two integers u and v".
+//! Parses the sentences in which a Codeforces statement describes its input lines.
+//!
+//! In "Each of the next n lines contains two integers u and v", the words up to the verb become [`Lines::Rows`] with
+//! the count `n`, and the rest becomes [`Values`] with the fields `u` and `v`. From these, `codeforces` declares the
+//! variables of the specification and their layout on the lines.
+//!
+//! A field is the name of a value as it is written, and a property is something said of it, such as "positive". The
+//! subject hole is a placeholder in a condition, which is later replaced by the value that the sentence is about.
+//!
+//! The methods belong to [`Cursor`], a position in a sentence's tokens. Its `eat`, `expect` and `sees` take a phrase,
+//! in which `(a|b)` is a choice and `[a]` is optional. [`Mismatch`] means that the words are not of the form tried, and
+//! `attempt` and `first_of` then go back.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::{Properties, Property, among};

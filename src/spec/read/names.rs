@@ -1,4 +1,12 @@
-//! What the names in a statement stand for.
+//! Records what each name in a statement stands for, so that its constraints can be read as rules.
+//!
+//! A name is either a variable of the input, whose spelling is kept in a [`Symbol`], or an [`Alias`] for an expression.
+//! For example, `edges[i] = [u_i, v_i]` makes `u` an alias, so that `1 <= u_i` bounds `edges[i][0]`.
+//!
+//! A loop is a group of input lines that repeats, and a row is one repetition of it, or one item of a table. The row
+//! index is a placeholder for the current row of a table or of a repeated input line. A place is a variable with some
+//! subscripts, and a cell is a single number or character of it. A sentence's visible variables are those declared
+//! before it.
 
 use super::indices::row_index;
 use crate::spec::parse::is_keyword;

@@ -1,4 +1,13 @@
-//! What statements leave unsaid because it goes without saying, and the examples bear out.
+//! Adds to a specification the rules that a statement leaves out because they go without saying.
+//!
+//! This runs after all sentences have been read, and guesses three things: a list with no stated length is as long as
+//! another value says, the rows of a matrix are equally long, and an integer with no lower bound is at least 1 or 0.
+//! For example, an input with a number `n` and then a string `s` gets the rule that `s` has length `n`.
+//!
+//! The methods belong to [`Account`], which collects the rules. A rule fits if every example input meets it. Only
+//! guesses that fit are kept. A fact is a claim whose indices have no ranges yet, and `finish` makes a rule of it. A
+//! variable's depth is the number of subscripts that it takes. A dimension is laid out if the input format gives its
+//! span, that is, its first and last index. A tag is the number that tells a query's type.
 
 use super::accounting::Account;
 use super::cursor::Cursor;
@@ -174,19 +183,19 @@ impl Account<'_> {
 
     /// Whether some rule puts the variable's own value above something, or in a set or a structure.
     pub fn has_lower_bound(&self, variable: VariableId) -> bool {
-        let is_implicit =
+        let is_the_variable =
             |term: &Expr| matches!(term, Expr::Place(place) if place.variable == variable);
         let bounds = |part: &Expr| match part {
             Expr::Compare(terms, signs) => {
                 terms.windows(2).zip(signs).any(|(pair, sign)| match sign {
-                    Comparison::Less | Comparison::AtMost => is_implicit(&pair[1]),
-                    Comparison::Greater | Comparison::AtLeast => is_implicit(&pair[0]),
-                    Comparison::Equal => pair.iter().any(is_implicit),
+                    Comparison::Less | Comparison::AtMost => is_the_variable(&pair[1]),
+                    Comparison::Greater | Comparison::AtLeast => is_the_variable(&pair[0]),
+                    Comparison::Equal => pair.iter().any(is_the_variable),
                     Comparison::Unequal => false,
                 })
             }
-            Expr::In(value, _) => is_implicit(value),
-            Expr::Call(Function::Abs, inner) => is_implicit(&inner[0]),
+            Expr::In(value, _) => is_the_variable(value),
+            Expr::Call(Function::Abs, inner) => is_the_variable(&inner[0]),
             _ => false,
         };
         let is_in_span = |rule: &Rule| match &rule.claim {
@@ -194,7 +203,10 @@ impl Account<'_> {
                 span: Some(_),
                 lists,
                 ..
-            } => lists.iter().flat_map(|items| &items.tuple).any(is_implicit),
+            } => lists
+                .iter()
+                .flat_map(|items| &items.tuple)
+                .any(is_the_variable),
             _ => false,
         };
         self.parts_of_rules().any(bounds) || self.rules.iter().any(is_in_span)

@@ -1,7 +1,8 @@
-//! Matches a phrase with its variants against tokens.
+//! Matches a pattern of words against tokens. The grammar that reads constraints is written with these patterns.
 //!
-//! A phrase is written as its words. `(a|b c)` is a choice, and `[a|b c]` is a choice that may be left out. So
-//! `"(does not|doesn't) exceed"` and `"[a] single integer"` are phrases. The longest match counts.
+//! A pattern is called a phrase. In it, `(a|b c)` is a choice, and `[a|b c]` is a choice that may be left out. So `"[a]
+//! single (integer|number)"` matches both "a single integer" and "single number". Where several matches start at one
+//! token, the longest is taken. Each phrase is compiled once into a tree of [`Part`]s, and cached.
 
 use std::cell::RefCell;
 use std::collections::HashMap;

@@ -1,7 +1,16 @@
-//! Reads a clause that has subjects and predicates, such as "S consists of lowercase letters and has length N".
+//! Reads a constraint that is written as an English clause, on the way from a sentence to a rule.
 //!
-//! `subjects` finds what the clause is about. The verb of each predicate then decides how the words after it are read
-//! into a list of [`Property`], and `properties` turns those into facts about the subjects.
+//! In "S consists of lowercase letters and has length N", the subject is `S`, and the two predicates are the verbs with
+//! the words after them. Each verb decides how those words are read into a [`Property`]. `properties` then applies it
+//! to the subject, which gives a [`Fact`]: a claim, such as "the length of S is N", whose indices have no ranges yet.
+//!
+//! A guard is a condition that limits a fact to some items, as "other than 0" does. The subject hole is a placeholder
+//! in a condition, which is later replaced by the value that the sentence is about. A span is the first and last value
+//! of an index.
+//!
+//! The methods belong to [`Cursor`], a position in a sentence's tokens. Its `eat`, `expect` and `sees` take a phrase,
+//! in which `(a|b)` is a choice and `[a]` is optional. [`Mismatch`] means that the words are not of the form tried, and
+//! `attempt` and `first_of` then go back.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::{Property, among, value_condition};
@@ -131,7 +140,8 @@ impl Cursor<'_> {
 
     /// What follows "consists of" or "contains". That verb starts at the token `verb_start`.
     fn constituents(&mut self, verb_start: usize) -> Parsed<Vec<Property>> {
-        // Without "only", to contain a character is not to consist of it.
+        // "Contains `a`" does not forbid other characters. So a clause that lists characters is refused unless it says
+        // "only" or "of", or speaks of letters or characters.
         let is_exclusive = self.tokens[verb_start..]
             .iter()
             .any(|token| token.is_any(&["only", "of"]));

@@ -1,8 +1,13 @@
-//! Applies properties to a sentence's subjects, which gives the facts that the sentence states.
+//! Applies what a constraint sentence says to the values that it is about, on the way from a sentence to a rule.
 //!
-//! `subjects` finds the subjects, and `predicates` and `descriptions` read each [`Property`]. Here a property such as
-//! "distinct" or "at most 10" meets the variable that it is said of, and becomes a [`Fact`] about that variable's
-//! value, its cells or its length.
+//! In "the elements of a are at most 10", the subject is `a[i]` and the [`Property`] is "at most 10". Together they
+//! give the [`Fact`] `a[i] <= 10`, which becomes a rule once `i` has a range. A subject is a [`Tuple`], since it may be
+//! a pair such as `(x_i, y_i)`.
+//!
+//! The subject hole is a placeholder in a condition, which is later replaced by the value that the sentence is about. A
+//! place is a variable with some subscripts, and a cell is a single number or character of it. A span is the first and
+//! last value of an index. A free index has no range yet. A structure is a named claim about a whole list, such as
+//! being sorted. [`Mismatch`] means that the property cannot be said of this subject.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::Property;
@@ -16,7 +21,8 @@ use crate::spec::syntax::{
 impl Cursor<'_> {
     /// The facts that follow if the subjects have all the properties.
     pub fn apply(&mut self, subjects: &[Tuple], properties: &[Property]) -> Parsed<Vec<Fact>> {
-        // While a type is wrong, nothing else about the variable can be read. All is read again once it is right.
+        // Nothing else can be read about a variable whose type is wrong, so only the corrections are returned. The
+        // caller applies them and reads the sentence again.
         let corrections = self.type_corrections(subjects, properties);
         if !corrections.is_empty() {
             return Ok(corrections);
@@ -217,7 +223,7 @@ impl Cursor<'_> {
             let facts = self.filled_in(part, value)?;
             match condition_of(&facts) {
                 Ok(condition) => filled.push(condition),
-                // It only says that the type is wrong.
+                // These facts hold no condition, only a correction of the type, so they are passed on unchanged.
                 Err(Mismatch) => return Ok(facts),
             }
         }

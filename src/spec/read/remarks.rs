@@ -1,7 +1,11 @@
 //! Tells text that only explains the input from text that may restrict it.
 //!
-//! A description such as "the number of cards" cannot be parsed, since it may use any word. It is taken to be harmless
-//! only if it has none of the words in which a promise is made.
+//! Text that gives no rule must be reported in the specification as not understood, unless it is harmless. Free prose
+//! cannot be parsed, so these functions decide by its words. "The number of cards" is harmless. "The number of cards,
+//! which is even" is not, because "is even" makes a promise: a claim about the input.
+//!
+//! The layout is the arrangement of the values on the input's lines. A structure is a named shape, such as a tree. In
+//! the word patterns, `(a|b)` is a choice and `[a]` is optional.
 
 use super::phrases::{contains, match_at};
 use super::tokens::{Class, Token};

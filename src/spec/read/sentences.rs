@@ -1,4 +1,9 @@
-//! Finds the sections of a statement, and splits them into sentences.
+//! Splits a statement into sections and sentences, from which its specification is then read.
+//!
+//! [`Sections::of`] cuts the text at the headings Constraints, Input and Output. The text before them is called the
+//! story. [`sentences`] then splits a section into [`Sentence`]s of tokens, so that "- N is even. S has length N."
+//! gives two. A lead-in is a list item such as "For queries of type 1:", which is put before each sentence nested under
+//! it.
 
 use super::tokens::{Backticks, Class, Token, tokenise};
 use crate::text::regex;

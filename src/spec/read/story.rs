@@ -1,4 +1,12 @@
-//! Guarantees that stand in the story or in the section on the output, and not among the constraints.
+//! Reads rules from guarantees that stand outside a statement's constraint and input sections.
+//!
+//! They are found in the story, which is the text before those sections, and in the output section. In "It is
+//! guaranteed that a_i <= n", the words after "guaranteed that" are the promise. They are read like any constraint, and
+//! give `for i in 1..n: a[i] <= n`.
+//!
+//! The methods belong to [`Account`], which collects the rules. A promise that cannot be read is left unread, unless it
+//! repeats a passage: a piece of text from the constraint or input section. Text that is left unread is listed in the
+//! specification as not understood. In the word patterns, `(a|b)` is a choice and `[a]` is optional.
 
 use super::accounting::Account;
 use super::cursor::Cursor;
@@ -59,11 +67,12 @@ impl Account<'_> {
         }
     }
 
-    /// The story tells in its own words what a constraint says. The constraint is read, or is unread, in its own right.
+    /// Whether the promise shares enough words with a passage to be a repetition of it. It can then be skipped, because
+    /// that passage is itself either read or reported.
     fn repeats_a_constraint(&self, promised: &[Token]) -> bool {
-        let own = telling_words(promised);
+        let own = distinctive_words(promised);
         self.draft.passages.iter().any(|passage| {
-            let other = telling_words(promised_in(&passage.tokens).unwrap_or(&passage.tokens));
+            let other = distinctive_words(promised_in(&passage.tokens).unwrap_or(&passage.tokens));
             let shared = own.iter().filter(|word| other.contains(word)).count();
             let starts_alike = own.len() >= SHARED_WORDS && other.starts_with(&own[..SHARED_WORDS]);
             starts_alike || shared >= SHARED_WORDS && 4 * shared >= 3 * own.len()
@@ -72,7 +81,7 @@ impl Account<'_> {
 }
 
 /// The words of a sentence, without those that any sentence has.
-fn telling_words(tokens: &[Token]) -> Vec<String> {
+fn distinctive_words(tokens: &[Token]) -> Vec<String> {
     const COMMON: &[&str] = &[
         "the", "an", "is", "are", "has", "have", "there", "exists", "at", "least", "one", "of",
         "in", "for", "each", "every", "all", "that", "to", "and", "be", "will", "it", "this",

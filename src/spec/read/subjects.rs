@@ -1,7 +1,16 @@
-//! Finds a sentence's subjects: the values that it is about, such as "the length of S" or "each element of a".
+//! Finds the subjects of a constraint sentence, which are the values that its rule will be about.
 //!
-//! A subject is a [`Tuple`] of expressions, which usually has one member. `predicates` reads what the sentence goes on
-//! to say of them.
+//! In "each element of a is positive", the subject is `a[i]`, with a newly invented index `i`. `predicates` reads the
+//! rest, and the rule says that every `a[i]` is positive. A subject is a [`Tuple`] of expressions, which has one member
+//! except for the likes of `(x_i, y_i)`.
+//!
+//! A place is a variable with some subscripts, and a cell is a single number or character of it. A span is the first
+//! and last value of an index. The scope is the list of conditions that the sentence puts on its indices, such as `1 <=
+//! i < n`. The visible variables are those declared before the sentence.
+//!
+//! The methods belong to [`Cursor`], a position in a sentence's tokens. Its `eat`, `expect` and `sees` take a phrase,
+//! in which `(a|b)` is a choice and `[a]` is optional. [`Mismatch`] means that the words are not of the form tried, and
+//! `attempt` and `first_of` then go back.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::terms::Tuple;

@@ -1,4 +1,15 @@
-//! Bounds on sums: "the sum of n over all test cases does not exceed 10^5", "the total length of the strings".
+//! Reads the sums in constraint sentences, on the way from a sentence to a rule.
+//!
+//! "The sum of n over all test cases does not exceed 10^5" becomes a [`Claim::Total`] with the quantity `n` and that
+//! bound. A sum within one test case, such as "the total length of the strings", becomes a subject: the value that the
+//! rest of the sentence is about.
+//!
+//! A free index is one that has no range yet, like the `i` of `a_i`, and a sum runs over these. The cells of a list are
+//! its single numbers or characters. A term has a place if it mentions a variable.
+//!
+//! The methods belong to [`Cursor`], a position in a sentence's tokens. Its `eat`, `expect` and `sees` take a phrase,
+//! in which `(a|b)` is a choice and `[a]` is optional. [`Mismatch`] means that the words are not of the form tried, and
+//! `attempt` and `first_of` then go back.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::facts::Fact;
@@ -48,7 +59,8 @@ impl Cursor<'_> {
 
         let mut facts = Vec::new();
         for term in sums.concat() {
-            // A sum of a lone number can only run over the cases.
+            // A single number can only be summed over the test cases. A list could also be summed within one case, so
+            // there the sentence must mention the test cases.
             require(is_over_cases || term.free_indices().is_empty())?;
             let quantity = if term.free_indices().is_empty() {
                 term

@@ -1,4 +1,20 @@
-//! Arithmetic as statements write it: `2 \times 10^5`, `|S|`, `\frac{N(N-1)}{2}`, `nums[i].length`, `A_1 + ... + A_N`.
+//! Parses the arithmetic in constraint sentences into the expressions of which rules are made.
+//!
+//! For example, `2 \times 10^5` becomes a product, `|S|` the length of `S`, and `A_1 + ... + A_N` the sum of `A[i]`.
+//! From the loosest binding to the tightest, the levels are `term`, `product`, `power` and `atom`.
+//!
+//! A run is a list written with dots, such as `A_1, ..., A_N`. It is read as its general item `A[i]`, with a new index
+//! whose ends are added to the scope. The scope is the list of conditions that the sentence puts on its indices, such
+//! as `1 <= i < n`. A free index has no range yet. A place is a variable with some subscripts, and a cell is a single
+//! number or character of it.
+//!
+//! An alias is a name for an expression, such as a table's column, and its guard says which rows have that column. The
+//! row index is a placeholder for the current row of a table or of a repeated input line. A family is a set of separate
+//! variables `a_1`, `a_2` and so on, which `a_i` stands for together.
+//!
+//! The methods belong to [`Cursor`], a position in a sentence's tokens. Its `eat`, `expect` and `sees` take a phrase,
+//! in which `(a|b)` is a choice and `[a]` is optional. [`Mismatch`] means that the words are not of the form tried, and
+//! `attempt` and `first_of` then go back.
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::indices::row_index;
@@ -198,7 +214,7 @@ impl Cursor<'_> {
         Ok(Expr::binary(Operator::Divide, upper, lower))
     }
 
-    /// A sum sign. Its limits become part of the scope while its term is closed.
+    /// Reads a sum sign with its term. Its limits are in the scope only until the sum's index has been given its range.
     fn sigma(&mut self) -> Parsed<Expr> {
         self.expect("∑")?;
         let outer_scope = self.scope.len();
@@ -272,7 +288,8 @@ impl Cursor<'_> {
         require(!self.sees("_") && !self.sees_symbol("[") && !self.is_article(self.position - 1))?;
         match token.text.as_bytes() {
             [letter @ b'a'..=b'z'] => Ok(Expr::Index(char::from(*letter))),
-            // No statement has an index in upper case, so that can stand for the letter with a prime.
+            // An index is one character, so `i'` is stored as `I`. Nothing clashes with that, because only lowercase
+            // letters are read as indices.
             [letter @ b'a'..=b'z', b'\''] => {
                 Ok(Expr::Index(char::from(*letter).to_ascii_uppercase()))
             }

@@ -1,6 +1,8 @@
-//! Splits a line of a statement into tokens, whether it is written in Markdown with TeX or in plain text.
+//! Splits a line of a statement into tokens, from which its constraints are then read.
 //!
-//! This is the only place that knows markup. Every spelling of `<=` becomes one symbol, and fonts and colours vanish.
+//! The line may be Markdown with TeX, or plain text. This is the only place that knows markup: every spelling of a
+//! symbol becomes the same token, and fonts and colours are dropped. For example, `$1 \leq N$` gives the number `1`,
+//! the symbol `<=` and the word `N`, each marked as part of a formula.
 
 use std::ops::Range;
 
@@ -278,7 +280,7 @@ impl Scanner<'_> {
 
     fn symbol(&mut self, rest: &str) -> bool {
         for (symbol, spellings) in SYMBOLS {
-            // Plain text runs a command into the name after it, so a command is known by its start.
+            // Plain text may have no space after a command, as in `\leqN`, so a spelling is matched as a prefix.
             let Some(spelling) = spellings
                 .iter()
                 .find(|spelling| rest.starts_with(**spelling))
