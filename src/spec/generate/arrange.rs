@@ -1,5 +1,16 @@
-//! Writes whole lists that a structure decides, before their rows are filled. Choosing one cell at a time would
-//! seldom end in a tree, a balanced string or a rearrangement.
+//! Writes whole lists that must form a structure, such as a tree, a permutation or balanced brackets.
+//!
+//! The generator makes test inputs from a specification, which describes a contest problem's input in a small language.
+//! It usually chooses one number or character (a *cell*) at a time, which would seldom end in such a structure. So
+//! [`Filler::arrange`] writes these lists first, and the remaining cells of their *group* (the lists that are filled
+//! together) are chosen afterwards.
+//!
+//! The cells of a structure are laid out as a flat list of *slots*. A tree with the edges `(u[i], v[i])` has the slots
+//! `u[1], v[1], u[2], v[2]` and so on. Values are proposed for all slots, and kept only if the other rules allow every
+//! one.
+//!
+//! A *span* is the range of a structure's values or vertices, such as `1..n`. *Bindings* are the present values of
+//! indices such as `i`. A *copy* is a list that is a rearrangement or subsequence of another.
 
 use super::fill::{Address, Failure, Filled, Filler};
 use super::graphs::{self, Edge, Wanted};
@@ -8,6 +19,11 @@ use super::plan::Pattern;
 use crate::spec::evaluate::{Bindings, Evaluator};
 use crate::spec::syntax::{Claim, Expr, Items, Place, Range, Span, Structure, VariableId};
 use crate::spec::value::{Value, code_of};
+
+/// How often the limits of a cell are worked out before a value counts as not allowed.
+const WRITE_TRIES: usize = 4;
+/// A nearly sorted list is shuffled within short runs, whose length is drawn from this range.
+const SHUFFLED_RUN_LENGTHS: std::ops::Range<usize> = 2..6;
 
 /// One part of an item of a list.
 enum Slot {
@@ -19,7 +35,7 @@ enum Slot {
 impl Filler<'_> {
     /// Arranges the structures whose items are variables of the group.
     pub fn arrange(&mut self, group: &[VariableId]) -> Filled<()> {
-        // A changed example and an exhaustive listing take their values from elsewhere.
+        // A varied example copies its values, and an exhaustive listing enumerates them, so neither is arranged.
         if self.plan.example.is_some() || self.odometer.is_some() {
             return Ok(());
         }
@@ -34,11 +50,11 @@ impl Filler<'_> {
             };
             let is_copy = matches!(structure, Structure::Rearrangement | Structure::Subsequence);
             let targets = if is_copy { &lists[1..] } else { &lists[..] };
-            let is_due = group
+            let is_in_group = group
                 .iter()
                 .any(|variable| targets[0].tuple.iter().any(|part| part.mentions(*variable)));
             let is_arranged = is_copy || span.is_some() || *structure == Structure::Brackets;
-            if !is_due || !is_arranged || targets.iter().any(|items| items.filter.is_some()) {
+            if !is_in_group || !is_arranged || targets.iter().any(|items| items.filter.is_some()) {
                 continue;
             }
             for outer in self
@@ -67,6 +83,7 @@ impl Filler<'_> {
         }
     }
 
+    /// The first value of a span, and how many values it has.
     fn ends(&self, bindings: Bindings, span: &Span) -> Filled<(i128, usize)> {
         let (first, last) = self
             .evaluator_with(bindings)
@@ -80,7 +97,8 @@ impl Filler<'_> {
         Ok((first, size))
     }
 
-    /// `None` if the ranges cannot be worked out yet.
+    /// Every combination of values of the ranges' indices, added to `outer`. `None` if the ranges depend on unset
+    /// cells.
     pub fn all_bindings(&self, outer: Bindings, ranges: &[Range]) -> Option<Vec<Bindings>> {
         let mut all = Vec::new();
         let listed = self
@@ -119,7 +137,8 @@ impl Filler<'_> {
         Ok(has_unset.then_some(slots))
     }
 
-    /// Gives the lists on the way to a cell their lengths, if they have none yet.
+    /// Finds the cell that a place such as `a[i][j]` names, and gives the lists on the way their lengths if they have
+    /// none. Returns `None` if the cell cannot be located yet, or lies outside its list.
     pub fn address_of(&mut self, bindings: Bindings, place: &Place) -> Filled<Option<Address>> {
         let mut path = Vec::new();
         for subscript in &place.subscripts {
@@ -159,7 +178,7 @@ impl Filler<'_> {
     fn write_cell(&mut self, variable: VariableId, path: &[usize], value: i128) -> bool {
         let evaluator = Evaluator::new(self.model.spec, &self.case, self.effort);
         // The limits take one branch of each `or` at random, so a value gets a few chances.
-        let is_allowed = (0..4).any(|_| {
+        let is_allowed = (0..WRITE_TRIES).any(|_| {
             Limits::of(self.model, evaluator, variable, path, false, self.rng).allow(value)
         });
         if is_allowed {
@@ -176,6 +195,7 @@ impl Filler<'_> {
         }
     }
 
+    /// Writes a graph on the span's vertices, or a list in which every value of the span occurs.
     fn arrange_over_span(
         &mut self,
         structure: Structure,
@@ -200,7 +220,8 @@ impl Filler<'_> {
             values.push(first + offset as i128);
         }
         self.put_in_some_order(&mut values);
-        // Where other rules are against this order, a permutation can still be found one cell at a time.
+        // If other rules forbid this order, a permutation is left unset, since it can still be found one cell at a
+        // time. The other structures get a second try in sorted order.
         if self.write(slots, &values) || structure == Structure::Permutation {
             return Ok(());
         }
@@ -220,7 +241,7 @@ impl Filler<'_> {
             Pattern::Equal => values.rotate_left(values.len().min(1)),
             // Nearly in order.
             Pattern::Runs => {
-                let run_length = self.rng.usize(2..6);
+                let run_length = self.rng.usize(SHUFFLED_RUN_LENGTHS);
                 for run in values.chunks_mut(run_length) {
                     self.rng.shuffle(run);
                 }
@@ -281,8 +302,8 @@ impl Filler<'_> {
         let edges = graphs::propose(wanted, vertices, slots.len() / 2, pattern, self.rng)
             .ok_or(Failure::Stuck)?;
         // Rules such as `parent[i] < i` hold only while the vertices keep their numbers.
-        let is_renamed = self.rng.bool();
-        if is_renamed && self.write_edges(wanted, first, vertices, &edges, slots, true) {
+        let is_renumbered = self.rng.bool();
+        if is_renumbered && self.write_edges(wanted, first, vertices, &edges, slots, true) {
             return Ok(());
         }
         if self.write_edges(wanted, first, vertices, &edges, slots, false) {
@@ -292,6 +313,8 @@ impl Filler<'_> {
         }
     }
 
+    /// Writes the edges to the slots, two slots for each, and returns whether all were allowed. With `is_renumbered`,
+    /// the vertex numbers and the order of the edges are shuffled first.
     fn write_edges(
         &mut self,
         wanted: &Wanted,
@@ -299,11 +322,11 @@ impl Filler<'_> {
         vertices: usize,
         edges: &[Edge],
         slots: &[Slot],
-        is_renamed: bool,
+        is_renumbered: bool,
     ) -> bool {
         let mut names: Vec<i128> = (first..).take(vertices).collect();
         let mut edges = edges.to_vec();
-        if is_renamed && vertices > 2 {
+        if is_renumbered && vertices > 2 {
             // A root stays the first vertex, and the end of a path stays the last.
             let has_root = wanted.is_directed && !wanted.is_acyclic;
             let start = if has_root { 1 } else { 0 };
@@ -324,8 +347,8 @@ impl Filler<'_> {
             named.sort_unstable_by_key(|edge| edge[1]);
         }
         for (row, (pair, [from, to])) in slots.chunks(2).zip(named).enumerate() {
-            let is_turned = !wanted.is_directed && is_renamed && self.rng.bool();
-            let [from, to] = if is_turned { [to, from] } else { [from, to] };
+            let is_reversed = !wanted.is_directed && is_renumbered && self.rng.bool();
+            let [from, to] = if is_reversed { [to, from] } else { [from, to] };
             if !(self.write(pair, &[from, to])
                 || !wanted.is_directed && self.write(pair, &[to, from]))
             {
@@ -370,6 +393,7 @@ impl Filler<'_> {
         }
     }
 
+    /// Writes balanced brackets. The pattern decides between `((()))`, `()()()` and a random nesting.
     fn arrange_brackets(&mut self, slots: &[Slot]) -> Filled<()> {
         let chance_to_open = match self.pattern() {
             Pattern::Ascending | Pattern::Equal => 1.0,

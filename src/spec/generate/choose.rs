@@ -1,10 +1,24 @@
-//! Chooses one number or one length: the plan and the style propose, and the limits decide.
+//! Chooses the value of one cell of a test case that is being generated.
+//!
+//! The generator makes test inputs from a specification, which describes a contest problem's input in a small language.
+//! A *cell* is one number, character or list length in a test case. Its *path* holds its position from 0 in each
+//! enclosing list, so the third number in the first row of a grid has the path `[0, 2]`. A *size* is a length, or a
+//! number such as `n` that decides one. A *level* is all cells of one variable whose paths are equally long. A *budget*
+//! is a bound on a sum of cells.
+//!
+//! [`Filler::choose`] works in four steps. It finds the [`Limits`], which are the values that the rules still allow. It
+//! gets a *proposal* from the [`Plan`] (the kind of input that is wanted) and the [`Style`] (the pattern that this
+//! variable follows). It moves the proposal to an allowed value nearby. Then it records the value, so that later cells
+//! take it into account.
+//!
+//! For example, take `1 <= a[i] <= 9` with distinct items, where the first item is 4. A style that repeats values
+//! proposes 4 again. That value is taken, so the cell gets the next free one, which is 5.
 
 use fastrand::Rng;
 
 use super::fill::{Failure, Filled, Filler};
 use super::limits::{Limits, UNBOUNDED, bind};
-use super::model::Model;
+use super::model::{Column, Model};
 use super::odometer::Odometer;
 use super::plan::{Pattern, Plan, Proportions, Values};
 use super::style::{Spot, Style};
@@ -14,13 +28,22 @@ use crate::spec::number::{gcd, power_at_most};
 use crate::spec::syntax::{Expr, Function, Operator, VariableId};
 use crate::spec::value::{TestCase, Value};
 
+/// How many proposals are made for one cell before it counts as stuck.
 const TRIES: usize = 12;
 /// How far from a proposal a value that meets a rule of parity or primality is looked for.
-const WALK: i128 = 120;
-/// For a list whose length only follows from its items being distinct or having a bounded sum.
+const SEARCH_DISTANCE: i128 = 120;
+/// How far a length may exceed its minimum when only distinct items or a bounded sum limit it.
 const MOST_IMPLIED_LENGTH: i128 = 100_000;
-/// The first size of a plan that leaves the room to the rows.
+/// The limit on the first size when the plan asks for a few long rows.
 const FEW_ROWS: i128 = 3;
+/// This many tries keep to the plan's largest size or small alphabet. Later ones vary, in case that was the obstacle.
+const TRIES_AS_PLANNED: usize = 2;
+/// After this many failures, every second try draws from the whole range instead of following the style.
+const LAST_NARROW_TRY: usize = 3;
+/// A set with at most this many members is taken to be one in which each member has its own meaning.
+const SHORT_ALPHABET: i128 = 6;
+/// An interval that should cover nearly everything leaves out at most the range divided by this at each end.
+const SPANNING_MARGIN_DIVISOR: i128 = 16;
 
 /// A rule of distinctness that the cell is under.
 struct Uniqueness<'a> {
@@ -31,21 +54,33 @@ struct Uniqueness<'a> {
 
 /// One try at one cell.
 struct Attempt<'a, 'b> {
-    number: usize,
+    /// How many tries at this cell have failed already.
+    failures: usize,
     plan: &'b Plan<'b>,
     limits: &'b Limits<'a>,
     spot: Spot<'b>,
     /// About how many cells the level has.
     count: i128,
+    /// An offset into sets of allowed values, so that test cases favour different members.
     salt: usize,
 }
 
 impl Filler<'_> {
+    /// The pattern that the plan asks for, or a random one if it names none.
     pub fn pattern(&mut self) -> Pattern {
         self.plan.pattern.unwrap_or_else(|| Pattern::pick(self.rng))
     }
 
-    pub fn choose(&mut self, variable: VariableId, path: &[usize], must: bool) -> Filled<i128> {
+    /// Chooses the number or length at `path`, which the caller then stores.
+    ///
+    /// `is_forced` means that the cell cannot wait for others to be filled. A bound that it shares with unset cells is
+    /// then divided among them, and a size with no stated upper bound may be given one.
+    pub fn choose(
+        &mut self,
+        variable: VariableId,
+        path: &[usize],
+        is_forced: bool,
+    ) -> Filled<i128> {
         let model = self.model;
         let plan = self.plan;
         let declared = &model.spec.variables[variable];
@@ -54,27 +89,19 @@ impl Filler<'_> {
         let count = self.count_at(variable, path).max(1) as i128;
         let evaluator = Evaluator::new(model.spec, &self.case, self.effort);
         let uniqueness = uniqueness_of(model, evaluator, variable, path, &mut self.used);
-        let last_index = match path.last() {
-            Some(index) if is_cell => *index,
-            _ => 0,
-        };
-        let column = model.column(variable, last_index);
+        let column = column_of(model, variable, path);
         let (position, list) = position_in_list(model, &self.case, variable, path);
         let copied = match copy_of_example(plan, variable, path) {
             Some(value) if self.rng.f32() >= self.change_rate => Some(value),
             _ => None,
         };
         let shares_room =
-            must || plan.proportions == Proportions::Square && (is_size || path.is_empty());
+            is_forced || plan.proportions == Proportions::Square && (is_size || path.is_empty());
 
-        for number in 0..TRIES {
+        for failures in 0..TRIES {
             let mut limits = Limits::of(model, evaluator, variable, path, shares_room, self.rng);
             self.keep_within_budgets(&mut limits, variable, path, count);
-            if is_size
-                && must
-                && limits.high == UNBOUNDED
-                && !(model.distinct.is_empty() && model.budgets.is_empty())
-            {
+            if is_size && is_forced && limits.high == UNBOUNDED && may_imply_lengths(model) {
                 limits.high = limits.low + MOST_IMPLIED_LENGTH;
             }
             if limits.low > limits.high {
@@ -100,35 +127,37 @@ impl Filler<'_> {
                 earlier,
             };
             let attempt = Attempt {
-                number,
+                failures,
                 plan,
                 limits: &limits,
                 spot,
                 count,
                 salt: self.salt,
             };
-            let proposal = match (copied, &mut self.odometer) {
-                _ if limits.low == limits.high => limits.low,
-                (Some(copied), _) if number == 0 => copied,
-                (_, Some(odometer)) if number == 0 => attempt.listed(odometer, is_size),
-                _ if is_size && limits.choices.is_none() => attempt.size(size_limit, self.rng),
-                // The last free values of an interval's ends only fit in one order.
-                _ if limits.is_interval_start
-                    && self.row_failures % 3 == 2
-                    && attempt.spot.must_differ =>
-                {
-                    limits.low
-                }
-                _ => match model.orders.get(&column) {
-                    Some(order) => style.in_order(&attempt.spot, *order, self.rng),
-                    None => attempt.styled(style, self.rng),
-                },
+            let proposal = if limits.low == limits.high {
+                limits.low
+            } else if failures == 0
+                && let Some(copied) = copied
+            {
+                copied
+            } else if failures == 0
+                && let Some(odometer) = &mut self.odometer
+            {
+                attempt.next_in_enumeration(odometer, is_size)
+            } else if is_size && limits.choices.is_none() {
+                attempt.size(size_limit, self.rng)
+            } else if attempt.should_start_interval_lowest(self.row_failures) {
+                limits.low
+            } else if let Some(order) = model.orders.get(&column) {
+                style.in_order(&attempt.spot, *order, self.rng)
+            } else {
+                attempt.styled(style, self.rng)
             };
 
             let used = uniqueness
                 .as_ref()
                 .map(|uniqueness| (uniqueness, &self.used[uniqueness.rule]));
-            let Some(value) = allowed_near(proposal, &limits, used, number > 0) else {
+            let Some(value) = allowed_near(proposal, &limits, used, failures > 0) else {
                 continue;
             };
             if is_cell {
@@ -142,15 +171,20 @@ impl Filler<'_> {
                 self.used[uniqueness.rule].take(value);
                 self.taken_by_row.push((uniqueness.rule, value));
             }
-            for budget in &model.level(variable, path.len()).budgets {
-                let (amount, cells) = &mut self.spent[*budget];
-                *amount += value.abs();
-                *cells += 1;
-            }
+            self.charge_budgets(variable, path, value);
             self.has_chosen_a_size |= is_size;
             return Ok(value);
         }
         Err(Failure::Stuck)
+    }
+
+    /// Adds the chosen value to each bounded sum that the cell counts in.
+    fn charge_budgets(&mut self, variable: VariableId, path: &[usize], value: i128) {
+        for budget in &self.model.level(variable, path.len()).budgets {
+            let (amount, cells) = &mut self.spent[*budget];
+            *amount += value.abs();
+            *cells += 1;
+        }
     }
 
     /// The largest size that the plan wants here, and that leaves room for the other lists of the level.
@@ -164,6 +198,7 @@ impl Filler<'_> {
         if path.is_empty() {
             return self.plan.size;
         }
+        // The lists of this level share three quarters of the cells, which leaves some for the other variables.
         self.plan.size.min(self.room as i128 * 3 / 4 / count).max(1)
     }
 
@@ -205,7 +240,14 @@ impl Filler<'_> {
 }
 
 impl Attempt<'_, '_> {
-    fn listed(&self, odometer: &mut Odometer, is_size: bool) -> i128 {
+    /// When the ends of intervals must all differ, the last free values fit in only one order. So after every third
+    /// failure of a row, the interval starts as low as it can, which leaves the most values for its end.
+    fn should_start_interval_lowest(&self, row_failures: usize) -> bool {
+        self.limits.is_interval_start && row_failures % 3 == 2 && self.spot.must_differ
+    }
+
+    /// Proposes the value that the odometer has reached, when all the smallest test cases are being listed.
+    fn next_in_enumeration(&self, odometer: &mut Odometer, is_size: bool) -> i128 {
         let Limits { low, high, .. } = *self.limits;
         match &self.limits.choices {
             Some(runs) => member_at(runs, odometer.pick(0, member_count(runs) - 1)),
@@ -214,24 +256,26 @@ impl Attempt<'_, '_> {
         }
     }
 
+    /// Proposes a size: the largest for a large input, and otherwise the larger of two draws, which favours long lists.
     fn size(&self, limit: i128, rng: &mut Rng) -> i128 {
         let Limits { low, high, .. } = *self.limits;
-        // Where the least size is above the limit, sizes still vary a little.
+        // If the rules demand more than the plan's limit, a little is allowed above their minimum so that sizes vary.
         let most = high.min(if low < limit {
             limit
         } else {
             low + limit.min(low / 2 + 2)
         });
-        if self.plan.is_full() && self.number < 2 {
+        if self.plan.is_full() && self.failures < TRIES_AS_PLANNED {
             return most;
         }
         rng.i128(low..=most).max(rng.i128(low..=most))
     }
 
+    /// Proposes what the style's pattern asks for if that is allowed, and otherwise a random value of the style's kind.
     fn styled(&self, style: &mut Style, rng: &mut Rng) -> i128 {
         let Limits { low, high, .. } = *self.limits;
-        if style.values == Values::Spanning && self.number == 0 {
-            let margin = rng.i128(0..=(high - low) / 16);
+        if style.values == Values::Spanning && self.failures == 0 {
+            let margin = rng.i128(0..=(high - low) / SPANNING_MARGIN_DIVISOR);
             if self.limits.is_interval_start {
                 return low + margin;
             }
@@ -241,15 +285,19 @@ impl Attempt<'_, '_> {
         }
         if let Some(next) = style
             .follow(&self.spot, rng)
-            .filter(|next| self.number == 0 && self.limits.allow(*next))
+            .filter(|next| self.failures == 0 && self.limits.allow(*next))
         {
             return next;
         }
         if let Some(runs) = &self.limits.choices {
             let count = member_count(runs);
-            // Every character of a short alphabet has a meaning, and most letters of a long one are alike.
+            // Each character of a short alphabet such as `.#SG` has its own meaning, so all are used. The letters of a
+            // long one are interchangeable, so a few are used, which makes them repeat.
             let position = match style.values {
-                Values::Low(width) if self.number < 2 && (count > 6 || width == 1) => {
+                Values::Low(width)
+                    if self.failures < TRIES_AS_PLANNED
+                        && (count > SHORT_ALPHABET || width == 1) =>
+                {
                     rng.i128(0..=width.min(count - 1))
                 }
                 _ => rng.i128(0..count),
@@ -257,7 +305,9 @@ impl Attempt<'_, '_> {
             return member_at(runs, (position + self.salt as i128) % count);
         }
         match style.values {
-            _ if self.number > 3 && self.number.is_multiple_of(2) => rng.i128(low..=high),
+            _ if self.failures > LAST_NARROW_TRY && self.failures.is_multiple_of(2) => {
+                rng.i128(low..=high)
+            }
             Values::Low(width) if self.spot.must_differ => {
                 Values::Low(width.max(self.count)).draw(low, high, rng)
             }
@@ -266,10 +316,27 @@ impl Attempt<'_, '_> {
     }
 }
 
+/// The column whose style the cell follows. Only a table, such as a list of `[start, end]` pairs, has several.
+fn column_of(model: &Model, variable: VariableId, path: &[usize]) -> Column {
+    let is_innermost = path.len() == model.spec.variables[variable].depth();
+    let last_index = match path.last() {
+        Some(index) if is_innermost => *index,
+        _ => 0,
+    };
+    model.column(variable, last_index)
+}
+
+/// Whether a rule of distinctness or a bound on a sum might limit a length that no rule bounds directly.
+fn may_imply_lengths(model: &Model) -> bool {
+    !model.distinct.is_empty() || !model.budgets.is_empty()
+}
+
+/// How many values a set has. The set is given as runs of consecutive values, each from its first to its last.
 fn member_count(runs: &[(i128, i128)]) -> i128 {
     runs.iter().map(|(first, last)| last - first + 1).sum()
 }
 
+/// The member at a position from 0 in a set that is given as runs of consecutive values.
 fn member_at(runs: &[(i128, i128)], mut position: i128) -> i128 {
     for (first, last) in runs {
         if first + position <= *last {
@@ -306,6 +373,7 @@ fn position_in_list<'a>(
     }
 }
 
+/// The number or length at the same path in the statement's example, if the plan is to vary one.
 fn copy_of_example(plan: &Plan, variable: VariableId, path: &[usize]) -> Option<i128> {
     match plan.example?.get(variable, path)? {
         Value::List(list) => Some(list.items.len() as i128),
@@ -313,6 +381,8 @@ fn copy_of_example(plan: &Plan, variable: VariableId, path: &[usize]) -> Option<
     }
 }
 
+/// Finds the first rule of distinctness that covers the cell. A rule may hold for each row separately, so its used
+/// values are cleared when the cell is in a new row.
 fn uniqueness_of<'a>(
     model: &'a Model,
     evaluator: Evaluator<'a>,
@@ -355,7 +425,8 @@ impl<'a> Uniqueness<'a> {
     }
 }
 
-/// The proposal if it is allowed, or else a value near it. Only with `may_search` is it looked for in earnest.
+/// The proposal, or the next unused value, if the limits allow it. Failing that, and only with `may_search`, rounded
+/// values and then neighbours on both sides are tried.
 fn allowed_near<'a>(
     proposal: i128,
     limits: &Limits<'a>,
@@ -382,14 +453,15 @@ fn allowed_near<'a>(
     if !may_search {
         return None;
     }
-    let steps = (1..=WALK).flat_map(|step| [proposal - step, proposal + step]);
+    let steps = (1..=SEARCH_DISTANCE).flat_map(|step| [proposal - step, proposal + step]);
     rounded_to_fit(proposal, limits)
         .into_iter()
         .chain(steps)
         .find_map(accept)
 }
 
-/// The squares, powers, multiples and divisors near a proposal, as far as the cell's conditions speak of such.
+/// Candidates near the proposal for conditions that few numbers meet. For `x % 7 == 0` and the proposal 10, they are 7
+/// and 14. Squares, powers and divisors are handled likewise.
 fn rounded_to_fit(proposal: i128, limits: &Limits) -> Vec<i128> {
     let mut rounded = Vec::new();
     for (condition, evaluator) in &limits.unsettled {

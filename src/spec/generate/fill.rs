@@ -1,4 +1,17 @@
-//! Fills one test case a cell at a time: sizes, then lone numbers, then lists row by row.
+//! Fills in one test case, a cell at a time.
+//!
+//! The generator makes test inputs from a specification, which describes a contest problem's input in a small language.
+//! A *cell* is one number, character or list length in a test case. Its *path* holds its position from 0 in each
+//! enclosing list, so the third number in the first row of a grid has the path `[0, 2]`. A *lone number* is a variable
+//! that is not a list, and a *size* is a length or a number that decides one. A *group* is a set of lists that are
+//! filled together, and a *row* is their items at one position.
+//!
+//! For an input of `n`, `k` and then `n` lines `l[i] r[i]`, [`Filler::fill`] chooses the size `n`, then the lone number
+//! `k`, and then the group of `l` and `r` row by row. A cell with no bound yet waits until others give it one. A row
+//! that cannot be completed is undone and tried again. Last, broken rules on sums are repaired.
+//!
+//! The result may still break a rule, so the caller checks it. The methods that choose one value, write structures and
+//! repair sums are in the modules `choose`, `arrange` and `repair`.
 
 use std::collections::HashMap;
 
@@ -18,6 +31,12 @@ use crate::spec::write::is_tag;
 /// How often a row is tried before the test case is given up.
 const ROW_TRIES: usize = 36;
 
+/// Each time a row has failed this often, its variables drop their patterns and draw from a wider range.
+const FAILURES_PER_LOOSENING: usize = 4;
+/// How many different offsets into a set of allowed values a test case can have. See [`Filler::salt`].
+const SALTS: usize = 1000;
+
+/// Why a test case could not be filled.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Failure {
     /// The cells before this one leave it no value. Another try may do better.
@@ -50,28 +69,33 @@ impl EarlierValues {
     }
 }
 
+/// The state of one try at one test case.
 pub struct Filler<'a> {
     pub model: &'a Model<'a>,
     pub plan: &'a Plan<'a>,
     pub rng: &'a mut Rng,
+    /// The limit on evaluation steps, which ends a try that takes too much work.
     pub effort: &'a Effort,
+    /// Present when all the smallest test cases are being listed. It then makes the choices instead of `rng`.
     pub odometer: Option<&'a mut Odometer>,
     pub case: TestCase,
+    /// The pattern and kind of values that each variable, or each column of a table, follows.
     pub styles: HashMap<Column, Style>,
-    /// One for each of the model's rules of distinctness.
+    /// The values taken so far, for each of the model's rules of distinctness.
     pub used: Vec<Used>,
     /// What the present row has taken from `used`, to be given back if the row fails.
     pub taken_by_row: Vec<(usize, i128)>,
-    /// One for each of the model's budgets: how much is spent, and on how many cells.
+    /// For each of the model's bounds on a sum: the sum so far, and how many cells have added to it.
     pub spent: Vec<(i128, i128)>,
     pub earlier: EarlierValues,
-    /// Which few members of a set this test case favours.
+    /// An offset into sets of allowed values, so that a case with few letters does not always use `a` and `b`.
     pub salt: usize,
     /// How often a value of the plan's example is changed.
     pub change_rate: f32,
     /// How many times the present row has failed.
     pub row_failures: usize,
     pub has_chosen_a_size: bool,
+    /// How many list items have been made so far.
     pub cells: usize,
     /// How many cells there may be.
     pub room: usize,
@@ -86,7 +110,7 @@ impl<'a> Filler<'a> {
         room: usize,
     ) -> Self {
         effort.forget_aggregates();
-        let salt = if rng.bool() { 0 } else { rng.usize(..1000) };
+        let salt = if rng.bool() { 0 } else { rng.usize(..SALTS) };
         Self {
             model,
             plan,
@@ -124,8 +148,8 @@ impl<'a> Filler<'a> {
 
     pub fn fill(&mut self) -> Filled<()> {
         let model = self.model;
-        let late = self.fill_in_any_order(self.heads())?;
-        if let Some((variable, _)) = late
+        let postponed = self.fill_in_any_order(self.outer_cells())?;
+        if let Some((variable, _)) = postponed
             .iter()
             .find(|(variable, path)| model.is_size(*variable, path.len()))
         {
@@ -141,8 +165,8 @@ impl<'a> Filler<'a> {
                 self.fill_row(group, row)?;
             }
         }
-        // These are bounded by the lists' items.
-        if let Some((variable, _)) = self.fill_in_any_order(late)?.first() {
+        // The postponed cells are bounded by items of lists, as `k` is in `k <= a[1]`, so they can be filled now.
+        if let Some((variable, _)) = self.fill_in_any_order(postponed)?.first() {
             return Err(Failure::Unbounded(*variable));
         }
         self.repair();
@@ -151,48 +175,51 @@ impl<'a> Filler<'a> {
     }
 
     /// The lone numbers and the outer lengths, with the sizes first.
-    fn heads(&self) -> Vec<Address> {
+    fn outer_cells(&self) -> Vec<Address> {
         let model = self.model;
-        let mut heads = Vec::new();
+        let mut outer_cells = Vec::new();
         for variable in 0..model.spec.variables.len() {
-            heads.push((variable, Vec::new()));
+            outer_cells.push((variable, Vec::new()));
             if model.names_first_row(variable) {
-                heads.push((variable, vec![0]));
+                outer_cells.push((variable, vec![0]));
             }
         }
         let is_list = |variable: VariableId| model.spec.variables[variable].depth() > 0;
-        heads.sort_by_key(|(variable, path)| {
+        outer_cells.sort_by_key(|(variable, path)| {
             (!model.is_size(*variable, path.len()), is_list(*variable))
         });
-        heads
+        outer_cells
     }
 
-    /// A cell that has no bound yet waits for the others. Those that never get one are given back.
+    /// Fills the cells in whatever order gives each a bound, starting again from the first after every success. When
+    /// none has a bound, one more pass forces them (see [`Self::fill_cell`]). Returns the cells that are still
+    /// unfilled.
     fn fill_in_any_order(&mut self, mut waiting: Vec<Address>) -> Filled<Vec<Address>> {
         let mut next = 0;
-        let mut must = false;
+        let mut is_forced = false;
         while !waiting.is_empty() {
             if next == waiting.len() {
-                if must {
+                if is_forced {
                     break;
                 }
-                (next, must) = (0, true);
+                (next, is_forced) = (0, true);
             }
             let (variable, path) = &waiting[next];
             let is_in_unset_list = !path.is_empty() && self.case.values[*variable] == Value::Unset;
-            match self.fill_cell(*variable, path, must) {
+            match self.fill_cell(*variable, path, is_forced) {
                 _ if is_in_unset_list => next += 1,
                 Err(Failure::Unbounded(_)) => next += 1,
                 Err(failure) => return Err(failure),
                 Ok(()) => {
                     waiting.remove(next);
-                    (next, must) = (0, false);
+                    (next, is_forced) = (0, false);
                 }
             }
         }
         Ok(waiting)
     }
 
+    /// Fills one row of the group. After a failed try, the row and the distinct values that it took are restored.
     fn fill_row(&mut self, group: &[VariableId], row: usize) -> Filled<()> {
         let blank: Vec<Option<Value>> = group
             .iter()
@@ -222,7 +249,7 @@ impl<'a> Filler<'a> {
                 self.used[rule].give_back(value);
             }
             for (column, style) in &mut self.styles {
-                if attempt % 4 == 3 && group.contains(&column.0) {
+                if (attempt + 1) % FAILURES_PER_LOOSENING == 0 && group.contains(&column.0) {
                     style.loosen();
                 }
             }
@@ -294,9 +321,14 @@ impl<'a> Filler<'a> {
         true
     }
 
-    /// Sets one number, one length, or one string that is from a list of words. It does nothing where there is no
-    /// unset cell. `must` lets a value be chosen whose bound also depends on later ones.
-    pub fn fill_cell(&mut self, variable: VariableId, path: &[usize], must: bool) -> Filled<()> {
+    /// Sets one number, one length, or one string that must be from a list of words. It does nothing if there is no
+    /// unset cell at `path`. With `is_forced`, a value is chosen even though its bound depends on cells that are unset.
+    pub fn fill_cell(
+        &mut self,
+        variable: VariableId,
+        path: &[usize],
+        is_forced: bool,
+    ) -> Filled<()> {
         if self.case.get(variable, path) != Some(&Value::Unset) {
             return Ok(());
         }
@@ -306,7 +338,7 @@ impl<'a> Filler<'a> {
         let value = if self.is_absent(variable, path) {
             Value::Absent
         } else if path.len() == declared.depth() {
-            Value::Integer(self.choose(variable, path, must)?)
+            Value::Integer(self.choose(variable, path, is_forced)?)
         } else if let Some(word) = self.choose_word(variable, path) {
             Value::string(spec.origin(), word)
         } else if let Some(span) = declared
@@ -322,13 +354,14 @@ impl<'a> Filler<'a> {
                 last.saturating_sub(first).saturating_add(1),
             )?
         } else {
-            let length = self.choose(variable, path, must)?;
+            let length = self.choose(variable, path, is_forced)?;
             self.blank_list(variable, path, spec.origin(), length)?
         };
         self.case.set(variable, path, value);
         Ok(())
     }
 
+    /// Whether the row is a query whose form lacks the variable, as `y` is lacking in the second of `1 x y` and `2 x`.
     fn is_absent(&self, variable: VariableId, path: &[usize]) -> bool {
         let Some((tag, having)) = &self.model.level(variable, path.len()).forms else {
             return false;
@@ -338,7 +371,8 @@ impl<'a> Filler<'a> {
             .is_some_and(|value| !having.iter().any(|form| is_tag(value, form)))
     }
 
-    /// A span of the layout, in the rounds of the loops that `path` names.
+    /// The first and last subscript of the list at `path`. They may depend on the indices of the enclosing loops, as in
+    /// a triangle whose row `i` has `i` items.
     fn ends_in_layout(
         &self,
         variable: VariableId,
@@ -361,6 +395,7 @@ impl<'a> Filler<'a> {
             .map_err(|_| Failure::Unbounded(variable))
     }
 
+    /// Makes a list of unset items whose subscripts start at `first`, if the input has room for them.
     fn blank_list(
         &mut self,
         variable: VariableId,
@@ -375,7 +410,8 @@ impl<'a> Filler<'a> {
                 Failure::TooLarge
             }
         })?;
-        // The first row stands for all of them, so that a grid that will not fit is given up before it is filled.
+        // In a large input all rows are expected to be as long as the first. The first is therefore charged for all of
+        // them, so that a grid that will not fit is given up before it is filled.
         let is_first_of_equal_rows = path.iter().all(|position| *position == 0)
             && self.model.level(variable, path.len()).budgets.is_empty()
             && self.plan.is_full();
@@ -426,6 +462,7 @@ impl<'a> Filler<'a> {
     }
 }
 
+/// The words that a condition such as `s in {"yes", "no"}` allows, or `None` for any other condition.
 fn words_in<'a>(condition: &'a Expr, evaluator: Evaluator) -> Option<Vec<&'a str>> {
     let word_of = |expr: &'a Expr| match expr {
         Expr::Text(word) => Some(word.as_str()),

@@ -1,4 +1,10 @@
-//! Proposes the shapes of graphs and of binary trees. Vertices are numbered from 0.
+//! Proposes the shapes of graphs and binary trees for generated test inputs.
+//!
+//! When a problem's input must be a graph, [`propose`] builds a tree and then adds random edges until there are enough.
+//! The [`Pattern`], which for a list would be the order of its values, selects the tree's shape. On four vertices,
+//! `Ascending` gives the path `0-1, 1-2, 2-3`, and `Equal` gives the star `0-1, 0-2, 0-3`.
+//!
+//! Vertices are numbered from 0. The caller renumbers them and checks the edges against the problem's other rules.
 
 use std::collections::HashSet;
 

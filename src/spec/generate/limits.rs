@@ -1,4 +1,15 @@
-//! What the conditions allow one cell to be, given the cells that are filled already.
+//! Works out which values one cell may take, given the cells that are filled already.
+//!
+//! The generator makes test inputs from a specification, which describes a contest problem's input in a small language.
+//! A *cell* is one number, character or list length in a test case. Its *path* holds its position from 0 in each
+//! enclosing list, so the third number in the first row of a grid has the path `[0, 2]`. A *condition* is a comparison
+//! or other test from the rules. A *site* is the expression in it that names the cell, such as `a[i + 1]`, and a
+//! *mention* is a condition together with one site. A *chain* is a run of comparisons, such as `1 <= k < n`.
+//!
+//! [`Limits::of`] uses each condition in one of three ways. With `n = 10`, the chain `1 <= k < n` gives `k` the bounds
+//! 1 and 9 directly. In `k * k <= n` the cell is inside a term, so the bound 3 is found by bisection. A condition such
+//! as `k % 2 == 0` gives no bound. Every condition that the bounds may not fully express stays *unsettled*, and
+//! [`Limits::allow`] tests each candidate value against it.
 
 use fastrand::Rng;
 
@@ -12,21 +23,24 @@ use crate::spec::value::Value;
 /// Beyond any value that is generated. A bound that is larger counts as none.
 pub const UNBOUNDED: i128 = 1 << 100;
 
+/// The values that one cell may take. There are none if `low` is above `high`.
 pub struct Limits<'a> {
     pub low: i128,
     pub high: i128,
-    /// If the cell must be in a set, its runs of values.
+    /// If the cell must be in a set, the set's runs of consecutive values, each as its first and last.
     pub choices: Option<Vec<(i128, i128)>>,
     /// A cell that is still unset must be at least this one, as the end of an interval must.
     pub is_interval_start: bool,
     /// This cell must be at least another of its row.
     pub is_interval_end: bool,
+    /// The unset cell itself. An evaluator recognises it by its address when a value is tried in its place.
     cell: &'a Value,
+    /// A real is held as an integer, which is its value times this. It is 1 for all other cells.
     scale: i128,
     /// The conditions that the bounds and choices do not fully stand for, each with its indices bound.
     pub unsettled: Vec<(&'a Condition, Evaluator<'a>)>,
     /// Comparisons with the cell somewhere inside a term, as lesser side, sign and greater side.
-    tangled: Vec<(&'a Expr, Comparison, &'a Expr, Evaluator<'a>)>,
+    indirect: Vec<(&'a Expr, Comparison, &'a Expr, Evaluator<'a>)>,
 }
 
 /// Binds the site's indices so that it names the cell at `path`. `None` if it names another cell.
@@ -73,7 +87,8 @@ pub fn apply<'a>(
 }
 
 impl<'a> Limits<'a> {
-    /// The cell must be unset. With `shares_room`, a bound on several unset values is shared equally among them.
+    /// Finds the limits of the cell at `path`, which must be unset. With `shares_room`, a bound on several unset cells
+    /// is shared equally: `h * w <= 100` then limits `h` to 10.
     pub fn of(
         model: &'a Model,
         evaluator: Evaluator<'a>,
@@ -93,7 +108,7 @@ impl<'a> Limits<'a> {
             cell: evaluator.case.get(variable, path).unwrap_or(&Value::Unset),
             scale: if is_cell { declared.kind.scale() } else { 1 },
             unsettled: Vec::new(),
-            tangled: Vec::new(),
+            indirect: Vec::new(),
         };
         if is_cell && declared.kind == Kind::Boolean {
             (limits.low, limits.high) = (0, 1);
@@ -110,10 +125,10 @@ impl<'a> Limits<'a> {
         if model.is_size(variable, path.len()) {
             limits.low = limits.low.max(0);
         }
-        for (lesser, sign, greater, bound) in std::mem::take(&mut limits.tangled) {
+        for (lesser, sign, greater, bound) in std::mem::take(&mut limits.indirect) {
             limits.solve(lesser, sign, greater, bound, shares_room);
         }
-        // An empty list is never assumed to be allowed.
+        // Statements often leave it unsaid that a list is not empty, so a length is at least 1 unless a rule says 0.
         if limits.low == 0
             && limits.high > 0
             && !has_stated_low
@@ -130,6 +145,7 @@ impl<'a> Limits<'a> {
         self.low > -UNBOUNDED && self.high < UNBOUNDED
     }
 
+    /// Cuts the set of choices down to the bounds, and then the bounds down to the set. An empty set gives 1 and 0.
     fn trim_choices(&mut self) {
         let Some(choices) = &mut self.choices else {
             return;
@@ -142,7 +158,8 @@ impl<'a> Limits<'a> {
         self.high = choices.iter().map(|run| run.1).max().unwrap_or(0);
     }
 
-    /// Says whether the bounds and choices now stand for all that the condition says of the cell.
+    /// Tightens the limits by one condition, and returns whether they now express all that it says about the cell. Of
+    /// an `or`, one branch that can still hold is followed at random.
     fn narrow(
         &mut self,
         condition: &'a Expr,
@@ -183,6 +200,7 @@ impl<'a> Limits<'a> {
         }
     }
 
+    /// Intersects the cell's choices with the members of a set.
     fn restrict(&mut self, members: &[Member], evaluator: Evaluator) -> Result<(), Gap> {
         let mut runs = Vec::new();
         for member in members {
@@ -203,6 +221,8 @@ impl<'a> Limits<'a> {
         Ok(())
     }
 
+    /// Tightens the limits by a chain, looking both ways from each term that holds the cell. Returns whether the limits
+    /// now express all that the chain says about the cell.
     fn narrow_by_chain(
         &mut self,
         terms: &'a [Expr],
@@ -224,14 +244,15 @@ impl<'a> Limits<'a> {
                 is_settled &= self.narrow_along(after, evaluator);
             } else if !matches!(term, Expr::Integer(_)) && term.outer_parts().contains(&site) {
                 is_settled = false;
-                self.tangle_along(term, before, evaluator);
-                self.tangle_along(term, after, evaluator);
+                self.defer_along(term, before, evaluator);
+                self.defer_along(term, after, evaluator);
             }
         }
         is_settled && is_a_term
     }
 
-    /// Bounds the cell by the nearest term on one side that has a value. Each strict step on the way takes one more away.
+    /// Bounds the cell by the nearest term on one side that has a value. Each strict comparison on the way tightens the
+    /// bound by one: in `l < r < 10` with `r` unset, `l` is at most 8. Returns false if the chain cannot be followed.
     fn narrow_along(
         &mut self,
         links: impl Iterator<Item = (Comparison, &'a Expr)>,
@@ -279,7 +300,7 @@ impl<'a> Limits<'a> {
     }
 
     /// Keeps the comparisons of a term with those on one side of it, to be solved once the plain bounds are known.
-    fn tangle_along(
+    fn defer_along(
         &mut self,
         term: &'a Expr,
         links: impl Iterator<Item = (Comparison, &'a Expr)>,
@@ -296,15 +317,16 @@ impl<'a> Limits<'a> {
                 sign = Comparison::Less;
             }
             if direction != Comparison::AtLeast {
-                self.tangled.push((term, sign, other, evaluator));
+                self.indirect.push((term, sign, other, evaluator));
             }
             if direction != Comparison::AtMost {
-                self.tangled.push((other, sign, term, evaluator));
+                self.indirect.push((other, sign, term, evaluator));
             }
         }
     }
 
-    /// Narrows by bisection, which is right where the comparison turns from true to false at most once.
+    /// Tightens the bounds by a comparison that has the cell inside a term. Bisection is right only if the comparison
+    /// changes its truth at most once over the range, so remainders, `gcd` and `abs` are skipped.
     fn solve(
         &mut self,
         lesser: &Expr,
@@ -313,7 +335,7 @@ impl<'a> Limits<'a> {
         evaluator: Evaluator<'a>,
         shares_room: bool,
     ) {
-        let is_erratic = |part: &&Expr| {
+        let is_not_monotonic = |part: &&Expr| {
             matches!(
                 part,
                 Expr::Binary(Operator::Remainder, ..)
@@ -323,7 +345,7 @@ impl<'a> Limits<'a> {
         if self.low > self.high
             || [lesser, greater]
                 .iter()
-                .any(|side| side.outer_parts().iter().any(is_erratic))
+                .any(|side| side.outer_parts().iter().any(is_not_monotonic))
         {
             return;
         }
@@ -347,7 +369,8 @@ impl<'a> Limits<'a> {
         }
     }
 
-    /// False if the comparison has no value yet.
+    /// If `holds` is true at just one bound, moves the other bound to the last value at which it is true. Returns false
+    /// if it cannot be evaluated yet.
     fn bisect(&mut self, holds: impl Fn(i128) -> Option<bool>) -> bool {
         let mut low = self.low;
         let mut high = self.high;

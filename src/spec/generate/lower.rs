@@ -1,6 +1,15 @@
-//! Turns the rules of a specification into plain conditions, which the generator meets one cell at a time.
+//! Rewrites the rules of a specification as plain conditions on single values.
 //!
-//! The conditions only steer. They may leave out what a structure says, since the rules themselves have the last word.
+//! The generator makes test inputs from a specification, which describes a contest problem's input in a small language.
+//! It chooses one value at a time, so it cannot use a rule about a whole list directly. Such a rule names a
+//! *structure*, and *lowering* replaces it with what it implies. That `p` is a permutation of `1..n` becomes: each
+//! `p[i]` is between 1 and `n`, there are `n` items, and they are [`Distinct`].
+//!
+//! A *range* is an index with its values, such as `i in 1..n`, and a *span* is the `1..n` alone. A *total* bounds a sum
+//! over all test cases.
+//!
+//! The conditions only guide the generator, and may say less than the rule: none says that a tree has no cycle. That is
+//! safe, because each finished test case is checked against the rules themselves.
 
 use crate::spec::evaluate::{Effort, Evaluator};
 use crate::spec::syntax::{
@@ -9,6 +18,7 @@ use crate::spec::syntax::{
 };
 use crate::spec::value::TestCase;
 
+/// An expression that must hold for every value of the ranges' indices.
 #[derive(Clone)]
 pub struct Condition {
     pub ranges: Vec<Range>,
@@ -75,6 +85,7 @@ pub fn lower(spec: &Spec, rules: &[Rule]) -> Lowered {
 }
 
 impl Lowered {
+    /// Adds each operand of an `and` as a condition of its own, along with what it implies for values without an index.
     fn add(&mut self, ranges: &[Range], condition: &Expr) {
         for part in condition.conjuncts() {
             let holds = part.map(&without_abs);
@@ -102,7 +113,8 @@ impl Lowered {
         self.add(&[outer, &items.ranges].concat(), &condition);
     }
 
-    /// A tag has one of its forms' values, and no list has a negative length.
+    /// Adds what the declarations imply: no list has a negative length, and the first value of a query (its tag) is one
+    /// of those that are declared.
     fn add_layout(&mut self, spec: &Spec) {
         for (id, variable) in spec.variables.iter().enumerate() {
             let mut ranges = Vec::new();
@@ -177,6 +189,7 @@ impl Lowered {
         }
     }
 
+    /// Compares each item with the next, as in `a[i] < a[i + 1] for i in 1..n - 1`.
     fn add_order(&mut self, outer: &[Range], order: Comparison, lists: &[Items]) {
         for items in lists {
             let ([range], None) = (&items.ranges[..], &items.filter) else {
@@ -192,6 +205,7 @@ impl Lowered {
         }
     }
 
+    /// In a simple graph, the ends of an edge differ, and no two edges have the same lesser and greater end.
     fn add_simple(&mut self, outer: &[Range], lists: &[Items]) {
         let mut unordered = Vec::new();
         for edges in lists {
@@ -216,6 +230,7 @@ impl Lowered {
         });
     }
 
+    /// Every row of a grid is as long as the first.
     fn add_grid(&mut self, outer: &[Range], rows: &Items) {
         let Expr::Place(row) = &rows.tuple[0] else {
             return;
@@ -267,6 +282,7 @@ impl Lowered {
     }
 }
 
+/// Whether both sides are the same expression, as in `n == n`. Such a condition would give no bound.
 fn is_plainly_true(condition: &Expr) -> bool {
     matches!(condition, Expr::Compare(terms, _) if terms[0] == terms[1])
 }

@@ -1,8 +1,19 @@
-//! Inputs from a specification. All are checked against it, and the same seed gives the same inputs.
+//! Generates test inputs from a specification.
 //!
-//! A [`Plan`] says what kind of input is wanted. The [`Model`] holds the rules as plain conditions, and a [`Filler`]
-//! meets them one cell at a time. Structures such as trees are arranged beforehand, and sums are repaired afterwards.
-//! All work is counted in steps and never in time, so the load on the machine has no say.
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. Given `1 <= n <= 100` and a list of `n` numbers, a [`Generator`] makes inputs from the
+//! shortest lists up to `n = 100`. Each input is checked against the rules before it is returned.
+//!
+//! A [`Plan`] says what kind of input is wanted, and its [`Class`] says roughly how large. The [`Model`] holds the
+//! rules as plain conditions. A [`Filler`] meets them one *cell* at a time, where a cell is one number, character or
+//! list length. Structures such as trees are written beforehand, and sums are repaired afterwards. When a plan cannot
+//! be met, it is made easier and tried again.
+//!
+//! A *lone number* is a variable that is not a list. A *total* is a rule that bounds a sum over all test cases of an
+//! input, such as the sum of `n`. `room` is the number of cells that an input may still have.
+//!
+//! The same seed must give the same inputs on any machine. So work is limited by counting evaluation *steps*, never by
+//! time, and a change to the order of random draws changes the inputs.
 
 mod arrange;
 mod choose;
@@ -35,8 +46,11 @@ pub use reach::size_reached;
 
 /// The most numbers and characters in one input.
 const MOST_CELLS: usize = 1_300_000;
+/// The longest text of one input.
 const MOST_BYTES: usize = 6 << 20;
+/// The most test cases that one exhaustive listing tries.
 const MOST_EXHAUSTIVE: usize = 130;
+/// The most test cases in one input, where no total sets the limit.
 const MOST_CASES: i128 = 100_000;
 /// The work that one try at a small input may take. A large one gets more for each cell that it may have.
 const SMALL_STEPS: u64 = 400_000;
@@ -50,6 +64,14 @@ const SMALL_CLASSES: [(Class, usize); 5] = [
     (Class::Medium, 24),
 ];
 
+/// A whole input may take as many steps as this many tries that each use all of theirs.
+const FULL_TRIES_PER_INPUT: u64 = 3;
+/// A small input has one of these numbers of test cases, as far as the rules allow.
+const SMALL_CASE_COUNTS: [i128; 5] = [1, 3, 10, 25, 40];
+/// The numbers of options per cell with which exhaustive listing is tried, until there are too many test cases.
+const EXHAUSTIVE_WIDTHS: [i128; 9] = [1, 2, 3, 4, 5, 7, 10, 30, MOST_EXHAUSTIVE as i128];
+
+/// The text of one generated input, and the size class that it was planned for.
 pub struct Input {
     pub class: Class,
     pub text: String,
@@ -110,6 +132,7 @@ impl<'a> Generator<'a> {
         }
     }
 
+    /// Makes up to `count` new inputs in at most `tries` tries, taking the classes in turn.
     fn several(&mut self, classes: &[Class], count: usize, tries: usize) -> Vec<Input> {
         /// After this many failures with no success, more tries only waste time.
         const HOPELESS: usize = 30;
@@ -125,10 +148,11 @@ impl<'a> Generator<'a> {
         inputs
     }
 
-    /// One input for each of the worst shapes. Where `accepts` refuses one, other values and then smaller sizes are tried.
+    /// One input for each large plan, which is the worst case of some kind of slow program. If `accepts` refuses an
+    /// input, the plan is tried with other lone numbers, and then with smaller sizes.
     pub fn large(&mut self, mut accepts: impl FnMut(&str) -> Result<bool>) -> Result<Vec<Input>> {
         /// Each is a limit on the size, and the kind of lone numbers to try with it.
-        const RETREATS: [(i128, Values); 6] = [
+        const FALLBACKS: [(i128, Values); 6] = [
             (i128::MAX, Values::Low(2)),
             (i128::MAX, Values::Scaled),
             (20_000, Values::Low(4)),
@@ -138,12 +162,12 @@ impl<'a> Generator<'a> {
         ];
         let mut inputs = Vec::new();
         for first_choice in Plan::large() {
-            let retreats = RETREATS.map(|(size, scalars)| Plan {
+            let fallbacks = FALLBACKS.map(|(size, scalars)| Plan {
                 size: size.min(first_choice.size),
                 scalars,
                 ..first_choice
             });
-            for plan in [first_choice].into_iter().chain(retreats) {
+            for plan in [first_choice].into_iter().chain(fallbacks) {
                 let Some(input) = self.input(plan, &[]) else {
                     break;
                 };
@@ -156,7 +180,7 @@ impl<'a> Generator<'a> {
         Ok(inputs)
     }
 
-    /// Up to `count` inputs of the largest class, with no validator to please.
+    /// Up to `count` inputs of the largest class. Unlike [`Self::large`], it asks no caller to accept them.
     pub fn largest(&mut self, count: usize) -> Result<Vec<Input>> {
         let plans = Plan::large()
             .into_iter()
@@ -168,7 +192,8 @@ impl<'a> Generator<'a> {
         self.unless_empty(inputs)
     }
 
-    /// `None` if no input was found, or only one that is known already.
+    /// Makes one input to the plan, with fewer test cases or smaller sizes if its text is too long. Returns `None` if
+    /// no valid input was found, or only one that is known already.
     fn input<'b>(&mut self, mut plan: Plan<'b>, examples: &'b [TestCase]) -> Option<Input> {
         let count = self.case_count(&plan)?;
         let model = Model::new(self.spec, count);
@@ -177,7 +202,7 @@ impl<'a> Generator<'a> {
         } else {
             SMALL_STEPS
         };
-        let mut steps_left = 3 * steps;
+        let mut steps_left = FULL_TRIES_PER_INPUT * steps;
         let mut room = MOST_CELLS;
         let mut cases = Vec::new();
         while (cases.len() as i128) < count {
@@ -187,7 +212,8 @@ impl<'a> Generator<'a> {
                 break;
             };
             cases.push(case);
-            // The lone numbers of a case count too, and a case that is like this one must still fit.
+            // `cells` counts only the items of lists, so one more is charged for each variable. The input ends when
+            // another case of this size would not fit.
             room = room.saturating_sub(cells + self.spec.variables.len());
             if room <= cells {
                 break;
@@ -215,8 +241,9 @@ impl<'a> Generator<'a> {
         if cases.is_empty() { None } else { input }
     }
 
+    /// Returns the text as an input if it is valid and has not been seen before, and remembers it.
     fn new_input(&mut self, class: Class, text: String) -> Option<Input> {
-        // What programs get is the text, so that is what is checked.
+        // Programs receive the text and not the values behind it, so the text is decoded again and checked.
         let all_rules: Vec<&Rule> = self.spec.rules.iter().collect();
         if self.seen.contains(&text)
             || self
@@ -232,7 +259,7 @@ impl<'a> Generator<'a> {
 
     /// The fewest and the most test cases that an input may have.
     fn case_count_bounds(&mut self) -> Option<(i128, i128)> {
-        /// Each case needs at least this much of each total.
+        /// The number of cases is limited so that each gets at least this much of every total.
         const LEAST_SHARE: i128 = 20;
         let Some(variable) = self.spec.case_count else {
             return Some((1, 1));
@@ -262,6 +289,8 @@ impl<'a> Generator<'a> {
         ))
     }
 
+    /// Chooses how many test cases the input has. Under a total, a large input spends all of it on one case, unless the
+    /// plan asks for many.
     fn case_count(&mut self, plan: &Plan) -> Option<i128> {
         let (fewest, most) = self.case_count_bounds()?;
         let has_totals = self
@@ -273,7 +302,7 @@ impl<'a> Generator<'a> {
             Class::Largest if plan.has_many_cases || !has_totals => most,
             Class::Large | Class::Largest => 1,
             Class::Medium => self.rng.i128(1..=8),
-            _ => pick(&[1, 3, 10, 25, 40], &mut self.rng),
+            _ => pick(&SMALL_CASE_COUNTS, &mut self.rng),
         };
         Some(wanted.clamp(fewest, most))
     }
@@ -295,7 +324,8 @@ impl<'a> Generator<'a> {
         for attempt in 1..=TRIES {
             let allowed = steps.min(*steps_left);
             let effort = Effort::new(allowed);
-            // One attempt in three echoes a random example, unless the plan names one.
+            // Patterns may reuse the values of an example. That is the plan's example if it has one, and otherwise a
+            // random example in one attempt out of three.
             let random_example = match self.rng.choice(&self.examples) {
                 Some(example) if self.rng.u8(..3) == 0 => Some(example),
                 _ => None,
@@ -330,6 +360,7 @@ impl<'a> Generator<'a> {
                 }
                 Err(_) if *steps_left == 0 => return None,
                 Err(Failure::TooLarge) => plan.size = (plan.size.min(room as i128) * 3 / 4).max(1),
+                // Running out of steps suggests a rule of quadratic cost, so the size drops to near its square root.
                 Err(Failure::Stuck) if effort.steps_left() == 0 => {
                     plan.size = plan.size.min(longest).isqrt() * 4
                 }
@@ -338,23 +369,29 @@ impl<'a> Generator<'a> {
                 }
                 Err(Failure::Stuck) => {}
             }
-            // The pattern, or a lone number at its bound, may be what leaves no room for the rest.
             if outcome == Err(Failure::Stuck) && plan.is_full() {
-                plan.proportions = Proportions::Square;
-                plan.scalars = pick(
-                    &[Values::Any, Values::Scaled, Values::Low(3)],
-                    &mut self.rng,
-                );
-                if attempt > 1 {
-                    plan.pattern = None;
-                    plan.values = Values::Any;
-                }
+                self.relax_large_plan(plan, attempt);
             }
         }
         None
     }
 
-    /// Takes the widest range of values whose test cases can all be listed.
+    /// Makes a large plan easier after a failed attempt. A lone number at its bound may leave no valid values for the
+    /// rest, so those are varied first. From the second failure on, the pattern of the lists is given up too.
+    fn relax_large_plan(&mut self, plan: &mut Plan, attempt: usize) {
+        plan.proportions = Proportions::Square;
+        plan.scalars = pick(
+            &[Values::Any, Values::Scaled, Values::Low(3)],
+            &mut self.rng,
+        );
+        if attempt > 1 {
+            plan.pattern = None;
+            plan.values = Values::Any;
+        }
+    }
+
+    /// Lists every test case with the smallest sizes and values, and packs them into inputs. The range of values is
+    /// widened for as long as all of its cases can be listed.
     fn exhaustive(&mut self) -> Vec<Input> {
         /// A listing that is cut short is still better than a whole one of fewer cases than this.
         const FEW_CASES: usize = 10;
@@ -364,7 +401,7 @@ impl<'a> Generator<'a> {
         let cases_each = most_cases.min(MOST_EXHAUSTIVE as i128);
         let model = Model::new(self.spec, cases_each);
         let mut listed = Vec::new();
-        for width in [1, 2, 3, 4, 5, 7, 10, 30, MOST_EXHAUSTIVE as i128] {
+        for width in EXHAUSTIVE_WIDTHS {
             let (found, is_complete) = self.list_cases(&model, width);
             if is_complete || listed.len() < FEW_CASES {
                 listed = found;

@@ -1,5 +1,16 @@
-//! What the generator works out once about a specification: which conditions bear on each cell, and in what order
-//! the variables are filled.
+//! What the generator works out about a specification before it chooses any value.
+//!
+//! The generator makes test inputs from a specification, which describes a contest problem's input in a small language.
+//! It fills one *cell* at a time, which is a number, a character or a list's length. The [`Model`] tells it which
+//! conditions bear on each cell, and in what order to fill the variables.
+//!
+//! A *level* is the cells of one variable that have the same number of subscripts. A grid `g` has three: `len(g)`, each
+//! `len(g[i])`, and each `g[i][j]`. A *size* is a length, or a number that decides one. A *table* is a list of short
+//! rows whose columns have their own rules, such as `[start, end]` pairs. A *query* is a line whose first value, the
+//! *tag*, says which of several *forms* it has.
+//!
+//! Two kinds of condition get special notes, because random values would seldom meet them. A bound on a sum becomes a
+//! [`Budget`], and a condition such as `a[i] < a[i + 1]` becomes an [`Order`].
 
 use std::collections::HashMap;
 
@@ -9,6 +20,9 @@ use crate::spec::syntax::{
     Spec, Structure, VariableId,
 };
 use crate::spec::write::variables_in;
+
+/// The step that is reserved for each row when an order joins two columns, since the row then holds two values.
+const STEP_ACROSS_COLUMNS: i128 = 2;
 
 /// A variable, and its column if it is a table of short rows.
 pub type Column = (VariableId, usize);
@@ -47,8 +61,10 @@ pub struct Level {
 pub struct Mention {
     /// A position in [`Model::conditions`].
     pub condition: usize,
+    /// The expression in the condition that names the cell, such as `a[i + 1]` or `len(s)`.
     pub site: Expr,
-    /// The cell leaves some index of the condition free, so the condition is about many values at once.
+    /// The site does not fix every index of the condition. `a[i]` in a condition over both `i` and `j` is an example:
+    /// the cell must meet the condition for every `j`.
     pub is_loose: bool,
 }
 
@@ -60,10 +76,11 @@ pub struct Budget {
     pub is_of_absolute_values: bool,
 }
 
+/// The direction in which a column is sorted.
 #[derive(Clone, Copy)]
 pub struct Order {
     pub is_rising: bool,
-    /// From one row to the next.
+    /// The difference to reserve between one row and the next: 1 for a strict order, and 0 if items may be equal.
     pub least_step: i128,
 }
 
@@ -138,6 +155,7 @@ impl<'a> Model<'a> {
         mentions.any(|mention| mention.site == first_row)
     }
 
+    /// Files the condition under the level of each cell that it names. `number` is its position in `conditions`.
     fn note_mentions(&mut self, number: usize, condition: &Condition) {
         let mut sites: Vec<Expr> = Vec::new();
         for part in condition.holds.outer_parts() {
@@ -217,6 +235,7 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// Records `sum <= most` as a budget, if the left side consists of nothing but sums.
     fn note_budget(&mut self, sum: &Expr, most: &Expr) {
         let mut terms = Vec::new();
         for part in sum.outer_parts() {
@@ -269,7 +288,7 @@ impl<'a> Model<'a> {
         let least_step = if columns[0] == columns[1] {
             i128::from(is_strict)
         } else {
-            2
+            STEP_ACROSS_COLUMNS
         };
         if from == to {
             return;
@@ -283,6 +302,8 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// Marks the variables that decide a length or the size of a structure, and notes which forms of a query have each
+    /// variable.
     fn note_layout(&mut self) {
         let spec = self.spec;
         for variable in &spec.variables {
@@ -349,7 +370,8 @@ impl<'a> Model<'a> {
     }
 }
 
-/// A sum over `1..i` grows by the item at `i`, so that item is what decides the condition for that `i`.
+/// For a sum over `1..i`, returns the parts of its item at `i`. That item is the last of the sum to be filled, so it is
+/// the one that must make the condition hold.
 fn last_of_prefix(part: &Expr) -> Vec<Expr> {
     if let Expr::Aggregate(_, items) = part
         && let [range] = &items.ranges[..]
@@ -361,6 +383,7 @@ fn last_of_prefix(part: &Expr) -> Vec<Expr> {
     Vec::new()
 }
 
+/// The variables whose first subscript is an index, as in `a[i]` or `a[i + 1]`.
 fn variables_by_row(exprs: &[&Expr]) -> Vec<VariableId> {
     let places = exprs
         .iter()
@@ -379,6 +402,7 @@ fn variables_by_row(exprs: &[&Expr]) -> Vec<VariableId> {
         .collect()
 }
 
+/// Whether the variable is a rearrangement or subsequence of another list, which must then be filled first.
 fn is_copied_from_another(spec: &Spec, variable: VariableId) -> bool {
     spec.rules.iter().any(|rule| match &rule.claim {
         Claim::Structure {

@@ -1,4 +1,8 @@
-//! Steps through every sequence of choices, where later choices may depend on earlier ones.
+//! Steps through every sequence of choices, so that the generator of test inputs can list all the smallest ones.
+//!
+//! The caller builds a test case with one call of [`Odometer::pick`] for each value, calls [`Odometer::advance`], and
+//! builds the next. Each choice is a *digit*. As in a car's odometer, the last digit moves fastest and carries into the
+//! one before it. A choice may depend on earlier ones: `1 <= a <= b <= 2` gives `(1, 1)`, `(1, 2)` and `(2, 2)`.
 
 pub struct Odometer {
     digits: Vec<Digit>,
@@ -21,7 +25,7 @@ impl Odometer {
         }
     }
 
-    /// One of the values nearest to zero.
+    /// The present value of the next choice. Its options are the `width` values from `low` to `high` nearest to zero.
     pub fn pick(&mut self, low: i128, high: i128) -> i128 {
         let options = self.width.min(high - low + 1);
         if self.next == self.digits.len() {
@@ -32,7 +36,7 @@ impl Odometer {
         (-options / 2).clamp(low, high - options + 1) + chosen
     }
 
-    /// False when every sequence has been given.
+    /// Moves on to the next sequence. Returns false when every sequence has been given.
     pub fn advance(&mut self) -> bool {
         self.digits.truncate(self.next);
         self.next = 0;

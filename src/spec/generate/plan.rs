@@ -1,10 +1,19 @@
-//! What kind of input is wanted, before any rule has a say.
+//! Says what kind of input to aim for, whatever the problem is.
+//!
+//! The generator makes test inputs from a specification, which describes a contest problem's input in a small language.
+//! A [`Plan`] is a wish such as "lists as long as possible, of high values that are all equal". It knows nothing of the
+//! rules, which win wherever the two disagree.
+//!
+//! The [`Class`] is the rough size, [`Values`] says where numbers fall between their bounds, and a [`Pattern`] relates
+//! each item of a list to those before it. A *lone number*, or *scalar*, is a variable that is not a list. Small plans
+//! are random and look for wrong answers. Large plans are fixed and look for slow programs. An option that is listed
+//! twice in a call of [`pick`] is twice as likely.
 
 use fastrand::Rng;
 
 use crate::spec::value::TestCase;
 
-/// In order of size.
+/// The classes of input, from the smallest to the largest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Class {
     /// Every input of the least sizes and values.
@@ -48,6 +57,7 @@ pub enum Proportions {
     Square,
 }
 
+/// Where numbers fall between their lower and upper bound.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Values {
     /// Within this distance of zero, or of the bound nearest to it.
@@ -68,6 +78,7 @@ pub enum Values {
     Factors,
 }
 
+/// How each item of a list relates to those before it. For a graph, it selects the shape.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pattern {
     Random,
@@ -199,6 +210,7 @@ impl Pattern {
 }
 
 impl Values {
+    /// A random number of this kind from `low` to `high`, both included.
     pub fn draw(self, low: i128, high: i128, rng: &mut Rng) -> i128 {
         let nearest_to_zero = 0.clamp(low, high);
         let value = match self {
@@ -223,6 +235,8 @@ impl Values {
     }
 }
 
+/// Rounds towards zero to a power of two, a power of ten, a square or a number that ends in zeros, and then moves by at
+/// most one. For example, 1500 may become 1023 or 1001.
 fn near_a_power(size: i128, rng: &mut Rng) -> i128 {
     let magnitude = size.abs().max(1);
     let power = match rng.u8(..4) {
@@ -237,9 +251,10 @@ fn near_a_power(size: i128, rng: &mut Rng) -> i128 {
 /// A number up to `high` that is either a product of small primes, or has none of them as a factor and so is often prime.
 fn with_extreme_factors(high: i128, rng: &mut Rng) -> i128 {
     const SMALL_PRIMES: [u32; 11] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31];
+    const LARGEST_SMALL_PRIME: u64 = 31;
     if rng.bool() {
         let mut number = u64::try_from(high - rng.i128(0..=high.max(0) / 8)).unwrap_or(0);
-        while number > 31
+        while number > LARGEST_SMALL_PRIME
             && SMALL_PRIMES
                 .iter()
                 .any(|prime| number % u64::from(*prime) == 0)

@@ -1,4 +1,9 @@
-//! How near inputs come to the largest size that a specification allows.
+//! Measures how near a set of inputs comes to the largest size that a problem allows.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. If it says `1 <= n <= 1000` and the longest list in any input has 250 items, [`size_reached`]
+//! is 0.25, so a slow program might pass those inputs. A *lone number* is a variable that is not a list. A *size* is a
+//! list's length, or a number that decides one.
 
 use fastrand::Rng;
 

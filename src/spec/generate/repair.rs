@@ -1,6 +1,12 @@
-//! Mends a filled test case that breaks a rule on a sum or a count, by changing cells until the rule holds.
+//! Repairs a generated test case that breaks a rule on a sum or a count.
 //!
-//! A long random list almost never has a given sum, or exactly one `S`. Trying again would leave only short lists.
+//! The generator makes test inputs from a specification, which describes a contest problem's input in a small language.
+//! A long random list almost never has a given sum, or exactly one `S`, and starting again would leave only short
+//! lists. So single numbers or characters (*cells*) are changed until the rule holds.
+//!
+//! Suppose that the items of `[2, 5, 1]` must add up to 10. The *shortfall*, which is the change that the sum needs, is
+//! 2. The items are visited in random order, and each takes the allowed value that leaves the smallest shortfall, which
+//! may give `[2, 7, 1]`. *Bindings* are the values of the indices, such as `i`, that select an item.
 
 use super::choose::any_within;
 use super::fill::Filler;
@@ -11,9 +17,11 @@ use crate::spec::value::Value;
 
 /// Mending one rule can break another, so all are gone through again.
 const ROUNDS: usize = 4;
+/// How many random values are tried for a cell, besides those worked out from the shortfall and the rule.
 const RANDOM_CANDIDATES: usize = 8;
 
 impl Filler<'_> {
+    /// Tries to mend each broken condition that holds a sum or a count. It may fail, so the caller checks the result.
     pub fn repair(&mut self) {
         let model = self.model;
         for _ in 0..ROUNDS {
@@ -51,6 +59,7 @@ impl Filler<'_> {
         }
     }
 
+    /// Changes the items of one sum in random order, until its shortfall is zero or the items or steps run out.
     fn mend(&mut self, condition: &Expr, sum: &Expr, outer: Bindings) {
         let Expr::Aggregate(_, items) = sum else {
             return;
@@ -58,7 +67,7 @@ impl Filler<'_> {
         let Some(mut shortfall) = self.shortfall(condition, sum, outer) else {
             return;
         };
-        let rationed = self.rationed_values();
+        let limited = self.values_with_limited_count();
         let mut rows = self.all_bindings(outer, &items.ranges).unwrap_or_default();
         self.rng.shuffle(&mut rows);
         for bindings in rows {
@@ -66,7 +75,7 @@ impl Filler<'_> {
                 return;
             }
             shortfall -= self
-                .change_item(items, bindings, shortfall, &rationed)
+                .change_item(items, bindings, shortfall, &limited)
                 .unwrap_or(0);
         }
     }
@@ -104,14 +113,16 @@ impl Filler<'_> {
         let holds_with = |target: &i128| {
             let replaced = condition.map(&|part| (part == sum).then_some(Expr::Integer(*target)));
             let holds = evaluator.holds(&replaced) == Ok(true);
-            // The copy is about to be freed, and aggregates are remembered by their address.
+            // The evaluator caches sums by their memory address. `replaced` is about to be freed and its address may be
+            // reused, so the cache is cleared.
             self.effort.forget_aggregates();
             holds
         };
         let near = targets
             .into_iter()
             .flat_map(|target| [target, target.saturating_sub(1), target.saturating_add(1)]);
-        // A sum of positive numbers cannot come down to zero, so that is the last resort.
+        // The nearest target wins. A sum of positive numbers cannot come down to zero, so targets of zero or less rank
+        // last.
         let best = near
             .filter(holds_with)
             .min_by_key(|target| (*target <= 0 && present > 0, target.abs_diff(present)))?;
@@ -119,8 +130,8 @@ impl Filler<'_> {
     }
 
     /// The values of which a rule allows only so many, and which are therefore no good as replacements.
-    fn rationed_values(&self) -> Vec<i128> {
-        let mut rationed = Vec::new();
+    fn values_with_limited_count(&self) -> Vec<i128> {
+        let mut limited = Vec::new();
         for condition in &self.model.conditions {
             if let Expr::Compare(terms, comparisons) = &condition.holds
                 && let [.., Expr::Aggregate(Aggregate::Count, items), _] = &terms[..]
@@ -129,10 +140,10 @@ impl Filler<'_> {
                     Some(Comparison::Equal | Comparison::AtMost | Comparison::Less)
                 )
             {
-                rationed.extend(constants_in(&items.tuple[0]));
+                limited.extend(constants_in(&items.tuple[0]));
             }
         }
-        rationed
+        limited
     }
 
     /// Changes one cell of an item so that the sum comes nearer to its target, and says by how much the sum changed.
@@ -141,7 +152,7 @@ impl Filler<'_> {
         items: &Items,
         bindings: Bindings,
         shortfall: i128,
-        rationed: &[i128],
+        limited: &[i128],
     ) -> Option<i128> {
         let spec = self.model.spec;
         let term = &items.tuple[0];
@@ -174,7 +185,7 @@ impl Filler<'_> {
             let mut candidates: Vec<i128> = (0..RANDOM_CANDIDATES)
                 .map(|_| any_within(&limits, self.rng))
                 .collect();
-            candidates.sort_by_key(|candidate| rationed.contains(candidate));
+            candidates.sort_by_key(|candidate| limited.contains(candidate));
             candidates.push(old.saturating_add(shortfall).clamp(limits.low, limits.high));
             candidates.extend(
                 constants_in(term)

@@ -1,9 +1,26 @@
-//! The style of one variable's values within one test case.
+//! Proposes the next value of a list so that the list follows a pattern.
+//!
+//! The generator makes test inputs from a specification, which describes a contest problem's input in a small language.
+//! Uniformly random lists miss many bugs, so within one test case each variable has a [`Style`]: a kind of values, and
+//! a pattern such as ascending (`1 3 4 8`), runs (`5 5 5 2 2`) or mirrored (`1 7 7 1`). An *echo* repeats a stretch of
+//! earlier values.
+//!
+//! A *cell* is the number or character that is being chosen, and its [`Spot`] gives its bounds and its place in the
+//! list. A style only proposes. The caller checks the value against the rules, and records the one that it takes.
 
 use fastrand::Rng;
 
 use super::model::Order;
 use super::plan::{Pattern, Plan, Values, pick};
+
+/// A range of low values stops doubling at this width, so that it cannot overflow.
+const MOST_WIDTH: i128 = 1 << 40;
+/// Distinct items count as crowded when their range has fewer than this many values for each.
+const CROWDED_VALUES_PER_ITEM: i128 = 4;
+/// In a pattern of runs, this many items out of ten repeat the one before.
+const RUN_CONTINUES_IN_TEN: u8 = 7;
+/// An echo jumps to another place once in this many items, on average.
+const MEAN_ECHO_LENGTH: u8 = 6;
 
 pub struct Style {
     pub values: Values,
@@ -67,7 +84,7 @@ impl Style {
     pub fn loosen(&mut self) {
         self.pattern = Pattern::Random;
         self.values = match self.values {
-            Values::Low(width) => Values::Low((2 * width).min(1 << 40)),
+            Values::Low(width) => Values::Low((2 * width).min(MOST_WIDTH)),
             _ => Values::Any,
         };
     }
@@ -76,7 +93,8 @@ impl Style {
     pub fn follow(&mut self, spot: &Spot, rng: &mut Rng) -> Option<i128> {
         let is_wide = !matches!(self.values, Values::Low(_)) && spot.length > 1;
         // Distinct values with little room stay in order only if each takes the next one that is free.
-        let is_crowded = spot.must_differ && spot.high - spot.low < 4 * spot.length;
+        let is_crowded =
+            spot.must_differ && spot.high - spot.low < CROWDED_VALUES_PER_ITEM * spot.length;
         let step = if is_crowded {
             0
         } else if is_wide {
@@ -92,7 +110,7 @@ impl Style {
             (Pattern::Descending, None) if is_wide => Some(spot.high),
             (Pattern::Equal, last) => last,
             (Pattern::Alternating, _) => self.second_last,
-            (Pattern::Runs, last) if rng.u8(..10) < 7 => last,
+            (Pattern::Runs, last) if rng.u8(..10) < RUN_CONTINUES_IN_TEN => last,
             (Pattern::Mirror, _) => spot.opposite,
             (Pattern::Echo, _) => self.echo(spot, rng),
             _ => None,
@@ -106,7 +124,7 @@ impl Style {
     }
 
     fn echo(&mut self, spot: &Spot, rng: &mut Rng) -> Option<i128> {
-        if self.cursor >= spot.earlier.len() || rng.u8(..6) == 0 {
+        if self.cursor >= spot.earlier.len() || rng.u8(..MEAN_ECHO_LENGTH) == 0 {
             let is_from_start = spot.position == 0 && rng.bool();
             self.cursor = if is_from_start {
                 0
@@ -118,18 +136,20 @@ impl Style {
         spot.earlier.get(self.cursor - 1).copied()
     }
 
-    /// The next item of a list in order, with room left for those after it.
+    /// Proposes the next item of a list that the rules require to be sorted. The *slack* is the part of the range that
+    /// remains after the least step is reserved for each later item, and this item uses about its share of it.
     pub fn in_order(&self, spot: &Spot, order: Order, rng: &mut Rng) -> i128 {
         let left = (spot.length - spot.position).max(1);
         let slack = (spot.high - spot.low - order.least_step * (left - 1)).max(0);
-        // The mean step is the slack's share for each item that is left, and can be below one.
+        // A step is drawn from zero up to twice the item's share of the slack. The random addend rounds the division up
+        // or down, so that a share below one still moves the list on sometimes.
         let share = 2 * slack + rng.i128(0..left);
         let mut reach = slack.min(share / left / order.least_step.max(1));
         let mut start = 0;
         match self.values {
             Values::Low(width) => {
                 reach = reach.max(slack.min(1)).min(width);
-                // Small values lie around zero, wherever the bounds are.
+                // Low values should be near zero even if the bound is far from it, so the first item jumps there.
                 let to_zero = if order.is_rising {
                     -width * left / 4 - spot.low
                 } else {
