@@ -1,4 +1,12 @@
-//! A specification as a validator.
+//! Checks an input against the rules of a specification.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. The input is decoded into test cases, and each rule is evaluated on each case. The error
+//! names the first broken rule and the values that break it, as in ``it breaks `1 <= n <= 100`, where n = 0``.
+//!
+//! A rule *claims* one of three things: a condition, a *structure* of whole lists (such as a tree), or a *total*, which
+//! bounds a sum over all test cases. An *assumed* rule is one that the problem's statement only hints at, so only
+//! generated inputs must meet it. Work is limited by counting *steps*, about one for each item that a rule visits.
 
 use anyhow::{Result, anyhow, bail};
 
@@ -13,18 +21,22 @@ use crate::text::excerpt;
 /// Enough for several passes over the largest input, and for a rule on every pair of a few thousand items.
 const MOST_STEPS: u64 = 60_000_000;
 
+/// A string in a message is cut to this length, so that the message stays readable.
+const SHOWN_LENGTH: usize = 40;
+
 impl Spec {
     /// The error names what is wrong with the input's form, or the first rule that it breaks.
     pub fn check_text(&self, input: &str) -> Result<()> {
         self.check(&self.decode(input)?)
     }
 
-    /// Assumed rules are not checked.
+    /// Checks decoded test cases against every rule that is not merely assumed.
     pub fn check(&self, cases: &[TestCase]) -> Result<()> {
         let stated: Vec<&Rule> = self.rules.iter().filter(|rule| !rule.is_assumed).collect();
         self.check_rules(&stated, cases)
     }
 
+    /// Checks the given rules on each test case, and then the totals over all of them.
     pub fn check_rules(&self, rules: &[&Rule], cases: &[TestCase]) -> Result<()> {
         let effort = Effort::new(MOST_STEPS);
         for (case, number) in cases.iter().zip(1..) {
@@ -53,14 +65,14 @@ impl Spec {
         effort.forget_aggregates();
         let evaluator = Evaluator::new(self, case, effort);
         for rule in rules {
-            let mut witness = String::new();
+            let mut offending_values = String::new();
             let outcome = evaluator.for_each(&rule.ranges, &mut |evaluator| match claim_holds(
                 evaluator,
                 &rule.claim,
             ) {
                 Ok(true) => Ok(()),
                 Ok(false) | Err(Gap::Undefined) => {
-                    witness = values_in(evaluator, &rule.claim);
+                    offending_values = values_in(evaluator, &rule.claim);
                     Err(Gap::Undefined)
                 }
                 Err(gap) => Err(gap),
@@ -71,7 +83,7 @@ impl Spec {
                     "it is too large to check against `{}`",
                     self.rule_text(rule)
                 ),
-                Err(_) => bail!("it breaks `{}`{witness}", self.rule_text(rule)),
+                Err(_) => bail!("it breaks `{}`{offending_values}", self.rule_text(rule)),
             }
         }
         Ok(())
@@ -122,8 +134,10 @@ fn claim_holds(evaluator: &Evaluator, claim: &Claim) -> Evaluated<bool> {
     }
 }
 
+/// Evaluates the items of a list to integers. For a grid, each item is the length of a row.
 fn tuples_of(evaluator: &Evaluator, structure: Structure, items: &Items) -> Evaluated<Tuples> {
-    // Reals are compared as the integers that they become at the finest scale of any variable.
+    // Structures compare integers, so every value is multiplied by the power of ten that makes the most precise real
+    // variable whole. Values of a span and brackets are integers already, and must stay as they are.
     let scales = evaluator
         .spec
         .variables
@@ -177,7 +191,7 @@ fn values_in(evaluator: &Evaluator, claim: &Claim) -> String {
             Expr::Place(place) => {
                 match (evaluator.find(place), spec.variables[place.variable].kind) {
                     (Ok(value), Kind::String | Kind::Character) => {
-                        format!("{:?}", excerpt(&value.to_text(), 40))
+                        format!("{:?}", excerpt(&value.to_text(), SHOWN_LENGTH))
                     }
                     (Ok(value), kind) if spec.is_cell(place) && value.integer().is_some() => {
                         word_of(value, kind)

@@ -1,4 +1,15 @@
-//! Reads the text of an input into test cases, as the specification's declarations lay it out.
+//! Reads the text of an input into test cases.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. Its *layout* says which variables stand on which line. With the layout `line n` and `line
+//! a[1..n]`, the lines `2` and `5 7` give `n = 2` and `a = [5, 7]`. Only the form of the input is checked here, and not
+//! the rules on its values.
+//!
+//! A [`LineReader`] walks the layout's *blocks*, which are lines and loops. A *field* is one variable of a line, and a
+//! *word* is a piece of text between spaces. A *query* is a line with several *forms*, such as `1 x` or `2 l r`, whose
+//! first word (the *tag*) says which it has. *Bindings* are the present values of the loops' indices.
+//!
+//! If the problem asks for a function, there is no layout, and each line holds one argument as JSON.
 
 use std::fmt;
 
@@ -12,15 +23,18 @@ use super::value::{TestCase, Value};
 use super::write::{is_tag, variables_in};
 use crate::text::excerpt;
 
-/// For the lengths in a layout, which seldom hold an aggregate.
+/// The limit on the work of evaluating the lengths in a layout. Only a length that holds a sum or the like uses any.
 const MOST_STEPS: u64 = 20_000_000;
+/// A word in a message is cut to this length, so that the message stays readable.
+const SHOWN_LENGTH: usize = 40;
 
-/// A word that is not of its variable's type. A statement seldom gives types, so its reader learns them from this.
+/// The error for a word that is not of its variable's type. Statements seldom give types, so the code that derives a
+/// specification from one decodes the examples and corrects its guesses from this error.
 #[derive(Debug)]
 pub struct WrongType {
     pub variable: VariableId,
     pub word: String,
-    /// The word has as many characters as the list should have items.
+    /// A list was expected, and the line has one word with a character for each item, so it is probably a string.
     pub is_whole_list: bool,
     message: String,
 }
@@ -113,7 +127,8 @@ impl Spec {
     }
 }
 
-/// Whether every node has a parent: the root opens one place, and each node two more.
+/// Whether a binary tree, listed level by level with `false` for `null`, gives every node a parent. There is one open
+/// place for the root. Each entry uses one up, and each node opens two more for its children.
 fn is_level_order(shape: &[bool]) -> bool {
     let mut open = 1;
     for has_node in shape {
@@ -142,7 +157,8 @@ fn from_json(text: &str, kind: Kind, levels: usize) -> Option<Value> {
     Some(Value::list(0, items?))
 }
 
-/// An integer has no plus sign and no leading zeros. `origin` is the subscript of a string's first character.
+/// Parses one word as a value of the given kind. An integer may have no plus sign and no leading zeros. A real is held
+/// as an integer, so `1.5` with two places is 150. `origin` is the subscript of a string's first character.
 fn scalar_of(word: &str, kind: Kind, origin: i128) -> Option<Value> {
     match kind {
         Kind::String => Some(Value::string(origin, word)),
@@ -186,7 +202,8 @@ struct LineReader<'a> {
 }
 
 impl<'a> LineReader<'a> {
-    /// The last lines of an input may be empty, and those have been trimmed away.
+    /// The next line. Empty lines at the end of the input were trimmed away, but may stand for empty lists, so a
+    /// limited number of empty lines is supplied past the end.
     fn next_line(&mut self) -> Result<&'a str> {
         const MOST_EMPTY_LINES: usize = 1000;
         self.next += 1;
@@ -258,7 +275,7 @@ impl<'a> LineReader<'a> {
             bail!(
                 "line {}: no form of query starts with {:?}",
                 self.next + 1,
-                excerpt(word, 40)
+                excerpt(word, SHOWN_LENGTH)
             );
         };
         for field in forms.iter().flat_map(|form| &form.fields) {
@@ -328,7 +345,7 @@ impl<'a> LineReader<'a> {
     fn scalar(&self, field: VariableId, word: &str) -> Result<Value> {
         let variable = &self.spec.variables[field];
         scalar_of(word, variable.kind, self.spec.origin()).ok_or_else(|| {
-            let shown = excerpt(word, 40);
+            let shown = excerpt(word, SHOWN_LENGTH);
             let message = format!(
                 "line {}: {} is of the type {}, and {shown:?} is not",
                 self.next, variable.name, variable.kind

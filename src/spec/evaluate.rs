@@ -1,4 +1,16 @@
-//! Works out expressions over one test case, which may be only partly filled.
+//! Evaluates the expressions of a specification on one test case.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. An [`Evaluator`] gives an expression such as `a[i] + 1` its exact value. A condition has the
+//! value 1 or 0. [`Bindings`] hold the present values of *indices* such as `i`.
+//!
+//! While a test case is being generated, some values are still unset, so an expression may yield a [`Gap`] that says
+//! why it has no value. The generator can also ask what would hold if an unset value were a certain number, which is a
+//! [`Trial`].
+//!
+//! An *aggregate* is a `sum`, `count`, `least` or `greatest` over a *comprehension* such as `a[i] for i in 1..n`. A
+//! *query* is a line of input with several *forms*, such as `1 x` or `2 l r`. Each row of queries has only the
+//! variables of its own form.
 
 use std::cell::{Cell, RefCell};
 
@@ -14,10 +26,11 @@ use super::value::{TestCase, Value, code_of};
 pub enum Gap {
     /// It needs a value that has not been generated yet.
     Unset,
-    /// It names a variable that this form of query lacks, so a rule has nothing to say.
+    /// It names a variable that this row's form of query lacks. A rule does not apply to such a row.
     Absent,
     /// It names an item beyond the end of a list, or divides by zero.
     Undefined,
+    /// The limit on work in [`Effort`] is used up.
     OutOfSteps,
 }
 
@@ -56,12 +69,13 @@ impl Bindings {
 /// What evaluations over one test case share: a limit on their work, and the aggregates that are known already.
 pub struct Effort {
     steps_left: Cell<u64>,
-    /// By the address of the aggregate's comprehension. Only those that depend on no outer index are kept.
+    /// The cached value of each aggregate, keyed by the memory address of its comprehension. An aggregate that uses an
+    /// outer index has no single value, so it is not cached.
     aggregates: RefCell<Vec<(usize, Number)>>,
 }
 
 impl Effort {
-    /// A step is one round of a range.
+    /// Allows this many steps of work. Visiting one value of an index costs one step.
     pub fn new(steps: u64) -> Self {
         Self {
             steps_left: Cell::new(steps),
@@ -79,7 +93,7 @@ impl Effort {
         self.steps_left.get()
     }
 
-    /// Call it when a value that was set has changed.
+    /// Clears the cache. Call it when a value that was set has changed, or before evaluating another test case.
     pub fn forget_aggregates(&self) {
         self.aggregates.borrow_mut().clear();
     }
@@ -89,6 +103,7 @@ impl Effort {
 #[derive(Clone, Copy)]
 pub enum Trial<'a> {
     None,
+    /// This one unset value, which is recognised by its address, counts as the number.
     At(&'a Value, i128),
     /// Everything that is unset has this value, which finds a bound for both `h` and `w` in `h * w <= 100`.
     Everywhere(i128),
@@ -114,6 +129,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// A copy of the evaluator in which the index has this value.
     pub fn bound(&self, index: char, value: i128) -> Self {
         Self {
             bindings: self.bindings.with(index, value),
@@ -160,7 +176,7 @@ impl<'a> Evaluator<'a> {
             Expr::Place(place) => self.value_at(place),
             Expr::Length(place) => match self.find(place)? {
                 Value::List(list) => Ok((list.items.len() as i128).into()),
-                other => self.tried(other).map(Number::from),
+                other => self.trial_value(other).map(Number::from),
             },
             Expr::Negative(inner) => Ok(self.value(inner)?.negated()),
             Expr::Binary(operator, left, right) => self
@@ -190,6 +206,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The stored value that a variable with subscripts names. It may be a list, or still be unset.
     pub fn find(&self, place: &Place) -> Evaluated<&'a Value> {
         let mut value = &self.case.values[place.variable];
         for subscript in &place.subscripts {
@@ -207,18 +224,20 @@ impl<'a> Evaluator<'a> {
         Ok(value)
     }
 
+    /// The number at a place. A whole list or string evaluates to a hash, so that two can be tested for equality.
     fn value_at(&self, place: &Place) -> Evaluated<Number> {
         let stored = match self.find(place)? {
             Value::Integer(number) => *number,
             list @ Value::List(_) => return list.fingerprint().map(Number::from).ok_or(Gap::Unset),
             Value::Unset if !self.spec.is_cell(place) => return Err(Gap::Unset),
-            other => self.tried(other)?,
+            other => self.trial_value(other)?,
         };
         let scale = self.spec.variables[place.variable].kind.scale();
         Number::fraction(stored, scale).ok_or(Gap::Undefined)
     }
 
-    fn tried(&self, missing: &Value) -> Evaluated<i128> {
+    /// The number that the trial puts in the place of a missing value.
+    fn trial_value(&self, missing: &Value) -> Evaluated<i128> {
         match self.trial {
             _ if *missing == Value::Absent => Err(Gap::Absent),
             Trial::At(cell, value) if std::ptr::eq(cell, missing) => Ok(value),
@@ -227,7 +246,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A link that is known to fail decides the chain, even where other terms have no value.
+    /// Evaluates a chain such as `1 <= k < n`. One false comparison makes it false, even if other terms have no value.
     fn chain_holds(&self, terms: &[Expr], comparisons: &[Comparison]) -> Evaluated<bool> {
         let mut gap = None;
         let mut left = self.value(&terms[0]);
@@ -243,7 +262,7 @@ impl<'a> Evaluator<'a> {
         gap.map_or(Ok(true), Err)
     }
 
-    /// One part with the wanted truth decides, even where others have no value.
+    /// Whether any part has the wanted truth value. One such part is enough, even if others have no value.
     fn some_part_is(&self, wanted: bool, parts: &[Expr]) -> Evaluated<bool> {
         let mut gap = None;
         for part in parts {
@@ -282,7 +301,7 @@ impl<'a> Evaluator<'a> {
         {
             return Ok(*known);
         }
-        // Lists are filled from the front, so an unfinished one is noticed at once from the back.
+        // Lists are filled from the front, so testing the last item finds an unfinished list without a pass over it.
         if self
             .at_last(&items.ranges)
             .and_then(|last| last.value(&items.tuple[0]))
@@ -299,6 +318,7 @@ impl<'a> Evaluator<'a> {
         self.fold(aggregate, items)
     }
 
+    /// A copy of the evaluator in which each range's index has its last value.
     fn at_last(&self, ranges: &[Range]) -> Evaluated<Self> {
         let mut evaluator = *self;
         for range in ranges {
@@ -326,7 +346,7 @@ impl<'a> Evaluator<'a> {
             };
             Ok(())
         })?;
-        // An empty list has no least item, and a rule about that item has nothing to say.
+        // An empty list has no least or greatest item. `Absent` makes a rule about that item count as met.
         result.ok_or(Gap::Absent)
     }
 

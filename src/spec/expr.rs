@@ -1,4 +1,12 @@
-//! Building expressions, looking through them, and replacing their parts.
+//! Helpers that build the expressions of a specification, search them, and replace their parts.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. Its rules are made of [`Expr`] trees. The *parts* of `a[i] + 1` are the whole sum and every
+//! expression inside it. `a[i]` is a [`Place`], which is a variable with its subscripts, and `i` is an *index*.
+//!
+//! A *span* is the integers `1..n` with both ends included, and a *range* such as `i in 1..n` *binds* an index to a
+//! span. An *aggregate* is a sum or the like over a range. In `sum(g[i][j] for j in 1..m)`, `j` is bound and `i` is
+//! *free*.
 
 use super::syntax::{
     Aggregate, Claim, Comparison, Expr, Items, Member, Operator, Place, Range, Rule, Span,

@@ -1,7 +1,19 @@
-//! The language in which a problem's valid inputs are written down. `docs/specifications.md` is its manual.
+//! A small language that specifies the valid inputs of a contest problem. `docs/specifications.md` is its manual.
 //!
-//! A [`Spec`] comes from text through [`parse`], or from a statement through [`read`], and prints as text again. It
-//! decodes an input into test cases, checks them against its rules, and steers the [`Generator`].
+//! A *specification* first declares the variables and how the input lays them out, and then gives the rules that their
+//! values must meet. This one describes a number and then a list of that many distinct numbers:
+//!
+//! ```text
+//! line n
+//! line a[1..n]
+//! 1 <= n <= 100
+//! for i in 1..n: 1 <= a[i] <= 1000
+//! distinct(a[i] for i in 1..n)
+//! ```
+//!
+//! A [`Spec`] comes from such text through [`parse`], or from a problem's statement through [`read`], and prints as
+//! text again. It has two uses. It checks an input, by decoding the text into test cases and testing each rule. And it
+//! guides the [`Generator`], which makes new valid inputs.
 
 mod check;
 mod decode;

@@ -1,6 +1,11 @@
-//! Exact fractions, so that `n / 2 <= k` means what it says.
+//! Exact fractions, and the arithmetic functions that the rules of a specification may call.
 //!
-//! Arithmetic saturates at the ends of `i128`, which is far beyond any value that is generated.
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. Its rules are evaluated with [`Number`], so division neither truncates nor rounds: `3 / 2 <=
+//! k` means that an integer `k` is at least 2.
+//!
+//! Arithmetic saturates at the ends of `i128` instead of overflowing. Those ends are far beyond any value that is
+//! generated.
 
 use std::cmp::Ordering;
 
@@ -115,7 +120,8 @@ impl Number {
     }
 
     fn power(self, exponent: i128) -> Option<Self> {
-        // Any base but 0, 1 and -1 has saturated by 128, and those three need only the parity.
+        // Every base but 0, 1 and -1 saturates by the exponent 128, and for those three only the exponent's parity
+        // matters. So a larger exponent is cut down to 128 or 129, whichever keeps its parity.
         let size = exponent.unsigned_abs();
         let size = size.min(128 + size % 2) as u32;
         let numerator = self.numerator.saturating_pow(size);

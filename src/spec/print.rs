@@ -1,4 +1,12 @@
-//! Writes a specification as text, which parses to the same specification.
+//! Writes a specification as text, which parses back to the same specification.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. The declarations of the variables come first, such as `line a[1..n]`. The rules follow, such
+//! as `for i in 1..n: 1 <= a[i] <= 100`. Comments keep their places. Last come the *unread* sentences, which are those
+//! of the problem's statement that no rule expresses, each as a `# unread:` comment.
+//!
+//! Each kind of expression has a precedence [`Level`], which decides where parentheses go: `(a + b) * c` needs them,
+//! and `a + b * c` does not.
 
 use std::fmt;
 

@@ -1,4 +1,12 @@
-//! Whether lists have a structure that a rule names.
+//! Tests whether lists have a structure, such as being sorted, a permutation or a tree.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. A *structure* is a rule about whole lists, as in `tree(1..n; (u[i], v[i]) for i in 1..n -
+//! 1)`. The `1..n` is its *span*, which gives the allowed values or vertices.
+//!
+//! The caller evaluates the lists to [`Tuples`] and calls [`holds`]. The edges `(1, 2)` and `(2, 3)` arrive as the
+//! values `[1, 2, 2, 3]` with the width 2. Costly tests spend steps of an [`Effort`], and fail when its limit on work
+//! is reached.
 
 use std::collections::{HashMap, HashSet};
 
@@ -70,7 +78,7 @@ pub fn holds(
         }
         Structure::Brackets => is_balanced(&values),
         Structure::NoThreeCollinear => has_no_three_collinear(&values, effort)?,
-        // The items of a grid are the lengths of its rows.
+        // The remaining structure is `Grid`, whose items are the lengths of its rows. They must all be equal.
         _ => values.windows(2).all(|pair| pair[0] == pair[1]),
     })
 }
@@ -97,6 +105,8 @@ fn is_balanced(characters: &[i128]) -> bool {
     open == 0
 }
 
+/// Three points lie on one line exactly when two of them are in the same or opposite direction from the third. So each
+/// point's directions to the earlier points are reduced to lowest terms, and must all differ.
 fn has_no_three_collinear(coordinates: &[i128], effort: &Effort) -> Evaluated<bool> {
     let points: Vec<&[i128]> = coordinates.chunks(2).collect();
     for (position, point) in points.iter().enumerate() {
@@ -116,7 +126,7 @@ fn has_no_three_collinear(coordinates: &[i128], effort: &Effort) -> Evaluated<bo
     Ok(true)
 }
 
-/// Vertices are numbered from 0.
+/// Whether the edges form the given kind of graph. Vertices are numbered from 0.
 fn is_graph(structure: Structure, vertices: usize, edges: &[(usize, usize)]) -> bool {
     let is_connected = || {
         let both_ways: Vec<_> = edges
@@ -142,6 +152,7 @@ fn is_graph(structure: Structure, vertices: usize, edges: &[(usize, usize)]) -> 
                 .all(|&(from, to)| from != to && seen.insert((from.min(to), from.max(to))))
         }
         Structure::Dag => is_acyclic(vertices, edges),
+        // The remaining structure is `Path`, in which the last vertex must be reachable from the first.
         _ => reached_from_first(vertices, edges).last() == Some(&true),
     }
 }

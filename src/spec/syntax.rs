@@ -1,4 +1,15 @@
 //! The syntax tree of a specification. `docs/specifications.md` describes the language.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. A [`Spec`] has variables, a *layout* that says on which lines of the input they stand, and
+//! rules on their values.
+//!
+//! In the rule `for i in 1..n: a[i] <= 100`, `1..n` is a [`Span`], `i` is an *index*, and `i in 1..n` is a [`Range`].
+//! What follows the colon is the [`Claim`], here a condition. `a[i]` is a [`Place`], which is a variable with its
+//! subscripts. A place that names one number or character is a *cell*.
+//!
+//! A *query* is a line of input that has several *forms*, such as `1 x` or `2 l r`. Its first value, the *tag*, says
+//! which form it has.
 
 /// A position in [`Spec::variables`], which are in the order of their declaration.
 pub type VariableId = usize;
@@ -11,7 +22,8 @@ pub struct Spec {
     /// The lines of standard input. It is empty for a function, whose arguments are the variables.
     pub layout: Vec<Block>,
     pub rules: Vec<Rule>,
-    /// What the statement says and no rule does. With any, a valid input cannot be told from an invalid one.
+    /// The sentences of the problem's statement that no rule expresses. While there are any, an input that meets all
+    /// the rules may still be invalid.
     pub unread: Vec<String>,
     pub comments: Vec<Comment>,
 }
@@ -31,6 +43,7 @@ pub struct Variable {
     pub dimensions: Vec<Dimension>,
 }
 
+/// The type of a variable, apart from its dimensions.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Integer,
@@ -46,6 +59,7 @@ pub enum Kind {
     TreeNode,
 }
 
+/// One level of a list, and where its length comes from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Dimension {
     /// The variable has an item for each round of this loop of the layout.
@@ -56,6 +70,7 @@ pub enum Dimension {
     Array,
 }
 
+/// One part of the layout: a line of input, or a loop that repeats other blocks.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Block {
     Line(Vec<VariableId>),
@@ -70,6 +85,7 @@ pub enum Block {
     },
 }
 
+/// One form of a query: the value of its tag, and the variables that follow the tag on the line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Form {
     /// An integer or a text.
@@ -124,6 +140,7 @@ pub struct Items {
     pub filter: Option<Expr>,
 }
 
+/// A variable or a part of one, such as `n`, `grid[i]` or `grid[i][j]`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
     pub variable: VariableId,
@@ -157,6 +174,7 @@ pub enum Expr {
     If(Box<Expr>, Box<Expr>),
 }
 
+/// One entry of a set. `{'a'..'z', '?'}` has a span and a single value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Member {
     One(Expr),
@@ -341,6 +359,7 @@ impl Dimension {
 }
 
 impl Spec {
+    /// Whether the input is the arguments of a function, one JSON value on each line, instead of standard input.
     pub fn is_function(&self) -> bool {
         self.layout.is_empty()
     }

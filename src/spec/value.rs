@@ -1,4 +1,12 @@
-//! The values of one test case. Every value is a number or nested lists of numbers: a character is its code.
+//! The values of one test case, whether it was read from an input or is being generated.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. A [`TestCase`] holds one [`Value`] for each declared variable. Every value is an integer or
+//! nested lists of integers. A character is its code and a string is a list, so `"ab"` is `[97, 98]`. A real is scaled,
+//! so 1.5 with two decimal places is 150.
+//!
+//! A *subscript* is what a rule writes, and often counts from 1. A *path* holds positions that always count from 0, so
+//! `a[1]` of the list `a[1..n]` has the path `[0]`.
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -10,7 +18,8 @@ pub enum Value {
     /// Not generated yet.
     #[default]
     Unset,
-    /// This row is a query of a form that lacks the variable.
+    /// The variable does not occur in this row. With queries of the forms `1 x` and `2 l r`, `x` is absent from the
+    /// rows of the second form.
     Absent,
     Integer(i128),
     List(Box<List>),
@@ -114,7 +123,7 @@ impl Value {
     /// A hash of a list's content, by which lists are told apart. `None` while part of it is unset.
     pub fn fingerprint(&self) -> Option<i128> {
         let mut hasher = DefaultHasher::new();
-        // Lists are filled from the front, so an unfinished one is noticed at once from the back.
+        // Lists are filled from the front, so going backwards finds an unfinished list at the first step.
         for item in self.items().iter().rev() {
             match item {
                 Self::Unset => return None,

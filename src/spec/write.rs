@@ -1,4 +1,11 @@
-//! Writes test cases as the text of an input.
+//! Writes test cases as the text of an input, which is the reverse of decoding.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. Its *layout* is made of *blocks*, which are lines of variables (*fields*) and loops. With the
+//! layout `line n` and `line a[1..n]`, the values `n = 2` and `a = [5, 7]` become the lines `2` and `5 7`. A *query* is
+//! a line with several *forms*, such as `1 x` or `2 l r`, whose first value (the *tag*) says which it has.
+//!
+//! If the problem asks for a function, there is no layout, and each argument is written as one line of JSON.
 
 use super::print::decimal_text;
 use super::syntax::{Block, Dimension, Expr, Kind, Spec, VariableId};
@@ -102,6 +109,7 @@ impl Spec {
     }
 }
 
+/// Whether the first value of a query's line equals the tag of a form, which is an integer or a word.
 pub fn is_tag(value: &Value, tag: &Expr) -> bool {
     match tag {
         Expr::Text(text) => value.to_text() == *text,

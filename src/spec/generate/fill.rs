@@ -249,7 +249,8 @@ impl<'a> Filler<'a> {
                 self.used[rule].give_back(value);
             }
             for (column, style) in &mut self.styles {
-                if (attempt + 1) % FAILURES_PER_LOOSENING == 0 && group.contains(&column.0) {
+                if (attempt + 1).is_multiple_of(FAILURES_PER_LOOSENING) && group.contains(&column.0)
+                {
                     style.loosen();
                 }
             }

@@ -1,4 +1,13 @@
-//! The first part of a specification: a function's arguments, or the layout of standard input.
+//! Parses the declarations, which are the first part of a specification.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. The declarations name the variables in one of two ways. A function has arguments, such as
+//! `argument int[] values`. Standard input has a *layout* of *blocks*: `line n, a[1..n]` is a line with two *fields*,
+//! and `repeat i in 1..n` up to `end` is a loop. A leading `cases t` says that the first line holds the number of test
+//! cases.
+//!
+//! A *query* is a line with several *forms*. `line type[i] = 1, x[i]` followed by `or type[i] = 2, l[i], r[i]` declares
+//! two. The first variable is the *tag*, whose value says which form a line has.
 
 use super::lex::{MOST_PLACES, Token};
 use super::{MOST_INDICES, Parsed, Parser, is_keyword};
@@ -24,7 +33,8 @@ impl Parser {
             self.end_line()?;
         }
         self.spec.layout = self.blocks(&mut Vec::new())?;
-        // A reading that failed at the layout has nothing but its unread sentences.
+        // When a statement's input format was not understood, its specification has only `# unread:` comments and no
+        // layout. That must still parse.
         if self.spec.layout.is_empty() && self.spec.unread.is_empty() {
             return Err(self.expected("`line`, `repeat` or `argument`"));
         }
@@ -197,7 +207,8 @@ impl Parser {
         Ok(Form { tag: value, fields })
     }
 
-    /// Declares one variable of a line. It may repeat the declaration of one from `first_shared` on.
+    /// Declares one variable of a line. The forms of a query may share a variable, so an identical declaration is
+    /// accepted again if the variable's id is `first_shared` or later.
     fn field(&mut self, loops: &[Range], first_shared: VariableId) -> Parsed<VariableId> {
         let kind = self.kind()?.unwrap_or(Kind::Integer);
         if matches!(kind, Kind::Boolean | Kind::ListNode | Kind::TreeNode) {
@@ -231,7 +242,7 @@ impl Parser {
         Ok(self.spec.variables.len() - 1)
     }
 
-    /// A variable inside loops is written with the index of each.
+    /// Reads the `[i][j]` that must follow the name of a variable inside loops over `i` and `j`.
     fn loop_subscripts(&mut self, loops: &[Range], name_position: usize) -> Parsed<()> {
         for range in loops {
             if !(self.eat("[") && self.eat(&range.index.to_string()) && self.eat("]")) {

@@ -1,4 +1,13 @@
-//! Numbers and conditions, from the loosest operator to the tightest.
+//! Parses the numbers and conditions in a specification, such as `1 <= k <= n / 2 and k % 2 == 0`.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. Each level of precedence has a method that calls the next tighter one. From the loosest, the
+//! levels are `if` and `or`, `and`, `not`, comparisons, sums, products, signs and powers, and *atoms* (literals, names,
+//! calls and parentheses).
+//!
+//! Types are checked on the way, so that a list is refused where a number is needed. A *place* is a variable with its
+//! subscripts, such as `a[i]`, and is a *cell* if it names one number or character. An *aggregate* is a sum or the
+//! like, as in `sum(a[i] for i in 1..n)`. A parameter `start` is the position of the token at which an error points.
 
 use super::lex::Token;
 use super::{Parsed, Parser, is_keyword};
@@ -69,7 +78,8 @@ impl Parser {
         Ok(expr)
     }
 
-    /// A character counts as its code, so `s[i] == 1` would parse, and never be true of the digit 1.
+    /// Refuses to compare a character with a number literal, or a number with a character literal. A character counts
+    /// as its code, so `s[i] == 1` would otherwise be accepted and never be true of the digit 1.
     fn check_literal(&self, value: &Expr, literal: &Expr, start: usize) -> Parsed<()> {
         let Expr::Place(place) = value else {
             return Ok(());
@@ -99,7 +109,7 @@ impl Parser {
         self.as_number(expr, start)
     }
 
-    /// Runs one of the functions that can call themselves.
+    /// Runs a parsing method that may recurse, within the limits that protect the stack.
     fn nested(&mut self, parse: fn(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
         if self.nesting == MOST_NESTING || self.position > MOST_TOKENS {
             return Err(self.error("this is nested too deeply, or is too long"));
@@ -123,6 +133,7 @@ impl Parser {
         self.joined("and", Self::negation, Expr::And)
     }
 
+    /// Parses operands that are separated by `word`, which is `and` or `or`. A single operand is returned as it is.
     fn joined(
         &mut self,
         word: &str,
@@ -314,13 +325,13 @@ impl Parser {
 
     fn call(&mut self, name: &str) -> Parsed<Expr> {
         let call = if name == "len" {
-            self.position += 2;
+            self.skip_call_opening();
             self.length()?
         } else if let Some(aggregate) = Aggregate::named(name) {
-            self.position += 2;
+            self.skip_call_opening();
             self.aggregate(aggregate)?
         } else if let Some(function) = Function::named(name) {
-            self.position += 2;
+            self.skip_call_opening();
             self.function(function)?
         } else {
             return Err(self.unknown_function());

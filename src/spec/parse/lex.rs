@@ -1,4 +1,8 @@
-//! Splits one line of a specification into tokens.
+//! Splits one line of a specification into tokens for the parser.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. The line `n <= 2.5 # small` becomes the word `n`, the symbol `<=`, a number with the digits
+//! 25 and one decimal place, and the comment `small`. Each token keeps its column, so that an error can point at it.
 
 use super::SyntaxError;
 
@@ -7,7 +11,8 @@ const SYMBOLS: [&str; 23] = [
     "..", "<=", ">=", "==", "!=", "<", ">", "=", "+", "-", "*", "/", "%", "^", "(", ")", "[", "]",
     "{", "}", ",", ";", ":",
 ];
-/// With more, a real and its scale would not fit in the integers that hold them.
+/// The most decimal places of a number. A real is stored as an integer, multiplied by ten for each place, and more
+/// places could overflow it.
 pub const MOST_PLACES: u32 = 18;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,13 @@
-//! Reads the text of a specification. The grammar is in `docs/specifications.md`.
+//! Parses the text of a specification into a [`Spec`]. The grammar is in `docs/specifications.md`.
 //!
-//! The language has one declaration or rule on each line. `lex` splits a line into tokens, and a [`Parser`] descends
-//! through them. Names are resolved on the way, so a specification that parses names only what it has declared.
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. Each line is one *declaration*, such as `line a[1..n]`, or one *rule*, such as `for i in
+//! 1..n: a[i] <= 100`. The `i` there is an *index*, which the `for` *binds*. A `# unread:` comment holds a sentence of
+//! the problem's statement that no rule expresses.
+//!
+//! `lex` splits each line into tokens, and a [`Parser`] reads them by recursive descent. This file has its methods for
+//! moving over tokens and reporting errors, and the submodules have those for the grammar. Names are resolved on the
+//! way, so a specification that parses names only what it has declared.
 
 mod declarations;
 mod expressions;
@@ -137,6 +143,7 @@ impl Parser {
         }
     }
 
+    /// The text of the next token if it is a word or symbol, and otherwise the empty string.
     fn spelling(&self) -> &str {
         self.spelling_at(self.position)
     }
@@ -146,12 +153,18 @@ impl Parser {
         matches!(self.peek(), Some(Token::Word(_))) && self.spelling_at(self.position + 1) == "("
     }
 
+    /// Moves past the next token if it is this word or symbol, and returns whether it was.
     fn eat(&mut self, spelling: &str) -> bool {
         let is_next = self.spelling() == spelling;
         if is_next {
             self.position += 1;
         }
         is_next
+    }
+
+    /// Moves past the two tokens that start a call, which are its name and the opening parenthesis.
+    fn skip_call_opening(&mut self) {
+        self.position += 2;
     }
 
     fn expect(&mut self, spelling: &str) -> Parsed<()> {

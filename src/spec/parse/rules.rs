@@ -1,4 +1,12 @@
-//! Rules, and the ranges and comprehensions in them.
+//! Parses the rules, which follow the declarations of a specification.
+//!
+//! A specification describes a contest problem's input in a small language, so that inputs can be checked against it
+//! and generated from it. A rule is a condition such as `for i in 1..n: a[i] <= 100`, a *total* over all test cases
+//! such as `total(n) <= 10^5`, or a *structure* of whole lists such as `permutation(1..n; a[i] for i in 1..n)`. With
+//! `assume` before it, only generated inputs must meet it.
+//!
+//! `1..n` is a *span*, and includes both ends. `i in 1..n` is a *range*, which *binds* the *index* `i` so that it may
+//! be used. `a[i] for i in 1..n` is a *comprehension*, and is parsed into [`Items`].
 
 use super::{MOST_INDICES, Parsed, Parser};
 use crate::spec::syntax::{Claim, Expr, Items, Range, Rule, Span, Structure};
@@ -34,7 +42,7 @@ impl Parser {
             return Err(self
                 .error("`total` adds up over test cases, so it needs `cases` and takes no `for`"));
         }
-        self.position += 2;
+        self.skip_call_opening();
         let quantity = self.number()?;
         self.expect(")")?;
         self.expect("<=")?;
@@ -48,7 +56,7 @@ impl Parser {
 
     fn structure(&mut self, structure: Structure) -> Parsed<Claim> {
         let start = self.position;
-        self.position += 2;
+        self.skip_call_opening();
         let mut span = None;
         if structure.takes_span() {
             if self.find_outside_brackets(self.position, ";").is_none() {
@@ -71,7 +79,7 @@ impl Parser {
         Ok(Claim::structure(structure, span, lists))
     }
 
-    /// The error says what the structure takes.
+    /// Checks that the lists suit the structure. The error describes the arguments that it takes.
     fn check_arguments(&self, structure: Structure, lists: &[Items]) -> Result<(), &'static str> {
         let width = lists[0].tuple.len();
         let mut parts = lists.iter().flat_map(|items| &items.tuple);
@@ -138,7 +146,8 @@ impl Parser {
         Ok(ranges)
     }
 
-    /// A comprehension binds its indices after it has used them, so its ranges are read first.
+    /// Parses a comprehension. In `a[i] for i in 1..n`, `i` is used before the `for` that binds it. So the parser jumps
+    /// ahead to read the ranges, goes back for the item, and then continues after the ranges.
     pub(super) fn items(&mut self) -> Parsed<Items> {
         let start = self.position;
         let outer_indices = self.indices.len();
