@@ -26,7 +26,8 @@ impl Args {
         let problems = collect::parse_file(self.platform, &self.file)?;
         if !self.json {
             for content in &problems {
-                show::print(content, Vec::new())?;
+                let facts_from_store = Vec::new();
+                show::print(content, facts_from_store)?;
             }
         } else if let [only] = &problems[..] {
             output::json(only)?;

@@ -1,6 +1,9 @@
-//! Decides whether a problem's items are up to date, and reads what new ones are made from.
+//! Decides whether a problem's derived items are up to date, and reads what new ones are made from.
 //!
-//! Items are stored with their *basis*, a digest of all that they were derived from, and they stand while it is the same.
+//! Each item is a [`Question`]. An execution item shows a solution and asks what a call returns, and a prediction item
+//! shows the statement and asks for an example's output. Items are stored with their *basis*, a digest of the problem,
+//! its tests and its solutions, and are made again only when that changes.
+//!
 //! A worker cannot use the store, so everything is read beforehand into a [`Derivation`].
 
 use anyhow::Result;
@@ -25,7 +28,7 @@ pub struct Derivation {
     predictions: Vec<Question>,
     /// The solutions that execution items may show.
     candidates: Vec<Candidate>,
-    /// It is empty if there is no solution to run on them.
+    /// The problem's tests. They are read only if there is a candidate to run on them.
     tests: Vec<Case>,
 }
 
@@ -39,7 +42,8 @@ impl Derivation {
         solutions.retain(|solution| may_be_shown(&problem, solution));
         let may_have_several_answers = stored.may_have_several_answers();
         let basis = basis(&problem, &solutions, may_have_several_answers);
-        if store.derivation(&stored.id)?.as_ref() == Some(&basis) {
+        let stored_basis = store.derivation(&stored.id)?;
+        if stored_basis.as_ref() == Some(&basis) {
             return Ok(None);
         }
 
@@ -88,7 +92,10 @@ fn may_be_shown(problem: &Problem, solution: &Solution) -> bool {
         && solution.may_be_republished()
 }
 
-/// Two digests in a row: one of the problem's own text, and one of all else that decides its items.
+/// Two digests in a row: `derivation_prefix`, which is of the problem's own text, and one of its tests and solutions.
+///
+/// Whether a build has verified a solution is left out, because an unverified one is run on the tests here instead. The
+/// examples' numbers are left out too, because they change when an example is withdrawn, which changes the first digest.
 fn basis(problem: &Problem, solutions: &[Solution], may_have_several_answers: bool) -> String {
     let mut parts = vec![to_json(&(METHOD, &problem.tests))];
     for solution in solutions {

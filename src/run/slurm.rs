@@ -1,7 +1,8 @@
 //! Hands a run to Slurm, as a job array of its shards and one more job that merges them.
 //!
-//! The shards' folders and the logs go under `slurm/` in the run's folder. Saved replies are copied between the run and
-//! its shards first, so submitting the same run again pays for no reply twice.
+//! A shard is also called a part, and each task of the array runs one. The shards' folders and the logs go
+//! under `slurm/` in the run's folder. Saved replies are copied between the run and its shards first,
+//! so submitting the same run again pays for no reply twice.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -48,7 +49,7 @@ pub struct Submitted {
     pub run: PathBuf,
 }
 
-/// Splits the run into `count` shards. `options` go to `sbatch`. The host that submits need not be able to judge.
+/// Splits the run into `count` shards. `options` go to `sbatch`. No program is run here, so this host needs no sandbox.
 pub fn submit(
     home: &Home,
     request: &Request,
@@ -59,7 +60,7 @@ pub fn submit(
     let evaluation = Evaluation::open(home, request)?;
     let plan = items::choose(&evaluation)?;
     let out = std::path::absolute(&evaluation.out)?;
-    let _claim = Folder::claim(&out, &evaluation.identity)?;
+    let _lock = Folder::claim(&out, &evaluation.identity)?;
     let logs = out.join(FOLDER);
     let parts = logs.join(format!("of-{count}"));
 
@@ -73,6 +74,7 @@ pub fn submit(
         )?;
     }
 
+    // Both `latest` and a range such as `v2..latest` would change their meaning if a release were made meanwhile.
     let means_latest = request.release.ends_with("latest") && !Path::new(&request.release).exists();
     let part_command = PartCommand {
         release: if means_latest {
@@ -95,7 +97,8 @@ pub fn submit(
         &commands.evaluate_part(&part_command)?,
     )?;
 
-    // The merge runs however the shards end. One with faults exits with 3, and the merge refuses one that is unfinished.
+    // The merge runs whatever the exit statuses are. A shard in which some samples got no reply exits with an error but is
+    // finished, and the merge itself refuses a shard that is not.
     let merge_options = [
         "--job-name=contestbench-merge".to_owned(),
         format!("--dependency=afterany:{array}"),
@@ -134,7 +137,7 @@ fn prepare_part(
         shard: Some(shard),
         ..evaluation.identity.clone()
     };
-    // Should the task fail, the result of an earlier submission must not be merged in its place.
+    // The folder is marked as unfinished, so that an earlier submission's result is not merged if this task fails.
     Folder::claim(folder, &identity)?.reopen()?;
     let own = items
         .iter()

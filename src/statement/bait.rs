@@ -24,10 +24,10 @@ pub fn is_invisible_colour(colour: &str) -> bool {
     regex!(
         r"(?ix) ^\s* (?:
             white | transparent | snow | ghostwhite | whitesmoke
-          | \#? (?:fff | f[0-9a-f]f[0-9a-f]f[0-9a-f] | [0-9a-f]{6}00)
+          | \#? (?:fff | f[0-9a-f]f[0-9a-f]f[0-9a-f] | [0-9a-f]{6}00)  # near white, or with no opacity
           | (?:rgba?\()? \s* 25[0-5] [\s,]+ 25[0-5] [\s,]+ 25[0-5] (?:[\s,/]+[0-9.]+)? \s* \)?
           | rgba\( [0-9\s,]+ , \s* 0 (?:\.0+)? \s* \)
-          | 1 \s*,\s* 1 \s*,\s* 1
+          | 1 \s*,\s* 1 \s*,\s* 1  # white in TeX
         ) \s*$"
     )
     .is_match(colour)
@@ -54,7 +54,7 @@ pub fn visible_tex(tex: &str) -> String {
         } else if let Some(class) = found.name("class") {
             super::html::class_hides(class.as_str())
         } else {
-            // A phantom of a few symbols only makes room, and a reader of TeX knows that.
+            // A phantom counts as hidden text only if it holds two words or more. A few symbols in one only make room.
             regex!(r"[A-Za-z]{2}\\?[ ~][A-Za-z]{2}").is_match(affected)
         };
         if is_hidden {

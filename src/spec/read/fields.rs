@@ -36,7 +36,7 @@ pub struct Field {
 }
 
 impl Written {
-    /// Its name with its subscripts, for a variable whose subscript is only part of its name.
+    /// Its name joined with its subscripts, such as `x_1`. This names a single value whose subscript is no position in a list.
     pub fn full_name(&self) -> String {
         let parts = self
             .subscripts
@@ -49,7 +49,7 @@ impl Written {
             .join("_")
     }
 
-    /// Its subscript at a depth, as an expression.
+    /// One of its subscripts as an expression. The first is at depth 0.
     pub fn subscript(&self, depth: usize, names: &Names) -> Parsed<Expr> {
         let mut cursor = Cursor::new(names, self.subscripts.get(depth).ok_or(Mismatch)?);
         let expr = cursor.term()?;
@@ -79,12 +79,14 @@ impl Cursor<'_> {
     fn written(&mut self) -> Parsed<Written> {
         let name = self.take(Class::Word)?.text.clone();
         let mut subscripts = Vec::new();
+        // A subscript follows an underscore, or is in square brackets with no space before them.
         while self.sees("_")
-            || self.sees_symbol("[") && !self.peek().is_some_and(|next| next.is_spaced)
+            || (self.sees_symbol("[") && !self.peek().is_some_and(|next| next.is_spaced))
         {
             self.eat("_");
             let start = self.position;
             let end = closing_bracket(self.tokens, start).ok_or(Mismatch)?;
+            // A subscript with no brackets is one token, and then ends where it starts.
             let inside = if end > start {
                 &self.tokens[start + 1..end]
             } else {
@@ -167,10 +169,11 @@ impl Cursor<'_> {
 /// Splits the inside of a subscript at its outermost commas. Some statements write `a_{i_j}` for `a_{i,j}`, so that
 /// is split too.
 fn split_at_commas(tokens: &[Token]) -> Vec<Vec<Token>> {
-    if let [row, low, rest @ ..] = tokens
+    if let [row, underscore, rest @ ..] = tokens
         && row.text == "i"
-        && low.is("_")
+        && underscore.is("_")
     {
+        // Several tokens have braces around them, which are taken off.
         let inner = if rest.len() > 2 {
             &rest[1..rest.len() - 1]
         } else {
@@ -196,7 +199,7 @@ pub struct WrittenForm {
     pub fields: Vec<Field>,
 }
 
-/// Reads a query's line as a tag and fields. A tag is a number, a sign such as `+`, or a word that is set as code. A
+/// Reads a query's line as a tag and fields. A tag is a number, a sign such as `+`, or a word in a code font. A
 /// name of more than three letters is taken for prose, and fails the reading.
 pub fn written_form(tokens: &[Token]) -> Parsed<WrittenForm> {
     let (first, rest) = tokens.split_first().ok_or(Mismatch)?;
@@ -214,7 +217,8 @@ pub fn written_form(tokens: &[Token]) -> Parsed<WrittenForm> {
 }
 
 impl Draft {
-    /// Declares a field whose subscripts, if it has any, are not those of the row.
+    /// Declares a field that is written without the number of its row, like the `l` of a query `l r`. `row` is the range of
+    /// rows if its line repeats. A subscript that the field does have is a position in a list, or part of its name.
     pub fn declare_field(&mut self, field: &Field, row: Option<&Range>) -> Parsed<VariableId> {
         let span = field.span(&self.names)?;
         let name = if span.is_some() {
@@ -222,7 +226,8 @@ impl Draft {
         } else {
             field.first.full_name()
         };
-        let variable = self.declare(&name, row, true, span);
+        let hides_row = true;
+        let variable = self.declare(&name, row, hides_row, span);
         if field.is_joined {
             self.join(variable);
         }
@@ -232,7 +237,8 @@ impl Draft {
     /// Declares the tag, as a variable called `type`, and the fields of every form. Forms that write the same name
     /// share the variable.
     pub fn declare_query(&mut self, written: &[WrittenForm], row: &Range) -> Parsed<Block> {
-        let tag = self.declare("type", Some(row), true, None);
+        let hides_row = true;
+        let tag = self.declare("type", Some(row), hides_row, None);
         let is_text = |form: &WrittenForm| matches!(form.tag, Expr::Text(_));
         require(written.iter().all(is_text) || !written.iter().any(is_text))?;
         if written.iter().any(is_text) {
@@ -244,6 +250,7 @@ impl Draft {
             let mut fields = Vec::new();
             for field in &form.fields {
                 let mut field = field.clone();
+                // In `1 x_i`, the subscript only numbers the query. Statements use `i` or `j` for that.
                 let has_row = field.last.is_none()
                     && matches!(
                         field.first.subscript(0, &self.names),
@@ -252,9 +259,11 @@ impl Draft {
                 if has_row {
                     field.first.subscripts.clear();
                 }
+                // Variables are numbered as they are declared, so one after the tag belongs to an earlier form of this query.
+                let search_all_variables = usize::MAX;
                 let shared = self
                     .names
-                    .variable(&field.first.full_name(), usize::MAX)
+                    .variable(&field.first.full_name(), search_all_variables)
                     .filter(|variable| *variable > tag);
                 fields.push(shared.map_or_else(|| self.declare_field(&field, Some(row)), Ok)?);
             }
