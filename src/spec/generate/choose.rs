@@ -23,7 +23,7 @@ use super::odometer::Odometer;
 use super::plan::{Pattern, Plan, Proportions, Values};
 use super::style::{Spot, Style};
 use super::used::Used;
-use crate::spec::evaluate::Evaluator;
+use crate::spec::evaluate::{Bindings, Evaluator};
 use crate::spec::number::{gcd, power_at_most};
 use crate::spec::syntax::{Expr, Function, Operator, VariableId};
 use crate::spec::value::{TestCase, Value};
@@ -34,6 +34,8 @@ const TRIES: usize = 12;
 const SEARCH_DISTANCE: i128 = 120;
 /// How far a length may exceed its minimum when only distinct items or a bounded sum limit it.
 const MOST_IMPLIED_LENGTH: i128 = 100_000;
+/// How far a size may exceed even a minimum of 0 or 1, where half of the minimum would allow no choice.
+const LEAST_HEADROOM: i128 = 2;
 /// The limit on the first size when the plan asks for a few long rows.
 const FEW_ROWS: i128 = 3;
 /// This many tries keep to the plan's largest size or small alphabet. Later ones vary, in case that was the obstacle.
@@ -49,23 +51,45 @@ const SPANNING_MARGIN_DIVISOR: i128 = 16;
 struct Uniqueness<'a> {
     rule: usize,
     /// Values for which this does not hold may repeat.
-    filter: Option<(&'a Expr, Evaluator<'a>)>,
+    filter: Option<&'a Expr>,
+    /// The values of the filter's indices at this cell.
+    bindings: Bindings,
+}
+
+/// What is known about the cell before the first try, and holds for every try.
+struct Cell<'a> {
+    variable: VariableId,
+    path: &'a [usize],
+    is_size: bool,
+    /// The cell cannot wait for others to be filled.
+    is_forced: bool,
+    /// A bound that the cell shares with unset cells is divided among them.
+    shares_room: bool,
+    /// About how many cells the level has.
+    count: i128,
+    column: Column,
+    uniqueness: Option<Uniqueness<'a>>,
+    /// The value at the same place in the statement's example, if the first try is to copy it.
+    copied: Option<i128>,
 }
 
 /// One try at one cell.
 struct Attempt<'a, 'b> {
+    cell: &'b Cell<'b>,
     /// How many tries at this cell have failed already.
     failures: usize,
+    /// How many times the cell's row has failed already.
+    row_failures: usize,
     plan: &'b Plan<'b>,
     limits: &'b Limits<'a>,
     spot: Spot<'b>,
-    /// About how many cells the level has.
-    count: i128,
+    /// The largest size that the plan wants here.
+    size_limit: i128,
     /// An offset into sets of allowed values, so that test cases favour different members.
     salt: usize,
 }
 
-impl Filler<'_> {
+impl<'a> Filler<'a> {
     /// The pattern that the plan asks for, or a random one if it names none.
     pub fn pattern(&mut self) -> Pattern {
         self.plan.pattern.unwrap_or_else(|| Pattern::pick(self.rng))
@@ -81,101 +105,98 @@ impl Filler<'_> {
         path: &[usize],
         is_forced: bool,
     ) -> Filled<i128> {
+        let cell = self.prepare_cell(variable, path, is_forced);
+        for failures in 0..TRIES {
+            if let Some(value) = self.try_cell(&cell, failures)? {
+                self.charge_budgets(variable, path, value);
+                self.has_chosen_a_size |= cell.is_size;
+                return Ok(value);
+            }
+        }
+        Err(Failure::Stuck)
+    }
+
+    fn prepare_cell<'b>(
+        &mut self,
+        variable: VariableId,
+        path: &'b [usize],
+        is_forced: bool,
+    ) -> Cell<'b>
+    where
+        'a: 'b,
+    {
         let model = self.model;
-        let plan = self.plan;
-        let declared = &model.spec.variables[variable];
-        let is_cell = path.len() == declared.depth();
         let is_size = model.is_size(variable, path.len());
         let count = self.count_at(variable, path).max(1) as i128;
         let evaluator = Evaluator::new(model.spec, &self.case, self.effort);
         let uniqueness = uniqueness_of(model, evaluator, variable, path, &mut self.used);
-        let column = column_of(model, variable, path);
-        let (position, list) = position_in_list(model, &self.case, variable, path);
-        let copied = match copy_of_example(plan, variable, path) {
+        let copied = match copy_of_example(self.plan, variable, path) {
             Some(value) if self.rng.f32() >= self.change_rate => Some(value),
             _ => None,
         };
-        let shares_room =
-            is_forced || plan.proportions == Proportions::Square && (is_size || path.is_empty());
-
-        for failures in 0..TRIES {
-            let mut limits = Limits::of(model, evaluator, variable, path, shares_room, self.rng);
-            self.keep_within_budgets(&mut limits, variable, path, count);
-            if is_size && is_forced && limits.high == UNBOUNDED && may_imply_lengths(model) {
-                limits.high = limits.low + MOST_IMPLIED_LENGTH;
-            }
-            if limits.low > limits.high {
-                continue;
-            }
-            if !limits.is_bounded() {
-                return Err(Failure::Unbounded(variable));
-            }
-
-            let size_limit = self.size_limit(path, count);
-            let earlier = self.earlier.of_kind(declared.kind);
-            let style = self
-                .styles
-                .entry(column)
-                .or_insert_with(|| Style::new(plan, declared.depth() == 0, self.rng));
-            let spot = Spot {
-                low: limits.low,
-                high: limits.high,
-                position: position as i128,
-                length: list.len() as i128,
-                must_differ: uniqueness.is_some(),
-                opposite: list.iter().nth_back(position).and_then(Value::integer),
-                earlier,
-            };
-            let attempt = Attempt {
-                failures,
-                plan,
-                limits: &limits,
-                spot,
-                count,
-                salt: self.salt,
-            };
-            let proposal = if limits.low == limits.high {
-                limits.low
-            } else if failures == 0
-                && let Some(copied) = copied
-            {
-                copied
-            } else if failures == 0
-                && let Some(odometer) = &mut self.odometer
-            {
-                attempt.next_in_enumeration(odometer, is_size)
-            } else if is_size && limits.choices.is_none() {
-                attempt.size(size_limit, self.rng)
-            } else if attempt.should_start_interval_lowest(self.row_failures) {
-                limits.low
-            } else if let Some(order) = model.orders.get(&column) {
-                style.in_order(&attempt.spot, *order, self.rng)
-            } else {
-                attempt.styled(style, self.rng)
-            };
-
-            let used = uniqueness
-                .as_ref()
-                .map(|uniqueness| (uniqueness, &self.used[uniqueness.rule]));
-            let Some(value) = allowed_near(proposal, &limits, used, failures > 0) else {
-                continue;
-            };
-            if is_cell {
-                style.record(value);
-                earlier.push(value);
-            }
-            if let Some(uniqueness) = uniqueness
-                .as_ref()
-                .filter(|uniqueness| uniqueness.applies_to(value, &limits))
-            {
-                self.used[uniqueness.rule].take(value);
-                self.taken_by_row.push((uniqueness.rule, value));
-            }
-            self.charge_budgets(variable, path, value);
-            self.has_chosen_a_size |= is_size;
-            return Ok(value);
+        let wants_even_sizes = self.plan.proportions == Proportions::Square;
+        Cell {
+            variable,
+            path,
+            is_size,
+            is_forced,
+            shares_room: is_forced || wants_even_sizes && (is_size || path.is_empty()),
+            count,
+            column: column_of(model, variable, path),
+            uniqueness,
+            copied,
         }
-        Err(Failure::Stuck)
+    }
+
+    /// Makes one proposal, and records the allowed value near it. `None` means that this try found no value.
+    fn try_cell(&mut self, cell: &Cell, failures: usize) -> Filled<Option<i128>> {
+        let model = self.model;
+        let Cell { variable, path, .. } = *cell;
+        let declared = &model.spec.variables[variable];
+        let evaluator = Evaluator::new(model.spec, &self.case, self.effort);
+        let mut limits = Limits::of(model, evaluator, variable, path, cell.shares_room, self.rng);
+        self.keep_within_budgets(&mut limits, variable, path, cell.count);
+        if cell.is_size && cell.is_forced && limits.high == UNBOUNDED && may_imply_lengths(model) {
+            limits.high = limits.low + MOST_IMPLIED_LENGTH;
+        }
+        if limits.low > limits.high {
+            return Ok(None);
+        }
+        if !limits.is_bounded() {
+            return Err(Failure::Unbounded(variable));
+        }
+
+        let size_limit = self.size_limit(path, cell.count);
+        let earlier = self.earlier.of_kind(declared.kind);
+        let style = self
+            .styles
+            .entry(cell.column)
+            .or_insert_with(|| Style::new(self.plan, declared.depth() == 0, self.rng));
+        let attempt = Attempt {
+            cell,
+            failures,
+            row_failures: self.row_failures,
+            plan: self.plan,
+            limits: &limits,
+            spot: spot_of(model, &self.case, cell, &limits, earlier),
+            size_limit,
+            salt: self.salt,
+        };
+        let proposal = attempt.propose(model, style, self.odometer.as_deref_mut(), self.rng);
+        let Some(value) = attempt.allowed_near(proposal, evaluator, &self.used) else {
+            return Ok(None);
+        };
+
+        if let Some(rule) = attempt.rule_against_repeating(value, evaluator) {
+            self.used[rule].take(value);
+            self.taken_by_row.push((rule, value));
+        }
+        let is_length = path.len() < declared.depth();
+        if !is_length {
+            style.record(value);
+            earlier.push(value);
+        }
+        Ok(Some(value))
     }
 
     /// Adds the chosen value to each bounded sum that the cell counts in.
@@ -239,32 +260,111 @@ impl Filler<'_> {
     }
 }
 
-impl Attempt<'_, '_> {
+impl<'a> Attempt<'a, '_> {
+    /// The value that the plan and the style would like the cell to have. The limits may not allow it.
+    fn propose(
+        &self,
+        model: &Model,
+        style: &mut Style,
+        odometer: Option<&mut Odometer>,
+        rng: &mut Rng,
+    ) -> i128 {
+        if self.limits.low == self.limits.high {
+            return self.limits.low;
+        }
+        if self.failures == 0 {
+            if let Some(copied) = self.cell.copied {
+                return copied;
+            }
+            if let Some(odometer) = odometer {
+                return self.next_in_enumeration(odometer);
+            }
+        }
+        if self.cell.is_size && self.limits.choices.is_none() {
+            return self.size(rng);
+        }
+        if self.should_start_interval_lowest() {
+            return self.limits.low;
+        }
+        match model.orders.get(&self.cell.column) {
+            Some(order) => style.in_order(&self.spot, *order, rng),
+            None => self.styled(style, rng),
+        }
+    }
+
+    /// The proposal, or the next unused value, if the limits allow it. Failing that, and only after the first try,
+    /// rounded values and then neighbours on both sides are tried.
+    fn allowed_near(
+        &self,
+        proposal: i128,
+        evaluator: Evaluator<'a>,
+        used: &[Used],
+    ) -> Option<i128> {
+        let accept = |value: i128| {
+            let value = self.nearest_unused(value, evaluator, used);
+            self.limits.allow(value).then_some(value)
+        };
+        if let Some(value) = accept(proposal) {
+            return Some(value);
+        }
+        if self.failures == 0 {
+            return None;
+        }
+        let steps = (1..=SEARCH_DISTANCE).flat_map(|step| [proposal - step, proposal + step]);
+        rounded_to_fit(proposal, self.limits)
+            .into_iter()
+            .chain(steps)
+            .find_map(accept)
+    }
+
+    /// The value itself if it may repeat or is free. Otherwise the next free one above it, or else the next below it.
+    fn nearest_unused(&self, value: i128, evaluator: Evaluator<'a>, used: &[Used]) -> i128 {
+        let Some(rule) = self.rule_against_repeating(value, evaluator) else {
+            return value;
+        };
+        let above = used[rule].free_from(value);
+        if above <= self.limits.high {
+            above
+        } else {
+            used[rule].free_up_to(value)
+        }
+    }
+
+    /// The cell's rule of distinctness, unless it has none or the rule's filter exempts this value.
+    fn rule_against_repeating(&self, value: i128, evaluator: Evaluator<'a>) -> Option<usize> {
+        let uniqueness = self.cell.uniqueness.as_ref()?;
+        if let Some(filter) = uniqueness.filter {
+            let at_cell = Evaluator {
+                bindings: uniqueness.bindings,
+                ..evaluator
+            };
+            if self.limits.trying(at_cell, value).holds(filter) == Ok(false) {
+                return None;
+            }
+        }
+        Some(uniqueness.rule)
+    }
+
     /// When the ends of intervals must all differ, the last free values fit in only one order. So after every third
     /// failure of a row, the interval starts as low as it can, which leaves the most values for its end.
-    fn should_start_interval_lowest(&self, row_failures: usize) -> bool {
-        self.limits.is_interval_start && row_failures % 3 == 2 && self.spot.must_differ
+    fn should_start_interval_lowest(&self) -> bool {
+        self.limits.is_interval_start && self.row_failures % 3 == 2 && self.spot.must_differ
     }
 
     /// Proposes the value that the odometer has reached, when all the smallest test cases are being listed.
-    fn next_in_enumeration(&self, odometer: &mut Odometer, is_size: bool) -> i128 {
+    fn next_in_enumeration(&self, odometer: &mut Odometer) -> i128 {
         let Limits { low, high, .. } = *self.limits;
         match &self.limits.choices {
             Some(runs) => member_at(runs, odometer.pick(0, member_count(runs) - 1)),
-            None if is_size => odometer.pick(low, high.min(low + self.plan.size)),
+            None if self.cell.is_size => odometer.pick(low, high.min(low + self.plan.size)),
             None => odometer.pick(low, high),
         }
     }
 
     /// Proposes a size: the largest for a large input, and otherwise the larger of two draws, which favours long lists.
-    fn size(&self, limit: i128, rng: &mut Rng) -> i128 {
+    fn size(&self, rng: &mut Rng) -> i128 {
         let Limits { low, high, .. } = *self.limits;
-        // If the rules demand more than the plan's limit, a little is allowed above their minimum so that sizes vary.
-        let most = high.min(if low < limit {
-            limit
-        } else {
-            low + limit.min(low / 2 + 2)
-        });
+        let most = high.min(largest_wanted_size(low, self.size_limit));
         if self.plan.is_full() && self.failures < TRIES_AS_PLANNED {
             return most;
         }
@@ -309,10 +409,40 @@ impl Attempt<'_, '_> {
                 rng.i128(low..=high)
             }
             Values::Low(width) if self.spot.must_differ => {
-                Values::Low(width.max(self.count)).draw(low, high, rng)
+                Values::Low(width.max(self.cell.count)).draw(low, high, rng)
             }
             values => values.draw(low, high, rng),
         }
+    }
+}
+
+/// The plan's limit on a size. If the rules demand at least that much, it is about half as much again as their minimum,
+/// so that sizes still vary.
+fn largest_wanted_size(minimum: i128, limit: i128) -> i128 {
+    if minimum < limit {
+        return limit;
+    }
+    let headroom = minimum / 2 + LEAST_HEADROOM;
+    minimum + headroom.min(limit)
+}
+
+/// What a style needs to know about the cell's surroundings in order to follow its pattern.
+fn spot_of<'a>(
+    model: &Model,
+    case: &TestCase,
+    cell: &Cell,
+    limits: &Limits,
+    earlier: &'a [i128],
+) -> Spot<'a> {
+    let (position, list) = position_in_list(model, case, cell.variable, cell.path);
+    Spot {
+        low: limits.low,
+        high: limits.high,
+        position: position as i128,
+        length: list.len() as i128,
+        must_differ: cell.uniqueness.is_some(),
+        opposite: list.iter().nth_back(position).and_then(Value::integer),
+        earlier,
     }
 }
 
@@ -385,7 +515,7 @@ fn copy_of_example(plan: &Plan, variable: VariableId, path: &[usize]) -> Option<
 /// values are cleared when the cell is in a new row.
 fn uniqueness_of<'a>(
     model: &'a Model,
-    evaluator: Evaluator<'a>,
+    evaluator: Evaluator,
     variable: VariableId,
     path: &[usize],
     used: &mut [Used],
@@ -409,55 +539,13 @@ fn uniqueness_of<'a>(
                 }
                 return Some(Uniqueness {
                     rule,
-                    filter: items.filter.as_ref().map(|filter| (filter, bound)),
+                    filter: items.filter.as_ref(),
+                    bindings: bound.bindings,
                 });
             }
         }
     }
     None
-}
-
-impl<'a> Uniqueness<'a> {
-    fn applies_to(&self, value: i128, limits: &Limits<'a>) -> bool {
-        self.filter.is_none_or(|(filter, evaluator)| {
-            limits.trying(evaluator, value).holds(filter) != Ok(false)
-        })
-    }
-}
-
-/// The proposal, or the next unused value, if the limits allow it. Failing that, and only with `may_search`, rounded
-/// values and then neighbours on both sides are tried.
-fn allowed_near<'a>(
-    proposal: i128,
-    limits: &Limits<'a>,
-    used: Option<(&Uniqueness<'a>, &Used)>,
-    may_search: bool,
-) -> Option<i128> {
-    let accept = |value: i128| {
-        let value = match used {
-            Some((uniqueness, used)) if uniqueness.applies_to(value, limits) => {
-                let above = used.free_from(value);
-                if above <= limits.high {
-                    above
-                } else {
-                    used.free_up_to(value)
-                }
-            }
-            _ => value,
-        };
-        limits.allow(value).then_some(value)
-    };
-    if let Some(value) = accept(proposal) {
-        return Some(value);
-    }
-    if !may_search {
-        return None;
-    }
-    let steps = (1..=SEARCH_DISTANCE).flat_map(|step| [proposal - step, proposal + step]);
-    rounded_to_fit(proposal, limits)
-        .into_iter()
-        .chain(steps)
-        .find_map(accept)
 }
 
 /// Candidates near the proposal for conditions that few numbers meet. For `x % 7 == 0` and the proposal 10, they are 7

@@ -345,13 +345,6 @@ impl<'a> Generator<'a> {
             }
             *steps_left -= allowed - effort.steps_left();
 
-            let longest = case
-                .values
-                .iter()
-                .map(|value| value.items().len())
-                .max()
-                .unwrap_or(0)
-                .max(2) as i128;
             match outcome {
                 Ok(()) => return Some((case, cells)),
                 Err(Failure::Unbounded(variable)) => {
@@ -362,10 +355,10 @@ impl<'a> Generator<'a> {
                 Err(Failure::TooLarge) => plan.size = (plan.size.min(room as i128) * 3 / 4).max(1),
                 // Running out of steps suggests a rule of quadratic cost, so the size drops to near its square root.
                 Err(Failure::Stuck) if effort.steps_left() == 0 => {
-                    plan.size = plan.size.min(longest).isqrt() * 4
+                    plan.size = plan.size.min(longest_list(&case)).isqrt() * 4
                 }
                 Err(Failure::Stuck) if cells > FEW_CELLS && attempt > 2 => {
-                    plan.size = plan.size.min(longest) / 2 + 1
+                    plan.size = plan.size.min(longest_list(&case)) / 2 + 1
                 }
                 Err(Failure::Stuck) => {}
             }
@@ -445,4 +438,10 @@ impl<'a> Generator<'a> {
         }
         (found, false)
     }
+}
+
+/// The length of the longest list in the test case. It counts as at least 2, so that a size taken from it allows a list.
+fn longest_list(case: &TestCase) -> i128 {
+    let lengths = case.values.iter().map(|value| value.items().len());
+    lengths.max().unwrap_or(0).max(2) as i128
 }

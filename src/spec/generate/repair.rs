@@ -12,7 +12,7 @@ use super::choose::any_within;
 use super::fill::Filler;
 use super::limits::{Limits, UNBOUNDED};
 use crate::spec::evaluate::{Bindings, Evaluator};
-use crate::spec::syntax::{Aggregate, Comparison, Expr, Items, Operator};
+use crate::spec::syntax::{Aggregate, Comparison, Expr, Items, Operator, Place, Spec};
 use crate::spec::value::Value;
 
 /// Mending one rule can break another, so all are gone through again.
@@ -161,18 +161,9 @@ impl Filler<'_> {
             _ => evaluator.integer(term).ok(),
         };
         let before = share_of(self.evaluator_with(bindings))?;
-        let mut cells = Vec::new();
-        for part in term.outer_parts() {
-            if let Expr::Place(place) = part
-                && spec.is_cell(place)
-                && part.free_indices().iter().any(|index| items.binds(*index))
-            {
-                cells.push(place);
-            }
-        }
         let place = self
             .rng
-            .choice(cells)
+            .choice(cells_of_item(spec, items))
             .filter(|place| !self.model.is_size(place.variable, place.subscripts.len()))?;
         let (variable, path) = self.address_of(bindings, place).ok()??;
         let old = self.case.get(variable, &path)?.integer()?;
@@ -226,4 +217,18 @@ fn constants_in(term: &Expr) -> Vec<i128> {
         }
     }
     constants
+}
+
+/// The cells in the summed term that belong to one item, as `a[i]` does and `k` does not in `a[i] * k`.
+fn cells_of_item<'a>(spec: &Spec, items: &'a Items) -> Vec<&'a Place> {
+    let mut cells = Vec::new();
+    for part in items.tuple[0].outer_parts() {
+        if let Expr::Place(place) = part
+            && spec.is_cell(place)
+            && part.free_indices().iter().any(|index| items.binds(*index))
+        {
+            cells.push(place);
+        }
+    }
+    cells
 }
