@@ -303,21 +303,13 @@ impl Cursor<'_> {
             }
             Kind::String => with_literals(&condition, |text| Some(Expr::Text(text))),
             _ => {
-                let is_text = |child: &&Expr| matches!(child, Expr::Text(_) | Expr::Character(_));
-                let texts = condition
-                    .children()
-                    .into_iter()
-                    .filter(is_text)
-                    .filter_map(text_of);
-                if texts.into_iter().any(|text| text.parse::<i128>().is_err()) {
-                    return Ok(vec![Fact::Type(
-                        place.variable,
-                        if are_single_characters {
-                            Kind::Character
-                        } else {
-                            Kind::String
-                        },
-                    )]);
+                if has_text_that_is_no_number(&condition) {
+                    let corrected = if are_single_characters {
+                        Kind::Character
+                    } else {
+                        Kind::String
+                    };
+                    return Ok(vec![Fact::Type(place.variable, corrected)]);
                 }
                 with_literals(&condition, |text| text.parse().ok().map(Expr::Integer))
             }
@@ -347,4 +339,14 @@ fn with_literals(condition: &Expr, convert: impl Fn(String) -> Option<Expr>) -> 
                 .unwrap_or_else(|| part.clone()),
         )
     })
+}
+
+/// Whether the condition has a quoted constant, such as `"x"`, that cannot be read as an integer.
+fn has_text_that_is_no_number(condition: &Expr) -> bool {
+    condition
+        .children()
+        .into_iter()
+        .filter(|child| matches!(child, Expr::Text(_) | Expr::Character(_)))
+        .filter_map(text_of)
+        .any(|text| text.parse::<i128>().is_err())
 }

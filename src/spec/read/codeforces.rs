@@ -212,7 +212,7 @@ impl ProseReader<'_> {
             Lines::Announced => Some(self.announced.clone().ok_or(Mismatch)?),
             Lines::One | Lines::Same => None,
         };
-        let Some(mut values) = first_values else {
+        let Some(values) = first_values else {
             // The next sentence says what is on these lines.
             self.announced = Some(count.ok_or(Mismatch)?);
             self.add_rest(&dissected, &tokens[position..], &[]);
@@ -241,37 +241,29 @@ impl ProseReader<'_> {
             row = Some(range.clone());
         }
 
-        let mut variables = Vec::new();
-        loop {
-            variables.extend(self.declare_values(values, row.as_ref(), sentence)?);
-            let mut cursor = Cursor::new(&self.draft.names, tokens);
-            cursor.position = position;
-            let more = cursor.attempt(|cursor| {
-                cursor.expect("(, [and]|and|[,] [and] (followed by|then))")?;
-                cursor
-                    .values_of_line()
-                    .and_then(|values| require(!values.fields.is_empty()).map(|()| values))
-            });
-            position = cursor.position;
-            match more {
-                Some(more) => values = more,
-                None => break,
-            }
+        let mut variables = self.declare_values(values, row.as_ref(), sentence)?;
+        while let Some(more) = self.further_values(tokens, &mut position) {
+            variables.extend(self.declare_values(more, row.as_ref(), sentence)?);
         }
-        position = match_at(
-            "[[is|are] (given|provided|written)|follow|follows] [(in|on) the same line] [of the (array|sequence)]",
-            tokens,
-            position,
-        )
-        .unwrap_or(position);
-        let is_finished = tokens[position..]
-            .iter()
-            .all(|token| token.is_any(&[";", ",", ":", "."]));
-        require(is_finished || match_at(DESCRIBES, tokens, position).is_some())?;
+        position = end_of_values(tokens, position)?;
         self.add_rest(&dissected, &tokens[position..], &variables);
         self.lay_out(variables, row, is_same_line, is_one_each);
         self.announced = None;
         Ok(())
+    }
+
+    /// Reads more named values of the same line, as in "and then m integers b_i", and moves `position` past them.
+    fn further_values(&self, tokens: &[Token], position: &mut usize) -> Option<Values> {
+        let mut cursor = Cursor::new(&self.draft.names, tokens);
+        cursor.position = *position;
+        let more = cursor.attempt(|cursor| {
+            cursor.expect("(, [and]|and|[,] [and] (followed by|then))")?;
+            let values = cursor.values_of_line()?;
+            require(!values.fields.is_empty())?;
+            Ok(values)
+        });
+        *position = cursor.position;
+        more
     }
 
     /// Adds the variables to the layout: at the end of the last line if `is_same_line`, in a loop if there is a
@@ -318,11 +310,6 @@ impl ProseReader<'_> {
         row: Option<&Range>,
         sentence: &Sentence,
     ) -> Parsed<Vec<VariableId>> {
-        let in_row = |expr: Expr| {
-            expr.map(&|part| {
-                matches!(part, Expr::Index('i' | 'j')).then_some(Expr::Index(row_index()))
-            })
-        };
         if values.fields.is_empty() {
             values
                 .fields
@@ -338,50 +325,8 @@ impl ProseReader<'_> {
 
         let mut variables = Vec::new();
         for field in &values.fields {
-            let span = match &length {
-                Some(length) => Some(Span {
-                    first: Expr::Integer(1),
-                    last: length.clone(),
-                }),
-                None => field.span(&self.draft.names)?,
-            };
-            let span = span.map(|span| Span {
-                first: in_row(span.first),
-                last: in_row(span.last),
-            });
-            require(
-                row.is_some()
-                    || span
-                        .as_ref()
-                        .is_none_or(|span| span.count().free_indices().is_empty()),
-            )?;
-            let subscripts = &field.first.subscripts;
-            let is_index = |subscript: &Vec<Token>| match &subscript[..] {
-                [only] => matches!(only.text.as_str(), "i" | "j" | "k"),
-                _ => false,
-            };
-            // This tells whether the name is written with the row's subscript, like `u_i` and unlike a bare `u`.
-            let writes_row = row.is_some()
-                && (subscripts.len() > 1
-                    || field.last.is_none()
-                        && subscripts.first().is_some_and(is_index)
-                        && (span.is_none() || values.are_characters));
-            let name = if span.is_some() || writes_row {
-                field.first.name.clone()
-            } else {
-                field.first.full_name()
-            };
-            let variable = self.draft.declare(&name, row, !writes_row, span);
-            if field.is_joined || values.are_characters {
-                self.draft.join(variable);
-            }
-            if let Some(name) = &values.length_name {
-                self.draft.names.spec.variables[variable].kind = Kind::String;
-                self.draft
-                    .names
-                    .define(name, Expr::Length(self.draft.names.in_row(variable)));
-            }
-            variables.push(variable);
+            let span = self.span_of_field(field, length.as_ref(), row)?;
+            variables.push(self.declare_value(field, span, &values, row));
         }
         if values.are_characters {
             values.properties = values
@@ -401,6 +346,64 @@ impl ProseReader<'_> {
             );
         }
         Ok(variables)
+    }
+
+    /// The positions that a field's items have, or `None` for a single value. They may depend on the row, as in
+    /// "k_i integers", which is a mismatch on a line that is not repeated.
+    fn span_of_field(
+        &self,
+        field: &Field,
+        length: Option<&Expr>,
+        row: Option<&Range>,
+    ) -> Parsed<Option<Span>> {
+        let written = match length {
+            Some(length) => Some(Span {
+                first: Expr::Integer(1),
+                last: length.clone(),
+            }),
+            None => field.span(&self.draft.names)?,
+        };
+        let Some(written) = written else {
+            return Ok(None);
+        };
+        let span = Span {
+            first: with_row_index(&written.first),
+            last: with_row_index(&written.last),
+        };
+        require(row.is_some() || span.count().free_indices().is_empty())?;
+        Ok(Some(span))
+    }
+
+    /// Declares the variable for one field of `values`.
+    fn declare_value(
+        &mut self,
+        field: &Field,
+        span: Option<Span>,
+        values: &Values,
+        row: Option<&Range>,
+    ) -> VariableId {
+        // A name can be written with the row's subscript, like `u_i`, or without it, like a bare `u`.
+        let subscripts = &field.first.subscripts;
+        let is_one_value = field.last.is_none() && (span.is_none() || values.are_characters);
+        let starts_with_index = subscripts.first().is_some_and(|first| is_index(first));
+        let writes_row =
+            row.is_some() && (subscripts.len() > 1 || is_one_value && starts_with_index);
+        let name = if span.is_some() || writes_row {
+            field.first.name.clone()
+        } else {
+            field.first.full_name()
+        };
+
+        let variable = self.draft.declare(&name, row, !writes_row, span);
+        if field.is_joined || values.are_characters {
+            self.draft.join(variable);
+        }
+        if let Some(length_name) = &values.length_name {
+            let names = &mut self.draft.names;
+            names.spec.variables[variable].kind = Kind::String;
+            names.define(length_name, Expr::Length(names.in_row(variable)));
+        }
+        variable
     }
 
     /// Values with no name take the first new name in this sentence or the next, as in "n integers (1 <= a_i <= 9)".
@@ -516,4 +519,30 @@ fn form_at_start(sentence: &Sentence) -> Option<(WrittenForm, Dissected, usize)>
         dissected,
         length,
     ))
+}
+
+/// Replaces `i` and `j`, which statements use for the number of a row, with the index that the layout uses for it.
+fn with_row_index(expr: &Expr) -> Expr {
+    expr.map(&|part| matches!(part, Expr::Index('i' | 'j')).then_some(Expr::Index(row_index())))
+}
+
+/// Whether a subscript is one of the letters that statements use as an index.
+fn is_index(subscript: &[Token]) -> bool {
+    match subscript {
+        [only] => matches!(only.text.as_str(), "i" | "j" | "k"),
+        _ => false,
+    }
+}
+
+/// Skips closing words such as "are given on the same line". What follows must be the sentence's end or a description
+/// of the values. Anything else might name more values, so it is a mismatch.
+fn end_of_values(tokens: &[Token], position: usize) -> Parsed<usize> {
+    const CLOSING_WORDS: &str = "[[is|are] (given|provided|written)|follow|follows] [(in|on) the same line] \
+        [of the (array|sequence)]";
+    let end = match_at(CLOSING_WORDS, tokens, position).unwrap_or(position);
+    let is_finished = tokens[end..]
+        .iter()
+        .all(|token| token.is_any(&[";", ",", ":", "."]));
+    require(is_finished || match_at(DESCRIBES, tokens, end).is_some())?;
+    Ok(end)
 }

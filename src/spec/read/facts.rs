@@ -271,53 +271,15 @@ impl Cursor<'_> {
             guards.extend(guard.conjuncts());
             inner = consequence;
         }
-        let alternatives = match inner {
-            Expr::Or(parts) => parts.iter().collect(),
-            single => vec![single],
-        };
-        let mut left = Vec::new();
-        let mut right = Vec::new();
-        for alternative in alternatives {
-            match alternative {
-                Expr::Compare(terms, signs) if signs[..] == [Comparison::Unequal] => {
-                    left.push(terms[0].clone());
-                    right.push(terms[1].clone());
-                }
-                _ => return None,
-            }
-        }
+        let (left, right) = sides_of_inequalities(inner)?;
         let on_left = free_indices_of(&left);
         let on_right = free_indices_of(&right);
         // Each side must have one index of its own, like `i` and `j`. An index that both share stays free.
         let first = sole_index_not_shared(&on_left, &on_right)?;
         let second = sole_index_not_shared(&on_right, &on_left)?;
-        let with_first_index = |expr: &Expr| expr.with_index(second, &Expr::Index(first));
-        let renamed: Vec<Expr> = right.iter().map(with_first_index).collect();
+        let filters = filters_from_guards(&guards, first, second)?;
+        let tuple = compared_tuple(left, &right, first, second)?;
 
-        // A guard on the values at one position, such as `a_i > 0`, becomes a filter on the list. A guard that
-        // relates the values at both positions cannot be a filter.
-        let mut filters = Vec::new();
-        for guard in guards.into_iter().filter(|guard| !is_about_indices(guard)) {
-            if guard.free_indices().contains(&first) && guard.free_indices().contains(&second) {
-                return None;
-            }
-            if !filters.contains(&with_first_index(guard)) {
-                filters.push(with_first_index(guard));
-            }
-        }
-        // The two sides must be the same but for the index. The exception is `(u_i, v_i) != (v_j, u_j)`, which is
-        // taken to say that the pairs differ whatever their order, so each is listed as (smaller, larger).
-        let is_swapped = left.len() == 2 && renamed.iter().rev().eq(&left);
-        let tuple = if renamed == left {
-            left
-        } else if is_swapped {
-            vec![
-                Expr::Call(Function::Min, left.clone()),
-                Expr::Call(Function::Max, left),
-            ]
-        } else {
-            return None;
-        };
         // The scope is deliberately not passed, so the index runs over the whole list. In `1 <= i < j <= n` neither
         // index reaches every position, but the two together do.
         let ranges = quantify(
@@ -368,4 +330,65 @@ impl Cursor<'_> {
             vec![Items::of(item.clone(), items.ranges.clone())],
         ))
     }
+}
+
+/// Splits `a != b or c != d` into its left sides `[a, c]` and its right sides `[b, d]`. `None` for any other condition.
+fn sides_of_inequalities(condition: &Expr) -> Option<(Vec<Expr>, Vec<Expr>)> {
+    let alternatives = match condition {
+        Expr::Or(parts) => parts.iter().collect(),
+        single => vec![single],
+    };
+    let mut left = Vec::new();
+    let mut right = Vec::new();
+    for alternative in alternatives {
+        match alternative {
+            Expr::Compare(terms, signs) if signs[..] == [Comparison::Unequal] => {
+                left.push(terms[0].clone());
+                right.push(terms[1].clone());
+            }
+            _ => return None,
+        }
+    }
+    Some((left, right))
+}
+
+/// Turns each guard on the values at one position, such as `a_j > 0`, into a filter that uses the index `first`. A guard
+/// that relates the values at both positions cannot be a filter, and gives `None`.
+fn filters_from_guards(guards: &[&Expr], first: char, second: char) -> Option<Vec<Expr>> {
+    let mut filters = Vec::new();
+    for guard in guards {
+        if is_about_indices(guard) {
+            continue;
+        }
+        let indices = guard.free_indices();
+        if indices.contains(&first) && indices.contains(&second) {
+            return None;
+        }
+        let filter = guard.with_index(second, &Expr::Index(first));
+        if !filters.contains(&filter) {
+            filters.push(filter);
+        }
+    }
+    Some(filters)
+}
+
+/// What must differ from one position to another. The two sides must be the same but for their indices, `first` and
+/// `second`. The exception is `(u_i, v_i) != (v_j, u_j)`, which is taken to say that the pairs differ whatever their
+/// order, so each is listed as (smaller, larger).
+fn compared_tuple(left: Vec<Expr>, right: &[Expr], first: char, second: char) -> Option<Vec<Expr>> {
+    let renamed: Vec<Expr> = right
+        .iter()
+        .map(|expr| expr.with_index(second, &Expr::Index(first)))
+        .collect();
+    if renamed == left {
+        return Some(left);
+    }
+    let is_swapped = left.len() == 2 && renamed.iter().rev().eq(&left);
+    if !is_swapped {
+        return None;
+    }
+    Some(vec![
+        Expr::Call(Function::Min, left.clone()),
+        Expr::Call(Function::Max, left),
+    ])
 }

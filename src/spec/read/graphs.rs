@@ -304,45 +304,8 @@ impl EdgeList {
 /// the same bounds, which are the vertices, or both have none.
 pub fn edge_lists(names: &Names, rules: &[Rule]) -> Vec<EdgeList> {
     let spec = &names.spec;
-    let row = Expr::Index(row_index());
-    let mut pairs: Vec<[Place; 2]> = Vec::new();
-    for block in &spec.layout {
-        if let Block::Loop { body, .. } = block
-            && let [Block::Line(fields)] = &body[..]
-        {
-            let is_number = |field: &VariableId| {
-                spec.variables[*field].kind == Kind::Integer && spec.variables[*field].depth() == 1
-            };
-            pairs.extend(
-                fields
-                    .windows(2)
-                    .filter(|pair| pair.iter().all(is_number))
-                    .map(|pair| [names.in_row(pair[0]), names.in_row(pair[1])]),
-            );
-        }
-    }
-    let mut parent_lists = Vec::new();
-    for (id, variable) in spec
-        .variables
-        .iter()
-        .enumerate()
-        .filter(|(_, variable)| variable.kind == Kind::Integer)
-    {
-        match variable.dimensions[..] {
-            [Dimension::Array, Dimension::Array] => {
-                pairs.push([0, 1].map(|column| {
-                    Place::whole(id)
-                        .item(row.clone())
-                        .item(Expr::Integer(column))
-                }));
-            }
-            [_] => parent_lists.extend(list_of_parents(names, id)),
-            _ => {}
-        }
-    }
-
     let mut found = Vec::new();
-    for [from, to] in pairs {
+    for [from, to] in pairs_of_columns(names) {
         let bounds = [&from, &to].map(|end| bounds_of(end, rules));
         let vertices = match bounds {
             [Some(one), Some(other)] if one == other => one,
@@ -370,8 +333,44 @@ pub fn edge_lists(names: &Names, rules: &[Rule]) -> Vec<EdgeList> {
         });
     }
     found.sort_by_key(|list| !spec.variables[list.variable].name.starts_with("edge"));
-    found.extend(parent_lists);
+    for (id, variable) in spec.variables.iter().enumerate() {
+        if variable.kind == Kind::Integer && variable.dimensions.len() == 1 {
+            found.extend(list_of_parents(names, id));
+        }
+    }
     found
+}
+
+/// Each two neighbouring integers on a repeated line, and then the first two columns of each integer matrix that is a
+/// function's argument.
+fn pairs_of_columns(names: &Names) -> Vec<[Place; 2]> {
+    let spec = &names.spec;
+    let is_number = |field: &VariableId| {
+        spec.variables[*field].kind == Kind::Integer && spec.variables[*field].depth() == 1
+    };
+    let mut pairs = Vec::new();
+    for block in &spec.layout {
+        if let Block::Loop { body, .. } = block
+            && let [Block::Line(fields)] = &body[..]
+        {
+            for pair in fields.windows(2) {
+                if pair.iter().all(is_number) {
+                    pairs.push([names.in_row(pair[0]), names.in_row(pair[1])]);
+                }
+            }
+        }
+    }
+    for (id, variable) in spec.variables.iter().enumerate() {
+        let is_matrix = matches!(
+            variable.dimensions[..],
+            [Dimension::Array, Dimension::Array]
+        );
+        if variable.kind == Kind::Integer && is_matrix {
+            let row = Place::whole(id).item(Expr::Index(row_index()));
+            pairs.push([0, 1].map(|column| row.item(Expr::Integer(column))));
+        }
+    }
+    pairs
 }
 
 /// A list `p_2, ..., p_n`, or an argument `parent` whose first item belongs to the root.

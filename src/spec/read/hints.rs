@@ -361,38 +361,17 @@ fn properties_hinted_at(tokens: &[Token], is_story: bool) -> Vec<Vec<Property>> 
     if contains("(permutation|permutations)", tokens) {
         hinted.push(vec![order(Structure::Permutation)]);
     }
-    if contains(
-        if is_story {
-            DISTINCT_VALUES
-        } else {
-            "(distinct|unique|all different|pairwise different)"
-        },
-        tokens,
-    ) && !contains("number of (distinct|unique)", tokens)
-    {
+    // A story uses "distinct" for many things, so there the word must come with a noun that values have.
+    let distinct = if is_story {
+        DISTINCT_VALUES
+    } else {
+        "(distinct|unique|all different|pairwise different)"
+    };
+    if contains(distinct, tokens) && !contains("number of (distinct|unique)", tokens) {
         hinted.push(vec![Property::Distinct]);
     }
-    if contains(
-        "strictly (increasing|decreasing|ascending|descending)",
-        tokens,
-    ) {
-        hinted.push(vec![
-            order(Structure::Increasing),
-            order(Structure::Decreasing),
-        ]);
-    } else if contains("(sorted|non - (decreasing|increasing))", tokens) {
-        hinted.push(vec![
-            order(Structure::NonDecreasing),
-            order(Structure::NonIncreasing),
-        ]);
-    } else if contains(
-        "(increasing|decreasing|ascending|descending) (order|array|sequence)",
-        tokens,
-    ) {
-        hinted.push(vec![
-            order(Structure::Increasing),
-            order(Structure::Decreasing),
-        ]);
+    if let Some(orders) = orders_hinted_at(tokens) {
+        hinted.push(orders.map(order).to_vec());
     }
     if contains(
         "binary (string|strings|array|arrays|matrix|grid|sequence)",
@@ -450,4 +429,21 @@ pub fn loosened(rule: &Rule) -> Option<Rule> {
         claim: Claim::structure(structure, span, lists.clone()),
         ..rule.clone()
     })
+}
+
+/// The rising and the falling order that the words may mean.
+fn orders_hinted_at(tokens: &[Token]) -> Option<[Structure; 2]> {
+    const STRICT: &str = "strictly (increasing|decreasing|ascending|descending)";
+    const NOT_STRICT: &str = "(sorted|non - (decreasing|increasing))";
+    const UNQUALIFIED: &str = "(increasing|decreasing|ascending|descending) (order|array|sequence)";
+    let strict_orders = [Structure::Increasing, Structure::Decreasing];
+    if contains(STRICT, tokens) {
+        Some(strict_orders)
+    } else if contains(NOT_STRICT, tokens) {
+        Some([Structure::NonDecreasing, Structure::NonIncreasing])
+    } else if contains(UNQUALIFIED, tokens) {
+        Some(strict_orders)
+    } else {
+        None
+    }
 }

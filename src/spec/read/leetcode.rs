@@ -26,25 +26,13 @@ use crate::text::regex;
 /// LeetCode shows a double with this many decimal places.
 const DOUBLE_PLACES: u32 = 5;
 
+/// Declares a variable for each parameter, and collects the constraints that are to be read.
 pub fn draft(function: &Function, sections: &Sections) -> Draft {
     let mut draft = Draft::default();
     for param in &function.params {
         let Some(kind) = kind_of(&param.value_type) else {
-            let text = format!(
-                "the type {:?} of {}",
-                param.value_type.to_string(),
-                param.name
-            );
-            let passages = vec![Passage {
-                tokens: Vec::new(),
-                text,
-                visible: 0,
-                role: Role::Layout,
-            }];
-            return Draft {
-                passages,
-                ..Draft::default()
-            };
+            let type_name = param.value_type.to_string();
+            return unreadable(format!("the type {type_name:?} of {}", param.name));
         };
         let variable = draft.names.declare(
             &param.name,
@@ -72,25 +60,46 @@ pub fn draft(function: &Function, sections: &Sections) -> Draft {
         }
     }
     for sentence in &story {
-        for start in 0..sentence.tokens.len() {
-            let table = draft
-                .names
-                .variable(&sentence.tokens[start].text, usize::MAX);
-            if table.is_some_and(|table| !tables.contains(&table))
-                && constraints
-                    .iter()
-                    .all(|listed| !has_several_forms(listed, &sentence.tokens[start]))
-            {
-                tables.extend(
-                    draft
-                        .define_rows(&sentence.tokens[start..])
-                        .map(|(table, _)| table),
-                );
-            }
-        }
+        define_rows_from_story(&mut draft, &sentence.tokens, &constraints, &mut tables);
     }
     define_lengths(&mut draft.names, &constraints, &story);
     draft
+}
+
+/// A draft with no variables, whose only passage is reported as not understood.
+fn unreadable(text: String) -> Draft {
+    let passage = Passage {
+        tokens: Vec::new(),
+        text,
+        visible: 0,
+        role: Role::Layout,
+    };
+    Draft {
+        passages: vec![passage],
+        ..Draft::default()
+    }
+}
+
+/// Looks for definitions such as `edges[i] = [u, v]` anywhere in a sentence of the story. `tables` holds the variables
+/// whose rows are defined already. A variable is passed over if a constraint gives its rows several forms.
+fn define_rows_from_story(
+    draft: &mut Draft,
+    tokens: &[Token],
+    constraints: &[Sentence],
+    tables: &mut Vec<VariableId>,
+) {
+    for (start, name) in tokens.iter().enumerate() {
+        let Some(variable) = draft.names.variable(&name.text, usize::MAX) else {
+            continue;
+        };
+        let is_varied = |constraint| has_several_forms(constraint, name);
+        if tables.contains(&variable) || constraints.iter().any(is_varied) {
+            continue;
+        }
+        if let Some((table, _)) = draft.define_rows(&tokens[start..]) {
+            tables.push(table);
+        }
+    }
 }
 
 fn kind_of(value_type: &ValueType) -> Option<Kind> {

@@ -77,45 +77,12 @@ impl Account<'_> {
             .iter()
             .filter(|dimension| dimension.span().is_some())
             .count();
-        let is_own_length = |part: &Expr| part.is_length_of(variable, laid_out);
-        let has_own_length = |term: &Expr| term.parts().into_iter().any(is_own_length);
-        let is_bounded = |part: &Expr| matches!(part, Expr::Compare(..)) && has_own_length(part);
-        let is_listed = |part: &Expr| match part {
-            Expr::In(value, _) => {
-                let list = self.draft.names.list_in(value);
-                list.is_some_and(|list| list.variable == variable)
-            }
-            _ => false,
-        };
-        let is_in_total = self.rules.iter().any(|rule| match &rule.claim {
-            Claim::Total { quantity, .. } => has_own_length(quantity),
-            _ => false,
-        });
         if laid_out == spec.variables[variable].depth()
-            || is_in_total
-            || self
-                .parts_of_rules()
-                .any(|part| is_bounded(part) || is_listed(part))
+            || self.has_rule_on_length(variable, laid_out)
         {
             return;
         }
-        let mut lengths = Vec::new();
-        for other in (0..spec.variables.len())
-            .filter(|other| Some(*other) != spec.case_count && *other != variable)
-        {
-            match spec.variables[other].depth() {
-                0 if spec.variables[other].kind == Kind::Integer => {
-                    lengths.push((other > variable, Expr::variable(other)))
-                }
-                1 if spec.is_function() || spec.variables[other].kind == Kind::String => {
-                    lengths.push((true, Expr::Length(Place::whole(other))))
-                }
-                _ => {}
-            }
-        }
-        // The nearest number before it comes first.
-        lengths.reverse();
-        lengths.sort_by_key(|(is_later, _)| *is_later);
+        let lengths = self.possible_lengths(variable);
         self.assume_first_that_fits(
             |cursor| {
                 let mut list = Place::whole(variable);
@@ -129,13 +96,55 @@ impl Account<'_> {
                         length.clone(),
                     ))
                 };
-                lengths
-                    .iter()
-                    .map(|(_, length)| is_as_long(length))
-                    .collect()
+                lengths.iter().map(is_as_long).collect()
             },
             false,
         );
+    }
+
+    /// Whether a rule limits the length of the variable's lists at this depth, by a comparison, a total or a set of values.
+    fn has_rule_on_length(&self, variable: VariableId, depth: usize) -> bool {
+        let is_own_length = |part: &Expr| part.is_length_of(variable, depth);
+        let has_own_length = |term: &Expr| term.parts().into_iter().any(is_own_length);
+        let is_in_total = self.rules.iter().any(|rule| match &rule.claim {
+            Claim::Total { quantity, .. } => has_own_length(quantity),
+            _ => false,
+        });
+        if is_in_total {
+            return true;
+        }
+        self.parts_of_rules().any(|part| match part {
+            Expr::Compare(..) => has_own_length(part),
+            Expr::In(value, _) => {
+                let list = self.draft.names.list_in(value);
+                list.is_some_and(|list| list.variable == variable)
+            }
+            _ => false,
+        })
+    }
+
+    /// The numbers, and the lengths of other lists, that might be the variable's length. The numbers before the variable
+    /// are the likeliest, so they come first, starting with the nearest.
+    fn possible_lengths(&self, variable: VariableId) -> Vec<Expr> {
+        let spec = &self.draft.names.spec;
+        let mut numbers_before = Vec::new();
+        let mut others = Vec::new();
+        for (other, declared) in spec.variables.iter().enumerate().rev() {
+            if other == variable || Some(other) == spec.case_count {
+                continue;
+            }
+            let is_number = declared.depth() == 0 && declared.kind == Kind::Integer;
+            let has_own_length =
+                declared.depth() == 1 && (spec.is_function() || declared.kind == Kind::String);
+            if is_number && other < variable {
+                numbers_before.push(Expr::variable(other));
+            } else if is_number {
+                others.push(Expr::variable(other));
+            } else if has_own_length {
+                others.push(Expr::Length(Place::whole(other)));
+            }
+        }
+        [numbers_before, others].concat()
     }
 
     /// Constraints often bound each row's length, and leave it unsaid that the rows are equal.
