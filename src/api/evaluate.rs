@@ -217,6 +217,8 @@ impl Evaluation {
             },
             samples: self.n,
             prompt: None,
+            system: None,
+            messages: None,
             feedback: None,
         })))
     }

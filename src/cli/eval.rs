@@ -49,6 +49,12 @@ pub struct Args {
     /// A Jinja template in the place of the built-in prompt
     #[arg(long, value_name = "FILE", conflicts_with = "answers")]
     prompt: Option<PathBuf>,
+    /// A system message to send before each prompt
+    #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new(), conflicts_with_all = ["answers", "completions"])]
+    system: Option<String>,
+    /// Prompts made elsewhere, to send as they are: JSON Lines of `id` and `messages`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["answers", "prompt", "system"])]
+    messages: Option<PathBuf>,
     /// The model is a base model: use the completions endpoint, and a worked example
     #[arg(long, visible_alias = "base-model")]
     completions: bool,
@@ -143,6 +149,8 @@ impl Args {
             transport: self.modelling.transport(),
             samples: self.n.map(usize::from),
             prompt: self.prompt.clone(),
+            system: self.system.clone(),
+            messages: self.messages.clone(),
             feedback: self.feedback,
         })))
     }

@@ -165,6 +165,8 @@ fn print_not_graded(summary: &Summary) -> Result<()> {
         answers_without_problem,
         answers_outside_selection,
         problems_without_answer,
+        prompts_without_problem,
+        problems_without_prompt,
         examples_only,
         other_language,
         contradicted,
@@ -181,6 +183,12 @@ fn print_not_graded(summary: &Summary) -> Result<()> {
         "had a problem that is not selected",
     )?;
     print_ids(problems_without_answer, noun, "had no answer")?;
+    print_ids(
+        prompts_without_problem,
+        "prompt",
+        "had no problem in the release",
+    )?;
+    print_ids(problems_without_prompt, noun, "had no messages in the file")?;
     let refused: Vec<ItemId> = contradicted.keys().cloned().collect();
     print_ids(&refused, noun, "had answers that contradict the release")?;
     print_ids(

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{
-    Protocol, Received, RequestOptions, Thinking, items_of, text_of, without_empty_fields,
+    Conversation, Protocol, Received, RequestOptions, Thinking, items_of, text_of,
+    without_empty_fields,
 };
 
 /// The API needs a cap on tokens. A model that allows less says how much, and the cap then comes down to that.
@@ -24,7 +25,7 @@ impl Protocol for Anthropic {
         "/messages".to_owned()
     }
 
-    fn body(&self, model: &str, options: &RequestOptions, prompt: &str) -> Value {
+    fn body(&self, model: &str, options: &RequestOptions, prompt: &Conversation) -> Value {
         let sampling = &options.sampling;
         let (thinking, output_config) = match sampling.thinking() {
             None => (Value::Null, Value::Null),
@@ -36,9 +37,14 @@ impl Protocol for Anthropic {
                 (json!({ "type": "adaptive" }), json!({ "effort": level }))
             }
         };
+        let messages: Vec<Value> = prompt
+            .turns()
+            .map(|turn| json!({ "role": turn.role, "content": turn.content }))
+            .collect();
         without_empty_fields(json!({
             "model": model,
-            "messages": [{ "role": "user", "content": prompt }],
+            "system": prompt.instructions(),
+            "messages": messages,
             "max_tokens": sampling.max_tokens,
             "temperature": sampling.temperature,
             "top_p": sampling.top_p,

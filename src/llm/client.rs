@@ -4,7 +4,6 @@
 //! prompt would escape, such as a bad key. Only the last stops the work. Where a failure may be either, other prompts
 //! are tried to find out.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -19,8 +18,8 @@ use super::endpoint::{Endpoint, Provider};
 use super::exchange::{self, FailedTry, Failure};
 use super::queue::{MOST_FAULTS_IN_A_ROW, PendingRequest, Queue};
 use super::{
-    Fault, Received, Reply, ReplyOrFault, Request, RequestOptions, Sampling, Transport, anthropic,
-    extra_body, gemini, openai, refusals,
+    Conversation, Fault, Received, Reply, ReplyOrFault, Request, RequestOptions, Sampling,
+    Transport, anthropic, extra_body, gemini, openai, refusals,
 };
 use crate::io::http;
 use crate::io::retry::{LONGEST_WAIT, Pacing, RetryPolicy};
@@ -103,11 +102,11 @@ impl Client {
     }
 
     /// The request that would be sent for a prompt. It does not hold the key.
-    pub fn preview(&self, prompt: &str) -> Request {
+    pub fn preview(&self, prompt: &Conversation) -> Request {
         self.request(&self.accepted_options.lock(), prompt)
     }
 
-    fn request(&self, options: &RequestOptions, prompt: &str) -> Request {
+    fn request(&self, options: &RequestOptions, prompt: &Conversation) -> Request {
         let protocol = self.endpoint.provider.protocol();
         let mut body = protocol.body(&self.endpoint.model, options, prompt);
         if let Some(extra) = &options.sampling.extra_body {
@@ -124,7 +123,7 @@ impl Client {
     /// Asks each prompt once, and hands each result to `done` as it arrives. All of it happens on this thread.
     pub fn ask_all<Tag>(
         &self,
-        prompts: impl Iterator<Item = (Tag, impl Into<Arc<str>>)>,
+        prompts: impl Iterator<Item = (Tag, impl Into<Conversation>)>,
         mut done: impl FnMut(Tag, ReplyOrFault) -> Result<()>,
     ) -> Result<()> {
         let mut queue = Queue::new(prompts.map(|(tag, prompt)| PendingRequest {
@@ -270,7 +269,7 @@ impl Client {
     }
 
     /// Sends the prompt again with other options for as long as the server's refusal says what to change.
-    async fn ask(&self, session: &Session, prompt: &str) -> Result<ReplyOrFault> {
+    async fn ask(&self, session: &Session, prompt: &Conversation) -> Result<ReplyOrFault> {
         let mut options = self.accepted_options.lock().clone();
         // A long prompt leaves less room for the reply. That says nothing of other prompts, so it is kept apart.
         let mut cap_for_this_prompt = None;

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::text::{Setting, UsageError};
 
-/// Where the three protocols carry the prompt.
+/// Where the protocols carry the prompt.
 const PROMPT_FIELDS: [&str; 3] = ["messages", "prompt", "contents"];
 /// Where they ask for several replies at once. Gemini takes both spellings.
 const COUNT_FIELDS: [&str; 5] = [

@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{
-    PolicyBlock, Protocol, Received, RequestOptions, Thinking, Tokens, items_of, text_of,
-    without_empty_fields,
+    Conversation, PolicyBlock, Protocol, Received, RequestOptions, Role, Thinking, Tokens,
+    items_of, text_of, without_empty_fields,
 };
 
 pub struct Gemini;
@@ -29,7 +29,7 @@ impl Protocol for Gemini {
         format!("/models/{}:{method}", model.trim_start_matches("models/"))
     }
 
-    fn body(&self, _: &str, options: &RequestOptions, prompt: &str) -> Value {
+    fn body(&self, _: &str, options: &RequestOptions, prompt: &Conversation) -> Value {
         let sampling = &options.sampling;
         let thinking = match sampling.thinking() {
             None => Value::Null,
@@ -43,10 +43,22 @@ impl Protocol for Gemini {
             "thinkingConfig": thinking,
             "stopSequences": sampling.stop,
         });
-        json!({
-            "contents": [{ "role": "user", "parts": [{ "text": prompt }] }],
+        let mut contents = Vec::new();
+        for turn in prompt.turns() {
+            let role = match turn.role {
+                Role::Assistant => "model",
+                _ => "user",
+            };
+            contents.push(json!({ "role": role, "parts": [{ "text": turn.text() }] }));
+        }
+        let instructions = prompt
+            .instructions()
+            .map(|text| json!({ "parts": [{ "text": text }] }));
+        without_empty_fields(json!({
+            "systemInstruction": instructions,
+            "contents": contents,
             "generationConfig": without_empty_fields(config),
-        })
+        }))
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {

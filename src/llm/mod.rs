@@ -1,11 +1,12 @@
 //! Asks language models, and finds the answers in their replies.
 //!
-//! A [`Prompt`] template makes the text to send. The [`Client`] sends it in the provider's [`Protocol`], and [`extract`]
-//! finds the program or value in the [`Reply`]. No model is listed here. What a model does not accept is learnt from
+//! A [`Prompt`] template makes a [`Conversation`]. The [`Client`] sends it in the provider's [`Protocol`], and
+//! [`extract`] finds the program or value in the [`Reply`]. No model is listed here. What a model does not accept is learnt from
 //! the server's refusal, and the request is sent again without it.
 
 mod anthropic;
 mod client;
+mod conversation;
 mod ending;
 mod endpoint;
 mod exchange;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use client::Client;
+pub use conversation::{Conversation, Role};
 pub use ending::{Ending, PolicyBlock};
 pub use prompt::{Prompt, Style, problem_values};
 
@@ -150,7 +152,7 @@ trait Protocol: Sync {
     /// What follows the version.
     fn path(&self, model: &str, options: &RequestOptions) -> String;
 
-    fn body(&self, model: &str, options: &RequestOptions, prompt: &str) -> Value;
+    fn body(&self, model: &str, options: &RequestOptions, prompt: &Conversation) -> Value;
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)>;
 

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{
-    Ending, PolicyBlock, Protocol, Received, RequestOptions, Tokens, items_of, text_of,
-    without_empty_fields,
+    Conversation, Ending, PolicyBlock, Protocol, Received, RequestOptions, Tokens, items_of,
+    text_of, without_empty_fields,
 };
 
 /// The completions endpoint stops at 16 tokens unless it is given a cap.
@@ -30,12 +30,12 @@ impl Protocol for OpenAi {
         path.to_owned()
     }
 
-    fn body(&self, model: &str, options: &RequestOptions, prompt: &str) -> Value {
+    fn body(&self, model: &str, options: &RequestOptions, prompt: &Conversation) -> Value {
         let sampling = &options.sampling;
         let (input_name, input) = if sampling.completions {
-            ("prompt", json!(prompt))
+            ("prompt", json!(prompt.text()))
         } else {
-            ("messages", json!([{ "role": "user", "content": prompt }]))
+            ("messages", json!(prompt))
         };
         let asks_for_usage = options.stream && options.stream_usage;
         without_empty_fields(json!({

@@ -1,15 +1,20 @@
-//! Prompt templates, in Jinja's syntax.
+//! Prompt templates, in Jinja's syntax. A block named `system` is the system message, and the rest is the user's.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use minijinja::{Environment, UndefinedBehavior};
+use minijinja::value::Serde;
+use minijinja::{Environment, ErrorKind, UndefinedBehavior};
 use serde_json::{Value, json};
 
+use super::Conversation;
 use crate::io::input;
 use crate::language::Language;
 use crate::problem::Content;
 use crate::text::digest;
+
+/// Renders the template that is named `prompt`, with nothing in the place of its system part.
+const WITHOUT_SYSTEM_PART: &str = r#"{% extends "prompt" %}{% block system %}{% endblock %}"#;
 
 /// A built-in template whose text has changed since a release, and which still writes every prompt that it wrote then.
 struct ExtendedTemplate {
@@ -88,20 +93,36 @@ impl Prompt {
     }
 
     /// Fills the template from a JSON object, to which the style is added. A name that it lacks is an error.
-    pub fn render(&self, mut values: Value) -> Result<String> {
+    pub fn render(&self, mut values: Value) -> Result<Conversation> {
         values["language"] = json!(self.style.language);
         values["prompting"] = json!(self.style.language.descriptor().prompting);
         values["base"] = json!(self.style.base);
         values["cot"] = json!(self.style.cot);
 
-        let mut jinja = Environment::new();
-        jinja.set_undefined_behavior(UndefinedBehavior::Strict);
-        let rendered = jinja.render_str(&self.template, minijinja::value::Serde(&values));
-        rendered.with_context(|| {
+        self.fill(&values).with_context(|| {
             let fields = values.as_object().into_iter().flatten();
             let names: Vec<&str> = fields.map(|(name, _)| name.as_str()).collect();
             format!("{} (its values are {})", self.name, names.join(", "))
         })
+    }
+
+    fn fill(&self, values: &Value) -> Result<Conversation, minijinja::Error> {
+        let mut jinja = Environment::new();
+        jinja.set_undefined_behavior(UndefinedBehavior::Strict);
+        jinja.add_template("prompt", &self.template)?;
+        let mut whole = jinja
+            .get_template("prompt")?
+            .render_captured(Serde(values))?;
+        let system = match whole.with_state_mut(|state| state.render_block("system")) {
+            Err(error) if error.kind() == ErrorKind::UnknownBlock => {
+                return Ok(whole.into_output().into());
+            }
+            system => system?.trim().to_owned(),
+        };
+        let user = jinja.render_str(WITHOUT_SYSTEM_PART, Serde(values))?;
+        // A template may leave its system part empty, as for a base model.
+        let system = Some(system).filter(|text| !text.is_empty());
+        Ok(Conversation::new(system, user.trim().to_owned()))
     }
 }
 

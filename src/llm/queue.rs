@@ -1,9 +1,8 @@
 //! The prompts that are still to be asked, and what the results so far say about them.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::sync::Arc;
 
-use super::{Fault, ReplyOrFault};
+use super::{Conversation, Fault, ReplyOrFault};
 
 /// After this many requests in a row have got no reply, the server may be down.
 pub const MOST_FAULTS_IN_A_ROW: usize = 40;
@@ -13,14 +12,14 @@ const MOST_REJECTIONS: usize = 2;
 /// One request to make, with whatever tells the caller what it is for.
 pub struct PendingRequest<Tag> {
     pub tag: Tag,
-    pub prompt: Arc<str>,
+    pub prompt: Conversation,
 }
 
 pub struct Queue<Tag> {
     waiting: VecDeque<PendingRequest<Tag>>,
-    answered: HashSet<Arc<str>>,
-    failed: HashSet<Arc<str>>,
-    rejections: HashMap<Arc<str>, Vec<Fault>>,
+    answered: HashSet<Conversation>,
+    failed: HashSet<Conversation>,
+    rejections: HashMap<Conversation, Vec<Fault>>,
     faults_in_a_row: usize,
     last_cause: String,
 }
@@ -53,13 +52,13 @@ impl<Tag> Queue<Tag> {
         let (index, _) = if self.failed.len().is_multiple_of(2) {
             untried.next_back()?
         } else {
-            untried.min_by_key(|(_, request)| request.prompt.len())?
+            untried.min_by_key(|(_, request)| request.prompt.text().len())?
         };
         self.waiting.remove(index)
     }
 
     /// The fault that the prompt is sure to meet again, if there is one.
-    pub fn known_fault(&self, prompt: &str) -> Option<Fault> {
+    pub fn known_fault(&self, prompt: &Conversation) -> Option<Fault> {
         let rejections = self.rejections.get(prompt)?;
         if rejections.len() < MOST_REJECTIONS || self.answered.contains(prompt) {
             return None;
@@ -69,7 +68,7 @@ impl<Tag> Queue<Tag> {
 
     /// `server_works` says that the server has replied under these settings. A rejection or a block is then the
     /// prompt's own trouble, and no sign that the server is down.
-    pub fn record(&mut self, prompt: &Arc<str>, result: &ReplyOrFault, server_works: bool) {
+    pub fn record(&mut self, prompt: &Conversation, result: &ReplyOrFault, server_works: bool) {
         let Err(fault) = result else {
             self.answered.insert(prompt.clone());
             self.faults_in_a_row = 0;

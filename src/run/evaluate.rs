@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -22,7 +21,7 @@ use super::summary::Summary;
 use crate::config::Home;
 use crate::io::progress::{Observer, Step};
 use crate::judge::Judge;
-use crate::llm::{self, Client, Reply};
+use crate::llm::{self, Client, Conversation, Reply};
 use crate::text::{Setting, counted};
 
 /// A run that has been written.
@@ -41,7 +40,7 @@ pub struct Preview {
 /// A sample that the model has yet to be asked for.
 struct Unasked {
     position: Position,
-    prompt: Arc<str>,
+    prompt: Conversation,
     question_digest: String,
 }
 

@@ -7,17 +7,17 @@ use anyhow::{Result, ensure};
 use chrono::NaiveDate;
 
 use super::folder::Run;
+use super::prompts::Prompts;
 use super::record::{Asking, FORMAT, Identity};
 use super::request::{AnswerSource, ModelRequest, Request};
 use super::submitted;
 use super::summary::Inherited;
 use crate::config::Home;
-use crate::llm::{Client, Prompt};
+use crate::llm::Client;
 use crate::problem::Scenario;
 use crate::release::Release;
 use crate::release::answers::{Answers, Generator, Provenance, model_name};
 use crate::scenario::repair::Feedback;
-use crate::scenario::{self};
 use crate::text::{Setting, UsageError, digest, regex, to_json};
 
 /// As in LiveCodeBench's paper.
@@ -37,7 +37,10 @@ pub struct Evaluation<'a> {
 /// Where the answers come from.
 pub enum Source {
     File(Box<Answers>),
-    Model { client: Box<Client>, prompt: Prompt },
+    Model {
+        client: Box<Client>,
+        prompts: Prompts,
+    },
 }
 
 impl<'a> Evaluation<'a> {
@@ -154,7 +157,7 @@ impl Source {
         let client = Client::new(model.sampling.clone(), model.transport.clone())?;
         Ok(Self::Model {
             client: Box::new(client),
-            prompt: scenario::prompt(request.scenario, model.prompt.as_deref(), request.style)?,
+            prompts: Prompts::open(request, model)?,
         })
     }
 
@@ -162,6 +165,13 @@ impl Source {
         match self {
             Self::File(answers) => Some(answers),
             Self::Model { .. } => None,
+        }
+    }
+
+    pub fn prompts(&self) -> Option<&Prompts> {
+        match self {
+            Self::File(_) => None,
+            Self::Model { prompts, .. } => Some(prompts),
         }
     }
 
@@ -188,10 +198,11 @@ fn identity(request: &Request, source: &Source) -> Result<Identity> {
     };
 
     let mut asking = None;
-    if let (AnswerSource::Model(model), Source::Model { prompt, .. }) = (&request.source, source) {
+    if let (AnswerSource::Model(model), Source::Model { prompts, .. }) = (&request.source, source) {
         let is_repair = request.scenario == Scenario::Repair;
         asking = Some(Asking {
-            prompt: prompt.digest(),
+            prompt: prompts.digest(),
+            system: model.system.clone(),
             n: (!is_repair).then_some(model.samples.unwrap_or(DEFAULT_SAMPLES)),
             feedback: is_repair.then_some(model.feedback.unwrap_or(Feedback::All)),
             sampling: model.sampling.clone(),

@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 use tracing::warn;
 
 use super::evaluation::Evaluation;
+use super::prompts::Prompts;
 use super::samples::Sample;
 use super::summary::NotGraded;
 use crate::problem::{Flag, ItemId, ItemInfo, Problem, Selection};
@@ -37,6 +38,7 @@ pub fn choose<'a>(evaluation: &'a Evaluation) -> Result<Plan<'a>> {
         Some(inherited) => inherited.selection,
         None => request.selection.clone(),
     };
+    let prompts = evaluation.source.prompts();
     let mut not_graded = NotGraded::default();
     let mut items = Vec::new();
     let mut missing = Vec::new();
@@ -51,6 +53,9 @@ pub fn choose<'a>(evaluation: &'a Evaluation) -> Result<Plan<'a>> {
             not_graded
                 .contradicted
                 .insert(info.id.clone(), cause.to_owned());
+            missing.push(info);
+        } else if prompts.is_some_and(|prompts| !prompts.has(&info.id)) {
+            not_graded.problems_without_prompt.push(info.id.clone());
             missing.push(info);
         } else if !is_answered(&given, &info.id) {
             not_graded.problems_without_answer.push(info.id.clone());
@@ -74,6 +79,10 @@ pub fn choose<'a>(evaluation: &'a Evaluation) -> Result<Plan<'a>> {
     let in_release = ids_in_release(evaluation);
     if let Some(answers) = given.first() {
         account_for_unused_answers(answers, &items, &in_release, &mut not_graded);
+    }
+    if let Some(Prompts::File(rows)) = prompts {
+        let unknown = rows.keys().filter(|id| !in_release.contains(id));
+        not_graded.prompts_without_problem = unknown.cloned().collect();
     }
     if items.is_empty() {
         bail!(
@@ -164,6 +173,12 @@ fn why_nothing_is_taken(
         format!(
             "{} has no items for {}",
             release.name, evaluation.request.scenario
+        )
+    } else if !not_graded.problems_without_prompt.is_empty() {
+        format!(
+            "the file of {} has none of the selected ids ({})",
+            Setting("messages"),
+            some_of(&not_graded.problems_without_prompt)
         )
     } else if let Some((id, cause)) = not_graded.contradicted.first_key_value() {
         format!(

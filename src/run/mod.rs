@@ -4,7 +4,8 @@
 //!
 //! 1. `evaluation` opens the release and the model or the `submitted` answers, and settles the run's identity and folder.
 //! 2. `items` chooses the problems or derived items that the run takes.
-//! 3. `samples` finds each sample's answer `from_file` or among the saved replies, or else writes the prompt for it.
+//! 3. `samples` finds each sample's answer `from_file` or among the saved replies, or else takes its prompt from
+//!    `prompts`.
 //! 4. `evaluate` asks the model for what is missing, while `grader` feeds the judge.
 //! 5. `assemble` makes the results and the [`Summary`], with the `doubts` that they raise, and `folder` writes them.
 //!
@@ -20,6 +21,7 @@ mod from_file;
 mod grader;
 mod items;
 mod merge;
+mod prompts;
 mod provenance;
 mod record;
 mod replies;

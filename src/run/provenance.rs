@@ -7,7 +7,7 @@ use super::folder::Run;
 use super::summary::Summary;
 use crate::problem::Selection;
 use crate::release::answers::Provenance;
-use crate::text::{Setting, counted, some_of};
+use crate::text::{Setting, counted, digest, some_of};
 
 /// How many hex digits of a digest tell releases and prompts apart.
 const DIGEST_DIGITS: usize = 12;
@@ -125,7 +125,12 @@ fn comparable_settings(summary: &Summary) -> BTreeMap<String, String> {
         ));
     }
     if let Some(asking) = &identity.asking {
-        settings.push(("prompt", short(&asking.prompt)));
+        // A system message is a part of the prompt.
+        let prompt = match &asking.system {
+            Some(system) => digest([&asking.prompt, system]),
+            None => asking.prompt.clone(),
+        };
+        settings.push(("prompt", short(&prompt)));
         if let Some(feedback) = asking.feedback {
             settings.push(("feedback", feedback.to_string()));
         }

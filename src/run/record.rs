@@ -30,8 +30,11 @@ pub struct Identity {
 /// How a model is asked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Asking {
-    /// The digest of the prompt's template.
+    /// The digest of the prompt's template, or of the file of messages.
     pub prompt: String,
+    /// The system message that the operator gave.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub system: Option<String>,
     /// Samples for each item. Null for repair, which has one for each program.
     pub n: Option<usize>,
     pub feedback: Option<Feedback>,

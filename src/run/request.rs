@@ -51,6 +51,10 @@ pub struct ModelRequest {
     pub samples: Option<usize>,
     /// A template to use in the place of the scenario's own.
     pub prompt: Option<PathBuf>,
+    /// A system message to send before each prompt.
+    pub system: Option<String>,
+    /// A file of prompts that were made elsewhere, to send in the place of a template's.
+    pub messages: Option<PathBuf>,
     pub feedback: Option<Feedback>,
 }
 
@@ -76,6 +80,12 @@ impl Request {
         check(
             Setting("n"),
             model.is_some_and(|model| model.samples.is_some()),
+            !is_repair,
+        )?;
+        // A prompt for repair depends on how the program fails here.
+        check(
+            Setting("messages"),
+            model.is_some_and(|model| model.messages.is_some()),
             !is_repair,
         )?;
         check(

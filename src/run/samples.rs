@@ -4,7 +4,6 @@
 //! already is its own answer, and only the failing ones go to the file or the model.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
@@ -12,11 +11,13 @@ use super::evaluation::{Evaluation, Source};
 use super::from_file;
 use super::grader::{Outcomes, Position};
 use super::items::PlannedItem;
+use super::prompts::Prompts;
 use super::record::{Answer, GradedSample, SavedReply};
 use super::replies::{self, ReplyKey};
 use crate::judge::{Outcome, Verdict};
 use crate::llm::extract::{self, Marking};
-use crate::llm::{Fault, Prompt};
+use crate::llm::{Conversation, Fault};
+use crate::problem::ItemId;
 use crate::release::answers::SubmittedSample;
 use crate::scenario::{Item, repair};
 use crate::text::{counted, digest, to_json};
@@ -27,7 +28,7 @@ pub const DIGEST_DIGITS: usize = 16;
 pub enum Sample {
     Answered(Answer),
     ToAsk {
-        prompt: Arc<str>,
+        prompt: Conversation,
         question_digest: String,
     },
     /// It has no answer, through no fault of the model.
@@ -51,7 +52,7 @@ struct Planner<'a> {
     /// The answers in the replies that the run's folder holds.
     saved: HashMap<ReplyKey, Answer>,
     /// The prompt that was written last. The samples of an item mostly share one, and it is then held once.
-    last_prompt: Option<(String, Arc<str>)>,
+    last_prompt: Option<(ItemId, Conversation)>,
 }
 
 /// Gives each item its samples. `earlier_outcomes` has the outcomes of the programs that repair starts from.
@@ -183,8 +184,8 @@ impl Planner<'_> {
                 }
                 Ok(given)
             }
-            Source::Model { prompt, .. } => {
-                self.model_sample(prompt, planned, sample, earlier.as_ref())
+            Source::Model { prompts, .. } => {
+                self.model_sample(prompts, planned, sample, earlier.as_ref())
             }
         }
     }
@@ -192,7 +193,7 @@ impl Planner<'_> {
     /// Uses a saved reply to the same question if there is one. `failed` is the program to repair.
     fn model_sample(
         &mut self,
-        template: &Prompt,
+        prompts: &Prompts,
         planned: &PlannedItem,
         sample: usize,
         failed: Option<&EarlierProgram>,
@@ -215,19 +216,16 @@ impl Planner<'_> {
             .asking
             .as_ref()
             .and_then(|asking| asking.feedback);
-        let prompt: Arc<str> = match (failed, feedback, &self.last_prompt) {
-            (Some(failed), Some(feedback), _) => template
-                .render(repair::values(
-                    values,
-                    &failed.source,
-                    failed.outcome,
-                    feedback,
-                ))?
-                .into(),
-            (.., Some((last_digest, prompt))) if *last_digest == question_digest => prompt.clone(),
-            _ => template.render(values)?.into(),
+        let id = &planned.info.id;
+        let prompt = match (failed, feedback, &self.last_prompt) {
+            (Some(failed), Some(feedback), _) => {
+                let values = repair::values(values, &failed.source, failed.outcome, feedback);
+                prompts.for_item(id, values)?
+            }
+            (.., Some((last_id, prompt))) if last_id == id => prompt.clone(),
+            _ => prompts.for_item(id, values)?,
         };
-        self.last_prompt = Some((question_digest.clone(), prompt.clone()));
+        self.last_prompt = Some((id.clone(), prompt.clone()));
         Ok(Sample::ToAsk {
             prompt,
             question_digest,

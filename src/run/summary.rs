@@ -125,6 +125,12 @@ pub struct NotGraded {
     /// Answers to items that the release holds and the run does not take.
     pub answers_outside_selection: Vec<ItemId>,
     pub problems_without_answer: Vec<ItemId>,
+    /// Ids in the file of messages that the release does not hold.
+    #[serde(default)]
+    pub prompts_without_problem: Vec<ItemId>,
+    /// Selected items that the file of messages lacks.
+    #[serde(default)]
+    pub problems_without_prompt: Vec<ItemId>,
     /// Problems in the window that have no hidden tests.
     pub examples_only: Vec<ItemId>,
     /// Function problems whose signature lacks the types that the run's language needs.

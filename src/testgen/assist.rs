@@ -12,7 +12,7 @@ use tracing::warn;
 use crate::catalog::{Catalog, StoredProblem};
 use crate::judge::{Judge, Worker};
 use crate::language::Language;
-use crate::llm::{Client, Prompt, Style, extract, problem_values};
+use crate::llm::{Client, Conversation, Prompt, Style, extract, problem_values};
 use crate::problem::{
     Author, Checker, Content, Exclusion, Flag, HelperRole, MissingReason, ProblemId, Solution,
 };
@@ -143,7 +143,7 @@ impl Assistant<'_> {
         &self,
         store: &Store,
         problems: &[StoredProblem],
-    ) -> Result<Vec<(Request, String)>> {
+    ) -> Result<Vec<(Request, Conversation)>> {
         let mut prompts = Vec::new();
         for problem in problems {
             for &role in wanted_roles(problem) {
@@ -191,7 +191,7 @@ impl Assistant<'_> {
     }
 }
 
-fn program_prompt(content: &Content, role: HelperRole) -> Result<String> {
+fn program_prompt(content: &Content, role: HelperRole) -> Result<Conversation> {
     if role == HelperRole::Solution {
         let values = problem_values(content, Language::DEFAULT);
         return Prompt::for_programs(PROMPT_STYLE).render(values);

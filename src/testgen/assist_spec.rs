@@ -10,7 +10,7 @@ use tracing::warn;
 use super::assist::{Assistant, PROMPT_STYLE};
 use super::problem_spec::ProblemSpec;
 use crate::catalog::StoredProblem;
-use crate::llm::{Prompt, extract};
+use crate::llm::{Conversation, Prompt, extract};
 use crate::problem::HelperRole;
 use crate::spec;
 use crate::store::Store;
@@ -100,7 +100,7 @@ impl Assistant<'_> {
 }
 
 impl Request<'_> {
-    fn prompt(&self) -> Result<String> {
+    fn prompt(&self) -> Result<Conversation> {
         let content = &self.problem.content;
         let first_try = self.first_try.as_ref();
         let values = json!({

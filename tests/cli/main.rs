@@ -20,6 +20,7 @@ mod hidden_tests;
 mod judge;
 mod library;
 mod model;
+mod prompts;
 mod ranks;
 mod references;
 mod release;
