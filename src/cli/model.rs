@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::llm::{Client, Sampling, Transport};
+use crate::llm::{Api, Client, Sampling, Transport};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
@@ -16,6 +16,9 @@ pub struct Modelling {
     /// The server's address, such as http://127.0.0.1:8000/v1. It then needs no key
     #[arg(long, value_name = "URL", requires = "model")]
     base_url: Option<url::Url>,
+    /// Which of OpenAI's APIs to ask through
+    #[arg(long, default_value = "chat", ignore_case = true, requires = "model")]
+    api: Api,
     /// A number, or `none` to send no value
     #[arg(long, default_value = "0.2", value_name = "T", value_parser = optional_number, requires = "model")]
     temperature: OptionalNumber,
@@ -83,6 +86,7 @@ impl Modelling {
             stop: self.stop.clone(),
             completions,
             extra_body: self.extra_body.clone(),
+            api: self.api,
         })
     }
 

@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
 use crate::language::Language;
+use crate::llm::Api;
 use crate::problem::{Author, Difficulty, Platform, Scenario};
 use crate::release::Format;
 use crate::sandbox::Isolation;
@@ -65,6 +66,21 @@ impl ValueEnum for Scenario {
                     "test_output_prediction",
                     "output_prediction",
                 ]),
+        })
+    }
+}
+
+impl ValueEnum for Api {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Chat, Self::Responses]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Chat => {
+                PossibleValue::new("chat").help("Chat Completions, or the provider's own protocol")
+            }
+            Self::Responses => PossibleValue::new("responses").help("OpenAI's Responses API"),
         })
     }
 }

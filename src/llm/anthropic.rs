@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{
-    Conversation, Protocol, Received, RequestOptions, Thinking, items_of, text_of,
-    without_empty_fields,
+    Conversation, Protocol, Received, RequestOptions, Thinking, Tokens, count_of, items_of,
+    text_of, without_empty_fields,
 };
 
 /// The API needs a cap on tokens. A model that allows less says how much, and the cap then comes down to that.
@@ -71,15 +71,24 @@ impl Protocol for Anthropic {
             reply.text += text_of(&block["text"]);
             reply.reasoning += text_of(&block["thinking"]);
         }
-        // The counts are running totals, so the last one stands.
-        for usage in [&event["message"]["usage"], &event["usage"]] {
-            reply.tokens.input = usage["input_tokens"].as_u64().unwrap_or(reply.tokens.input);
-            reply.tokens.output = usage["output_tokens"]
-                .as_u64()
-                .unwrap_or(reply.tokens.output);
-        }
+        update_tokens(&mut reply.tokens, &event["message"]["usage"]);
+        update_tokens(&mut reply.tokens, &event["usage"]);
         received.note_finish_reason(&event["stop_reason"]);
         received.note_finish_reason(&event["delta"]["stop_reason"]);
         received.has_clean_end |= event["type"] == "message_stop";
     }
+}
+
+/// The counts are running totals, and an event may leave some out, so the highest of each stands.
+fn update_tokens(tokens: &mut Tokens, usage: &Value) {
+    let cached = count_of(&usage["cache_read_input_tokens"]);
+    // Unlike the other providers, Anthropic counts the cache's tokens apart from the input.
+    let input = count_of(&usage["input_tokens"])
+        .saturating_add(count_of(&usage["cache_creation_input_tokens"]))
+        .saturating_add(cached);
+    let reasoning = count_of(&usage["output_tokens_details"]["thinking_tokens"]);
+    tokens.input = tokens.input.max(input);
+    tokens.cached = tokens.cached.max(cached);
+    tokens.output = tokens.output.max(count_of(&usage["output_tokens"]));
+    tokens.reasoning = tokens.reasoning.max(reasoning);
 }

@@ -18,11 +18,12 @@ use super::endpoint::{Endpoint, Provider};
 use super::exchange::{self, FailedTry, Failure};
 use super::queue::{MOST_FAULTS_IN_A_ROW, PendingRequest, Queue};
 use super::{
-    Conversation, Fault, Received, Reply, ReplyOrFault, Request, RequestOptions, Sampling,
+    Api, Conversation, Fault, Received, Reply, ReplyOrFault, Request, RequestOptions, Sampling,
     Transport, anthropic, extra_body, gemini, openai, refusals,
 };
 use crate::io::http;
 use crate::io::retry::{LONGEST_WAIT, Pacing, RetryPolicy};
+use crate::text::Setting;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// With its random part, the first wait is half a second on average.
@@ -107,16 +108,14 @@ impl Client {
     }
 
     fn request(&self, options: &RequestOptions, prompt: &Conversation) -> Request {
-        let protocol = self.endpoint.provider.protocol();
+        let protocol = self.endpoint.protocol;
         let mut body = protocol.body(&self.endpoint.model, options, prompt);
         if let Some(extra) = &options.sampling.extra_body {
             extra_body::merge(&mut body, extra);
         }
-        let url = format!(
-            "{}{}",
-            self.endpoint.address,
-            protocol.path(&self.endpoint.model, options)
-        );
+        let url = self
+            .endpoint
+            .model_url(&protocol.path(&self.endpoint.model, options));
         Request { url, body }
     }
 
@@ -286,6 +285,9 @@ impl Client {
             let cause = self
                 .endpoint
                 .redacted(&format!("{}: HTTP {status}: {message}", request.url));
+            if sent.sampling.api == Api::Chat && refusals::calls_for_responses_api(&message) {
+                bail!("{cause}; {} responses asks that way", Setting("api"));
+            }
             if !refusals::may_concern_one_prompt(status, &message, self.has_replied()) {
                 bail!(cause);
             }
@@ -352,7 +354,9 @@ impl Client {
                     Failure::Transient { .. } => true,
                     // A server that has never replied is more likely to be mistyped than to be down for a moment.
                     Failure::Unreachable(_) => self.has_replied(),
-                    Failure::Blocked { .. } | Failure::Refused { .. } => false,
+                    Failure::Blocked { .. }
+                    | Failure::Refused { .. }
+                    | Failure::SpendingLimit(_) => false,
                 };
                 FailedTry {
                     failure,
@@ -376,6 +380,7 @@ impl Client {
                 "the server asks for a wait of {} s ({cause}); run the same command again later",
                 wait.as_secs()
             )),
+            Failure::SpendingLimit(_) => Err(anyhow!(fault.cause)),
             Failure::Transient { reply, .. } => Ok(Fault { reply, ..fault }),
             Failure::Blocked { block, reply, .. } => {
                 // A provider that applies its policy to a request has accepted the key and the settings.

@@ -34,6 +34,9 @@ pub enum Failure {
         /// `None` if the block came as an HTTP error.
         reply: Option<Box<Reply>>,
     },
+    /// The account may spend no more, which neither waiting nor another prompt will cure.
+    #[error("the account has reached a spending limit or has no credit: {0}")]
+    SpendingLimit(String),
     /// No connection could be made.
     #[error("{0}")]
     Unreachable(String),
@@ -83,11 +86,7 @@ pub async fn send(
     transport: &Transport,
     request: &Request,
 ) -> Result<Received, Failure> {
-    let protocol = endpoint.provider.protocol();
-    let mut builder = client.post(&request.url);
-    for (name, value) in protocol.headers(endpoint.key.as_deref()) {
-        builder = builder.header(name, value);
-    }
+    let builder = endpoint.with_headers(client.post(&request.url));
     let response = builder.json(&request.body).send().await?;
     if !response.status().is_success() {
         return Err(read_error(endpoint, response, transport.timeout).await);
@@ -95,11 +94,21 @@ pub async fn send(
 
     let mut received = Received::default();
     let lines = response::lines(response);
-    let reading = response::read(lines, protocol, transport.timeout, &mut received).await;
+    let reading = response::read(lines, endpoint.protocol, transport.timeout, &mut received).await;
+    conclude(endpoint, transport, received, reading)
+}
+
+/// Decides what a response that began well amounts to. `reading` says whether its body could be read to the end.
+pub fn conclude(
+    endpoint: &Endpoint,
+    transport: &Transport,
+    mut received: Received,
+    reading: anyhow::Result<()>,
+) -> Result<Received, Failure> {
     received.reply.text = endpoint.redacted(&received.reply.text);
     received.reply.reasoning = endpoint.redacted(&received.reply.reasoning);
-    if let Some(event) = received.error.take() {
-        return Err(error_in_reply(endpoint, &event, received.reply));
+    if let Some(error) = received.error.take() {
+        return Err(error_in_reply(endpoint, &error, received.reply));
     }
     // Once the finish reason has come, only the count of tokens can be lost.
     if let Err(error) = reading
@@ -161,13 +170,12 @@ fn check_ending(mut received: Received, complete_reasons: &[String]) -> Result<R
 }
 
 /// A server that has begun to answer can no longer change its status, so it reports an error as an event.
-fn error_in_reply(endpoint: &Endpoint, event: &Value, reply: Reply) -> Failure {
-    let error = match &event["error"] {
-        Value::Null => &event["choices"][0]["error"],
-        error => error,
-    };
+fn error_in_reply(endpoint: &Endpoint, error: &Value, reply: Reply) -> Failure {
     let message = quoted(endpoint, &error.to_string());
     let cause = format!("the reply holds an error: {message}");
+    if refusals::is_spending_limit(&error.to_string()) {
+        return Failure::SpendingLimit(cause);
+    }
     match refusals::block_in(&message) {
         Some(block) => Failure::Blocked {
             block,
@@ -193,6 +201,10 @@ async fn read_error(
     let message = quoted(endpoint, &body);
     let cause = format!("HTTP {status}: {message}");
 
+    // Providers report this with the same status as a rate limit.
+    if refusals::is_spending_limit(&body) {
+        return Failure::SpendingLimit(cause);
+    }
     if matches!(status.as_u16(), 400 | 403 | 422 | 451 | 500)
         && let Some(block) = refusals::block_in(&body)
     {
@@ -202,8 +214,7 @@ async fn read_error(
             reply: None,
         };
     }
-    // OpenAI reports an empty account with the same status as a rate limit, and waiting does not cure that.
-    if matches!(status.as_u16(), 408 | 409 | 429 | 500..) && !body.contains("insufficient_quota") {
+    if matches!(status.as_u16(), 408 | 409 | 429 | 500..) {
         return Failure::Transient {
             cause,
             requested_wait: wait_in_header.or_else(|| gemini::retry_delay(&body)),

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::text::{Setting, UsageError};
 
 /// Where the protocols carry the prompt.
-const PROMPT_FIELDS: [&str; 3] = ["messages", "prompt", "contents"];
+const PROMPT_FIELDS: [&str; 4] = ["messages", "prompt", "contents", "input"];
 /// Where they ask for several replies at once. Gemini takes both spellings.
 const COUNT_FIELDS: [&str; 5] = [
     "/n",

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     Conversation, PolicyBlock, Protocol, Received, RequestOptions, Role, Thinking, Tokens,
-    items_of, text_of, without_empty_fields,
+    count_of, items_of, text_of, without_empty_fields,
 };
 
 pub struct Gemini;
@@ -80,10 +80,12 @@ impl Protocol for Gemini {
         }
         let usage = &event["usageMetadata"];
         if usage.is_object() {
-            let count = |name: &str| usage[name].as_u64().unwrap_or(0);
+            let reasoning = count_of(&usage["thoughtsTokenCount"]);
             reply.tokens = Tokens {
-                input: count("promptTokenCount"),
-                output: count("candidatesTokenCount") + count("thoughtsTokenCount"),
+                input: count_of(&usage["promptTokenCount"]),
+                output: count_of(&usage["candidatesTokenCount"]).saturating_add(reasoning),
+                cached: count_of(&usage["cachedContentTokenCount"]),
+                reasoning,
             };
         }
         received.note_finish_reason(&candidate["finishReason"]);

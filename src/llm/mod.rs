@@ -18,6 +18,8 @@ mod prompt;
 mod queue;
 mod refusals;
 mod response;
+mod responses_api;
+mod sampling;
 
 use std::time::Duration;
 
@@ -29,22 +31,8 @@ pub use client::Client;
 pub use conversation::{Conversation, Role};
 pub use ending::{Ending, PolicyBlock};
 pub use prompt::{Prompt, Style, problem_values};
-
-/// What decides a model's replies, apart from the prompt. A `None` is not sent.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Sampling {
-    /// `provider/name`.
-    pub model: String,
-    pub temperature: Option<f64>,
-    pub top_p: Option<f64>,
-    pub max_tokens: Option<u64>,
-    pub reasoning_effort: Option<String>,
-    pub stop: Vec<String>,
-    /// A base model, which continues a text.
-    pub completions: bool,
-    /// Merged into each request's body.
-    pub extra_body: Option<Value>,
-}
+use sampling::Thinking;
+pub use sampling::{Api, Sampling};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Reply {
@@ -76,11 +64,17 @@ pub struct Fault {
 
 pub type ReplyOrFault = Result<Reply, Fault>;
 
-/// As the provider counts them. Reasoning is part of the output.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+/// As the provider counts them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Tokens {
     pub input: u64,
     pub output: u64,
+    /// The part of the input that came from the provider's cache.
+    #[serde(default)]
+    pub cached: u64,
+    /// The part of the output that the provider reports as reasoning.
+    #[serde(default)]
+    pub reasoning: u64,
 }
 
 /// How a model is reached. None of it changes a reply, so a run may be resumed with other values.
@@ -129,16 +123,10 @@ struct Received {
     block: Option<PolicyBlock>,
     /// What Gemini must be sent to go on with this reply.
     continuation_token: Option<String>,
-    /// An event in which the server reports an error.
+    /// An error that the server reports inside a response.
     error: Option<Value>,
     /// The body is one whole JSON value, or the stream has had its closing event.
     has_clean_end: bool,
-}
-
-/// Older Claude and Gemini models take a number of tokens to think with, and newer ones a level.
-enum Thinking<'a> {
-    Tokens(u64),
-    Level(&'a str),
 }
 
 /// One provider's way of asking and answering.
@@ -158,31 +146,6 @@ trait Protocol: Sync {
 
     /// Takes in one event of a stream, or a whole body.
     fn read(&self, event: &Value, received: &mut Received);
-}
-
-impl Sampling {
-    /// The settings of LiveCodeBench's paper.
-    pub fn new(model: &str) -> Self {
-        Self {
-            model: model.to_owned(),
-            temperature: Some(0.2),
-            top_p: Some(0.95),
-            max_tokens: None,
-            reasoning_effort: None,
-            stop: Vec::new(),
-            completions: false,
-            extra_body: None,
-        }
-    }
-
-    fn thinking(&self) -> Option<Thinking<'_>> {
-        let effort = self.reasoning_effort.as_deref()?;
-        Some(
-            effort
-                .parse()
-                .map_or(Thinking::Level(effort), Thinking::Tokens),
-        )
-    }
 }
 
 impl Default for Transport {
@@ -205,6 +168,8 @@ impl Tokens {
     pub fn add(&mut self, more: Self) {
         self.input = self.input.saturating_add(more.input);
         self.output = self.output.saturating_add(more.output);
+        self.cached = self.cached.saturating_add(more.cached);
+        self.reasoning = self.reasoning.saturating_add(more.reasoning);
     }
 }
 
@@ -271,6 +236,11 @@ fn without_empty_fields(mut object: Value) -> Value {
 /// The text of a JSON string. Any other value has none.
 fn text_of(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// The value of a JSON count. Any other value counts nothing.
+fn count_of(value: &Value) -> u64 {
+    value.as_u64().unwrap_or(0)
 }
 
 /// The items of a JSON array. Any other value has none.

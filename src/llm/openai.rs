@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{
-    Conversation, Ending, PolicyBlock, Protocol, Received, RequestOptions, Tokens, items_of,
-    text_of, without_empty_fields,
+    Conversation, Ending, PolicyBlock, Protocol, Received, RequestOptions, Tokens, count_of,
+    items_of, text_of, without_empty_fields,
 };
 
 /// The completions endpoint stops at 16 tokens unless it is given a cap.
@@ -87,7 +87,7 @@ impl Protocol for OpenAi {
             usage["prompt_tokens"].as_u64(),
             usage["completion_tokens"].as_u64(),
         ) {
-            reply.tokens = Tokens { input, output };
+            reply.tokens = tokens_in(usage, input, output);
         }
         // A refusal's own field is all that marks it. Its finish reason is `stop`.
         let refusal = text_of(&message["refusal"]);
@@ -104,6 +104,20 @@ impl Protocol for OpenAi {
             received.note_finish_reason(native_reason);
         }
         received.note_finish_reason(&choice["finish_reason"]);
+    }
+}
+
+fn tokens_in(usage: &Value, input: u64, output: u64) -> Tokens {
+    // DeepSeek has a name of its own for the cached part.
+    let cached = count_of(&usage["prompt_tokens_details"]["cached_tokens"])
+        .max(count_of(&usage["prompt_cache_hit_tokens"]));
+    // Some servers bill reasoning as output, but show it only in the total.
+    let total_output = count_of(&usage["total_tokens"]).saturating_sub(input);
+    Tokens {
+        input,
+        output: output.max(total_output),
+        cached,
+        reasoning: count_of(&usage["completion_tokens_details"]["reasoning_tokens"]),
     }
 }
 

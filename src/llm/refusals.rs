@@ -28,12 +28,26 @@ fn is_about_access(message: &str) -> bool {
     let key = regex!(
         r"(?i)api[ _-]?key|\[key\]|authenticat|unauthori[sz]ed|permission[ _](?:denied|error)"
     );
-    let account =
-        regex!(r"(?i)billing|credit balance|insufficient[ _](?:quota|funds|credits|balance)");
+    let account = regex!(r"(?i)billing|insufficient[ _](?:quota|funds|credits|balance)");
     let model = regex!(
         r"(?i)(?:invalid|unknown|no such|not a valid) model\b|model_not_found|\bmodel\b.{0,80}(?:not found|not exist)"
     );
     key.is_match(message) || account.is_match(message) || model.is_match(message)
+}
+
+/// Whether the account may spend no more. Gemini's ordinary rate limit speaks of a quota and of billing, so those words
+/// alone do not count.
+pub fn is_spending_limit(message: &str) -> bool {
+    let limit = regex!(
+        r"(?ix) insufficient_quota | spend(?:ing)?[\ _](?:limit|cap) | billing[\ _]hard[\ _]limit
+        | credit[\ _]balance | credits\ are\ depleted | API\ usage\ limits | budget[\ _](?:has\ been\ )?exceeded"
+    );
+    limit.is_match(message)
+}
+
+/// Whether the model is served only through OpenAI's Responses API.
+pub fn calls_for_responses_api(message: &str) -> bool {
+    regex!(r"(?i)v1/responses|Responses API").is_match(message)
 }
 
 /// Whether the prompt leaves too little room for the reply.
@@ -45,7 +59,7 @@ pub fn is_about_length(message: &str) -> bool {
 pub fn block_in(message: &str) -> Option<PolicyBlock> {
     let filter = regex!(
         r"(?ix) \bflagged\b | invalid_prompt | \bmoderation\b | guardrail | \bsafety\b | \brecitation\b
-        | content[\ _-]?(?:policy|filter|management) | (?:usage|cyber)[\ _]polic | prohibited[\ _]content
+        | content[\ _-]?(?:policy|filter|management) | (?:usage|cyber|bio|misalignment)[\ _]polic | prohibited[\ _]content
         | data_?inspection_?failed | (?:inappropriate|sensitive|unsafe)\ content | content\ exists\ risk"
     );
     if filter.is_match(message) {

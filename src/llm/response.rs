@@ -90,13 +90,20 @@ fn read_events(json: &str, protocol: &dyn Protocol, received: &mut Received) -> 
             event => vec![event],
         };
         for event in events {
-            protocol.read(&event, received);
-            if !event["error"].is_null() || !event["choices"][0]["error"].is_null() {
-                received.error = Some(event);
-            }
+            read_event(&event, protocol, received);
         }
     }
     Ok(())
+}
+
+/// Takes in one event of a stream, or a whole body.
+pub fn read_event(event: &Value, protocol: &dyn Protocol, received: &mut Received) {
+    protocol.read(event, received);
+    for error in [&event["choices"][0]["error"], &event["error"]] {
+        if !error.is_null() {
+            received.error = Some(error.clone());
+        }
+    }
 }
 
 /// The lines of a body as they arrive, each with its line break.

@@ -1,6 +1,7 @@
 //! Tests of the real binary. They are one crate, so that they are linked once.
 
 mod answers;
+mod apis;
 mod asking;
 mod assist;
 mod checkers;
@@ -21,6 +22,7 @@ mod judge;
 mod library;
 mod model;
 mod prompts;
+mod provider_replies;
 mod ranks;
 mod references;
 mod release;

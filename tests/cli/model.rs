@@ -26,7 +26,12 @@ pub fn body(request: &Request) -> Value {
 
 pub fn prompt(request: &Request) -> String {
     let body = body(request);
-    let places = ["/messages/0/content", "/contents/0/parts/0/text", "/prompt"];
+    let places = [
+        "/messages/0/content",
+        "/contents/0/parts/0/text",
+        "/input/0/content",
+        "/prompt",
+    ];
     text(places.iter().find_map(|place| body.pointer(place)).unwrap()).to_owned()
 }
 

@@ -84,8 +84,12 @@ fn every_scenario_runs_on_every_protocol_through_passing_failures() {
             json!({ "accepted": 12, "wrong_answer": 2, "compile_error": 2 })
         );
         assert_eq!(
-            (&generation["pass_at_1"], &generation["tokens"]),
-            (&json!(75.0), &json!({ "input": 112, "output": 80 }))
+            json!([
+                generation["pass_at_1"],
+                generation["tokens"]["input"],
+                generation["tokens"]["output"]
+            ]),
+            json!([75.0, 112, 80])
         );
         assert_eq!(model.requests().len(), 16 + 3);
         assert_fits("run-reply", &bench.rows("generation/replies.jsonl"));
