@@ -7,7 +7,7 @@ use crate::config::Home;
 use crate::io::progress::Progress;
 use crate::judge::{self, Verdict};
 use crate::language::Language;
-use crate::llm::{Sampling, Style, Transport};
+use crate::llm::{Defaulted, Sampling, Style, Transport};
 use crate::problem::Scenario;
 use crate::run::{self, AnswerSource, ModelRequest};
 use crate::text::{Setting, from_word};
@@ -210,6 +210,10 @@ impl Evaluation {
             base_url.map_err(|cause| Error::usage(format!("{}: {cause}", Setting("base_url"))))?;
         Ok(AnswerSource::Model(Box::new(ModelRequest {
             sampling: Sampling::new(model),
+            defaulted: Defaulted {
+                temperature: true,
+                top_p: true,
+            },
             transport: Transport {
                 base_url,
                 complete_reasons: self.accepted_finish_reasons.clone(),

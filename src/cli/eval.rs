@@ -43,7 +43,7 @@ pub struct Args {
     /// The generation run to repair, or a file of its answers
     #[arg(long, value_name = "DIR")]
     from_run: Option<PathBuf>,
-    /// Samples for each item [default: 10]
+    /// Samples for each item; raising it asks only for the new ones [default: as in --out, or 10]
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..), conflicts_with = "answers")]
     n: Option<u16>,
     /// A Jinja template in the place of the built-in prompt
@@ -146,6 +146,7 @@ impl Args {
                 .modelling
                 .sampling(self.completions)
                 .context("name --model or --answers")?,
+            defaulted: self.modelling.defaulted(),
             transport: self.modelling.transport(),
             samples: self.n.map(usize::from),
             prompt: self.prompt.clone(),

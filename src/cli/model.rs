@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::llm::{Api, Client, Sampling, Transport};
+use crate::llm::{Api, Client, Defaulted, Sampling, Transport};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
@@ -19,12 +19,12 @@ pub struct Modelling {
     /// Which of OpenAI's APIs to ask through
     #[arg(long, default_value = "chat", ignore_case = true, requires = "model")]
     api: Api,
-    /// A number, or `none` to send no value
-    #[arg(long, default_value = "0.2", value_name = "T", value_parser = optional_number, requires = "model")]
-    temperature: OptionalNumber,
-    /// A number, or `none` to send no value
-    #[arg(long, default_value = "0.95", value_name = "P", value_parser = optional_number, requires = "model")]
-    top_p: OptionalNumber,
+    /// A number, or `none` to send no value [default: 0.2, and none for Gemini 3 and later]
+    #[arg(long, value_name = "T", value_parser = optional_number, requires = "model")]
+    temperature: Option<OptionalNumber>,
+    /// A number, or `none` to send no value [default: 0.95, and none for Gemini 3 and later]
+    #[arg(long, value_name = "P", value_parser = optional_number, requires = "model")]
+    top_p: Option<OptionalNumber>,
     /// A cap on each reply's tokens [default: as high as the server allows]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), requires = "model")]
     max_tokens: Option<u64>,
@@ -77,17 +77,31 @@ fn object(text: &str) -> Result<Value> {
 impl Modelling {
     /// `None` if no model is named.
     pub fn sampling(&self, completions: bool) -> Option<Sampling> {
-        Some(Sampling {
-            model: self.model.clone()?,
-            temperature: self.temperature.0,
-            top_p: self.top_p.0,
-            max_tokens: self.max_tokens,
+        let mut sampling = Sampling {
             reasoning_effort: self.reasoning_effort.clone(),
             stop: self.stop.clone(),
             completions,
             extra_body: self.extra_body.clone(),
             api: self.api,
-        })
+            ..Sampling::new(self.model.as_ref()?)
+        };
+        if let Some(temperature) = self.temperature {
+            sampling.temperature = temperature.0;
+        }
+        if let Some(top_p) = self.top_p {
+            sampling.top_p = top_p.0;
+        }
+        if let Some(max_tokens) = self.max_tokens {
+            sampling.set_max_tokens(max_tokens);
+        }
+        Some(sampling)
+    }
+
+    pub fn defaulted(&self) -> Defaulted {
+        Defaulted {
+            temperature: self.temperature.is_none(),
+            top_p: self.top_p.is_none(),
+        }
     }
 
     pub fn transport(&self) -> Transport {

@@ -132,6 +132,12 @@ fn print_totals(summary: &Summary) -> Result<()> {
             totals.tokens.output
         );
     }
+    if totals.asked_again > 0 {
+        say!(
+            "{} asked again with a higher cap",
+            counted(totals.asked_again, "cut-off sample")
+        );
+    }
     if totals.filtered + totals.refused > 0 {
         say!(
             "{} filtered and {} refused by the provider; these are among the faults",

@@ -7,9 +7,6 @@ use super::{
     text_of, without_empty_fields,
 };
 
-/// The API needs a cap on tokens. A model that allows less says how much, and the cap then comes down to that.
-pub const CAP: u64 = 64_000;
-
 pub struct Anthropic;
 
 impl Protocol for Anthropic {

@@ -14,16 +14,16 @@ use governor::DefaultDirectRateLimiter;
 use parking_lot::Mutex;
 use tracing::{debug, warn};
 
-use super::endpoint::{Endpoint, Provider};
+use super::endpoint::Endpoint;
 use super::exchange::{self, FailedTry, Failure};
 use super::queue::{MOST_FAULTS_IN_A_ROW, PendingRequest, Queue};
 use super::{
     Api, Conversation, Fault, Received, Reply, ReplyOrFault, Request, RequestOptions, Sampling,
-    Transport, anthropic, extra_body, gemini, openai, refusals,
+    Transport, extra_body, gemini, refusals,
 };
 use crate::io::http;
 use crate::io::retry::{LONGEST_WAIT, Pacing, RetryPolicy};
-use crate::text::Setting;
+use crate::text::{Setting, UsageError};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// With its random part, the first wait is half a second on average.
@@ -61,10 +61,14 @@ impl Client {
             extra_body::check(extra, &endpoint.model)?;
         }
         let may_lower_cap = sampling.max_tokens.is_none();
-        if may_lower_cap && endpoint.provider == Provider::Anthropic {
-            sampling.max_tokens = Some(anthropic::CAP);
-        } else if may_lower_cap && sampling.completions {
-            sampling.max_tokens = Some(openai::COMPLETIONS_CAP);
+        sampling.max_tokens = sampling.cap();
+        if let Some(cap) = sampling.max_tokens
+            && let Some(budget) = sampling.budget_beyond(cap)
+        {
+            bail!(UsageError(format!(
+                "{} {cap} must be above the thinking budget of {budget} tokens, which is a part of it",
+                Setting("max_tokens")
+            )));
         }
         let options = RequestOptions {
             // A server that lacks the newer name ignores it silently, so only OpenAI's own address starts with it.
@@ -292,11 +296,20 @@ impl Client {
                 bail!(cause);
             }
             let can_try_again = if refusals::is_about_length(&message) {
-                cap_for_this_prompt = refusals::lower_cap(&sent, &message);
+                cap_for_this_prompt = refusals::lower_cap(&sent, &message)
+                    .filter(|cap| sent.sampling.budget_beyond(*cap).is_none());
                 self.may_lower_cap && cap_for_this_prompt.is_some()
             } else {
                 refusals::adapt(&mut options, &message, self.may_lower_cap)
             };
+            if let Some(cap) = options.sampling.max_tokens
+                && let Some(budget) = options.sampling.budget_beyond(cap)
+            {
+                bail!(
+                    "a thinking budget of {budget} tokens leaves no room for an answer, so lower {}: {cause}",
+                    Setting("reasoning_effort")
+                );
+            }
             if !can_try_again {
                 return Ok(Err(Fault {
                     is_rejection: true,

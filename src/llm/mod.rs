@@ -32,7 +32,7 @@ pub use conversation::{Conversation, Role};
 pub use ending::{Ending, PolicyBlock};
 pub use prompt::{Prompt, Style, problem_values};
 use sampling::Thinking;
-pub use sampling::{Api, Sampling};
+pub use sampling::{Api, Defaulted, Sampling};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Reply {

@@ -7,9 +7,6 @@ use super::{
     items_of, text_of, without_empty_fields,
 };
 
-/// The completions endpoint stops at 16 tokens unless it is given a cap.
-pub const COMPLETIONS_CAP: u64 = 16_384;
-
 pub struct OpenAi;
 
 impl Protocol for OpenAi {

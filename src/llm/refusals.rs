@@ -114,6 +114,8 @@ pub fn adapt(options: &mut RequestOptions, message: &str, may_lower_cap: bool) -
         "streaming is refused, so replies come whole".to_owned()
     } else if may_lower_cap
         && message.contains("max_tokens")
+        // A lower cap cannot help where the cap is said to be too low for the thinking budget.
+        && !message.contains("budget")
         && let Some(cap) = lower_cap(options, &message)
     {
         options.sampling.max_tokens = Some(cap);

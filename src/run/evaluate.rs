@@ -42,6 +42,7 @@ struct Unasked {
     position: Position,
     prompt: Conversation,
     question_digest: String,
+    asked_again: bool,
 }
 
 /// Replies are saved as they arrive, so after an error the same request goes on where it stopped.
@@ -49,7 +50,7 @@ pub fn evaluate(home: &Home, request: &Request, observer: Observer) -> Result<Fi
     let (evaluation, judge) = open_with_judge(home, request)?;
     let mut plan = items::choose(&evaluation)?;
     items::check_tests(&evaluation, &plan.items)?;
-    let folder = Folder::claim(&evaluation.out, &evaluation.identity)?;
+    let folder = evaluation.claim_folder()?;
     warn_of_dropped_items(&evaluation, &plan.items);
     plan_samples(&evaluation, &judge, &mut plan.items, observer)?;
 
@@ -178,12 +179,14 @@ fn unasked_samples(items: &[PlannedItem]) -> Vec<Unasked> {
             if let Sample::ToAsk {
                 prompt,
                 question_digest,
+                asked_again,
             } = state
             {
                 unasked.push(Unasked {
                     position: Position { item, sample },
                     prompt: prompt.clone(),
                     question_digest: question_digest.clone(),
+                    asked_again: *asked_again,
                 });
             }
         }
@@ -258,6 +261,7 @@ fn ask(
         client.mark_as_working();
     }
 
+    let asking = evaluation.identity.asking.as_ref();
     let mut log = ReplyLog::open(&evaluation.out)?;
     let mut progress = Step::start(observer, "asking", Some(unasked.len()));
     let prompts = unasked.iter().map(|sample| (sample, sample.prompt.clone()));
@@ -271,6 +275,8 @@ fn ask(
             reply,
             address: Some(client.address()),
             fault,
+            max_tokens: asking.and_then(|asking| asking.sampling.max_tokens),
+            asked_again: asked.asked_again,
         };
         planned.samples[sample] = match reply {
             Ok(reply) => {

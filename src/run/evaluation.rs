@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use chrono::NaiveDate;
 
-use super::folder::Run;
+use super::folder::{Folder, Run};
 use super::prompts::Prompts;
 use super::record::{Asking, FORMAT, Identity};
 use super::request::{AnswerSource, ModelRequest, Request};
+use super::resume::{self, Destination};
 use super::submitted;
 use super::summary::Inherited;
 use crate::config::Home;
@@ -32,6 +33,8 @@ pub struct Evaluation<'a> {
     pub identity: Identity,
     pub cutoff: Option<NaiveDate>,
     pub out: PathBuf,
+    /// Another run, whose replies this one starts with.
+    pub seed: Option<PathBuf>,
 }
 
 /// Where the answers come from.
@@ -48,7 +51,7 @@ impl<'a> Evaluation<'a> {
     pub fn open(home: &Home, request: &'a Request) -> Result<Self> {
         request.check()?;
         let open_release = || Release::open(home, &request.release);
-        let (source, release) = match &request.source {
+        let (mut source, release) = match &request.source {
             // A mistake in the model's settings is reported before a large release is read.
             AnswerSource::Model(model) => (Source::of_model(request, model)?, open_release()?),
             AnswerSource::File { path, extract } => {
@@ -61,13 +64,17 @@ impl<'a> Evaluation<'a> {
             Some(path) => Some(submitted::programs_to_repair(path, &release, request)?),
             None => None,
         };
-        let identity = identity(request, &source)?;
-        let out = match &request.out {
-            Some(out) => out.clone(),
-            None => home
-                .runs()
-                .join(folder_name(request, &identity, &source, &release)),
-        };
+        let Destination {
+            identity,
+            out,
+            seed,
+        } = destination(home, request, &source, &release)?;
+        // A run that is resumed may have other defaults than the request.
+        if let (Source::Model { client, .. }, Some(model), Some(asking)) =
+            (&mut source, request.model(), &identity.asking)
+        {
+            **client = Client::new(asking.sampling.clone(), model.transport.clone())?;
+        }
         if let AnswerSource::File { path, .. } = &request.source
             && let Ok(source) = path.canonicalize()
         {
@@ -84,6 +91,7 @@ impl<'a> Evaluation<'a> {
         let cutoff = request
             .cutoff
             .or_else(|| Run::summary_at(&out).ok()?.conditions.cutoff)
+            .or_else(|| Run::summary_at(seed.as_ref()?).ok()?.conditions.cutoff)
             .or_else(|| source.provenance()?.cutoff);
         Ok(Self {
             request,
@@ -93,7 +101,22 @@ impl<'a> Evaluation<'a> {
             identity,
             cutoff,
             out,
+            seed,
         })
+    }
+
+    /// Locks the run's folder, and gives it the replies that it starts with.
+    pub fn claim_folder(&self) -> Result<Folder> {
+        let folder = Folder::claim(&self.out, &self.identity)?;
+        if let Some(seed) = &self.seed {
+            folder.start_from(seed)?;
+        }
+        Ok(folder)
+    }
+
+    /// The folder that has the replies which are paid for already.
+    pub fn saved_at(&self) -> &Path {
+        self.seed.as_ref().unwrap_or(&self.out)
     }
 
     /// The file of answers and the programs that repair starts from, as far as there are any. An item is taken only if
@@ -181,6 +204,27 @@ impl Source {
     }
 }
 
+fn destination(
+    home: &Home,
+    request: &Request,
+    source: &Source,
+    release: &Release,
+) -> Result<Destination> {
+    let identity = identity(request, source)?;
+    let name_of = |identity: &Identity| folder_name(request, identity, source, release);
+    match (request.model(), &request.out) {
+        (Some(model), Some(out)) => resume::in_named_folder(identity, model, out),
+        (Some(model), None) => resume::in_home(identity, model, &home.runs(), name_of),
+        (None, out) => Ok(Destination {
+            out: out
+                .clone()
+                .unwrap_or_else(|| home.runs().join(name_of(&identity))),
+            identity,
+            seed: None,
+        }),
+    }
+}
+
 fn identity(request: &Request, source: &Source) -> Result<Identity> {
     let provenance = source.provenance();
     ensure!(
@@ -206,6 +250,7 @@ fn identity(request: &Request, source: &Source) -> Result<Identity> {
             n: (!is_repair).then_some(model.samples.unwrap_or(DEFAULT_SAMPLES)),
             feedback: is_repair.then_some(model.feedback.unwrap_or(Feedback::All)),
             sampling: model.sampling.clone(),
+            earlier_caps: Vec::new(),
         });
     }
     Ok(Identity {
@@ -243,7 +288,12 @@ fn folder_name(
         .from_run
         .as_ref()
         .and_then(|path| path.canonicalize().ok());
-    let run_digest = digest([to_json(&(identity, grading, earlier_run))]);
+    // A run has the same name however it came by its cap.
+    let mut identity = identity.clone();
+    if let Some(asking) = &mut identity.asking {
+        asking.earlier_caps.clear();
+    }
+    let run_digest = digest([to_json(&(&identity, grading, earlier_run))]);
     let model = regex!(r"[^A-Za-z0-9_-]+").replace_all(&identity.model, "-");
     format!("{model}-{}-{}", request.scenario, &run_digest[..8])
 }

@@ -1,18 +1,21 @@
 //! A run's folder: held by one process while it is written, and read whole afterwards.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use tracing::info;
 
 use super::doubts;
 use super::record::{FORMAT, GradedSample, Identity};
-use super::replies::REPLIES;
+use super::replies::{self, REPLIES};
+use super::resume;
 use super::summary::{Summary, Totals};
 use crate::io::files;
 use crate::io::input::{self, Records};
 use crate::problem::ItemInfo;
-use crate::text::{Setting, changed_fields, digest, to_json};
+use crate::text::{Setting, digest, to_json};
 
 const IDENTITY: &str = "run.json";
 const ITEMS: &str = "items.jsonl";
@@ -71,6 +74,10 @@ impl Run {
 
     pub fn is_at(path: &Path) -> bool {
         path.join(IDENTITY).exists()
+    }
+
+    pub fn identity_at(path: &Path) -> Result<Identity> {
+        input::read_versioned(&path.join(IDENTITY), FORMAT)
     }
 
     pub fn is_finished(path: &Path) -> bool {
@@ -175,13 +182,10 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Fails unless the folder is free, or is a run with this identity.
+    /// Fails unless the folder is free, or is a run that can go on with this identity.
     pub fn check(path: &Path, identity: &Identity) -> Result<()> {
         if Run::is_at(path) {
-            let changes = changed_fields(
-                &input::read_versioned(&path.join(IDENTITY), FORMAT)?,
-                identity,
-            );
+            let changes = resume::conflicts(&Run::identity_at(path)?, identity);
             ensure!(
                 changes.is_empty(),
                 "{} is a run with other settings ({}): name another {}",
@@ -221,6 +225,20 @@ impl Folder {
             path: path.to_owned(),
             _lock: lock,
         })
+    }
+
+    /// Gives a run that has no replies those of another.
+    pub fn start_from(&self, seed: &Path) -> Result<()> {
+        if replies::exist(&self.path) {
+            return Ok(());
+        }
+        // The file appears whole or not at all, so that a crash cannot leave a part of it to be asked for again.
+        files::replace(&self.path.join(REPLIES), |out| {
+            io::copy(&mut File::open(seed.join(REPLIES))?, out)?;
+            Ok(())
+        })?;
+        info!("the run starts with the replies of {}", seed.display());
+        Ok(())
     }
 
     /// Makes the run unfinished. Its replies stay.

@@ -89,6 +89,8 @@ pub fn replies(evaluation: &Evaluation, items: &[PlannedItem]) -> Vec<SavedReply
                     },
                     address: None,
                     fault: None,
+                    max_tokens: None,
+                    asked_again: false,
                 });
             }
         }

@@ -37,6 +37,13 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
     let all_record_missing = parts.iter().all(|part| part.summary.missing.is_some());
     for part in parts {
         missing.extend(part.missing.into_iter().map(|item| (item.id.clone(), item)));
+        if let (Some(whole), Some(own)) =
+            (&mut summary.identity.asking, &part.summary.identity.asking)
+        {
+            whole.earlier_caps.extend(&own.earlier_caps);
+            whole.earlier_caps.sort();
+            whole.earlier_caps.dedup();
+        }
         summary.addresses.extend(part.summary.addresses);
         items.extend(part.items);
         results.extend(part.results);
@@ -112,5 +119,9 @@ fn settings(summary: &Summary, adjustments: &[String]) -> Value {
     let mut settings = json!({ "run": summary.identity, "graded": summary.conditions, "adjustments": adjustments });
     // Machines may know one release by different names. Its digest is compared instead.
     settings["graded"]["release"] = Value::Null;
+    // One part may have been started under a lower cap than another.
+    if let Some(asking) = settings["run"]["asking"].as_object_mut() {
+        asking.remove("earlier_caps");
+    }
     settings
 }

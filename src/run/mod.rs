@@ -3,6 +3,7 @@
 //! A [`Request`] says what to evaluate. [`evaluate`] takes it through these steps, each in its own file:
 //!
 //! 1. `evaluation` opens the release and the model or the `submitted` answers, and settles the run's identity and folder.
+//!    `resume` finds the run that it goes on with.
 //! 2. `items` chooses the problems or derived items that the run takes.
 //! 3. `samples` finds each sample's answer `from_file` or among the saved replies, or else takes its prompt from
 //!    `prompts`.
@@ -26,6 +27,7 @@ mod provenance;
 mod record;
 mod replies;
 mod request;
+mod resume;
 mod samples;
 mod slurm;
 mod submitted;

@@ -84,6 +84,12 @@ impl Run {
                 summary.identity.language.descriptor().title
             ));
         }
+        if summary.totals.asked_again > 0 {
+            notes.push(format!(
+                "{} asked again with a higher cap",
+                counted(summary.totals.asked_again, "cut-off sample")
+            ));
+        }
         // The addresses themselves are left out, since a score is published and they may be private.
         if summary.addresses.len() > 1 {
             notes.push(format!(

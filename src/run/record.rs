@@ -12,7 +12,8 @@ use crate::scenario::repair::Feedback;
 
 pub const FORMAT: u32 = 1;
 
-/// `run.json`: everything that decides what the answers are. A run's folder takes no other.
+/// `run.json`: everything that decides what the answers are. A run's folder takes no other, except for more samples
+/// or a higher cap on tokens.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Identity {
     pub format: u32,
@@ -39,6 +40,10 @@ pub struct Asking {
     pub n: Option<usize>,
     pub feedback: Option<Feedback>,
     pub sampling: Sampling,
+    /// The caps on tokens that the run had before its present one, with null for none. A reply that was cut off under
+    /// one of them is asked for again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_caps: Vec<Option<u64>>,
 }
 
 /// A line of `replies.jsonl`.
@@ -57,6 +62,12 @@ pub struct SavedReply {
     /// Why the reply cannot be graded. Such a reply is kept only to be read, and its sample is asked for again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
+    /// The run's `max_tokens` when the reply was asked for. An older reply may not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_tokens: Option<u64>,
+    /// It takes the place of a reply that was cut off under a lower cap.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub asked_again: bool,
 }
 
 /// A line of `results.jsonl`.
@@ -101,6 +112,9 @@ pub struct Answer {
     /// The reply ended at the cap on tokens.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut_off: bool,
+    /// An earlier reply was cut off under a lower cap, and this one takes its place.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub asked_again: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tokens: Option<Tokens>,
     /// The verdict that the answers file itself gives.
@@ -115,6 +129,15 @@ pub struct Difference<'a> {
     pub sample: usize,
     pub verdict: Verdict,
     pub passed_in_file: bool,
+}
+
+impl Asking {
+    /// Whether the reply was cut off under a cap that has been raised since.
+    pub fn has_outgrown(&self, saved: &SavedReply) -> bool {
+        saved.reply.cut_off
+            && !self.earlier_caps.is_empty()
+            && saved.max_tokens != self.sampling.max_tokens
+    }
 }
 
 impl GradedSample {

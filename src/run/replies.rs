@@ -17,7 +17,7 @@ use crate::text::{digest, to_json};
 pub const REPLIES: &str = "replies.jsonl";
 
 /// What a reply is the reply to.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ReplyKey {
     pub id: ItemId,
     pub sample: usize,
@@ -73,6 +73,11 @@ pub fn read<T>(
     Ok(found)
 }
 
+/// Whether the run has saved any reply.
+pub fn exist(folder: &Path) -> bool {
+    std::fs::metadata(folder.join(REPLIES)).is_ok_and(|file| file.len() > 0)
+}
+
 /// Adds the wanted replies of the run at `from` to the run at `to`, unless that has them already.
 pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&SavedReply) -> bool) -> Result<()> {
     let found = read(from, |saved| is_wanted(saved).then(|| saved.clone()))?;
@@ -82,8 +87,13 @@ pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&SavedReply) -> bool) -> 
 /// Adds those of the replies that the run at `folder` does not have yet.
 pub fn add_new(folder: &Path, mut replies: Vec<SavedReply>) -> Result<()> {
     let text_digest = |saved: &SavedReply| digest([&saved.reply.text]);
-    let present = read(folder, |saved| Some(text_digest(saved)))?;
-    replies.retain(|saved| present.get(&ReplyKey::of(saved)) != Some(&text_digest(saved)));
+    let present = read(folder, |saved| Some((text_digest(saved), saved.max_tokens)))?;
+    replies.retain(|saved| match present.get(&ReplyKey::of(saved)) {
+        // A reply that was asked for under a higher cap is the later one.
+        Some((_, max_tokens)) if *max_tokens != saved.max_tokens => *max_tokens < saved.max_tokens,
+        Some((text, _)) => *text != text_digest(saved),
+        None => true,
+    });
     if replies.is_empty() {
         return Ok(());
     }

@@ -8,7 +8,7 @@ use chrono::NaiveDate;
 use crate::io::input;
 use crate::judge;
 use crate::language::Language;
-use crate::llm::{Sampling, Style, Transport};
+use crate::llm::{Defaulted, Sampling, Style, Transport};
 use crate::problem::{Scenario, Selection, Shard};
 use crate::scenario::repair::Feedback;
 use crate::text::{Setting, UsageError};
@@ -46,6 +46,7 @@ pub enum AnswerSource {
 
 pub struct ModelRequest {
     pub sampling: Sampling,
+    pub defaulted: Defaulted,
     pub transport: Transport,
     /// How many samples each item gets.
     pub samples: Option<usize>,
@@ -117,7 +118,7 @@ impl Request {
         paths.any(|path| input::is_standard_input(path))
     }
 
-    fn model(&self) -> Option<&ModelRequest> {
+    pub(super) fn model(&self) -> Option<&ModelRequest> {
         match &self.source {
             AnswerSource::Model(model) => Some(model),
             AnswerSource::File { .. } => None,

@@ -30,6 +30,8 @@ pub enum Sample {
     ToAsk {
         prompt: Conversation,
         question_digest: String,
+        /// It has a reply that was cut off under a lower cap.
+        asked_again: bool,
     },
     /// It has no answer, through no fault of the model.
     Fault {
@@ -47,10 +49,17 @@ struct EarlierProgram<'a> {
     is_fault: bool,
 }
 
+/// What a saved reply is good for.
+enum Saved {
+    Usable(Answer),
+    /// It was cut off under a cap that has been raised since.
+    Outgrown,
+}
+
 struct Planner<'a> {
     evaluation: &'a Evaluation<'a>,
     /// The answers in the replies that the run's folder holds.
-    saved: HashMap<ReplyKey, Answer>,
+    saved: HashMap<ReplyKey, Saved>,
     /// The prompt that was written last. The samples of an item mostly share one, and it is then held once.
     last_prompt: Option<(ItemId, Conversation)>,
 }
@@ -65,10 +74,14 @@ pub fn plan(
         .iter()
         .map(|planned| (&planned.info.id, planned.item))
         .collect();
-    let saved = match evaluation.source {
-        Source::File(_) => HashMap::new(),
-        Source::Model { .. } => replies::read(&evaluation.out, |reply| {
-            Some(answer_in_reply(evaluation, *by_id.get(&reply.id)?, reply))
+    let saved = match &evaluation.identity.asking {
+        None => HashMap::new(),
+        Some(asking) => replies::read(evaluation.saved_at(), |reply| {
+            let item = *by_id.get(&reply.id)?;
+            if asking.has_outgrown(reply) {
+                return Some(Saved::Outgrown);
+            }
+            Some(Saved::Usable(answer_in_reply(evaluation, item, reply)))
         })?,
     };
     let mut planner = Planner {
@@ -206,9 +219,11 @@ impl Planner<'_> {
             sample,
             question_digest: question_digest.clone(),
         };
-        if let Some(answer) = self.saved.remove(&key) {
-            return Ok(Sample::Answered(answer));
-        }
+        let asked_again = match self.saved.remove(&key) {
+            Some(Saved::Usable(answer)) => return Ok(Sample::Answered(answer)),
+            Some(Saved::Outgrown) => true,
+            None => false,
+        };
 
         let feedback = self
             .evaluation
@@ -229,6 +244,7 @@ impl Planner<'_> {
         Ok(Sample::ToAsk {
             prompt,
             question_digest,
+            asked_again,
         })
     }
 }
@@ -255,6 +271,7 @@ pub fn answer_in_reply(evaluation: &Evaluation, item: Item, saved: &SavedReply) 
         finish_reason: reply.finish_reason.clone(),
         blocked: None,
         cut_off: reply.cut_off,
+        asked_again: saved.asked_again,
         tokens: Some(reply.tokens),
         passed_in_file: None,
     }

@@ -65,7 +65,7 @@ pub fn submit(
     let evaluation = Evaluation::open(home, request)?;
     let plan = items::choose(&evaluation)?;
     let out = std::path::absolute(&evaluation.out)?;
-    let _lock = Folder::claim(&out, &evaluation.identity)?;
+    let _lock = evaluation.claim_folder()?;
     let logs = out.join(FOLDER);
     let parts = logs.join(format!("of-{count}"));
 

@@ -91,6 +91,9 @@ pub struct Totals {
     pub verdicts: BTreeMap<Verdict, usize>,
     /// Replies that ended at the cap on tokens. Each also has a verdict.
     pub cut_off: usize,
+    /// Samples that were asked for again, because their first reply was cut off under a lower cap.
+    #[serde(default)]
+    pub asked_again: usize,
     /// Faults that are a provider's filter stopping the prompt or the reply.
     #[serde(default)]
     pub filtered: usize,
@@ -209,6 +212,9 @@ impl Totals {
         *self.verdicts.entry(outcome.verdict).or_default() += 1;
         if answer.cut_off {
             self.cut_off += 1;
+        }
+        if answer.asked_again {
+            self.asked_again += 1;
         }
         match answer.blocked {
             Some(PolicyBlock::Filtered) => self.filtered += 1,

@@ -221,7 +221,7 @@ fn changed_settings_are_refused() {
     assert_eq!(prompt(&model.requests()[0]), "Mine: Print the input of a.");
     for (flags, setting) in [
         ("--n 1", "asking.prompt"),
-        ("--n 2 --prompt own.jinja", "asking.n"),
+        ("--n 1 --prompt own.jinja --max-tokens 9", "max_tokens"),
         (
             "--n 1 --prompt own.jinja --temperature 1",
             "temperature: 0.2 -> 1.0",

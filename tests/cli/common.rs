@@ -63,12 +63,17 @@ impl Bench {
     /// Its home is a copy of a folder of this repository.
     pub fn with_home(folder: &str) -> Self {
         let bench = Self::new();
+        bench.copy_in(folder, "home");
+        bench
+    }
+
+    /// Copies the files in a folder of this repository.
+    pub fn copy_in(&self, folder: &str, to: &str) {
         let folder = in_repository(folder);
         for file in files(&folder) {
             let name = file.strip_prefix(&folder).unwrap().display();
-            bench.write(&format!("home/{name}"), std::fs::read(&file).unwrap());
+            self.write(&format!("{to}/{name}"), std::fs::read(&file).unwrap());
         }
-        bench
     }
 
     pub fn with_sample() -> Self {

@@ -155,6 +155,6 @@ fn the_verbose_log_names_each_request_and_never_the_key() {
     let command = |flags| format!("eval --release latest {flags} {}", model.flags("openai"));
     assert!(!bench.ok(&command("--n 1")).stderr.contains("debug:"));
     let log = bench.ok(&command("--n 2 -v")).stderr;
-    assert_eq!(log.matches("debug: POST").count(), 4, "{log}");
+    assert_eq!(log.matches("debug: POST").count(), 2, "{log}");
     assert!(!log.contains(KEY));
 }

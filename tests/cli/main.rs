@@ -27,6 +27,7 @@ mod ranks;
 mod references;
 mod release;
 mod repositories;
+mod resuming;
 mod sample;
 mod sandbox;
 mod scenarios;

@@ -1,0 +1,187 @@
+//! Finds the run that a request goes on with, so that no reply is paid for twice.
+//!
+//! A request continues a run if their settings are equal, or would be under the defaults that the run was made with.
+//! It may also ask for more samples, or raise the cap on tokens. The name of a folder in the home depends on those two
+//! settings, so there such a request starts a new run with a copy of the other's replies.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use tracing::info;
+
+use super::folder::Run;
+use super::record::{Asking, Identity};
+use super::replies;
+use super::request::ModelRequest;
+use crate::text::changed_fields;
+
+/// Where a run is written, and under which settings.
+pub struct Destination {
+    pub identity: Identity,
+    pub out: PathBuf,
+    /// Another run, whose replies this one starts with.
+    pub seed: Option<PathBuf>,
+}
+
+/// For a folder that the operator names. If its run cannot be continued, claiming the folder will say why.
+pub fn in_named_folder(wanted: Identity, model: &ModelRequest, out: &Path) -> Result<Destination> {
+    let mut identity = wanted;
+    if let Ok(recorded) = Run::identity_at(out) {
+        // A command that leaves the number of samples out must not buy more of them.
+        if let (Some(asking), Some(earlier)) = (&mut identity.asking, &recorded.asking)
+            && model.samples.is_none()
+            && asking.n.is_some()
+            && earlier.n.is_some()
+        {
+            asking.n = earlier.n;
+        }
+        if let Some(continued) = continuation(&identity, model, &recorded, out)? {
+            report_former_defaults(&identity, &continued, out);
+            identity = continued;
+        }
+    }
+    Ok(Destination {
+        identity,
+        out: out.to_owned(),
+        seed: None,
+    })
+}
+
+/// For a folder under `runs`, which `name_of` names.
+pub fn in_home(
+    wanted: Identity,
+    model: &ModelRequest,
+    runs: &Path,
+    name_of: impl Fn(&Identity) -> String,
+) -> Result<Destination> {
+    let mut identity = wanted.clone();
+    let mut seed = None;
+    for (folder, recorded) in runs_under(runs) {
+        // A name also stands for what the identity does not hold, such as the run that a repair starts from.
+        if folder != runs.join(name_of(&recorded)) {
+            continue;
+        }
+        let Some(continued) = continuation(&wanted, model, &recorded, &folder)? else {
+            continue;
+        };
+        if name_of(&continued) == name_of(&recorded) && replies::exist(&folder) {
+            report_former_defaults(&wanted, &continued, &folder);
+            return Ok(Destination {
+                identity: continued,
+                out: folder,
+                seed: None,
+            });
+        }
+        if replies::exist(&folder) {
+            identity = continued;
+            seed = Some(folder);
+        }
+    }
+    if let Some(seed) = &seed {
+        report_former_defaults(&wanted, &identity, seed);
+    }
+    Ok(Destination {
+        out: runs.join(name_of(&identity)),
+        identity,
+        seed,
+    })
+}
+
+/// The runs of models in a folder. Those with the most samples, and among them the highest cap, come last.
+fn runs_under(runs: &Path) -> Vec<(PathBuf, Identity)> {
+    let mut found = Vec::new();
+    for entry in std::fs::read_dir(runs).into_iter().flatten().flatten() {
+        if let Ok(identity) = Run::identity_at(&entry.path()) {
+            found.push((entry.path(), identity));
+        }
+    }
+    found.sort_by_key(|(_, identity)| {
+        let asking = identity.asking.as_ref();
+        asking.map(|asking| (asking.n, asking.sampling.cap()))
+    });
+    found
+}
+
+/// The identity under which the request can use the replies of the run in `folder`, whatever their numbers of samples.
+fn continuation(
+    wanted: &Identity,
+    model: &ModelRequest,
+    recorded: &Identity,
+    folder: &Path,
+) -> Result<Option<Identity>> {
+    let (Some(asking), Some(earlier)) = (&wanted.asking, &recorded.asking) else {
+        return Ok(None);
+    };
+    let former_sampling = asking.sampling.with_former_defaults(model.defaulted);
+    for sampling in [asking.sampling.clone(), former_sampling] {
+        let mut candidate = Asking {
+            sampling,
+            earlier_caps: earlier.earlier_caps.clone(),
+            ..asking.clone()
+        };
+        let mut unchanged = Asking {
+            n: earlier.n,
+            ..candidate.clone()
+        };
+        let changes_cap = candidate.sampling.max_tokens != earlier.sampling.max_tokens;
+        if changes_cap {
+            unchanged.sampling.max_tokens = earlier.sampling.max_tokens;
+            unchanged.sampling.default_cap = earlier.sampling.default_cap;
+            candidate.earlier_caps.push(earlier.sampling.cap());
+        }
+        if with_asking(wanted, unchanged) == *recorded
+            && (!changes_cap || is_higher_cap(candidate.sampling.max_tokens, earlier, folder)?)
+        {
+            return Ok(Some(with_asking(wanted, candidate)));
+        }
+    }
+    Ok(None)
+}
+
+fn with_asking(identity: &Identity, asking: Asking) -> Identity {
+    Identity {
+        asking: Some(asking),
+        ..identity.clone()
+    }
+}
+
+fn is_higher_cap(max_tokens: Option<u64>, earlier: &Asking, folder: &Path) -> Result<bool> {
+    let Some(max_tokens) = max_tokens else {
+        return Ok(false);
+    };
+    if let Some(cap) = earlier.sampling.cap() {
+        return Ok(max_tokens > cap);
+    }
+    // The run sent no cap. If the server had one of its own, the replies show it.
+    let replies = replies::read(folder, |saved| {
+        Some((saved.reply.cut_off, saved.reply.tokens.output))
+    })?;
+    let any_is_cut_off = replies.values().any(|(cut_off, _)| *cut_off);
+    Ok(any_is_cut_off && replies.values().all(|(_, length)| *length < max_tokens))
+}
+
+fn report_former_defaults(wanted: &Identity, continued: &Identity, folder: &Path) {
+    let (Some(wanted), Some(continued)) = (&wanted.asking, &continued.asking) else {
+        return;
+    };
+    if wanted.sampling != continued.sampling {
+        info!(
+            "{} was started with other defaults than a new run gets, and they are kept",
+            folder.display()
+        );
+    }
+}
+
+/// The settings in which `identity` differs from that of a run, and which the run cannot take on.
+pub fn conflicts(recorded: &Identity, identity: &Identity) -> Vec<String> {
+    let mut grown = recorded.clone();
+    if let (Some(earlier), Some(asking)) = (&mut grown.asking, &identity.asking) {
+        earlier.n = earlier.n.max(asking.n);
+        if asking.earlier_caps.contains(&earlier.sampling.cap()) {
+            earlier.sampling.max_tokens = asking.sampling.max_tokens;
+            earlier.sampling.default_cap = asking.sampling.default_cap;
+        }
+        earlier.earlier_caps = asking.earlier_caps.clone();
+    }
+    changed_fields(&grown, identity)
+}
