@@ -8,7 +8,7 @@ use crate::io::progress::Progress;
 use crate::judge::{self, Verdict};
 use crate::language::Language;
 use crate::llm::{Defaulted, Sampling, Style, Transport};
-use crate::problem::Scenario;
+use crate::problem::{Delivery, Scenario};
 use crate::run::{self, AnswerSource, ModelRequest};
 use crate::text::{Setting, from_word};
 
@@ -174,6 +174,7 @@ impl Evaluation {
             },
             selection: self.window.0.clone(),
             limit: None,
+            only_problems: Vec::new(),
             shard: None,
             name: None,
             cutoff: None,
@@ -224,6 +225,9 @@ impl Evaluation {
             system: None,
             messages: None,
             feedback: None,
+            models_file: None,
+            max_cost: None,
+            delivery: Delivery::Ordinary,
         })))
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use chrono::NaiveDate;
+use tracing::info;
 
 use super::model::Modelling;
 use super::slurm::Slurm;
@@ -12,9 +13,10 @@ use super::{Done, flags, output, summary};
 use crate::config::Home;
 use crate::language::Language;
 use crate::llm::Style;
-use crate::problem::{Scenario, Shard};
-use crate::run::{self, AnswerSource, ModelRequest, Request};
+use crate::problem::{Delivery, Scenario, Shard};
+use crate::run::{self, AnswerSource, ModelRequest, Preview, Request};
 use crate::scenario::repair::Feedback;
+use crate::text::{counted, dollars, some_of};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("source").args(["model", "answers"]).required(true), after_help = "Examples:
@@ -70,7 +72,16 @@ pub struct Args {
     /// Only the first N items, in order of id
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     limit: Option<u32>,
-    /// Print the number of requests and the first of them, and send none
+    /// Only this problem or item; may be repeated
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    problem: Vec<String>,
+    /// Stop asking before the run has cost this many US dollars in all; a higher limit resumes it
+    #[arg(long, value_name = "DOLLARS", value_parser = amount, conflicts_with_all = ["answers", "parts"])]
+    max_cost: Option<f64>,
+    /// The file with the model's price [default: models.toml in the home, if it is there]
+    #[arg(long, value_name = "FILE", conflicts_with = "answers")]
+    models: Option<PathBuf>,
+    /// Send nothing, and print the number of requests, the first of them, what is left out, and the likely cost
     #[arg(long, conflicts_with = "answers")]
     dry_run: bool,
     /// The model's name in the run [default: from --model, or from the file's name]
@@ -100,6 +111,15 @@ pub struct Args {
     slurm: Slurm,
 }
 
+fn amount(text: &str) -> Result<f64> {
+    let dollars: f64 = text.trim_start_matches('$').parse()?;
+    anyhow::ensure!(
+        dollars.is_finite() && dollars >= 0.0,
+        "it must be 0 or more"
+    );
+    Ok(dollars)
+}
+
 impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let request = self.request(home)?;
@@ -107,7 +127,9 @@ impl Args {
             return self.slurm.submit(home, &request, parts, self.json);
         }
         if self.dry_run {
-            output::json(&run::preview(home, &request, &show_progress)?)?;
+            let preview = run::preview(home, &request, &show_progress)?;
+            output::json(&preview)?;
+            describe(&preview);
             return Ok(Done::Fully);
         }
         summary::print(&run::evaluate(home, &request, &show_progress)?, self.json)
@@ -126,6 +148,7 @@ impl Args {
             },
             selection: self.selection.selection(self.scenario)?,
             limit: self.limit.map(|limit| limit as usize),
+            only_problems: self.problem.iter().map(|id| id.as_str().into()).collect(),
             shard: self.shard,
             name: self.name.clone(),
             cutoff: self.cutoff,
@@ -153,6 +176,31 @@ impl Args {
             system: self.system.clone(),
             messages: self.messages.clone(),
             feedback: self.feedback,
+            models_file: self.models.clone(),
+            max_cost: self.max_cost,
+            delivery: Delivery::Ordinary,
         })))
+    }
+}
+
+/// Logs the gist of a preview, which a long prompt would push off the screen.
+fn describe(preview: &Preview) {
+    info!(
+        "{} to make, for a run of {}",
+        counted(preview.requests, "request"),
+        counted(preview.items, "item")
+    );
+    for group in &preview.left_out {
+        info!(
+            "{} left out, {}: {}",
+            group.count,
+            group.reason,
+            some_of(&group.ids)
+        );
+    }
+    let estimate = &preview.estimate;
+    match estimate.cost {
+        Some(cost) => info!("about {}, going by {}", dollars(cost), estimate.basis),
+        None => info!("the cost is not estimated, because models.toml has no price for the model"),
     }
 }

@@ -82,6 +82,14 @@ impl Args {
     }
 }
 
+/// The input, cached, output and reasoning tokens.
+fn token_counts(score: &Score) -> [Option<u64>; 4] {
+    match score.tokens {
+        Some(tokens) => [tokens.input, tokens.cached, tokens.output, tokens.reasoning].map(Some),
+        None => [None; 4],
+    }
+}
+
 /// A model's score on a part of its problems, such as the easy ones.
 struct Group<'a> {
     name: String,

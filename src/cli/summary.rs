@@ -11,7 +11,7 @@ use crate::judge::Verdict;
 use crate::problem::ItemId;
 use crate::run::{Doubt, Finished, NotGraded, Summary};
 use crate::score::model_label;
-use crate::text::{counted, some_of};
+use crate::text::{counted, dollars, some_of};
 
 /// Fails if no sample could be judged. Faults among judged samples, and refused answers, make the command partly done.
 pub fn print(finished: &Finished, json: bool) -> Result<Done> {
@@ -125,12 +125,7 @@ fn print_totals(summary: &Summary) -> Result<()> {
         output::counts(&totals.verdicts)
     );
     if identity.asking.is_some() {
-        say!(
-            "{} cut off; {} input and {} output tokens",
-            totals.cut_off,
-            totals.tokens.input,
-            totals.tokens.output
-        );
+        print_usage(summary)?;
     }
     if totals.asked_again > 0 {
         say!(
@@ -162,6 +157,29 @@ fn print_totals(summary: &Summary) -> Result<()> {
             "{} with tests from model-written references alone (see --exclude-model-tests)",
             counted(totals.model_tests, noun)
         );
+    }
+    Ok(())
+}
+
+fn print_usage(summary: &Summary) -> Result<()> {
+    let tokens = summary.totals.tokens;
+    say!(
+        "{} cut off; {} input and {} output tokens ({} of the input cached, {} of the output reasoning)",
+        summary.totals.cut_off,
+        tokens.input,
+        tokens.output,
+        tokens.cached,
+        tokens.reasoning
+    );
+    match (summary.cost.map(dollars), summary.spent.map(dollars)) {
+        (Some(cost), Some(spent)) if cost != spent => {
+            say!("cost {cost}; {spent} with the replies that are not used");
+        }
+        (Some(cost), _) => say!("cost {cost}"),
+        (None, _) if summary.price.is_some() => {
+            say!("the cost is not known, because the server's counts of tokens are missing");
+        }
+        (None, _) => {}
     }
     Ok(())
 }

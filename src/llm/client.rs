@@ -1,25 +1,21 @@
-//! Asks one model many prompts at once, and decides what each failure means for the rest.
+//! Gets a model's reply to one prompt: retries what may pass, and adapts the request to what the server refuses.
 //!
 //! A prompt can end in three ways: with a reply, with a fault that concerns it alone, or with an error that no other
-//! prompt would escape, such as a bad key. Only the last stops the work. Where a failure may be either, other prompts
-//! are tried to find out.
+//! prompt would escape, such as a bad key. Only the last stops the work.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail, ensure};
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
+use anyhow::{Result, anyhow, bail};
 use governor::DefaultDirectRateLimiter;
 use parking_lot::Mutex;
 use tracing::{debug, warn};
 
 use super::endpoint::Endpoint;
 use super::exchange::{self, FailedTry, Failure};
-use super::queue::{MOST_FAULTS_IN_A_ROW, PendingRequest, Queue};
 use super::{
-    Api, Conversation, Fault, Received, Reply, ReplyOrFault, Request, RequestOptions, Sampling,
-    Transport, extra_body, gemini, refusals,
+    Api, Budget, Conversation, Delivery, Fault, Received, Reply, ReplyOrFault, Request,
+    RequestOptions, Sampling, Transport, extra_body, gemini, refusals,
 };
 use crate::io::http;
 use crate::io::retry::{LONGEST_WAIT, Pacing, RetryPolicy};
@@ -29,14 +25,12 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// With its random part, the first wait is half a second on average.
 const FIRST_WAIT: Duration = Duration::from_millis(333);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(45);
-/// How many other prompts are tried, one at a time, to learn whether a failure is the server's or one prompt's.
-const MOST_PROBES: usize = 4;
 /// A reply that Gemini still wants to continue after this many requests counts as cut off.
 const MOST_PARTS: usize = 32;
 
 pub struct Client {
     endpoint: Endpoint,
-    transport: Transport,
+    pub(super) transport: Transport,
     limiter: Option<DefaultDirectRateLimiter>,
     /// The cap on tokens is ours and not the operator's, so it may be lowered to suit the model.
     may_lower_cap: bool,
@@ -44,13 +38,20 @@ pub struct Client {
     accepted_options: Mutex<RequestOptions>,
     /// The server has replied under these settings, so a refusal or a lost connection is no longer a mistake in them.
     has_replied: AtomicBool,
+    budget: Mutex<Option<Budget>>,
 }
 
 /// What the requests of one [`Client::ask_all`] share.
-struct Session {
+pub(super) struct Session {
     http: reqwest::Client,
     /// Set after an error. No new prompt is started, and no failed request is tried again.
     is_stopping: AtomicBool,
+}
+
+impl Session {
+    pub(super) fn stop(&self) {
+        self.is_stopping.store(true, Ordering::Relaxed);
+    }
 }
 
 impl Client {
@@ -89,6 +90,7 @@ impl Client {
             may_lower_cap,
             accepted_options: Mutex::new(options),
             has_replied: AtomicBool::new(false),
+            budget: Mutex::new(None),
         })
     }
 
@@ -97,8 +99,39 @@ impl Client {
         self.has_replied.store(true, Ordering::Relaxed);
     }
 
-    fn has_replied(&self) -> bool {
+    pub(super) fn has_replied(&self) -> bool {
         self.has_replied.load(Ordering::Relaxed)
+    }
+
+    /// From now on, no request is started that the budget has no room for.
+    pub fn keep_to(&self, budget: Budget) {
+        *self.budget.lock() = Some(budget);
+    }
+
+    /// How many requests the budget allows to be under way.
+    pub(super) fn room(&self, delivery: Delivery) -> usize {
+        let budget = self.budget.lock();
+        budget
+            .as_ref()
+            .map_or(usize::MAX, |budget| budget.room(delivery))
+    }
+
+    /// Set if the budget has no room for another request.
+    pub(super) fn why_out_of_budget(&self, delivery: Delivery) -> Option<String> {
+        if self.room(delivery) > 0 {
+            return None;
+        }
+        self.budget.lock().as_ref().map(Budget::why_used_up)
+    }
+
+    pub(super) fn charge(&self, result: &ReplyOrFault, delivery: Delivery) {
+        let reply = match result {
+            Ok(reply) => Some(reply),
+            Err(fault) => fault.reply.as_deref(),
+        };
+        if let (Some(budget), Some(reply)) = (&mut *self.budget.lock(), reply) {
+            budget.charge(reply.tokens, delivery, result.is_ok());
+        }
     }
 
     /// Where requests go, without any credentials.
@@ -123,19 +156,7 @@ impl Client {
         Request { url, body }
     }
 
-    /// Asks each prompt once, and hands each result to `done` as it arrives. All of it happens on this thread.
-    pub fn ask_all<Tag>(
-        &self,
-        prompts: impl Iterator<Item = (Tag, impl Into<Conversation>)>,
-        mut done: impl FnMut(Tag, ReplyOrFault) -> Result<()>,
-    ) -> Result<()> {
-        let mut queue = Queue::new(prompts.map(|(tag, prompt)| PendingRequest {
-            tag,
-            prompt: prompt.into(),
-        }));
-        let Some(first) = queue.take_next() else {
-            return Ok(());
-        };
+    pub(super) fn session(&self) -> Result<Session> {
         if let Some(variable) = &self.endpoint.missing_variable {
             bail!("{variable} is not set");
         }
@@ -145,134 +166,28 @@ impl Client {
             .connect_timeout(CONNECT_TIMEOUT)
             .read_timeout(self.transport.timeout)
             .build()?;
-        let session = Session {
+        Ok(Session {
             http,
             is_stopping: AtomicBool::new(false),
-        };
-
-        http::runtime()?.block_on(async {
-            self.start(&session, first, &mut queue, &mut done).await?;
-            while !queue.is_empty() {
-                self.ask_concurrently(&session, &mut queue, &mut done)
-                    .await?;
-                if queue.server_seems_down() && !self.probe(&session, &mut queue, &mut done).await?
-                {
-                    return self.abandon(queue, &mut done);
-                }
-            }
-            Ok(())
         })
     }
 
-    /// The first prompt goes alone, so that a bad key or name costs one request. If the server rejects it, and every
-    /// other prompt that is tried, the settings are at fault.
-    async fn start<Tag>(
+    pub(super) async fn ask(
         &self,
         session: &Session,
-        first: PendingRequest<Tag>,
-        queue: &mut Queue<Tag>,
-        done: &mut impl FnMut(Tag, ReplyOrFault) -> Result<()>,
-    ) -> Result<()> {
-        let result = self.ask(session, &first.prompt).await?;
-        let unexplained = match &result {
-            Err(fault) if fault.is_rejection && fault.block.is_none() => Some(fault.cause.clone()),
-            _ => None,
-        };
-        queue.record(&first.prompt, &result, self.has_replied());
-        done(first.tag, result)?;
-
-        if let Some(cause) = unexplained
-            && !self.has_replied()
-        {
-            self.probe(session, queue, done).await?;
-            ensure!(self.has_replied(), cause);
-        }
-        Ok(())
-    }
-
-    /// Tries a few prompts that have not failed yet, one at a time, and says whether one of them got a reply.
-    async fn probe<Tag>(
-        &self,
-        session: &Session,
-        queue: &mut Queue<Tag>,
-        done: &mut impl FnMut(Tag, ReplyOrFault) -> Result<()>,
-    ) -> Result<bool> {
-        for _ in 0..MOST_PROBES {
-            let Some(pending) = queue.take_most_promising() else {
-                break;
-            };
-            let result = self.ask(session, &pending.prompt).await?;
-            let got_reply = result.is_ok();
-            queue.record(&pending.prompt, &result, self.has_replied());
-            done(pending.tag, result)?;
-            if got_reply {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Gives up on a server that answers nothing. If it once did, the rest become faults, so that the run can be
-    /// finished with the replies that it has.
-    fn abandon<Tag>(
-        &self,
-        mut queue: Queue<Tag>,
-        done: &mut impl FnMut(Tag, ReplyOrFault) -> Result<()>,
-    ) -> Result<()> {
-        let cause = format!(
-            "{MOST_FAULTS_IN_A_ROW} requests in a row got no reply; the last: {}",
-            queue.last_cause()
-        );
-        ensure!(self.has_replied(), cause);
-        warn!("no more is asked, because {cause}");
-        while let Some(pending) = queue.take_next() {
-            let fault = Fault::of(format!("not asked, because {cause}"));
-            done(pending.tag, Err(fault))?;
-        }
-        Ok(())
-    }
-
-    /// Works through the queue until it is empty or the server seems to be down. After an error, the requests that are
-    /// under way are still awaited and handed over, since they are paid for.
-    async fn ask_concurrently<Tag>(
-        &self,
-        session: &Session,
-        queue: &mut Queue<Tag>,
-        done: &mut impl FnMut(Tag, ReplyOrFault) -> Result<()>,
-    ) -> Result<()> {
-        let mut under_way = FuturesUnordered::new();
-        let mut first_error = None;
-        loop {
-            while under_way.len() < self.transport.concurrency.max(1)
-                && first_error.is_none()
-                && !queue.server_seems_down()
-                && let Some(pending) = queue.take_next()
-            {
-                let known_fault = queue.known_fault(&pending.prompt);
-                under_way.push(async move {
-                    let was_sent = known_fault.is_none();
-                    let result = match known_fault {
-                        Some(fault) => Ok(Err(fault)),
-                        None => self.ask(session, &pending.prompt).await,
-                    };
-                    (pending, was_sent, result)
-                });
-            }
-            let Some((pending, was_sent, result)) = under_way.next().await else {
-                return first_error.map_or(Ok(()), Err);
-            };
-            if was_sent && let Ok(result) = &result {
-                queue.record(&pending.prompt, result, self.has_replied());
-            }
-            if let Err(error) = result.and_then(|result| done(pending.tag, result)) {
-                session.is_stopping.store(true, Ordering::Relaxed);
-                first_error.get_or_insert(error);
-            }
-        }
+        prompt: &Conversation,
+    ) -> Result<ReplyOrFault> {
+        let result = self.ask_and_adapt(session, prompt).await?;
+        self.charge(&result, Delivery::Ordinary);
+        Ok(result)
     }
 
     /// Sends the prompt again with other options for as long as the server's refusal says what to change.
-    async fn ask(&self, session: &Session, prompt: &Conversation) -> Result<ReplyOrFault> {
+    async fn ask_and_adapt(
+        &self,
+        session: &Session,
+        prompt: &Conversation,
+    ) -> Result<ReplyOrFault> {
         let mut options = self.accepted_options.lock().clone();
         // A long prompt leaves less room for the reply. That says nothing of other prompts, so it is kept apart.
         let mut cap_for_this_prompt = None;

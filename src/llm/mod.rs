@@ -5,8 +5,10 @@
 //! the server's refusal, and the request is sent again without it.
 
 mod anthropic;
+mod budget;
 mod client;
 mod conversation;
+mod dispatch;
 mod ending;
 mod endpoint;
 mod exchange;
@@ -27,6 +29,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::problem::{Delivery, Tokens};
+
+pub use budget::Budget;
 pub use client::Client;
 pub use conversation::{Conversation, Role};
 pub use ending::{Ending, PolicyBlock};
@@ -63,19 +68,6 @@ pub struct Fault {
 }
 
 pub type ReplyOrFault = Result<Reply, Fault>;
-
-/// As the provider counts them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Tokens {
-    pub input: u64,
-    pub output: u64,
-    /// The part of the input that came from the provider's cache.
-    #[serde(default)]
-    pub cached: u64,
-    /// The part of the output that the provider reports as reasoning.
-    #[serde(default)]
-    pub reasoning: u64,
-}
 
 /// How a model is reached. None of it changes a reply, so a run may be resumed with other values.
 #[derive(Clone)]
@@ -160,16 +152,6 @@ impl Default for Transport {
             stream: true,
             complete_reasons: Vec::new(),
         }
-    }
-}
-
-impl Tokens {
-    /// The counts come from a server, so they may be of any size.
-    pub fn add(&mut self, more: Self) {
-        self.input = self.input.saturating_add(more.input);
-        self.output = self.output.saturating_add(more.output);
-        self.cached = self.cached.saturating_add(more.cached);
-        self.reasoning = self.reasoning.saturating_add(more.reasoning);
     }
 }
 

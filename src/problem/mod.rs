@@ -14,6 +14,7 @@ mod repository;
 mod selection;
 mod shard;
 mod solution;
+mod usage;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,6 +35,7 @@ pub use repository::{Claim, Credit, Provenance, Repository, licence_to_republish
 pub use selection::Selection;
 pub use shard::Shard;
 pub use solution::{Author, Solution};
+pub use usage::{Delivery, Price, Tokens, Usage};
 
 use crate::language::{Function, Language, SiteStarters};
 use crate::text::{digest, display_as_serde};

@@ -64,6 +64,13 @@ pub struct ItemInfo {
     pub examples_only: bool,
 }
 
+impl ItemInfo {
+    /// Whether this is the item's own id, or that of its problem.
+    pub fn goes_by(&self, id: &ItemId) -> bool {
+        self.id == *id || self.problem == *id
+    }
+}
+
 impl Problem {
     pub fn has_model_tests(&self) -> bool {
         self.evidence

@@ -4,45 +4,26 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use serde::Serialize;
-use tracing::{info, warn};
+use tracing::warn;
 
 use super::assemble::assemble;
 use super::evaluation::{Evaluation, Source};
-use super::folder::{Folder, Run};
-use super::from_file;
+use super::folder::Run;
 use super::grader::{Grader, Outcomes, Position};
 use super::items::{self, PlannedItem};
-use super::record::SavedReply;
-use super::replies::{self, ReplyLog};
 use super::request::Request;
 use super::samples::{self, Sample};
 use super::summary::Summary;
+use super::{asking, from_file, replies};
 use crate::config::Home;
 use crate::io::progress::{Observer, Step};
 use crate::judge::Judge;
-use crate::llm::{self, Client, Conversation, Reply};
 use crate::text::{Setting, counted};
 
 /// A run that has been written.
 pub struct Finished {
     pub summary: Summary,
     pub folder: PathBuf,
-}
-
-/// What a run would send.
-#[derive(Serialize)]
-pub struct Preview {
-    pub requests: usize,
-    pub first: Option<llm::Request>,
-}
-
-/// A sample that the model has yet to be asked for.
-struct Unasked {
-    position: Position,
-    prompt: Conversation,
-    question_digest: String,
-    asked_again: bool,
 }
 
 /// Replies are saved as they arrive, so after an error the same request goes on where it stopped.
@@ -56,38 +37,19 @@ pub fn evaluate(home: &Home, request: &Request, observer: Observer) -> Result<Fi
 
     let outcomes = ask_and_grade(&evaluation, &judge, &mut plan.items, observer)?;
     let file_replies = from_file::replies(&evaluation, &plan.items);
-    let run = assemble(&evaluation, &judge, plan, outcomes)?;
+    let mut run = assemble(&evaluation, &judge, plan, outcomes)?;
     if !file_replies.is_empty() {
         replies::add_new(&evaluation.out, file_replies)?;
     }
-    folder.finish(&run)?;
+    folder.finish(&mut run)?;
     Ok(Finished {
         summary: run.summary,
         folder: evaluation.out.clone(),
     })
 }
 
-/// Plans the run as [`evaluate`] would. Nothing is sent, and no run is written.
-pub fn preview(home: &Home, request: &Request, observer: Observer) -> Result<Preview> {
-    let (evaluation, judge) = open_with_judge(home, request)?;
-    let mut plan = items::choose(&evaluation)?;
-    items::check_tests(&evaluation, &plan.items)?;
-    Folder::check(&evaluation.out, &evaluation.identity)?;
-    plan_samples(&evaluation, &judge, &mut plan.items, observer)?;
-
-    let unasked = unasked_samples(&plan.items);
-    let first = match (&evaluation.source, unasked.first()) {
-        (Source::Model { client, .. }, Some(sample)) => Some(client.preview(&sample.prompt)),
-        _ => None,
-    };
-    Ok(Preview {
-        requests: unasked.len(),
-        first,
-    })
-}
-
 /// Finding the sandbox and the toolchain takes about as long as reading the inputs, so the two go on side by side.
-fn open_with_judge<'a>(home: &Home, request: &'a Request) -> Result<(Evaluation<'a>, Judge)> {
+pub fn open_with_judge<'a>(home: &Home, request: &'a Request) -> Result<(Evaluation<'a>, Judge)> {
     let settings = request.judge_settings();
     let language = request.style.language;
     std::thread::scope(|scope| {
@@ -122,7 +84,7 @@ fn warn_of_dropped_items(evaluation: &Evaluation, items: &[PlannedItem]) {
 }
 
 /// Repair first grades the earlier programs again, so that it goes by this release's tests.
-fn plan_samples(
+pub fn plan_samples(
     evaluation: &Evaluation,
     judge: &Judge,
     items: &mut [PlannedItem],
@@ -172,35 +134,13 @@ fn warn_of_other_addresses(address: &str, items: &[PlannedItem]) {
     }
 }
 
-fn unasked_samples(items: &[PlannedItem]) -> Vec<Unasked> {
-    let mut unasked = Vec::new();
-    for (item, planned) in items.iter().enumerate() {
-        for (sample, state) in planned.samples.iter().enumerate() {
-            if let Sample::ToAsk {
-                prompt,
-                question_digest,
-                asked_again,
-            } = state
-            {
-                unasked.push(Unasked {
-                    position: Position { item, sample },
-                    prompt: prompt.clone(),
-                    question_digest: question_digest.clone(),
-                    asked_again: *asked_again,
-                });
-            }
-        }
-    }
-    unasked
-}
-
-fn ask_and_grade(
-    evaluation: &Evaluation,
-    judge: &Judge,
-    items: &mut [PlannedItem],
-    observer: Observer,
+fn ask_and_grade<'run>(
+    evaluation: &'run Evaluation,
+    judge: &'run Judge,
+    items: &mut [PlannedItem<'run>],
+    observer: Observer<'run>,
 ) -> Result<Outcomes> {
-    let unasked = unasked_samples(items);
+    let unasked = asking::unasked_samples(items);
     if !unasked.is_empty() {
         // No model is paid for answers that could not be judged.
         judge.prove(evaluation.identity.language)?;
@@ -216,86 +156,10 @@ fn ask_and_grade(
     let mut hardest_first: Vec<usize> = (0..items.len()).collect();
     hardest_first.sort_by_key(|index| std::cmp::Reverse(items[*index].info.difficulty));
     for index in hardest_first {
-        submit_if_complete(&mut grader, index, &items[index]);
+        grader.submit_if_complete(index, &items[index]);
     }
     if let Source::Model { client, .. } = &evaluation.source {
-        ask(evaluation, client, unasked, items, &mut grader, observer)?;
+        asking::ask(evaluation, client, unasked, items, &mut grader, observer)?;
     }
     grader.finish()
-}
-
-/// An item goes to the judge once none of its samples is still to be asked for.
-fn submit_if_complete(grader: &mut Grader, item: usize, planned: &PlannedItem) {
-    let mut answers = Vec::new();
-    for (sample, state) in planned.samples.iter().enumerate() {
-        match state {
-            Sample::ToAsk { .. } => return,
-            Sample::Answered(answer) => {
-                answers.push((Position { item, sample }, answer.text.as_str()))
-            }
-            Sample::Fault { .. } => {}
-        }
-    }
-    grader.submit(planned.item, answers.into_iter());
-}
-
-fn ask(
-    evaluation: &Evaluation,
-    client: &Client,
-    unasked: Vec<Unasked>,
-    items: &mut [PlannedItem],
-    grader: &mut Grader,
-    observer: Observer,
-) -> Result<()> {
-    info!(
-        "{}: {} to make",
-        evaluation.identity.model,
-        counted(unasked.len(), "request")
-    );
-    let is_from_a_reply = |sample: &Sample| matches!(sample, Sample::Answered(answer) if answer.question_digest.is_some());
-    if items
-        .iter()
-        .flat_map(|planned| &planned.samples)
-        .any(is_from_a_reply)
-    {
-        client.mark_as_working();
-    }
-
-    let asking = evaluation.identity.asking.as_ref();
-    let mut log = ReplyLog::open(&evaluation.out)?;
-    let mut progress = Step::start(observer, "asking", Some(unasked.len()));
-    let prompts = unasked.iter().map(|sample| (sample, sample.prompt.clone()));
-    client.ask_all(prompts, |asked, reply| {
-        let Position { item, sample } = asked.position;
-        let planned = &mut items[item];
-        let to_save = |reply: Reply, fault: Option<String>| SavedReply {
-            id: planned.info.id.clone(),
-            sample,
-            question_digest: asked.question_digest.clone(),
-            reply,
-            address: Some(client.address()),
-            fault,
-            max_tokens: asking.and_then(|asking| asking.sampling.max_tokens),
-            asked_again: asked.asked_again,
-        };
-        planned.samples[sample] = match reply {
-            Ok(reply) => {
-                let saved = to_save(reply, None);
-                log.add(&saved)?;
-                Sample::Answered(samples::answer_in_reply(evaluation, planned.item, &saved))
-            }
-            Err(fault) => {
-                let unanswered = samples::sample_of_fault(&fault);
-                if let Some(reply) = fault.reply
-                    && (reply.finish_reason.is_some() || !reply.text.is_empty())
-                {
-                    log.add(&to_save(*reply, Some(fault.cause)))?;
-                }
-                unanswered
-            }
-        };
-        progress.advance();
-        submit_if_complete(grader, item, planned);
-        grader.catch_up()
-    })
 }

@@ -13,9 +13,9 @@ use super::request::{AnswerSource, ModelRequest, Request};
 use super::resume::{self, Destination};
 use super::submitted;
 use super::summary::Inherited;
-use crate::config::Home;
+use crate::config::{Home, ModelsFile};
 use crate::llm::Client;
-use crate::problem::Scenario;
+use crate::problem::{Price, Scenario};
 use crate::release::Release;
 use crate::release::answers::{Answers, Generator, Provenance, model_name};
 use crate::scenario::repair::Feedback;
@@ -32,6 +32,7 @@ pub struct Evaluation<'a> {
     pub earlier: Option<Answers>,
     pub identity: Identity,
     pub cutoff: Option<NaiveDate>,
+    pub price: Option<Price>,
     pub out: PathBuf,
     /// Another run, whose replies this one starts with.
     pub seed: Option<PathBuf>,
@@ -93,7 +94,12 @@ impl<'a> Evaluation<'a> {
             .or_else(|| Run::summary_at(&out).ok()?.conditions.cutoff)
             .or_else(|| Run::summary_at(seed.as_ref()?).ok()?.conditions.cutoff)
             .or_else(|| source.provenance()?.cutoff);
+        let price = match request.model() {
+            Some(model) => price(home, model, &identity, &out)?,
+            None => None,
+        };
         Ok(Self {
+            price,
             request,
             release,
             source,
@@ -204,6 +210,31 @@ impl Source {
     }
 }
 
+/// The price in the file of models, or else the one that the run was last graded with.
+fn price(
+    home: &Home,
+    model: &ModelRequest,
+    identity: &Identity,
+    out: &Path,
+) -> Result<Option<Price>> {
+    let file = ModelsFile::find(home, model.models_file.as_deref())?;
+    let in_file = file
+        .as_ref()
+        .and_then(|file| file.price(&identity.model_names()));
+    let price = in_file.or_else(|| Run::summary_at(out).ok()?.price);
+    let path = file.map_or_else(|| home.models(), |file| file.path);
+    ensure!(
+        price.is_some() || model.max_cost.is_none(),
+        UsageError(format!(
+            "{} needs the model's price: in {}, put `price = {{ input = ..., output = ... }}` under [\"{}\"], in dollars for a million tokens",
+            Setting("max_cost"),
+            path.display(),
+            model.sampling.model
+        ))
+    );
+    Ok(price)
+}
+
 fn destination(
     home: &Home,
     request: &Request,
@@ -293,7 +324,11 @@ fn folder_name(
     if let Some(asking) = &mut identity.asking {
         asking.earlier_caps.clear();
     }
-    let run_digest = digest([to_json(&(&identity, grading, earlier_run))]);
+    let mut parts = vec![to_json(&(&identity, &grading, earlier_run))];
+    if grading.is_some() && !request.only_problems.is_empty() {
+        parts.push(to_json(&request.only_problems));
+    }
+    let run_digest = digest(parts);
     let model = regex!(r"[^A-Za-z0-9_-]+").replace_all(&identity.model, "-");
     format!("{model}-{}-{}", request.scenario, &run_digest[..8])
 }

@@ -79,6 +79,7 @@ fn own_fields(provenance: &Provenance, info: &ItemInfo, samples: &[GradedSample]
         faults: Vec::new(),
         cut_off: Vec::new(),
         kept: Vec::new(),
+        usage: GradedSample::usage(samples),
         unscored: Vec::new(),
     };
     for sample in samples {
@@ -117,12 +118,14 @@ fn unscored_items(run: &Run) -> Vec<Unscored> {
             unscored.push(Unscored {
                 info: info.clone(),
                 faults: u16::try_from(samples.len()).unwrap_or(u16::MAX),
+                usage: GradedSample::usage(samples),
             });
         }
     }
     unscored.extend(run.missing.iter().map(|info| Unscored {
         info: info.clone(),
         faults: 0,
+        usage: Default::default(),
     }));
     unscored
 }

@@ -11,6 +11,7 @@ use super::doubts;
 use super::record::{FORMAT, GradedSample, Identity};
 use super::replies::{self, REPLIES};
 use super::resume;
+use super::sent_prompts::{self, SENT_PROMPTS};
 use super::summary::{Summary, Totals};
 use crate::io::files;
 use crate::io::input::{self, Records};
@@ -42,6 +43,8 @@ impl Run {
     /// Fills in all of the summary that follows from the results, except the number of missing items.
     pub fn sum_up(&mut self) {
         self.summary.totals = Totals::of(&self.items, &self.results);
+        let usage = GradedSample::usage(&self.results);
+        self.summary.cost = self.summary.price.and_then(|price| usage.cost(&price));
         self.summary.doubts = doubts::find(&self.summary, &self.results);
         self.summary.results_digest = Some(self.digest());
     }
@@ -193,9 +196,17 @@ impl Folder {
                 changes.join("; "),
                 Setting("out")
             );
-        } else if let Some(name) = [ITEMS, MISSING, RESULTS, REPLIES, DIFFERENCES, SUMMARY]
-            .iter()
-            .find(|name| path.join(name).exists())
+        } else if let Some(name) = [
+            ITEMS,
+            MISSING,
+            RESULTS,
+            REPLIES,
+            SENT_PROMPTS,
+            DIFFERENCES,
+            SUMMARY,
+        ]
+        .iter()
+        .find(|name| path.join(name).exists())
         {
             bail!(
                 "{} holds a {name} that is not a run's: name another {}",
@@ -232,6 +243,7 @@ impl Folder {
         if replies::exist(&self.path) {
             return Ok(());
         }
+        sent_prompts::copy(seed, &self.path)?;
         // The file appears whole or not at all, so that a crash cannot leave a part of it to be asked for again.
         files::replace(&self.path.join(REPLIES), |out| {
             io::copy(&mut File::open(seed.join(REPLIES))?, out)?;
@@ -253,7 +265,11 @@ impl Folder {
         Ok(())
     }
 
-    pub fn finish(&self, run: &Run) -> Result<()> {
+    /// Writes the run, and adds to its summary what the replies in this folder have cost.
+    pub fn finish(&self, run: &mut Run) -> Result<()> {
+        if let Some(price) = &run.summary.price {
+            run.summary.spent = replies::usage(&self.path)?.cost(price);
+        }
         // The summary marks a run as finished, so the old one goes first and the new one is written last.
         self.reopen()?;
         files::write_json_lines(&self.path.join(ITEMS), &run.items)?;

@@ -91,6 +91,7 @@ pub fn replies(evaluation: &Evaluation, items: &[PlannedItem]) -> Vec<SavedReply
                     fault: None,
                     max_tokens: None,
                     asked_again: false,
+                    batch: None,
                 });
             }
         }

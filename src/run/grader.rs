@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::evaluation::Evaluation;
+use super::items::PlannedItem;
+use super::samples::Sample;
 use crate::io::progress::Step;
 use crate::judge::{Batch, Judge, Outcome, Submission};
 use crate::scenario::Item;
@@ -46,6 +48,21 @@ impl<'a> Grader<'a> {
                 .map(|(position, answer)| (position, item.program(answer)))
                 .collect(),
         });
+    }
+
+    /// An item goes to the judge once none of its samples is still to be asked for. `item` is its place in the run.
+    pub fn submit_if_complete(&mut self, item: usize, planned: &PlannedItem) {
+        let mut answers = Vec::new();
+        for (sample, state) in planned.samples.iter().enumerate() {
+            match state {
+                Sample::ToAsk { .. } => return,
+                Sample::Answered(answer) => {
+                    answers.push((Position { item, sample }, answer.text.as_str()))
+                }
+                Sample::Fault { .. } => {}
+            }
+        }
+        self.submit(planned.item, answers.into_iter());
     }
 
     /// Takes in the outcomes that have arrived, without waiting for more.

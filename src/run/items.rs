@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 use tracing::warn;
 
 use super::evaluation::Evaluation;
+use super::left_out;
 use super::prompts::Prompts;
 use super::samples::Sample;
 use super::summary::NotGraded;
@@ -71,6 +72,13 @@ pub fn choose<'a>(evaluation: &'a Evaluation) -> Result<Plan<'a>> {
         }
     }
     items.sort_by(|a, b| a.info.id.cmp(&b.info.id));
+    if !request.only_problems.is_empty() {
+        check_named_problems(evaluation, &items, &not_graded)?;
+        let is_named =
+            |info: &ItemInfo| request.only_problems.iter().any(|name| info.goes_by(name));
+        let others = items.extract_if(.., |planned| !is_named(&planned.info));
+        missing.extend(others.map(|planned| planned.info));
+    }
     if let Some(limit) = request.limit {
         let over_limit = items.split_off(limit.min(items.len()));
         missing.extend(over_limit.into_iter().map(|planned| planned.info));
@@ -108,6 +116,31 @@ pub fn choose<'a>(evaluation: &'a Evaluation) -> Result<Plan<'a>> {
         missing,
         not_graded,
     })
+}
+
+/// Fails on a problem that was asked for by name and cannot be taken.
+fn check_named_problems(
+    evaluation: &Evaluation,
+    items: &[PlannedItem],
+    not_graded: &NotGraded,
+) -> Result<()> {
+    let Evaluation {
+        release, request, ..
+    } = evaluation;
+    let in_release = release.items(request.scenario, &Selection::everything());
+    for name in &request.only_problems {
+        if items.iter().any(|planned| planned.info.goes_by(name)) {
+            continue;
+        }
+        let Some(info) = in_release.iter().find(|info| info.goes_by(name)) else {
+            bail!("{} has no {name} for {}", release.name, request.scenario);
+        };
+        bail!(
+            "{name} is left out: {}",
+            left_out::reason(request, not_graded, info)
+        );
+    }
+    Ok(())
 }
 
 fn contradiction<'a>(given: &[&'a Answers], id: &ItemId) -> Option<&'a str> {

@@ -74,7 +74,7 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
         release_path,
     };
     run.sum_up();
-    folder.finish(&run)?;
+    folder.finish(&mut run)?;
     Ok(Finished {
         summary: run.summary,
         folder: out.to_owned(),

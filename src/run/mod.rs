@@ -7,11 +7,12 @@
 //! 2. `items` chooses the problems or derived items that the run takes.
 //! 3. `samples` finds each sample's answer `from_file` or among the saved replies, or else takes its prompt from
 //!    `prompts`.
-//! 4. `evaluate` asks the model for what is missing, while `grader` feeds the judge.
+//! 4. `asking` asks the model for what is missing, while `grader` feeds the judge.
 //! 5. `assemble` makes the results and the [`Summary`], with the `doubts` that they raise, and `folder` writes them.
 //!
 //! [`Run`] reads a finished folder back. A run may be made in parts, which [`merge`] joins and [`submit`] hands to Slurm.
 
+mod asking;
 mod assemble;
 mod doubts;
 mod evaluate;
@@ -21,7 +22,10 @@ mod folder;
 mod from_file;
 mod grader;
 mod items;
+mod left_out;
+mod log;
 mod merge;
+mod preview;
 mod prompts;
 mod provenance;
 mod record;
@@ -29,18 +33,20 @@ mod replies;
 mod request;
 mod resume;
 mod samples;
+mod sent_prompts;
 mod slurm;
 mod submitted;
 mod summary;
 
 pub use doubts::Doubt;
-pub use evaluate::{Finished, evaluate, preview};
+pub use evaluate::{Finished, evaluate};
 pub use export::export;
 pub use folder::Run;
 pub use merge::merge;
+pub use preview::{Preview, preview};
 pub use record::GradedSample;
 #[cfg(test)]
-pub use record::{Difference, Identity, SavedReply};
+pub use record::{Difference, Identity, SavedReply, SentPrompt};
 pub use request::{AnswerSource, ModelRequest, Request};
 pub use slurm::{JobCommands, PartCommand, submit};
 pub use summary::{NotGraded, Summary, percent};

@@ -41,6 +41,7 @@ impl Run {
             generator: summary.generator.clone(),
             conditions: comparable_settings(summary),
             notes: self.notes(),
+            price: summary.price,
         }
     }
 

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::judge::{Outcome, Verdict};
 use crate::language::Language;
 use crate::llm::extract::Marking;
-use crate::llm::{PolicyBlock, Reply, Sampling, Tokens};
-use crate::problem::{ItemId, Scenario, Shard};
+use crate::llm::{Conversation, PolicyBlock, Reply, Sampling};
+use crate::problem::{Delivery, ItemId, Scenario, Shard, Tokens, Usage};
 use crate::scenario::repair::Feedback;
 
 pub const FORMAT: u32 = 1;
@@ -68,6 +68,19 @@ pub struct SavedReply {
     /// It takes the place of a reply that was cut off under a lower cap.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub asked_again: bool,
+    /// Our label of the batch that it came from, if it did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<String>,
+}
+
+/// A line of `sent-prompts.jsonl`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SentPrompt {
+    pub id: ItemId,
+    /// The same as in the replies to it.
+    #[serde(rename = "asked")]
+    pub question_digest: String,
+    pub messages: Conversation,
 }
 
 /// A line of `results.jsonl`.
@@ -117,6 +130,9 @@ pub struct Answer {
     pub asked_again: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tokens: Option<Tokens>,
+    /// The reply came from a batch, and has that price.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub batched: bool,
     /// The verdict that the answers file itself gives.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passed_in_file: Option<bool>,
@@ -131,6 +147,31 @@ pub struct Difference<'a> {
     pub passed_in_file: bool,
 }
 
+impl Identity {
+    /// The operator's cap on tokens.
+    pub fn max_tokens(&self) -> Option<u64> {
+        self.asking.as_ref()?.sampling.max_tokens
+    }
+
+    /// The names that the file of models may know the model by: the run's own, and then the provider's.
+    pub fn model_names(&self) -> Vec<&str> {
+        let mut names = vec![self.model.as_str()];
+        if let Some(asking) = &self.asking {
+            names.push(&asking.sampling.model);
+        }
+        names
+    }
+}
+
+impl SavedReply {
+    pub fn delivery(&self) -> Delivery {
+        match self.batch {
+            Some(_) => Delivery::Batch,
+            None => Delivery::Ordinary,
+        }
+    }
+}
+
 impl Asking {
     /// Whether the reply was cut off under a cap that has been raised since.
     pub fn has_outgrown(&self, saved: &SavedReply) -> bool {
@@ -141,6 +182,22 @@ impl Asking {
 }
 
 impl GradedSample {
+    /// The tokens of these samples' replies.
+    pub fn usage(samples: &[Self]) -> Usage {
+        let mut usage = Usage::default();
+        for sample in samples {
+            let delivery = if sample.answer.batched {
+                Delivery::Batch
+            } else {
+                Delivery::Ordinary
+            };
+            if let Some(tokens) = sample.answer.tokens {
+                usage.add(tokens, delivery, sample.passed().is_some());
+            }
+        }
+        usage
+    }
+
     /// `None` for a fault, which is never scored.
     pub fn passed(&self) -> Option<bool> {
         match self.outcome.verdict {

@@ -2,17 +2,16 @@
 //! removed. A later line with the same key replaces an earlier one.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tracing::warn;
 
+use super::log::{self, Log};
 use super::record::{GradedSample, SavedReply};
-use crate::problem::ItemId;
-use crate::text::{digest, to_json};
+use super::sent_prompts;
+use crate::problem::{ItemId, Usage};
+use crate::text::digest;
 
 pub const REPLIES: &str = "replies.jsonl";
 
@@ -51,24 +50,18 @@ pub fn read<T>(
 ) -> Result<HashMap<ReplyKey, T>> {
     let path = folder.join(REPLIES);
     let mut found = HashMap::new();
-    if !path.exists() {
-        return Ok(found);
-    }
-    let context = || format!("cannot read {}", path.display());
-    let lines = BufReader::new(File::open(&path).with_context(context)?).split(b'\n');
-    for (line, number) in lines.zip(1..) {
-        let Ok(saved) = serde_json::from_slice::<SavedReply>(&line.with_context(context)?) else {
-            warn!(
-                "{}, line {number}: the reply is damaged or was cut short, and is not used",
-                path.display()
-            );
-            continue;
-        };
+    let damaged = log::read(&path, |saved: SavedReply| {
         if saved.fault.is_none()
             && let Some(value) = take(&saved)
         {
             found.insert(ReplyKey::of(&saved), value);
         }
+    })?;
+    for number in damaged {
+        warn!(
+            "{}, line {number}: the reply is damaged or was cut short, and is not used",
+            path.display()
+        );
     }
     Ok(found)
 }
@@ -78,9 +71,11 @@ pub fn exist(folder: &Path) -> bool {
     std::fs::metadata(folder.join(REPLIES)).is_ok_and(|file| file.len() > 0)
 }
 
-/// Adds the wanted replies of the run at `from` to the run at `to`, unless that has them already.
+/// Adds the wanted replies of the run at `from` to the run at `to`, unless that has them already. The prompts go
+/// with them.
 pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&SavedReply) -> bool) -> Result<()> {
     let found = read(from, |saved| is_wanted(saved).then(|| saved.clone()))?;
+    sent_prompts::copy(from, to)?;
     add_new(to, found.into_values().collect())
 }
 
@@ -99,49 +94,28 @@ pub fn add_new(folder: &Path, mut replies: Vec<SavedReply>) -> Result<()> {
     }
 
     replies.sort_by_cached_key(ReplyKey::of);
-    let mut log = ReplyLog::open(folder)?;
+    let mut log = open_log(folder)?;
     for saved in &replies {
         log.add(saved)?;
     }
     Ok(())
 }
 
-/// The file, open for adding to.
-pub struct ReplyLog {
-    file: File,
-    path: PathBuf,
+pub fn open_log(folder: &Path) -> Result<Log> {
+    Log::open(folder.join(REPLIES))
 }
 
-impl ReplyLog {
-    pub fn open(folder: &Path) -> Result<Self> {
-        let path = folder.join(REPLIES);
-        let file = open_on_a_new_line(&path)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { file, path })
-    }
-
-    pub fn add(&mut self, saved: &SavedReply) -> Result<()> {
-        let line = to_json(saved) + "\n";
-        self.file
-            .write_all(line.as_bytes())
-            .with_context(|| format!("cannot write {}", self.path.display()))
-    }
+/// The tokens of every reply that the run has paid for, also of faults and of replies that are no longer used.
+pub fn usage(folder: &Path) -> Result<Usage> {
+    let mut usage = Usage::default();
+    each(folder, |saved| {
+        usage.add(saved.reply.tokens, saved.delivery(), saved.fault.is_none())
+    })?;
+    Ok(usage)
 }
 
-/// A crash may have cut the last line short, and the next reply must not be joined to it.
-fn open_on_a_new_line(path: &Path) -> io::Result<File> {
-    let mut file = File::options()
-        .create(true)
-        .read(true)
-        .append(true)
-        .open(path)?;
-    let length = file.metadata()?.len();
-    if length > 0 {
-        let mut last = [0];
-        file.read_exact_at(&mut last, length - 1)?;
-        if last != *b"\n" {
-            file.write_all(b"\n")?;
-        }
-    }
-    Ok(file)
+/// Hands over every line that can be read.
+pub fn each(folder: &Path, each: impl FnMut(SavedReply)) -> Result<()> {
+    log::read(&folder.join(REPLIES), each)?;
+    Ok(())
 }

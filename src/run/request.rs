@@ -9,7 +9,7 @@ use crate::io::input;
 use crate::judge;
 use crate::language::Language;
 use crate::llm::{Defaulted, Sampling, Style, Transport};
-use crate::problem::{Scenario, Selection, Shard};
+use crate::problem::{Delivery, ProblemId, Scenario, Selection, Shard};
 use crate::scenario::repair::Feedback;
 use crate::text::{Setting, UsageError};
 
@@ -24,6 +24,8 @@ pub struct Request {
     pub selection: Selection,
     /// Take only the first so many items, in order of id.
     pub limit: Option<usize>,
+    /// Unless this is empty, take only these problems or items.
+    pub only_problems: Vec<ProblemId>,
     pub shard: Option<Shard>,
     /// The model's name in the run. By default it comes from the source.
     pub name: Option<String>,
@@ -57,6 +59,11 @@ pub struct ModelRequest {
     /// A file of prompts that were made elsewhere, to send in the place of a template's.
     pub messages: Option<PathBuf>,
     pub feedback: Option<Feedback>,
+    /// The file with the model's price. Without one, the home's own is used if it exists.
+    pub models_file: Option<PathBuf>,
+    /// The most that the run may cost in US dollars, over all the commands that work on it.
+    pub max_cost: Option<f64>,
+    pub delivery: Delivery,
 }
 
 impl Request {

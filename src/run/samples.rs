@@ -17,7 +17,7 @@ use super::replies::{self, ReplyKey};
 use crate::judge::{Outcome, Verdict};
 use crate::llm::extract::{self, Marking};
 use crate::llm::{Conversation, Fault};
-use crate::problem::ItemId;
+use crate::problem::{Delivery, ItemId};
 use crate::release::answers::SubmittedSample;
 use crate::scenario::{Item, repair};
 use crate::text::{counted, digest, to_json};
@@ -273,11 +273,12 @@ pub fn answer_in_reply(evaluation: &Evaluation, item: Item, saved: &SavedReply) 
         cut_off: reply.cut_off,
         asked_again: saved.asked_again,
         tokens: Some(reply.tokens),
+        batched: saved.batch.is_some(),
         passed_in_file: None,
     }
 }
 
-pub fn sample_of_fault(fault: &Fault) -> Sample {
+pub fn sample_of_fault(fault: &Fault, delivery: Delivery) -> Sample {
     let reply = fault.reply.as_deref();
     Sample::Fault {
         cause: fault.cause.clone(),
@@ -285,6 +286,7 @@ pub fn sample_of_fault(fault: &Fault) -> Sample {
             finish_reason: reply.and_then(|reply| reply.finish_reason.clone()),
             blocked: fault.block,
             tokens: reply.map(|reply| reply.tokens),
+            batched: delivery == Delivery::Batch,
             ..Answer::default()
         },
     }

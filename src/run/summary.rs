@@ -10,8 +10,8 @@ use super::doubts::Doubt;
 use super::record::{GradedSample, Identity};
 use crate::judge::Verdict;
 use crate::language::MissingTool;
-use crate::llm::{PolicyBlock, Tokens};
-use crate::problem::{ItemId, ItemInfo, Selection};
+use crate::llm::PolicyBlock;
+use crate::problem::{ItemId, ItemInfo, Price, ProblemId, Selection, Tokens};
 use crate::release::answers::Generator;
 use crate::sandbox::{Isolation, Limits};
 
@@ -23,6 +23,16 @@ pub struct Summary {
     pub conditions: Conditions,
     #[serde(flatten)]
     pub totals: Totals,
+    /// The model's price when the run was graded.
+    #[serde(default)]
+    pub price: Option<Price>,
+    /// What the replies in the results cost, in US dollars. Null without a price, or if the server did not count the
+    /// tokens of them all.
+    #[serde(default)]
+    pub cost: Option<f64>,
+    /// The same for all the replies in the run's folder, which include faults and replies that are no longer used.
+    #[serde(default)]
+    pub spent: Option<f64>,
     pub not_graded: NotGraded,
     /// What had to be changed in the requests for the server to answer.
     pub adjustments: Vec<String>,
@@ -65,6 +75,9 @@ pub struct Conditions {
     pub answers: Option<String>,
     /// Only the first so many items were taken.
     pub limit: Option<usize>,
+    /// Unless this is empty, only these problems or items were taken.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only_problems: Vec<ProblemId>,
     /// The last day of the model's training data, as the operator gave it.
     pub cutoff: Option<NaiveDate>,
     pub interpreter: String,

@@ -10,9 +10,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use tracing::warn;
 
-use super::models::ModelsFile;
-use super::{ItemResult, ModelResults, Origin, own_run, published};
-use crate::config::Home;
+use super::{ItemResult, ModelResults, Origin, models, own_run, published};
+use crate::config::{Home, ModelsFile};
 use crate::io::files;
 use crate::problem::{ItemInfo, ProblemId, Scenario, Selection};
 use crate::release::{Release, runner};
@@ -23,7 +22,7 @@ use crate::text::{Setting, counted, regex};
 pub struct Options {
     /// The name or path of a release that gives each problem's date and difficulty.
     pub release: Option<String>,
-    /// A file of cutoffs and release dates. Without one, the home's own is used if it exists.
+    /// A file of cutoffs, release dates and prices. Without one, the home's own is used if it exists.
     pub models_file: Option<PathBuf>,
     /// Only results of this scenario are read.
     pub scenario: Option<Scenario>,
@@ -49,13 +48,9 @@ impl Loader {
             Some(name) => Some(Release::open(home, name)?),
             None => None,
         };
-        let mut models_file = options.models_file.clone();
-        if models_file.is_none() && home.models().exists() {
-            models_file = Some(home.models());
-        }
         Ok(Self {
             release,
-            models_file: models_file.as_deref().map(ModelsFile::read).transpose()?,
+            models_file: ModelsFile::find(home, options.models_file.as_deref())?,
             scenario: options.scenario,
             faults_are_wrong: options.faults_are_wrong,
         })
@@ -106,7 +101,7 @@ impl Loader {
             names.push(results.model.clone());
             names.extend(results.generator_name().map(str::to_owned));
         }
-        file.warn_of_unknown_names(&names);
+        models::warn_of_unknown_names(file, &names);
     }
 
     /// The last step of [`Loader::load`]: keeps what was asked for, and corrects it.
@@ -124,7 +119,7 @@ impl Loader {
         }
         for results in &mut all {
             if let Some(file) = &self.models_file {
-                file.apply(results);
+                models::apply(file, results);
             }
             take_generator_cutoff(results);
             if self.faults_are_wrong {

@@ -41,6 +41,7 @@ fn item_result(info: &ItemInfo, graded: &[GradedSample]) -> ItemResult {
         faults: graded.len() - passes.len(),
         passes,
         repairs: graded.iter().filter_map(GradedSample::repaired).collect(),
+        usage: GradedSample::usage(graded),
         samples: samples.collect(),
         ..ItemResult::of_info(info)
     }

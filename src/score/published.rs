@@ -113,6 +113,7 @@ impl Published {
             repairs,
             model_tests: exported.is_some_and(|exported| exported.model_tests),
             weak_tests: exported.is_some_and(|exported| exported.weak_tests),
+            usage: exported.map(|exported| exported.usage).unwrap_or_default(),
             samples: Vec::new(),
         })
     }

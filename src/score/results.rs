@@ -11,7 +11,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::judge::Outcome;
-use crate::problem::{Difficulty, ItemId, ItemInfo, Platform, ProblemId, Scenario, Selection};
+use crate::problem::{
+    Difficulty, ItemId, ItemInfo, Platform, Price, ProblemId, Scenario, Selection, Usage,
+};
 use crate::release::answers::{Generator, Provenance};
 use crate::run::Summary;
 use crate::text::{Setting, counted, display_as_serde};
@@ -48,6 +50,8 @@ pub struct ModelResults {
     pub cutoff: Option<NaiveDate>,
     /// The day that the model came out.
     pub released: Option<NaiveDate>,
+    /// What its tokens cost.
+    pub price: Option<Price>,
     /// In repair of another model's programs, that model.
     pub generator: Option<Generator>,
     /// The items that have a score.
@@ -89,6 +93,8 @@ pub struct ItemResult {
     pub model_tests: bool,
     /// The item's generated tests are graded as weak.
     pub weak_tests: bool,
+    /// The tokens of its samples. Only a run that asked a model knows them.
+    pub usage: Usage,
     /// Empty unless the item was read from a run's folder. Unlike `passes`, this includes samples that hit a fault.
     pub samples: Vec<Sample>,
 }
@@ -115,6 +121,7 @@ impl ItemResult {
             repairs: Vec::new(),
             model_tests: info.model_tests,
             weak_tests: info.weak_tests,
+            usage: Usage::default(),
             samples: Vec::new(),
         }
     }
@@ -153,6 +160,7 @@ impl ModelResults {
             source: source.to_owned(),
             cutoff: None,
             released: None,
+            price: None,
             generator: None,
             items: Vec::new(),
             unscored: Vec::new(),
@@ -191,6 +199,7 @@ impl ModelResults {
             undated_missing: run.asked.unwrap_or(0).saturating_sub(listed),
             partial_because: run.partial_because,
             notes: run.notes,
+            price: run.price,
             selection: run.selection.unwrap_or_default(),
             items,
             unscored,

@@ -165,6 +165,7 @@ mod tests {
             passes: passes.into(),
             model_tests: false,
             weak_tests: false,
+            usage: Default::default(),
             samples: Vec::new(),
             faults: 0,
             repairs: Vec::new(),

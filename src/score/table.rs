@@ -14,7 +14,7 @@ use super::results::ensure_any_selected;
 use super::stats::{Estimate, pass_at};
 use super::{Category, ItemResult, Loader, ModelResults, Options, Origin, by_category};
 use crate::config::Home;
-use crate::problem::{Difficulty, ItemId, Platform, Scenario, Selection};
+use crate::problem::{Difficulty, ItemId, Platform, Scenario, Selection, Tokens, Usage};
 use crate::release::Release;
 use crate::run::percent;
 
@@ -47,6 +47,10 @@ pub struct Score {
     pub pass_at_k: BTreeMap<usize, f64>,
     /// In our own repair runs, from 0 to 100: the share of failing programs that were mended.
     pub repair_rate: Option<f64>,
+    /// What the model read and wrote for the problems in the window. Null unless a run asked the model for them.
+    pub tokens: Option<Tokens>,
+    /// What those tokens cost, in US dollars. Null without a price, or if the server did not count them all.
+    pub cost: Option<f64>,
     /// The first day of its window.
     pub since: Option<NaiveDate>,
     /// From 0 to 1: its share of the window's items that any of the results was asked to cover, or that the release has.
@@ -219,6 +223,10 @@ impl Scorer<'_> {
                 pass_at_k.insert(k, value);
             }
         }
+        let mut usage = Usage::default();
+        for item in &sampled {
+            usage.add_all(&item.usage);
+        }
         let repairs = items.iter().flat_map(|item| &item.repairs);
         let with_model_tests = items.iter().filter(|item| item.model_tests).count();
         let overlaps_window = |cutoff| since.is_some_and(|since| cutoff >= since);
@@ -232,6 +240,8 @@ impl Scorer<'_> {
             estimate: Estimate::of(items),
             pass_at_k,
             repair_rate: percent(repairs.map(|&mended| f64::from(mended))),
+            tokens: usage.total(),
+            cost: results.price.and_then(|price| usage.cost(&price)),
             since,
             coverage: share(
                 items.len(),

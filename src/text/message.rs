@@ -30,6 +30,15 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{ending}")
 }
 
+/// An amount in US dollars. One below a dollar keeps four decimals, so that a trial run does not seem free.
+pub fn dollars(amount: f64) -> String {
+    if amount < 1.0 {
+        format!("${amount:.4}")
+    } else {
+        format!("${amount:.2}")
+    }
+}
+
 /// The first few names, and how many more there are.
 pub fn some_of<S: AsRef<str>>(names: &[S]) -> String {
     let first: Vec<&str> = names.iter().take(NAMES_SHOWN).map(AsRef::as_ref).collect();

@@ -8,7 +8,7 @@ mod setting;
 pub use digest::{digest, stable_hash};
 pub(crate) use json::display_as_serde;
 pub use json::{changed_fields, from_word, to_json};
-pub use message::{UsageError, counted, excerpt, some_of};
+pub use message::{UsageError, counted, dollars, excerpt, some_of};
 pub use setting::Setting;
 
 /// A regular expression that is compiled on first use. A test compiles every one of them, so this cannot panic later.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Args, Group, groups};
+use super::{Args, Group, groups, token_counts};
 use crate::cli::output;
 use crate::score::Score;
 
@@ -39,10 +39,20 @@ const STANDING_COLUMNS: [&str; 8] = [
     "notes",
 ];
 
+/// These come last, in the order that [`usage_cells`] fills them.
+const USAGE_COLUMNS: [&str; 5] = [
+    "input_tokens",
+    "cached_tokens",
+    "output_tokens",
+    "reasoning_tokens",
+    "cost",
+];
+
 pub fn print(scores: &[Score], args: &Args) -> Result<()> {
     let mut header = Vec::from(COLUMNS.map(str::to_owned));
     header.extend(args.k.iter().map(|k| format!("pass_at_{k}")));
     header.extend(STANDING_COLUMNS.map(str::to_owned));
+    header.extend(USAGE_COLUMNS.map(str::to_owned));
 
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(header)?;
@@ -85,6 +95,13 @@ fn record(score: &Score, group: Option<&Group>, ks: &[usize]) -> Vec<String> {
         cells.push(unless_group(or_empty(score.pass_at_k.get(k))));
     }
     cells.extend(standing_cells(score).map(|cell| unless_group(escape_formula(&cell))));
+    cells.extend(usage_cells(score).into_iter().map(unless_group));
+    cells
+}
+
+fn usage_cells(score: &Score) -> Vec<String> {
+    let mut cells = Vec::from(token_counts(score).map(or_empty));
+    cells.push(or_empty(score.cost));
     cells
 }
 

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use super::{Args, groups};
+use super::{Args, groups, token_counts};
 use crate::cli::output::{self, or_dash, say};
 use crate::cli::results::{category_name, interval_text};
 use crate::score::{Estimate, Score, model_label};
+use crate::text::dollars;
 
 pub fn print(scores: &[Score], args: &Args) -> Result<()> {
     for rivals in scores.chunk_by(|a, b| a.category() == b.category()) {
@@ -21,6 +22,10 @@ fn print_category(scores: &[Score], args: &Args) -> Result<()> {
     let k_titles: Vec<String> = ks.iter().map(|k| format!("pass@{k}")).collect();
     let mut header = vec!["rank", "model", "pass@1", "95% interval", "problems"];
     header.extend(k_titles.iter().map(String::as_str));
+    let shows_tokens = scores.iter().any(|score| score.tokens.is_some());
+    if shows_tokens {
+        header.extend(["input", "cached", "output", "reasoning", "cost"]);
+    }
     header.extend(["cutoff", "from", "notes"]);
 
     let mut rows = Vec::new();
@@ -32,6 +37,10 @@ fn print_category(scores: &[Score], args: &Args) -> Result<()> {
         row.extend(estimate_cells(&score.estimate));
         for k in &ks {
             row.push(one_decimal(score.pass_at_k.get(k).copied()));
+        }
+        if shows_tokens {
+            row.extend(token_counts(score).map(or_dash));
+            row.push(or_dash(score.cost.map(dollars)));
         }
         row.push(cutoff_cell(score));
         row.push(origin_cell(score, scores));

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::language::Language;
-use crate::problem::{ItemInfo, Scenario, Selection};
+use crate::problem::{ItemInfo, Price, Scenario, Selection, Usage};
 use crate::text::changed_fields;
 
 /// Whose a run is and how it was made. Exports of format 1 have only the first four fields.
@@ -35,6 +35,8 @@ pub struct Provenance {
     /// What a reader of its score should know.
     #[serde(default)]
     pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub price: Option<Price>,
 }
 
 /// The model that wrote the programs which a repair run starts from.
@@ -62,6 +64,9 @@ pub struct Exported {
     /// In repair, for each sample in the row's lists: whether the program passed already, and so was kept.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kept: Vec<Option<bool>>,
+    /// The tokens of the item's replies.
+    #[serde(default)]
+    pub usage: Usage,
     /// The items that have no row. Only the first row lists them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unscored: Vec<Unscored>,
@@ -74,6 +79,9 @@ pub struct Unscored {
     pub info: ItemInfo,
     /// How many samples it has, all of them faults. It is 0 if the item was not taken.
     pub faults: u16,
+    /// The tokens of the replies that are faults.
+    #[serde(default)]
+    pub usage: Usage,
 }
 
 impl Provenance {

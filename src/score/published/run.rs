@@ -41,6 +41,7 @@ pub fn read(
         unscored.retain(|id, _| !ids.contains(id));
         let unscored = unscored.into_values().map(|item| ItemResult {
             faults: usize::from(item.faults),
+            usage: item.usage,
             ..ItemResult::of_info(&item.info)
         });
         let unscored = unscored.collect();
@@ -106,7 +107,9 @@ impl RunReader {
         for item in row.contestbench.into_iter().flat_map(|row| row.unscored) {
             let listed = self.unscored.entry(item.info.id.clone());
             let listed = listed.or_insert_with(|| item.clone());
-            listed.faults = listed.faults.max(item.faults);
+            if item.faults > listed.faults {
+                *listed = item;
+            }
         }
         Ok(())
     }
