@@ -186,7 +186,7 @@ fn only_the_command_line_prints_or_parses_arguments() {
 #[test]
 fn only_the_command_line_knows_flags() {
     // git, sbatch and the compilers have options of these names too.
-    let shared_with_other_programs = ["quiet", "version", "help"];
+    let shared_with_other_programs = ["quiet", "version", "help", "batch"];
     let mut flags = crate::cli::flag_names();
     flags.retain(|flag| !shared_with_other_programs.contains(&flag.as_str()));
     let any_flag = format!(r"--(?:{})(?:[^\w=-]|$)", Vec::from_iter(flags).join("|"));

@@ -21,6 +21,7 @@ fn schemas_are_current() {
         ("release-question", schema_for!(problem::Question)),
         ("run-reply", schema_for!(run::SavedReply)),
         ("run-prompt", schema_for!(run::SentPrompt)),
+        ("run-batches", schema_for!(run::Ledger)),
         ("score", schema_for!(Vec<score::Score>)),
         ("compare", schema_for!(score::compare::Comparison)),
         (

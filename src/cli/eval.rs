@@ -75,6 +75,9 @@ pub struct Args {
     /// Only this problem or item; may be repeated
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     problem: Vec<String>,
+    /// Ask through the provider's batch API, for about half the price; the replies may take a day or two
+    #[arg(long, conflicts_with = "answers")]
+    batch: bool,
     /// Stop asking before the run has cost this many US dollars in all; a higher limit resumes it
     #[arg(long, value_name = "DOLLARS", value_parser = amount, conflicts_with_all = ["answers", "parts"])]
     max_cost: Option<f64>,
@@ -178,7 +181,11 @@ impl Args {
             feedback: self.feedback,
             models_file: self.models.clone(),
             max_cost: self.max_cost,
-            delivery: Delivery::Ordinary,
+            delivery: if self.batch {
+                Delivery::Batch
+            } else {
+                Delivery::Ordinary
+            },
         })))
     }
 }

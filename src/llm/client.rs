@@ -29,7 +29,7 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(45);
 const MOST_PARTS: usize = 32;
 
 pub struct Client {
-    endpoint: Endpoint,
+    pub(super) endpoint: Endpoint,
     pub(super) transport: Transport,
     limiter: Option<DefaultDirectRateLimiter>,
     /// The cap on tokens is ours and not the operator's, so it may be lowered to suit the model.
@@ -117,14 +117,15 @@ impl Client {
     }
 
     /// Set if the budget has no room for another request.
-    pub(super) fn why_out_of_budget(&self, delivery: Delivery) -> Option<String> {
+    pub fn why_out_of_budget(&self, delivery: Delivery) -> Option<String> {
         if self.room(delivery) > 0 {
             return None;
         }
         self.budget.lock().as_ref().map(Budget::why_used_up)
     }
 
-    pub(super) fn charge(&self, result: &ReplyOrFault, delivery: Delivery) {
+    /// Counts a result against the budget. An ordinary request does that itself.
+    pub fn charge(&self, result: &ReplyOrFault, delivery: Delivery) {
         let reply = match result {
             Ok(reply) => Some(reply),
             Err(fault) => fault.reply.as_deref(),
@@ -141,10 +142,14 @@ impl Client {
 
     /// The request that would be sent for a prompt. It does not hold the key.
     pub fn preview(&self, prompt: &Conversation) -> Request {
-        self.request(&self.accepted_options.lock(), prompt)
+        self.request(&self.accepted_options(), prompt)
     }
 
-    fn request(&self, options: &RequestOptions, prompt: &Conversation) -> Request {
+    pub(super) fn accepted_options(&self) -> RequestOptions {
+        self.accepted_options.lock().clone()
+    }
+
+    pub(super) fn request(&self, options: &RequestOptions, prompt: &Conversation) -> Request {
         let protocol = self.endpoint.protocol;
         let mut body = protocol.body(&self.endpoint.model, options, prompt);
         if let Some(extra) = &options.sampling.extra_body {
@@ -156,20 +161,54 @@ impl Client {
         Request { url, body }
     }
 
-    pub(super) fn session(&self) -> Result<Session> {
+    /// Fails if the key is missing.
+    pub(super) fn http_builder(&self) -> Result<reqwest::ClientBuilder> {
         if let Some(variable) = &self.endpoint.missing_variable {
             bail!("{variable} is not set");
         }
         // HTTP/2 would put every request on one connection, where a single reset breaks all the replies that are under way.
-        let http = http::client_builder()
+        Ok(http::client_builder()
             .http1_only()
             .connect_timeout(CONNECT_TIMEOUT)
-            .read_timeout(self.transport.timeout)
-            .build()?;
+            .read_timeout(self.transport.timeout))
+    }
+
+    pub(super) fn session(&self) -> Result<Session> {
         Ok(Session {
-            http,
+            http: self.http_builder()?.build()?,
             is_stopping: AtomicBool::new(false),
         })
+    }
+
+    pub(super) fn retry_policy(&self) -> RetryPolicy {
+        RetryPolicy {
+            retries: self.transport.retries,
+            first_wait: FIRST_WAIT,
+            longest_backoff: LONGEST_BACKOFF,
+            pacing: Pacing::Concurrent,
+        }
+    }
+
+    /// Gets the rest of a reply whose first part came from a batch, by ordinary requests.
+    pub fn finish_reply(
+        &self,
+        prompt: &Conversation,
+        mut reply: Reply,
+        token: String,
+    ) -> Result<ReplyOrFault> {
+        let mut request = self.preview(prompt);
+        gemini::continue_with(&mut request.body, token);
+        let session = self.session()?;
+        match http::runtime()?.block_on(self.get_whole_reply(&session, &request)) {
+            Ok(rest) => {
+                reply.append(rest);
+                Ok(Ok(reply))
+            }
+            Err(failure) => Ok(Err(Fault {
+                reply: Some(Box::new(reply)),
+                ..failure.into()
+            })),
+        }
     }
 
     pub(super) async fn ask(
@@ -188,7 +227,7 @@ impl Client {
         session: &Session,
         prompt: &Conversation,
     ) -> Result<ReplyOrFault> {
-        let mut options = self.accepted_options.lock().clone();
+        let mut options = self.accepted_options();
         // A long prompt leaves less room for the reply. That says nothing of other prompts, so it is kept apart.
         let mut cap_for_this_prompt = None;
         loop {
@@ -258,13 +297,8 @@ impl Client {
         session: &Session,
         request: &Request,
     ) -> Result<Received, Failure> {
-        let policy = RetryPolicy {
-            retries: self.transport.retries,
-            first_wait: FIRST_WAIT,
-            longest_backoff: LONGEST_BACKOFF,
-            pacing: Pacing::Concurrent,
-        };
-        let result = policy
+        let result = self
+            .retry_policy()
             .run(&self.endpoint.model, || self.send(session, request))
             .await;
         result.map_err(|last| last.failure)
@@ -295,7 +329,6 @@ impl Client {
 
     /// This prompt's fault, or an error if the failure would meet every other prompt too.
     fn give_up(&self, request: &Request, failure: Failure) -> Result<Fault> {
-        let fault = Fault::of(failure.to_string());
         match failure {
             Failure::Unreachable(cause) if !self.has_replied() => {
                 Err(anyhow!("cannot reach {}: {cause}", request.url))
@@ -308,19 +341,13 @@ impl Client {
                 "the server asks for a wait of {} s ({cause}); run the same command again later",
                 wait.as_secs()
             )),
-            Failure::SpendingLimit(_) => Err(anyhow!(fault.cause)),
-            Failure::Transient { reply, .. } => Ok(Fault { reply, ..fault }),
-            Failure::Blocked { block, reply, .. } => {
+            Failure::SpendingLimit(_) => Err(failure.into()),
+            Failure::Blocked { .. } => {
                 // A provider that applies its policy to a request has accepted the key and the settings.
                 self.mark_as_working();
-                Ok(Fault {
-                    block: Some(block),
-                    is_rejection: reply.is_none(),
-                    reply,
-                    ..fault
-                })
+                Ok(failure.into())
             }
-            Failure::Unreachable(_) | Failure::Refused { .. } => Ok(fault),
+            _ => Ok(failure.into()),
         }
     }
 

@@ -50,6 +50,27 @@ impl Client {
         })
     }
 
+    /// Asks only until one prompt has a reply, to learn what the server refuses before many requests are sent at once.
+    pub fn ask_one_of<Tag>(
+        &self,
+        prompts: impl Iterator<Item = (Tag, Conversation)>,
+        mut done: impl FnMut(Tag, ReplyOrFault) -> Result<()>,
+    ) -> Result<()> {
+        let mut queue = Queue::new(prompts.map(|(tag, prompt)| PendingRequest { tag, prompt }));
+        let Some(first) = queue.take_next() else {
+            return Ok(());
+        };
+        let session = self.session()?;
+        http::runtime()?.block_on(async {
+            self.start(&session, first, &mut queue, &mut done).await?;
+            if !queue.has_answered_any() {
+                self.probe(&session, &mut queue, &mut done).await?;
+            }
+            ensure!(self.has_replied(), "{}", queue.last_cause());
+            Ok(())
+        })
+    }
+
     /// The first prompt goes alone, so that a bad key or name costs one request. If the server rejects it, and every
     /// other prompt that is tried, the settings are at fault.
     async fn start<Tag>(
@@ -164,8 +185,7 @@ fn leave_unasked<Tag>(
         warn!("no more is asked, because {cause}");
     }
     while let Some(pending) = queue.take_next() {
-        let fault = Fault::of(format!("not asked, because {cause}"));
-        done(pending.tag, Err(fault))?;
+        done(pending.tag, Err(Fault::not_asked(cause)))?;
     }
     Ok(())
 }

@@ -104,6 +104,14 @@ impl Endpoint {
         self.with_query(format!("{}{path}", self.address.root))
     }
 
+    /// Whether the address is on the same server, and so may be sent the key.
+    pub fn serves(&self, url: &str) -> bool {
+        match (Url::parse(url), Url::parse(&self.address.root)) {
+            (Ok(url), Ok(root)) => url.origin() == root.origin(),
+            _ => false,
+        }
+    }
+
     fn with_query(&self, url: String) -> String {
         match &self.address.query {
             Some(query) => format!("{url}?{query}"),

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::ending::{Ending, NO_REASON, PolicyBlock};
 use super::endpoint::Endpoint;
-use super::{Received, Reply, Request, Transport, gemini, refusals, response};
+use super::{Fault, Received, Reply, Request, Transport, gemini, refusals, response};
 use crate::io::http;
 use crate::io::retry::Retriable;
 use crate::text::{Setting, excerpt, regex};
@@ -76,6 +76,22 @@ impl From<reqwest::Error> for Failure {
                 requested_wait: None,
                 reply: None,
             }
+        }
+    }
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        let fault = Self::of(failure.to_string());
+        match failure {
+            Failure::Transient { reply, .. } => Self { reply, ..fault },
+            Failure::Blocked { block, reply, .. } => Self {
+                block: Some(block),
+                is_rejection: reply.is_none(),
+                reply,
+                ..fault
+            },
+            Failure::Unreachable(_) | Failure::Refused { .. } | Failure::SpendingLimit(_) => fault,
         }
     }
 }
@@ -186,7 +202,7 @@ fn error_in_reply(endpoint: &Endpoint, error: &Value, reply: Reply) -> Failure {
     }
 }
 
-async fn read_error(
+pub async fn read_error(
     endpoint: &Endpoint,
     response: reqwest::Response,
     patience: Duration,

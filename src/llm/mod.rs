@@ -5,6 +5,7 @@
 //! the server's refusal, and the request is sent again without it.
 
 mod anthropic;
+mod batch;
 mod budget;
 mod client;
 mod conversation;
@@ -31,6 +32,7 @@ use serde_json::Value;
 
 use crate::problem::{Delivery, Tokens};
 
+pub use batch::{BatchResult, Batches, Submission};
 pub use budget::Budget;
 pub use client::Client;
 pub use conversation::{Conversation, Role};
@@ -167,7 +169,11 @@ impl Reply {
 }
 
 impl Fault {
-    fn of(cause: String) -> Self {
+    pub fn not_asked(cause: &str) -> Self {
+        Self::of(format!("not asked, because {cause}"))
+    }
+
+    pub fn of(cause: String) -> Self {
         Self {
             cause,
             block: None,

@@ -86,6 +86,10 @@ impl<Tag> Queue<Tag> {
         }
     }
 
+    pub fn has_answered_any(&self) -> bool {
+        !self.answered.is_empty()
+    }
+
     pub fn server_seems_down(&self) -> bool {
         self.faults_in_a_row >= MOST_FAULTS_IN_A_ROW
     }

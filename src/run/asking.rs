@@ -3,6 +3,8 @@
 use anyhow::Result;
 use tracing::info;
 
+use super::batch_ledger::Ledger;
+use super::batching::Batcher;
 use super::evaluation::Evaluation;
 use super::grader::{Grader, Position};
 use super::items::PlannedItem;
@@ -12,7 +14,7 @@ use super::replies::{self, ReplyKey};
 use super::samples::{self, Sample};
 use super::sent_prompts::{self, SentPrompts};
 use crate::io::progress::{Observer, Step};
-use crate::llm::{Budget, Client, Conversation, ReplyOrFault};
+use crate::llm::{Batches, Budget, Client, Conversation, ReplyOrFault};
 use crate::problem::Delivery;
 use crate::text::counted;
 
@@ -64,7 +66,7 @@ pub fn unasked_samples(items: &[PlannedItem]) -> Vec<Unasked> {
 pub fn ask<'run>(
     evaluation: &Evaluation<'run>,
     client: &Client,
-    unasked: Vec<Unasked>,
+    mut unasked: Vec<Unasked>,
     items: &mut [PlannedItem<'run>],
     grader: &mut Grader<'run>,
     observer: Observer,
@@ -102,6 +104,18 @@ pub fn ask<'run>(
         grader,
         progress: Step::start(observer, "asking", Some(unasked.len())),
     };
+    // A batch that an earlier command left is paid for, so it is collected however this one asks.
+    let ledger = Ledger::open(&evaluation.out)?;
+    let wants_batches = !unasked.is_empty() && evaluation.request.delivery() == Delivery::Batch;
+    if wants_batches || ledger.outstanding().next().is_some() {
+        let batches = Batches::new(client)?;
+        let mut batcher = Batcher::new(&mut inbox, &batches, ledger, unasked);
+        batcher.collect_all()?;
+        if wants_batches {
+            return batcher.ask_all();
+        }
+        unasked = batcher.into_unasked();
+    }
     let prompts = unasked.iter().map(|sample| (sample, sample.prompt.clone()));
     client.ask_all(prompts, |asked, result| inbox.receive(asked, result))
 }

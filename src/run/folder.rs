@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use tracing::info;
 
+use super::batch_ledger::{self, BATCHES};
 use super::doubts;
 use super::record::{FORMAT, GradedSample, Identity};
 use super::replies::{self, REPLIES};
@@ -202,6 +203,7 @@ impl Folder {
             RESULTS,
             REPLIES,
             SENT_PROMPTS,
+            BATCHES,
             DIFFERENCES,
             SUMMARY,
         ]
@@ -225,7 +227,7 @@ impl Folder {
         ));
         let lock = files::try_lock(&path.join(".lock"), busy)?;
         // An attempt that got no reply and no result, as with a mistyped model, may be replaced by any other run.
-        let is_blank = [RESULTS, REPLIES]
+        let is_blank = [RESULTS, REPLIES, BATCHES]
             .iter()
             .all(|name| fs::metadata(path.join(name)).map_or(true, |file| file.len() == 0));
         if !(is_blank && Run::is_at(path)) {
@@ -243,6 +245,7 @@ impl Folder {
         if replies::exist(&self.path) {
             return Ok(());
         }
+        batch_ledger::ensure_all_collected(seed)?;
         sent_prompts::copy(seed, &self.path)?;
         // The file appears whole or not at all, so that a crash cannot leave a part of it to be asked for again.
         files::replace(&self.path.join(REPLIES), |out| {

@@ -41,6 +41,13 @@ impl Log {
         Ok(Self { file, path })
     }
 
+    /// Waits until what has been added is on the disk.
+    pub fn sync(&self) -> Result<()> {
+        self.file
+            .sync_all()
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
     pub fn add(&mut self, record: &impl Serialize) -> Result<()> {
         let line = to_json(record) + "\n";
         self.file

@@ -7,13 +7,15 @@
 //! 2. `items` chooses the problems or derived items that the run takes.
 //! 3. `samples` finds each sample's answer `from_file` or among the saved replies, or else takes its prompt from
 //!    `prompts`.
-//! 4. `asking` asks the model for what is missing, while `grader` feeds the judge.
+//! 4. `asking` asks the model for what is missing, at once or through `batching`, while `grader` feeds the judge.
 //! 5. `assemble` makes the results and the [`Summary`], with the `doubts` that they raise, and `folder` writes them.
 //!
 //! [`Run`] reads a finished folder back. A run may be made in parts, which [`merge`] joins and [`submit`] hands to Slurm.
 
 mod asking;
 mod assemble;
+mod batch_ledger;
+mod batching;
 mod doubts;
 mod evaluate;
 mod evaluation;
@@ -38,6 +40,8 @@ mod slurm;
 mod submitted;
 mod summary;
 
+#[cfg(test)]
+pub use batch_ledger::Ledger;
 pub use doubts::Doubt;
 pub use evaluate::{Finished, evaluate};
 pub use export::export;

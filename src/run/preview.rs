@@ -1,9 +1,12 @@
 //! What a run would send, what it would leave out, and what it might cost.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use serde::Serialize;
 
 use super::asking::{self, Unasked};
+use super::batch_ledger::Ledger;
 use super::evaluate::{open_with_judge, plan_samples};
 use super::evaluation::{Evaluation, Source};
 use super::folder::Folder;
@@ -13,7 +16,7 @@ use super::{items, replies};
 use crate::config::Home;
 use crate::io::progress::Observer;
 use crate::llm::{self};
-use crate::problem::{Delivery, Tokens};
+use crate::problem::Tokens;
 use crate::text::counted;
 
 /// Statements hold many numbers and signs, so they need more tokens than prose, which has about four bytes to one.
@@ -25,6 +28,8 @@ const ASSUMED_OUTPUT_TOKENS: u64 = 4_000;
 pub struct Preview {
     /// How many requests are still to be made.
     pub requests: usize,
+    /// How many more are in batches that have been submitted and not yet collected.
+    pub in_batches: usize,
     /// How many problems or derived items the run takes.
     pub items: usize,
     pub left_out: Vec<LeftOut>,
@@ -53,13 +58,17 @@ pub fn preview(home: &Home, request: &Request, observer: Observer) -> Result<Pre
     Folder::check(&evaluation.out, &evaluation.identity)?;
     plan_samples(&evaluation, &judge, &mut plan.items, observer)?;
 
-    let unasked = asking::unasked_samples(&plan.items);
+    let ledger = Ledger::open(evaluation.saved_at())?;
+    let in_batches: HashSet<_> = ledger.outstanding().collect();
+    let mut unasked = asking::unasked_samples(&plan.items);
+    unasked.retain(|sample| !in_batches.contains(&sample.key));
     let first = match (&evaluation.source, unasked.first()) {
         (Source::Model { client, .. }, Some(sample)) => Some(client.preview(&sample.prompt)),
         _ => None,
     };
     Ok(Preview {
         requests: unasked.len(),
+        in_batches: in_batches.len(),
         items: plan.items.len(),
         left_out: left_out::list(&evaluation, &plan)?,
         first,
@@ -70,8 +79,7 @@ pub fn preview(home: &Home, request: &Request, observer: Observer) -> Result<Pre
 fn estimate(evaluation: &Evaluation, unasked: &[Unasked]) -> Result<Estimate> {
     let asking = evaluation.identity.asking.as_ref();
     let cap = asking.and_then(|asking| asking.sampling.cap());
-    let model = evaluation.request.model();
-    let delivery = model.map_or(Delivery::Ordinary, |model| model.delivery);
+    let delivery = evaluation.request.delivery();
 
     let bytes: usize = unasked
         .iter()

@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use tracing::warn;
 
 use super::log::{self, Log};
@@ -16,10 +18,11 @@ use crate::text::digest;
 pub const REPLIES: &str = "replies.jsonl";
 
 /// What a reply is the reply to.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct ReplyKey {
     pub id: ItemId,
     pub sample: usize,
+    #[serde(rename = "asked")]
     pub question_digest: String,
 }
 
@@ -33,7 +36,7 @@ impl ReplyKey {
         })
     }
 
-    fn of(saved: &SavedReply) -> Self {
+    pub fn of(saved: &SavedReply) -> Self {
         Self {
             id: saved.id.clone(),
             sample: saved.sample,

@@ -125,6 +125,11 @@ impl Request {
         paths.any(|path| input::is_standard_input(path))
     }
 
+    pub(super) fn delivery(&self) -> Delivery {
+        self.model()
+            .map_or(Delivery::Ordinary, |model| model.delivery)
+    }
+
     pub(super) fn model(&self) -> Option<&ModelRequest> {
         match &self.source {
             AnswerSource::Model(model) => Some(model),

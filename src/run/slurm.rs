@@ -11,6 +11,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use chrono::NaiveDate;
 
+use super::batch_ledger;
 use super::evaluation::Evaluation;
 use super::folder::Folder;
 use super::items::{self, PlannedItem};
@@ -69,7 +70,8 @@ pub fn submit(
     let logs = out.join(FOLDER);
     let parts = logs.join(format!("of-{count}"));
 
-    gather_earlier_replies(&logs, &out)?;
+    batch_ledger::ensure_all_collected(&out)?;
+    gather_earlier_replies(&logs, &parts, &out)?;
     for part in 1..=count {
         prepare_part(
             &evaluation,
@@ -119,12 +121,16 @@ pub fn submit(
     })
 }
 
-/// The shards of an earlier submission may never have been merged.
-fn gather_earlier_replies(slurm_folder: &Path, out: &Path) -> Result<()> {
+/// The shards of an earlier submission may never have been merged. Those in `parts` will run again, and so can collect
+/// their own batches.
+fn gather_earlier_replies(slurm_folder: &Path, parts: &Path, out: &Path) -> Result<()> {
     for file in files::under(slurm_folder).unwrap_or_default() {
         if file.ends_with(replies::REPLIES)
             && let Some(part) = file.parent()
         {
+            if !part.starts_with(parts) {
+                batch_ledger::ensure_all_collected(part)?;
+            }
             replies::copy(part, out, |_| true)?;
         }
     }

@@ -4,6 +4,8 @@ mod answers;
 mod apis;
 mod asking;
 mod assist;
+mod batch_provider;
+mod batches;
 mod checkers;
 mod collect;
 mod common;

@@ -12,7 +12,7 @@ pub fn tokens(replies: u64) -> Value {
 
 /// The reply in the protocol that is served at this path.
 pub fn reply_at(path: &str, answer: &str) -> Value {
-    if path.ends_with("/chat/completions") {
+    if path.ends_with("/completions") {
         chat_completion(answer)
     } else if path.ends_with("/responses") {
         response(answer)
