@@ -36,6 +36,7 @@ mod sample;
 mod sandbox;
 mod scenarios;
 mod score;
+mod sdks;
 mod server;
 mod shards;
 mod shared_judge;
