@@ -110,7 +110,7 @@ impl Graded {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Judge")]
-pub struct Judging {
+pub struct JudgeHost {
     /// The Python interpreter: CPython 3.8 or later, or PyPy
     #[arg(
         long,
@@ -136,6 +136,19 @@ pub struct Judging {
         value_delimiter = ':'
     )]
     cxx_include: Vec<PathBuf>,
+    /// Programs that run at once [default: what the cores and free memory allow]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Use this sandbox or fail [default: the strongest that works]
+    #[arg(long, value_name = "KIND")]
+    sandbox: Option<Isolation>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Judge")]
+pub struct Judging {
+    #[command(flatten)]
+    host: JudgeHost,
     /// CPU time for each test
     #[arg(long, default_value = "6", value_name = "SECONDS", value_parser = millis)]
     time_limit: u64,
@@ -146,14 +159,8 @@ pub struct Judging {
     #[arg(long, default_value_t = Limits::default().memory_mb, value_name = "MIB", value_parser = clap::value_parser!(u64).range(Limits::MEMORY_MB))]
     memory_limit: u64,
     /// Output for each test
-    #[arg(long, default_value_t = Limits::default().output_mb, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..=4096))]
+    #[arg(long, default_value_t = Limits::default().output_mb, value_name = "MIB", value_parser = clap::value_parser!(u64).range(Limits::OUTPUT_MB))]
     output_limit: u64,
-    /// Programs that run at once [default: what the cores and free memory allow]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    jobs: Option<u16>,
-    /// Use this sandbox or fail [default: the strongest that works]
-    #[arg(long, value_name = "KIND")]
-    sandbox: Option<Isolation>,
 }
 
 /// Reads a number of seconds as milliseconds.
@@ -167,6 +174,22 @@ fn millis(text: &str) -> Result<u64> {
 }
 
 impl Judging {
+    /// Like [`JudgeHost::settings`], with the limits.
+    pub fn settings(&self, home: &Home, secrets: &[&Path]) -> Settings {
+        let limits = Limits {
+            cpu_ms: self.time_limit,
+            wall_ms: self.wall_limit.unwrap_or(self.time_limit),
+            memory_mb: self.memory_limit,
+            output_mb: self.output_limit,
+        };
+        Settings {
+            limits,
+            ..self.host.settings(home, secrets)
+        }
+    }
+}
+
+impl JudgeHost {
     /// No program will see the home, the user's own folder, or any of `secrets`.
     pub fn settings(&self, home: &Home, secrets: &[&Path]) -> Settings {
         let mut settings = Settings::for_home(home);
@@ -176,12 +199,6 @@ impl Judging {
             .insert("python", self.python.clone());
         settings.tools.commands.insert("cxx", self.cxx.clone());
         settings.tools.include_folders = self.cxx_include.clone();
-        settings.limits = Limits {
-            cpu_ms: self.time_limit,
-            wall_ms: self.wall_limit.unwrap_or(self.time_limit),
-            memory_mb: self.memory_limit,
-            output_mb: self.output_limit,
-        };
         settings.jobs = self.jobs.map(usize::from);
         settings.isolation = self.sandbox;
         settings

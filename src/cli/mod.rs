@@ -98,7 +98,7 @@ enum Command {
     Eval(Box<eval::Args>),
     /// Join the parts of a run, or of a build of tests
     Merge(merge::Args),
-    /// Export a run
+    /// Show, verify, bundle and export runs
     #[command(subcommand)]
     Run(run::Command),
     /// Scores over a window of dates, with intervals

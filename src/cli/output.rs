@@ -23,6 +23,19 @@ macro_rules! say {
 }
 pub(super) use say;
 
+/// Prints text that a model or a stranger wrote. A character that could steer the terminal is shown as its escape.
+pub fn text(text: &str) -> Result<()> {
+    let mut shown = String::new();
+    for character in text.trim_end().replace("\r\n", "\n").chars() {
+        if character.is_control() && !matches!(character, '\n' | '\t') {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    line(shown)
+}
+
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
     line(serde_json::to_string_pretty(value)?)
 }

@@ -19,7 +19,7 @@ use crate::score::{self, Estimate, Request, Score};
   contestbench score datasets/runs --since 2025-01-01 --by difficulty
   contestbench score my-run performances_generation_v6.json --after-cutoff --models models.toml")]
 pub struct Args {
-    /// Runs, *_eval_all.json and performances_*.json files, or folders of them
+    /// Runs, bundles, *_eval_all.json and performances_*.json files, or folders of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Only this model; may be repeated

@@ -44,9 +44,14 @@ impl Home {
         self.sources().join("errata.toml")
     }
 
-    /// The operator's list of models, with their training cutoffs.
+    /// The operator's list of models, with their training cutoffs and prices.
     pub fn models(&self) -> PathBuf {
         self.0.join("models.toml")
+    }
+
+    /// Has a mark for each run that was verified in this home.
+    pub fn verified(&self) -> PathBuf {
+        self.0.join("verified")
     }
 
     /// Holds only what can be made again.

@@ -216,7 +216,7 @@ fn is_in(language: Language, text: &str) -> bool {
 }
 
 /// How a sample failed, in words that are the same for like failures. An ordinary wrong answer has none.
-fn failure_of(sample: &GradedSample) -> Option<String> {
+pub fn failure_of(sample: &GradedSample) -> Option<String> {
     let outcome = &sample.outcome;
     match outcome.verdict {
         Verdict::Accepted | Verdict::Fault => None,

@@ -92,7 +92,8 @@ pub fn plan_samples(
 ) -> Result<()> {
     let mut earlier_outcomes = Outcomes::new();
     if evaluation.earlier.is_some() {
-        let mut grader = Grader::new(evaluation, judge, Step::start(observer, "regrading", None));
+        let mut grader =
+            Grader::for_evaluation(evaluation, judge, Step::start(observer, "regrading", None));
         for (item, planned) in items.iter().enumerate() {
             let programs = samples::earlier_programs(evaluation, planned);
             let placed = programs.iter().enumerate().map(|(sample, program)| {
@@ -146,7 +147,7 @@ fn ask_and_grade<'run>(
         judge.prove(evaluation.identity.language)?;
     }
     let total = items.iter().map(|planned| planned.samples.len()).sum();
-    let mut grader = Grader::new(
+    let mut grader = Grader::for_evaluation(
         evaluation,
         judge,
         Step::start(observer, "grading", Some(total)),

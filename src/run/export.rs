@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use tracing::warn;
 
@@ -14,24 +14,19 @@ use crate::config::Home;
 use crate::io::files;
 use crate::judge::Verdict;
 use crate::llm::Reply;
-use crate::problem::{Credit, ItemId, ItemInfo, Scenario, Selection};
+use crate::problem::{ItemInfo, Scenario};
 use crate::release::answers::{Exported, Provenance, Unscored};
-use crate::release::{Release, problem_row, question_row};
-use crate::text::{Setting, counted, to_json};
+use crate::release::{problem_row, question_row};
+use crate::scenario::Item;
+use crate::text::{counted, to_json};
 
-/// An item as the release has it.
-struct ReleasedItem<'a> {
-    row: Value,
-    credit: Option<&'a Credit>,
-}
-
-/// Gives the number of rows. A run holds no statements, so they come from its release, which is found by the name or the
+/// Gives the number of rows. The statements come from the run's release, which is found by the name or the
 /// path in the run unless `release` names it.
 pub fn export(home: &Home, path: &Path, release: Option<&str>, out: &Path) -> Result<usize> {
     let run = Run::open(path)?;
-    let release = open_release(home, &run, release)?;
+    let release = run.open_release(home, release)?;
     let scenario = run.summary.identity.scenario;
-    let mut released = released_items(&release, scenario);
+    let released = run.items_of(&release);
     let replies = replies::read(path, |saved| Some(saved.reply.clone()))?;
     let provenance = run.provenance();
 
@@ -45,9 +40,13 @@ pub fn export(home: &Home, path: &Path, release: Option<&str>, out: &Path) -> Re
         if scored.is_empty() {
             continue;
         }
-        let ReleasedItem { mut row, credit } = released
-            .remove(&info.id)
+        let item = released
+            .get(&info.id)
             .with_context(|| format!("{} lacks {}", release.name, info.id))?;
+        let (mut row, credit) = match item {
+            Item::Problem(problem) => (problem_row(problem), None),
+            Item::Question(question) => (question_row(question), question.credit()),
+        };
         let mut own = own_fields(&provenance, info, samples);
         if rows.is_empty() {
             own.unscored = unscored_items(&run);
@@ -128,54 +127,6 @@ fn unscored_items(run: &Run) -> Vec<Unscored> {
         usage: Default::default(),
     }));
     unscored
-}
-
-fn open_release(home: &Home, run: &Run, name: Option<&str>) -> Result<Release> {
-    let conditions = &run.summary.conditions;
-    let recorded_path = run.release_path.as_deref().filter(|path| path.exists());
-    let name = name
-        .or(recorded_path.and_then(Path::to_str))
-        .unwrap_or(&conditions.release);
-    let release = Release::open(home, name).with_context(|| {
-        format!(
-            "the statements come from the run's release, which {} can name",
-            Setting("release")
-        )
-    })?;
-    ensure!(
-        release.digest == conditions.release_digest,
-        "{} is not the release that the run was graded on, {}: name that with {}",
-        release.name,
-        conditions.release,
-        Setting("release")
-    );
-    Ok(release)
-}
-
-fn released_items(release: &Release, scenario: Scenario) -> HashMap<&ItemId, ReleasedItem<'_>> {
-    let mut items = HashMap::new();
-    if scenario.asks_for_programs() {
-        for problem in &release.problems {
-            items.insert(
-                &problem.id,
-                ReleasedItem {
-                    row: problem_row(problem),
-                    credit: None,
-                },
-            );
-        }
-    } else {
-        for question in release.select_questions(scenario, &Selection::default()) {
-            items.insert(
-                &question.info.id,
-                ReleasedItem {
-                    row: question_row(question),
-                    credit: question.credit(),
-                },
-            );
-        }
-    }
-    items
 }
 
 fn add_samples(

@@ -28,6 +28,17 @@ const DIFFERENCES: &str = "differences.jsonl";
 const RELEASE_PATH: &str = ".release-path";
 const SUMMARY: &str = "summary.json";
 
+/// The files that a run's score rests on or is explained by. They are what is passed on, and what is verified.
+pub const CONTENT_FILES: [&str; 7] = [
+    IDENTITY,
+    SUMMARY,
+    ITEMS,
+    MISSING,
+    RESULTS,
+    REPLIES,
+    SENT_PROMPTS,
+];
+
 /// A finished run.
 pub struct Run {
     pub summary: Summary,
@@ -107,7 +118,20 @@ impl Run {
         Records::read_all(&path.join(ITEMS))
     }
 
+    /// Fails if the run's files do not agree with each other.
     pub fn open(path: &Path) -> Result<Self> {
+        let run = Self::read(path)?;
+        if let Some(cause) = run.disagreement() {
+            bail!(
+                "the run {} was changed after it was graded: {cause}; run its `eval` command again",
+                path.display()
+            );
+        }
+        Ok(run)
+    }
+
+    /// Like [`Run::open`], but takes a run whose verdicts have been changed.
+    pub(super) fn read(path: &Path) -> Result<Self> {
         let summary = Self::summary_at(path)?;
         let items = Self::items_at(path)?;
         let results: Vec<GradedSample> = Records::read_all(&path.join(RESULTS))?;
@@ -125,7 +149,7 @@ impl Run {
             Some(1..) => Records::read_all(&path.join(MISSING))?,
             _ => Vec::new(),
         };
-        let run = Self {
+        Ok(Self {
             summary,
             items,
             results,
@@ -133,18 +157,11 @@ impl Run {
             release_path: fs::read_to_string(path.join(RELEASE_PATH))
                 .ok()
                 .map(PathBuf::from),
-        };
-        if let Some(cause) = run.disagreement() {
-            bail!(
-                "the run {} was changed after it was graded: {cause}; run its `eval` command again",
-                path.display()
-            );
-        }
-        Ok(run)
+        })
     }
 
     /// How the summary and the other files disagree, if they do. This notices an edit, but cannot expose a forgery.
-    fn disagreement(&self) -> Option<String> {
+    pub(super) fn disagreement(&self) -> Option<String> {
         let stated = &self.summary.totals;
         let found = Totals::of(&self.items, &self.results);
         let shown =

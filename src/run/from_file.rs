@@ -59,13 +59,17 @@ pub fn sample(evaluation: &Evaluation, item: Item, given: &SubmittedSample) -> S
     }
     answer.kept = given.kept;
     answer.passed_in_file = given.passed;
-    // The file does not say what the model was asked, so the reply's own digest names it.
     answer.question_digest = given
         .reply
         .as_ref()
         .filter(|reply| **reply != answer.text)
-        .map(|reply| digest([reply])[..DIGEST_DIGITS].to_owned());
+        .map(|reply| reply_digest(reply));
     Sample::Answered(answer)
+}
+
+/// A file does not say what the model was asked, so a reply's own digest names it.
+pub fn reply_digest(reply: &str) -> String {
+    digest([reply])[..DIGEST_DIGITS].to_owned()
 }
 
 /// The file's whole replies, which the run keeps so that they can be read and exported with it.

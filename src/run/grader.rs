@@ -9,6 +9,9 @@ use super::items::PlannedItem;
 use super::samples::Sample;
 use crate::io::progress::Step;
 use crate::judge::{Batch, Judge, Outcome, Submission};
+use crate::language::Language;
+use crate::release::Release;
+use crate::sandbox::Limits;
 use crate::scenario::Item;
 
 /// A sample's place in a run. Both numbers count from 0.
@@ -22,16 +25,41 @@ pub type Outcomes = BTreeMap<Position, Outcome>;
 
 /// An answer that cannot be graded, as when its tests are damaged, is an error that ends the run.
 pub struct Grader<'a> {
-    evaluation: &'a Evaluation<'a>,
+    release: &'a Release,
+    language: Language,
+    limits: Limits,
     batch: Batch<'a, Position>,
     outcomes: Outcomes,
     progress: Step<'a>,
 }
 
 impl<'a> Grader<'a> {
-    pub fn new(evaluation: &'a Evaluation, judge: &'a Judge, progress: Step<'a>) -> Self {
+    pub fn for_evaluation(
+        evaluation: &'a Evaluation,
+        judge: &'a Judge,
+        progress: Step<'a>,
+    ) -> Self {
+        let limits = evaluation.request.judging.limits;
+        Self::new(
+            &evaluation.release,
+            evaluation.identity.language,
+            limits,
+            judge,
+            progress,
+        )
+    }
+
+    pub fn new(
+        release: &'a Release,
+        language: Language,
+        limits: Limits,
+        judge: &'a Judge,
+        progress: Step<'a>,
+    ) -> Self {
         Self {
-            evaluation,
+            release,
+            language,
+            limits,
             batch: judge.batch(),
             outcomes: Outcomes::new(),
             progress,
@@ -41,9 +69,9 @@ impl<'a> Grader<'a> {
     /// Takes all of an item's answers at once, so that its tests are read once.
     pub fn submit<'b>(&mut self, item: Item, answers: impl Iterator<Item = (Position, &'b str)>) {
         self.batch.submit(Submission {
-            task: item.task(&self.evaluation.release).into(),
-            language: self.evaluation.identity.language,
-            limits: self.evaluation.request.judging.limits,
+            task: item.task(self.release).into(),
+            language: self.language,
+            limits: self.limits,
             programs: answers
                 .map(|(position, answer)| (position, item.program(answer)))
                 .collect(),

@@ -45,10 +45,7 @@ pub fn choose<'a>(evaluation: &'a Evaluation) -> Result<Plan<'a>> {
     let mut missing = Vec::new();
     for item in selected(evaluation, &mut not_graded) {
         let info = item.info();
-        let lacks_starter = item
-            .problem()
-            .is_some_and(|problem| problem.content.starter_in(request.style.language).is_none());
-        if lacks_starter {
+        if !item.can_be_asked_in(request.style.language) {
             not_graded.other_language.push(info.id);
         } else if let Some(cause) = contradiction(&given, &info.id) {
             not_graded

@@ -11,21 +11,27 @@
 //! 5. `assemble` makes the results and the [`Summary`], with the `doubts` that they raise, and `folder` writes them.
 //!
 //! [`Run`] reads a finished folder back. A run may be made in parts, which [`merge`] joins and [`submit`] hands to Slurm.
+//! [`inspect`] shows a run to a person, and [`verify`] grades again one that someone else has made.
 
 mod asking;
 mod assemble;
+mod audit;
 mod batch_ledger;
 mod batching;
+mod bundle;
 mod doubts;
 mod evaluate;
 mod evaluation;
 mod export;
 mod folder;
 mod from_file;
+mod graded_release;
 mod grader;
+pub mod inspect;
 mod items;
 mod left_out;
 mod log;
+mod marks;
 mod merge;
 mod preview;
 mod prompts;
@@ -39,13 +45,16 @@ mod sent_prompts;
 mod slurm;
 mod submitted;
 mod summary;
+mod verify;
 
 #[cfg(test)]
 pub use batch_ledger::Ledger;
+pub use bundle::{RunFolder, is_bundle_name, write_bundle};
 pub use doubts::Doubt;
 pub use evaluate::{Finished, evaluate};
 pub use export::export;
 pub use folder::Run;
+pub use marks::is_verified;
 pub use merge::merge;
 pub use preview::{Preview, preview};
 pub use record::GradedSample;
@@ -54,3 +63,4 @@ pub use record::{Difference, Identity, SavedReply, SentPrompt};
 pub use request::{AnswerSource, ModelRequest, Request};
 pub use slurm::{JobCommands, PartCommand, submit};
 pub use summary::{NotGraded, Summary, percent};
+pub use verify::{Verification, VerifyRequest, verify};

@@ -46,7 +46,7 @@ impl Run {
     }
 
     /// What it was asked to cover.
-    fn selection(&self) -> &Selection {
+    pub(super) fn selection(&self) -> &Selection {
         match &self.summary.inherited {
             Some(inherited) => &inherited.selection,
             None => &self.summary.conditions.selection,

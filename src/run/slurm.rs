@@ -23,7 +23,7 @@ use crate::io::files;
 use crate::problem::Shard;
 use crate::text::UsageError;
 
-const FOLDER: &str = "slurm";
+pub const FOLDER: &str = "slurm";
 
 /// Writes the shell commands that the jobs run. Only the caller knows how this program is started.
 pub trait JobCommands {

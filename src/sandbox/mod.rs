@@ -92,6 +92,14 @@ impl Limits {
     /// The limits that may be asked for.
     pub const CPU_MS: RangeInclusive<u64> = 10..=3_600_000;
     pub const MEMORY_MB: RangeInclusive<u64> = 32..=1 << 20;
+    pub const OUTPUT_MB: RangeInclusive<u64> = 1..=4096;
+
+    pub fn are_allowed(&self) -> bool {
+        Self::CPU_MS.contains(&self.cpu_ms)
+            && Self::CPU_MS.contains(&self.wall_ms)
+            && Self::MEMORY_MB.contains(&self.memory_mb)
+            && Self::OUTPUT_MB.contains(&self.output_mb)
+    }
 }
 
 impl Default for Limits {

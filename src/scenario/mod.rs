@@ -45,6 +45,12 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// A function problem needs a signature with the types that the language wants.
+    pub fn can_be_asked_in(self, language: Language) -> bool {
+        self.problem()
+            .is_none_or(|problem| problem.content.starter_in(language).is_some())
+    }
+
     /// The values that a prompt's template may use.
     pub fn values(self, language: Language) -> Value {
         match self {

@@ -15,7 +15,7 @@ use crate::config::{Home, ModelsFile};
 use crate::io::files;
 use crate::problem::{ItemInfo, ProblemId, Scenario, Selection};
 use crate::release::{Release, runner};
-use crate::run::Run;
+use crate::run::{self, Run};
 use crate::text::{Setting, counted, regex};
 
 /// The settings that every analysis of results shares.
@@ -35,6 +35,7 @@ pub struct Options {
 /// Reads results. The default one takes every scenario, and uses neither a release nor a models file.
 #[derive(Default)]
 pub struct Loader {
+    home: Option<Home>,
     release: Option<Release>,
     models_file: Option<ModelsFile>,
     scenario: Option<Scenario>,
@@ -49,6 +50,7 @@ impl Loader {
             None => None,
         };
         Ok(Self {
+            home: Some(home.clone()),
             release,
             models_file: ModelsFile::find(home, options.models_file.as_deref())?,
             scenario: options.scenario,
@@ -137,8 +139,8 @@ impl Loader {
 
     /// Reads one run or one published file.
     fn read_source(&self, path: &Path) -> Result<Vec<ModelResults>> {
-        if path.is_dir() {
-            return Ok(vec![own_run::read(path)?]);
+        if path.is_dir() || run::is_bundle_name(path) {
+            return Ok(vec![own_run::read(path, self.home.as_ref())?]);
         }
         let found = published::read(path)?;
         if self.release.is_none()

@@ -10,6 +10,13 @@ use crate::text::{counted, some_of};
 
 /// A date or a price in the file overrides the one that came with the results. What the file leaves out stays as it was.
 pub fn apply(file: &ModelsFile, results: &mut ModelResults) {
+    let has_cutoff = |model: &str| file.entries(model).any(|entry| entry.cutoff.is_some());
+    let own_is_declared = results.cutoff.is_some() && !has_cutoff(&results.model);
+    let generator = results.generator.as_ref();
+    let generators_is_declared = generator
+        .is_some_and(|generator| generator.cutoff.is_some() && !has_cutoff(&generator.model));
+    results.cutoff_self_declared &= own_is_declared || generators_is_declared;
+
     for entry in file.entries(&results.model) {
         results.cutoff = entry.cutoff.map(|day| day.0).or(results.cutoff);
         results.released = entry.released.map(|day| day.0).or(results.released);

@@ -7,12 +7,15 @@ use tracing::warn;
 
 use super::results::share_passed;
 use super::{ItemResult, ModelResults, Sample};
+use crate::config::Home;
 use crate::io::files;
 use crate::problem::ItemInfo;
-use crate::run::{GradedSample, Run};
+use crate::run::{self, GradedSample, Run, RunFolder};
 
-pub fn read(path: &Path) -> Result<ModelResults> {
-    let run = Run::open(path)?;
+/// `path` is the run's folder or its bundle. Only a home can know that a run is verified.
+pub fn read(path: &Path, home: Option<&Home>) -> Result<ModelResults> {
+    let folder = RunFolder::open(path)?;
+    let run = Run::open(folder.path())?;
     if let Some(cause) = run.why_partial() {
         warn!("{} {cause}", path.display());
     }
@@ -26,6 +29,9 @@ pub fn read(path: &Path) -> Result<ModelResults> {
     // A path such as `.` has no name until it is made absolute.
     let folder_name = files::name_of(&std::path::absolute(path)?);
     let mut results = ModelResults::of_own_run(run.provenance(), &folder_name, items, unscored);
+    if let Some(home) = home {
+        results.verified = run::is_verified(home, folder.path())?;
+    }
     results.summary = Some(run.summary);
     Ok(results)
 }

@@ -48,6 +48,10 @@ pub struct ModelResults {
     pub source: String,
     /// The last day of the model's training data, as claimed.
     pub cutoff: Option<NaiveDate>,
+    /// The cutoff rests on the word of whoever made the run.
+    pub cutoff_self_declared: bool,
+    /// The run was verified in this home.
+    pub verified: bool,
     /// The day that the model came out.
     pub released: Option<NaiveDate>,
     /// What its tokens cost.
@@ -159,6 +163,8 @@ impl ModelResults {
             origin,
             source: source.to_owned(),
             cutoff: None,
+            cutoff_self_declared: false,
+            verified: false,
             released: None,
             price: None,
             generator: None,
@@ -191,8 +197,13 @@ impl ModelResults {
             .insert("release".to_owned(), "unknown".to_owned());
         results.conditions.extend(run.conditions);
         let listed = items.len() + unscored.len();
+        let generator_cutoff = run
+            .generator
+            .as_ref()
+            .and_then(|generator| generator.cutoff);
         Self {
             cutoff: run.cutoff,
+            cutoff_self_declared: run.cutoff.or(generator_cutoff).is_some(),
             generator: run
                 .generator
                 .filter(|generator| !generator.model.eq_ignore_ascii_case(&results.model)),

@@ -62,6 +62,10 @@ pub struct Score {
     /// From 0 to 1: the share of its problems whose tests rest on model-written references alone.
     pub model_tests: f64,
     pub cutoff: Option<NaiveDate>,
+    /// The cutoff rests on the word of whoever made the run, because the file of models has none.
+    pub cutoff_self_declared: bool,
+    /// `run verify` in this home found the run's verdicts to be right, and the run has not changed since.
+    pub verified: bool,
     pub released: Option<NaiveDate>,
     /// Its cutoff is on or after the window's start. Null if its cutoff is unknown.
     pub overlaps_cutoff: Option<bool>,
@@ -251,6 +255,8 @@ impl Scorer<'_> {
             range: range_with_faults(&sampled),
             model_tests: share(with_model_tests, items.len()),
             cutoff: results.cutoff,
+            cutoff_self_declared: results.cutoff_self_declared,
+            verified: results.verified,
             released: results.released,
             overlaps_cutoff: results.cutoff.map(overlaps_window),
             rank: None,

@@ -39,7 +39,7 @@ const STANDING_COLUMNS: [&str; 8] = [
     "notes",
 ];
 
-/// These come last, in the order that [`usage_cells`] fills them.
+/// These come next, in the order that [`usage_cells`] fills them.
 const USAGE_COLUMNS: [&str; 5] = [
     "input_tokens",
     "cached_tokens",
@@ -48,11 +48,14 @@ const USAGE_COLUMNS: [&str; 5] = [
     "cost",
 ];
 
+const MARK_COLUMNS: [&str; 2] = ["verified", "cutoff_self_declared"];
+
 pub fn print(scores: &[Score], args: &Args) -> Result<()> {
     let mut header = Vec::from(COLUMNS.map(str::to_owned));
     header.extend(args.k.iter().map(|k| format!("pass_at_{k}")));
     header.extend(STANDING_COLUMNS.map(str::to_owned));
     header.extend(USAGE_COLUMNS.map(str::to_owned));
+    header.extend(MARK_COLUMNS.map(str::to_owned));
 
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(header)?;
@@ -96,6 +99,8 @@ fn record(score: &Score, group: Option<&Group>, ks: &[usize]) -> Vec<String> {
     }
     cells.extend(standing_cells(score).map(|cell| unless_group(escape_formula(&cell))));
     cells.extend(usage_cells(score).into_iter().map(unless_group));
+    cells.push(score.verified.to_string());
+    cells.push(score.cutoff_self_declared.to_string());
     cells
 }
 

@@ -111,6 +111,12 @@ fn origin_cell(score: &Score, table: &[Score]) -> String {
 
 fn notes(score: &Score, after_cutoff: bool) -> Vec<String> {
     let mut notes = Vec::new();
+    if score.verified {
+        notes.push("verified".to_owned());
+    }
+    if score.cutoff_self_declared {
+        notes.push("self-declared cutoff".to_owned());
+    }
     if let Some(rate) = score.repair_rate {
         notes.push(format!("repair rate {rate:.1}"));
     }

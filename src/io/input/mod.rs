@@ -127,7 +127,7 @@ fn decode(raw: impl Read + 'static) -> Result<Box<dyn BufRead>> {
     Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
 }
 
-fn decompress(raw: impl Read + 'static) -> Result<Box<dyn Read>> {
+pub fn decompress(raw: impl Read + 'static) -> Result<Box<dyn Read>> {
     let (start, raw) = peek(raw)?;
     Ok(if start.starts_with(&GZIP_MAGIC) {
         Box::new(flate2::read::MultiGzDecoder::new(raw))
