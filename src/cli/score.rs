@@ -1,6 +1,7 @@
-//! The `score` command. It prints scores as JSON, or through `table` or `csv`.
+//! The `score` command. It prints scores as JSON, or through `table`, `csv` or `paper`.
 
 mod csv;
+mod paper;
 mod table;
 
 use std::collections::BTreeMap;
@@ -28,7 +29,7 @@ pub struct Args {
     /// Score each model only on problems after its cutoff
     #[arg(long)]
     after_cutoff: bool,
-    /// Add a row for each of these. JSON always has them all
+    /// Add a row for each of these, or in Markdown and LaTeX a column. JSON always has them all
     #[arg(long, value_delimiter = ',')]
     by: Vec<Grouping>,
     /// Also pass@k, where every problem has k samples
@@ -52,9 +53,13 @@ enum Format {
     Table,
     Json,
     Csv,
+    /// With the difficulties side by side
+    Markdown,
+    /// The same, as a tabular that needs no package
+    Latex,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Grouping {
     Difficulty,
     Platform,
@@ -71,12 +76,14 @@ impl Args {
             options: self.results.options()?,
         };
         let scores = score::score(home, &request)?;
-        if self.json || self.format == Format::Json {
-            output::json(&scores)?;
-        } else if self.csv || self.format == Format::Csv {
-            csv::print(&scores, &self)?;
-        } else {
-            table::print(&scores, &self)?;
+        match self.format {
+            _ if self.json => output::json(&scores)?,
+            _ if self.csv => csv::print(&scores, &self)?,
+            Format::Json => output::json(&scores)?,
+            Format::Csv => csv::print(&scores, &self)?,
+            Format::Table => table::print(&scores, &self)?,
+            Format::Markdown => paper::print(&scores, &self, paper::markdown)?,
+            Format::Latex => paper::print(&scores, &self, paper::latex)?,
         }
         Ok(Done::Fully)
     }

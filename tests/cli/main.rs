@@ -49,4 +49,5 @@ mod shared_tests;
 mod snapshots;
 mod specs;
 mod status;
+mod tables;
 mod verifying;

@@ -6,6 +6,11 @@ use super::{Args, Group, groups, token_counts};
 use crate::cli::output;
 use crate::score::Score;
 
+/// For values from 0 to 100.
+const SCORE_DECIMALS: i32 = 2;
+/// For shares from 0 to 1, and for dollars.
+const FINE_DECIMALS: i32 = 4;
+
 /// In the order that [`record`] fills them. A column for each pass@k follows.
 const COLUMNS: [&str; 17] = [
     "model",
@@ -81,21 +86,24 @@ fn record(score: &Score, group: Option<&Group>, ks: &[usize]) -> Vec<String> {
         score.cot.to_string(),
         group_name.to_owned(),
         estimate.problems.to_string(),
-        or_empty(estimate.pass_at_1),
-        or_empty(estimate.interval.map(|[low, _]| low)),
-        or_empty(estimate.interval.map(|[_, high]| high)),
+        rounded(estimate.pass_at_1, SCORE_DECIMALS),
+        rounded(estimate.interval.map(|[low, _]| low), SCORE_DECIMALS),
+        rounded(estimate.interval.map(|[_, high]| high), SCORE_DECIMALS),
         unless_group(or_empty(score.rank)),
         score.across_origins.to_string(),
-        score.coverage.to_string(),
-        score.model_tests.to_string(),
+        rounded(Some(score.coverage), FINE_DECIMALS),
+        rounded(Some(score.model_tests), FINE_DECIMALS),
         or_empty(score.cutoff),
         or_empty(score.overlaps_cutoff),
         score.origin.to_string(),
         escape_formula(&score.source),
-        unless_group(or_empty(score.repair_rate)),
+        unless_group(rounded(score.repair_rate, SCORE_DECIMALS)),
     ];
     for k in ks {
-        cells.push(unless_group(or_empty(score.pass_at_k.get(k))));
+        cells.push(unless_group(rounded(
+            score.pass_at_k.get(k).copied(),
+            SCORE_DECIMALS,
+        )));
     }
     cells.extend(standing_cells(score).map(|cell| unless_group(escape_formula(&cell))));
     cells.extend(usage_cells(score).into_iter().map(unless_group));
@@ -106,7 +114,7 @@ fn record(score: &Score, group: Option<&Group>, ks: &[usize]) -> Vec<String> {
 
 fn usage_cells(score: &Score) -> Vec<String> {
     let mut cells = Vec::from(token_counts(score).map(or_empty));
-    cells.push(or_empty(score.cost));
+    cells.push(rounded(score.cost, FINE_DECIMALS));
     cells
 }
 
@@ -119,14 +127,19 @@ fn standing_cells(score: &Score) -> [String; STANDING_COLUMNS.len()] {
         .collect();
     [
         score.faults.to_string(),
-        or_empty(score.range.map(|[low, _]| low)),
-        or_empty(score.range.map(|[_, high]| high)),
+        rounded(score.range.map(|[low, _]| low), SCORE_DECIMALS),
+        rounded(score.range.map(|[_, high]| high), SCORE_DECIMALS),
         score.unranked_because.join("; "),
         or_empty(score.generator.as_ref()),
         conditions.join("; "),
         score.differs_in.join("; "),
         score.notes.join("; "),
     ]
+}
+
+fn rounded(value: Option<f64>, decimals: i32) -> String {
+    let scale = 10_f64.powi(decimals);
+    or_empty(value.map(|value| (value * scale).round() / scale))
 }
 
 fn or_empty(value: Option<impl ToString>) -> String {

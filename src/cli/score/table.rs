@@ -16,9 +16,7 @@ pub fn print(scores: &[Score], args: &Args) -> Result<()> {
 }
 
 fn print_category(scores: &[Score], args: &Args) -> Result<()> {
-    // A pass@k that no model has enough samples for gets no column.
-    let mut ks = args.k.clone();
-    ks.retain(|k| scores.iter().any(|score| score.pass_at_k.contains_key(k)));
+    let ks = shown_ks(scores, args);
     let k_titles: Vec<String> = ks.iter().map(|k| format!("pass@{k}")).collect();
     let mut header = vec!["rank", "model", "pass@1", "95% interval", "problems"];
     header.extend(k_titles.iter().map(String::as_str));
@@ -57,27 +55,40 @@ fn print_category(scores: &[Score], args: &Args) -> Result<()> {
 
     say!("{}", category_name(scores[0].category()));
     output::table(&header, &rows)?;
-    if let Some(score) = scores.iter().find(|score| score.across_origins) {
-        let differs_in = |name: &str| score.differs_in.iter().any(|other| other == name);
-        let across = if differs_in("origin") || differs_in("release") {
-            "origins or releases, whose prompts, tests or graders differ"
-        } else {
-            "settings"
-        };
-        say!(
-            "* ranked across {across}; these differ in {}",
-            score.differs_in.join(", ")
-        );
+    if let Some(footnote) = footnote_on_ranks(scores) {
+        say!("* {footnote}");
     }
     say!("");
     Ok(())
 }
 
-fn one_decimal(value: Option<f64>) -> String {
+/// A pass@k that no model has enough samples for gets no column.
+pub fn shown_ks(scores: &[Score], args: &Args) -> Vec<usize> {
+    let mut ks = args.k.clone();
+    ks.retain(|k| scores.iter().any(|score| score.pass_at_k.contains_key(k)));
+    ks
+}
+
+/// What the star after a rank means, if any rank has one.
+pub fn footnote_on_ranks(scores: &[Score]) -> Option<String> {
+    let score = scores.iter().find(|score| score.across_origins)?;
+    let differs_in = |name: &str| score.differs_in.iter().any(|other| other == name);
+    let across = if differs_in("origin") || differs_in("release") {
+        "origins or releases, whose prompts, tests or graders differ"
+    } else {
+        "settings"
+    };
+    Some(format!(
+        "ranked across {across}; these differ in {}",
+        score.differs_in.join(", ")
+    ))
+}
+
+pub fn one_decimal(value: Option<f64>) -> String {
     or_dash(value.map(|value| format!("{value:.1}")))
 }
 
-fn estimate_cells(estimate: &Estimate) -> [String; 3] {
+pub fn estimate_cells(estimate: &Estimate) -> [String; 3] {
     [
         one_decimal(estimate.pass_at_1),
         or_dash(estimate.interval.map(interval_text)),
@@ -85,7 +96,7 @@ fn estimate_cells(estimate: &Estimate) -> [String; 3] {
     ]
 }
 
-fn rank_cell(score: &Score) -> String {
+pub fn rank_cell(score: &Score) -> String {
     let footnote = if score.across_origins { "*" } else { "" };
     or_dash(score.rank.map(|rank| format!("{rank}{footnote}")))
 }
@@ -98,7 +109,7 @@ fn cutoff_cell(score: &Score) -> String {
 }
 
 /// The origin, and the source too where two rows would otherwise look the same.
-fn origin_cell(score: &Score, table: &[Score]) -> String {
+pub fn origin_cell(score: &Score, table: &[Score]) -> String {
     let alike = table
         .iter()
         .filter(|other| other.model == score.model && other.origin == score.origin);
@@ -109,7 +120,7 @@ fn origin_cell(score: &Score, table: &[Score]) -> String {
     }
 }
 
-fn notes(score: &Score, after_cutoff: bool) -> Vec<String> {
+pub fn notes(score: &Score, after_cutoff: bool) -> Vec<String> {
     let mut notes = Vec::new();
     if score.verified {
         notes.push("verified".to_owned());
