@@ -1,6 +1,6 @@
 //! `release`: creates, lists, verifies, compares and exports releases.
 
-use std::path::PathBuf;
+mod export;
 
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -10,8 +10,7 @@ use super::output::{self, or_dash, say};
 use super::terminal::show_progress;
 use super::{Done, flags};
 use crate::config::Home;
-use crate::problem::Scenario;
-use crate::release::{self, Created, Diff, Folder, Format, Release};
+use crate::release::{self, Created, Diff, Folder, Release};
 use crate::text::counted;
 
 pub const NOTHING_TO_RELEASE: &str =
@@ -48,27 +47,9 @@ pub enum Command {
     },
     /// Write a release for other tools
     #[command(
-        after_help = "Example:\n  contestbench release export v2..v3 --format livecodebench --out new.jsonl"
+        after_help = "Examples:\n  contestbench release export v2..v3 --format livecodebench --out new.jsonl\n  contestbench release export latest --format parquet --split-at 2026-07-01 --out dataset"
     )]
-    Export {
-        /// latest, v3, v2..v3, a folder, an archive or a LiveCodeBench file
-        #[arg(value_name = "R")]
-        release: String,
-        /// What to write
-        #[arg(long, value_name = "F")]
-        format: Format,
-        /// Whose items to take [default: generation; for an archive, every scenario]
-        #[arg(long, value_name = "S", ignore_case = true)]
-        scenario: Option<Scenario>,
-        /// Shape the rows as LiveCodeBench's own runner needs them
-        #[arg(long)]
-        for_runner: bool,
-        /// Where to write it
-        #[arg(long, value_name = "PATH")]
-        out: PathBuf,
-        #[command(flatten)]
-        selection: flags::Graded,
-    },
+    Export(export::Args),
 }
 
 impl Command {
@@ -104,25 +85,7 @@ impl Command {
                     print_diff(&diff)?;
                 }
             }
-            Self::Export {
-                release,
-                format,
-                scenario,
-                for_runner,
-                out,
-                selection,
-            } => {
-                let selection = selection.selection(scenario.unwrap_or_default())?;
-                let release = Release::open(home, &release)?;
-                let target = release::Target {
-                    format,
-                    for_runner,
-                    out: &out,
-                };
-                let rows =
-                    release::export(&release, &selection, scenario, &target, &show_progress)?;
-                info!("wrote {} to {}", counted(rows, "row"), out.display());
-            }
+            Self::Export(args) => args.run(home)?,
         }
         Ok(Done::Fully)
     }

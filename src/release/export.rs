@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use chrono::NaiveDate;
 use serde_json::{Value, json};
 use tracing::{info, warn};
 
 use super::livecodebench::Metadata;
-use super::{Release, archive, parquet, questions, runner};
+use super::{Release, archive, dataset, questions, runner};
 use crate::io::files;
 use crate::io::progress::{Observer, Step};
 use crate::problem::{ItemInfo, Origin, Problem, Question, Scenario, Selection};
@@ -62,6 +63,17 @@ pub struct Target<'a> {
     /// The rows take the shape that LiveCodeBench's runner needs, which is narrower than its record classes allow.
     pub for_runner: bool,
     pub out: &'a Path,
+    /// Items before this day go into a training split, and the rest into the test split. Only for Parquet.
+    pub split_at: Option<NaiveDate>,
+    /// Writes each row's prompt. Only for Parquet.
+    pub prompter: Option<&'a dyn Prompter>,
+}
+
+/// Renders an item's prompt as a list of objects with a `role` and a `content`.
+pub trait Prompter {
+    fn for_problem(&self, problem: &Problem) -> Result<Value>;
+
+    fn for_question(&self, question: &Question) -> Result<Value>;
 }
 
 /// The problems and derived items that an export holds.
@@ -128,6 +140,7 @@ pub fn export(
         format,
         for_runner,
         out,
+        ..
     } = *target;
     ensure!(
         !for_runner || format != Format::Archive,
@@ -154,26 +167,19 @@ pub fn export(
     if format != Format::Archive {
         warn_of_lost_checkers(&contents.questions);
     }
-    let replaces_another = out.is_file() || parquet::is_at(out);
+    let replaces_another = out.is_file() || dataset::is_at(out);
 
-    // A row holds all of a problem's tests, so each is made only when it is about to be written.
+    // A row holds all of a problem's tests, so each is made only when it is about to be written. Only an archive
+    // has both problems and derived items, and it needs no rows.
     let mut progress = Step::start(observer, "exporting", Some(count));
-    let problem_rows = contents
-        .problems
-        .iter()
-        .map(|problem| generation_row(release, problem));
-    let question_row = if for_runner {
-        runner::question_row
-    } else {
-        questions::row
+    let mut row_at = |index: usize| {
+        progress.advance();
+        match contents.problems.get(index) {
+            Some(problem) => generation_row(release, problem),
+            None if for_runner => Ok(runner::question_row(contents.questions[index])),
+            None => Ok(questions::row(contents.questions[index])),
+        }
     };
-    let question_rows = contents
-        .questions
-        .iter()
-        .map(|question| Ok(question_row(question)));
-    let mut rows = problem_rows
-        .chain(question_rows)
-        .inspect(|_| progress.advance());
     match format {
         Format::Archive => {
             let digest = archive::write(release, &contents.problems, &contents.questions, out)?;
@@ -184,8 +190,8 @@ pub fn export(
                 );
             }
         }
-        Format::Parquet => parquet::write(
-            rows,
+        Format::Parquet => dataset::write(
+            &mut row_at,
             &contents,
             &release.digest,
             scenario.unwrap_or_default(),
@@ -193,7 +199,7 @@ pub fn export(
         )?,
         Format::Livecodebench => {
             files::replace_compressed(out, |out| {
-                rows.try_for_each(|row| files::json_line(out, &row?))
+                (0..count).try_for_each(|index| files::json_line(out, &row_at(index)?))
             })?;
             write_notice_beside(out, &contents, for_runner)?;
         }
@@ -202,7 +208,8 @@ pub fn export(
         warn!("the export replaced an earlier one at {}", out.display());
     }
     let is_unfit_for_runner = format == Format::Parquet || !contents.questions.is_empty();
-    if format != Format::Archive && is_unfit_for_runner && !for_runner {
+    if format != Format::Archive && is_unfit_for_runner && !for_runner && target.prompter.is_none()
+    {
         info!(
             "for LiveCodeBench's own runner, add {}",
             Setting("for_runner")

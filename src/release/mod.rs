@@ -7,6 +7,7 @@
 pub mod answers;
 mod archive;
 mod create;
+mod dataset;
 mod diff;
 mod export;
 mod folder;
@@ -27,7 +28,7 @@ use anyhow::{Context, Result, bail};
 
 pub use create::{Created, create};
 pub use diff::{Diff, diff};
-pub use export::{Format, Target, export, problem_row};
+pub use export::{Format, Prompter, Target, export, problem_row};
 pub use folder::{Folder, list};
 pub use import::import;
 #[cfg(test)]

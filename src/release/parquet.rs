@@ -1,30 +1,26 @@
-//! A Hugging Face dataset: one Parquet file and a card.
+//! Writes rows of JSON as a Parquet file.
 
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use parquet::basic::Compression;
-use parquet::data_type::{ByteArray, ByteArrayType, Int64Type};
+use parquet::data_type::{ByteArray, ByteArrayType, DataType, Int64Type};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::writer::SerializedFileWriter;
-use serde_json::{Map, Value, json};
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
+use serde_json::{Map, Value};
 
-use super::export::{Contents, Target, notice};
 use crate::io::files;
-use crate::problem::{ItemInfo, Question, Scenario};
-use crate::text::Setting;
 
-const DATA: &str = "data/test.parquet";
 /// A group of rows is held in memory until it is written.
 const GROUP_BYTES: usize = 16 << 20;
-/// A card with these words is ours, and may be replaced.
-const CARD_MARK: &str = "Exported by contestbench";
 /// LiveCodeBench's runner parses this column from text for generation, and expects a timestamp in its other datasets.
-const DATE: &str = "contest_date";
+pub const DATE: &str = "contest_date";
+/// Trainers read a list of messages from the column of this name.
+pub const PROMPT: &str = "prompt";
 
-type Row = Map<String, Value>;
+pub type Row = Map<String, Value>;
 
 struct Column {
     name: String,
@@ -35,45 +31,14 @@ struct Column {
 enum Kind {
     Number,
     Timestamp,
+    /// A list, which is never empty, of objects with a `role` and a `content`.
+    Messages,
     /// Any JSON value that is not a string is written as its text.
     Text,
 }
 
-/// Whether the folder holds an export already.
-pub fn is_at(folder: &Path) -> bool {
-    folder.join(DATA).is_file()
-}
-
-/// `rows` has one JSON object for each item of `contents`, in the same order and all with the same fields.
-pub fn write(
-    rows: impl Iterator<Item = Result<Value>>,
-    contents: &Contents,
-    digest: &str,
-    scenario: Scenario,
-    target: &Target,
-) -> Result<()> {
-    let out = target.out;
-    let card = out.join("README.md");
-    let is_foreign = std::fs::read_to_string(&card).is_ok_and(|text| !text.contains(CARD_MARK));
-    ensure!(
-        !is_foreign,
-        "{} is not an export's card: name another {}",
-        card.display(),
-        Setting("out")
-    );
-
-    let items = contents.items();
-    let mut rows = rows.zip(&items).enumerate().map(|(index, (row, item))| {
-        let Value::Object(mut row) = row? else {
-            anyhow::bail!("a row is not an object")
-        };
-        if !target.for_runner {
-            add_sources(&mut row, item, contents.questions.get(index).copied());
-        } else if !scenario.asks_for_programs() {
-            row.insert(DATE.to_owned(), json!(item.date.timestamp_millis()));
-        }
-        Ok(row)
-    });
+/// Writes rows that all have the same fields, and gives the names of the columns.
+pub fn write(path: &Path, mut rows: impl Iterator<Item = Result<Row>>) -> Result<Vec<String>> {
     let first_row = rows.next().context("there are no rows")??;
     let columns: Vec<Column> = first_row
         .iter()
@@ -82,49 +47,14 @@ pub fn write(
             kind: match value {
                 Value::Number(_) if name == DATE => Kind::Timestamp,
                 Value::Number(_) => Kind::Number,
+                Value::Array(_) if name == PROMPT => Kind::Messages,
                 _ => Kind::Text,
             },
         })
         .collect();
     let all_rows = std::iter::once(Ok(first_row)).chain(rows);
-    files::replace(&out.join(DATA), |file| write_rows(file, &columns, all_rows))?;
-
-    let days = || items.iter().map(|item| item.date.date_naive());
-    let names: Vec<String> = columns
-        .iter()
-        .map(|column| format!("`{}`", column.name))
-        .collect();
-    let mut text = format!(
-        include_str!("card.md"),
-        data = DATA,
-        mark = CARD_MARK,
-        scenario = scenario,
-        rows = items.len(),
-        first = days().min().unwrap_or_default(),
-        last = days().max().unwrap_or_default(),
-        digest = digest,
-        names = names.join(", "),
-        notice = notice(&contents.questions, target.for_runner)
-    );
-    if target.for_runner {
-        text += &contents.sources();
-    }
-    files::write(&card, text)
-}
-
-/// Adds the columns that say where an item came from, which LiveCodeBench's rows lack.
-fn add_sources(row: &mut Row, item: &ItemInfo, question: Option<&Question>) {
-    row.insert("link".to_owned(), json!(item.link));
-    row.insert("platform".to_owned(), json!(item.platform));
-    if let Some(question) = question
-        && question.scenario() == Scenario::Execution
-    {
-        let credit = question
-            .credit()
-            .map(ToString::to_string)
-            .unwrap_or_default();
-        row.insert("credit".to_owned(), json!(credit));
-    }
+    files::replace(path, |file| write_rows(file, &columns, all_rows))?;
+    Ok(columns.into_iter().map(|column| column.name).collect())
 }
 
 fn write_rows(
@@ -137,6 +67,10 @@ fn write_rows(
         fields += &match kind {
             Kind::Number => format!("required int64 {name}; "),
             Kind::Timestamp => format!("required int64 {name} (TIMESTAMP(MILLIS, false)); "),
+            Kind::Messages => format!(
+                "required group {name} (LIST) {{ repeated group list {{ required group element {{ \
+                 required binary role (STRING); required binary content (STRING); }} }} }} "
+            ),
             Kind::Text => format!("required binary {name} (STRING); "),
         };
     }
@@ -179,25 +113,59 @@ fn write_group(
 ) -> Result<()> {
     let mut group = writer.next_row_group()?;
     for Column { name, kind } in columns {
-        let mut column = group.next_column()?.context("the schema lacks a column")?;
         let values = rows
             .iter_mut()
             .map(|row| row.remove(name).unwrap_or_default());
-        if *kind != Kind::Text {
-            let numbers: Vec<i64> = values.map(|value| value.as_i64().unwrap_or(0)).collect();
-            column
-                .typed::<Int64Type>()
-                .write_batch(&numbers, None, None)?;
-        } else {
-            let texts: Vec<ByteArray> = values
-                .map(|value| super::livecodebench::text_of(value).into_bytes().into())
-                .collect();
-            column
-                .typed::<ByteArrayType>()
-                .write_batch(&texts, None, None)?;
+        match kind {
+            Kind::Number | Kind::Timestamp => {
+                let numbers: Vec<i64> = values.map(|value| value.as_i64().unwrap_or(0)).collect();
+                write_column::<Int64Type>(&mut group, &numbers, None)?;
+            }
+            Kind::Text => {
+                let texts: Vec<ByteArray> = values.map(bytes_of).collect();
+                write_column::<ByteArrayType>(&mut group, &texts, None)?;
+            }
+            Kind::Messages => write_messages(&mut group, &values.collect::<Vec<_>>())?,
         }
-        column.close()?;
     }
     group.close()?;
     Ok(())
+}
+
+fn bytes_of(value: Value) -> ByteArray {
+    super::livecodebench::text_of(value).into_bytes().into()
+}
+
+/// Parquet stores each field of the messages as a flat column, with a level that is 0 where a row's list begins.
+fn write_messages(
+    group: &mut SerializedRowGroupWriter<impl Write + Send>,
+    lists: &[Value],
+) -> Result<()> {
+    for field in ["role", "content"] {
+        let mut texts = Vec::new();
+        let mut levels = Vec::new();
+        for list in lists {
+            for (place, message) in list.as_array().into_iter().flatten().enumerate() {
+                texts.push(bytes_of(message[field].clone()));
+                levels.push(i16::from(place > 0));
+            }
+        }
+        write_column::<ByteArrayType>(group, &texts, Some(&levels))?;
+    }
+    Ok(())
+}
+
+/// Only a column inside a list has `repetition_levels`.
+fn write_column<Type: DataType>(
+    group: &mut SerializedRowGroupWriter<impl Write + Send>,
+    values: &[Type::T],
+    repetition_levels: Option<&[i16]>,
+) -> Result<()> {
+    // A definition level of 1 says that the value is there, and does not stand for an empty list.
+    let definition_levels = repetition_levels.map(|levels| vec![1; levels.len()]);
+    let mut column = group.next_column()?.context("the schema lacks a column")?;
+    column
+        .typed::<Type>()
+        .write_batch(values, definition_levels.as_deref(), repetition_levels)?;
+    Ok(column.close()?)
 }

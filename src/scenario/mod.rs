@@ -11,13 +11,13 @@ pub mod repair;
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::judge::{Outcome, Task, Verdict};
 use crate::language::Language;
 use crate::llm::{Prompt, Style, extract, problem_values};
 use crate::problem::{ItemInfo, Problem, Question, QuestionBody, Scenario};
-use crate::release::Release;
+use crate::release::{Prompter, Release};
 
 /// The error of a wrong answer that could not be read as a value.
 pub const NOT_A_LITERAL: &str = "the answer is not a literal";
@@ -167,6 +167,21 @@ pub fn prompt(scenario: Scenario, file: Option<&Path>, style: Style) -> Result<P
             Prompt::built_in(include_str!("prompts/output-prediction.jinja"), style)
         }
     })
+}
+
+/// An export's prompts are those that an evaluation in the default language would send.
+impl Prompter for Prompt {
+    fn for_problem(&self, problem: &Problem) -> Result<Value> {
+        Ok(json!(self.render(
+            Item::Problem(problem).values(Language::DEFAULT)
+        )?))
+    }
+
+    fn for_question(&self, question: &Question) -> Result<Value> {
+        Ok(json!(self.render(
+            Item::Question(question).values(Language::DEFAULT)
+        )?))
+    }
 }
 
 /// A program that has `literal(text)` from `literal.py` in scope and `ANSWER` set to the answer's text, and then does

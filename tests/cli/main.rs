@@ -48,6 +48,7 @@ mod shared_statements;
 mod shared_tests;
 mod snapshots;
 mod specs;
+mod splits;
 mod status;
 mod tables;
 mod verifying;
