@@ -20,7 +20,7 @@ use crate::text::{counted, dollars, some_of};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("source").args(["model", "answers"]).required(true), after_help = "Examples:
-  contestbench eval --release latest --model openai/gpt-4o --since 2025-01-01 --dry-run
+  contestbench eval --release latest --model openai/gpt-6.1-sol --since 2025-01-01 --dry-run
   contestbench eval --release v3 --model local/Qwen/Qwen3-8B --base-url http://127.0.0.1:8000/v1 --out qwen
   contestbench eval --release v3 --scenario repair --from-run qwen --model local/Qwen/Qwen3-8B --base-url http://127.0.0.1:8000/v1
   contestbench eval --release test6.jsonl --answers Scenario.codegeneration_10_0.2_eval_all.json")]

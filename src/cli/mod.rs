@@ -65,7 +65,7 @@ const EXAMPLES: &str = "\
 Examples:
   contestbench refresh --sample
   contestbench refresh --platform atcoder --since 2025-01-01
-  contestbench eval --release latest --model openai/gpt-4o --since 2025-01-01
+  contestbench eval --release latest --model openai/gpt-6.1-sol --since 2025-01-01
   contestbench score datasets/runs --by difficulty
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but some items failed.";

@@ -10,7 +10,7 @@ use crate::llm::{Api, Client, Defaulted, Sampling, Transport};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
 pub struct Modelling {
-    /// provider/name, as in openai/gpt-4o. The key is read from PROVIDER_API_KEY
+    /// provider/name, as in openai/gpt-6.1-sol. The key is read from PROVIDER_API_KEY
     #[arg(long, value_name = "M")]
     pub model: Option<String>,
     /// The server's address, such as http://127.0.0.1:8000/v1. It then needs no key

@@ -15,6 +15,7 @@ mod cron;
 mod doubts;
 mod endings;
 mod errata;
+mod examples;
 mod extras;
 mod files;
 mod format_1;
