@@ -28,7 +28,9 @@ def use_openai() -> list[str]:
     path = "/v1/chat/completions"
     line = {"custom_id": "a", "method": "POST", "url": path, "body": {"model": "tiny", "messages": MESSAGES}}
     file = client.files.create(file=("a.jsonl", json.dumps(line).encode()), purpose="batch")
-    batch = client.batches.create(input_file_id=file.id, endpoint=path, completion_window="24h", metadata={"label": "a"})
+    batch = client.batches.create(
+        input_file_id=file.id, endpoint=path, completion_window="24h", metadata={"label": "a"}
+    )
     while batch.status != "completed":
         batch = client.batches.retrieve(batch.id)
     assert [listed.id for listed in client.batches.list()][-1] == batch.id
