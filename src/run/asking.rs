@@ -13,6 +13,7 @@ use super::record::SavedReply;
 use super::replies::{self, ReplyKey};
 use super::samples::{self, Sample};
 use super::sent_prompts::{self, SentPrompts};
+use super::siblings;
 use crate::io::progress::{Observer, Step};
 use crate::llm::{Batches, Budget, Client, Conversation, ReplyOrFault};
 use crate::problem::Delivery;
@@ -84,6 +85,7 @@ pub fn ask<'run>(
     {
         client.mark_as_working();
     }
+    siblings::ensure_none_in_batches(evaluation, unasked.iter().map(|sample| &sample.key))?;
     if let Some(budget) = budget(evaluation)? {
         client.keep_to(budget);
     }

@@ -1,4 +1,4 @@
-//! Turns a request into an evaluation: opens what it names, and settles the run's identity, folder and cutoff.
+//! Turns a request into an evaluation: opens what it names, and settles the run's cutoff and price.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,21 +8,17 @@ use chrono::NaiveDate;
 
 use super::folder::{Folder, Run};
 use super::prompts::Prompts;
-use super::record::{Asking, FORMAT, Identity};
+use super::record::Identity;
 use super::request::{AnswerSource, ModelRequest, Request};
-use super::resume::{self, Destination};
-use super::submitted;
+use super::resume::Destination;
 use super::summary::Inherited;
+use super::{identity, siblings, submitted};
 use crate::config::{Home, ModelsFile};
 use crate::llm::Client;
-use crate::problem::{Price, Scenario};
+use crate::problem::Price;
 use crate::release::Release;
 use crate::release::answers::{Answers, Generator, Provenance, model_name};
-use crate::scenario::repair::Feedback;
-use crate::text::{Setting, UsageError, digest, regex, to_json};
-
-/// As in LiveCodeBench's paper.
-const DEFAULT_SAMPLES: usize = 10;
+use crate::text::{Setting, UsageError, digest};
 
 pub struct Evaluation<'a> {
     pub request: &'a Request,
@@ -34,8 +30,8 @@ pub struct Evaluation<'a> {
     pub cutoff: Option<NaiveDate>,
     pub price: Option<Price>,
     pub out: PathBuf,
-    /// Another run, whose replies this one starts with.
-    pub seed: Option<PathBuf>,
+    /// Other runs whose replies this one may use.
+    pub siblings: Vec<PathBuf>,
 }
 
 /// Where the answers come from.
@@ -68,8 +64,8 @@ impl<'a> Evaluation<'a> {
         let Destination {
             identity,
             out,
-            seed,
-        } = destination(home, request, &source, &release)?;
+            siblings,
+        } = identity::destination(home, request, &source, &release)?;
         // A run that is resumed may have other defaults than the request.
         if let (Source::Model { client, .. }, Some(model), Some(asking)) =
             (&mut source, request.model(), &identity.asking)
@@ -89,10 +85,11 @@ impl<'a> Evaluation<'a> {
             );
         }
         // A cutoff that was forgotten on resuming would let the model be ranked on problems that it may have seen.
+        let recorded_cutoff = |folder: &PathBuf| Run::summary_at(folder).ok()?.conditions.cutoff;
         let cutoff = request
             .cutoff
-            .or_else(|| Run::summary_at(&out).ok()?.conditions.cutoff)
-            .or_else(|| Run::summary_at(seed.as_ref()?).ok()?.conditions.cutoff)
+            .or_else(|| recorded_cutoff(&out))
+            .or_else(|| siblings.iter().find_map(recorded_cutoff))
             .or_else(|| source.provenance()?.cutoff);
         let price = match request.model() {
             Some(model) => price(home, model, &identity, &out)?,
@@ -107,22 +104,15 @@ impl<'a> Evaluation<'a> {
             identity,
             cutoff,
             out,
-            seed,
+            siblings,
         })
     }
 
-    /// Locks the run's folder, and gives it the replies that it starts with.
+    /// Locks the run's folder, and gives it the replies that it can borrow.
     pub fn claim_folder(&self) -> Result<Folder> {
         let folder = Folder::claim(&self.out, &self.identity)?;
-        if let Some(seed) = &self.seed {
-            folder.start_from(seed)?;
-        }
+        siblings::borrow_replies(self)?;
         Ok(folder)
-    }
-
-    /// The folder that has the replies which are paid for already.
-    pub fn saved_at(&self) -> &Path {
-        self.seed.as_ref().unwrap_or(&self.out)
     }
 
     /// The file of answers and the programs that repair starts from, as far as there are any. An item is taken only if
@@ -205,7 +195,7 @@ impl Source {
     }
 
     /// Set if the answers are from one of our own runs.
-    fn provenance(&self) -> Option<&Provenance> {
+    pub fn provenance(&self) -> Option<&Provenance> {
         self.file()?.provenance.as_ref()
     }
 }
@@ -233,102 +223,4 @@ fn price(
         ))
     );
     Ok(price)
-}
-
-fn destination(
-    home: &Home,
-    request: &Request,
-    source: &Source,
-    release: &Release,
-) -> Result<Destination> {
-    let identity = identity(request, source)?;
-    let name_of = |identity: &Identity| folder_name(request, identity, source, release);
-    match (request.model(), &request.out) {
-        (Some(model), Some(out)) => resume::in_named_folder(identity, model, out),
-        (Some(model), None) => resume::in_home(identity, model, &home.runs(), name_of),
-        (None, out) => Ok(Destination {
-            out: out
-                .clone()
-                .unwrap_or_else(|| home.runs().join(name_of(&identity))),
-            identity,
-            seed: None,
-        }),
-    }
-}
-
-fn identity(request: &Request, source: &Source) -> Result<Identity> {
-    let provenance = source.provenance();
-    ensure!(
-        provenance.is_none_or(|run| run.cot == request.style.cot),
-        UsageError(format!(
-            "{} must be as it was in the exported run",
-            Setting("cot")
-        ))
-    );
-    let model = match (&request.name, &request.source, provenance) {
-        (Some(name), ..) => name.clone(),
-        (None, AnswerSource::Model(model), _) => model.sampling.model.clone(),
-        (None, AnswerSource::File { .. }, Some(run)) => run.model.clone(),
-        (None, AnswerSource::File { path, .. }, None) => model_name(path),
-    };
-
-    let mut asking = None;
-    if let (AnswerSource::Model(model), Source::Model { prompts, .. }) = (&request.source, source) {
-        let is_repair = request.scenario == Scenario::Repair;
-        asking = Some(Asking {
-            prompt: prompts.digest(),
-            system: model.system.clone(),
-            n: (!is_repair).then_some(model.samples.unwrap_or(DEFAULT_SAMPLES)),
-            feedback: is_repair.then_some(model.feedback.unwrap_or(Feedback::All)),
-            sampling: model.sampling.clone(),
-            earlier_caps: Vec::new(),
-        });
-    }
-    Ok(Identity {
-        format: FORMAT,
-        model,
-        scenario: request.scenario,
-        language: request.style.language,
-        cot: request.style.cot,
-        asking,
-        shard: request.shard,
-    })
-}
-
-/// The model, the scenario, and a short digest that tells runs apart. The same request must give the same name in every
-/// version, or its run would not be resumed.
-///
-/// A model's run keeps its folder from release to release, so that its replies are used again. A file's run has paid for
-/// none, so it gets a folder for each way of grading it.
-fn folder_name(
-    request: &Request,
-    identity: &Identity,
-    source: &Source,
-    release: &Release,
-) -> String {
-    let grading = source.file().map(|answers| {
-        (
-            answers.digest(),
-            &release.digest,
-            &request.selection,
-            request.limit,
-            request.judging.limits,
-        )
-    });
-    let earlier_run = request
-        .from_run
-        .as_ref()
-        .and_then(|path| path.canonicalize().ok());
-    // A run has the same name however it came by its cap.
-    let mut identity = identity.clone();
-    if let Some(asking) = &mut identity.asking {
-        asking.earlier_caps.clear();
-    }
-    let mut parts = vec![to_json(&(&identity, &grading, earlier_run))];
-    if grading.is_some() && !request.only_problems.is_empty() {
-        parts.push(to_json(&request.only_problems));
-    }
-    let run_digest = digest(parts);
-    let model = regex!(r"[^A-Za-z0-9_-]+").replace_all(&identity.model, "-");
-    format!("{model}-{}-{}", request.scenario, &run_digest[..8])
 }

@@ -1,18 +1,16 @@
 //! A run's folder: held by one process while it is written, and read whole afterwards.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use tracing::info;
 
-use super::batch_ledger::{self, BATCHES};
+use super::batch_ledger::BATCHES;
 use super::doubts;
 use super::record::{FORMAT, GradedSample, Identity};
 use super::replies::{self, REPLIES};
 use super::resume;
-use super::sent_prompts::{self, SENT_PROMPTS};
+use super::sent_prompts::SENT_PROMPTS;
 use super::summary::{Summary, Totals};
 use crate::io::files;
 use crate::io::input::{self, Records};
@@ -255,22 +253,6 @@ impl Folder {
             path: path.to_owned(),
             _lock: lock,
         })
-    }
-
-    /// Gives a run that has no replies those of another.
-    pub fn start_from(&self, seed: &Path) -> Result<()> {
-        if replies::exist(&self.path) {
-            return Ok(());
-        }
-        batch_ledger::ensure_all_collected(seed)?;
-        sent_prompts::copy(seed, &self.path)?;
-        // The file appears whole or not at all, so that a crash cannot leave a part of it to be asked for again.
-        files::replace(&self.path.join(REPLIES), |out| {
-            io::copy(&mut File::open(seed.join(REPLIES))?, out)?;
-            Ok(())
-        })?;
-        info!("the run starts with the replies of {}", seed.display());
-        Ok(())
     }
 
     /// Makes the run unfinished. Its replies stay.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::folder::{Folder, Run};
 use super::summary::Summary;
-use super::{Finished, replies, samples};
+use super::{Finished, batch_ledger, replies, samples};
 use crate::problem::Shard;
 
 use crate::text::changed_fields;
@@ -40,9 +40,7 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
         if let (Some(whole), Some(own)) =
             (&mut summary.identity.asking, &part.summary.identity.asking)
         {
-            whole.earlier_caps.extend(&own.earlier_caps);
-            whole.earlier_caps.sort();
-            whole.earlier_caps.dedup();
+            whole.add_earlier_caps(&own.earlier_caps);
         }
         summary.addresses.extend(part.summary.addresses);
         items.extend(part.items);
@@ -63,6 +61,7 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
     summary.missing = all_record_missing.then_some(missing.len());
 
     let folder = Folder::claim(out, &summary.identity)?;
+    batch_ledger::ensure_all_collected(out)?;
     for path in paths {
         replies::copy(path, out, |_| true)?;
     }

@@ -2,8 +2,8 @@
 //!
 //! A [`Request`] says what to evaluate. [`evaluate`] takes it through these steps, each in its own file:
 //!
-//! 1. `evaluation` opens the release and the model or the `submitted` answers, and settles the run's identity and folder.
-//!    `resume` finds the run that it goes on with.
+//! 1. `evaluation` opens the release and the model or the `submitted` answers, and `identity` settles the run's
+//!    settings and folder. `resume` finds the run that it goes on with, and `siblings` the replies that it can borrow.
 //! 2. `items` chooses the problems or derived items that the run takes.
 //! 3. `samples` finds each sample's answer `from_file` or among the saved replies, or else takes its prompt from
 //!    `prompts`.
@@ -27,6 +27,7 @@ mod folder;
 mod from_file;
 mod graded_release;
 mod grader;
+mod identity;
 pub mod inspect;
 mod items;
 mod left_out;
@@ -42,6 +43,7 @@ mod request;
 mod resume;
 mod samples;
 mod sent_prompts;
+mod siblings;
 mod slurm;
 mod submitted;
 mod summary;

@@ -11,11 +11,12 @@ use super::evaluate::{open_with_judge, plan_samples};
 use super::evaluation::{Evaluation, Source};
 use super::folder::Folder;
 use super::left_out::{self, LeftOut};
+use super::replies::{self, ReplyKey};
 use super::request::Request;
-use super::{items, replies};
+use super::{items, siblings};
 use crate::config::Home;
 use crate::io::progress::Observer;
-use crate::llm::{self};
+use crate::llm;
 use crate::problem::Tokens;
 use crate::text::counted;
 
@@ -58,10 +59,11 @@ pub fn preview(home: &Home, request: &Request, observer: Observer) -> Result<Pre
     Folder::check(&evaluation.out, &evaluation.identity)?;
     plan_samples(&evaluation, &judge, &mut plan.items, observer)?;
 
-    let ledger = Ledger::open(evaluation.saved_at())?;
+    let ledger = Ledger::open(&evaluation.out)?;
     let in_batches: HashSet<_> = ledger.outstanding().collect();
     let mut unasked = asking::unasked_samples(&plan.items);
-    unasked.retain(|sample| !in_batches.contains(&sample.key));
+    let borrowed = usable_from_siblings(&evaluation)?;
+    unasked.retain(|sample| !in_batches.contains(&sample.key) && !borrowed.contains(&sample.key));
     let first = match (&evaluation.source, unasked.first()) {
         (Source::Model { client, .. }, Some(sample)) => Some(client.preview(&sample.prompt)),
         _ => None,
@@ -74,6 +76,18 @@ pub fn preview(home: &Home, request: &Request, observer: Observer) -> Result<Pre
         first,
         estimate: estimate(&evaluation, &unasked)?,
     })
+}
+
+fn usable_from_siblings(evaluation: &Evaluation) -> Result<HashSet<ReplyKey>> {
+    let asking = evaluation.identity.asking.as_ref();
+    let mut keys = HashSet::new();
+    siblings::each_to_borrow(evaluation, |saved| {
+        if asking.is_some_and(|asking| !asking.has_outgrown(saved)) {
+            keys.insert(ReplyKey::of(saved));
+        }
+        Ok(())
+    })?;
+    Ok(keys)
 }
 
 fn estimate(evaluation: &Evaluation, unasked: &[Unasked]) -> Result<Estimate> {
@@ -107,12 +121,14 @@ fn estimate(evaluation: &Evaluation, unasked: &[Unasked]) -> Result<Estimate> {
 fn expected_length(evaluation: &Evaluation, cap: Option<u64>) -> Result<(u64, String)> {
     let mut seen = Tokens::default();
     let mut count = 0;
-    replies::each(evaluation.saved_at(), |saved| {
-        if saved.fault.is_none() && saved.reply.tokens.output > 0 {
-            seen.add(saved.reply.tokens);
-            count += 1;
-        }
-    })?;
+    for folder in evaluation.siblings.iter().chain([&evaluation.out]) {
+        replies::each(folder, |saved| {
+            if saved.fault.is_none() && saved.reply.tokens.output > 0 {
+                seen.add(saved.reply.tokens);
+                count += 1;
+            }
+        })?;
+    }
     if count == 0 {
         let length = cap.unwrap_or(u64::MAX).min(ASSUMED_OUTPUT_TOKENS);
         let basis = format!("a guess of {length} tokens for each reply, until the run has some");

@@ -173,6 +173,13 @@ impl SavedReply {
 }
 
 impl Asking {
+    /// Takes on the earlier caps of a run whose replies this one uses.
+    pub fn add_earlier_caps(&mut self, caps: &[Option<u64>]) {
+        self.earlier_caps.extend(caps);
+        self.earlier_caps.sort();
+        self.earlier_caps.dedup();
+    }
+
     /// Whether the reply was cut off under a cap that has been raised since.
     pub fn has_outgrown(&self, saved: &SavedReply) -> bool {
         saved.reply.cut_off

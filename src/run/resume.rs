@@ -2,8 +2,9 @@
 //!
 //! A request continues a run if their settings are equal, or would be under the defaults that the run was made with.
 //! It may also ask for more samples, or raise the cap on tokens. The name of a folder in the home depends on those two
-//! settings, so there such a request starts a new run with a copy of the other's replies.
+//! settings, so there such a request makes a run of its own, and the other runs are its `siblings`.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -19,8 +20,8 @@ use crate::text::changed_fields;
 pub struct Destination {
     pub identity: Identity,
     pub out: PathBuf,
-    /// Another run, whose replies this one starts with.
-    pub seed: Option<PathBuf>,
+    /// Other runs whose replies this one may use.
+    pub siblings: Vec<PathBuf>,
 }
 
 /// For a folder that the operator names. If its run cannot be continued, claiming the folder will say why.
@@ -43,7 +44,7 @@ pub fn in_named_folder(wanted: Identity, model: &ModelRequest, out: &Path) -> Re
     Ok(Destination {
         identity,
         out: out.to_owned(),
-        seed: None,
+        siblings: Vec::new(),
     })
 }
 
@@ -54,40 +55,51 @@ pub fn in_home(
     runs: &Path,
     name_of: impl Fn(&Identity) -> String,
 ) -> Result<Destination> {
-    let mut identity = wanted.clone();
-    let mut seed = None;
+    let mut related = Vec::new();
+    let mut own = None;
     for (folder, recorded) in runs_under(runs) {
         // A name also stands for what the identity does not hold, such as the run that a repair starts from.
-        if folder != runs.join(name_of(&recorded)) {
+        if folder != runs.join(name_of(&recorded)) || !replies::exist(&folder) {
             continue;
         }
         let Some(continued) = continuation(&wanted, model, &recorded, &folder)? else {
             continue;
         };
-        if name_of(&continued) == name_of(&recorded) && replies::exist(&folder) {
-            report_former_defaults(&wanted, &continued, &folder);
-            return Ok(Destination {
-                identity: continued,
-                out: folder,
-                seed: None,
-            });
-        }
-        if replies::exist(&folder) {
-            identity = continued;
-            seed = Some(folder);
+        if name_of(&continued) == name_of(&recorded) {
+            own = Some(continued);
+        } else {
+            related.push((folder, continued));
         }
     }
-    if let Some(seed) = &seed {
-        report_former_defaults(&wanted, &identity, seed);
+
+    let is_new = own.is_none();
+    let likeliest = related.first().map(|(_, continued)| continued.clone());
+    let mut identity = own.or(likeliest).unwrap_or_else(|| wanted.clone());
+    let mut siblings = Vec::new();
+    for (folder, continued) in related {
+        let (Some(asking), Some(other)) = (&mut identity.asking, continued.asking) else {
+            continue;
+        };
+        // Replies that were drawn under a lower cap are used only by a run that records that cap.
+        let records_its_caps = other
+            .earlier_caps
+            .iter()
+            .all(|cap| asking.earlier_caps.contains(cap));
+        if other.sampling == asking.sampling && (is_new || records_its_caps) {
+            asking.add_earlier_caps(&other.earlier_caps);
+            siblings.push(folder);
+        }
     }
+    let out = runs.join(name_of(&identity));
+    report_former_defaults(&wanted, &identity, &out);
     Ok(Destination {
-        out: runs.join(name_of(&identity)),
         identity,
-        seed,
+        out,
+        siblings,
     })
 }
 
-/// The runs of models in a folder. Those with the most samples, and among them the highest cap, come last.
+/// The runs of models in a folder. Those with the highest cap, and among them the most samples, come first.
 fn runs_under(runs: &Path) -> Vec<(PathBuf, Identity)> {
     let mut found = Vec::new();
     for entry in std::fs::read_dir(runs).into_iter().flatten().flatten() {
@@ -97,7 +109,7 @@ fn runs_under(runs: &Path) -> Vec<(PathBuf, Identity)> {
     }
     found.sort_by_key(|(_, identity)| {
         let asking = identity.asking.as_ref();
-        asking.map(|asking| (asking.n, asking.sampling.cap()))
+        Reverse(asking.map(|asking| (asking.sampling.cap(), asking.n)))
     });
     found
 }
@@ -166,7 +178,7 @@ fn report_former_defaults(wanted: &Identity, continued: &Identity, folder: &Path
     };
     if wanted.sampling != continued.sampling {
         info!(
-            "{} was started with other defaults than a new run gets, and they are kept",
+            "{} has replies that were asked for under other defaults than a new run gets, and those are kept",
             folder.display()
         );
     }

@@ -76,7 +76,7 @@ pub fn plan(
         .collect();
     let saved = match &evaluation.identity.asking {
         None => HashMap::new(),
-        Some(asking) => replies::read(evaluation.saved_at(), |reply| {
+        Some(asking) => replies::read(&evaluation.out, |reply| {
             let item = *by_id.get(&reply.id)?;
             if asking.has_outgrown(reply) {
                 return Some(Saved::Outgrown);

@@ -152,6 +152,28 @@ fn more_samples_cost_only_the_new_ones() {
 }
 
 #[test]
+fn a_run_in_the_home_borrows_from_every_run_that_differs_only_in_samples() {
+    let mut bench = Bench::of_echoes(4);
+    let model = bench.model(|request, _| says(request, ECHO));
+    let eval = format!("eval --release v1 {}", model.flags("openai"));
+    for (flags, new_requests) in [
+        ("--n 3 --problem p00", 3),
+        ("--n 1", 3),
+        ("--n 2", 3),
+        ("--n 3", 3),
+        ("--n 1 --temperature 1", 4),
+    ] {
+        let before = model.requests().len();
+        assert_eq!(
+            bench.ok(&format!("{eval} {flags} --dry-run")).json()["requests"],
+            new_requests
+        );
+        bench.ok(&format!("{eval} {flags}"));
+        assert_eq!(model.requests().len() - before, new_requests, "{flags}");
+    }
+}
+
+#[test]
 fn a_higher_cap_asks_again_only_for_what_was_cut_off() {
     for (out, first_cap, recorded) in [
         ("--out run", "--max-tokens 100", json!(100)),
