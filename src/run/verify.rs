@@ -187,9 +187,10 @@ fn answer_in(run: &Run, item: Item, saved: &SavedReply, recorded: &Answer) -> Op
         if saved.question_digest != from_file::reply_digest(&reply.text) {
             return None;
         }
-        // A file may bring answers that another tool has extracted, by rules of its own. A run that was made from one
-        // does not say either whether the model was a base model.
-        text = recorded.text.clone();
+        // Another tool may have extracted the answer by rules of its own. That stands if the answer is in the reply.
+        if without_spaces(&reply.text).contains(&without_spaces(&recorded.text)) {
+            text = recorded.text.clone();
+        }
     }
     Some(Answer {
         text,
@@ -197,6 +198,10 @@ fn answer_in(run: &Run, item: Item, saved: &SavedReply, recorded: &Answer) -> Op
         cut_off: reply.cut_off,
         ..recorded.clone()
     })
+}
+
+fn without_spaces(text: &str) -> String {
+    text.split_whitespace().collect()
 }
 
 /// Gives each sample the outcome that it has on this host.

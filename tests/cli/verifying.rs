@@ -226,6 +226,15 @@ fn a_run_of_answers_from_a_file_is_verified_as_far_as_it_has_replies() {
     );
     bench.ok("eval --release v1 --answers answers.jsonl --out run");
     bench.ok("run verify run").says("2 samples");
+    edit_rows(&bench, "run/results.jsonl", |rows| {
+        rows[0]["answer"] = json!("print(input())");
+        rows[0]["verdict"] = json!("accepted");
+    });
+    forge_summary(&bench, 2);
+    bench
+        .run("run verify run")
+        .exits(1)
+        .says("p00 sample 0: the run says accepted");
     edit_rows(&bench, "run/replies.jsonl", |rows| {
         rows[0]["text"] = json!(ECHO)
     });
