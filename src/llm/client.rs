@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use governor::DefaultDirectRateLimiter;
 use parking_lot::Mutex;
 use tracing::{debug, warn};
@@ -240,11 +240,13 @@ impl Client {
                 Err(failure) => return self.give_up(&request, failure).map(Err),
             };
 
-            let cause = self
+            let mut cause = self
                 .endpoint
                 .redacted(&format!("{}: HTTP {status}: {message}", request.url));
-            if sent.sampling.api == Api::Chat && refusals::calls_for_responses_api(&message) {
-                bail!("{cause}; {} responses asks that way", Setting("api"));
+            let needs_other_api =
+                sent.sampling.api == Api::Chat && refusals::calls_for_responses_api(&message);
+            if needs_other_api {
+                cause += &format!("; {} responses asks that way", Setting("api"));
             }
             if !refusals::may_concern_one_prompt(status, &message, self.has_replied()) {
                 bail!(cause);
@@ -265,6 +267,7 @@ impl Client {
                 );
             }
             if !can_try_again {
+                ensure!(!needs_other_api, cause);
                 return Ok(Err(Fault {
                     is_rejection: true,
                     ..Fault::of(cause)

@@ -40,7 +40,7 @@ fn is_about_access(message: &str) -> bool {
 pub fn is_spending_limit(message: &str) -> bool {
     let limit = regex!(
         r"(?ix) insufficient_quota | spend(?:ing)?[\ _](?:limit|cap) | billing[\ _]hard[\ _]limit
-        | credit[\ _]balance | credits\ are\ depleted | API\ usage\ limits | budget[\ _](?:has\ been\ )?exceeded"
+        | credit[\ _]balance | credits\ are\ depleted | API\ usage\ limits | budget_exceeded | budget\ has\ been\ exceeded"
     );
     limit.is_match(message)
 }

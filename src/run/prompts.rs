@@ -29,7 +29,6 @@ pub struct Template {
 /// A line of a file of messages.
 #[derive(Deserialize)]
 struct MessagesRow {
-    #[serde(alias = "question_id")]
     id: Id,
     messages: Conversation,
 }

@@ -111,6 +111,19 @@ fn a_model_that_serves_only_responses_is_named_as_such_at_once() {
         .exits(1)
         .says("--api responses");
     assert_eq!(model.requests().len(), 1);
+
+    let model = bench.model(|request, _| match body(request).get("temperature") {
+        Some(_) => reply(
+            400,
+            "Only the Responses API takes a temperature for this model.",
+        ),
+        None => says(request, ECHO),
+    });
+    bench.ok(&format!(
+        "eval --release v1 --n 1 {}",
+        model.flags("openai")
+    ));
+
     for flags in [
         "anthropic/m",
         "openai/m --stop END",
