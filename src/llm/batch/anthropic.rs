@@ -3,9 +3,10 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::PackedBatch;
 use super::connection::Connection;
-use super::{
-    BatchProtocol, PackedBatch, Page, RawResult, SizeLimit, Status, last_id_if_more, time_in,
+use super::protocol::{
+    BatchProtocol, Page, RawResult, SizeLimit, Status, last_id_if_more, time_in,
 };
 use crate::llm::endpoint::Endpoint;
 use crate::llm::{count_of, items_of, text_of};

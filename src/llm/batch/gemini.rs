@@ -3,8 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::PackedBatch;
 use super::connection::Connection;
-use super::{BatchProtocol, PackedBatch, Page, RawResult, SizeLimit, Status, time_in};
+use super::protocol::{BatchProtocol, Page, RawResult, SizeLimit, Status, time_in};
 use crate::llm::endpoint::Endpoint;
 use crate::llm::{items_of, text_of};
 

@@ -5,8 +5,9 @@ use chrono::DateTime;
 use reqwest::multipart::{Form, Part};
 use serde_json::{Value, json};
 
+use super::PackedBatch;
 use super::connection::Connection;
-use super::{BatchProtocol, PackedBatch, Page, RawResult, SizeLimit, Status, last_id_if_more};
+use super::protocol::{BatchProtocol, Page, RawResult, SizeLimit, Status, last_id_if_more};
 use crate::llm::endpoint::Endpoint;
 use crate::llm::{items_of, text_of};
 
