@@ -38,6 +38,7 @@ mod preview;
 mod prompts;
 mod provenance;
 mod record;
+mod reextract;
 mod replies;
 mod request;
 mod resume;

@@ -85,10 +85,15 @@ impl Run {
                 summary.identity.language.descriptor().title
             ));
         }
-        if summary.totals.asked_again > 0 {
+        let asked_again = self
+            .results
+            .iter()
+            .filter(|sample| sample.answer.asked_again)
+            .count();
+        if asked_again > 0 {
             notes.push(format!(
                 "{} asked again with a higher cap",
-                counted(summary.totals.asked_again, "cut-off sample")
+                counted(asked_again, "cut-off sample")
             ));
         }
         // The addresses themselves are left out, since a score is published and they may be private.

@@ -213,7 +213,7 @@ impl Planner<'_> {
     ) -> Result<Sample> {
         let language = self.evaluation.identity.language;
         let values = planned.item.values(language);
-        let question_digest = question_digest(&values, failed);
+        let question_digest = question_digest(&values, failed.map(|failed| failed.source.as_str()));
         let key = ReplyKey {
             id: planned.info.id.clone(),
             sample,
@@ -253,8 +253,8 @@ impl Planner<'_> {
 ///
 /// In repair it covers the program and not the failing test. That test may change with the release, and a program
 /// must get only one try.
-fn question_digest(values: &serde_json::Value, failed: Option<&EarlierProgram>) -> String {
-    let program = failed.map_or("", |failed| &failed.source);
+pub fn question_digest(values: &serde_json::Value, program: Option<&str>) -> String {
+    let program = program.unwrap_or_default();
     digest([&to_json(values), program])[..DIGEST_DIGITS].to_owned()
 }
 

@@ -12,14 +12,12 @@ use super::bundle::{self, RunFolder};
 use super::folder::Run;
 use super::grader::{Grader, Position};
 use super::marks::Mark;
-use super::record::{Answer, GradedSample, SavedReply};
-use super::replies::{self, ReplyKey};
-use super::{audit, from_file, samples};
+use super::record::GradedSample;
+use super::{audit, reextract, samples};
 use crate::config::Home;
 use crate::io::progress::{Observer, Step};
 use crate::judge::{self, Judge, Verdict};
-use crate::llm::extract;
-use crate::problem::{ItemId, Scenario};
+use crate::problem::ItemId;
 use crate::release::Release;
 use crate::sandbox::Limits;
 use crate::scenario::Item;
@@ -77,7 +75,7 @@ pub fn verify(home: &Home, request: &VerifyRequest, observer: Observer) -> Resul
     let judge = start_judge(request, folder, &run)?;
 
     let mut objections = audit::objections(&run, &Run::identity_at(folder)?, &release, &released);
-    let mut regraded = extract_again(&run, folder, &released, &mut objections)?;
+    let mut regraded = reextract::extract_again(&run, folder, &released, &mut objections)?;
     grade_again(&run, &release, &released, &judge, &mut regraded, observer)?;
     let differences = compare(&run, &regraded);
 
@@ -131,77 +129,6 @@ fn start_judge(request: &VerifyRequest, folder: &Path, run: &Run) -> Result<Judg
     settings.secrets.extend(request.release.map(PathBuf::from));
     settings.secrets.extend(run.release_path.clone());
     Judge::ready_for(settings, run.summary.identity.language)
-}
-
-/// The samples that can be graded again, each with the answer that its reply gives and still with the recorded outcome.
-fn extract_again(
-    run: &Run,
-    folder: &Path,
-    released: &HashMap<&ItemId, Item>,
-    objections: &mut Vec<String>,
-) -> Result<Vec<GradedSample>> {
-    let recorded: HashMap<ReplyKey, &Answer> = run
-        .results
-        .iter()
-        .filter_map(|sample| Some((ReplyKey::of_sample(sample)?, &sample.answer)))
-        .collect();
-    let mut from_replies = replies::read(folder, |saved| {
-        let answer = recorded.get(&ReplyKey::of(saved))?;
-        answer_in(run, *released.get(&saved.id)?, saved, answer)
-    })?;
-
-    let identity = &run.summary.identity;
-    let mut samples = Vec::new();
-    for sample in &run.results {
-        let has_nothing_to_grade = sample.passed().is_none() && sample.answer.text.is_empty();
-        if has_nothing_to_grade || !released.contains_key(&sample.id) {
-            continue;
-        }
-        let key = ReplyKey::of_sample(sample);
-        let was_kept = identity.scenario == Scenario::Repair && sample.answer.kept == Some(true);
-        let needs_reply = key.is_some() || (identity.asking.is_some() && !was_kept);
-        let answer = match key.and_then(|key| from_replies.remove(&key)) {
-            Some(answer) => answer,
-            None if needs_reply => {
-                objections.push(format!(
-                    "the reply for {} sample {} is missing or changed",
-                    sample.id, sample.sample
-                ));
-                continue;
-            }
-            None => sample.answer.clone(),
-        };
-        samples.push(GradedSample {
-            answer,
-            ..sample.clone()
-        });
-    }
-    Ok(samples)
-}
-
-/// `None` for a reply from a file that is no longer the one that was graded.
-fn answer_in(run: &Run, item: Item, saved: &SavedReply, recorded: &Answer) -> Option<Answer> {
-    let reply = &saved.reply;
-    let mut text = item.extract(&reply.text, run.style());
-    if run.summary.identity.asking.is_none() {
-        if saved.question_digest != from_file::reply_digest(&reply.text) {
-            return None;
-        }
-        // Another tool may have extracted the answer by rules of its own. That stands if the answer is in the reply.
-        if without_spaces(&reply.text).contains(&without_spaces(&recorded.text)) {
-            text = recorded.text.clone();
-        }
-    }
-    Some(Answer {
-        text,
-        marking: extract::marking(&reply.text),
-        cut_off: reply.cut_off,
-        ..recorded.clone()
-    })
-}
-
-fn without_spaces(text: &str) -> String {
-    text.split_whitespace().collect()
 }
 
 /// Gives each sample the outcome that it has on this host.

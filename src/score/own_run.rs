@@ -32,6 +32,11 @@ pub fn read(path: &Path, home: Option<&Home>) -> Result<ModelResults> {
     if let Some(home) = home {
         results.verified = run::is_verified(home, folder.path())?;
     }
+    if results.verified && run.summary.identity.asking.is_none() {
+        results
+            .notes
+            .push("its answers came from a file".to_owned());
+    }
     results.summary = Some(run.summary);
     Ok(results)
 }

@@ -226,6 +226,7 @@ fn a_run_of_answers_from_a_file_is_verified_as_far_as_it_has_replies() {
     );
     bench.ok("eval --release v1 --answers answers.jsonl --out run");
     bench.ok("run verify run").says("2 samples");
+    bench.ok("score run").says("its answers came from a file");
     edit_rows(&bench, "run/results.jsonl", |rows| {
         rows[0]["answer"] = json!("print(input())");
         rows[0]["verdict"] = json!("accepted");
@@ -242,4 +243,55 @@ fn a_run_of_answers_from_a_file_is_verified_as_far_as_it_has_replies() {
         .run("run verify run")
         .exits(1)
         .says("p00 sample 0 is missing or changed");
+}
+
+#[test]
+fn a_run_cannot_disown_its_replies() {
+    let edit_identity = |bench: &Bench, place: &str, value: Value| {
+        for name in ["run/run.json", "run/summary.json"] {
+            let mut identity = bench.json(name);
+            *identity.pointer_mut(place).unwrap() = value.clone();
+            bench.write(name, identity.to_string());
+        }
+    };
+
+    let as_from_a_file = submitter();
+    edit_identity(&as_from_a_file, "/asking", Value::Null);
+    edit_rows(&as_from_a_file, "run/results.jsonl", |rows| {
+        for row in rows {
+            row["asked"] = Value::Null;
+            row["verdict"] = json!("accepted");
+            row["answer"] = json!("print(input())");
+        }
+    });
+    forge_summary(&as_from_a_file, 6);
+    as_from_a_file
+        .run("run verify run")
+        .exits(1)
+        .says("replies that its results do not use: p00 sample 0");
+
+    let with_fewer_samples = submitter();
+    edit_identity(&with_fewer_samples, "/asking/n", json!(1));
+    edit_rows(&with_fewer_samples, "run/results.jsonl", |rows| {
+        rows.retain(|row| row["sample"] == 0)
+    });
+    let mut summary = with_fewer_samples.json("run/summary.json");
+    summary["samples"] = json!(3);
+    with_fewer_samples.write("run/summary.json", summary.to_string());
+    with_fewer_samples
+        .run("run verify run")
+        .exits(1)
+        .says("do not use: p00 sample 1");
+
+    let with_faults = submitter();
+    edit_rows(&with_faults, "run/results.jsonl", |rows| {
+        rows[2] =
+            json!({ "id": "p01", "sample": 0, "verdict": "fault", "cpu_ms": 0, "answer": "" });
+        rows[0]["tokens"]["output"] = json!(1);
+    });
+    with_faults
+        .run("run verify run")
+        .exits(1)
+        .says("p01 sample 0: the run says fault, and it is wrong_answer here")
+        .says("the reply for p00 sample 0 is missing or changed");
 }
