@@ -116,10 +116,7 @@ pub struct Args {
 
 fn amount(text: &str) -> Result<f64> {
     let dollars: f64 = text.trim_start_matches('$').parse()?;
-    anyhow::ensure!(
-        dollars.is_finite() && dollars >= 0.0,
-        "it must be 0 or more"
-    );
+    anyhow::ensure!(dollars.is_finite() && dollars > 0.0, "it must be above 0");
     Ok(dollars)
 }
 

@@ -176,7 +176,7 @@ fn print_usage(summary: &Summary) -> Result<()> {
             say!("cost {cost}; {spent} with the replies that are not used");
         }
         (Some(cost), _) => say!("cost {cost}"),
-        (None, _) if summary.price.is_some() => {
+        (None, _) if summary.price.is_some() && summary.totals.items > 0 => {
             say!("the cost is not known, because the server's counts of tokens are missing");
         }
         (None, _) => {}

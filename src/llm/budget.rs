@@ -30,6 +30,10 @@ impl Budget {
 
     /// Takes the same arguments as [`Usage::add`].
     pub fn charge(&mut self, tokens: Tokens, delivery: Delivery, is_whole: bool) {
+        // A request that failed before it cost anything says nothing of what the next will cost.
+        if !is_whole && tokens.is_zero() {
+            return;
+        }
         self.usage.add(tokens, delivery, is_whole);
         self.dearest = self
             .dearest
@@ -62,7 +66,7 @@ impl Budget {
             );
         }
         format!(
-            "the run has cost {}, and another reply might pass {} {}",
+            "the run has cost {}, and another reply might pass {} {}; raise that to go on",
             dollars(self.usage.counted_cost(&self.price)),
             Setting("max_cost"),
             self.limit

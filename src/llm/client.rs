@@ -15,7 +15,7 @@ use super::endpoint::Endpoint;
 use super::exchange::{self, FailedTry, Failure};
 use super::{
     Api, Budget, Conversation, Delivery, Fault, Received, Reply, ReplyOrFault, Request,
-    RequestOptions, Sampling, Transport, extra_body, gemini, refusals,
+    RequestOptions, Sampling, Tokens, Transport, extra_body, gemini, refusals,
 };
 use crate::io::http;
 use crate::io::retry::{LONGEST_WAIT, Pacing, RetryPolicy};
@@ -124,14 +124,10 @@ impl Client {
         self.budget.lock().as_ref().map(Budget::why_used_up)
     }
 
-    /// Counts a result against the budget. An ordinary request does that itself.
-    pub fn charge(&self, result: &ReplyOrFault, delivery: Delivery) {
-        let reply = match result {
-            Ok(reply) => Some(reply),
-            Err(fault) => fault.reply.as_deref(),
-        };
-        if let (Some(budget), Some(reply)) = (&mut *self.budget.lock(), reply) {
-            budget.charge(reply.tokens, delivery, result.is_ok());
+    /// Counts a reply against the budget. An ordinary request does that itself, for each of its tries.
+    pub fn charge(&self, tokens: Tokens, delivery: Delivery, is_whole: bool) {
+        if let Some(budget) = &mut *self.budget.lock() {
+            budget.charge(tokens, delivery, is_whole);
         }
     }
 
@@ -211,18 +207,8 @@ impl Client {
         }
     }
 
-    pub(super) async fn ask(
-        &self,
-        session: &Session,
-        prompt: &Conversation,
-    ) -> Result<ReplyOrFault> {
-        let result = self.ask_and_adapt(session, prompt).await?;
-        self.charge(&result, Delivery::Ordinary);
-        Ok(result)
-    }
-
     /// Sends the prompt again with other options for as long as the server's refusal says what to change.
-    async fn ask_and_adapt(
+    pub(super) async fn ask(
         &self,
         session: &Session,
         prompt: &Conversation,
@@ -300,34 +286,53 @@ impl Client {
         session: &Session,
         request: &Request,
     ) -> Result<Received, Failure> {
-        let result = self
-            .retry_policy()
-            .run(&self.endpoint.model, || self.send(session, request))
-            .await;
-        result.map_err(|last| last.failure)
+        // The tokens of each try, which the provider bills whether or not the reply can be used.
+        let tries: Mutex<Vec<Tokens>> = Mutex::default();
+        let attempt = || async {
+            let mut result = self.send(session, request).await;
+            let is_whole = result.is_ok();
+            let mut tokens = Tokens::default();
+            if let Some(reply) = reply_in(&mut result) {
+                tokens = reply.tokens;
+                self.charge(tokens, Delivery::Ordinary, is_whole);
+            }
+            tries.lock().push(tokens);
+            result.map_err(|failure| FailedTry {
+                should_retry: self.should_retry(session, &failure),
+                failure,
+            })
+        };
+        let tried = self.retry_policy().run(&self.endpoint.model, attempt).await;
+        let mut result = tried.map_err(|last| last.failure);
+
+        let mut earlier_tries = tries.into_inner();
+        earlier_tries.pop();
+        if let Some(reply) = reply_in(&mut result) {
+            for tokens in earlier_tries {
+                reply.tokens_of_failed_tries.add(tokens);
+            }
+        }
+        result
     }
 
-    async fn send(&self, session: &Session, request: &Request) -> Result<Received, FailedTry> {
+    async fn send(&self, session: &Session, request: &Request) -> Result<Received, Failure> {
         if let Some(limiter) = &self.limiter {
             limiter.until_ready().await;
         }
         debug!("POST {}", self.endpoint.redacted(&request.url));
-        exchange::send(&session.http, &self.endpoint, &self.transport, request)
-            .await
-            .map_err(|failure| {
-                let may_pass = match failure {
-                    Failure::Transient { .. } => true,
-                    // A server that has never replied is more likely to be mistyped than to be down for a moment.
-                    Failure::Unreachable(_) => self.has_replied(),
-                    Failure::Blocked { .. }
-                    | Failure::Refused { .. }
-                    | Failure::SpendingLimit(_) => false,
-                };
-                FailedTry {
-                    failure,
-                    should_retry: may_pass && !session.is_stopping.load(Ordering::Relaxed),
-                }
-            })
+        exchange::send(&session.http, &self.endpoint, &self.transport, request).await
+    }
+
+    fn should_retry(&self, session: &Session, failure: &Failure) -> bool {
+        let may_pass = match failure {
+            Failure::Transient { .. } => true,
+            // A server that has never replied is more likely to be mistyped than to be down for a moment.
+            Failure::Unreachable(_) => self.has_replied(),
+            Failure::Blocked { .. } | Failure::Refused { .. } | Failure::SpendingLimit(_) => false,
+        };
+        may_pass
+            && !session.is_stopping.load(Ordering::Relaxed)
+            && self.room(Delivery::Ordinary) > 0
     }
 
     /// This prompt's fault, or an error if the failure would meet every other prompt too.
@@ -368,5 +373,16 @@ impl Client {
             adjustments: options.adjustments,
             ..reply
         }
+    }
+}
+
+/// What arrived of a reply, whether or not it can be used.
+fn reply_in(result: &mut Result<Received, Failure>) -> Option<&mut Reply> {
+    match result {
+        Ok(received) => Some(&mut received.reply),
+        Err(Failure::Transient { reply, .. } | Failure::Blocked { reply, .. }) => {
+            reply.as_deref_mut()
+        }
+        Err(_) => None,
     }
 }

@@ -105,6 +105,9 @@ impl Client {
         done: &mut impl FnMut(Tag, ReplyOrFault) -> Result<()>,
     ) -> Result<bool> {
         for _ in 0..MOST_PROBES {
+            if self.room(Delivery::Ordinary) == 0 {
+                break;
+            }
             let Some(pending) = queue.take_most_promising() else {
                 break;
             };

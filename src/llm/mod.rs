@@ -52,6 +52,9 @@ pub struct Reply {
     #[serde(default)]
     pub finish_reason: Option<String>,
     pub tokens: Tokens,
+    /// What the server counted for earlier tries that failed.
+    #[serde(default, skip_serializing_if = "Tokens::is_zero")]
+    pub tokens_of_failed_tries: Tokens,
     /// What had to be changed in the request for the server to answer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub adjustments: Vec<String>,
@@ -158,6 +161,13 @@ impl Default for Transport {
 }
 
 impl Reply {
+    /// All the tokens that were paid for to get it.
+    pub fn tokens_spent(&self) -> Tokens {
+        let mut tokens = self.tokens;
+        tokens.add(self.tokens_of_failed_tries);
+        tokens
+    }
+
     /// Adds a later part of the same reply.
     fn append(&mut self, part: Self) {
         self.text += &part.text;
@@ -165,6 +175,7 @@ impl Reply {
         self.cut_off = part.cut_off;
         self.finish_reason = part.finish_reason;
         self.tokens.add(part.tokens);
+        self.tokens_of_failed_tries.add(part.tokens_of_failed_tries);
     }
 }
 

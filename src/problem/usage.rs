@@ -82,6 +82,10 @@ impl Delivery {
 }
 
 impl Tokens {
+    pub fn is_zero(&self) -> bool {
+        *self == Self::default()
+    }
+
     /// The counts come from a server, so they may be of any size.
     pub fn add(&mut self, more: Self) {
         self.input = self.input.saturating_add(more.input);
@@ -108,7 +112,7 @@ impl Usage {
             Delivery::Batch => self.batched.add(tokens),
         }
         self.replies += 1;
-        if is_whole && tokens == Tokens::default() {
+        if is_whole && tokens.is_zero() {
             self.lacks_a_count = true;
         }
     }
@@ -120,9 +124,9 @@ impl Usage {
         self.lacks_a_count |= more.lacks_a_count;
     }
 
-    /// `None` if there are no replies.
+    /// `None` if there are no replies, or if the sum would leave one out.
     pub fn total(&self) -> Option<Tokens> {
-        if self.replies == 0 {
+        if self.replies == 0 || self.lacks_a_count {
             return None;
         }
         let mut total = self.ordinary;

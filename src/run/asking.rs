@@ -130,7 +130,11 @@ fn budget(evaluation: &Evaluation) -> Result<Option<Budget>> {
     };
     let mut budget = Budget::new(limit, price);
     replies::each(&evaluation.out, |saved| {
-        budget.charge(saved.reply.tokens, saved.delivery(), saved.fault.is_none());
+        budget.charge(
+            saved.reply.tokens_spent(),
+            saved.delivery(),
+            saved.fault.is_none(),
+        );
     })?;
     Ok(Some(budget))
 }
@@ -176,8 +180,9 @@ impl Inbox<'_, '_> {
     /// A fault is saved only if something arrived that can be read, or that was paid for.
     pub fn save(&mut self, saved: &SavedReply) -> Result<()> {
         let reply = &saved.reply;
-        let has_arrived =
-            reply.finish_reason.is_some() || !reply.text.is_empty() || reply.tokens.output > 0;
+        let has_arrived = reply.finish_reason.is_some()
+            || !reply.text.is_empty()
+            || !reply.tokens_spent().is_zero();
         if saved.fault.is_none() || has_arrived {
             self.log.add(saved)?;
         }

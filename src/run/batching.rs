@@ -269,6 +269,13 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
         let key = &request.key;
         let client = self.inbox.client;
         let mut result = from_batch.result;
+        match &result {
+            Ok(reply) => client.charge(reply.tokens, Delivery::Batch, true),
+            Err(Fault {
+                reply: Some(reply), ..
+            }) => client.charge(reply.tokens, Delivery::Batch, false),
+            Err(_) => {}
+        }
         if let (Ok(first_part), Some(token)) = (&result, from_batch.continuation_token) {
             result = match self.waiting.get(key) {
                 Some(waiting) => {
@@ -277,7 +284,6 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
                 None => Err(Fault::of("the reply is only a first part".to_owned())),
             };
         }
-        client.charge(&result, Delivery::Batch);
         let mut saved = SavedReply {
             max_tokens: record.max_tokens,
             asked_again: request.asked_again,

@@ -41,7 +41,10 @@ pub fn evaluate(home: &Home, request: &Request, observer: Observer) -> Result<Fi
     if !file_replies.is_empty() {
         replies::add_new(&evaluation.out, file_replies)?;
     }
-    folder.finish(&mut run)?;
+    if let Some(price) = &evaluation.price {
+        run.summary.spent = replies::usage(&evaluation.out)?.cost(price);
+    }
+    folder.finish(&run)?;
     Ok(Finished {
         summary: run.summary,
         folder: evaluation.out.clone(),

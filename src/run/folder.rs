@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::batch_ledger::BATCHES;
 use super::doubts;
 use super::record::{FORMAT, GradedSample, Identity};
-use super::replies::{self, REPLIES};
+use super::replies::REPLIES;
 use super::resume;
 use super::sent_prompts::SENT_PROMPTS;
 use super::summary::{Summary, Totals};
@@ -267,11 +267,7 @@ impl Folder {
         Ok(())
     }
 
-    /// Writes the run, and adds to its summary what the replies in this folder have cost.
-    pub fn finish(&self, run: &mut Run) -> Result<()> {
-        if let Some(price) = &run.summary.price {
-            run.summary.spent = replies::usage(&self.path)?.cost(price);
-        }
+    pub fn finish(&self, run: &Run) -> Result<()> {
         // The summary marks a run as finished, so the old one goes first and the new one is written last.
         self.reopen()?;
         files::write_json_lines(&self.path.join(ITEMS), &run.items)?;

@@ -30,6 +30,11 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
     Shard::check_whole(&shards)?;
     let mut summary = shared_summary(paths, &parts)?;
 
+    // Only the replies in use are copied, so the merged folder cannot show all that was spent.
+    summary.spent = parts
+        .iter()
+        .filter_map(|part| part.summary.spent)
+        .reduce(|a, b| a + b);
     let mut items = Vec::new();
     let mut results = Vec::new();
     let mut missing = BTreeMap::new();
@@ -73,7 +78,7 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
         release_path,
     };
     run.sum_up();
-    folder.finish(&mut run)?;
+    folder.finish(&run)?;
     Ok(Finished {
         summary: run.summary,
         folder: out.to_owned(),

@@ -112,7 +112,11 @@ pub fn open_log(folder: &Path) -> Result<Log> {
 pub fn usage(folder: &Path) -> Result<Usage> {
     let mut usage = Usage::default();
     each(folder, |saved| {
-        usage.add(saved.reply.tokens, saved.delivery(), saved.fault.is_none())
+        usage.add(
+            saved.reply.tokens_spent(),
+            saved.delivery(),
+            saved.fault.is_none(),
+        )
     })?;
     Ok(usage)
 }

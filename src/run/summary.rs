@@ -30,7 +30,7 @@ pub struct Summary {
     /// tokens of them all.
     #[serde(default)]
     pub cost: Option<f64>,
-    /// The same for all the replies in the run's folder, which include faults and replies that are no longer used.
+    /// The same for all the replies that the run has had, which include failed tries and replies that are no longer used.
     #[serde(default)]
     pub spent: Option<f64>,
     pub not_graded: NotGraded,

@@ -155,4 +155,45 @@ fn a_server_that_counts_no_tokens_never_seems_free() {
     assert_eq!(model.requests().len(), 1);
     bench.ok(&eval).says("the cost is not known");
     assert_eq!(bench.ok("score run --json").json()[0]["cost"], Value::Null);
+    assert_eq!(
+        bench.ok("score run --json").json()[0]["tokens"],
+        Value::Null
+    );
+}
+
+#[test]
+fn tries_that_fail_are_paid_for_too() {
+    let mut bench = Bench::of_echoes(4);
+    priced_model(&mut bench);
+    // Two tries in three end badly.
+    let model = bench.model(|request, count| {
+        let mut answer = reply_at(request.url.path(), ECHO);
+        if count % 3 != 2 {
+            answer["choices"][0]["finish_reason"] = json!("abort");
+        }
+        reply(200, answer.to_string())
+    });
+    let eval = format!(
+        "eval --release v1 --n 1 --concurrency 1 --json {}",
+        model.flags("openai")
+    );
+    let stopped = bench
+        .run(&format!("{eval} --out run --max-cost 4.5"))
+        .exits(3)
+        .json();
+    assert_eq!(stopped["spent"], 4.0);
+    assert_eq!(model.requests().len(), 4);
+    let summary = bench.ok(&format!("{eval} --out run")).json();
+    assert_eq!(
+        json!([summary["cost"], summary["spent"]]),
+        json!([4.0, 12.0])
+    );
+
+    bench.ok(&format!("{eval} --shard 1/2 --out parts/1 --retries 2"));
+    bench.run(&format!("{eval} --shard 2/2 --out parts/2 --retries 0"));
+    bench.ok(&format!("{eval} --shard 2/2 --out parts/2"));
+    assert_eq!(
+        bench.ok("merge parts --out whole --json").json()["spent"],
+        12.0
+    );
 }
