@@ -64,6 +64,7 @@ pub fn preview(home: &Home, request: &Request, observer: Observer) -> Result<Pre
     let mut unasked = asking::unasked_samples(&plan.items);
     let borrowed = usable_from_siblings(&evaluation)?;
     unasked.retain(|sample| !in_batches.contains(&sample.key) && !borrowed.contains(&sample.key));
+    siblings::ensure_none_in_batches(&evaluation, unasked.iter().map(|sample| &sample.key))?;
     let first = match (&evaluation.source, unasked.first()) {
         (Source::Model { client, .. }, Some(sample)) => Some(client.preview(&sample.prompt)),
         _ => None,

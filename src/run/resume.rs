@@ -14,7 +14,8 @@ use super::folder::Run;
 use super::record::{Asking, Identity};
 use super::replies;
 use super::request::ModelRequest;
-use crate::text::changed_fields;
+use crate::io::files;
+use crate::text::{changed_fields, regex};
 
 /// Where a run is written, and under which settings.
 pub struct Destination {
@@ -58,14 +59,14 @@ pub fn in_home(
     let mut related = Vec::new();
     let mut own = None;
     for (folder, recorded) in runs_under(runs) {
-        // A name also stands for what the identity does not hold, such as the run that a repair starts from.
-        if folder != runs.join(name_of(&recorded)) || !replies::exist(&folder) {
+        // A folder that the operator has named may hold a repeat that is meant to be independent.
+        if !is_named_like(&folder, &name_of(&recorded)) || !replies::exist(&folder) {
             continue;
         }
         let Some(continued) = continuation(&wanted, model, &recorded, &folder)? else {
             continue;
         };
-        if name_of(&continued) == name_of(&recorded) {
+        if folder == runs.join(name_of(&continued)) {
             own = Some(continued);
         } else {
             related.push((folder, continued));
@@ -97,6 +98,13 @@ pub fn in_home(
         out,
         siblings,
     })
+}
+
+/// Whether the names differ at most in the digest at their end. That stands for more than the identity, such as the run
+/// that a repair starts from.
+fn is_named_like(folder: &Path, name: &str) -> bool {
+    let stem = |name: &str| Some(regex!(r"^(.*)-[0-9a-f]{8}$").captures(name)?[1].to_owned());
+    stem(&files::name_of(folder)) == stem(name)
 }
 
 /// The runs of models in a folder. Those with the highest cap, and among them the most samples, come first.

@@ -1,5 +1,5 @@
-//! Borrows replies from a run's siblings: the runs in the home that differ from it only in their number of samples, or in
-//! having a lower cap on tokens.
+//! Borrows replies from a run's siblings: the runs in the home that differ from it only in their number of samples, in
+//! having a lower cap on tokens, or in the run that they repair. A repair is used again only for the same program.
 
 use std::collections::HashSet;
 

@@ -243,3 +243,27 @@ fn parts_merge_however_they_came_by_their_cap() {
     ));
     assert_eq!(model.requests().len(), asked);
 }
+
+#[test]
+fn raising_both_settings_and_repairing_again_buy_nothing_twice() {
+    let mut bench = Bench::of_echoes(3);
+    let model = wordy_model(&mut bench);
+    // Gives the run's folder.
+    let eval = |flags: &str, new_requests: usize| {
+        let before = model.requests().len();
+        let printed = bench
+            .ok(&format!(
+                "eval --release v1 {flags} {}",
+                model.flags("openai")
+            ))
+            .stdout;
+        assert_eq!(model.requests().len() - before, new_requests, "{flags}");
+        printed.rsplit("run: ").next().unwrap().trim().to_owned()
+    };
+    let two_samples = eval("--n 2 --max-tokens 100", 6);
+    let three_samples = eval("--n 3 --max-tokens 100", 3);
+    eval("--n 2 --max-tokens 900", 2);
+    eval("--n 3 --max-tokens 900", 1);
+    eval(&format!("--scenario repair --from-run {two_samples}"), 2);
+    eval(&format!("--scenario repair --from-run {three_samples}"), 1);
+}
