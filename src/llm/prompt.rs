@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use minijinja::value::Serde;
-use minijinja::{Environment, ErrorKind, UndefinedBehavior};
+use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
 use super::Conversation;
@@ -13,8 +13,8 @@ use crate::language::Language;
 use crate::problem::Content;
 use crate::text::digest;
 
-/// Renders the template that is named `prompt`, with nothing in the place of its system part.
-const WITHOUT_SYSTEM_PART: &str = r#"{% extends "prompt" %}{% block system %}{% endblock %}"#;
+/// Renders the template that is named `prompt`, with `system_mark` before and after its system part, if it has one.
+const WITH_MARKED_SYSTEM_PART: &str = r#"{% extends "prompt" %}{% block system %}{{ system_mark }}{{ super() }}{{ system_mark }}{% endblock %}"#;
 
 /// A built-in template whose text has changed since a release, and which still writes every prompt that it wrote then.
 struct ExtendedTemplate {
@@ -110,18 +110,17 @@ impl Prompt {
         let mut jinja = Environment::new();
         jinja.set_undefined_behavior(UndefinedBehavior::Strict);
         jinja.add_template("prompt", &self.template)?;
-        let mut whole = jinja
-            .get_template("prompt")?
-            .render_captured(Serde(values))?;
-        let system = match whole.with_state_mut(|state| state.render_block("system")) {
-            Err(error) if error.kind() == ErrorKind::UnknownBlock => {
-                return Ok(whole.into_output().into());
-            }
-            system => system?.trim().to_owned(),
+        // The mark is random, so that no statement or program can hold it.
+        let mark = format!("<{:032x}>", fastrand::u128(..));
+        jinja.add_global("system_mark", mark.as_str());
+        let text = jinja.render_str(WITH_MARKED_SYSTEM_PART, Serde(values))?;
+        let Some((before, rest)) = text.split_once(&mark) else {
+            return Ok(text.into());
         };
-        let user = jinja.render_str(WITHOUT_SYSTEM_PART, Serde(values))?;
+        let (system, after) = rest.split_once(&mark).unwrap_or((rest, ""));
+        let user = format!("{before}{after}");
         // A template may leave its system part empty, as for a base model.
-        let system = Some(system).filter(|text| !text.is_empty());
+        let system = Some(system.trim().to_owned()).filter(|text| !text.is_empty());
         Ok(Conversation::new(system, user.trim().to_owned()))
     }
 }

@@ -69,6 +69,15 @@ fn a_block_named_system_becomes_the_system_message() {
             .exits(2)
             .says("the template has a system part");
     }
+
+    bench.write(
+        "own.jinja",
+        "{% if cot %}{% block system %}Think.{% endblock %}{% endif %}{{ statement }}",
+    );
+    assert_eq!(
+        first_body(&bench, flags)["messages"],
+        json!([message("user", "Print the input of p00.")])
+    );
 }
 
 #[test]
