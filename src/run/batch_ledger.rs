@@ -29,6 +29,8 @@ pub struct BatchRecord {
     /// The provider's name for it. Null until the provider has confirmed it, and for good if it never arrived.
     pub id: Option<String>,
     pub sent_at: DateTime<Utc>,
+    /// The server that it was sent to, without credentials.
+    pub address: String,
     /// The run's `max_tokens` when it was sent.
     pub max_tokens: Option<u64>,
     /// What had to be changed in the requests for the server to answer.

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use chrono::Utc;
 use tracing::{info, warn};
 
@@ -129,6 +129,7 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
                 label: batch.label.clone(),
                 id: None,
                 sent_at: Utc::now(),
+                address: self.inbox.client.address(),
                 max_tokens: self.inbox.evaluation.identity.max_tokens(),
                 adjustments: batch.adjustments.clone(),
                 requests: requests.collect(),
@@ -212,6 +213,12 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
                 break;
             }
         }
+        let was_found = self.ledger.batches[place].id.is_some();
+        ensure!(
+            was_found || record.address == self.inbox.client.address(),
+            "the batch was sent to {}, and this server does not have it",
+            record.address
+        );
         for request in &record.requests {
             if !handled.contains(&request.key) {
                 self.count_failure(&request.key, &Fault::of(cause.clone()))?;

@@ -210,6 +210,15 @@ fn a_batch_that_cannot_be_looked_for_is_not_submitted_again() {
         .run("--batch")
         .exits(1)
         .says("delete run/batches.json");
+
+    let other = Trial::new("openai");
+    let elsewhere = format!("{} --batch --out run", other.eval);
+    trial
+        .bench
+        .run(&elsewhere)
+        .exits(1)
+        .says("this server does not have it");
+    assert!(other.provider.sizes().is_empty());
     assert_eq!(trial.provider.sizes(), [5]);
 }
 
