@@ -70,12 +70,25 @@ impl Endpoint {
             )));
         }
         let protocol = protocol(provider, prefix, sampling)?;
+        let mut model = model.to_owned();
         let address = match base_url {
             None => Address::plain(format!("{}{}", protocol.host(), protocol.version_path())),
             Some(url) => {
                 check_address(provider, url)?;
+                if url.path().ends_with("/responses") && sampling.api == Api::Chat {
+                    bail!(UsageError(format!(
+                        "that address needs {} responses",
+                        Setting("api")
+                    )));
+                }
                 match url.query() {
-                    Some(_) => Address::of_azure(url, model, sampling.api),
+                    Some(_) => {
+                        // A batch and a response find their deployment by the name in the body.
+                        if let Some(named) = regex!(r"/deployments/([^/]+)").captures(url.path()) {
+                            model = named[1].to_owned();
+                        }
+                        Address::of_azure(url, &model, sampling.api)
+                    }
                     None => Address::plain(with_version(provider, protocol, url)),
                 }
             }
@@ -87,7 +100,7 @@ impl Endpoint {
         Ok(Self {
             provider,
             protocol,
-            model: model.to_owned(),
+            model,
             address,
             key,
             missing_variable: needs_key.then(|| variables[0].clone()),

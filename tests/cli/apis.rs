@@ -180,7 +180,20 @@ fn an_azure_address_keeps_its_version_on_every_request() {
         assert_eq!(request.url.path(), *path);
         assert_eq!(request.url.query(), Some("api-version=2025-04-01"));
         assert_eq!(request.headers["api-key"], KEY);
+        let deployment = if given.contains("other") {
+            "other"
+        } else {
+            "mine"
+        };
+        assert_eq!(body(request)["model"], deployment);
     }
+    bench
+        .run(&format!(
+            "eval --release v1 --model azure/m --base-url {}/openai/responses?api-version=1",
+            model.url
+        ))
+        .exits(2)
+        .says("--api responses");
     bench
         .run(&format!(
             "eval --release v1 --model azure/m --base-url {}?api-version=1&key=k",
