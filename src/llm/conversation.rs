@@ -86,7 +86,10 @@ impl Conversation {
     pub fn instructions(&self) -> Option<String> {
         let instructions = self.0.iter().filter(|message| message.is_instruction());
         let texts: Vec<String> = instructions.map(Message::text).collect();
-        (!texts.is_empty()).then(|| texts.join("\n\n"))
+        if texts.is_empty() {
+            return None;
+        }
+        Some(texts.join("\n\n"))
     }
 
     /// What the user and the assistant say.

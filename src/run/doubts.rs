@@ -79,7 +79,7 @@ pub fn find(summary: &Summary, results: &[GradedSample]) -> Vec<Doubt> {
     if summary.identity.scenario.asks_for_programs() {
         search.unfit_programs(summary.identity.language);
     } else {
-        search.unfit_values();
+        search.unfit_values(summary.identity.asking.is_none());
     }
     // Any finding so far says more about the cause than this one does.
     if search.doubts.is_empty() {
@@ -178,15 +178,20 @@ impl Search<'_> {
         }
     }
 
-    fn unfit_values(&mut self) {
+    fn unfit_values(&mut self, is_from_a_file: bool) {
+        let advice = if is_from_a_file {
+            format!(
+                "if they are whole replies or prose, {} finds the values in them",
+                Setting("extract")
+            )
+        } else {
+            "`run show` prints the replies".to_owned()
+        };
         self.check(
             MOST,
             |sample| sample.outcome.error.as_deref() == Some(NOT_A_LITERAL),
             "answers are not values",
-            &format!(
-                "if they are whole replies or prose, {} finds the values in them",
-                Setting("extract")
-            ),
+            &advice,
         );
     }
 

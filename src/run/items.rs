@@ -130,6 +130,18 @@ fn check_named_problems(
             continue;
         }
         let Some(info) = in_release.iter().find(|info| info.goes_by(name)) else {
+            if let Some(problem) = release
+                .left_out()?
+                .iter()
+                .find(|problem| problem.id == *name)
+            {
+                bail!(
+                    "{name} is kept out of {} as {}: {}",
+                    release.name,
+                    problem.reason,
+                    problem.detail
+                );
+            }
             bail!("{} has no {name} for {}", release.name, request.scenario);
         };
         bail!(

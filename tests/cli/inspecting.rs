@@ -38,6 +38,19 @@ fn bench() -> Bench {
 }
 
 #[test]
+fn a_model_that_gives_no_values_is_pointed_to_its_replies() {
+    let mut bench = Bench::with_sample();
+    let model = bench.model(|request, _| says(request, "[ANSWER]some number[/ANSWER]"));
+    let eval = format!(
+        "eval --release v1 --scenario execution --n 1 --limit 2 {}",
+        model.flags("openai")
+    );
+    bench
+        .ok(&eval)
+        .says("answers are not values; `run show` prints the replies");
+}
+
+#[test]
 fn a_run_is_shown_by_kind_of_failure_and_by_item() {
     let bench = bench();
     let listed = bench.ok("run show run").says("2 of 12 samples passed");

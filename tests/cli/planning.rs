@@ -76,6 +76,7 @@ fn single_problems_are_run_unranked_and_their_replies_are_used_again() {
     assert_eq!(model.requests().len(), 5);
 
     for (flags, cause) in [
+        ("--problem gone", "gone is kept out of v1 as withdrawn"),
         ("--problem a,typo", "v1 has no typo"),
         (
             "--problem untested",
