@@ -46,6 +46,15 @@ pub struct Style {
     pub cot: bool,
 }
 
+impl Style {
+    /// For the default language, and worded for a chat model that need not reason aloud.
+    pub const DEFAULT: Self = Self {
+        language: Language::DEFAULT,
+        base: false,
+        cot: false,
+    };
+}
+
 pub struct Prompt {
     template: String,
     name: String,

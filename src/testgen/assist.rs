@@ -21,13 +21,6 @@ use crate::store::Store;
 /// A model is asked for several solutions to a problem, so that they can check each other.
 const SOLUTIONS: usize = 3;
 
-/// Requests are for the default language, and are worded for a chat model that need not reason aloud.
-pub const PROMPT_STYLE: Style = Style {
-    language: Language::DEFAULT,
-    base: false,
-    cot: false,
-};
-
 /// A model that helps with a build.
 pub struct Assistant<'a> {
     pub client: &'a Client,
@@ -194,7 +187,7 @@ impl Assistant<'_> {
 fn program_prompt(content: &Content, role: HelperRole) -> Result<Conversation> {
     if role == HelperRole::Solution {
         let values = problem_values(content, Language::DEFAULT);
-        return Prompt::for_programs(PROMPT_STYLE).render(values);
+        return Prompt::for_programs(Style::DEFAULT).render(values);
     }
     let values = json!({
         "role": role,
@@ -202,7 +195,7 @@ fn program_prompt(content: &Content, role: HelperRole) -> Result<Conversation> {
         "starter_code": content.starter_code,
         "example": content.examples.first(),
     });
-    Prompt::built_in(include_str!("assist.jinja"), PROMPT_STYLE).render(values)
+    Prompt::built_in(include_str!("assist.jinja"), Style::DEFAULT).render(values)
 }
 
 /// The program in a reply. `None` if there is none, or if it is a checker that fails its trial.

@@ -7,10 +7,10 @@ use anyhow::{Result, bail, ensure};
 use serde_json::json;
 use tracing::warn;
 
-use super::assist::{Assistant, PROMPT_STYLE};
+use super::assist::Assistant;
 use super::problem_spec::ProblemSpec;
 use crate::catalog::StoredProblem;
-use crate::llm::{Conversation, Prompt, extract};
+use crate::llm::{Conversation, Prompt, Style, extract};
 use crate::problem::HelperRole;
 use crate::spec;
 use crate::store::Store;
@@ -111,7 +111,7 @@ impl Request<'_> {
             "error": first_try.map(|failed| &failed.error),
             "manual": language_manual().trim(),
         });
-        Prompt::built_in(include_str!("assist_spec.jinja"), PROMPT_STYLE).render(values)
+        Prompt::built_in(include_str!("assist_spec.jinja"), Style::DEFAULT).render(values)
     }
 }
 

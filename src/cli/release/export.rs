@@ -10,7 +10,6 @@ use crate::cli::flags;
 use crate::cli::terminal::show_progress;
 use crate::config::Home;
 use crate::io::input::parse_day;
-use crate::language::Language;
 use crate::llm::{Prompt, Style};
 use crate::problem::Scenario;
 use crate::release::{self, Format, Prompter, Release};
@@ -82,15 +81,7 @@ impl Args {
             scenario != Scenario::Repair,
             refusal("cannot apply to repair, whose prompts depend on a run")
         );
-        let style = Style {
-            language: Language::DEFAULT,
-            base: false,
-            cot: false,
-        };
-        Ok(Some(scenario::prompt(
-            scenario,
-            self.prompt.as_deref(),
-            style,
-        )?))
+        let template = scenario::prompt(scenario, self.prompt.as_deref(), Style::DEFAULT)?;
+        Ok(Some(template))
     }
 }
