@@ -71,9 +71,7 @@ pub fn choose<'a>(evaluation: &'a Evaluation) -> Result<Plan<'a>> {
     items.sort_by(|a, b| a.info.id.cmp(&b.info.id));
     if !request.only_problems.is_empty() {
         check_named_problems(evaluation, &items, &not_graded)?;
-        let is_named =
-            |info: &ItemInfo| request.only_problems.iter().any(|name| info.goes_by(name));
-        let others = items.extract_if(.., |planned| !is_named(&planned.info));
+        let others = items.extract_if(.., |planned| request.names_only_others(&planned.info));
         missing.extend(others.map(|planned| planned.info));
     }
     if let Some(limit) = request.limit {

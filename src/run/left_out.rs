@@ -59,7 +59,6 @@ pub fn reason(request: &Request, not_graded: &NotGraded, info: &ItemInfo) -> Str
         return format!("not selected by {setting}");
     }
     let id = &info.id;
-    let is_named = request.only_problems.iter().any(|name| info.goes_by(name));
     if not_graded.examples_only.contains(id) {
         format!("no hidden tests (see {})", Setting("include_examples_only"))
     } else if not_graded.other_language.contains(id) {
@@ -71,7 +70,7 @@ pub fn reason(request: &Request, not_graded: &NotGraded, info: &ItemInfo) -> Str
         "the answers contradict the release".to_owned()
     } else if not_graded.problems_without_answer.contains(id) {
         "no answer or program to start from".to_owned()
-    } else if !request.only_problems.is_empty() && !is_named {
+    } else if request.names_only_others(info) {
         format!("not named by {}", Setting("problem"))
     } else if request.shard.is_some_and(|shard| !shard.has(&info.problem)) {
         format!("in another {}", Setting("shard"))

@@ -9,7 +9,7 @@ use crate::io::input;
 use crate::judge;
 use crate::language::Language;
 use crate::llm::{Defaulted, Sampling, Style, Transport};
-use crate::problem::{Delivery, ProblemId, Scenario, Selection, Shard};
+use crate::problem::{Delivery, ItemInfo, ProblemId, Scenario, Selection, Shard};
 use crate::scenario::repair::Feedback;
 use crate::text::{Setting, UsageError};
 
@@ -123,6 +123,11 @@ impl Request {
         };
         let mut paths = answers.into_iter().chain(&self.from_run);
         paths.any(|path| input::is_standard_input(path))
+    }
+
+    /// Whether the request takes only the problems that it names, and this item is not among them.
+    pub(super) fn names_only_others(&self, info: &ItemInfo) -> bool {
+        !self.only_problems.is_empty() && !self.only_problems.iter().any(|name| info.goes_by(name))
     }
 
     pub(super) fn delivery(&self) -> Delivery {
