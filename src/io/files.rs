@@ -134,6 +134,11 @@ pub fn sha256(path: &Path) -> io::Result<String> {
     Ok(format!("{:x}", hasher.finalize()))
 }
 
+/// Whether the file is there, and is not empty.
+pub fn has_content(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.len() > 0)
+}
+
 /// The last part of a path, as text.
 pub fn name_of(path: &Path) -> String {
     path.file_name()

@@ -244,7 +244,7 @@ impl Folder {
         // An attempt that got no reply and no result, as with a mistyped model, may be replaced by any other run.
         let is_blank = [RESULTS, REPLIES, BATCHES]
             .iter()
-            .all(|name| fs::metadata(path.join(name)).map_or(true, |file| file.len() == 0));
+            .all(|name| !files::has_content(&path.join(name)));
         if !(is_blank && Run::is_at(path)) {
             Self::check(path, identity)?;
         }

@@ -12,6 +12,7 @@ use tracing::warn;
 use super::log::{self, Log};
 use super::record::{GradedSample, SavedReply};
 use super::sent_prompts;
+use crate::io::files;
 use crate::problem::{ItemId, Usage};
 use crate::text::digest;
 
@@ -71,7 +72,7 @@ pub fn read<T>(
 
 /// Whether the run has saved any reply.
 pub fn exist(folder: &Path) -> bool {
-    std::fs::metadata(folder.join(REPLIES)).is_ok_and(|file| file.len() > 0)
+    files::has_content(&folder.join(REPLIES))
 }
 
 /// Adds the wanted replies of the run at `from` to the run at `to`, unless that has them already. The prompts go
