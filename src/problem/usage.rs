@@ -124,9 +124,14 @@ impl Usage {
         self.lacks_a_count |= more.lacks_a_count;
     }
 
-    /// `None` if there are no replies, or if the sum would leave one out.
+    /// There are replies, and a sum would leave none of them out.
+    fn is_known(&self) -> bool {
+        self.replies > 0 && !self.lacks_a_count
+    }
+
+    /// `None` unless the usage is known.
     pub fn total(&self) -> Option<Tokens> {
-        if self.replies == 0 || self.lacks_a_count {
+        if !self.is_known() {
             return None;
         }
         let mut total = self.ordinary;
@@ -134,9 +139,9 @@ impl Usage {
         Some(total)
     }
 
-    /// In US dollars. `None` if there are no replies, or if the sum would leave one out.
+    /// In US dollars. `None` unless the usage is known.
     pub fn cost(&self, price: &Price) -> Option<f64> {
-        if self.replies == 0 || self.lacks_a_count {
+        if !self.is_known() {
             return None;
         }
         Some(self.counted_cost(price))
