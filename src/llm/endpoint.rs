@@ -70,25 +70,13 @@ impl Endpoint {
             )));
         }
         let protocol = protocol(provider, prefix, sampling)?;
-        let mut model = model.to_owned();
+        let model = base_url.and_then(azure_deployment).unwrap_or(model);
         let address = match base_url {
             None => Address::plain(format!("{}{}", protocol.host(), protocol.version_path())),
             Some(url) => {
-                check_address(provider, url)?;
-                if url.path().ends_with("/responses") && sampling.api == Api::Chat {
-                    bail!(UsageError(format!(
-                        "that address needs {} responses",
-                        Setting("api")
-                    )));
-                }
+                check_address(provider, sampling.api, url)?;
                 match url.query() {
-                    Some(_) => {
-                        // A batch and a response find their deployment by the name in the body.
-                        if let Some(named) = regex!(r"/deployments/([^/]+)").captures(url.path()) {
-                            model = named[1].to_owned();
-                        }
-                        Address::of_azure(url, &model, sampling.api)
-                    }
+                    Some(_) => Address::of_azure(url, model, sampling.api),
                     None => Address::plain(with_version(provider, protocol, url)),
                 }
             }
@@ -100,7 +88,7 @@ impl Endpoint {
         Ok(Self {
             provider,
             protocol,
-            model,
+            model: model.to_owned(),
             address,
             key,
             missing_variable: needs_key.then(|| variables[0].clone()),
@@ -205,8 +193,19 @@ fn protocol(
     }
 }
 
-/// An address is logged and recorded, so it may hold nothing that could be a secret.
-fn check_address(provider: Provider, url: &Url) -> Result<()> {
+/// The deployment that an address for Azure names. It takes the place of the model's name, because a batch and a
+/// response find their deployment by the name in the body.
+fn azure_deployment(url: &Url) -> Option<&str> {
+    let is_for_azure = url.query().is_some();
+    if !is_for_azure {
+        return None;
+    }
+    let named = regex!(r"/deployments/([^/]+)").captures(url.path())?;
+    Some(named.get(1)?.as_str())
+}
+
+fn check_address(provider: Provider, api: Api, url: &Url) -> Result<()> {
+    // An address is logged and recorded, so it may hold nothing that could be a secret.
     let has_only_version =
         provider == Provider::OpenAi && url.query_pairs().all(|(name, _)| name == API_VERSION);
     if !matches!(url.scheme(), "http" | "https")
@@ -216,6 +215,12 @@ fn check_address(provider: Provider, url: &Url) -> Result<()> {
         bail!(UsageError(format!(
             "{} must be a plain http or https address, or one for Azure with ?{API_VERSION}=; a key goes in the environment",
             Setting("base_url")
+        )));
+    }
+    if url.path().ends_with("/responses") && api == Api::Chat {
+        bail!(UsageError(format!(
+            "that address needs {} responses",
+            Setting("api")
         )));
     }
     Ok(())
