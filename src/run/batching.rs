@@ -181,20 +181,10 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
 
     fn collect(&mut self, place: usize, record: &BatchRecord) -> Result<()> {
         let mut handled = self.saved_before(record)?;
-        let mut uncertain_ids = Vec::new();
-        if record.id.is_none() {
-            for candidate in
-                self.batches
-                    .find(&record.label, record.sent_at, record.requests.len())?
-            {
-                if candidate.is_certain {
-                    self.ledger.batches[place].id = Some(candidate.id);
-                    self.ledger.save()?;
-                } else if !self.ledger.has_id(&candidate.id) {
-                    uncertain_ids.push(candidate.id);
-                }
-            }
-        }
+        let uncertain_ids = match record.id {
+            Some(_) => Vec::new(),
+            None => self.seek_unconfirmed(place, record)?,
+        };
 
         let mut cause = "its batch did not reach the provider".to_owned();
         if let Some(id) = self.ledger.batches[place].id.clone() {
@@ -225,6 +215,22 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
             }
         }
         Ok(())
+    }
+
+    /// Looks for a batch whose id was never learnt. If its label is found, its id is entered in the ledger. Otherwise
+    /// this gives the ids of the batches that may be it.
+    fn seek_unconfirmed(&mut self, place: usize, record: &BatchRecord) -> Result<Vec<String>> {
+        let size = record.requests.len();
+        let mut uncertain_ids = Vec::new();
+        for candidate in self.batches.find(&record.label, record.sent_at, size)? {
+            if candidate.is_certain {
+                self.ledger.batches[place].id = Some(candidate.id);
+                self.ledger.save()?;
+            } else if !self.ledger.has_id(&candidate.id) {
+                uncertain_ids.push(candidate.id);
+            }
+        }
+        Ok(uncertain_ids)
     }
 
     /// The requests whose results were saved by a command that was stopped while it read this batch.
