@@ -87,20 +87,21 @@ fn dropped_items(
     listed: &HashSet<&ItemId>,
 ) -> Vec<ItemId> {
     let summary = &run.summary;
-    // An older run admits to it in other ways, which keep it from being ranked just as well.
-    let mut admitted = &[][..];
-    if summary.missing.is_none() {
-        if run.why_partial().is_some() {
-            return Vec::new();
-        }
-        admitted = &summary.not_graded.problems_without_answer;
+    // An older run has no list of missing items. It admits to them in other ways, which also keep it from being ranked.
+    let is_older_run = summary.missing.is_none();
+    if is_older_run && run.why_partial().is_some() {
+        return Vec::new();
     }
+    let is_admitted = |id: &ItemId| {
+        listed.contains(id)
+            || (is_older_run && summary.not_graded.problems_without_answer.contains(id))
+    };
     let mut dropped = Vec::new();
     for info in release.items(summary.identity.scenario, run.selection()) {
         let can_be_asked = released
             .get(&info.id)
             .is_some_and(|item| item.can_be_asked_in(summary.identity.language));
-        if can_be_asked && !listed.contains(&info.id) && !admitted.contains(&info.id) {
+        if can_be_asked && !is_admitted(&info.id) {
             dropped.push(info.id);
         }
     }
