@@ -119,6 +119,9 @@ fn label(score: &Score, table: &[Score]) -> String {
 fn other_group_names(scores: &[Score], args: &Args) -> Vec<String> {
     let mut names = Vec::new();
     for grouping in &args.by {
+        if *grouping == Grouping::Difficulty {
+            continue;
+        }
         let mut of_grouping = BTreeSet::new();
         for score in scores {
             of_grouping.extend(
@@ -127,9 +130,7 @@ fn other_group_names(scores: &[Score], args: &Args) -> Vec<String> {
                     .map(|group| group.name),
             );
         }
-        if *grouping != Grouping::Difficulty {
-            names.extend(of_grouping);
-        }
+        names.extend(of_grouping);
     }
     names
 }
