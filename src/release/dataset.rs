@@ -85,7 +85,7 @@ pub fn write(
         columns = parquet::write(&out.join(data_file(split.name)), rows)?;
     }
 
-    let days = || items.iter().map(|item| item.date.date_naive());
+    let (first_day, last_day) = first_and_last_day(&items);
     let names: Vec<String> = columns.iter().map(|name| format!("`{name}`")).collect();
     let data_files: Vec<String> = splits
         .iter()
@@ -103,8 +103,8 @@ pub fn write(
         mark = CARD_MARK,
         scenario = scenario,
         rows = items.len(),
-        first = days().min().unwrap_or_default(),
-        last = days().max().unwrap_or_default(),
+        first = first_day,
+        last = last_day,
         digest = digest,
         names = names.join(", "),
         extras = describe_extras(&splits, target),
@@ -137,16 +137,22 @@ fn split(items: &[ItemInfo], split_at: Option<NaiveDate>) -> Result<Vec<Split>> 
         },
     ];
     if let Some(empty) = splits.iter().find(|split| split.indexes.is_empty()) {
-        let days = || items.iter().map(|item| item.date.date_naive());
+        let (first_day, last_day) = first_and_last_day(items);
         bail!(
-            "{} {day} leaves the {} split empty: the rows are from {} to {}",
+            "{} {day} leaves the {} split empty: the rows are from {first_day} to {last_day}",
             Setting("split_at"),
-            empty.name,
-            days().min().unwrap_or_default(),
-            days().max().unwrap_or_default()
+            empty.name
         );
     }
     Ok(splits)
+}
+
+fn first_and_last_day(items: &[ItemInfo]) -> (NaiveDate, NaiveDate) {
+    let days = || items.iter().map(|item| item.date.date_naive());
+    (
+        days().min().unwrap_or_default(),
+        days().max().unwrap_or_default(),
+    )
 }
 
 /// Each item's prompt, or none at all if the export has no such column.
