@@ -1,8 +1,8 @@
 //! Asks language models, and finds the answers in their replies.
 //!
 //! A [`Prompt`] template makes a [`Conversation`]. The [`Client`] sends it in the provider's [`Protocol`], and
-//! [`extract`] finds the program or value in the [`Reply`]. No model is listed here. What a model does not accept is learnt from
-//! the server's refusal, and the request is sent again without it.
+//! [`extract`] finds the program or value in the [`Reply`]. No model is listed here. What a model does not accept is
+//! learnt from the server's refusal, and the request is sent again without it.
 
 mod anthropic;
 mod batch;

@@ -56,7 +56,7 @@ impl Log {
     }
 }
 
-/// A crash may have cut the last line short, and the next reply must not be joined to it.
+/// A crash may have cut the last line short, and the next record must not be joined to it.
 fn open_on_a_new_line(path: &Path) -> io::Result<File> {
     let mut file = File::options()
         .create(true)
