@@ -67,7 +67,7 @@ pub struct Score {
     /// `run verify` in this home found the run's verdicts to be right, and the run has not changed since.
     pub verified: bool,
     pub released: Option<NaiveDate>,
-    /// Its cutoff is on or after the window's start. Null if its cutoff is unknown.
+    /// Its cutoff is on or after the window's start, and not before the oldest problem. Null if its cutoff is unknown.
     pub overlaps_cutoff: Option<bool>,
     /// Equal scores, to one decimal, share a rank. Null if `unranked_because` has a reason.
     pub rank: Option<usize>,
@@ -148,11 +148,12 @@ impl Scorer<'_> {
 
     /// Scores the results of one category, without ranking them.
     fn score_category(&self, rivals: &[ModelResults]) -> Vec<Score> {
-        let first_day = rivals
-            .iter()
-            .flat_map(|results| results.asked_in(self.selection))
-            .map(|item| item.day)
-            .min();
+        let first_day = first_day_in(rivals, self.selection);
+        let on_any_day = Selection {
+            since: None,
+            ..self.selection.clone()
+        };
+        let oldest_problem = first_day_in(rivals, &on_any_day);
         // Windows differ only in their start, and many models share one, so each is counted once.
         let mut window_sizes: BTreeMap<Option<NaiveDate>, usize> = BTreeMap::new();
         let mut scores = Vec::new();
@@ -162,7 +163,13 @@ impl Scorer<'_> {
                 .entry(window.since)
                 .or_insert_with(|| self.window_size(rivals, results.category.scenario, &window));
             let since = window.since.or(first_day);
-            scores.push(self.score_window(results, &window, since, window_size));
+            let mut score = self.score_window(results, &window, since, window_size);
+            // A window that opens before the oldest problem holds nothing from those first days.
+            let start = since.max(oldest_problem);
+            score.overlaps_cutoff = results
+                .cutoff
+                .map(|cutoff| start.is_some_and(|start| cutoff >= start));
+            scores.push(score);
         }
         scores
     }
@@ -233,7 +240,6 @@ impl Scorer<'_> {
         }
         let repairs = items.iter().flat_map(|item| &item.repairs);
         let with_model_tests = items.iter().filter(|item| item.model_tests).count();
-        let overlaps_window = |cutoff| since.is_some_and(|since| cutoff >= since);
         Score {
             model: results.model.clone(),
             generator: results.generator_name().map(str::to_owned),
@@ -258,7 +264,7 @@ impl Scorer<'_> {
             cutoff_self_declared: results.cutoff_self_declared,
             verified: results.verified,
             released: results.released,
-            overlaps_cutoff: results.cutoff.map(overlaps_window),
+            overlaps_cutoff: None,
             rank: None,
             unranked_because: Vec::from_iter(results.partial_because.clone()),
             across_origins: false,
@@ -270,6 +276,15 @@ impl Scorer<'_> {
             by_month: estimates_by(items, |item| Some(item.day.format("%Y-%m").to_string())),
         }
     }
+}
+
+/// The day of the first selected item that any of the results was asked to cover.
+fn first_day_in(rivals: &[ModelResults], selection: &Selection) -> Option<NaiveDate> {
+    rivals
+        .iter()
+        .flat_map(|results| results.asked_in(selection))
+        .map(|item| item.day)
+        .min()
 }
 
 /// A run knows nothing of the problems outside its own window, so without a release they cannot count against its coverage.

@@ -95,6 +95,25 @@ fn only_full_coverage_after_the_cutoff_is_ranked() {
 }
 
 #[test]
+fn a_window_that_opens_before_the_oldest_problem_unranks_nobody() {
+    let bench = Bench::new();
+    results(&bench, "before", 0..10, |_| vec![true]);
+    results(&bench, "during", 0..10, |_| vec![false]);
+    bench.write(
+        "home/models.toml",
+        "before.cutoff = 2023-12-31\nduring.cutoff = 2024-01-01",
+    );
+    for window in ["", "--since 2020-01-01", "--since 2023-12-31"] {
+        let scores = bench.ok(&format!("score results {window} --json")).json();
+        assert_eq!(
+            columns(&scores, &["model", "overlaps_cutoff", "rank"]),
+            json!([["before", false, 1], ["during", true, null]]),
+            "{window}"
+        );
+    }
+}
+
+#[test]
 fn a_name_stays_text_in_csv() {
     let bench = Bench::new();
     results(&bench, "=1+1,\"a\"", 0..2, |_| vec![true]);
