@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use tracing::warn;
 
-use super::{ItemResult, ModelResults, Origin, models, own_run, published};
+use super::{ItemResult, ModelResults, Origin, dates, models, own_run, published};
 use crate::config::{Home, ModelsFile};
 use crate::io::files;
 use crate::problem::{ItemInfo, ProblemId, Scenario, Selection};
@@ -112,6 +112,8 @@ impl Loader {
         mut all: Vec<ModelResults>,
         model_names: &[String],
     ) -> Result<Vec<ModelResults>> {
+        // This comes first, so that a model's score does not depend on which others are named.
+        dates::reconcile(&mut all);
         keep_named_models(&mut all, model_names)?;
         if let Some(scenario) = self.scenario {
             all.retain(|results| results.category.scenario == scenario);
@@ -119,6 +121,7 @@ impl Loader {
         if let Some(release) = &self.release {
             apply_release(&mut all, release);
         }
+        dates::warn_of_conflicts(&all);
         for results in &mut all {
             if let Some(file) = &self.models_file {
                 models::apply(file, results);

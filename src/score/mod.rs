@@ -7,6 +7,7 @@
 
 pub mod compare;
 pub mod contamination;
+mod dates;
 mod load;
 mod models;
 mod own_run;

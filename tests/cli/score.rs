@@ -113,6 +113,46 @@ fn a_window_that_opens_before_the_oldest_problem_unranks_nobody() {
     }
 }
 
+/// One model's file, in which each problem has this day.
+fn dated(bench: &Bench, file: &str, days: &[&str]) {
+    let row = |(id, day)| json!({ "question_id": id, "contest_date": day, "graded_list": [true] });
+    let rows: Vec<Value> = days.iter().enumerate().map(row).collect();
+    bench.write_rows(file, &rows);
+}
+
+#[test]
+fn a_problem_that_is_dated_a_day_apart_is_in_the_window_for_all_or_for_none() {
+    let bench = Bench::new();
+    dated(&bench, "r/a_eval_all.json", &["2023-11-19", "2023-12-01"]);
+    dated(&bench, "r/b_eval_all.json", &["2023-11-20", "2023-12-01"]);
+    for (window, problems) in [
+        ("--since 2023-11-19", 2),
+        ("--since 2023-11-20", 1),
+        ("--until 2023-11-19", 1),
+    ] {
+        let scores = bench.ok(&format!("score r {window} --json"));
+        assert_eq!(
+            columns(&scores.json(), &["problems", "rank"]),
+            json!([[problems, 1], [problems, 1]]),
+            "{window}"
+        );
+        assert_eq!(scores.stderr, "");
+    }
+    let alone = bench.ok("score r --model b --since 2023-11-20 --json");
+    assert_eq!(alone.json()[0]["problems"], 1);
+}
+
+#[test]
+fn a_date_that_is_far_off_moves_no_other_result() {
+    let bench = Bench::new();
+    dated(&bench, "r/a_eval_all.json", &["2023-10-19", "2023-12-01"]);
+    dated(&bench, "r/b_eval_all.json", &["2023-11-20", "2023-12-01"]);
+    let scores = bench
+        .ok("score r --since 2023-11-01 --json")
+        .says("disagree on the dates of 1 problem (0)");
+    assert_eq!(columns(&scores.json(), &["problems"]), json!([[1], [2]]));
+}
+
 #[test]
 fn a_name_stays_text_in_csv() {
     let bench = Bench::new();
