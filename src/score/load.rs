@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use tracing::warn;
 
+use super::namesakes::{self, Found};
 use super::{ItemResult, ModelResults, Origin, dates, models, own_run, published};
 use crate::config::{Home, ModelsFile};
 use crate::io::files;
@@ -72,7 +73,7 @@ impl Loader {
 
     /// The first step of [`Loader::load`]: every result under the paths, as its source has it.
     pub(super) fn read(&self, paths: &[PathBuf]) -> Result<Vec<ModelResults>> {
-        let mut all = Vec::new();
+        let mut found = Vec::new();
         let mut seen = HashSet::new();
         for path in paths {
             let sources = sources_under(path)?;
@@ -83,12 +84,17 @@ impl Loader {
             );
             for source in sources {
                 // A run that is named twice, as by itself and by its folder, would push the others down two ranks.
-                if seen.insert(source.canonicalize().unwrap_or_else(|_| source.clone())) {
-                    all.extend(self.read_source(&source)?);
+                let path = source.canonicalize().unwrap_or_else(|_| source.clone());
+                if !seen.insert(path.clone()) {
+                    continue;
+                }
+                for results in self.read_source(&source)? {
+                    let path = path.clone();
+                    found.push(Found { path, results });
                 }
             }
         }
-        Ok(all)
+        Ok(namesakes::with_distinct_sources(found))
     }
 
     pub(super) fn warn_of_unknown_models<'a>(

@@ -10,6 +10,7 @@ pub mod contamination;
 mod dates;
 mod load;
 mod models;
+mod namesakes;
 mod own_run;
 mod published;
 mod ranking;

@@ -44,7 +44,7 @@ pub struct ModelResults {
     pub model: String,
     pub category: Category,
     pub origin: Origin,
-    /// The name of the file or folder that the results were read from.
+    /// The name of the file or folder that the results were read from. With the model and the category, it identifies them.
     pub source: String,
     /// The last day of the model's training data, as claimed.
     pub cutoff: Option<NaiveDate>,

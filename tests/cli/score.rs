@@ -154,6 +154,22 @@ fn a_date_that_is_far_off_moves_no_other_result() {
 }
 
 #[test]
+fn two_files_of_one_name_are_told_apart_by_their_folders() {
+    let bench = Bench::new();
+    for file in ["r/old/out/m", "r/new/out/m", "r/new/out/other"] {
+        dated(&bench, &format!("{file}_eval_all.json"), &["2024-01-01"]);
+    }
+    assert_eq!(
+        columns(&bench.ok("score r --json").json(), &["model", "source"]),
+        json!([
+            ["m", "new/out/m_eval_all.json"],
+            ["other", "other_eval_all.json"],
+            ["m", "old/out/m_eval_all.json"],
+        ])
+    );
+}
+
+#[test]
 fn a_name_stays_text_in_csv() {
     let bench = Bench::new();
     results(&bench, "=1+1,\"a\"", 0..2, |_| vec![true]);
