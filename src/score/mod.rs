@@ -20,6 +20,8 @@ mod stats;
 mod table;
 
 pub use load::{Loader, Options, is_published_file};
-pub use results::{Category, ItemResult, ModelResults, Origin, Sample, by_category, model_label};
+pub use results::{
+    Category, CutoffBasis, ItemResult, ModelResults, Origin, Sample, by_category, model_label,
+};
 pub use stats::Estimate;
 pub use table::{Request, Score, score, score_paths};

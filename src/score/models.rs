@@ -4,18 +4,20 @@ use std::collections::HashSet;
 
 use tracing::warn;
 
-use super::ModelResults;
+use super::{CutoffBasis, ModelResults};
 use crate::config::ModelsFile;
 use crate::text::{counted, some_of};
 
 /// A date or a price in the file overrides the one that came with the results. What the file leaves out stays as it was.
 pub fn apply(file: &ModelsFile, results: &mut ModelResults) {
     let has_cutoff = |model: &str| file.entries(model).any(|entry| entry.cutoff.is_some());
-    let own_is_declared = results.cutoff.is_some() && !has_cutoff(&results.model);
+    let keeps_own = results.cutoff.is_some() && !has_cutoff(&results.model);
     let generator = results.generator.as_ref();
-    let generators_is_declared = generator
+    let keeps_generators = generator
         .is_some_and(|generator| generator.cutoff.is_some() && !has_cutoff(&generator.model));
-    results.cutoff_self_declared &= own_is_declared || generators_is_declared;
+    if !keeps_own && !keeps_generators {
+        results.cutoff_basis = CutoffBasis::Operator;
+    }
 
     for entry in file.entries(&results.model) {
         results.cutoff = entry.cutoff.map(|day| day.0).or(results.cutoff);

@@ -39,6 +39,20 @@ pub enum Origin {
 
 display_as_serde!(Origin);
 
+/// What a cutoff rests on.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CutoffBasis {
+    /// The operator's file of models, if there is a cutoff at all.
+    Operator,
+    /// The word of whoever made the run.
+    SelfDeclared,
+    /// A leaderboard file's estimate.
+    Estimate,
+    /// A date that a leaderboard file gives most of its models, and so is unlikely to be true of each.
+    Placeholder,
+}
+
 /// One model's results in one category, from one source.
 pub struct ModelResults {
     pub model: String,
@@ -48,8 +62,7 @@ pub struct ModelResults {
     pub source: String,
     /// The last day of the model's training data, as claimed.
     pub cutoff: Option<NaiveDate>,
-    /// The cutoff rests on the word of whoever made the run.
-    pub cutoff_self_declared: bool,
+    pub cutoff_basis: CutoffBasis,
     /// The run was verified in this home.
     pub verified: bool,
     /// The day that the model came out.
@@ -163,7 +176,7 @@ impl ModelResults {
             origin,
             source: source.to_owned(),
             cutoff: None,
-            cutoff_self_declared: false,
+            cutoff_basis: CutoffBasis::Operator,
             verified: false,
             released: None,
             price: None,
@@ -203,7 +216,10 @@ impl ModelResults {
             .and_then(|generator| generator.cutoff);
         Self {
             cutoff: run.cutoff,
-            cutoff_self_declared: run.cutoff.or(generator_cutoff).is_some(),
+            cutoff_basis: match run.cutoff.or(generator_cutoff) {
+                Some(_) => CutoffBasis::SelfDeclared,
+                None => CutoffBasis::Operator,
+            },
             generator: run
                 .generator
                 .filter(|generator| !generator.model.eq_ignore_ascii_case(&results.model)),

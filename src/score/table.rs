@@ -12,7 +12,9 @@ use serde::Serialize;
 use super::ranking::assign_ranks;
 use super::results::ensure_any_selected;
 use super::stats::{Estimate, pass_at};
-use super::{Category, ItemResult, Loader, ModelResults, Options, Origin, by_category};
+use super::{
+    Category, CutoffBasis, ItemResult, Loader, ModelResults, Options, Origin, by_category,
+};
 use crate::config::Home;
 use crate::problem::{Difficulty, ItemId, Platform, Scenario, Selection, Tokens, Usage};
 use crate::release::Release;
@@ -64,6 +66,8 @@ pub struct Score {
     pub cutoff: Option<NaiveDate>,
     /// The cutoff rests on the word of whoever made the run, because the file of models has none.
     pub cutoff_self_declared: bool,
+    /// The cutoff is a date that a leaderboard file gives most of its models, so the true one may be later.
+    pub cutoff_placeholder: bool,
     /// `run verify` in this home found the run's verdicts to be right, and the run has not changed since.
     pub verified: bool,
     pub released: Option<NaiveDate>,
@@ -261,7 +265,8 @@ impl Scorer<'_> {
             range: range_with_faults(&sampled),
             model_tests: share(with_model_tests, items.len()),
             cutoff: results.cutoff,
-            cutoff_self_declared: results.cutoff_self_declared,
+            cutoff_self_declared: results.cutoff_basis == CutoffBasis::SelfDeclared,
+            cutoff_placeholder: results.cutoff_basis == CutoffBasis::Placeholder,
             verified: results.verified,
             released: results.released,
             overlaps_cutoff: None,

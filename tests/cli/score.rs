@@ -170,6 +170,35 @@ fn two_files_of_one_name_are_told_apart_by_their_folders() {
 }
 
 #[test]
+fn a_cutoff_that_a_leaderboard_gives_most_models_is_marked_as_a_placeholder() {
+    let bench = Bench::new();
+    let placeholders = |cutoffs: &[&str]| {
+        let row = |model| json!({ "question_id": 1, "model": format!("m{model}"), "date": "2024-06-01", "pass@1": 50 });
+        let listed =
+            |(model, day)| json!({ "model_repr": format!("m{model}"), "release_date": day });
+        let file = json!({
+            "performances": (0..cutoffs.len()).map(row).collect::<Value>(),
+            "models": cutoffs.iter().enumerate().map(listed).collect::<Value>(),
+        });
+        bench.write("performances_a.json", file.to_string());
+        let scores = bench.ok("score performances_a.json --json").json();
+        let rows = scores.as_array().unwrap().iter();
+        rows.filter(|row| row["cutoff_placeholder"] == true).count()
+    };
+    let (shared, other) = ("2023-04-30", "2024-03-31");
+    assert_eq!(placeholders(&[shared; 4]), 0);
+    assert_eq!(placeholders(&[[shared; 5], [other; 5]].concat()), 0);
+    let most = [other, shared, shared, shared, shared, shared];
+    assert_eq!(placeholders(&most), 5);
+    bench
+        .ok("score performances_a.json")
+        .says("placeholder cutoff");
+
+    bench.write("home/models.toml", "m1.cutoff = 2023-04-30");
+    assert_eq!(placeholders(&most), 4);
+}
+
+#[test]
 fn a_name_stays_text_in_csv() {
     let bench = Bench::new();
     results(&bench, "=1+1,\"a\"", 0..2, |_| vec![true]);

@@ -53,7 +53,7 @@ const USAGE_COLUMNS: [&str; 5] = [
     "cost",
 ];
 
-const MARK_COLUMNS: [&str; 2] = ["verified", "cutoff_self_declared"];
+const MARK_COLUMNS: [&str; 3] = ["verified", "cutoff_self_declared", "cutoff_placeholder"];
 
 pub fn print(scores: &[Score], args: &Args) -> Result<()> {
     let mut header = Vec::from(COLUMNS.map(str::to_owned));
@@ -109,6 +109,7 @@ fn record(score: &Score, group: Option<&Group>, ks: &[usize]) -> Vec<String> {
     cells.extend(usage_cells(score).into_iter().map(unless_group));
     cells.push(score.verified.to_string());
     cells.push(score.cutoff_self_declared.to_string());
+    cells.push(score.cutoff_placeholder.to_string());
     cells
 }
 

@@ -128,6 +128,9 @@ pub fn notes(score: &Score, after_cutoff: bool) -> Vec<String> {
     if score.cutoff_self_declared {
         notes.push("self-declared cutoff".to_owned());
     }
+    if score.cutoff_placeholder {
+        notes.push("placeholder cutoff".to_owned());
+    }
     if let Some(rate) = score.repair_rate {
         notes.push(format!("repair rate {rate:.1}"));
     }

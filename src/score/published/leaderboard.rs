@@ -9,10 +9,13 @@ use serde_json::Value;
 
 use super::{Published, parse_day};
 use crate::problem::{ItemId, Prediction, Scenario};
-use crate::score::{Category, ItemResult, ModelResults, Origin};
+use crate::score::{Category, CutoffBasis, ItemResult, ModelResults, Origin};
 
 /// A published pass@1 may exceed 100 by a rounding error.
 const HIGHEST_SCORE: f64 = 100.000_001;
+
+/// Fewer models than this may well share a true cutoff, as the sizes of one model do.
+const FEWEST_WITH_A_PLACEHOLDER: usize = 5;
 
 /// The whole of a `performances_*.json` file.
 #[derive(Deserialize)]
@@ -50,8 +53,10 @@ pub(super) fn read(
     let mut all = Vec::new();
     for (Contestant { model, category }, items) in reader.items {
         let origin = Origin::LivecodebenchLeaderboard;
+        let cutoff = listed_cutoff(models, model)?;
         all.push(ModelResults {
-            cutoff: listed_cutoff(models, model)?,
+            cutoff,
+            cutoff_basis: basis_of(cutoff, models),
             items,
             ..ModelResults::new(model.to_owned(), category, origin, file_name)
         });
@@ -80,6 +85,20 @@ fn listed_cutoff(models: &[Listed], model: &str) -> Result<Option<NaiveDate>> {
     let listed = models.iter().find(|listed| listed.model_repr == model);
     let date = listed.and_then(|listed| listed.release_date.as_ref());
     date.map(parse_day).transpose()
+}
+
+/// A date that most of the listed models have is taken for a placeholder.
+fn basis_of(cutoff: Option<NaiveDate>, models: &[Listed]) -> CutoffBasis {
+    let sharing = models
+        .iter()
+        .filter_map(|listed| parse_day(listed.release_date.as_ref()?).ok())
+        .filter(|day| Some(*day) == cutoff)
+        .count();
+    if sharing >= FEWEST_WITH_A_PLACEHOLDER && 2 * sharing > models.len() {
+        CutoffBasis::Placeholder
+    } else {
+        CutoffBasis::Estimate
+    }
 }
 
 /// Whose score a leaderboard gives. One row can score a model both with and without reasoning.
