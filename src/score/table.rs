@@ -153,11 +153,7 @@ impl Scorer<'_> {
     /// Scores the results of one category, without ranking them.
     fn score_category(&self, rivals: &[ModelResults]) -> Vec<Score> {
         let first_day = first_day_in(rivals, self.selection);
-        let on_any_day = Selection {
-            since: None,
-            ..self.selection.clone()
-        };
-        let oldest_problem = first_day_in(rivals, &on_any_day);
+        let oldest_problem = self.oldest_problem(rivals);
         // Windows differ only in their start, and many models share one, so each is counted once.
         let mut window_sizes: BTreeMap<Option<NaiveDate>, usize> = BTreeMap::new();
         let mut scores = Vec::new();
@@ -176,6 +172,20 @@ impl Scorer<'_> {
             scores.push(score);
         }
         scores
+    }
+
+    /// The day of the oldest item that could be in a window, however early that starts.
+    fn oldest_problem(&self, rivals: &[ModelResults]) -> Option<NaiveDate> {
+        let from_any_day = Selection {
+            since: None,
+            ..self.selection.clone()
+        };
+        let mut days = Vec::from_iter(first_day_in(rivals, &from_any_day));
+        if let Some(release) = self.release {
+            let items = release.items(rivals.first()?.category.scenario, &from_any_day);
+            days.extend(items.iter().map(|item| item.date.date_naive()));
+        }
+        days.into_iter().min()
     }
 
     /// The selection, narrowed to the days after the model's cutoff if that was asked for.

@@ -111,6 +111,14 @@ fn a_window_that_opens_before_the_oldest_problem_unranks_nobody() {
             "{window}"
         );
     }
+
+    // A release's problems are in the window too, though nobody answered them.
+    let mut older = problem("older", "Do it.", &[("1", "1")]);
+    older["contest_date"] = json!("2023-12-30");
+    let answered = problem("0", "Do it.", &[("1", "1")]);
+    bench.write_rows("release.jsonl", &[older, answered]);
+    let scores = bench.ok("score results --release release.jsonl --since 2020-01-01 --json");
+    assert_eq!(scores.json()[0]["overlaps_cutoff"], true);
 }
 
 /// One model's file, in which each problem has this day.
