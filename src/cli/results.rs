@@ -13,7 +13,7 @@ pub struct ResultFlags {
     /// Take dates and difficulty from this release, by id
     #[arg(long, value_name = "R")]
     release: Option<String>,
-    /// Each model's cutoff, release date and price [default: models.toml in the home, if it is there]
+    /// Each model's cutoff, release date, price, maker and link [default: models.toml in the home, if it is there]
     #[arg(long, value_name = "FILE")]
     models: Option<PathBuf>,
     /// Only this scenario

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::Home;
 use crate::io::input::{self, toml_day};
 use crate::problem::Price;
+use crate::text::WebLink;
 
 /// What the operator knows about a model.
 #[derive(Deserialize)]
@@ -21,6 +22,12 @@ pub struct Model {
     #[serde(alias = "release_date")]
     pub released: Option<Day>,
     pub price: Option<Price>,
+    /// Who trained it.
+    pub maker: Option<String>,
+    /// Whether anyone can download it.
+    pub open_weights: Option<bool>,
+    /// A page about it.
+    pub link: Option<WebLink>,
 }
 
 /// A day as TOML writes it.

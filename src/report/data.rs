@@ -12,7 +12,7 @@ use crate::judge::{FailedTest, Verdict};
 use crate::problem::{Difficulty, ItemId, Platform, Scenario, Selection};
 use crate::release::Release;
 use crate::score::contamination::Finding;
-use crate::score::{ItemResult, ModelResults, Origin, Sample};
+use crate::score::{CutoffBasis, ItemResult, ModelResults, Origin, Profile, Sample};
 
 /// Scores are rounded to twelve decimals, so that a rounding error does not make 0.3 take up seventeen digits.
 const SCORE_PRECISION: f64 = 1e12;
@@ -53,7 +53,11 @@ struct PageEntry<'a> {
     partial_because: Option<&'a str>,
     source: &'a str,
     cutoff: Option<NaiveDate>,
+    cutoff_basis: CutoffBasis,
     released: Option<NaiveDate>,
+    verified: bool,
+    #[serde(flatten)]
+    profile: &'a Profile,
     flags: Vec<FlaggedDrop>,
     scores: PerItem<f64>,
     faults: Vec<ItemFaults>,
@@ -212,7 +216,10 @@ impl Builder<'_> {
             partial_because: results.partial_because.as_deref(),
             source: &results.source,
             cutoff: results.cutoff,
+            cutoff_basis: results.cutoff_basis,
             released: results.released,
+            verified: results.verified,
+            profile: &results.profile,
             flags: self.flagged_drops(results),
             scores: map_items(&aligned, rounded_score),
             faults: self.faults(results, items),

@@ -21,7 +21,8 @@ mod table;
 
 pub use load::{Loader, Options, is_published_file};
 pub use results::{
-    Category, CutoffBasis, ItemResult, ModelResults, Origin, Sample, by_category, model_label,
+    Category, CutoffBasis, ItemResult, ModelResults, Origin, Profile, Sample, by_category,
+    model_label,
 };
 pub use stats::Estimate;
 pub use table::{Request, Score, score, score_paths};

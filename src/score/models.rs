@@ -8,7 +8,7 @@ use super::{CutoffBasis, ModelResults};
 use crate::config::ModelsFile;
 use crate::text::{counted, some_of};
 
-/// A date or a price in the file overrides the one that came with the results. What the file leaves out stays as it was.
+/// A value in the file overrides the one that came with the results. What the file leaves out stays as it was.
 pub fn apply(file: &ModelsFile, results: &mut ModelResults) {
     let has_cutoff = |model: &str| file.entries(model).any(|entry| entry.cutoff.is_some());
     let keeps_own = results.cutoff.is_some() && !has_cutoff(&results.model);
@@ -33,6 +33,13 @@ pub fn apply(file: &ModelsFile, results: &mut ModelResults) {
         None => vec![results.model.as_str()],
     };
     results.price = file.price(&names).or(results.price);
+    // The run's own name is the first, and so has the last word.
+    for entry in names.iter().rev().flat_map(|name| file.entries(name)) {
+        let profile = &mut results.profile;
+        profile.maker = entry.maker.clone().or(profile.maker.take());
+        profile.open_weights = entry.open_weights.or(profile.open_weights);
+        profile.link = entry.link.clone().or(profile.link.take());
+    }
 }
 
 /// A misspelt name leaves its model without a cutoff, and so ranked on problems that it may have seen. An entry with

@@ -16,7 +16,7 @@ use crate::problem::{
 };
 use crate::release::answers::{Generator, Provenance};
 use crate::run::Summary;
-use crate::text::{Setting, counted, display_as_serde};
+use crate::text::{Setting, WebLink, counted, display_as_serde};
 
 /// What a model was asked to do. Results are ranked against each other only within one category.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,6 +67,7 @@ pub struct ModelResults {
     pub verified: bool,
     /// The day that the model came out.
     pub released: Option<NaiveDate>,
+    pub profile: Profile,
     /// What its tokens cost.
     pub price: Option<Price>,
     /// In repair of another model's programs, that model.
@@ -87,6 +88,15 @@ pub struct ModelResults {
     pub notes: Vec<String>,
     /// Only results that were read from a run's folder have one.
     pub summary: Option<Summary>,
+}
+
+/// What a leaderboard says about a model, besides its results.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Profile {
+    pub maker: Option<String>,
+    pub open_weights: Option<bool>,
+    pub link: Option<WebLink>,
 }
 
 /// How one model did on one item.
@@ -179,6 +189,7 @@ impl ModelResults {
             cutoff_basis: CutoffBasis::Operator,
             verified: false,
             released: None,
+            profile: Profile::default(),
             price: None,
             generator: None,
             items: Vec::new(),

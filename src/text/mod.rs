@@ -2,12 +2,14 @@
 
 mod digest;
 mod json;
+mod link;
 mod message;
 mod setting;
 
 pub use digest::{digest, stable_hash};
 pub(crate) use json::display_as_serde;
 pub use json::{changed_fields, from_word, to_json};
+pub use link::WebLink;
 pub use message::{UsageError, counted, dollars, excerpt, some_of};
 pub use setting::Setting;
 

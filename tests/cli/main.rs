@@ -32,6 +32,7 @@ mod provider_replies;
 mod ranks;
 mod references;
 mod release;
+mod report;
 mod repositories;
 mod resuming;
 mod sample;

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Published, parse_day};
 use crate::problem::{ItemId, Prediction, Scenario};
-use crate::score::{Category, CutoffBasis, ItemResult, ModelResults, Origin};
+use crate::score::{Category, CutoffBasis, ItemResult, ModelResults, Origin, Profile};
 
 /// A published pass@1 may exceed 100 by a rounding error.
 const HIGHEST_SCORE: f64 = 100.000_001;
@@ -32,6 +32,7 @@ pub(super) struct Listed {
     model_repr: String,
     /// An estimate of the cutoff, despite its name.
     release_date: Option<Value>,
+    link: Option<Value>,
 }
 
 /// The results are sorted by the name of the model.
@@ -53,10 +54,18 @@ pub(super) fn read(
     let mut all = Vec::new();
     for (Contestant { model, category }, items) in reader.items {
         let origin = Origin::LivecodebenchLeaderboard;
-        let cutoff = listed_cutoff(models, model)?;
+        let listed = models.iter().find(|listed| listed.model_repr == model);
+        let date = listed.and_then(|listed| listed.release_date.as_ref());
+        let cutoff = date.map(parse_day).transpose()?;
+        // The scores are still good without a link, so one that is not a web address is left out.
+        let link = listed.and_then(|listed| listed.link.as_ref()?.as_str()?.parse().ok());
         all.push(ModelResults {
             cutoff,
             cutoff_basis: basis_of(cutoff, models),
+            profile: Profile {
+                link,
+                ..Profile::default()
+            },
             items,
             ..ModelResults::new(model.to_owned(), category, origin, file_name)
         });
@@ -79,12 +88,6 @@ fn leaderboard_scenario(first_row: &Published, file_name: &str) -> Scenario {
 
 fn name_contains(file_name: &str, word: &str) -> bool {
     file_name.to_lowercase().contains(word)
-}
-
-fn listed_cutoff(models: &[Listed], model: &str) -> Result<Option<NaiveDate>> {
-    let listed = models.iter().find(|listed| listed.model_repr == model);
-    let date = listed.and_then(|listed| listed.release_date.as_ref());
-    date.map(parse_day).transpose()
 }
 
 /// A date that most of the listed models have is taken for a placeholder.

@@ -1,0 +1,70 @@
+//! What `report` puts into its page. `tests/page` opens such pages in browsers.
+
+use serde_json::{Value, json};
+
+use crate::common::*;
+
+/// Runs `report`, and gives the data of the page's first tab.
+fn first_tab(bench: &Bench, arguments: &str) -> Value {
+    bench.ok(&format!("report {arguments} --out page.html"));
+    let page = read(bench.path("page.html"));
+    let (_, rest) = page.split_once(r#"id="data">"#).unwrap();
+    let (data, _) = rest.split_once("</script>").unwrap();
+    serde_json::from_str::<Value>(data).unwrap()[0].take()
+}
+
+fn each(rows: &Value, name: &str) -> Value {
+    let rows = rows.as_array().unwrap();
+    rows.iter().map(|row| row[name].clone()).collect()
+}
+
+/// A leaderboard file, in which each model solves each problem.
+fn leaderboard(bench: &Bench, models: &[Value], problems: &[(&str, &str)]) {
+    let mut rows = Vec::new();
+    for model in models {
+        for (id, platform) in problems {
+            rows.push(json!({ "question_id": id, "platform": platform, "model": model["model_repr"], "date": "2024-06-01", "pass@1": 100 }));
+        }
+    }
+    let file = json!({ "performances": rows, "models": models });
+    bench.write("performances_a.json", file.to_string());
+}
+
+#[test]
+fn a_model_has_its_maker_and_a_link_that_cannot_run_code() {
+    let bench = Bench::new();
+    let models = [
+        json!({ "model_repr": "a", "link": "https://example.org/listed" }),
+        json!({ "model_repr": "b", "link": " JavaScript:alert(1)" }),
+        json!({ "model_repr": "c", "link": "https://example.org/listed" }),
+        json!({ "model_repr": "d", "link": 0 }),
+    ];
+    leaderboard(&bench, &models, &[("1", "leetcode")]);
+    bench.write(
+        "home/models.toml",
+        "[a]\nmaker = 'Acme'\n[C]\nopen_weights = true\nlink = 'https://example.org/own'",
+    );
+    let entries = &first_tab(&bench, "performances_a.json")["entries"];
+    assert_eq!(each(entries, "maker"), json!(["Acme", null, null, null]));
+    assert_eq!(
+        each(entries, "openWeights"),
+        json!([null, null, true, null])
+    );
+    assert_eq!(
+        each(entries, "link"),
+        json!([
+            "https://example.org/listed",
+            null,
+            "https://example.org/own",
+            null
+        ])
+    );
+
+    bench.write("home/models.toml", "[a]\nlink = 'example.org/own'");
+    bench
+        .run("report performances_a.json --out page.html")
+        .exits(1)
+        .says("models.toml")
+        .says("line 2")
+        .says("starts with https://");
+}
