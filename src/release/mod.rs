@@ -31,6 +31,7 @@ pub use diff::{Diff, diff};
 pub use export::{Format, Prompter, Target, export, problem_row};
 pub use folder::{Folder, list};
 pub use import::import;
+pub use livecodebench::link as problem_link;
 #[cfg(test)]
 pub use manifest::Manifest;
 pub use questions::row as question_row;

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 use serde::Serialize;
 
+use super::items::{ItemKey, ItemLister, PageItem};
 use crate::judge::{FailedTest, Verdict};
-use crate::problem::{Difficulty, ItemId, Platform, Scenario, Selection};
-use crate::release::Release;
+use crate::problem::{Platform, Scenario, Selection};
 use crate::score::contamination::Finding;
 use crate::score::{CutoffBasis, ItemResult, ModelResults, Origin, Profile, Sample};
 
@@ -25,17 +25,6 @@ pub struct PageCategory<'a> {
     /// In order of day.
     items: Vec<PageItem>,
     entries: Vec<PageEntry<'a>>,
-}
-
-#[derive(Serialize)]
-struct PageItem {
-    id: ItemId,
-    /// In lower case, so that the page can group items by it.
-    problem: String,
-    title: String,
-    platform: Platform,
-    difficulty: Option<Difficulty>,
-    day: NaiveDate,
 }
 
 /// One value for each of the category's items, or `None` where the model has no result.
@@ -93,42 +82,10 @@ struct PageSample<'a> {
     test: Option<&'a FailedTest>,
 }
 
-/// What makes two items the same on the page. The id is not enough, because sources may date one problem differently,
-/// and each is then scored by its own date. The day comes first so that keys sort by it.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct ItemKey {
-    day: NaiveDate,
-    id: ItemId,
-    platform: Platform,
-    difficulty: Option<Difficulty>,
-}
-
-impl ItemKey {
-    fn of_result(item: &ItemResult) -> Self {
-        Self {
-            day: item.day,
-            id: item.id.clone(),
-            platform: item.platform,
-            difficulty: item.difficulty,
-        }
-    }
-
-    fn page_item(&self, problem: String, title: String) -> PageItem {
-        PageItem {
-            id: self.id.clone(),
-            problem,
-            title,
-            platform: self.platform,
-            difficulty: self.difficulty,
-            day: self.day,
-        }
-    }
-}
-
 /// What all categories of one page are made with.
 pub struct Builder<'a> {
     pub selection: &'a Selection,
-    pub release: Option<&'a Release>,
+    pub lister: ItemLister<'a>,
     pub findings: &'a [Finding],
     /// Include each sample's answer and failing test.
     pub details: bool,
@@ -138,11 +95,10 @@ impl Builder<'_> {
     /// The data for the results of one category. `None` if the selection takes none of their items.
     pub fn category<'r>(&self, rivals: &'r [ModelResults]) -> Option<PageCategory<'r>> {
         let category = rivals.first()?.category;
-        let mut items = self.asked_items(rivals);
+        let items = self.lister.list(rivals, category.scenario);
         if items.is_empty() {
             return None;
         }
-        self.add_release_items(&mut items, category.scenario);
         let entries = rivals
             .iter()
             .map(|results| self.entry(results, &items))
@@ -155,43 +111,6 @@ impl Builder<'_> {
         })
     }
 
-    /// The selected items that any model was asked to cover.
-    fn asked_items(&self, rivals: &[ModelResults]) -> BTreeMap<ItemKey, PageItem> {
-        let mut items: BTreeMap<ItemKey, PageItem> = BTreeMap::new();
-        for results in rivals {
-            for item in results.asked_in(self.selection) {
-                let listed = items
-                    .entry(ItemKey::of_result(item))
-                    .or_insert_with_key(|key| {
-                        key.page_item(item.problem.to_lowercase(), String::new())
-                    });
-                // Some sources give no title. Any title is greater than an empty one, whichever source comes first.
-                if item.title > listed.title {
-                    listed.title = item.title.clone();
-                }
-            }
-        }
-        items
-    }
-
-    /// An item of the release that nobody answered still counts against coverage.
-    fn add_release_items(&self, items: &mut BTreeMap<ItemKey, PageItem>, scenario: Scenario) {
-        let Some(release) = self.release else {
-            return;
-        };
-        for info in release.items(scenario, self.selection) {
-            let key = ItemKey {
-                day: info.date.date_naive(),
-                id: info.id,
-                platform: info.platform,
-                difficulty: Some(info.difficulty),
-            };
-            items
-                .entry(key)
-                .or_insert_with_key(|key| key.page_item(info.problem.to_lowercase(), info.title));
-        }
-    }
-
     fn entry<'r>(
         &self,
         results: &'r ModelResults,
@@ -200,7 +119,7 @@ impl Builder<'_> {
         let own: BTreeMap<ItemKey, &ItemResult> = results
             .items_in(self.selection)
             .into_iter()
-            .map(|item| (ItemKey::of_result(item), item))
+            .map(|item| (ItemKey::of(item), item))
             .collect();
         let aligned: PerItem<&ItemResult> = items.keys().map(|key| own.get(key).copied()).collect();
 
@@ -238,7 +157,7 @@ impl Builder<'_> {
         let with_faults: BTreeMap<ItemKey, &ItemResult> = results
             .asked_in(self.selection)
             .filter(|item| item.faults > 0)
-            .map(|item| (ItemKey::of_result(item), item))
+            .map(|item| (ItemKey::of(item), item))
             .collect();
         let mut faults = Vec::new();
         for (index, key) in items.keys().enumerate() {

@@ -5,11 +5,13 @@
 //! itself, so that its reader can move the window of dates. `app.js` is where the scripts start.
 
 mod data;
+mod items;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use self::items::ItemLister;
 use crate::config::Home;
 use crate::io::files;
 use crate::score::contamination::{self, Threshold};
@@ -51,9 +53,11 @@ pub fn write(home: &Home, request: &Request) -> Result<()> {
     let selection = &request.options.selection;
     let findings = contamination::test_all(&all, selection, Threshold::default(), None)?;
 
+    let lister = ItemLister::new(&all, selection, loader.release());
+    lister.warn_of_missing_links();
     let builder = data::Builder {
         selection,
-        release: loader.release(),
+        lister,
         findings: &findings,
         details: request.details,
     };

@@ -254,6 +254,7 @@ fn apply_release(all: &mut [ModelResults], release: &Release) {
         item.day = info.date.date_naive();
         item.difficulty = Some(info.difficulty);
         item.platform = info.platform;
+        item.link = Some(info.link.clone());
         if item.title.is_empty() {
             item.title = info.title.clone();
         }

@@ -20,6 +20,7 @@ use super::{ItemResult, ModelResults};
 use crate::io::input::{self, Id, Records};
 use crate::problem::{ItemId, Platform, ProblemId};
 use crate::release::answers::{Exported, model_name};
+use crate::release::problem_link;
 use crate::text::from_word;
 
 /// A row of either kind of file.
@@ -27,6 +28,7 @@ use crate::text::from_word;
 struct Published {
     question_id: Id,
     question_title: Option<String>,
+    contest_id: Option<Id>,
     model: Option<String>,
     date: Option<Value>,
     contest_date: Option<Value>,
@@ -80,6 +82,21 @@ impl Published {
         self.question_id.0.as_str().into()
     }
 
+    /// `None` for a LeetCode problem without a title, because the site has no address for its internal number.
+    fn link(&self, platform: Platform) -> Option<String> {
+        let title = self.question_title.as_deref().unwrap_or_default();
+        if platform == Platform::Leetcode && title.is_empty() {
+            return None;
+        }
+        let problem = self.problem();
+        // An id such as `abc301_a` starts with its contest.
+        let contest = match &self.contest_id {
+            Some(contest) => contest.0.as_str(),
+            None => problem.as_str().rsplit_once('_').unwrap_or_default().0,
+        };
+        Some(problem_link(platform, &problem, contest, title))
+    }
+
     fn item_result(&self, id: ItemId, score: f64) -> Result<ItemResult> {
         let problem = self.problem();
         let platform = match &self.platform {
@@ -104,6 +121,7 @@ impl Published {
             id,
             problem,
             title: self.question_title.clone().unwrap_or_default(),
+            link: self.link(platform),
             platform,
             difficulty,
             day,

@@ -105,6 +105,8 @@ pub struct ItemResult {
     /// The problem that the item comes from. The statistics treat the items of one problem as one observation.
     pub problem: ProblemId,
     pub title: String,
+    /// The problem on its own site, as the source gives it. Nothing has checked that this is a web address.
+    pub link: Option<String>,
     pub platform: Platform,
     pub difficulty: Option<Difficulty>,
     pub day: NaiveDate,
@@ -139,6 +141,7 @@ impl ItemResult {
             id: info.id.clone(),
             problem: info.problem.clone(),
             title: info.title.clone(),
+            link: Some(info.link.clone()),
             platform: info.platform,
             difficulty: Some(info.difficulty),
             day: info.date.date_naive(),

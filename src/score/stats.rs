@@ -158,6 +158,7 @@ mod tests {
             id: ProblemId::default(),
             problem: problem.to_string().into(),
             title: String::new(),
+            link: None,
             platform: Platform::Atcoder,
             difficulty: None,
             day: Default::default(),

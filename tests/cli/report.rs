@@ -68,3 +68,48 @@ fn a_model_has_its_maker_and_a_link_that_cannot_run_code() {
         .says("line 2")
         .says("starts with https://");
 }
+
+#[test]
+fn a_problem_links_to_its_site_or_the_operator_is_told_why_not() {
+    let bench = Bench::new();
+    let problems = [
+        ("1873_A", "codeforces"),
+        ("3100", "leetcode"),
+        ("abc301_a", "atcoder"),
+    ];
+    leaderboard(&bench, &[json!({ "model_repr": "a" })], &problems);
+    let links = |arguments| each(&first_tab(&bench, arguments)["items"], "link");
+    assert_eq!(
+        links("performances_a.json"),
+        json!([
+            "https://codeforces.com/problemset/problem/1873/A",
+            null,
+            "https://atcoder.jp/contests/abc301/tasks/abc301_a"
+        ])
+    );
+    bench
+        .ok("report performances_a.json --out page.html")
+        .says("no link is known for 1 LeetCode problem");
+
+    let titled = json!({ "question_id": 3100, "question_title": "two-sum", "contest_date": "2024-06-01", "graded_list": [true] });
+    bench.write_rows("b_selfrepair_eval_all.json", &[titled]);
+    assert_eq!(
+        links("performances_a.json b_selfrepair_eval_all.json")[1],
+        "https://leetcode.com/problems/two-sum/"
+    );
+
+    let linked = |id, link| {
+        let mut row = problem(id, "Do it.", &[("1", "1")]);
+        row["metadata"] = json!({ "link": link });
+        row
+    };
+    let release = [
+        linked("3100", "https://example.org/3100"),
+        linked("abc301_a", "javascript:alert(1)"),
+    ];
+    bench.write_rows("release.jsonl", &release);
+    assert_eq!(
+        links("performances_a.json --release release.jsonl"),
+        json!(["https://example.org/3100", null])
+    );
+}
