@@ -1,4 +1,4 @@
-//! The items that one tab of the page lists, each with its title and its link.
+//! The items that one tab of the page lists, each with its title, its link and the evidence for its tests.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -6,6 +6,7 @@ use chrono::NaiveDate;
 use serde::Serialize;
 use tracing::warn;
 
+use super::evidence::{KnownTests, TestEvidence};
 use crate::problem::{Difficulty, ItemId, Platform, ProblemId, Scenario, Selection};
 use crate::release::Release;
 use crate::score::{ItemResult, ModelResults};
@@ -21,6 +22,8 @@ pub struct PageItem {
     platform: Platform,
     difficulty: Option<Difficulty>,
     day: NaiveDate,
+    /// Only a scenario that asks for programs runs them on tests.
+    tests: Option<TestEvidence>,
 }
 
 /// What makes two items the same on the page. The id is not enough, because sources may disagree on the rest, and each
@@ -48,6 +51,7 @@ impl ItemKey {
 pub struct ItemLister<'a> {
     selection: &'a Selection,
     release: Option<&'a Release>,
+    tests: KnownTests,
     /// For each problem, the item that says most about it. A source that gives no title gets it from one that does.
     best_described: HashMap<&'a ProblemId, &'a ItemResult>,
 }
@@ -57,6 +61,7 @@ impl<'a> ItemLister<'a> {
         all: &'a [ModelResults],
         selection: &'a Selection,
         release: Option<&'a Release>,
+        tests: KnownTests,
     ) -> Self {
         let mut best_described: HashMap<&ProblemId, &ItemResult> = HashMap::new();
         for item in all.iter().flat_map(|results| results.asked_in(selection)) {
@@ -68,6 +73,7 @@ impl<'a> ItemLister<'a> {
         Self {
             selection,
             release,
+            tests,
             best_described,
         }
     }
@@ -92,7 +98,7 @@ impl<'a> ItemLister<'a> {
             for item in results.asked_in(self.selection) {
                 items
                     .entry(ItemKey::of(item))
-                    .or_insert_with(|| self.page_item(item));
+                    .or_insert_with(|| self.page_item(item, scenario));
             }
         }
         if let Some(release) = self.release
@@ -102,13 +108,13 @@ impl<'a> ItemLister<'a> {
                 let item = ItemResult::of_info(&info);
                 items
                     .entry(ItemKey::of(&item))
-                    .or_insert_with(|| self.page_item(&item));
+                    .or_insert_with(|| self.page_item(&item, scenario));
             }
         }
         items
     }
 
-    fn page_item(&self, item: &ItemResult) -> PageItem {
+    fn page_item(&self, item: &ItemResult, scenario: Scenario) -> PageItem {
         let described = self.best_described.get(&item.problem).unwrap_or(&item);
         PageItem {
             id: item.id.clone(),
@@ -118,6 +124,7 @@ impl<'a> ItemLister<'a> {
             platform: item.platform,
             difficulty: item.difficulty,
             day: item.day,
+            tests: self.tests.of(item).filter(|_| scenario.asks_for_programs()),
         }
     }
 }

@@ -5,12 +5,15 @@
 //! itself, so that its reader can move the window of dates. `app.js` is where the scripts start.
 
 mod data;
+mod evidence;
 mod items;
+mod releases;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use self::evidence::KnownTests;
 use self::items::ItemLister;
 use crate::config::Home;
 use crate::io::files;
@@ -53,7 +56,13 @@ pub fn write(home: &Home, request: &Request) -> Result<()> {
     let selection = &request.options.selection;
     let findings = contamination::test_all(&all, selection, Threshold::default(), None)?;
 
-    let lister = ItemLister::new(&all, selection, loader.release());
+    let in_home = releases::in_home(home, &all);
+    let named = loader
+        .release()
+        .filter(|release| releases::was_graded_on(release, &all));
+    let graded_on: Vec<_> = in_home.iter().chain(named).collect();
+    let tests = KnownTests::of_releases(&graded_on);
+    let lister = ItemLister::new(&all, selection, loader.release(), tests);
     lister.warn_of_missing_links();
     let builder = data::Builder {
         selection,

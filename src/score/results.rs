@@ -60,6 +60,9 @@ pub struct ModelResults {
     pub origin: Origin,
     /// The name of the file or folder that the results were read from. With the model and the category, it identifies them.
     pub source: String,
+    /// The name of the release that a run of our own was graded on.
+    pub release: Option<String>,
+    pub release_digest: Option<String>,
     /// The last day of the model's training data, as claimed.
     pub cutoff: Option<NaiveDate>,
     pub cutoff_basis: CutoffBasis,
@@ -188,6 +191,8 @@ impl ModelResults {
             category,
             origin,
             source: source.to_owned(),
+            release: None,
+            release_digest: None,
             cutoff: None,
             cutoff_basis: CutoffBasis::Operator,
             verified: false,
@@ -229,6 +234,8 @@ impl ModelResults {
             .as_ref()
             .and_then(|generator| generator.cutoff);
         Self {
+            release: run.release,
+            release_digest: run.release_digest,
             cutoff: run.cutoff,
             cutoff_basis: match run.cutoff.or(generator_cutoff) {
                 Some(_) => CutoffBasis::SelfDeclared,

@@ -113,3 +113,35 @@ fn a_problem_links_to_its_site_or_the_operator_is_told_why_not() {
         json!(["https://example.org/3100", null])
     );
 }
+
+#[test]
+fn the_evidence_for_tests_comes_from_the_release_that_a_run_was_graded_on() {
+    let bench = Bench::with_sample();
+    bench.ok("eval --release v1 --answers home/example-answers.jsonl --out run");
+    let items = &first_tab(&bench, "run")["items"];
+    let tests = each(items, "tests");
+    let tests = tests.as_array().unwrap();
+    assert!(
+        tests
+            .iter()
+            .all(|of| text(&of["text"]).starts_with("In v1: "))
+    );
+    let generated = tests.iter().find(|of| of["grade"].is_string()).unwrap();
+    for fact in [" generated tests, ", " reference", "% of mutants caught"] {
+        assert!(text(&generated["text"]).contains(fact), "{generated}");
+    }
+
+    // Another home's v1 says nothing about this run.
+    let other = Bench::holding(&[problem(
+        text(&items[0]["id"]),
+        "Do it.",
+        &[("1", "1"), ("2", "2")],
+    )]);
+    other.ok("release create");
+    let run = bench.path("run");
+    let items = &first_tab(&other, run.to_str().unwrap())["items"];
+    assert_eq!(
+        items[0]["tests"]["text"],
+        "Generated, from model-written references alone."
+    );
+}
