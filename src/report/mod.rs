@@ -8,6 +8,7 @@ mod data;
 mod evidence;
 mod items;
 mod releases;
+mod script;
 
 use std::path::{Path, PathBuf};
 
@@ -20,21 +21,6 @@ use crate::io::files;
 use crate::score::contamination::{self, Threshold};
 use crate::score::{Loader, Options, by_category};
 use crate::text::{regex, to_json};
-
-/// Each script comes after those that it imports.
-const SCRIPTS: [&str; 11] = [
-    include_str!("data.js"),
-    include_str!("dom.js"),
-    include_str!("stats.js"),
-    include_str!("state.js"),
-    include_str!("chart.js"),
-    include_str!("table.js"),
-    include_str!("leaderboard.js"),
-    include_str!("across.js"),
-    include_str!("model.js"),
-    include_str!("controls.js"),
-    include_str!("app.js"),
-];
 
 /// What to put on the page, and where to write it.
 pub struct Request<'a> {
@@ -80,23 +66,13 @@ pub fn write(home: &Home, request: &Request) -> Result<()> {
 fn page(json: &str) -> String {
     // With no `<` in the data, no name or program can end the script element.
     let data = json.replace('<', "\\u003c");
-    let script = bundled_script();
+    let script = script::bundle();
     let content_of = |slot: &regex::Captures| match &slot[1] {
-        "style" => include_str!("style.css"),
+        "style" => include_str!("page/style.css"),
         "data" => &data,
         _ => &script,
     };
     regex!(r"/\* (style|data|script) \*/")
-        .replace_all(include_str!("page.html"), content_of)
-        .into_owned()
-}
-
-/// Joins the scripts into one, because a page that is opened from disk cannot load modules.
-///
-/// This only deletes `import` lines and the word `export`. So each import must fit on one line and rename nothing,
-/// and no two scripts may declare the same top-level name.
-fn bundled_script() -> String {
-    regex!(r"(?m)^import .*\n|^export ")
-        .replace_all(&SCRIPTS.concat(), "")
+        .replace_all(include_str!("page/page.html"), content_of)
         .into_owned()
 }
