@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::NonEmptyStringValueParser;
 use tracing::info;
 
 use super::Done;
 use super::results::ResultFlags;
 use crate::config::Home;
-use crate::report::{self, Request};
+use crate::report::{self, About, Request};
+use crate::text::WebLink;
 
 #[derive(clap::Args)]
 #[command(
@@ -27,6 +29,18 @@ pub struct Args {
     /// Include our runs' programs and failing tests. Publishing the page then publishes parts of hidden tests
     #[arg(long)]
     details: bool,
+    /// The page's title
+    #[arg(long, value_name = "TEXT", default_value = "contestbench leaderboard", value_parser = NonEmptyStringValueParser::new())]
+    title: String,
+    /// A link to your releases and runs
+    #[arg(long, value_name = "URL")]
+    data_url: Option<WebLink>,
+    /// A link to what readers should cite
+    #[arg(long, value_name = "URL")]
+    citation_url: Option<WebLink>,
+    /// A link to where readers can submit a model
+    #[arg(long, value_name = "URL")]
+    submit_url: Option<WebLink>,
     #[command(flatten)]
     results: ResultFlags,
 }
@@ -37,6 +51,12 @@ impl Args {
             paths: &self.paths,
             models: &self.model,
             details: self.details,
+            about: About {
+                title: self.title,
+                data: self.data_url,
+                citation: self.citation_url,
+                submit: self.submit_url,
+            },
             out: &self.out,
             options: self.results.options()?,
         };

@@ -25,6 +25,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use chrono::NaiveDate;
 
 pub use create::{Created, create};
 pub use diff::{Diff, diff};
@@ -160,6 +161,11 @@ impl Release {
             problems,
             examples_only,
         }
+    }
+
+    /// The day of its newest problem.
+    pub fn last_day(&self) -> Option<NaiveDate> {
+        manifest::days(&self.problems, &self.questions).max()
     }
 
     /// Its range of dates, for a message about a selection that took nothing.

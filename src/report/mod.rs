@@ -1,11 +1,12 @@
 //! The leaderboard: one HTML file that needs nothing else.
 //!
-//! [`write()`] loads results and tests them for contamination. `data` turns both into JSON, which goes into `page.html`
-//! together with the style sheet and the scripts. The page holds each item's score and works out the means and ranks
-//! itself, so that its reader can move the window of dates. `app.js` is where the scripts start.
+//! [`write()`] loads results and tests them for contamination. `data` turns both into JSON, which goes into the template
+//! `page/page.html` together with the heading, the style sheet and the script. The page holds each item's score and works
+//! out the means and ranks itself, so that its reader can move the window of dates. `page/app.js` is where it starts.
 
 mod data;
 mod evidence;
+mod heading;
 mod items;
 mod releases;
 mod script;
@@ -13,14 +14,19 @@ mod script;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior};
+use serde_json::json;
 
 use self::evidence::KnownTests;
+pub use self::heading::About;
+use self::heading::Heading;
 use self::items::ItemLister;
 use crate::config::Home;
 use crate::io::files;
 use crate::score::contamination::{self, Threshold};
 use crate::score::{Loader, Options, by_category};
-use crate::text::{regex, to_json};
+use crate::text::to_json;
 
 /// What to put on the page, and where to write it.
 pub struct Request<'a> {
@@ -30,6 +36,7 @@ pub struct Request<'a> {
     pub models: &'a [String],
     /// Include our runs' programs and failing tests, which reveals parts of hidden tests.
     pub details: bool,
+    pub about: About,
     /// The HTML file to write.
     pub out: &'a Path,
     pub options: Options,
@@ -59,20 +66,22 @@ pub fn write(home: &Home, request: &Request) -> Result<()> {
     let categories: Vec<_> = by_category(&all)
         .filter_map(|rivals| builder.category(rivals))
         .collect();
-    files::write(request.out, page(&to_json(&categories)).as_bytes())
+    let heading = Heading::new(&request.about, &all, &graded_on);
+    let page = fill_template(&heading, &to_json(&categories))?;
+    files::write(request.out, page.as_bytes())
 }
 
-/// Fills the three slots of `page.html`, each of which is marked by a comment.
-fn page(json: &str) -> String {
-    // With no `<` in the data, no name or program can end the script element.
-    let data = json.replace('<', "\\u003c");
-    let script = script::bundle();
-    let content_of = |slot: &regex::Captures| match &slot[1] {
-        "style" => include_str!("page/style.css"),
-        "data" => &data,
-        _ => &script,
-    };
-    regex!(r"/\* (style|data|script) \*/")
-        .replace_all(include_str!("page/page.html"), content_of)
-        .into_owned()
+fn fill_template(heading: &Heading, data: &str) -> Result<String> {
+    let values = json!({
+        "heading": heading,
+        "style": include_str!("page/style.css"),
+        // With no `<` in the data, no name or program can end the script element.
+        "data": data.replace('<', "\\u003c"),
+        "script": script::bundle(),
+    });
+    let mut jinja = Environment::new();
+    jinja.set_undefined_behavior(UndefinedBehavior::Strict);
+    // A template whose name ends in `.html` escapes each value that is not marked as safe.
+    let template = include_str!("page/page.html");
+    Ok(jinja.render_named_str("page.html", template, Serde(&values))?)
 }

@@ -145,3 +145,29 @@ fn the_evidence_for_tests_comes_from_the_release_that_a_run_was_graded_on() {
         "Generated, from model-written references alone."
     );
 }
+
+#[test]
+fn the_heading_has_the_operators_title_and_links() {
+    let bench = Bench::new();
+    leaderboard(
+        &bench,
+        &[json!({ "model_repr": "a" })],
+        &[("1", "leetcode")],
+    );
+    let report = "report performances_a.json --out page.html";
+    bench.ok(&format!(
+        "{report} --title Mine&Yours --submit-url mailto:us@example.org"
+    ));
+    let page = read(bench.path("page.html"));
+    assert!(page.contains("<title>Mine&amp;Yours</title>"));
+    assert!(page.contains(r#"<a href="mailto:us@example.org">Submit a model</a>"#));
+    assert!(!page.contains(">Cite</a>"));
+
+    for address in ["javascript:alert(1)", "example.org/data"] {
+        bench
+            .run(&format!("{report} --data-url {address}"))
+            .exits(2)
+            .says("--data-url")
+            .says("starts with https://");
+    }
+}

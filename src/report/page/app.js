@@ -5,7 +5,6 @@
 import { acrossScenarios } from "./across.js";
 import { MOST_LINES, chart, legend } from "./chart.js";
 import { ACROSS_TAB, addControls, drawControls, openTab } from "./controls.js";
-import { CATEGORIES } from "./data.js";
 import { build, byId, counted, patch } from "./dom.js";
 import { leaderboard } from "./leaderboard.js";
 import { modelView } from "./model.js";
@@ -161,8 +160,6 @@ function onResize() {
 
 function start() {
   addControls(() => state, update);
-  const entries = CATEGORIES.flatMap((category) => category.entries);
-  byId("credit").hidden = entries.every((entry) => entry.origin === "contestbench");
   byId("table").addEventListener("click", onTableClick);
   dialog.addEventListener("close", onDialogClose);
   addEventListener("hashchange", () => update(readState()));
