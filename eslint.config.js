@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "datasets/"] },
+  { ignores: ["target/", "datasets/", "src/report/vendor/"] },
   js.configs.recommended,
   { files: ["src/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/**", "benches/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },

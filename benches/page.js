@@ -3,11 +3,12 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 
-import { ROOT, contestbench, folder, launch, madeUp, open } from "../tests/page/browser.js";
+import { launch, urlOf } from "../tests/page/browser.js";
+import { ROOT, contestbench, folder, madeUpRuns } from "../tests/page/results.js";
 
 process.env.CONTESTBENCH ??= join(ROOT, "target/release/contestbench");
-madeUp("performances_large.json", 50, 1055);
-contestbench("report", "performances_large.json", "--out", "large.html");
+madeUpRuns("large", 50, 1055, 7);
+contestbench("report", "large", "--out", "large.html");
 console.log(`${(statSync(join(folder, "large.html")).size / 1e6).toFixed(2)} MB`);
 
 async function moveSlider() {
@@ -29,13 +30,16 @@ for (const pause of [0, 2000]) {
   const times = [];
   for (let round = 0; round < 5; round++) {
     const browser = await launch();
-    const page = await open(browser, "large.html");
+    const page = await browser.newPage();
+    await page.goto(urlOf("large.html#window=all"));
     await page.waitForTimeout(pause);
-    times.push(...await page.evaluate(moveSlider));
+    times.push(...(await page.evaluate(moveSlider)));
     await browser.close();
   }
   times.sort((a, b) => a - b);
   const [median, most, worst] = [250, 474, 499].map((place) => times[place].toFixed(0));
   const slow = times.filter((time) => time > 50).length;
-  console.log(`500 slider moves, from ${pause} ms after loading: median ${median} ms, 95th percentile ${most} ms, worst ${worst} ms, ${slow} over 50 ms`);
+  console.log(
+    `500 slider moves, from ${pause} ms after loading: median ${median} ms, 95th percentile ${most} ms, worst ${worst} ms, ${slow} over 50 ms`,
+  );
 }

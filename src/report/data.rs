@@ -1,4 +1,4 @@
-//! The data that the page embeds as JSON. `data.js` declares the same types for the scripts that read it.
+//! The data that the page embeds as JSON. `page/data.js` declares the same types for the scripts that read it.
 //!
 //! A [`Builder`] makes one [`PageCategory`] for each category of results. That lists its items once, and each model's
 //! [`PageEntry`] then has lists that run parallel to the items, which keeps the page small.
@@ -9,10 +9,10 @@ use chrono::NaiveDate;
 use serde::Serialize;
 
 use super::items::{ItemKey, ItemLister, PageItem};
-use crate::judge::{FailedTest, Verdict};
+use super::samples::{PageSample, PageUsage, PerItem, map_items, page_samples, verdict_counts};
 use crate::problem::{Platform, Scenario, Selection};
 use crate::score::contamination::Finding;
-use crate::score::{CutoffBasis, ItemResult, ModelResults, Origin, Profile, Sample};
+use crate::score::{CutoffBasis, ItemResult, ModelResults, Origin, Profile};
 
 /// Scores are rounded to twelve decimals, so that a rounding error does not make 0.3 take up seventeen digits.
 const SCORE_PRECISION: f64 = 1e12;
@@ -27,14 +27,13 @@ pub struct PageCategory<'a> {
     entries: Vec<PageEntry<'a>>,
 }
 
-/// One value for each of the category's items, or `None` where the model has no result.
-type PerItem<T> = Vec<Option<T>>;
-
 /// One model's results. A list that would say nothing is left out.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct PageEntry<'a> {
     model: String,
+    /// What the page and its links call these results. No other entry of the category has the same.
+    name: String,
     origin: Origin,
     conditions: &'a BTreeMap<String, String>,
     notes: &'a [String],
@@ -47,13 +46,13 @@ struct PageEntry<'a> {
     verified: bool,
     #[serde(flatten)]
     profile: &'a Profile,
-    flags: Vec<FlaggedDrop>,
+    findings: Vec<PageFinding>,
     scores: PerItem<f64>,
     faults: Vec<ItemFaults>,
-    /// One letter for each sample.
     verdicts: Option<PerItem<String>>,
     /// 1 where the tests rest on model-written references alone, and otherwise 0.
     model_tests: Option<PerItem<u8>>,
+    usage: Option<PageUsage>,
     details: Option<PerItem<Vec<PageSample<'a>>>>,
 }
 
@@ -67,19 +66,15 @@ struct ItemFaults {
     range: [f64; 2],
 }
 
-/// A drop in score that the contamination test flagged.
+/// The test for contamination on one platform.
 #[derive(Serialize)]
-struct FlaggedDrop {
+struct PageFinding {
     platform: Platform,
     day: NaiveDate,
+    searched: bool,
     drop: f64,
-}
-
-#[derive(Serialize)]
-struct PageSample<'a> {
-    answer: &'a str,
-    error: Option<&'a str>,
-    test: Option<&'a FailedTest>,
+    interval: [f64; 2],
+    flagged: bool,
 }
 
 /// What all categories of one page are made with.
@@ -101,7 +96,7 @@ impl Builder<'_> {
         }
         let entries = rivals
             .iter()
-            .map(|results| self.entry(results, &items))
+            .map(|results| self.entry(results, name_among(results, rivals), &items))
             .collect();
         Some(PageCategory {
             scenario: category.scenario,
@@ -114,20 +109,23 @@ impl Builder<'_> {
     fn entry<'r>(
         &self,
         results: &'r ModelResults,
+        name: String,
         items: &BTreeMap<ItemKey, PageItem>,
     ) -> PageEntry<'r> {
-        let own: BTreeMap<ItemKey, &ItemResult> = results
-            .items_in(self.selection)
-            .into_iter()
-            .map(|item| (ItemKey::of(item), item))
-            .collect();
-        let aligned: PerItem<&ItemResult> = items.keys().map(|key| own.get(key).copied()).collect();
+        let scored = aligned(results.items_in(self.selection), items);
+        // An item whose samples are all faults has no score, but it has verdicts and it cost something.
+        let asked = results.asked_in(self.selection);
+        let sampled = aligned(asked.filter(|item| has_samples(item)), items);
 
-        let has_verdicts = own.values().any(|item| !item.passes.is_empty());
-        let has_model_tests = own.values().any(|item| item.model_tests);
-        let has_details = self.details && own.values().any(|item| !item.samples.is_empty());
+        let has_verdicts = sampled.iter().any(Option::is_some);
+        let has_model_tests = scored.iter().flatten().any(|item| item.model_tests);
+        let has_answers = sampled
+            .iter()
+            .flatten()
+            .any(|item| !item.samples.is_empty());
         PageEntry {
             model: results.label(),
+            name,
             origin: results.origin,
             conditions: &results.conditions,
             notes: &results.notes,
@@ -139,104 +137,82 @@ impl Builder<'_> {
             released: results.released,
             verified: results.verified,
             profile: &results.profile,
-            flags: self.flagged_drops(results),
-            scores: map_items(&aligned, rounded_score),
-            faults: self.faults(results, items),
-            verdicts: has_verdicts.then(|| map_items(&aligned, verdict_letters)),
+            findings: self.findings_of(results),
+            scores: map_items(&scored, rounded_score),
+            faults: faults_of(&sampled),
+            verdicts: has_verdicts.then(|| map_items(&sampled, verdict_counts)),
             model_tests: has_model_tests
-                .then(|| map_items(&aligned, |item| u8::from(item.model_tests))),
-            details: has_details.then(|| map_items(&aligned, page_samples)),
+                .then(|| map_items(&scored, |item| u8::from(item.model_tests))),
+            usage: PageUsage::of(&sampled, results.price),
+            details: (self.details && has_answers).then(|| map_items(&sampled, page_samples)),
         }
     }
 
-    fn faults(
-        &self,
-        results: &ModelResults,
-        items: &BTreeMap<ItemKey, PageItem>,
-    ) -> Vec<ItemFaults> {
-        let with_faults: BTreeMap<ItemKey, &ItemResult> = results
-            .asked_in(self.selection)
-            .filter(|item| item.faults > 0)
-            .map(|item| (ItemKey::of(item), item))
-            .collect();
-        let mut faults = Vec::new();
-        for (index, key) in items.keys().enumerate() {
-            if let Some(item) = with_faults.get(key) {
-                faults.push(ItemFaults {
-                    index,
-                    count: item.faults,
-                    range: item.score_range(),
-                });
-            }
-        }
-        faults
-    }
-
-    fn flagged_drops(&self, results: &ModelResults) -> Vec<FlaggedDrop> {
-        let mut drops = Vec::new();
-        for finding in self.findings {
-            let is_own = finding.model == results.model
+    fn findings_of(&self, results: &ModelResults) -> Vec<PageFinding> {
+        let is_own = |finding: &&Finding| {
+            finding.model == results.model
                 && finding.source == results.source
-                && finding.category() == results.category;
-            if is_own && finding.flagged {
-                drops.push(FlaggedDrop {
-                    platform: finding.platform,
-                    day: finding.change_at,
-                    drop: finding.drop,
-                });
-            }
-        }
-        drops
+                && finding.category() == results.category
+        };
+        self.findings
+            .iter()
+            .filter(is_own)
+            .map(|finding| PageFinding {
+                platform: finding.platform,
+                day: finding.change_at,
+                searched: finding.searched,
+                drop: finding.drop,
+                interval: finding.interval,
+                flagged: finding.flagged,
+            })
+            .collect()
     }
 }
 
-/// Makes a value of each result, and keeps the gaps.
-fn map_items<'r, T>(
-    items: &[Option<&'r ItemResult>],
-    value_of: impl Fn(&'r ItemResult) -> T,
-) -> PerItem<T> {
-    items.iter().map(|item| item.map(&value_of)).collect()
+/// The model's name, and its source too if a rival has the same name.
+fn name_among(results: &ModelResults, rivals: &[ModelResults]) -> String {
+    let label = results.label();
+    let namesakes = rivals.iter().filter(|rival| rival.label() == label);
+    if namesakes.count() > 1 {
+        format!("{label} ({})", results.source)
+    } else {
+        label
+    }
+}
+
+/// Puts each result at the place of its item.
+fn aligned<'r>(
+    results: impl IntoIterator<Item = &'r ItemResult>,
+    items: &BTreeMap<ItemKey, PageItem>,
+) -> PerItem<&'r ItemResult> {
+    let by_key: BTreeMap<ItemKey, &ItemResult> = results
+        .into_iter()
+        .map(|item| (ItemKey::of(item), item))
+        .collect();
+    items.keys().map(|key| by_key.get(key).copied()).collect()
+}
+
+/// A leaderboard file gives only a score, and an item that was not taken has nothing.
+fn has_samples(item: &ItemResult) -> bool {
+    !item.passes.is_empty() || item.faults > 0
+}
+
+fn faults_of(items: &[Option<&ItemResult>]) -> Vec<ItemFaults> {
+    let mut faults = Vec::new();
+    for (index, item) in items.iter().enumerate() {
+        if let Some(item) = item
+            && item.faults > 0
+        {
+            faults.push(ItemFaults {
+                index,
+                count: item.faults,
+                range: item.score_range(),
+            });
+        }
+    }
+    faults
 }
 
 fn rounded_score(item: &ItemResult) -> f64 {
     (item.score * SCORE_PRECISION).round() / SCORE_PRECISION
-}
-
-fn page_samples(item: &ItemResult) -> Vec<PageSample<'_>> {
-    item.samples
-        .iter()
-        .map(|Sample { outcome, answer }| PageSample {
-            answer,
-            error: outcome.error.as_deref(),
-            test: outcome.failing_test.as_ref(),
-        })
-        .collect()
-}
-
-/// One letter for each sample. `data.js` has their meanings.
-fn verdict_letters(item: &ItemResult) -> String {
-    if item.samples.is_empty() {
-        // A published file says whether a sample failed, but not why.
-        let letter = |passed: &bool| if *passed { 'A' } else { 'X' };
-        let faults = std::iter::repeat_n('F', item.faults);
-        return item.passes.iter().map(letter).chain(faults).collect();
-    }
-    item.samples
-        .iter()
-        .map(|sample| verdict_letter(sample.outcome.verdict))
-        .collect()
-}
-
-fn verdict_letter(verdict: Verdict) -> char {
-    match verdict {
-        Verdict::Accepted => 'A',
-        Verdict::WrongAnswer => 'W',
-        Verdict::TimeLimit => 'T',
-        Verdict::MemoryLimit => 'M',
-        Verdict::OutputLimit => 'O',
-        Verdict::RuntimeError => 'R',
-        Verdict::CompileError => 'C',
-        Verdict::NoAnswer => 'N',
-        Verdict::Fault => 'F',
-    }
 }

@@ -9,6 +9,7 @@ mod evidence;
 mod heading;
 mod items;
 mod releases;
+mod samples;
 mod script;
 
 use std::path::{Path, PathBuf};

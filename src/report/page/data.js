@@ -1,7 +1,7 @@
-// The results that the page embeds, which `data.rs` writes, and the names that the page shows for them.
+// The results that the page embeds, which `data.rs` writes.
 //
 // There is one Category for each tab. It lists its items once, and each model's Entry has lists that run parallel to
-// those items, so the other scripts refer to an item by its index. Days are written YYYY-MM-DD, so they compare as text.
+// those items, so the other modules refer to an item by its index. Days are written YYYY-MM-DD, so they compare as text.
 
 /**
  * A problem, or one of several questions that were derived from a problem.
@@ -9,37 +9,67 @@
  * @property {string} id
  * @property {string} problem The id of its problem, in lower case.
  * @property {string} title
+ * @property {string | null} link
  * @property {string} platform
  * @property {string | null} difficulty
  * @property {string} day
+ * @property {{grade: string | null, text: string} | null} tests What is known of its tests.
  */
 
 /**
  * One answer of a model.
  * @typedef {object} Sample
+ * @property {string} verdict Its letter.
  * @property {string} answer
  * @property {string | null} error
  * @property {{origin: string, input: string, expected: string, output: string} | null} test The test that it failed.
  */
 
 /**
+ * The test for contamination of one model on one platform.
+ * @typedef {object} Finding
+ * @property {string} platform
+ * @property {string} day The first day after the cutoff, or the most likely day of a change.
+ * @property {boolean} searched The cutoff could not be used, so the day was searched for.
+ * @property {number} drop In points, beyond what harder problems explain.
+ * @property {number[]} interval
+ * @property {boolean} flagged
+ */
+
+/**
+ * The tokens of a model's replies. Each list has a value for every item, which is null where the model was not asked.
+ * @typedef {object} Usage
+ * @property {(number | null)[]} input
+ * @property {(number | null)[]} output
+ * @property {(number | null)[] | null} nanodollars Null without a price.
+ * @property {number[]} uncounted The items that have a reply whose tokens the server did not count.
+ */
+
+/**
  * One model's results. Each list has a value for every item of the category, which is null where there is no result.
  * @typedef {object} Entry
  * @property {string} model
+ * @property {string} source The file or folder that they were read from.
+ * @property {string} name The model, and the source too if the category has other results of that model.
  * @property {string} origin
+ * @property {string | null} maker
+ * @property {boolean | null} openWeights
+ * @property {string | null} link
  * @property {Record<string, string>} conditions Its release, language, limits and so on, as far as they are known.
  * @property {string[]} notes What a reader of its score should know.
  * @property {number} undatedMissing How many items it lacks that the category does not list.
  * @property {string | null} partialBecause Set if it is known to lack items, but not how many.
- * @property {string} source
  * @property {string | null} cutoff
+ * @property {"operator" | "self-declared" | "estimate" | "placeholder"} cutoffBasis
  * @property {string | null} released
- * @property {{platform: string, day: string, drop: number}[]} flags The drops that the contamination test flagged.
+ * @property {boolean} verified
+ * @property {Finding[]} findings
  * @property {(number | null)[]} scores From 0 to 1.
  * @property {{index: number, count: number, range: number[]}[]} faults The items with faults, each with its score if they
  *   were all failures and if they were all passes.
- * @property {(string | null)[] | null} verdicts A letter for each sample.
+ * @property {(string | null)[] | null} verdicts A count and a letter for each verdict, such as "2A1W".
  * @property {(number | null)[] | null} modelTests 1 where the tests rest on model-written references alone, or else 0.
+ * @property {Usage | null} usage
  * @property {(Sample[] | null)[] | null} details
  */
 
@@ -55,41 +85,16 @@
 /** @type {Category[]} */
 export const CATEGORIES = JSON.parse(document.getElementById("data")?.textContent ?? "[]");
 
-/** @type {Record<string, string>} */
-const DISPLAY_NAMES = {
-  // Verdicts.
-  A: "accepted",
-  W: "wrong answer",
-  T: "time limit",
-  M: "memory limit",
-  O: "output limit",
-  R: "runtime error",
-  C: "compile error",
-  N: "no answer",
-  F: "fault",
-  X: "failed",
-  // Tabs.
-  generation: "Generation",
-  repair: "Repair",
-  execution: "Execution",
-  "execution-cot": "Execution with reasoning",
-  "output-prediction": "Output prediction",
-  across: "Across scenarios",
-  // Platforms and difficulties.
-  leetcode: "LeetCode",
-  atcoder: "AtCoder",
-  codeforces: "Codeforces",
-  easy: "Easy",
-  medium: "Medium",
-  hard: "Hard",
-  // Origins.
-  "livecodebench-run": "LiveCodeBench run",
-  "livecodebench-leaderboard": "LiveCodeBench",
-};
-
-/** @param {string} word */
-export function displayName(word) {
-  return DISPLAY_NAMES[word] ?? word;
+/**
+ * The entry that a link names. The page may have gained or lost other results of that model since the link was made.
+ * @param {Category} category
+ * @param {string} name
+ */
+export function entryNamed({ entries }, name) {
+  return (
+    entries.find((entry) => `${entry.model} (${entry.source})` === name) ??
+    entries.find((entry) => entry.model === name)
+  );
 }
 
 /**
@@ -111,27 +116,11 @@ export function lastDay(category) {
 }
 
 /**
- * The month of a day, as YYYY-MM.
- * @param {string} day
+ * How many of a model's samples on an item got each verdict.
+ * @param {Entry} entry
+ * @param {number} index
  */
-export function monthOf(day) {
-  return day.slice(0, "YYYY-MM".length);
-}
-
-const DAY_MS = 24 * 60 * 60 * 1000;
-
-/**
- * How many days a day is after the start of 1970.
- * @param {string} day
- */
-export function dayNumber(day) {
-  return Date.parse(day) / DAY_MS;
-}
-
-/**
- * The inverse of `dayNumber`.
- * @param {number} number
- */
-export function dayText(number) {
-  return new Date(number * DAY_MS).toISOString().slice(0, "YYYY-MM-DD".length);
+export function verdictCounts(entry, index) {
+  const pairs = (entry.verdicts?.[index] ?? "").matchAll(/(\d+)(\D)/g);
+  return [...pairs].map(([, count, letter]) => ({ letter, count: Number(count) }));
 }

@@ -1,192 +1,120 @@
-// The leaderboard of one category: a sortable table with a row for each model's Standing.
+// The first view of a category: its ranked table, and the charts under it.
 
-import { displayName } from "./data.js";
-import { html, oneDecimal } from "./dom.js";
-import { differingConditions, isRanked } from "./stats.js";
-import { sortableTable } from "./table.js";
+import { h } from "preact";
+
+import { tabOf } from "./data.js";
+import { cutoffText, markKey, marksOf } from "./marks.js";
+import { FEW_PROBLEMS_NOTE, MonthChart, drawnCutoff } from "./month-chart.js";
+import { update } from "./navigation.js";
+import { MOST_PICKS, chartedEntries, pickedEntries } from "./picks.js";
+import { rankingColumns, standingRecord } from "./ranking-table.js";
+import { byProblem, selectedIndices } from "./selection.js";
+import { differingConditions, isRanked, standings } from "./standings.js";
+import { presetWindow } from "./state.js";
+import { listingView } from "./table.js";
+import { Notice } from "./widgets.js";
+import { selectionOf, windowDays, windowText } from "./windows.js";
+import { counted, displayName, listed } from "./words.js";
 
 /** @import {Category} from "./data.js" */
+/** @import {Standing} from "./standings.js" */
+/** @import {ViewProps} from "./views.js" */
 /** @import {State} from "./state.js" */
-/** @import {Standing} from "./stats.js" */
-/** @import {Column, TableView} from "./table.js" */
-
-/**
- * @param {Standing[]} rows
- * @param {boolean} acrossOrigins
- * @returns {Column<Standing>}
- */
-function rankColumn(rows, acrossOrigins) {
-  return {
-    name: "rank",
-    title: "Rank",
-    className: "number",
-    sortKey: (row) => row.rank,
-    cell(row) {
-      if (!isRanked(row)) {
-        return ["–"];
-      }
-      const isTied = rows.some((other) => other !== row && other.rank === row.rank);
-      return [`${isTied ? "=" : ""}${row.rank}${acrossOrigins ? "*" : ""}`];
-    },
-  };
-}
-
-/**
- * Each name is a button that opens the model's own view.
- * @param {Category} category
- * @returns {Column<Standing>}
- */
-function modelColumn(category) {
-  return {
-    name: "model",
-    title: "Model",
-    sortKey: (row) => row.entry.model.toLowerCase(),
-    cell({ entry }) {
-      const index = category.entries.indexOf(entry);
-      return [html("button", { type: "button", title: entry.model, id: `open-${index}`, "data-model": index }, entry.model)];
-    },
-  };
-}
-
-/** @param {Standing} row */
-function intervalCell({ problems, low, high }) {
-  if (problems === 0) {
-    return [];
-  }
-  const bar = html("span", { class: "bar" }, html("span", { style: `left: ${low}%; width: ${high - low}%` }));
-  return [bar, `${oneDecimal(low)}–${oneDecimal(high)}`];
-}
-
-/** @param {Standing} row */
-function rankRangeCell(row) {
-  if (!isRanked(row)) {
-    return [];
-  }
-  return [row.bestRank === row.worstRank ? String(row.bestRank) : `${row.bestRank}–${row.worstRank}`];
-}
-
-/** @param {Standing} row */
-function coverageCell({ coverage }) {
-  // Rounding down keeps partial coverage from being shown as 100%. The small term keeps 0.29 from becoming 28%.
-  return [html("span", { class: coverage < 1 ? "mark" : null }, `${Math.floor(100 * coverage + 1e-9)}%`)];
-}
-
-/**
- * @param {string} text
- * @param {string} tooltip
- */
-function badge(text, tooltip, className = "") {
-  return html("span", { class: `mark ${className}`, title: tooltip }, text);
-}
-
-/**
- * A badge for each reason to doubt the score.
- * @param {Standing} row
- */
-function marksCell({ entry, overlapsCutoff, modelTests, faults, range }) {
-  const badges = [];
-  if (overlapsCutoff) {
-    badges.push(badge("overlaps cutoff", "Its training data may hold problems of this window, so it is not ranked."));
-  }
-  if (faults > 0) {
-    const text = `${faults} ${faults === 1 ? "fault" : "faults"}: could be ${range.map(oneDecimal).join("–")}`;
-    badges.push(badge(text, "These samples got no verdict, through no fault of the model, so it is not ranked."));
-  }
-  if (entry.partialBecause) {
-    badges.push(badge("partial run", `The run ${entry.partialBecause}.`));
-  }
-  for (const note of entry.notes) {
-    badges.push(badge(note, note));
-  }
-  for (const flag of entry.flags) {
-    const tooltip = `It drops ${oneDecimal(flag.drop)} points from ${flag.day} on.`;
-    badges.push(badge(`drop on ${displayName(flag.platform)}`, tooltip, "bad"));
-  }
-  if (modelTests > 0) {
-    badges.push(badge(`${Math.round(100 * modelTests)}% model tests`, "These tests rest on model-written references alone."));
-  }
-  return badges;
-}
-
-/**
- * The columns after the rank and the model, which need nothing but their own row.
- * @type {Column<Standing>[]}
- */
-const STANDING_COLUMNS = [
-  {
-    name: "score",
-    title: "pass@1",
-    className: "number score",
-    highestFirst: true,
-    sortKey: (row) => row.score,
-    cell: (row) => [oneDecimal(row.score)],
-  },
-  {
-    name: "interval",
-    title: "Interval",
-    sortKey: (row) => row.low,
-    cell: intervalCell,
-  },
-  {
-    name: "ties",
-    title: "Could rank",
-    className: "wide",
-    sortKey: (row) => row.bestRank,
-    cell: rankRangeCell,
-  },
-  {
-    name: "problems",
-    title: "Problems",
-    className: "number",
-    sortKey: (row) => row.problems,
-    cell: (row) => [String(row.problems)],
-  },
-  {
-    name: "coverage",
-    title: "Coverage",
-    className: "number",
-    sortKey: (row) => row.coverage,
-    cell: coverageCell,
-  },
-  {
-    name: "cutoff",
-    title: "Cutoff",
-    sortKey: (row) => row.entry.cutoff ?? NaN,
-    cell: (row) => [row.entry.cutoff ?? "unknown"],
-  },
-  {
-    name: "marks",
-    title: "Marks",
-    sortKey: (row) => Number(row.overlapsCutoff) + Number(row.faults > 0) + row.entry.notes.length + row.entry.flags.length,
-    cell: marksCell,
-  },
-  {
-    name: "origin",
-    title: "From",
-    className: "soft",
-    sortKey: (row) => row.entry.origin,
-    cell: (row) => [html("span", { title: row.entry.source }, displayName(row.entry.origin))],
-  },
-];
 
 /**
  * @param {Category} category
- * @param {Standing[]} rows
  * @param {State} state
- * @returns {TableView}
  */
-export function leaderboard(category, rows, state) {
-  const differing = differingConditions(rows);
-  const acrossOrigins = differing.length > 0;
-  const columns = [rankColumn(rows, acrossOrigins), modelColumn(category), ...STANDING_COLUMNS];
-  const table = sortableTable(columns, rows, state.sort ?? "score", (row) => ({ class: isRanked(row) ? null : "unranked" }));
+function nobodyRanked(category, state) {
+  const fair = presetWindow("fair");
+  const wouldHelp = standings(category, selectionOf(category, { ...state, ...fair })).some(isRanked);
+  const wayOut = wouldHelp ? { label: "Use the fair window", change: fair } : undefined;
+  return h(Notice, { cause: "No model can be ranked on these problems. The mark by each name says why.", wayOut });
+}
 
-  let note =
-    "A model is not ranked if its cutoff is on or after the window’s start, if it covers only part of the window, " +
-    "or if it has faults. " +
-    "“Could rank” spans the models whose intervals overlap its own.";
-  if (acrossOrigins) {
-    note += ` * Ranked across origins, releases or settings. These differ in ${differing.join(", ")}.`;
+/**
+ * @param {Standing[]} rows
+ * @param {string[]} differing The conditions in which the ranked models differ.
+ */
+function tableNote(rows, differing) {
+  const sentences = [
+    "pass@1 is the percentage of answers that are right.",
+    "“Could rank” spans the models whose intervals overlap its own.",
+  ];
+  if (rows.some((row) => !Number.isNaN(row.spending.output))) {
+    sentences.push("Tokens are those that the model wrote, reasoning included.");
   }
-  return { table, note };
+  if (differing.length > 0) {
+    sentences.push(`* The ranked results were not all made alike. They differ in ${listed(differing)}.`);
+  }
+  return h("p", { class: "note", id: "notes" }, sentences.join(" "));
+}
+
+/** @param {ViewProps} props */
+function Months({ category, selection, state }) {
+  const lines = chartedEntries(category, state).map(({ entry, colour }) => {
+    return {
+      name: entry.name,
+      colour,
+      scores: entry.scores,
+      cutoff: drawnCutoff(entry),
+      remark: `cutoff ${cutoffText(entry)}`,
+    };
+  });
+  const indices = selectedIndices(category, { ...selection, since: null, until: null });
+  const label = "pass@1 by month for the models in the legend";
+  const untick = h("button", { type: "button", onClick: () => update({ pick: [] }) }, "Untick all");
+  return h(
+    "section",
+    { class: "card", id: "months" },
+    h(
+      "div",
+      { class: "table-top" },
+      h("h2", null, "Score by month"),
+      pickedEntries(category, state).length > 0 && untick,
+    ),
+    h(MonthChart, { category, indices, lines, shaded: selection, label, height: 260 }),
+    h(
+      "p",
+      { class: "note" },
+      "The shading is the window that the table is scored on. A dashed vertical line is a model’s training cutoff: ",
+      "it may have seen the problems to the left, and a fall there is a sign of contamination. ",
+      `${FEW_PROBLEMS_NOTE} Tick up to ${MOST_PICKS} models in the table to chart them, or two to compare them.`,
+    ),
+  );
+}
+
+/** @param {ViewProps} props */
+export function Leaderboard(props) {
+  const { category, selection, state } = props;
+  const rows = standings(category, selection);
+  const ranked = rows.filter(isRanked);
+  const differing = differingConditions(ranked);
+  const problems = byProblem(category, selectedIndices(category, selection)).length;
+  const table = listingView(
+    {
+      name: `${displayName(tabOf(category))} leaderboard`,
+      noun: "models",
+      summary: `${counted(problems, "problem")} ${windowText(category, selection)}; ${ranked.length} of ${counted(rows.length, "model")} ranked`,
+      columns: rankingColumns(category, rows, state, differing.length > 0 ? "*" : ""),
+      rows,
+      defaultSort: "score",
+      keyOf: (row) => row.entry.name,
+      wordsOf: ({ entry }) => [entry.name, entry.maker, entry.openWeights ? "open weights" : null],
+      recordOf: (row) => ({ ...standingRecord(row), ...windowDays(category, selection) }),
+      classOf: (row) => (isRanked(row) ? undefined : "unranked"),
+    },
+    state,
+  );
+  return [
+    h(
+      "section",
+      { class: "card" },
+      ranked.length === 0 && nobodyRanked(category, state),
+      table,
+      tableNote(rows, differing),
+      markKey(rows.flatMap(marksOf)),
+    ),
+    h(Months, props),
+  ];
 }

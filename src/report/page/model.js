@@ -1,135 +1,140 @@
-// The dialog for one model: where its results come from, its chart, and its verdicts on each selected item. If the page
-// was written with details, each row unfolds to the model's answers.
+// The dialog for one model: what is known of it, its tests for contamination, and its answers.
 
-import { chart } from "./chart.js";
-import { displayName } from "./data.js";
-import { build, html, oneDecimal } from "./dom.js";
-import { selectedIndices } from "./stats.js";
+import { Component, createRef, h } from "preact";
 
-/** @import {Category, Entry, Sample} from "./data.js" */
-/** @import {State} from "./state.js" */
+import { Answers } from "./answers.js";
+import { BEFORE_AFTER_NOTE, BeforeAfterFigure, beforeAfter } from "./before-after.js";
+import { SHOW_EVERYTHING, whyEmpty } from "./empty.js";
+import { CopyLink } from "./export.js";
+import { badges, cutoffText, markKey, marksOf } from "./marks.js";
+import { closeModel } from "./navigation.js";
+import { selectedIndices } from "./selection.js";
+import { isRanked, standings } from "./standings.js";
+import { Notice, outsideLink } from "./widgets.js";
+import { windowText } from "./windows.js";
+import { counted, displayName, dollars, intervalText, oneDecimal, wholeNumber } from "./words.js";
 
-/** An item is shown as solved if at least this share of its samples pass. */
-const SOLVED_SHARE = 0.5;
+/** @import {ComponentChildren} from "preact" */
+/** @import {Category, Entry} from "./data.js" */
+/** @import {Selection} from "./selection.js" */
+/** @import {Standing} from "./standings.js" */
 
-/**
- * Such as "2 accepted, 1 wrong answer" for AWA.
- * @param {string} letters
- */
-function verdictCounts(letters) {
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  for (const letter of letters) {
-    counts.set(letter, (counts.get(letter) ?? 0) + 1);
-  }
-  return [...counts].map(([letter, count]) => `${count} ${displayName(letter)}`).join(", ");
-}
+/** @typedef {{category: Category, entry: Entry, selection: Selection}} ModelProps */
 
-/**
- * A text under its title, or nothing if there is no text.
- * @param {string} title
- * @param {string | null | undefined} text
- */
-function titledText(title, text) {
-  return text ? [html("div", { class: "soft" }, title), html("pre", {}, text)] : [];
-}
-
-/**
- * @param {Sample} sample
- * @param {number} number
- * @param {string} letter Its verdict.
- */
-function sampleView({ answer, error, test }, number, letter) {
-  return [
-    html("p", { class: letter === "A" ? "good" : "bad" }, `Sample ${number}: ${displayName(letter)}`),
-    ...titledText("Answer", answer),
-    ...titledText(`Input (${test?.origin})`, test?.input),
-    ...titledText("Expected", test?.expected),
-    ...titledText("Output", test?.output),
-    ...titledText("Error", error),
+/** @param {Standing} row */
+function factList({ entry, spending }) {
+  const listedCutoff = entry.cutoffBasis === "placeholder" ? `, listed as ${entry.cutoff}` : "";
+  /** @type {[string, ComponentChildren][]} A fact with no value is left out. */
+  const facts = [
+    ["Maker", entry.maker],
+    ["Weights", entry.openWeights !== null && (entry.openWeights ? "open" : "closed")],
+    ["Link", entry.link && outsideLink(entry.link, entry.link)],
+    ["Training cutoff", cutoffText(entry) + listedCutoff],
+    ["Released", entry.released],
+    ["Graded by", `${displayName(entry.origin)} (${entry.source})`],
+    ["Partial", entry.partialBecause && `The run ${entry.partialBecause}.`],
+    [
+      "Tokens",
+      !Number.isNaN(spending.input) &&
+        `${wholeNumber(spending.input)} read and ${wholeNumber(spending.output)} written`,
+    ],
+    ["Cost", !Number.isNaN(spending.cost) && `${dollars(spending.cost)} for ${counted(spending.answers, "answer")}`],
   ];
-}
-
-/**
- * The verdicts, which unfold to the samples. Those are built only when they are first asked for, because there are many.
- * @param {Sample[]} samples
- * @param {string} letters
- */
-function foldedSamples(samples, letters) {
-  const details = html("details", {}, html("summary", {}, verdictCounts(letters)));
-  details.onBuilt = (element) => {
-    const addSamples = () => {
-      const views = samples.flatMap((sample, number) => sampleView(sample, number, letters[number]));
-      element.append(...views.map(build));
-    };
-    element.addEventListener("toggle", addSamples, { once: true });
-  };
-  return details;
-}
-
-/**
- * The row for one item, or null if the model has no result on it.
- * @param {Category} category
- * @param {Entry} entry
- * @param {number} index
- */
-function itemRow(category, entry, index) {
-  const score = entry.scores[index];
-  if (score === null) {
-    return null;
+  for (const [name, value] of Object.entries(entry.conditions)) {
+    if (name !== "origin") {
+      facts.push([name, value]);
+    }
   }
-  const item = category.items[index];
-  const letters = entry.verdicts?.[index] ?? "";
-  const samples = entry.details?.[index];
-  return html(
-    "tr",
-    {},
-    html("td", {}, html("strong", {}, item.id), " ", item.title),
-    html("td", { class: "soft wide" }, `${item.day}, ${displayName(item.platform)} ${item.difficulty ?? ""}`),
-    html("td", { class: score >= SOLVED_SHARE ? "number good" : "number bad" }, oneDecimal(100 * score)),
-    html("td", {}, samples ? foldedSamples(samples, letters) : verdictCounts(letters)),
+  return h(
+    "dl",
+    { class: "facts" },
+    facts.map(([name, value]) => value && [h("dt", null, name), h("dd", null, value)]),
   );
 }
 
 /**
- * @param {Category} category
- * @param {Entry} entry
- * @param {State} state
+ * @param {Standing} row
+ * @param {ModelProps} props
  */
-function itemTable(category, entry, state) {
-  const headings = [
-    html("th", { scope: "col" }, "Problem"),
-    html("th", { scope: "col", class: "wide" }, "Contest"),
-    html("th", { scope: "col", class: "number" }, "pass@1"),
-    html("th", { scope: "col" }, "Verdicts"),
-  ];
-  const rows = selectedIndices(category, state)
-    .map((index) => itemRow(category, entry, index))
-    .filter((row) => row !== null);
-  return html("table", {}, html("thead", {}, html("tr", {}, ...headings)), html("tbody", {}, ...rows));
+function scoreLine(row, { category, selection }) {
+  const rank = isRanked(row) ? `Rank ${row.rank}` : "Not ranked";
+  const basis = `${counted(row.problems, "problem")} ${windowText(category, selection)}`;
+  return h(
+    "p",
+    null,
+    h("strong", { class: "big" }, oneDecimal(row.score)),
+    ` pass@1 (${intervalText([row.low, row.high])}) on ${basis}. ${rank}. `,
+    badges(marksOf(row)),
+  );
 }
 
-/** @param {Entry} entry */
-function modelFacts(entry) {
-  const released = entry.released ? `, released ${entry.released}` : "";
-  const sentences = [`From ${displayName(entry.origin)} (${entry.source}).`, `Cutoff ${entry.cutoff ?? "unknown"}${released}.`];
-  for (const [name, value] of Object.entries(entry.conditions).filter(([name]) => name !== "origin")) {
-    sentences.push(`${name[0].toUpperCase()}${name.slice(1)}: ${value}.`);
+/** @param {ModelProps} props */
+function contaminationPart({ category, entry }) {
+  if (entry.findings.length === 0) {
+    return h("p", { class: "note" }, "It has too few problems to be tested for contamination.");
   }
-  for (const { platform, drop, day } of entry.flags) {
-    sentences.push(
-      `On ${displayName(platform)} it drops ${oneDecimal(drop)} points from ${day} on, beyond what harder problems explain.`,
-    );
-  }
-  return html("p", { class: "soft" }, sentences.join(" "));
+  const figures = entry.findings.map((finding) =>
+    h(BeforeAfterFigure, { category, test: beforeAfter(category, entry, finding) }),
+  );
+  return [h("p", { class: "note" }, BEFORE_AFTER_NOTE), h("div", { class: "findings" }, figures)];
+}
+
+/** @param {ModelProps} props */
+function modelBody(props) {
+  const { category, entry, selection } = props;
+  const [row] = standings(category, selection).filter((standing) => standing.entry === entry);
+  const hasResults = row.problems > 0 || row.faults > 0;
+  const noResults = { cause: "It has answered none of the selected problems.", wayOut: SHOW_EVERYTHING };
+  return [
+    hasResults ? [scoreLine(row, props), markKey(marksOf(row))] : h(Notice, whyEmpty(category, selection) ?? noResults),
+    factList(row),
+    h("h2", null, "Contamination"),
+    contaminationPart(props),
+    hasResults && [
+      h("h2", null, "Answers"),
+      h(Answers, { category, entry, indices: selectedIndices(category, selection) }),
+    ],
+  ];
 }
 
 /**
- * @param {Category} category
- * @param {Entry} entry
- * @param {State} state
- * @param {number} width
+ * Give it the model's name as its key, so that each model gets a new dialog, scrolled to the top.
+ * @extends {Component<ModelProps>}
  */
-export function modelView(category, entry, state, width) {
-  return [modelFacts(entry), chart(category, [entry], state, width), itemTable(category, entry, state)];
+export class ModelDialog extends Component {
+  /** @type {import("preact").RefObject<HTMLDialogElement | null>} */
+  dialog = createRef();
+
+  componentDidMount() {
+    this.dialog.current?.showModal();
+  }
+
+  /** Closing the dialog, and not only removing it, gives the focus back to the button that opened it. */
+  componentWillUnmount() {
+    this.dialog.current?.close();
+  }
+
+  /**
+   * The dialog stays open until the state has changed, so that nothing else can be pressed while the history moves.
+   * @param {Event} event
+   */
+  onCancel = (event) => {
+    event.preventDefault();
+    closeModel();
+  };
+
+  render() {
+    const close = h("button", { type: "button", id: "close", autofocus: true, onClick: closeModel }, "Close");
+    return h(
+      "dialog",
+      { id: "model", ref: this.dialog, closedby: "any", "aria-labelledby": "model-name", onCancel: this.onCancel },
+      h(
+        "div",
+        { class: "dialog-top" },
+        h("h2", { id: "model-name" }, this.props.entry.name),
+        h("div", { class: "toolbar" }, h(CopyLink, null), close),
+      ),
+      h("div", { id: "model-body" }, modelBody(this.props)),
+    );
+  }
 }

@@ -1,0 +1,121 @@
+//! What the page holds of a model's samples: their verdicts, their tokens, and on request their answers.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::judge::{FailedTest, Verdict};
+use crate::problem::{Price, Tokens};
+use crate::score::{ItemResult, Sample};
+
+/// A cost is given in whole billionths of a dollar, which is shorter than a fraction and as good as exact.
+const NANODOLLARS_IN_A_DOLLAR: f64 = 1e9;
+
+/// One value for each of a category's items, or `None` where the model has no result.
+pub type PerItem<T> = Vec<Option<T>>;
+
+/// Makes a value of each result, and keeps the gaps.
+pub fn map_items<'r, T>(
+    items: &[Option<&'r ItemResult>],
+    value_of: impl Fn(&'r ItemResult) -> T,
+) -> PerItem<T> {
+    items.iter().map(|item| item.map(&value_of)).collect()
+}
+
+#[derive(Serialize)]
+pub struct PageSample<'a> {
+    verdict: char,
+    answer: &'a str,
+    error: Option<&'a str>,
+    test: Option<&'a FailedTest>,
+}
+
+pub fn page_samples(item: &ItemResult) -> Vec<PageSample<'_>> {
+    item.samples
+        .iter()
+        .map(|Sample { outcome, answer }| PageSample {
+            verdict: verdict_letter(outcome.verdict),
+            answer,
+            error: outcome.error.as_deref(),
+            test: outcome.failing_test.as_ref(),
+        })
+        .collect()
+}
+
+/// A count and a letter for each verdict, such as `2A1W`, so that the page does not grow with the number of samples.
+pub fn verdict_counts(item: &ItemResult) -> String {
+    let mut counts: BTreeMap<char, usize> = BTreeMap::new();
+    for letter in verdict_letters(item) {
+        *counts.entry(letter).or_default() += 1;
+    }
+    let pairs = counts
+        .iter()
+        .map(|(letter, count)| format!("{count}{letter}"));
+    pairs.collect()
+}
+
+/// One letter for each sample. `page/words.js` has their meanings.
+fn verdict_letters(item: &ItemResult) -> Vec<char> {
+    if item.samples.is_empty() {
+        // A published file says whether a sample failed, but not why.
+        let letter = |passed: &bool| if *passed { 'A' } else { 'X' };
+        let faults = std::iter::repeat_n('F', item.faults);
+        return item.passes.iter().map(letter).chain(faults).collect();
+    }
+    item.samples
+        .iter()
+        .map(|sample| verdict_letter(sample.outcome.verdict))
+        .collect()
+}
+
+fn verdict_letter(verdict: Verdict) -> char {
+    match verdict {
+        Verdict::Accepted => 'A',
+        Verdict::WrongAnswer => 'W',
+        Verdict::TimeLimit => 'T',
+        Verdict::MemoryLimit => 'M',
+        Verdict::OutputLimit => 'O',
+        Verdict::RuntimeError => 'R',
+        Verdict::CompileError => 'C',
+        Verdict::NoAnswer => 'N',
+        Verdict::Fault => 'F',
+    }
+}
+
+/// The tokens and the cost of a model's replies to each item.
+#[derive(Serialize)]
+pub struct PageUsage {
+    input: PerItem<u64>,
+    output: PerItem<u64>,
+    /// `None` without a price.
+    nanodollars: Option<PerItem<u64>>,
+    /// The places of the items that have a reply whose tokens were not counted.
+    uncounted: Vec<usize>,
+}
+
+impl PageUsage {
+    /// `None` if no item's tokens are known.
+    pub fn of(items: &[Option<&ItemResult>], price: Option<Price>) -> Option<Self> {
+        let tokens: PerItem<Tokens> = items.iter().map(|item| (*item)?.usage.total()).collect();
+        if tokens.iter().all(Option::is_none) {
+            return None;
+        }
+        let nanodollars_at = |price: Price| {
+            let costs = items.iter().map(|item| (*item)?.usage.cost(&price));
+            costs
+                .map(|cost| Some((cost? * NANODOLLARS_IN_A_DOLLAR).round() as u64))
+                .collect()
+        };
+        let is_uncounted =
+            |index: &usize| items[*index].is_some_and(|item| item.usage.lacks_a_count);
+        Some(Self {
+            input: tokens.iter().map(|tokens| Some((*tokens)?.input)).collect(),
+            output: tokens
+                .iter()
+                .map(|tokens| Some((*tokens)?.output))
+                .collect(),
+            nanodollars: price.map(nanodollars_at),
+            uncounted: (0..items.len()).filter(is_uncounted).collect(),
+        })
+    }
+}
