@@ -27,6 +27,7 @@ const MODULES: &[&str] = &[
     include_str!("page/picks.js"),
     include_str!("page/axes.js"),
     include_str!("page/month-chart.js"),
+    include_str!("page/cost-chart.js"),
     include_str!("page/model-cell.js"),
     include_str!("page/item-columns.js"),
     include_str!("page/ranking-table.js"),

@@ -2,6 +2,7 @@
 
 import { h } from "preact";
 
+import { CostChart } from "./cost-chart.js";
 import { tabOf } from "./data.js";
 import { cutoffText, markKey, marksOf } from "./marks.js";
 import { FEW_PROBLEMS_NOTE, MonthChart, drawnCutoff } from "./month-chart.js";
@@ -116,5 +117,6 @@ export function Leaderboard(props) {
       markKey(rows.flatMap(marksOf)),
     ),
     h(Months, props),
+    h(CostChart, { rows, picked: pickedEntries(category, state) }),
   ];
 }
