@@ -31,6 +31,7 @@ const MODULES: &[&str] = &[
     include_str!("page/model-cell.js"),
     include_str!("page/item-columns.js"),
     include_str!("page/ranking-table.js"),
+    include_str!("page/compare.js"),
     include_str!("page/leaderboard.js"),
     include_str!("page/before-after.js"),
     include_str!("page/answers.js"),

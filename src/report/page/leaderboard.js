@@ -2,6 +2,7 @@
 
 import { h } from "preact";
 
+import { PairBanner } from "./compare.js";
 import { CostChart } from "./cost-chart.js";
 import { tabOf } from "./data.js";
 import { cutoffText, markKey, marksOf } from "./marks.js";
@@ -118,5 +119,6 @@ export function Leaderboard(props) {
     ),
     h(Months, props),
     h(CostChart, { rows, picked: pickedEntries(category, state) }),
+    h(PairBanner, props),
   ];
 }

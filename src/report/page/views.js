@@ -2,6 +2,7 @@
 
 import { h } from "preact";
 
+import { Compare } from "./compare.js";
 import { Controls } from "./controls.js";
 import { entryNamed } from "./data.js";
 import { whyEmpty } from "./empty.js";
@@ -26,6 +27,7 @@ import { selectionOf } from "./windows.js";
  */
 const VIEWS = [
   { name: "leaderboard", title: "Leaderboard", component: Leaderboard },
+  { name: "compare", title: "Compare", component: Compare },
 ];
 
 /**
