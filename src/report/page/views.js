@@ -3,6 +3,7 @@
 import { h } from "preact";
 
 import { Compare } from "./compare.js";
+import { Contamination } from "./contamination.js";
 import { Controls } from "./controls.js";
 import { entryNamed } from "./data.js";
 import { whyEmpty } from "./empty.js";
@@ -28,6 +29,7 @@ import { selectionOf } from "./windows.js";
 const VIEWS = [
   { name: "leaderboard", title: "Leaderboard", component: Leaderboard },
   { name: "compare", title: "Compare", component: Compare },
+  { name: "contamination", title: "Contamination", component: Contamination, takesEverything: true },
 ];
 
 /**
