@@ -35,6 +35,7 @@ const MODULES: &[&str] = &[
     include_str!("page/leaderboard.js"),
     include_str!("page/before-after.js"),
     include_str!("page/contamination.js"),
+    include_str!("page/problems.js"),
     include_str!("page/answers.js"),
     include_str!("page/model.js"),
     include_str!("page/across.js"),

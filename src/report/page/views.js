@@ -10,6 +10,7 @@ import { whyEmpty } from "./empty.js";
 import { Leaderboard } from "./leaderboard.js";
 import { ModelDialog } from "./model.js";
 import { update } from "./navigation.js";
+import { Problems } from "./problems.js";
 import { EVERYTHING } from "./selection.js";
 import { viewNamed } from "./state.js";
 import { Notice, Tabs } from "./widgets.js";
@@ -30,6 +31,7 @@ const VIEWS = [
   { name: "leaderboard", title: "Leaderboard", component: Leaderboard },
   { name: "compare", title: "Compare", component: Compare },
   { name: "contamination", title: "Contamination", component: Contamination, takesEverything: true },
+  { name: "problems", title: "Problems", component: Problems },
 ];
 
 /**
