@@ -20,6 +20,7 @@ mod stats;
 mod table;
 
 pub use load::{Loader, Options, is_published_file};
+pub use ranking::as_shown;
 pub use results::{
     Category, CutoffBasis, ItemResult, ModelResults, Origin, Profile, Sample, by_category,
     model_label,

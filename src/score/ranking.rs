@@ -33,17 +33,25 @@ pub fn assign_ranks(scores: &mut [Score]) {
     }
     let differs_in = differing_conditions(&ranked);
 
-    // Scores are shown to one decimal, so they are compared in tenths of a point.
-    let tenths: Vec<f64> = ranked
+    let shown: Vec<f64> = ranked
         .iter()
-        .map(|score| (10.0 * score.sort_value()).round())
+        .map(|score| as_shown(score.sort_value()))
         .collect();
-    for (score, own) in ranked.iter_mut().zip(&tenths) {
-        let better = tenths.iter().filter(|other| *other > own).count();
+    for (score, own) in ranked.iter_mut().zip(&shown) {
+        let better = shown.iter().filter(|other| *other > own).count();
         score.rank = Some(1 + better);
         score.across_origins = !differs_in.is_empty();
         score.differs_in = differs_in.clone();
     }
+}
+
+/// A score to one decimal, as it is shown and ranked.
+///
+/// The last digits of a sum depend on its order, and would decide which way a score such as 46.25 goes. So those are
+/// rounded away first, here and in `oneDecimal` on the page.
+pub fn as_shown(score: f64) -> f64 {
+    let steady = (score * 1e6).round() / 1e6;
+    format!("{steady:.1}").parse().unwrap_or(steady)
 }
 
 /// The names of the conditions that have several values among the scores that state them.

@@ -63,6 +63,25 @@ test("a start before the first problem, or between two datings of one, unranks n
   }
 });
 
+test("equal scores that lie between two decimals are shown and ranked alike, in any order of summing", async () => {
+  const percentages = [10, 20, 30, 70, 10, 60, 70, 100];
+  const performances = range(percentages.length).flatMap((model) =>
+    percentages.map((_, problem) => ({
+      question_id: problem,
+      model: `model-${model}`,
+      date: Date.UTC(2025, 0, 9 - problem),
+      platform: "leetcode",
+      "pass@1": percentages[(problem + model) % percentages.length],
+    })),
+  );
+  write("performances_ties.json", { performances });
+  contestbench("report", "performances_ties.json", "--out", "ties.html");
+  const page = await open("ties.html");
+  assert.deepEqual(new Set((await rowsOf(page)).map((row) => `${row.rank} ${row.score}`)), new Set(["=1 46.2"]));
+  await assertMatchesScore(page, "performances_ties.json");
+  assert.equal(contestbench("score", "performances_ties.json").match(/ 46\.2 /g).length, percentages.length);
+});
+
 test("the page opens on the longest window that ranks the most models and keeps enough problems", async () => {
   const days = range(100);
   const whole = dailyRun("whole", days);

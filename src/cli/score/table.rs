@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Args, groups, token_counts};
 use crate::cli::output::{self, or_dash, say};
 use crate::cli::results::{category_name, interval_text};
-use crate::score::{Estimate, Score, model_label};
+use crate::score::{Estimate, Score, as_shown, model_label};
 use crate::text::dollars;
 
 pub fn print(scores: &[Score], args: &Args) -> Result<()> {
@@ -85,7 +85,7 @@ pub fn footnote_on_ranks(scores: &[Score]) -> Option<String> {
 }
 
 pub fn one_decimal(value: Option<f64>) -> String {
-    or_dash(value.map(|value| format!("{value:.1}")))
+    or_dash(value.map(|value| format!("{:.1}", as_shown(value))))
 }
 
 pub fn estimate_cells(estimate: &Estimate) -> [String; 3] {

@@ -5,6 +5,7 @@
 import { DIFFICULTIES, byItem, byProblem, groupIndices, isSelected, selectedIndices } from "./selection.js";
 import { spendingOn } from "./spending.js";
 import { estimate, meanAt } from "./stats.js";
+import { oneDecimal } from "./words.js";
 
 /** @import {Category, Entry} from "./data.js" */
 /** @import {Selection} from "./selection.js" */
@@ -59,9 +60,10 @@ function assignRanks(rows) {
   const ranked = rows.filter(
     (row) => row.coverage >= 1 && row.faults === 0 && !row.entry.partialBecause && !row.overlapsCutoff,
   );
-  for (const row of ranked) {
-    // Scores that are equal to one decimal share a rank.
-    row.rank = 1 + ranked.filter((other) => Math.round(10 * other.score) > Math.round(10 * row.score)).length;
+  // Scores that are shown alike share a rank.
+  const shown = ranked.map((row) => Number(oneDecimal(row.score)));
+  for (const [index, row] of ranked.entries()) {
+    row.rank = 1 + shown.filter((other) => other > shown[index]).length;
     row.bestRank = 1 + ranked.filter((other) => other.low > row.high).length;
     row.worstRank = ranked.filter((other) => other.high >= row.low).length;
   }

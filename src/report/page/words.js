@@ -82,7 +82,7 @@ export function listed(words) {
 }
 
 /**
- * An exact tie goes to the even digit, as in `contestbench score`.
+ * Rounds as `as_shown` in `src/score/ranking.rs` does, where an exact tie goes to the even digit.
  * @param {number} value
  * @returns {string}
  */
@@ -94,9 +94,10 @@ export function oneDecimal(value) {
     const size = oneDecimal(-value);
     return size === "0.0" ? size : `−${size}`;
   }
+  const steady = Math.round(value * 1e6) / 1e6;
   // The only ties that a float holds exactly are .25 and .75. `toFixed` rounds both up, which is wrong for the first.
-  const endsInQuarter = value % 1 === 0.25;
-  return (endsInQuarter ? value - 0.01 : value).toFixed(1);
+  const endsInQuarter = steady % 1 === 0.25;
+  return (endsInQuarter ? steady - 0.01 : steady).toFixed(1);
 }
 
 /**
