@@ -47,7 +47,8 @@ struct PageEntry<'a> {
     #[serde(flatten)]
     profile: &'a Profile,
     findings: Vec<PageFinding>,
-    scores: PerItem<f64>,
+    /// Left out where the verdicts give every score, which saves a quarter of a large page.
+    scores: Option<PerItem<f64>>,
     faults: Vec<ItemFaults>,
     verdicts: Option<PerItem<String>>,
     /// 1 where the tests rest on model-written references alone, and otherwise 0.
@@ -118,6 +119,8 @@ impl Builder<'_> {
         let sampled = aligned(asked.filter(|item| has_samples(item)), items);
 
         let has_verdicts = sampled.iter().any(Option::is_some);
+        let needs_scores =
+            !has_verdicts || scored.iter().flatten().any(|item| item.passes.is_empty());
         let has_model_tests = scored.iter().flatten().any(|item| item.model_tests);
         let has_answers = sampled
             .iter()
@@ -138,7 +141,7 @@ impl Builder<'_> {
             verified: results.verified,
             profile: &results.profile,
             findings: self.findings_of(results),
-            scores: map_items(&scored, rounded_score),
+            scores: needs_scores.then(|| map_items(&scored, rounded_score)),
             faults: faults_of(&sampled),
             verdicts: has_verdicts.then(|| map_items(&sampled, verdict_counts)),
             model_tests: has_model_tests

@@ -64,7 +64,11 @@ fn verdict_letters(item: &ItemResult) -> Vec<char> {
     }
     item.samples
         .iter()
-        .map(|sample| verdict_letter(sample.outcome.verdict))
+        .map(|sample| match sample.outcome.verdict {
+            // The item has no faults left if the operator counts them as wrong.
+            Verdict::Fault if item.faults == 0 => 'X',
+            verdict => verdict_letter(verdict),
+        })
         .collect()
 }
 

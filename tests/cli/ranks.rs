@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::common::*;
 use crate::model::*;
+use crate::report::first_tab;
 use crate::server::reply;
 
 const RIGHT: &str = "print(input())";
@@ -71,6 +72,15 @@ fn a_run_with_faults_is_unranked_and_shows_its_range() {
         fields(&score, &["rank", "pass_at_1", "coverage", "notes"]),
         json!([1, 37.5, 1.0, ["3 faults counted as wrong"]])
     );
+}
+
+#[test]
+fn the_page_gets_a_fault_as_a_failure_only_when_it_counts_as_one() {
+    let bench = with_faults();
+    let verdicts = |flags| first_tab(&bench, flags)["entries"][0]["verdicts"].to_string();
+    assert!(verdicts("run").contains("2F"));
+    let as_wrong = verdicts("run --faults wrong");
+    assert!(as_wrong.contains("2X") && !as_wrong.contains('F'));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::common::*;
 
 /// Runs `report`, and gives the data of the page's first tab.
-fn first_tab(bench: &Bench, arguments: &str) -> Value {
+pub fn first_tab(bench: &Bench, arguments: &str) -> Value {
     bench.ok(&format!("report {arguments} --out page.html"));
     let page = read(bench.path("page.html"));
     let (_, rest) = page.split_once(r#"id="data">"#).unwrap();

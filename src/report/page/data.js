@@ -85,6 +85,25 @@
 /** @type {Category[]} */
 export const CATEGORIES = JSON.parse(document.getElementById("data")?.textContent ?? "[]");
 
+// `data.rs` leaves out the scores that follow from the verdicts.
+for (const { items, entries } of CATEGORIES) {
+  for (const entry of entries) {
+    entry.scores ??= items.map((_, index) => shareAccepted(entry, index));
+  }
+}
+
+/**
+ * The share of a model's samples on an item that were accepted, or null if none has a verdict. Faults do not count.
+ * @param {Entry} entry
+ * @param {number} index
+ */
+function shareAccepted(entry, index) {
+  const judged = verdictCounts(entry, index).filter(({ letter }) => letter !== "F");
+  const samples = judged.reduce((sum, { count }) => sum + count, 0);
+  const accepted = judged.find(({ letter }) => letter === "A")?.count ?? 0;
+  return samples > 0 ? accepted / samples : null;
+}
+
 /**
  * The entry that a link names. The page may have gained or lost other results of that model since the link was made.
  * @param {Category} category
