@@ -14,7 +14,7 @@ use crate::text::WebLink;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  contestbench report datasets/runs performances_generation_v6.json --out leaderboard.html"
+    after_help = "Example:\n  contestbench report datasets/runs performances_generation_v6.json --out leaderboard.html\n  contestbench report datasets/runs --title 'Fresh problems' --data-url https://example.org/releases --out index.html"
 )]
 pub struct Args {
     /// Runs, *_eval_all.json and performances_*.json files, or folders of them

@@ -44,7 +44,7 @@ impl Home {
         self.sources().join("errata.toml")
     }
 
-    /// The operator's list of models, with their training cutoffs and prices.
+    /// The operator's list of models, with their training cutoffs, prices and makers.
     pub fn models(&self) -> PathBuf {
         self.0.join("models.toml")
     }

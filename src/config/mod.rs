@@ -2,7 +2,7 @@
 //!
 //! [`Home`] names the files of a home. [`Sources`] holds each platform's settings, and [`Errata`] the corrections to
 //! single problems. Both start from the defaults in the repository's `sources/` folder, which are built into the
-//! program, and the home's files override those key by key. [`ModelsFile`] has the cutoffs and prices of models.
+//! program, and the home's files override those key by key. [`ModelsFile`] has what the operator knows of models.
 
 mod errata;
 mod home;
