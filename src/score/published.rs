@@ -28,7 +28,8 @@ use crate::text::from_word;
 struct Published {
     question_id: Id,
     question_title: Option<String>,
-    contest_id: Option<Id>,
+    /// Only a link needs this, so a value of any kind is taken.
+    contest_id: Option<Value>,
     model: Option<String>,
     date: Option<Value>,
     contest_date: Option<Value>,
@@ -90,9 +91,9 @@ impl Published {
         }
         let problem = self.problem();
         // An id such as `abc301_a` starts with its contest.
-        let contest = match &self.contest_id {
-            Some(contest) => contest.0.as_str(),
-            None => problem.as_str().rsplit_once('_').unwrap_or_default().0,
+        let contest = match self.contest_id.as_ref().and_then(Value::as_str) {
+            Some(contest) if !contest.is_empty() => contest,
+            _ => problem.as_str().rsplit_once('_').unwrap_or_default().0,
         };
         Some(problem_link(platform, &problem, contest, title))
     }

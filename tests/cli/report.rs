@@ -98,6 +98,22 @@ fn a_problem_links_to_its_site_or_the_operator_is_told_why_not() {
         "https://leetcode.com/problems/two-sum/"
     );
 
+    let row = |(id, contest)| json!({ "question_id": id, "contest_id": contest, "contest_date": "2024-06-01", "graded_list": [true] });
+    let contests = [
+        ("arc058_a", json!("abc042")),
+        ("arc059_a", json!("")),
+        ("arc060_a", json!([])),
+    ];
+    bench.write_rows("c_eval_all.json", &contests.map(row));
+    assert_eq!(
+        links("c_eval_all.json"),
+        json!([
+            "https://atcoder.jp/contests/abc042/tasks/arc058_a",
+            "https://atcoder.jp/contests/arc059/tasks/arc059_a",
+            "https://atcoder.jp/contests/arc060/tasks/arc060_a"
+        ])
+    );
+
     let linked = |id, link| {
         let mut row = problem(id, "Do it.", &[("1", "1")]);
         row["metadata"] = json!({ "link": link });
