@@ -16,6 +16,7 @@ const MODULES: &[&str] = &[
     include_str!("page/stats.js"),
     include_str!("page/spending.js"),
     include_str!("page/standings.js"),
+    include_str!("page/fair-window.js"),
     include_str!("page/windows.js"),
     include_str!("page/widgets.js"),
     include_str!("page/empty.js"),

@@ -82,7 +82,7 @@ test("equal scores that lie between two decimals are shown and ranked alike, in 
   assert.equal(contestbench("score", "performances_ties.json").match(/ 46\.2 /g).length, percentages.length);
 });
 
-test("the page opens on the longest window that ranks the most models and keeps enough problems", async () => {
+test("the page opens on a recent window that ranks many models and keeps enough problems", async () => {
   const days = range(100);
   const whole = dailyRun("whole", days);
   const cases = {
@@ -91,6 +91,11 @@ test("the page opens on the longest window that ranks the most models and keeps 
     "from 2025-04-01 to 2025-04-10; 1 of 1": [dailyRun("too new", days, { cutoff: "2025-03-31" })],
     "from 2025-01-11 to 2025-04-10; 2 of 2": [whole, dailyRun("began late", days.slice(10))],
     "from 2025-01-01 to 2025-02-19; 2 of 2": [whole, dailyRun("old", days.slice(0, 50))],
+    "from 2025-01-01 to 2025-02-18; 2 of 2": [
+      [...whole, exportedRow("whole", "later that day", "2025-02-19", [true])],
+      dailyRun("old", days.slice(0, 50)),
+    ],
+    "from 2025-02-11 to 2025-04-10; 2 of 2": [whole, dailyRun("has a gap", days.toSpliced(40, 1))],
     "from 2025-01-01 to 2025-04-10; 2 of 3": [whole, dailyRun("whole too", days), dailyRun("old", days.slice(0, 50))],
   };
   for (const [number, [summary, runs]] of Object.entries(cases).entries()) {
@@ -98,6 +103,12 @@ test("the page opens on the longest window that ranks the most models and keeps 
     assert.match(await page.textContent("#summary"), new RegExp(summary));
     await assertMatchesScore(page, `fair-${number}`);
   }
+});
+
+test("where no dates can rank a model, the page says so", async () => {
+  const page = await openRuns("late", [dailyRun("a", range(5), { cutoff: "2026-01-01" })]);
+  assert.match(await page.textContent(".notice"), /no problem here is newer than any model’s cutoff/);
+  assert.match(await page.textContent("#summary"), /^5 problems/);
 });
 
 test("faults, gaps, doubtful cutoffs and other conditions are marked, and each mark is explained", async () => {

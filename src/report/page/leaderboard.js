@@ -4,7 +4,7 @@ import { h } from "preact";
 
 import { PairBanner } from "./compare.js";
 import { CostChart } from "./cost-chart.js";
-import { tabOf } from "./data.js";
+import { lastDay, tabOf } from "./data.js";
 import { cutoffText, markKey, marksOf } from "./marks.js";
 import { FEW_PROBLEMS_NOTE, MonthChart, drawnCutoff } from "./month-chart.js";
 import { update } from "./navigation.js";
@@ -30,8 +30,16 @@ import { counted, displayName, listed } from "./words.js";
 function nobodyRanked(category, state) {
   const fair = presetWindow("fair");
   const wouldHelp = standings(category, selectionOf(category, { ...state, ...fair })).some(isRanked);
-  const wayOut = wouldHelp ? { label: "Use the fair window", change: fair } : undefined;
-  return h(Notice, { cause: "No model can be ranked on these problems. The mark by each name says why.", wayOut });
+  const cause = "No model can be ranked on these problems. The mark by each name says why.";
+  if (wouldHelp) {
+    return h(Notice, { cause, wayOut: { label: "Use the fair window", change: fair } });
+  }
+  const cutoffsAreTooLate = category.entries.every(({ cutoff }) => cutoff !== null && cutoff >= lastDay(category));
+  return h(Notice, {
+    cause: cutoffsAreTooLate
+      ? "No model can be ranked on any dates, because no problem here is newer than any model’s cutoff."
+      : cause,
+  });
 }
 
 /**

@@ -1,10 +1,10 @@
 // The models that the reader has ticked, which are charted and compared, and the colour of each.
 
 import { entryNamed } from "./data.js";
+import { fairWindow } from "./fair-window.js";
 import { update } from "./navigation.js";
 import { EVERYTHING } from "./selection.js";
 import { isRanked, standings } from "./standings.js";
-import { fairWindow } from "./windows.js";
 
 /** @import {Category, Entry} from "./data.js" */
 /** @import {State} from "./state.js" */
