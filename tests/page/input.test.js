@@ -40,11 +40,27 @@ for (const name of ["phone", "desktop"]) {
     await assertMatchesScore(page, FILE);
   });
 
-  test(`${name}: a date that is left half typed goes back to the one in use`, async () => {
+  test(`${name}: typing that ends on no date changes nothing, and the page says so`, async () => {
     const page = await open("page.html#since=2024-08-01", screen);
-    await page.press("#since", "Backspace");
-    await press(page, "#search");
-    assert.equal(await page.inputValue("#since"), "2024-08-01");
+    const summary = await page.textContent("#summary");
+    const tries = [
+      () =>
+        page
+          .locator("#since")
+          .pressSequentially("02302024")
+          .then(() => press(page, "#search")),
+      () =>
+        page
+          .locator("#since")
+          .pressSequentially("010125\n")
+          .then(() => press(page, "#search")),
+      () => page.press("#since", "Backspace").then(() => press(page, "#search")),
+    ];
+    for (const mistype of tries) {
+      await mistype();
+      await page.getByText("Not a date").waitFor();
+      assert.deepEqual([await page.inputValue("#since"), await page.textContent("#summary")], ["2024-08-01", summary]);
+    }
   });
 
   test(`${name}: a drag moves the date in a field that has the focus`, async () => {

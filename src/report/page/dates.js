@@ -9,18 +9,23 @@ import { updateInGesture } from "./navigation.js";
 
 /**
  * A field that the reader can type in. Writing to it, even the day that it holds, would restart the part that is being
- * typed. So it is written to only when the day is changed from elsewhere, and when the reader leaves it half filled.
- * @extends {Component<{id: string, label: string, day: string, onDay: (day: string | null) => void}>}
+ * typed. So it is written to only when the day is changed from elsewhere, and when the reader has finished.
+ *
+ * Each whole date that it passes through is used at once. If the typing ends on no date, those are taken back.
+ * @extends {Component<{id: string, label: string, day: string, onDay: (day: string | null) => void}, {wasRefused: boolean}>}
  */
 class DateField extends Component {
+  state = { wasRefused: false };
   /** @type {import("preact").RefObject<HTMLInputElement | null>} */
   input = createRef();
+  dayBeforeTyping = this.props.day;
 
   showDay() {
     const input = this.input.current;
     if (input && input.value !== this.props.day) {
       input.value = this.props.day;
     }
+    this.dayBeforeTyping = this.props.day;
   }
 
   componentDidMount() {
@@ -29,35 +34,51 @@ class DateField extends Component {
 
   /** @param {{day: string}} previous */
   componentDidUpdate(previous) {
-    if (previous.day !== this.props.day) {
+    const { day } = this.props;
+    if (day !== previous.day && day !== this.input.current?.value) {
       this.showDay();
+      this.setState({ wasRefused: false });
     }
   }
 
   onInput = () => {
     const text = this.input.current?.value ?? "";
+    this.setState({ wasRefused: false });
     if (isDay(text)) {
       this.props.onDay(text);
     }
   };
 
-  /** A field that was emptied opens its end of the window. */
-  onBlur = () => {
+  finishTyping = () => {
     const input = this.input.current;
     if (input?.value === "" && !input.validity.badInput) {
+      // A field that was emptied opens its end of the window.
       this.props.onDay(null);
+    } else if (input && !isDay(input.value)) {
+      if (this.props.day !== this.dayBeforeTyping) {
+        this.props.onDay(this.dayBeforeTyping);
+      }
+      this.setState({ wasRefused: true });
     }
     this.showDay();
   };
 
+  /** @param {KeyboardEvent} event */
+  onKeyDown = (event) => {
+    if (event.key === "Enter") {
+      this.finishTyping();
+    }
+  };
+
   render() {
     const { id, label } = this.props;
-    // Without a greatest day, the field waits for a year of six digits.
+    const handlers = { onInput: this.onInput, onKeyDown: this.onKeyDown, onBlur: this.finishTyping };
     return h(
-      "label",
-      null,
-      label,
-      h("input", { id, type: "date", max: "9999-12-31", ref: this.input, onInput: this.onInput, onBlur: this.onBlur }),
+      "div",
+      { class: "date" },
+      // Without a greatest day, the field waits for a year of six digits.
+      h("label", null, label, h("input", { id, type: "date", max: "9999-12-31", ref: this.input, ...handlers })),
+      this.state.wasRefused && h("span", { class: "refusal", role: "alert" }, "Not a date, so left as it was."),
     );
   }
 }
