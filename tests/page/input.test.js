@@ -130,6 +130,14 @@ for (const name of ["phone", "desktop"]) {
   });
 }
 
+test("a press on the slider's track brings the nearer handle there", async () => {
+  const page = await open("page.html#window=all");
+  const { width } = await page.locator("#slider").boundingBox();
+  await page.click("#slider", { position: { x: 0.26 * width, y: 16 } });
+  await page.click("#slider", { position: { x: 0.77 * width, y: 16 } });
+  assert.match(await page.textContent("#summary"), /from 2023-11-.. to 2024-11-../);
+});
+
 test("the keyboard moves along the tabs and the slider", async () => {
   const page = await open("page.html#since=2024-01-01");
   await page.press("#since-handle", "ArrowRight");

@@ -122,8 +122,23 @@ function Slider({ first, last, since, until, onDays }) {
     });
   }
 
+  /** @param {MouseEvent} event A press on the track, which brings the nearer handle there. */
+  function onClick(event) {
+    const track = /** @type {HTMLElement} */ (event.currentTarget);
+    if (event.target === track) {
+      const pressed = Math.round(min + ((max - min) * event.offsetX) / track.offsetWidth);
+      const end = 2 * pressed < position(since) + position(until) ? "since" : "until";
+      onDays({ [end]: dayText(pressed) });
+    }
+  }
+
   const style = { "--from": `${100 * share(since)}%`, "--to": `${100 * share(until)}%` };
-  return h("div", { class: "slider", id: "slider", style }, handle("since", "First day"), handle("until", "Last day"));
+  return h(
+    "div",
+    { class: "slider", id: "slider", style, onClick },
+    handle("since", "First day"),
+    handle("until", "Last day"),
+  );
 }
 
 /**
