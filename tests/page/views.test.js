@@ -78,7 +78,7 @@ test("contamination shows each platform before and after the cutoff", async () =
   assertRounded(first.drop, JSON.parse(contestbench("contamination", "leak", "--json"))[0].drop);
   assert.match(
     await page.textContent(".finding"),
-    /leaky on LeetCode.*before 2025-02-10.*other models go from 25.0 to 25.0/,
+    /leaky on LeetCode.*before 2025-02-10.*goes from 25.0 to 25.0.*Mean of 2 other models/,
   );
   assert.equal(await page.locator(".finding .cutoff").count(), 1);
 });

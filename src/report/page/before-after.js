@@ -10,6 +10,7 @@ import { counted, displayName, intervalText, oneDecimal } from "./words.js";
 
 /** @import {ComponentChildren} from "preact" */
 /** @import {Category, Entry, Finding} from "./data.js" */
+/** @import {Line} from "./month-chart.js" */
 /** @import {Estimate} from "./stats.js" */
 
 /**
@@ -23,8 +24,8 @@ import { counted, displayName, intervalText, oneDecimal } from "./words.js";
  */
 
 export const BEFORE_AFTER_NOTE =
-  "The dashed line is the day at which the model was tested, and the shading covers the problems before it, which the model may have seen. " +
-  `The grey curve is the mean of the other models on the same problems. ${FEW_PROBLEMS_NOTE}`;
+  "The dashed line splits the problems into before and after. The shading covers those before, which the model may have seen. " +
+  `The grey curve is the other models that answered all of the same problems. ${FEW_PROBLEMS_NOTE}`;
 
 /**
  * @param {Category} category
@@ -44,25 +45,30 @@ export function beforeAfter(category, entry, finding) {
 }
 
 /**
- * Each item's mean score among the other models, or null if there are none. A model that lacks some of these items is
+ * The other models as one line, with each item's mean score among them, or null if there are none. A model that lacks some of these items is
  * left out, because it would move the mean in some months and not in others.
  * @param {Category} category
  * @param {Entry} entry
  * @param {number[]} indices
+ * @returns {Line | null}
  */
-function othersScores({ items, entries }, entry, indices) {
+function othersLine({ items, entries }, entry, indices) {
   const others = entries.filter(
     (other) => other.model !== entry.model && indices.every((index) => other.scores[index] !== null),
   );
   if (others.length === 0) {
     return null;
   }
-  return items.map((_, index) => others.reduce((sum, other) => sum + (other.scores[index] ?? 0), 0) / others.length);
+  const scores = items.map(
+    (_, index) => others.reduce((sum, other) => sum + (other.scores[index] ?? 0), 0) / others.length,
+  );
+  const name = others.length === 1 ? others[0].name : `Mean of ${others.length} other models`;
+  return { name, colour: "var(--faint)", scores, cutoff: null };
 }
 
 /**
  * @param {BeforeAfter} test
- * @param {(number | null)[] | null} others
+ * @param {Line | null} others
  */
 function story({ entry, finding, earlier, later, before, after }, others) {
   const sentences = [
@@ -77,9 +83,8 @@ function story({ entry, finding, earlier, later, before, after }, others) {
     sentences.push(`That is the day after its ${entry.cutoffBasis === "placeholder" ? "placeholder " : ""}cutoff.`);
   }
   if (others) {
-    sentences.push(
-      `The other models go from ${oneDecimal(100 * meanAt(others, earlier))} to ${oneDecimal(100 * meanAt(others, later))}.`,
-    );
+    const [from, to] = [earlier, later].map((indices) => oneDecimal(100 * meanAt(others.scores, indices)));
+    sentences.push(`The grey curve goes from ${from} to ${to}.`);
   }
   sentences.push(
     `Allowing for harder problems, its drop is ${oneDecimal(finding.drop)} points (${intervalText(finding.interval)}).`,
@@ -96,10 +101,10 @@ export function findingBadge({ flagged }) {
 export function BeforeAfterFigure({ category, test, name }) {
   const { entry, finding } = test;
   const indices = [...test.earlier, ...test.later];
-  const others = othersScores(category, entry, indices);
+  const others = othersLine(category, entry, indices);
   const lastDayBefore = dayText(dayNumber(finding.day) - 1);
   const own = { name: entry.name, colour: "var(--accent)", scores: entry.scores, cutoff: lastDayBefore };
-  const lines = others ? [{ name: "Other models", colour: "var(--faint)", scores: others, cutoff: null }, own] : [own];
+  const lines = others ? [others, own] : [own];
   const platform = displayName(finding.platform);
   return h(
     "div",

@@ -90,7 +90,7 @@ const COLUMNS = [
   { name: "interval", title: "95% interval", cell: ({ finding }) => intervalText(finding.interval) },
   {
     name: "day",
-    title: "Tested at",
+    title: "Split at",
     sortKey: ({ finding }) => finding.day,
     cell: ({ finding }) => [finding.day, finding.searched && h("span", { class: "soft" }, " searched")],
   },
@@ -189,7 +189,8 @@ export function Contamination({ category, state }) {
     state,
   );
   const untested = category.entries.filter((entry) => entry.findings.length === 0).map((entry) => entry.name);
-  const untestedNote = untested.length > 0 && ` There are too few problems to test ${listed(untested)}.`;
+  const untestedNote =
+    untested.length > 0 && ` Not tested, for want of enough problems on both sides of any day: ${listed(untested)}.`;
   return [
     explanation,
     figuresCard(category, tests),

@@ -71,7 +71,7 @@ function scoreLine(row, { category, selection }) {
 /** @param {ModelProps} props */
 function contaminationPart({ category, entry }) {
   if (entry.findings.length === 0) {
-    return h("p", { class: "note" }, "It has too few problems to be tested for contamination.");
+    return h("p", { class: "note" }, "It was not tested, for want of enough problems on both sides of any day.");
   }
   const figures = entry.findings.map((finding) =>
     h(BeforeAfterFigure, { category, test: beforeAfter(category, entry, finding) }),
