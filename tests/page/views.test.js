@@ -151,6 +151,24 @@ test("across scenarios, a preset window is worked out for each", async () => {
   }
 });
 
+test("across scenarios, a model moves only by passing models that are ranked in both", async () => {
+  const solved = { generation: { top: 4, a: 3, b: 2, c: 1 }, repair: { a: 3, b: 1, c: 2 } };
+  for (const [scenario, models] of Object.entries(solved)) {
+    for (const [model, count] of Object.entries(models)) {
+      const rows = range(4).map((problem) =>
+        exportedRow(model, `p${problem}`, "2025-01-04", [problem < count], { scenario }),
+      );
+      write(`moves/${model}-${scenario}_eval_all.json`, rows);
+    }
+  }
+  contestbench("report", "moves", "--out", "moves.html");
+  const rows = await rowsOf(await open("moves.html#tab=across"));
+  assert.deepEqual(
+    rows.map((row) => `${row.model} ${row.spread}`),
+    ["top –", "a 0%", "b 50%", "c 50%"],
+  );
+});
+
 test("names, titles and programs stay text, and programs need --details", async () => {
   const markup = "</script></title><img src=x onerror=alert(1)>{{ data }}";
   write("release.jsonl", {

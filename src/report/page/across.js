@@ -25,15 +25,49 @@ const NOTABLE_SPREAD = 25;
  * @typedef {object} Board
  * @property {Category} category
  * @property {{since: string, until: string}} days
- * @property {Standing[]} rows
+ * @property {Map<string, Standing>} standings By the name of the model.
  */
 
 /**
  * @typedef {object} ModelRow
  * @property {string} model
  * @property {Map<Board, Standing>} standings
- * @property {number} spread The gap between its best and worst rank, in percent. NaN if it has fewer than two ranks.
+ * @property {number} spread The most that it moves between two boards, in percent, or NaN.
  */
+
+/**
+ * A model may have results from several sources. The best that is ranked stands for it, or else the best of all.
+ * @param {Standing[]} rows Best first.
+ */
+function byModel(rows) {
+  /** @type {Map<string, Standing>} */
+  const chosen = new Map();
+  for (const row of [...rows.filter(isRanked), ...rows]) {
+    if (row.problems > 0 && !chosen.has(row.entry.model)) {
+      chosen.set(row.entry.model, row);
+    }
+  }
+  return chosen;
+}
+
+/**
+ * How far a model moves from one board to another, as a percentage of the other models that are ranked in both. Only those
+ * count, because a rank also depends on who else has results. NaN if there are none, or the model is not ranked in both.
+ * @param {string} model
+ * @param {Board} first
+ * @param {Board} second
+ */
+function movement(model, first, second) {
+  /** @param {string} name */
+  const ranksOf = (name) => [first, second].map((board) => board.standings.get(name)?.rank ?? NaN);
+  const own = ranksOf(model);
+  const rivals = [...first.standings.keys()]
+    .filter((name) => name !== model)
+    .map(ranksOf)
+    .filter((ranks) => !ranks.includes(NaN));
+  const [aheadInFirst, aheadInSecond] = [0, 1].map((side) => rivals.filter((ranks) => ranks[side] < own[side]).length);
+  return own.includes(NaN) ? NaN : (100 * Math.abs(aheadInFirst - aheadInSecond)) / rivals.length;
+}
 
 /**
  * @param {string} model
@@ -42,25 +76,15 @@ const NOTABLE_SPREAD = 25;
  */
 function modelRow(model, boards) {
   const found = new Map();
-  const relativeRanks = [];
-  for (const board of boards) {
-    // A model may have results from several sources. One that is ranked is preferred.
-    const own = board.rows.filter((row) => row.entry.model === model);
-    const ranked = own.find(isRanked);
-    if (own.length > 0) {
-      found.set(board, ranked ?? own[0]);
-    }
-    if (ranked) {
-      // Categories differ in size, so ranks are compared on a scale from 0 for the first to 1 for the last.
-      const rankedCount = board.rows.filter(isRanked).length;
-      relativeRanks.push((ranked.rank - 1) / Math.max(1, rankedCount - 1));
+  const movements = [];
+  for (const [index, board] of boards.entries()) {
+    if (board.standings.has(model)) {
+      found.set(board, board.standings.get(model));
+      movements.push(...boards.slice(0, index).map((earlier) => movement(model, earlier, board)));
     }
   }
-  let spread = NaN;
-  if (relativeRanks.length > 1) {
-    spread = Math.round(100 * (Math.max(...relativeRanks) - Math.min(...relativeRanks)));
-  }
-  return { model, standings: found, spread };
+  const known = movements.filter((percent) => !Number.isNaN(percent));
+  return { model, standings: found, spread: known.length > 0 ? Math.round(Math.max(...known)) : NaN };
 }
 
 /**
@@ -154,16 +178,17 @@ function modelRecord(row, boards) {
  * @param {State} state
  */
 function acrossTable(boards, state) {
-  const models = new Set(boards.flatMap((board) => board.rows).map((row) => row.entry.model));
+  const models = new Set(boards.flatMap((board) => [...board.standings.keys()]));
   const rows = [...models].map((model) => modelRow(model, boards));
+  const boardColumns = boards.map(boardColumn);
   const table = listingView(
     {
       name: "Across scenarios",
       noun: "models",
       summary: `${counted(rows.length, "model")} in ${counted(boards.length, "scenario")}`,
-      columns: [MODEL_COLUMN, SPREAD_COLUMN, ...boards.map(boardColumn)],
+      columns: [MODEL_COLUMN, ...boardColumns, SPREAD_COLUMN],
       rows,
-      defaultSort: "spread",
+      defaultSort: boardColumns[0].name,
       keyOf: (row) => row.model,
       wordsOf: (row) => [row.model, ...[...row.standings.values()].map(({ entry }) => entry.maker)],
       recordOf: (row) => modelRecord(row, boards),
@@ -171,8 +196,8 @@ function acrossTable(boards, state) {
     state,
   );
   const note =
-    "Each cell has pass@1 and the rank, and a dash is a model that has no results there. “Moves by” is the gap between a model’s best and " +
-    "worst rank, as a share of the ranked models. Scenarios may have different models, problems and graders, and a preset window is worked out for each.";
+    "Each cell has pass@1 and the rank, and a dash is a model that has no results there. Scenarios may have different models, " +
+    "problems and graders. “Moves by” is the most that a model’s place changes between two scenarios, as a share of the models that are ranked in both.";
   const marks = rows.flatMap((row) => [...modelMarks(row), ...[...row.standings.values()].flatMap(unrankedMarks)]);
   return [table, h("p", { class: "note", id: "notes" }, note), markKey(marks)];
 }
@@ -189,8 +214,11 @@ export function Across({ state }) {
     if (emptiness) {
       notices.set(emptiness.cause, h(Notice, emptiness));
     } else {
-      const rows = standings(category, selection).filter((row) => row.problems > 0);
-      boards.push({ category, days: windowDays(category, selection), rows });
+      boards.push({
+        category,
+        days: windowDays(category, selection),
+        standings: byModel(standings(category, selection)),
+      });
     }
   }
   return h("section", { class: "card" }, [...notices.values()], boards.length > 0 && acrossTable(boards, state));

@@ -67,6 +67,7 @@ function widestWindow(categories, state) {
 /** @param {{categories: Category[], state: State}} props The categories of the open tab. */
 export function Controls({ categories, state }) {
   const days = categories.flatMap((category) => [firstDay(category), lastDay(category)]).sort();
+  const hasSeveralWindows = categories.length > 1 && (state.window === "fair" || state.window === "fresh");
   const presets = PRESET_BUTTONS.map(({ preset, id, label }) =>
     h(
       "button",
@@ -85,5 +86,11 @@ export function Controls({ categories, state }) {
       h(Filter, { filter: "platform", legend: "Platform", state }),
       h(Filter, { filter: "difficulty", legend: "Difficulty", state }),
     ),
+    hasSeveralWindows &&
+      h(
+        "p",
+        { class: "note" },
+        "Each scenario now has its own window, which its column gives. Changing a date sets one window for all.",
+      ),
   );
 }
