@@ -229,6 +229,18 @@ test("tokens and costs are those of `score`, and are charted", async () => {
   assert.equal(await page.getAttribute("#table a", "href"), "https://example.org/0");
 });
 
+test("a free model is on the chart of costs, and a ticked one is always named", async () => {
+  madeUpRuns("free", 3, 60, 2);
+  write("free.toml", "run-2.price = { input = 0, output = 0 }");
+  contestbench("report", "free", "--models", "free.toml", "--out", "free.html");
+  const page = await open("free.html#window=fair&pick=run-0", { viewport: { width: 150, height: 800 } });
+  assert.equal(await page.locator("#costs circle").count(), 3);
+  const labels = await page.locator("#costs text").allTextContents();
+  assert.ok(labels.includes("free") && labels.includes("run-0"));
+  // The free model scores best, so no other is worth its cost.
+  assert.match(await page.getAttribute("#costs polyline", "points"), /^32,[\d.]+$/);
+});
+
 test("a line keeps its colour when ranks or ticks change", async () => {
   const page = await open("made-up.html");
   const colours = async () =>

@@ -68,11 +68,12 @@ function placesForName({ row, x, y }) {
 }
 
 /**
- * Names each dot that has room for it. Earlier dots get the room first.
+ * Names each dot that has room for it. Earlier dots get the room first, and a ticked model is named even without any.
  * @param {Dot[]} dots
+ * @param {Entry[]} picked
  * @param {Frame} frame
  */
-function dotNames(dots, frame) {
+function dotNames(dots, picked, frame) {
   /** @type {Box[]} */
   const taken = dots.map(({ x, y }) => ({
     left: x - DOT_RADIUS,
@@ -85,7 +86,9 @@ function dotNames(dots, frame) {
     box.left >= frame.left && box.right <= frame.width && box.top >= 0 && !taken.some((other) => overlap(box, other));
   const names = [];
   for (const dot of dots) {
-    const box = placesForName(dot).find(isFree);
+    const [right, left] = placesForName(dot);
+    const towardsMiddle = dot.x < frame.width / 2 ? right : left;
+    const box = placesForName(dot).find(isFree) ?? (picked.includes(dot.row.entry) ? towardsMiddle : null);
     if (box) {
       taken.push(box);
       const isOnRight = box.left > dot.x;
@@ -101,29 +104,37 @@ function dotNames(dots, frame) {
 }
 
 /**
- * @param {Standing[]} rows Each has a cost above zero.
+ * Costs differ by factors of ten, so the axis is logarithmic and runs between two powers of ten. A cost of nothing has
+ * no place on such an axis, and gets a step of its own at the left.
+ * @param {number[]} costs
+ * @param {Frame} frame
+ */
+function costAxis(costs, frame) {
+  const paid = costs.filter((cost) => cost > 0);
+  const powers = paid.length > 0 ? paid.map(Math.log10) : [0];
+  const lowest = Math.floor(Math.min(...powers));
+  const highest = Math.floor(Math.max(...powers)) + 1;
+  const leftEdge = paid.length < costs.length ? lowest - 1 : lowest;
+  /** @param {number} cost */
+  const costX = (cost) => frame.x((Math.log10(cost) - leftEdge) / (highest - leftEdge));
+
+  const ticks = leftEdge < lowest ? [{ x: frame.left, text: "free" }] : [];
+  for (let power = lowest; power <= highest; power++) {
+    ticks.push({ x: costX(10 ** power), text: `$${(10 ** power).toFixed(Math.max(0, -power))}` });
+  }
+  return { costX, ticks };
+}
+
+/**
+ * @param {Standing[]} rows Each has a known cost.
  * @param {Entry[]} picked
  * @param {number} width
  */
 function picture(rows, picked, width) {
-  // Costs differ by factors of ten, so the axis is logarithmic and runs between two powers of ten.
-  const powers = rows.map((row) => Math.log10(costPerAnswer(row.spending)));
-  const lowest = Math.floor(Math.min(...powers));
-  const highest = Math.floor(Math.max(...powers)) + 1;
   const frame = frameOf(width, HEIGHT);
-  /** @param {number} power */
-  const powerX = (power) => frame.x((power - lowest) / (highest - lowest));
-
-  const ticks = [];
-  for (let power = lowest; power <= highest; power++) {
-    ticks.push({ x: powerX(power), text: `$${(10 ** power).toFixed(Math.max(0, -power))}` });
-  }
-  const dots = rows.map((row, index) => ({
-    row,
-    cost: costPerAnswer(row.spending),
-    x: powerX(powers[index]),
-    y: frame.y(row.score),
-  }));
+  const costs = rows.map((row) => costPerAnswer(row.spending));
+  const { costX, ticks } = costAxis(costs, frame);
+  const dots = rows.map((row, index) => ({ row, cost: costs[index], x: costX(costs[index]), y: frame.y(row.score) }));
   const best = bestForTheMoney(dots);
   const pickedDots = dots.filter((dot) => picked.includes(dot.row.entry));
   const circles = dots.map(({ row, cost, x, y }) => {
@@ -146,7 +157,7 @@ function picture(rows, picked, width) {
       h("polyline", { class: "join faint", points: best.map(({ x, y }) => `${x},${y}`).join(" ") }),
       circles,
     ),
-    dotNames([...new Set([...pickedDots, ...best, ...dots])], frame),
+    dotNames([...new Set([...pickedDots, ...best, ...dots])], picked, frame),
   );
 }
 
@@ -155,7 +166,7 @@ export function CostChart({ rows, picked }) {
   if (!rows.some((row) => row.entry.usage?.nanodollars)) {
     return null;
   }
-  const priced = rows.filter((row) => row.problems > 0 && costPerAnswer(row.spending) > 0);
+  const priced = rows.filter((row) => row.problems > 0 && !Number.isNaN(costPerAnswer(row.spending)));
   const unpriced = rows.length - priced.length;
   const note =
     "The cost is that of one answer, in US dollars, and each step to the right is ten times dearer. " +
@@ -163,7 +174,7 @@ export function CostChart({ rows, picked }) {
     "If a dot has no room for its name, tick the model in the table." +
     (unpriced > 0 ? ` Left out for want of a cost: ${counted(unpriced, "model")}.` : "");
   const chart = [h(Measured, { content: (width) => picture(priced, picked, width) }), h("p", { class: "note" }, note)];
-  const noCosts = { cause: "No model has a known cost above zero on these problems.", wayOut: SHOW_EVERYTHING };
+  const noCosts = { cause: "No model has a known cost on these problems.", wayOut: SHOW_EVERYTHING };
   return h(
     "section",
     { class: "card", id: "costs" },
