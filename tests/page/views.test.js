@@ -141,6 +141,15 @@ test("an empty view gives its cause, and a button that leads out of it", async (
   }
 });
 
+test("a comparison says which model it lacks, and offers no button that would change nothing", async () => {
+  write("apart/a_eval_all.json", [exportedRow("a", "one", "2025-01-04", [true])]);
+  write("apart/b_eval_all.json", [exportedRow("b", "two", "2025-01-04", [true])]);
+  contestbench("report", "apart", "--out", "apart.html");
+  const page = await open("apart.html#view=compare&pick=gone");
+  assert.match(await page.textContent("#view-panel"), /no results of gone.*none of these problems in common/);
+  assert.equal(await page.locator(".notice button").count(), 0);
+});
+
 test("across scenarios, a preset window is worked out for each", async () => {
   const page = await open("page.html#tab=across");
   for (const preset of ["#fresh", "#fair"]) {

@@ -4,7 +4,7 @@
 
 import { h } from "preact";
 
-import { tabOf } from "./data.js";
+import { entryNamed, tabOf } from "./data.js";
 import { SHOW_EVERYTHING } from "./empty.js";
 import { CONTEST_COLUMNS, ITEM_COLUMN, itemRecord, itemWords } from "./item-columns.js";
 import { badges, markKey, marksOf } from "./marks.js";
@@ -78,7 +78,7 @@ function compare(category, pair, selection) {
  */
 function verdictText({ pair, problems, difference, interval }) {
   if (problems === 0) {
-    return `${pair[0].name} and ${pair[1].name} have answered none of these problems in common.`;
+    return `${pair[0].name} and ${pair[1].name} have answered none of these problems in common. Choose other models, or other problems.`;
   }
   const firstIsAhead = difference >= 0;
   const [ahead, behind] = firstIsAhead ? pair : [pair[1], pair[0]];
@@ -228,6 +228,7 @@ export function Compare(props) {
   if (!rows.every(isRanked)) {
     notes.push("Not both are ranked here, so read their marks before you trust the difference.");
   }
+  const absent = state.pick.filter((name) => !entryNamed(category, name));
   const verdict = hasShared
     ? h("p", { id: "verdict", role: "status" }, verdictText(comparison))
     : h(Notice, { cause: verdictText(comparison), wayOut: SHOW_EVERYTHING });
@@ -235,6 +236,7 @@ export function Compare(props) {
     h(
       "section",
       { class: "card" },
+      absent.length > 0 && h(Notice, { cause: `This scenario has no results of ${listed(absent)}.` }),
       h("div", { class: "sides" }, sides),
       verdict,
       h("p", { class: "note" }, notes.join(" ")),

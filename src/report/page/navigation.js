@@ -56,6 +56,11 @@ export function update(change, mark = null) {
   draw(state);
 }
 
+/** @param {Partial<State>} change */
+export function wouldChange(change) {
+  return writeState({ ...state, ...change }) !== writeState(state);
+}
+
 /**
  * Like `update`, for one of the many changes of a gesture. The gesture ends when the focus moves or a new touch begins.
  * @param {Partial<State>} change

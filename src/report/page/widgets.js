@@ -2,7 +2,7 @@
 
 import { Component, createRef, h } from "preact";
 
-import { update } from "./navigation.js";
+import { update, wouldChange } from "./navigation.js";
 
 /** @import {ComponentChildren} from "preact" */
 /** @import {Item} from "./data.js" */
@@ -17,7 +17,10 @@ import { update } from "./navigation.js";
 
 /** @param {Emptiness} props */
 export function Notice({ cause, wayOut }) {
-  const button = wayOut && h("button", { type: "button", onClick: () => update(wayOut.change) }, wayOut.label);
+  const button =
+    wayOut &&
+    wouldChange(wayOut.change) &&
+    h("button", { type: "button", onClick: () => update(wayOut.change) }, wayOut.label);
   return h("p", { class: "notice" }, h("span", { role: "status" }, cause), button);
 }
 
