@@ -37,6 +37,7 @@ test("two ticks give the difference and the flips of `compare`", async () => {
     await page.click("#pair button");
     const flips = (await rowsOf(page)).map((row) => [row.name, Number(row.a), Number(row.b)]);
     assert.ok(flips.length > 0);
+    assert.match(await page.textContent("#summary"), tab === "execution" ? /\d+ questions/ : /\d+ problems/);
     assert.deepEqual(flips.sort(), expected.flipped.map(({ id, a, b }) => [id, Math.round(a), Math.round(b)]).sort());
     await page.selectOption("#model-a", "model-2");
     assert.equal(await page.inputValue("#model-b"), "model-1");

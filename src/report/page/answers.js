@@ -4,9 +4,9 @@
 
 import { Component, h } from "preact";
 
-import { verdictCounts } from "./data.js";
+import { itemNoun, verdictCounts } from "./data.js";
 import { Fold, Shortened, itemLink } from "./widgets.js";
-import { displayName, oneDecimal, wholeNumber } from "./words.js";
+import { counted, displayName, oneDecimal, wholeNumber } from "./words.js";
 
 /** @import {Category, Entry, Sample} from "./data.js" */
 
@@ -91,7 +91,12 @@ export class Answers extends Component {
         newestFirst.slice(0, shown).map((index) => answerRow(category, entry, index)),
       );
     return [
-      h("label", null, checkbox, `Only failures (${wholeNumber(failures.length)} of ${wholeNumber(answered.length)})`),
+      h(
+        "label",
+        null,
+        checkbox,
+        `Only failures (${wholeNumber(failures.length)} of ${counted(answered.length, itemNoun(category))})`,
+      ),
       h(Shortened, { count: newestFirst.length, content }),
     ];
   }

@@ -7,7 +7,7 @@ import { h, render } from "preact";
 
 import { Across } from "./across.js";
 import { Controls } from "./controls.js";
-import { CATEGORIES, tabOf } from "./data.js";
+import { CATEGORIES, asksForPrograms, tabOf } from "./data.js";
 import { start, update } from "./navigation.js";
 import { CategoryViews } from "./views.js";
 import { Tabs } from "./widgets.js";
@@ -48,7 +48,12 @@ function App({ state }) {
     h(
       "div",
       { id: "tab-panel", role: "tabpanel", "aria-labelledby": `tab-${open}` },
-      h("p", { class: "description" }, DESCRIPTIONS[open]),
+      h(
+        "p",
+        { class: "description" },
+        DESCRIPTIONS[open],
+        category && !asksForPrograms(category) && " One problem gives several such questions.",
+      ),
       category
         ? h(CategoryViews, { category, state })
         : [h(Controls, { categories: CATEGORIES, state }), h(Across, { state })],

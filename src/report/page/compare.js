@@ -4,7 +4,7 @@
 
 import { h } from "preact";
 
-import { entryNamed, tabOf } from "./data.js";
+import { entryNamed, itemNoun, tabOf } from "./data.js";
 import { SHOW_EVERYTHING } from "./empty.js";
 import { CONTEST_COLUMNS, ITEM_COLUMN, itemRecord, itemWords } from "./item-columns.js";
 import { badges, markKey, marksOf } from "./marks.js";
@@ -168,7 +168,7 @@ function flipsCard({ pair, flips }, { category, state }) {
     {
       name: `${displayName(tabOf(category))} differences`,
       noun: "problems",
-      summary: `Only A solves ${onlyFirst}, and only B solves ${flips.length - onlyFirst}`,
+      summary: `Only A solves ${counted(onlyFirst, itemNoun(category))}, and only B solves ${flips.length - onlyFirst}`,
       columns: [ITEM_COLUMN, sideColumn(0), sideColumn(1), ...CONTEST_COLUMNS],
       rows: flips,
       defaultSort: "day",
@@ -190,7 +190,7 @@ function flipsCard({ pair, flips }, { category, state }) {
     table,
     flips.length === 0 &&
       h(Notice, { cause: "The two solve the same problems here. Choose other models, or other dates." }),
-    h("p", { class: "note" }, "A model solves a problem here if at least half of its answers are right."),
+    h("p", { class: "note" }, `A model solves a ${itemNoun(category)} here if at least half of its answers are right.`),
   );
 }
 

@@ -124,6 +124,19 @@ export function tabOf(category) {
   return category.cot ? `${category.scenario}-cot` : category.scenario;
 }
 
+/**
+ * In these scenarios an item is a whole problem. In the others, each problem gives several questions.
+ * @param {Category} category
+ */
+export function asksForPrograms({ scenario }) {
+  return scenario === "generation" || scenario === "repair";
+}
+
+/** @param {Category} category */
+export function itemNoun(category) {
+  return asksForPrograms(category) ? "problem" : "question";
+}
+
 /** @param {Category} category */
 export function firstDay(category) {
   return category.items[0].day;

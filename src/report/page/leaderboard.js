@@ -49,7 +49,7 @@ function nobodyRanked(category, state) {
 function tableNote(rows, differing) {
   const sentences = [
     "pass@1 is the percentage of answers that are right.",
-    "“Could rank” spans the models whose intervals overlap its own.",
+    "“Could rank” spans the models whose intervals overlap its own. Compare is more exact, and can tell some of those apart.",
   ];
   if (rows.some((row) => !Number.isNaN(row.spending.output))) {
     sentences.push("Tokens are those that the model wrote, reasoning included.");

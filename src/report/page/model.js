@@ -42,7 +42,7 @@ function factList({ entry, spending }) {
   ];
   for (const [name, value] of Object.entries(entry.conditions)) {
     if (name !== "origin") {
-      facts.push([name, value]);
+      facts.push([name === "release" ? "Release’s digest" : name, value]);
     }
   }
   return h(

@@ -2,7 +2,7 @@
 
 import { h } from "preact";
 
-import { tabOf } from "./data.js";
+import { asksForPrograms, itemNoun, tabOf } from "./data.js";
 import { CONTEST_COLUMNS, ITEM_COLUMN, itemRecord, itemWords } from "./item-columns.js";
 import { modelButton } from "./model-cell.js";
 import { update } from "./navigation.js";
@@ -178,8 +178,8 @@ export function Problems({ category, selection, state }) {
   );
   const filter = FILTERS.find(({ name }) => name === state.show) ?? FILTERS[0];
   const rows = all.filter(filter.takes);
-  const runsTests = category.scenario === "generation" || category.scenario === "repair";
-  const count = counted(all.length, runsTests ? "problem" : "question");
+  const runsTests = asksForPrograms(category);
+  const count = counted(all.length, itemNoun(category));
   const table = listingView(
     {
       name: `${displayName(tabOf(category))} problems`,

@@ -3,6 +3,7 @@
 import { Component, createRef, h } from "preact";
 
 import { update, wouldChange } from "./navigation.js";
+import { wholeNumber } from "./words.js";
 
 /** @import {ComponentChildren} from "preact" */
 /** @import {Item} from "./data.js" */
@@ -109,7 +110,7 @@ export class Shortened extends Component {
     const { count, content } = this.props;
     const shown = this.state.showsAll ? count : Math.min(count, FIRST_ROWS);
     const onClick = () => this.setState({ showsAll: !this.state.showsAll });
-    const label = this.state.showsAll ? `Show only the first ${FIRST_ROWS}` : `Show all ${count}`;
+    const label = this.state.showsAll ? `Show only the first ${FIRST_ROWS}` : `Show all ${wholeNumber(count)}`;
     return [content(shown), count > FIRST_ROWS && h("p", null, h("button", { type: "button", onClick }, label))];
   }
 }
