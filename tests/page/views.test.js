@@ -107,11 +107,13 @@ test("the view by problem puts first what no model solves, with its link and its
   assert.equal(await page.textContent("#model-name"), "example-answers");
 });
 
-test("a long list can be shown whole", async () => {
+test("a long list can be shown whole, and searched by any of its columns", async () => {
   const page = await open("page.html#view=problems&window=all");
   assert.equal((await rowsOf(page)).length, 100);
   await page.getByText("Show all 300").click();
   assert.equal((await rowsOf(page)).length, 300);
+  await page.fill("#search", "AtCoder hard 2023-05");
+  assert.deepEqual((await rowsOf(page)).map((row) => row.name).sort(), ["abc2_a", "abc8_a"]);
 });
 
 const EMPTY_VIEWS = {

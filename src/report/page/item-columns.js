@@ -37,7 +37,7 @@ export const CONTEST_COLUMNS = [
 
 /** @param {ItemRow} row */
 export function itemWords({ item }) {
-  return [item.id, item.title];
+  return [item.id, item.title, item.day, item.platform, item.difficulty];
 }
 
 /** @param {Item} item */
