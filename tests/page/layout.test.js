@@ -110,6 +110,12 @@ for (const [name, screen] of Object.entries(SCREENS)) {
   });
 }
 
+test("a link to the last tab has that tab in sight on a narrow screen", async () => {
+  const page = await open("page.html#tab=across", { viewport: { width: 260, height: 700 } });
+  const { x, width } = await page.locator("#tab-across").boundingBox();
+  assert.ok(x + width <= 260);
+});
+
 test("a table that fits scrolls with the page, under its headings", async () => {
   const page = await open("page.html#view=problems&window=all");
   await page.locator("#table tbody tr").last().scrollIntoViewIfNeeded();

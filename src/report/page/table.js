@@ -158,6 +158,15 @@ function toolbar({ name, noun, recordOf, extraControl }, rows, state) {
 }
 
 /**
+ * Keeps a line from breaking at the hyphens of a day.
+ * @param {string} text
+ */
+function withWholeDays(text) {
+  // The days are every second part.
+  return text.split(/(\d{4}-\d\d-\d\d)/).map((part, index) => (index % 2 === 1 ? h("time", null, part) : part));
+}
+
+/**
  * A table that is too wide for the page scrolls in a box. Its headings can stick only to that box, so it then scrolls up
  * and down in it too. A table that fits scrolls with the page.
  * @extends {Component<{name: string}, {isTooWide: boolean}>}
@@ -227,7 +236,7 @@ export function listingView(listing, state) {
     h(
       "div",
       { class: "table-top" },
-      h("p", { id: "summary", role: "status" }, listing.summary),
+      h("p", { id: "summary", role: "status" }, withWholeDays(listing.summary)),
       toolbar(listing, rows, state),
     ),
     rows.length > 0

@@ -66,6 +66,15 @@ export function Tabs({ label, kind, tabs, open, onOpen }) {
     }
   }
 
+  /** @param {HTMLElement | null} row On a phone it scrolls sideways, and the open tab must be in sight. */
+  function revealOpenTab(row) {
+    const button = row?.children[index];
+    if (row && button instanceof HTMLElement && row.dataset.revealed !== open) {
+      row.dataset.revealed = open;
+      row.scrollLeft = button.offsetLeft - (row.clientWidth - button.offsetWidth) / 2;
+    }
+  }
+
   const buttons = tabs.map(({ name, title }) => {
     const attributes = { id: `${kind}-${name}`, "aria-controls": `${kind}-panel`, "aria-selected": name === open };
     return h(
@@ -74,7 +83,7 @@ export function Tabs({ label, kind, tabs, open, onOpen }) {
       title,
     );
   });
-  return h("div", { class: `${kind}s`, role: "tablist", "aria-label": label, onKeyDown }, buttons);
+  return h("div", { class: `${kind}s`, role: "tablist", "aria-label": label, ref: revealOpenTab, onKeyDown }, buttons);
 }
 
 /**
