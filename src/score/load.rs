@@ -151,9 +151,9 @@ impl Loader {
         if path.is_dir() || run::is_bundle_name(path) {
             return Ok(vec![own_run::read(path, self.home.as_ref())?]);
         }
-        let found = published::read(path)?;
+        let mut found = published::read(path)?;
         if self.release.is_none()
-            && let [only] = &found[..]
+            && let [only] = &mut found[..]
             && has_placeholder_dates(only)
         {
             warn!(
@@ -162,6 +162,8 @@ impl Loader {
                 only.items[0].day,
                 Setting("release")
             );
+            only.notes
+                .push("its problems' dates may be a placeholder".to_owned());
         }
         Ok(found)
     }

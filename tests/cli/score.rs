@@ -227,7 +227,8 @@ fn placeholder_dates_are_warned_of_and_a_release_replaces_them() {
     );
     bench
         .ok("score a_eval_all.json")
-        .says("may be a placeholder");
+        .says("which may be a placeholder")
+        .says("its problems' dates may be a placeholder");
     let scores =
         bench.ok("score a_eval_all.json --release release.jsonl --since 2025-01-01 --json");
     assert_eq!(
