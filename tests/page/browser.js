@@ -129,7 +129,7 @@ export async function assertMatchesScore(page, file, ...flags) {
       rank: Number(row.rank.replace(/[=*]/g, "")) || null,
       overlaps: row.marks.includes("overlaps cutoff"),
       placeholder: row.marks.includes("placeholder cutoff"),
-      coverage: row.coverage ?? "100%",
+      coverage: row.marks.match(/partial: (\d+%)/)?.[1] ?? "100%",
     };
     assert.deepEqual(shown, {
       problems: score.problems,

@@ -18,6 +18,7 @@ write("results/long_eval_all.json", [
     notes: ["a note of the kind that takes up a line or two"],
   }),
 ]);
+write("home/models.toml", "[run-2]\nmaker = 'Acme'\nopen_weights = true\nlink = 'https://example.org/2'");
 contestbench("refresh", "--sample");
 contestbench("eval", "--release", "v1", "--answers", "home/example-answers.jsonl", "--out", "sample");
 contestbench("run", "verify", "sample");

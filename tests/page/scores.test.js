@@ -224,7 +224,7 @@ test("tokens and costs are those of `score`, and are charted", async () => {
   await page.fill("#search", "acme open");
   assert.deepEqual(
     (await rowsOf(page)).map((row) => row.maker),
-    ["Acme open weights"],
+    ["Acme, open weights"],
   );
   assert.equal(await page.getAttribute("#table a", "href"), "https://example.org/0");
 });

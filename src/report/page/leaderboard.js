@@ -54,6 +54,9 @@ function tableNote(rows, differing) {
   if (rows.some((row) => !Number.isNaN(row.spending.output))) {
     sentences.push("Tokens are those that the model wrote, reasoning included.");
   }
+  if (rows.some((row) => row.entry.link !== null)) {
+    sentences.push("A name opens the model’s results, and ↗ leads to a page about it.");
+  }
   if (differing.length > 0) {
     sentences.push(`* The ranked results were not all made alike. They differ in ${listed(differing)}.`);
   }

@@ -1,9 +1,11 @@
-// The cell that names a model in a table. Its marks are in it too, so that they stay in sight on a narrow screen.
+// The cell that names a model in a table. Its link, its maker and its marks are in it too, so that they stay in sight
+// when the table scrolls.
 
 import { h } from "preact";
 
 import { badges } from "./marks.js";
 import { openModel } from "./navigation.js";
+import { outsideLink } from "./widgets.js";
 
 /** @import {Entry} from "./data.js" */
 /** @import {Mark} from "./marks.js" */
@@ -27,5 +29,14 @@ export function modelButton(entry) {
  * @param {Mark[]} marks
  */
 export function modelCell(entry, marks) {
-  return [modelButton(entry), " ", badges(marks)];
+  const link = entry.link && h("span", { class: "outside" }, outsideLink(entry.link, "↗", `About ${entry.model}`));
+  const facts = [entry.maker, entry.openWeights ? "open weights" : null].filter(Boolean).join(", ");
+  return [
+    modelButton(entry),
+    link,
+    " ",
+    h("span", { class: "source", "data-column": "maker" }, facts),
+    " ",
+    badges(marks),
+  ];
 }

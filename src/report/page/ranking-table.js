@@ -8,8 +8,7 @@ import { MOST_PICKS, pickedEntries, togglePick } from "./picks.js";
 import { DIFFICULTIES } from "./selection.js";
 import { costPerAnswer } from "./spending.js";
 import { isRanked } from "./standings.js";
-import { outsideLink } from "./widgets.js";
-import { DASH, displayName, dollars, oneDecimal, percentDown, wholeNumber } from "./words.js";
+import { DASH, displayName, dollars, oneDecimal, wholeNumber } from "./words.js";
 
 /** @import {Category} from "./data.js" */
 /** @import {CsvRecord} from "./export.js" */
@@ -72,14 +71,6 @@ function rankRangeCell(row) {
   return isRanked(row) && (row.bestRank === row.worstRank ? row.bestRank : `${row.bestRank}–${row.worstRank}`);
 }
 
-/** @param {Standing} row */
-function makerCell({ entry }) {
-  const weights =
-    entry.openWeights !== null &&
-    h("span", { class: "source" }, entry.openWeights ? " open weights" : " closed weights");
-  return [entry.maker, weights];
-}
-
 /**
  * A column of figures, which is left out if none of them is known.
  * @param {string} name
@@ -126,10 +117,6 @@ const STANDING_COLUMNS = [
   ),
   { name: "ties", title: "Could rank", className: "number", sortKey: (row) => row.bestRank, cell: rankRangeCell },
   figureColumn("problems", "Problems", (row) => row.problems, wholeNumber),
-  {
-    ...figureColumn("coverage", "Coverage", (row) => row.coverage, percentDown),
-    isOfUse: (rows) => rows.some((row) => row.coverage < 1),
-  },
   figureColumn("tokens", "Tokens per answer", ({ spending }) => spending.output / spending.answers, wholeNumber),
   { ...figureColumn("cost", "Cost per answer", (row) => costPerAnswer(row.spending), dollars), highestFirst: false },
   {
@@ -139,24 +126,11 @@ const STANDING_COLUMNS = [
     cell: (row) => cutoffText(row.entry),
   },
   {
-    name: "maker",
-    title: "Maker",
-    sortKey: (row) => row.entry.maker?.toLowerCase() ?? NaN,
-    cell: makerCell,
-    isOfUse: (rows) => rows.some(({ entry }) => entry.maker !== null || entry.openWeights !== null),
-  },
-  {
     name: "origin",
     title: "Graded by",
     sortKey: (row) => row.entry.origin,
     cell: (row) => displayName(row.entry.origin),
     isOfUse: (rows) => rows.some((row) => row.entry.origin !== rows[0].entry.origin),
-  },
-  {
-    name: "link",
-    title: "Link",
-    cell: ({ entry }) => entry.link && outsideLink(entry.link, "About", `About ${entry.model}`),
-    isOfUse: (rows) => rows.some((row) => row.entry.link !== null),
   },
 ];
 
