@@ -140,6 +140,10 @@ test("faults, gaps, doubtful cutoffs and other conditions are marked, and each m
     unknown: ["=1*", "cutoff unknown"],
   });
   assert.match(await page.textContent("#notes"), /They differ in language/);
+  assert.match(
+    await download(page),
+    /,differs_in,since,until,platforms,difficulties\n.*,language,2025-01-04,2025-03-01,all,all\n/,
+  );
   assert.deepEqual(await page.locator(".key dt").allInnerTexts(), [
     "partial",
     "faults",

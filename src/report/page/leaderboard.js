@@ -63,6 +63,20 @@ function tableNote(rows, differing) {
   return h("p", { class: "note", id: "notes" }, sentences.join(" "));
 }
 
+/**
+ * What all rows of a downloaded table rest on. A file that is passed on must not lose that.
+ * @param {ViewProps} props
+ * @param {string[]} differing
+ */
+function basisRecord({ category, selection }, differing) {
+  return {
+    differs_in: differing.join("; "),
+    ...windowDays(category, selection),
+    platforms: selection.platform?.join("; ") ?? "all",
+    difficulties: selection.difficulty?.join("; ") ?? "all",
+  };
+}
+
 /** @param {ViewProps} props */
 function Months({ category, selection, state }) {
   const lines = chartedEntries(category, state).map(({ entry, colour }) => {
@@ -114,7 +128,7 @@ export function Leaderboard(props) {
       defaultSort: "score",
       keyOf: (row) => row.entry.name,
       wordsOf: ({ entry }) => [entry.name, entry.maker, entry.openWeights ? "open weights" : null],
-      recordOf: (row) => ({ ...standingRecord(row), ...windowDays(category, selection) }),
+      recordOf: (row) => ({ ...standingRecord(row), ...basisRecord(props, differing) }),
       classOf: (row) => (isRanked(row) ? undefined : "unranked"),
     },
     state,
