@@ -45,8 +45,8 @@ export function beforeAfter(category, entry, finding) {
 }
 
 /**
- * The other models as one line, with each item's mean score among them, or null if there are none. A model that lacks some of these items is
- * left out, because it would move the mean in some months and not in others.
+ * The other models as one line, with each item's mean score among them, or null if there are none. A model that lacks
+ * some of these items is left out, because it would move the mean in some months and not in others.
  * @param {Category} category
  * @param {Entry} entry
  * @param {number[]} indices
@@ -97,7 +97,10 @@ export function findingBadge({ flagged }) {
   return h("span", { class: flagged ? "mark bad" : "mark plain" }, flagged ? "suspect" : "no clear sign");
 }
 
-/** @param {{category: Category, test: BeforeAfter, name?: ComponentChildren}} props `name` stands before the platform in the heading. */
+/**
+ * @param {{category: Category, test: BeforeAfter, name?: ComponentChildren}} props `name` stands before the platform in
+ *   the heading.
+ */
 export function BeforeAfterFigure({ category, test, name }) {
   const { entry, finding } = test;
   const indices = [...test.earlier, ...test.later];
