@@ -93,7 +93,7 @@ fn named_releases<'a>(all: &'a [ModelResults], at_hand: &[&Release]) -> BTreeSet
 fn newest_day(all: &[ModelResults], is_taken: impl Fn(&ModelResults) -> bool) -> Option<NaiveDate> {
     all.iter()
         .filter(|results| is_taken(results))
-        .flat_map(|results| results.items.iter().chain(&results.unscored))
+        .flat_map(ModelResults::asked)
         .map(|item| item.day)
         .max()
 }

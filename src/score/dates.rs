@@ -54,7 +54,7 @@ pub fn warn_of_conflicts(all: &[ModelResults]) {
 fn days_given(all: &[ModelResults]) -> Days {
     let mut days = Days::new();
     for results in all {
-        for item in results.items.iter().chain(&results.unscored) {
+        for item in results.asked() {
             let key = (results.category.scenario, item.problem.clone());
             days.entry(key).or_default().insert(item.day);
         }

@@ -307,8 +307,7 @@ fn take_generator_cutoff(results: &mut ModelResults) {
 }
 
 fn warn_of_faults(results: &ModelResults) {
-    let asked = results.items.iter().chain(&results.unscored);
-    let count = asked.filter(|item| item.faults > 0).count();
+    let count = results.asked().filter(|item| item.faults > 0).count();
     if count > 0 {
         warn!(
             "{}: faults in {} are not scored; running its `eval` again retries them, and {} wrong counts them as failures",

@@ -264,10 +264,14 @@ impl ModelResults {
         Some(&self.generator.as_ref()?.model)
     }
 
-    /// The selected items that it was asked to cover, with a score or without.
+    /// The items that it was asked to cover, with a score or without.
+    pub fn asked(&self) -> impl Iterator<Item = &ItemResult> {
+        self.items.iter().chain(&self.unscored)
+    }
+
+    /// Those of [`Self::asked`] that the selection takes.
     pub fn asked_in<'a>(&'a self, selection: &Selection) -> impl Iterator<Item = &'a ItemResult> {
-        let asked = self.items.iter().chain(&self.unscored);
-        asked.filter(|item| item.is_in(selection))
+        self.asked().filter(|item| item.is_in(selection))
     }
 
     /// Makes each fault a sample that failed.
