@@ -163,13 +163,7 @@ impl Scorer<'_> {
                 .entry(window.since)
                 .or_insert_with(|| self.window_size(rivals, results.category.scenario, &window));
             let since = window.since.or(first_day);
-            let mut score = self.score_window(results, &window, since, window_size);
-            // A window that opens before the oldest problem holds nothing from those first days.
-            let start = since.max(oldest_problem);
-            score.overlaps_cutoff = results
-                .cutoff
-                .map(|cutoff| start.is_some_and(|start| cutoff >= start));
-            scores.push(score);
+            scores.push(self.score_window(results, &window, since, oldest_problem, window_size));
         }
         scores
     }
@@ -226,6 +220,7 @@ impl Scorer<'_> {
         results: &ModelResults,
         window: &Selection,
         since: Option<NaiveDate>,
+        oldest_problem: Option<NaiveDate>,
         window_size: usize,
     ) -> Score {
         let mut items = results.items_in(window);
@@ -254,6 +249,9 @@ impl Scorer<'_> {
         }
         let repairs = items.iter().flat_map(|item| &item.repairs);
         let with_model_tests = items.iter().filter(|item| item.model_tests).count();
+        // A window that opens before the oldest problem holds nothing from those first days.
+        let start = since.max(oldest_problem);
+        let overlaps_window = |cutoff| start.is_some_and(|start| cutoff >= start);
         Score {
             model: results.model.clone(),
             generator: results.generator_name().map(str::to_owned),
@@ -279,7 +277,7 @@ impl Scorer<'_> {
             cutoff_placeholder: results.cutoff_basis == CutoffBasis::Placeholder,
             verified: results.verified,
             released: results.released,
-            overlaps_cutoff: None,
+            overlaps_cutoff: results.cutoff.map(overlaps_window),
             rank: None,
             unranked_because: Vec::from_iter(results.partial_because.clone()),
             across_origins: false,
