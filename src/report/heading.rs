@@ -39,7 +39,7 @@ struct Link<'a> {
     address: &'a WebLink,
 }
 
-/// A release depends on its content alone, so it has no date but that of its newest problem.
+/// A release does not record when it was made, so it is dated by its newest problem.
 #[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
 struct NamedRelease<'a> {
     newest: Option<NaiveDate>,

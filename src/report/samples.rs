@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::judge::{FailedTest, Verdict};
-use crate::problem::{Price, Tokens};
+use crate::problem::Price;
 use crate::score::{ItemResult, Sample};
 
 /// A cost is given in whole billionths of a dollar, which is shorter than a fraction and as good as exact.
@@ -100,26 +100,30 @@ pub struct PageUsage {
 impl PageUsage {
     /// `None` if no item's tokens are known.
     pub fn of(items: &[Option<&ItemResult>], price: Option<Price>) -> Option<Self> {
-        let tokens: PerItem<Tokens> = items.iter().map(|item| (*item)?.usage.total()).collect();
-        if tokens.iter().all(Option::is_none) {
+        let mut input = Vec::new();
+        let mut output = Vec::new();
+        let mut nanodollars = Vec::new();
+        let mut uncounted = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            let usage = item.map(|item| item.usage).unwrap_or_default();
+            let tokens = usage.total();
+            input.push(tokens.map(|tokens| tokens.input));
+            output.push(tokens.map(|tokens| tokens.output));
+            let dollars = price.and_then(|price| usage.cost(&price));
+            nanodollars
+                .push(dollars.map(|dollars| (dollars * NANODOLLARS_IN_A_DOLLAR).round() as u64));
+            if usage.lacks_a_count {
+                uncounted.push(index);
+            }
+        }
+        if input.iter().all(Option::is_none) {
             return None;
         }
-        let nanodollars_at = |price: Price| {
-            let costs = items.iter().map(|item| (*item)?.usage.cost(&price));
-            costs
-                .map(|cost| Some((cost? * NANODOLLARS_IN_A_DOLLAR).round() as u64))
-                .collect()
-        };
-        let is_uncounted =
-            |index: &usize| items[*index].is_some_and(|item| item.usage.lacks_a_count);
         Some(Self {
-            input: tokens.iter().map(|tokens| Some((*tokens)?.input)).collect(),
-            output: tokens
-                .iter()
-                .map(|tokens| Some((*tokens)?.output))
-                .collect(),
-            nanodollars: price.map(nanodollars_at),
-            uncounted: (0..items.len()).filter(is_uncounted).collect(),
+            input,
+            output,
+            nanodollars: price.is_some().then_some(nanodollars),
+            uncounted,
         })
     }
 }
