@@ -3,7 +3,7 @@
 import { h } from "preact";
 
 import { BEFORE_AFTER_NOTE, BeforeAfterFigure, beforeAfter, findingBadge } from "./before-after.js";
-import { tabOf } from "./data.js";
+import { oncePerCategory, tabOf } from "./data.js";
 import { cutoffText } from "./marks.js";
 import { modelButton } from "./model-cell.js";
 import { viewNamed } from "./state.js";
@@ -19,22 +19,13 @@ import { counted, displayName, intervalText, listed, oneDecimal, wholeNumber } f
 /** Only this many tests get a chart here. Each model's dialog has all of its own. */
 const MOST_FIGURES = 6;
 
-/** @type {Map<Category, BeforeAfter[]>} */
-const testsOf = new Map();
-
-/**
- * Suspect tests come first, and then larger drops before smaller ones.
- * @param {Category} category
- */
-function allTests(category) {
-  let tests = testsOf.get(category);
-  if (!tests) {
-    tests = category.entries.flatMap((entry) => entry.findings.map((finding) => beforeAfter(category, entry, finding)));
-    tests.sort((a, b) => Number(b.finding.flagged) - Number(a.finding.flagged) || b.finding.drop - a.finding.drop);
-    testsOf.set(category, tests);
-  }
-  return tests;
-}
+/** Suspect tests come first, and then larger drops before smaller ones. */
+const allTests = oncePerCategory((category) => {
+  const tests = category.entries.flatMap((entry) =>
+    entry.findings.map((finding) => beforeAfter(category, entry, finding)),
+  );
+  return tests.sort((a, b) => Number(b.finding.flagged) - Number(a.finding.flagged) || b.finding.drop - a.finding.drop);
+});
 
 /**
  * @param {"before" | "after"} side

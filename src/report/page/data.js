@@ -105,6 +105,22 @@ function shareAccepted(entry, index) {
 }
 
 /**
+ * Wraps a function of a category, so that it is worked out only once for each. The results never change.
+ * @template Value
+ * @param {(category: Category) => Value} workOut
+ * @returns {(category: Category) => Value}
+ */
+export function oncePerCategory(workOut) {
+  const known = new Map();
+  return (category) => {
+    if (!known.has(category)) {
+      known.set(category, workOut(category));
+    }
+    return known.get(category);
+  };
+}
+
+/**
  * The entry that a link names. The page may have gained or lost other results of that model since the link was made.
  * @param {Category} category
  * @param {string} name

@@ -3,7 +3,7 @@
 // Each day with problems is tried as the end. For that end, each model has an earliest start from which it would be
 // ranked, and the latest of those starts that leaves enough problems ranks the most models.
 
-import { firstDay, lastDay } from "./data.js";
+import { firstDay, lastDay, oncePerCategory } from "./data.js";
 import { dayAfter } from "./days.js";
 import { byItem, byProblem, groupIndices } from "./selection.js";
 
@@ -100,12 +100,4 @@ function findFairWindow(category) {
   return { since: null, until: null };
 }
 
-/** @type {Map<Category, Days>} */
-const fairWindows = new Map();
-
-/** @param {Category} category */
-export function fairWindow(category) {
-  const days = fairWindows.get(category) ?? findFairWindow(category);
-  fairWindows.set(category, days);
-  return days;
-}
+export const fairWindow = oncePerCategory(findFairWindow);

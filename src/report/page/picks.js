@@ -1,6 +1,6 @@
 // The models that the reader has ticked, which are charted and compared, and the colour of each.
 
-import { entryNamed } from "./data.js";
+import { entryNamed, oncePerCategory } from "./data.js";
 import { fairWindow } from "./fair-window.js";
 import { update } from "./navigation.js";
 import { EVERYTHING } from "./selection.js";
@@ -15,23 +15,14 @@ export const MOST_PICKS = 8;
 /** This many of the leading models are charted until the reader ticks some. */
 const DEFAULT_LINES = 5;
 
-/** @type {Map<Category, Entry[]>} */
-const leadersOf = new Map();
-
 /**
  * The models in their order in the fair window, with the ranked ones first. No window or filter of the reader's changes
  * that order, so a line keeps its colour.
- * @param {Category} category
  */
-export function leaders(category) {
-  let entries = leadersOf.get(category);
-  if (!entries) {
-    const rows = standings(category, { ...EVERYTHING, ...fairWindow(category) });
-    entries = [...rows.filter(isRanked), ...rows.filter((row) => !isRanked(row))].map((row) => row.entry);
-    leadersOf.set(category, entries);
-  }
-  return entries;
-}
+export const leaders = oncePerCategory((category) => {
+  const rows = standings(category, { ...EVERYTHING, ...fairWindow(category) });
+  return [...rows.filter(isRanked), ...rows.filter((row) => !isRanked(row))].map((row) => row.entry);
+});
 
 /**
  * The ticked models that this category has.
