@@ -68,6 +68,7 @@
  * @property {{index: number, count: number, range: number[]}[]} faults The items with faults, each with its score if they
  *   were all failures and if they were all passes.
  * @property {(string | null)[] | null} verdicts A count and a letter for each verdict, such as "2A1W".
+ * @property {number[]} sampleCounts How many samples the verdicts count. This module adds it.
  * @property {(number | null)[] | null} modelTests 1 where the tests rest on model-written references alone, or else 0.
  * @property {Usage | null} usage
  * @property {(Sample[] | null)[] | null} details
@@ -85,23 +86,33 @@
 /** @type {Category[]} */
 export const CATEGORIES = JSON.parse(document.getElementById("data")?.textContent ?? "[]");
 
-// `data.rs` leaves out the scores that follow from the verdicts.
 for (const { items, entries } of CATEGORIES) {
   for (const entry of entries) {
-    entry.scores ??= items.map((_, index) => shareAccepted(entry, index));
+    const tallies = items.map((_, index) => tally(entry, index));
+    entry.sampleCounts = tallies.map(({ judged, faults }) => judged + faults);
+    // `data.rs` leaves out the scores that follow from the verdicts.
+    entry.scores ??= tallies.map(({ accepted, judged }) => (judged > 0 ? accepted / judged : null));
   }
 }
 
 /**
- * The share of a model's samples on an item that were accepted, or null if none has a verdict. Faults do not count.
+ * How many of a model's samples on an item were accepted, how many got any verdict, and how many are faults.
  * @param {Entry} entry
  * @param {number} index
  */
-function shareAccepted(entry, index) {
-  const judged = verdictCounts(entry, index).filter(({ letter }) => letter !== "F");
-  const samples = judged.reduce((sum, { count }) => sum + count, 0);
-  const accepted = judged.find(({ letter }) => letter === "A")?.count ?? 0;
-  return samples > 0 ? accepted / samples : null;
+function tally(entry, index) {
+  const counts = { accepted: 0, judged: 0, faults: 0 };
+  for (const { letter, count } of verdictCounts(entry, index)) {
+    if (letter === "F") {
+      counts.faults += count;
+    } else {
+      counts.judged += count;
+    }
+    if (letter === "A") {
+      counts.accepted += count;
+    }
+  }
+  return counts;
 }
 
 /**
@@ -169,6 +180,7 @@ export function lastDay(category) {
  * @param {number} index
  */
 export function verdictCounts(entry, index) {
-  const pairs = (entry.verdicts?.[index] ?? "").matchAll(/(\d+)(\D)/g);
+  const text = entry.verdicts?.[index];
+  const pairs = text ? text.matchAll(/(\d+)(\D)/g) : [];
   return [...pairs].map(([, count, letter]) => ({ letter, count: Number(count) }));
 }

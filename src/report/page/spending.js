@@ -1,7 +1,5 @@
 // The tokens and the cost of a model's replies to the selected items.
 
-import { verdictCounts } from "./data.js";
-
 /** @import {Entry} from "./data.js" */
 
 /**
@@ -17,22 +15,6 @@ const NANODOLLARS_IN_A_DOLLAR = 1e9;
 
 /** @type {Spending} */
 const UNKNOWN = { input: NaN, output: NaN, cost: NaN, answers: NaN };
-
-/**
- * How many samples each model has for each item. Counting them at each move of the slider would be slow.
- * @type {Map<Entry, number[]>}
- */
-const sampleCounts = new Map();
-
-/** @param {Entry} entry */
-function samplesPerItem(entry) {
-  let counts = sampleCounts.get(entry);
-  if (!counts) {
-    counts = entry.scores.map((_, index) => verdictCounts(entry, index).reduce((sum, { count }) => sum + count, 0));
-    sampleCounts.set(entry, counts);
-  }
-  return counts;
-}
 
 /**
  * @param {(number | null)[]} values
@@ -61,7 +43,7 @@ export function spendingOn(entry, indices) {
     input: sumAt(usage.input, indices),
     output: sumAt(usage.output, indices),
     cost: usage.nanodollars ? sumAt(usage.nanodollars, indices) / NANODOLLARS_IN_A_DOLLAR : NaN,
-    answers: sumAt(samplesPerItem(entry), indices),
+    answers: sumAt(entry.sampleCounts, indices),
   };
 }
 
