@@ -4,7 +4,7 @@ import { h } from "preact";
 
 import { CATEGORIES, tabOf } from "./data.js";
 import { whyEmpty } from "./empty.js";
-import { badges, cutoffMarks, markKey, unrankedMarks } from "./marks.js";
+import { badges, cutoffMarks, markKey, marksText, unrankedMarks } from "./marks.js";
 import { isRanked, standings } from "./standings.js";
 import { listingView } from "./table.js";
 import { Notice } from "./widgets.js";
@@ -159,9 +159,7 @@ function modelRecord(row, boards) {
   /** @type {CsvRecord} */
   const record = {
     model: row.model,
-    marks: modelMarks(row)
-      .map((mark) => mark.text)
-      .join("; "),
+    marks: marksText(modelMarks(row)),
     moves_by: row.spread,
   };
   for (const board of boards) {

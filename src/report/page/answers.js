@@ -5,6 +5,7 @@
 import { Component, h } from "preact";
 
 import { itemNoun, verdictCounts } from "./data.js";
+import { isSolved } from "./stats.js";
 import { Fold, Shortened, itemLink } from "./widgets.js";
 import { counted, displayName, oneDecimal, wholeNumber } from "./words.js";
 
@@ -42,7 +43,7 @@ function sampleView({ verdict, answer, error, test }, number) {
  */
 function answerRow(category, entry, index) {
   const item = category.items[index];
-  const score = 100 * (entry.scores[index] ?? NaN);
+  const score = entry.scores[index] ?? NaN;
   const verdicts = verdictCounts(entry, index)
     .map(({ letter, count }) => `${count} ${displayName(letter)}`)
     .join(", ");
@@ -55,7 +56,7 @@ function answerRow(category, entry, index) {
       "div",
       { class: "answer" },
       h("span", null, itemLink(item), h("span", { class: "source" }, ` ${contest}`)),
-      h("strong", { class: score >= 50 ? "good" : "bad" }, oneDecimal(score)),
+      h("strong", { class: isSolved(score) ? "good" : "bad" }, oneDecimal(100 * score)),
     ),
     samples?.length
       ? h(Fold, { summary: verdicts, content: () => samples.map(sampleView) })

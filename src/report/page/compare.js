@@ -5,7 +5,7 @@
 import { h } from "preact";
 
 import { entryNamed, itemNoun, tabOf } from "./data.js";
-import { SHOW_EVERYTHING } from "./empty.js";
+import { SEE_LEADERBOARD, SHOW_EVERYTHING } from "./empty.js";
 import { CONTEST_COLUMNS, ITEM_COLUMN, itemRecord, itemWords } from "./item-columns.js";
 import { badges, markKey, marksOf } from "./marks.js";
 import { update } from "./navigation.js";
@@ -13,7 +13,7 @@ import { leaders, pickedEntries } from "./picks.js";
 import { byItem, byProblem, selectedIndices } from "./selection.js";
 import { differingConditions, isRanked, standings } from "./standings.js";
 import { viewNamed } from "./state.js";
-import { Z_95, clusteredMean, meanAt } from "./stats.js";
+import { Z_95, clusteredMean, isSolved, meanAt } from "./stats.js";
 import { listingView } from "./table.js";
 import { Notice } from "./widgets.js";
 import { windowText } from "./windows.js";
@@ -36,9 +36,6 @@ import { counted, displayName, intervalText, listed, oneDecimal } from "./words.
  * @property {number[] | null} interval Null for a single problem.
  * @property {Flip[]} flips
  */
-
-/** A model solves an item if at least this share of its samples pass. */
-const SOLVED_SHARE = 0.5;
 
 /** On fewer problems than this, the interval is too rough to say that a difference is real. */
 const FEWEST_PROBLEMS = 20;
@@ -68,7 +65,7 @@ function compare(category, pair, selection) {
     scores: [100 * meanAt(first, shared), 100 * meanAt(second, shared)],
     difference: mean,
     interval: problems > 1 ? [Math.max(-100, mean - margin), Math.min(100, mean + margin)] : null,
-    flips: pairs.filter(({ scores }) => scores[0] >= SOLVED_SHARE !== scores[1] >= SOLVED_SHARE),
+    flips: pairs.filter(({ scores }) => isSolved(scores[0]) !== isSolved(scores[1])),
   };
 }
 
@@ -153,8 +150,7 @@ function sideColumn(side) {
     className: "number",
     highestFirst: true,
     sortKey: (flip) => flip.scores[side],
-    cell: ({ scores }) =>
-      h("span", { class: scores[side] >= SOLVED_SHARE ? "good" : "bad" }, oneDecimal(100 * scores[side])),
+    cell: ({ scores }) => h("span", { class: isSolved(scores[side]) ? "good" : "bad" }, oneDecimal(100 * scores[side])),
   };
 }
 
@@ -163,7 +159,7 @@ function sideColumn(side) {
  * @param {ViewProps} props
  */
 function flipsCard({ pair, flips }, { category, state }) {
-  const onlyFirst = flips.filter(({ scores }) => scores[0] >= SOLVED_SHARE).length;
+  const onlyFirst = flips.filter(({ scores }) => isSolved(scores[0])).length;
   const table = listingView(
     {
       name: `${displayName(tabOf(category))} differences`,
@@ -199,12 +195,8 @@ export function Compare(props) {
   const { category, selection, state } = props;
   const pair = pairOf(category, state);
   if (pair.length < 2) {
-    const wayOut = { label: "See the leaderboard", change: viewNamed(null) };
-    return h(
-      "section",
-      { class: "card" },
-      h(Notice, { cause: "This scenario has results of only one model, so there is nothing to compare.", wayOut }),
-    );
+    const cause = "This scenario has results of only one model, so there is nothing to compare.";
+    return h("section", { class: "card" }, h(Notice, { cause, wayOut: SEE_LEADERBOARD }));
   }
   const comparison = compare(category, pair, selection);
   const hasShared = comparison.problems > 0;

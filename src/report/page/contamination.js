@@ -4,9 +4,9 @@ import { h } from "preact";
 
 import { BEFORE_AFTER_NOTE, BeforeAfterFigure, beforeAfter, findingBadge } from "./before-after.js";
 import { oncePerCategory, tabOf } from "./data.js";
+import { SEE_LEADERBOARD } from "./empty.js";
 import { cutoffText } from "./marks.js";
 import { modelButton } from "./model-cell.js";
-import { viewNamed } from "./state.js";
 import { listingView } from "./table.js";
 import { Notice } from "./widgets.js";
 import { counted, displayName, intervalText, listed, oneDecimal, wholeNumber } from "./words.js";
@@ -156,14 +156,7 @@ export function Contamination({ category, state }) {
   if (tests.length === 0) {
     const cause =
       "Nothing could be tested, because no model has enough problems of one platform both before and after any day.";
-    return [
-      explanation,
-      h(
-        "section",
-        { class: "card" },
-        h(Notice, { cause, wayOut: { label: "See the leaderboard", change: viewNamed(null) } }),
-      ),
-    ];
+    return [explanation, h("section", { class: "card" }, h(Notice, { cause, wayOut: SEE_LEADERBOARD }))];
   }
   const table = listingView(
     {

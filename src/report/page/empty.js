@@ -2,7 +2,7 @@
 
 import { firstDay, lastDay, tabOf } from "./data.js";
 import { EVERYTHING, selectedIndices } from "./selection.js";
-import { presetWindow } from "./state.js";
+import { presetWindow, viewNamed } from "./state.js";
 import { displayName, listed } from "./words.js";
 
 /** @import {Category} from "./data.js" */
@@ -12,6 +12,7 @@ import { displayName, listed } from "./words.js";
 const ALL_PLATFORMS = { label: "Show all platforms", change: { platform: null } };
 const ALL_DIFFICULTIES = { label: "Show all difficulties", change: { difficulty: null } };
 const ALL_DATES = { label: "Show all dates", change: presetWindow("all") };
+export const SEE_LEADERBOARD = { label: "See the leaderboard", change: viewNamed(null) };
 export const SHOW_EVERYTHING = {
   label: "Show all problems",
   change: { ...presetWindow("all"), platform: null, difficulty: null },

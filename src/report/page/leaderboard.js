@@ -5,8 +5,8 @@ import { h } from "preact";
 import { PairBanner } from "./compare.js";
 import { CostChart } from "./cost-chart.js";
 import { lastDay, tabOf } from "./data.js";
-import { cutoffText, markKey, marksOf } from "./marks.js";
-import { FEW_PROBLEMS_NOTE, MonthChart, drawnCutoff } from "./month-chart.js";
+import { cutoffText, knownCutoff, markKey, marksOf } from "./marks.js";
+import { FEW_PROBLEMS_NOTE, MonthChart } from "./month-chart.js";
 import { update } from "./navigation.js";
 import { MOST_PICKS, chartedEntries, pickedEntries } from "./picks.js";
 import { rankingColumns, standingRecord } from "./ranking-table.js";
@@ -84,7 +84,7 @@ function Months({ category, selection, state }) {
       name: entry.name,
       colour,
       scores: entry.scores,
-      cutoff: drawnCutoff(entry),
+      cutoff: knownCutoff(entry),
       remark: `cutoff ${cutoffText(entry)}`,
     };
   });

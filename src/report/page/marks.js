@@ -148,6 +148,14 @@ export function badges(marks) {
 }
 
 /**
+ * The marks as one cell of a downloaded table.
+ * @param {Mark[]} marks
+ */
+export function marksText(marks) {
+  return marks.map((mark) => mark.text).join("; ");
+}
+
+/**
  * Explains each kind of mark that is among these.
  * @param {Mark[]} marks
  */
@@ -171,4 +179,12 @@ export function cutoffText({ cutoff, cutoffBasis }) {
     return "uncertain";
   }
   return cutoffBasis === "estimate" ? `about ${cutoff}` : cutoff;
+}
+
+/**
+ * The cutoff to draw or to sort by. A placeholder counts as none, because that would treat it as a fact.
+ * @param {Entry} entry
+ */
+export function knownCutoff(entry) {
+  return entry.cutoffBasis === "placeholder" ? null : entry.cutoff;
 }

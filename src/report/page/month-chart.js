@@ -10,7 +10,7 @@ import { Measured } from "./widgets.js";
 import { counted, oneDecimal } from "./words.js";
 
 /** @import {Frame} from "./axes.js" */
-/** @import {Category, Entry} from "./data.js" */
+/** @import {Category} from "./data.js" */
 /** @import {Days} from "./windows.js" */
 
 /**
@@ -43,14 +43,6 @@ export const FEW_PROBLEMS_NOTE = `A hollow dot is a month of fewer than ${FEW_PR
 const DASH_LENGTH = 5;
 /** From the start of one dash to the start of the next. */
 const DASH_PERIOD = 9;
-
-/**
- * The cutoff to draw for a model. A placeholder is not drawn, because the chart would show it as a fact.
- * @param {Entry} entry
- */
-export function drawnCutoff(entry) {
-  return entry.cutoffBasis === "placeholder" ? null : entry.cutoff;
-}
 
 /**
  * @param {Line} line

@@ -48,9 +48,8 @@ function endGesture() {
  */
 export function update(change, mark = null) {
   endGesture();
-  const before = address();
-  state = { ...state, ...change };
-  if (address() !== before) {
+  if (wouldChange(change)) {
+    state = { ...state, ...change };
     history.pushState(mark, "", address());
   }
   draw(state);
@@ -67,9 +66,9 @@ export function wouldChange(change) {
  */
 export function updateInGesture(change) {
   if (!isInGesture) {
-    const before = address();
+    const beginsGesture = wouldChange(change);
     update(change);
-    isInGesture = address() !== before;
+    isInGesture = beginsGesture;
     return;
   }
   state = { ...state, ...change };

@@ -2,7 +2,7 @@
 
 import { h } from "preact";
 
-import { cutoffText, marksOf } from "./marks.js";
+import { cutoffText, knownCutoff, marksOf, marksText } from "./marks.js";
 import { modelCell } from "./model-cell.js";
 import { MOST_PICKS, pickedEntries, togglePick } from "./picks.js";
 import { DIFFICULTIES } from "./selection.js";
@@ -122,7 +122,7 @@ const STANDING_COLUMNS = [
   {
     name: "cutoff",
     title: "Training cutoff",
-    sortKey: ({ entry }) => (entry.cutoffBasis === "placeholder" ? NaN : (entry.cutoff ?? NaN)),
+    sortKey: (row) => knownCutoff(row.entry) ?? NaN,
     cell: (row) => cutoffText(row.entry),
   },
   {
@@ -161,9 +161,7 @@ export function standingRecord(row) {
     ...Object.fromEntries(DIFFICULTIES.map((difficulty, index) => [difficulty, row.byDifficulty[index]])),
     problems: row.problems,
     coverage: row.coverage,
-    marks: marksOf(row)
-      .map((mark) => mark.text)
-      .join("; "),
+    marks: marksText(marksOf(row)),
     cutoff: entry.cutoff,
     answers: spending.answers,
     input_tokens: spending.input,

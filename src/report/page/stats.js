@@ -103,3 +103,11 @@ export function estimate(scores, clusters) {
   const effectiveTrials = variance > NEGLIGIBLE_VARIANCE ? (mean * (1 - mean)) / variance : problems;
   return { score: 100 * mean, ...wilsonInterval(mean, effectiveTrials), problems, items, total };
 }
+
+/**
+ * A model solves an item if at least half of its samples pass, as in `src/score/compare.rs`.
+ * @param {number} score From 0 to 1.
+ */
+export function isSolved(score) {
+  return score >= 0.5;
+}
