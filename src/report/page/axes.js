@@ -3,7 +3,7 @@
 import { h } from "preact";
 
 /** In pixels. */
-export const MARGIN = { left: 32, right: 26, top: 10, bottom: 26 };
+const MARGIN = { left: 32, right: 26, top: 10, bottom: 26 };
 
 /**
  * The plotting area of a chart.

@@ -33,7 +33,7 @@ import { counted, displayName, intervalText, listed, oneDecimal } from "./words.
  * @property {number} problems How many problems both have answered.
  * @property {number[]} scores Each model's score on those.
  * @property {number} difference The first score less the second.
- * @property {number[] | null} interval Null for a single problem.
+ * @property {number[]} interval The 95% confidence interval of the difference.
  * @property {Flip[]} flips
  */
 
@@ -64,7 +64,7 @@ function compare(category, pair, selection) {
     problems,
     scores: [100 * meanAt(first, shared), 100 * meanAt(second, shared)],
     difference: mean,
-    interval: problems > 1 ? [Math.max(-100, mean - margin), Math.min(100, mean + margin)] : null,
+    interval: [Math.max(-100, mean - margin), Math.min(100, mean + margin)],
     flips: pairs.filter(({ scores }) => isSolved(scores[0]) !== isSolved(scores[1])),
   };
 }
@@ -82,7 +82,7 @@ function verdictText({ pair, problems, difference, interval }) {
   const lead = oneDecimal(Math.abs(difference));
   const standing = lead === "0.0" ? "level with" : `${lead} points ahead of`;
   const sentence = `${ahead.name} is ${standing} ${behind.name} on ${counted(problems, "shared problem")}`;
-  if (interval === null || problems < FEWEST_PROBLEMS) {
+  if (problems < FEWEST_PROBLEMS) {
     return `${sentence}, which is too few to tell them apart.`;
   }
   const ends = firstIsAhead ? interval : [-interval[1], -interval[0]];

@@ -86,9 +86,10 @@ function dotNames(dots, picked, frame) {
     box.left >= frame.left && box.right <= frame.width && box.top >= 0 && !taken.some((other) => overlap(box, other));
   const names = [];
   for (const dot of dots) {
-    const [right, left] = placesForName(dot);
+    const places = placesForName(dot);
+    const [right, left] = places;
     const towardsMiddle = dot.x < frame.width / 2 ? right : left;
-    const box = placesForName(dot).find(isFree) ?? (picked.includes(dot.row.entry) ? towardsMiddle : null);
+    const box = places.find(isFree) ?? (picked.includes(dot.row.entry) ? towardsMiddle : null);
     if (box) {
       taken.push(box);
       const isOnRight = box.left > dot.x;
