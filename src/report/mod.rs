@@ -1,7 +1,7 @@
 //! The leaderboard: one HTML file that needs nothing else.
 //!
 //! [`write()`] loads results and tests them for contamination. `data` turns both into JSON, which goes into the template
-//! `page/page.html` together with the heading, the style sheet and the script. The page holds each item's score and works
+//! `page/page.html` together with the heading, the style sheets and the script. The page holds each item's score and works
 //! out the means and ranks itself, so that its reader can move the window of dates. `page/app.js` is where it starts.
 
 mod data;
@@ -28,6 +28,17 @@ use crate::io::files;
 use crate::score::contamination::{self, Threshold};
 use crate::score::{Loader, Options, by_category};
 use crate::text::to_json;
+
+/// A later sheet overrides an earlier one.
+const STYLE_SHEETS: &[&str] = &[
+    include_str!("page/style/base.css"),
+    include_str!("page/style/layout.css"),
+    include_str!("page/style/controls.css"),
+    include_str!("page/style/tables.css"),
+    include_str!("page/style/charts.css"),
+    include_str!("page/style/dialog.css"),
+    include_str!("page/style/small-screens.css"),
+];
 
 /// What to put on the page, and where to write it.
 pub struct Request<'a> {
@@ -75,7 +86,7 @@ pub fn write(home: &Home, request: &Request) -> Result<()> {
 fn fill_template(heading: &Heading, data: &str) -> Result<String> {
     let values = json!({
         "heading": heading,
-        "style": include_str!("page/style.css"),
+        "style": STYLE_SHEETS.join("\n"),
         // With no `<` in the data, no name or program can end the script element.
         "data": data.replace('<', "\\u003c"),
         "script": script::bundle(),

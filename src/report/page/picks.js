@@ -9,7 +9,7 @@ import { isRanked, standings } from "./standings.js";
 /** @import {Category, Entry} from "./data.js" */
 /** @import {State} from "./state.js" */
 
-/** The style sheet has this many colours for lines. */
+/** `style/base.css` has this many colours for lines. */
 export const MOST_PICKS = 8;
 
 /** This many of the leading models are charted until the reader ticks some. */
