@@ -5,22 +5,23 @@
 //! turns that report into an [`Exit`], and the caller then reads each [`Stream`] that it wants.
 
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
-use std::os::unix::fs::{FileExt, MetadataExt};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::net::{AddressFamily, SendFlags, SocketFlags, SocketType, send, socketpair};
 
+use super::files::{Files, Stream, above_jail_fds};
 use super::keeper::{BEFORE_MAIN, KEEPER_VARIABLE, KeeperSetup};
+use super::report::{End, Exit, Report};
 use super::watch::Watch;
 use super::{Isolation, JailConfig, Limits, Server, fd};
-use crate::text::{excerpt, to_json};
+use crate::text::to_json;
 
 /// How often a slow run is looked at.
 const TICK: Duration = Duration::from_millis(50);
@@ -29,17 +30,6 @@ const START_DEADLINE: Duration = Duration::from_secs(120);
 const MESSAGE_BYTES: usize = 2048;
 /// How many characters of a failed server's standard error go into the error message.
 const SERVER_ERROR_LENGTH: usize = 600;
-/// How much of the end of a stream is read to make an excerpt of it.
-const TAIL_BYTES: u64 = 1 << 16;
-
-/// A file that a run writes, by its descriptor.
-#[derive(Clone, Copy)]
-pub enum Stream {
-    Stdout = 1,
-    Stderr = 2,
-    Value = fd::VALUE as isize,
-    Compiled = fd::COMPILED as isize,
-}
 
 /// One program with its input.
 #[derive(Clone, Copy, Default)]
@@ -57,30 +47,11 @@ pub struct RunRequest<'a> {
     pub abandon: Option<&'a dyn Fn() -> bool>,
 }
 
-/// Why a run ended.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum End {
-    Status(i32),
-    Signal(i32),
-    CpuLimit,
-    WallLimit,
-    MemoryLimit,
-    OutputLimit,
-}
-
-/// How a run ended, and the CPU time that it took.
-#[derive(Clone, Copy, Debug)]
-pub struct Exit {
-    pub end: End,
-    pub cpu: Duration,
-}
-
 /// A confined place in which programs run one after another.
 pub struct Jail {
     isolation: Isolation,
     config: JailConfig,
-    /// Indexed by the descriptor that each has inside the jail.
-    files: Vec<MemoryFile>,
+    files: Files,
     running: Option<Running>,
 }
 
@@ -103,10 +74,7 @@ impl Drop for Running {
 
 impl Jail {
     pub(super) fn new(isolation: Isolation, config: JailConfig) -> Result<Self> {
-        let mut files = Vec::new();
-        for _ in 0..fd::CONTROL {
-            files.push(MemoryFile::new().context("cannot make the jail's files")?);
-        }
+        let files = Files::new().context("cannot make the jail's files")?;
         Ok(Self {
             isolation,
             config,
@@ -125,9 +93,7 @@ impl Jail {
             return Ok(());
         }
         // The new server must find every stream empty and at its start, whatever the last run left.
-        for file in &mut self.files {
-            file.fill(&[])?;
-        }
+        self.files.empty_all()?;
         let needs_folder =
             self.isolation == Isolation::Landlock && matches!(self.config.server, Server::Tool(_));
         let host_scratch = if needs_folder {
@@ -170,11 +136,7 @@ impl Jail {
     /// Starts this executable again as a keeper, with the descriptors in [`fd`]. `control` is the jail's end of the
     /// control socket.
     fn spawn_keeper(&self, setup: &KeeperSetup, control: &OwnedFd) -> Result<Child> {
-        let mut handed: Vec<RawFd> = self
-            .files
-            .iter()
-            .map(|memory| memory.file.as_raw_fd())
-            .collect();
+        let mut handed = self.files.descriptors();
         handed.push(control.as_raw_fd());
 
         let mut command = Command::new("/proc/self/exe");
@@ -224,7 +186,7 @@ impl Jail {
         self.start()?;
         // Every early return drops this, which ends the jail's processes.
         let running = self.running.take().context("the jail does not stand")?;
-        self.fill_files(&request)?;
+        self.files.fill(&request)?;
         let message = format!("{}{}", request.attached.len(), request.message);
         send(&running.control, message.as_bytes(), SendFlags::NOSIGNAL)
             .context("the jail's server is gone")?;
@@ -248,27 +210,6 @@ impl Jail {
         Ok(exit)
     }
 
-    /// Puts the request's input into its files, and empties the others.
-    fn fill_files(&mut self, request: &RunRequest) -> io::Result<()> {
-        for (file, number) in self.files.iter_mut().zip(0..) {
-            let content = match number {
-                libc::STDIN_FILENO => Some(request.stdin),
-                fd::PROGRAM => Some(request.program),
-                fd::ATTACHED.. => request
-                    .attached
-                    .get((number - fd::ATTACHED) as usize)
-                    .copied(),
-                _ => None,
-            };
-            // A program holds the first four files, and may have moved the position even in one that is empty.
-            let may_be_changed = number <= fd::VALUE;
-            if content.is_some() || may_be_changed || file.length > 0 {
-                file.fill(content.unwrap_or_default())?;
-            }
-        }
-        Ok(())
-    }
-
     fn read_report(&mut self, message: &str, limits: Limits) -> Result<Exit> {
         let Some(report) = Report::parse(message) else {
             let cause = if message.is_empty() {
@@ -278,38 +219,21 @@ impl Jail {
             };
             bail!("the jail's server failed: {}", cause.trim());
         };
-        let largest_output = self.measure_outputs()?;
+        let largest_output = self.files.measure_outputs()?;
         Ok(Exit {
             end: report.end(largest_output, limits)?,
             cpu: Duration::from_micros(report.cpu_micros),
         })
     }
 
-    /// Records the length of each file that a run writes, and returns the largest.
-    fn measure_outputs(&mut self) -> io::Result<u64> {
-        let mut largest = 0;
-        for stream in [
-            Stream::Stdout,
-            Stream::Stderr,
-            Stream::Value,
-            Stream::Compiled,
-        ] {
-            let output = &mut self.files[stream as usize];
-            output.length = output.file.metadata()?.len();
-            largest = largest.max(output.length);
-        }
-        Ok(largest)
-    }
-
     /// What the last run wrote.
     pub fn read(&self, stream: Stream) -> Result<Vec<u8>> {
-        self.files[stream as usize].read_last(u64::MAX)
+        self.files.read(stream)
     }
 
     /// The end of what the last run wrote, as text of at most about `limit` characters.
     pub fn tail(&self, stream: Stream, limit: usize) -> Result<String> {
-        let bytes = self.files[stream as usize].read_last(TAIL_BYTES)?;
-        Ok(excerpt(&String::from_utf8_lossy(&bytes), limit))
+        self.files.tail(stream, limit)
     }
 }
 
@@ -354,98 +278,6 @@ impl Running {
         };
         Ok(is_unchanged && self.host_scratch.is_none())
     }
-}
-
-/// A file in memory that the supervisor shares with the jail.
-struct MemoryFile {
-    file: File,
-    /// Its length when it was last filled or measured.
-    length: u64,
-}
-
-impl MemoryFile {
-    fn new() -> io::Result<Self> {
-        let descriptor = above_jail_fds(memfd_create("jail", MemfdFlags::CLOEXEC)?)?;
-        Ok(Self {
-            file: File::from(descriptor),
-            length: 0,
-        })
-    }
-
-    /// Makes `content` the whole of the file, and moves to its start.
-    fn fill(&mut self, content: &[u8]) -> io::Result<()> {
-        self.file.write_all_at(content, 0)?;
-        self.file.set_len(content.len() as u64)?;
-        self.file.rewind()?;
-        self.length = content.len() as u64;
-        Ok(())
-    }
-
-    /// The last `most` bytes, or all if there are fewer.
-    fn read_last(&self, most: u64) -> Result<Vec<u8>> {
-        let length = self.file.metadata()?.len();
-        let mut bytes = vec![0; length.min(most) as usize];
-        self.file
-            .read_exact_at(&mut bytes, length.saturating_sub(most))?;
-        Ok(bytes)
-    }
-}
-
-/// What the server says of a child that has ended.
-struct Report {
-    status: ExitStatus,
-    cpu_micros: u64,
-    peak_kib: u64,
-}
-
-impl Report {
-    /// Reads `done STATUS MICROSECONDS KIB`.
-    fn parse(message: &str) -> Option<Self> {
-        let mut numbers: Vec<u64> = Vec::new();
-        for word in message.strip_prefix("done ")?.split(' ') {
-            numbers.push(word.parse().ok()?);
-        }
-        let [status, cpu_micros, peak_kib] = numbers[..] else {
-            return None;
-        };
-        Some(Self {
-            status: ExitStatus::from_raw(status as i32),
-            cpu_micros,
-            peak_kib,
-        })
-    }
-
-    /// Why the run ended. A limit that was passed counts before the program's own status.
-    fn end(&self, largest_output: u64, limits: Limits) -> Result<End> {
-        let signal = self.status.signal();
-        if self.peak_kib > limits.memory_mb << 10 {
-            return Ok(End::MemoryLimit);
-        }
-        if largest_output > limits.output_mb << 20 || signal == Some(libc::SIGXFSZ) {
-            return Ok(End::OutputLimit);
-        }
-        if self.cpu_micros > limits.cpu_ms * 1000 {
-            return Ok(End::CpuLimit);
-        }
-        if let Some(code) = self.status.code() {
-            return Ok(End::Status(code));
-        }
-        match signal {
-            // A program can send no signal, so this one came from the host.
-            Some(libc::SIGKILL) | None => {
-                bail!("something outside killed the program; the host may be out of memory")
-            }
-            Some(signal) => Ok(End::Signal(signal)),
-        }
-    }
-}
-
-/// Moves a descriptor clear of the numbers that a jail uses, so that handing them over cannot overwrite one.
-fn above_jail_fds(descriptor: OwnedFd) -> io::Result<OwnedFd> {
-    Ok(rustix::io::fcntl_dupfd_cloexec(
-        &descriptor,
-        fd::LIFELINE + 1,
-    )?)
 }
 
 /// The next message, an empty one if the other side is gone, or `None` after the timeout.

@@ -22,9 +22,11 @@
 //! A child closes the control socket before the program starts, so no program can claim a fault.
 
 mod confine;
+mod files;
 mod jail;
 mod keeper;
 mod native;
+mod report;
 mod root;
 mod seccomp;
 mod watch;
@@ -36,7 +38,9 @@ use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use jail::{End, Jail, RunRequest, Stream};
+pub use files::Stream;
+pub use jail::{Jail, RunRequest};
+pub use report::End;
 
 use crate::text::display_as_serde;
 
