@@ -18,6 +18,7 @@ static RULES: LazyLock<String> = LazyLock::new(|| {
     let own = [
         env!("CARGO_PKG_VERSION"),
         include_str!("checking.rs"),
+        include_str!("copies.rs"),
         include_str!("grading.rs"),
         include_str!("run.rs"),
         include_str!("worker.rs"),

@@ -72,6 +72,13 @@ impl Jails {
         }
         Ok(&mut self.0.push_mut(kept).jail)
     }
+
+    /// Ends every process that holds a loaded program.
+    pub fn unload(&mut self) {
+        for kept in &mut self.0 {
+            kept.jail.unload();
+        }
+    }
 }
 
 fn config_for(host: &Host, runtime: &Runtime, purpose: Purpose) -> Result<JailConfig> {

@@ -15,6 +15,7 @@ mod capacity;
 mod check;
 mod checking;
 mod compiled;
+mod copies;
 mod doctor;
 mod grading;
 mod host;

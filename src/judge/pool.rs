@@ -1,8 +1,8 @@
 //! The judge's threads, and the queue that feeds them.
 //!
 //! A thread takes the oldest piece of work from the queue. For a program, that means running its tests in order. When
-//! the queue is empty, a thread helps with the later tests of a program that another thread is still grading, one test
-//! at a time. With nothing to help with, it sleeps until work arrives.
+//! the queue is empty, a thread helps with the later tests of a program that another thread is still grading, until
+//! other work arrives. With nothing to help with, it sleeps until work arrives.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -107,9 +107,13 @@ impl Queue {
                         self.changed.notify_all();
                         while self.run_one_test(&mut worker, &grading) {}
                     }
+                    worker.jails.unload();
                 }
                 Work::Help(grading) => {
-                    self.run_one_test(&mut worker, &grading);
+                    while self.run_one_test(&mut worker, &grading)
+                        && self.state.lock().waiting.is_empty()
+                    {}
+                    worker.jails.unload();
                 }
                 Work::Lend(work) => work(&mut worker),
             }

@@ -1,23 +1,35 @@
 //! A program's source, with what the compiler made of it once it has been compiled.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use crate::language::{Language, Toolchain, Variant};
 
 /// Bytecode or an executable, or else what the compiler said.
 pub(super) type Compiled = Result<Vec<u8>, String>;
 
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+
 pub struct Program {
+    /// No other program of this process has it.
+    pub(super) id: u64,
     pub toolchain: Toolchain,
     pub source: String,
     /// What the compiler makes of it is kept in the cache folder.
     pub(super) is_cached: bool,
     pub(super) compiled: OnceLock<Compiled>,
+    /// What its loader is told, or `None` if it gets no loader.
+    pub(super) load_message: OnceLock<Option<String>>,
+    /// Set once its tests must no longer run in copies of one process.
+    pub(super) needs_own_processes: AtomicBool,
 }
 
 impl Program {
     pub fn new(language: Language, source: impl Into<String>) -> Self {
         Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            load_message: OnceLock::new(),
+            needs_own_processes: AtomicBool::new(false),
             toolchain: language.standard_toolchain(),
             source: source.into(),
             is_cached: false,

@@ -12,7 +12,7 @@ use super::program::Compiled;
 use super::{Program, Verdict};
 use crate::language::{Function, Language};
 use crate::sandbox::{
-    ATTACHED_FILES, End, Jail, KEEP_VALUE_STREAM, Limits, RunRequest, Server, Stream,
+    ATTACHED_FILES, End, Exit, Jail, KEEP_VALUE_STREAM, Limits, RunRequest, Server, Stream,
 };
 
 /// How much of the end of a program's standard error is kept, in characters.
@@ -120,7 +120,16 @@ pub(super) fn run_once(
 
     let jail = jails.get(host, program.toolchain, call.purpose())?;
     let message = call.message(jail.server(), compiled.is_some());
+    // An interpreter looks for a function's arguments in an attached file first, so there must be one.
+    let needs_empty_file = call.function().is_some()
+        && request.attached.is_empty()
+        && matches!(jail.server(), Server::Interpreter(_));
     let exit = jail.run(RunRequest {
+        attached: if needs_empty_file {
+            &[b""]
+        } else {
+            request.attached
+        },
         message: &message,
         program: compiled.unwrap_or(program.source.as_bytes()),
         ..request
@@ -140,10 +149,15 @@ pub(super) fn run_once(
         }
     }
 
+    read_run(jail, exit, call, program.toolchain.language)
+}
+
+/// What the jail's last run has left.
+pub(super) fn read_run(jail: &Jail, exit: Exit, call: Call, language: Language) -> Result<Run> {
     let result = if exit.end == End::Status(0) {
         read_answer(jail, call)?
     } else {
-        Err(read_failure(jail, exit.end, program.toolchain.language)?)
+        Err(read_failure(jail, exit.end, language)?)
     };
     Ok(Run {
         result,

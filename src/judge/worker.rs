@@ -1,6 +1,7 @@
 //! What one thread of the judge can do: run a program on an input, and grade it on a test. `checking` compares the answers.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -100,11 +101,10 @@ impl Worker {
         call: Call,
         request: RunRequest,
     ) -> Result<Run> {
-        let is_abandoned = || request.abandon.is_some_and(|abandon| abandon());
         let mut tries = 1;
         loop {
             let run = run_once(&self.host, &mut self.jails, program, call, request);
-            if run.is_ok() || tries == TRIES || is_abandoned() {
+            if run.is_ok() || tries == TRIES || request.is_abandoned() {
                 return run;
             }
             tries += 1;
@@ -152,6 +152,15 @@ impl Worker {
             abandon: Some(is_needless),
             ..RunRequest::default()
         };
+        if let Some(run) = self.run_in_copy(program, task, limits, request)
+            && let Ok(outcome) = self.outcome_of(run, task, test)
+        {
+            if outcome.verdict == Verdict::Accepted || outcome.verdict.is_over_limit() {
+                return outcome;
+            }
+            // The program may have failed because it was loaded earlier, as one that notes the time at its start can.
+            program.needs_own_processes.store(true, Ordering::Relaxed);
+        }
         self.run_with_retries(program, Call::of(task.function.as_ref(), limits), request)
             .and_then(|run| self.outcome_of(run, task, test))
             .unwrap_or_else(|error| Outcome::of(Verdict::Fault, Some(format!("{error:#}"))))

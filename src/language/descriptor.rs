@@ -29,6 +29,10 @@ pub struct Descriptor {
     /// A reference that mentions one of these takes long to start, so another is preferred for repeated runs.
     pub slow_imports: &'static [&'static str],
 
+    /// Set if the language's fork server can load a program once for all its tests. It finds the packages that a
+    /// program imports and that take long to load.
+    pub heavy_imports: Option<fn(code: &str) -> Vec<String>>,
+
     /// The toolchain that answers are graded with.
     pub standard: ToolchainDescriptor,
     /// A toolchain for reference solutions that fail or are too slow under the standard one.

@@ -16,7 +16,7 @@ use rustix::process::{Gid, Resource, Rlimit, Signal, Uid};
 use rustix::thread::{CapabilitySet, CapabilitySets, UnshareFlags};
 
 use super::keeper::KeeperSetup;
-use super::{ADDRESS_SLACK_MB, Isolation, root, seccomp};
+use super::{ADDRESS_SLACK_MB, Isolation, Server, gate, root, seccomp};
 
 const NOBODY: u32 = 65534;
 /// Under root each jail gets a user of its own above this one, so that no jail shares its thread limit.
@@ -121,8 +121,14 @@ pub fn enter_namespaces(identity: &Identity) -> Result<()> {
     Ok(())
 }
 
-/// Confines the calling process for good, and returns its working folder.
-pub fn confine(setup: &KeeperSetup, identity: &Identity) -> Result<PathBuf> {
+/// What a confined process has.
+pub struct Confined {
+    pub working_folder: PathBuf,
+    pub has_gate: bool,
+}
+
+/// Confines the calling process for good.
+pub fn confine(setup: &KeeperSetup, identity: &Identity) -> Result<Confined> {
     let config = &setup.config;
     rustix::process::setsid().context("setsid")?;
     // When memory runs out, the kernel should pick a jail. Some containers refuse even this.
@@ -145,8 +151,12 @@ pub fn confine(setup: &KeeperSetup, identity: &Identity) -> Result<PathBuf> {
     // A change of user clears the death signal, so the signal is set afterwards.
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
     set_limits(setup, identity)?;
+    let has_gate = matches!(config.server, Server::Interpreter(_)) && gate::install()?;
     seccompiler::apply_filter(&seccomp::for_server()?).context("seccomp")?;
-    Ok(folder)
+    Ok(Confined {
+        working_folder: folder,
+        has_gate,
+    })
 }
 
 /// Limits with Landlock which files can be opened. Under namespaces the mounts already do that, so there a kernel

@@ -4,6 +4,8 @@
 //! each [`RunRequest`] it fills the files, tells the server to run, and watches the clocks until the server reports. It
 //! turns that report into an [`Exit`], and the caller then reads each [`Stream`] that it wants.
 
+mod loader;
+
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
@@ -12,22 +14,21 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::net::{AddressFamily, SendFlags, SocketFlags, SocketType, send, socketpair};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::files::{Files, Stream, above_jail_fds};
+use super::control::Control;
+use super::files::{Files, Stream};
+use super::gate::{self, Gate};
 use super::keeper::{BEFORE_MAIN, KEEPER_VARIABLE, KeeperSetup};
 use super::report::{End, Exit, Report};
 use super::watch::Watch;
 use super::{Isolation, JailConfig, Limits, Server, fd};
 use crate::text::to_json;
+use loader::Loader;
 
 /// How often a slow run is looked at.
 const TICK: Duration = Duration::from_millis(50);
 const START_DEADLINE: Duration = Duration::from_secs(120);
-/// The longest message that is read from the control socket. Only the cause of a failure could be longer.
-const MESSAGE_BYTES: usize = 2048;
 /// How many characters of a failed server's standard error go into the error message.
 const SERVER_ERROR_LENGTH: usize = 600;
 
@@ -47,6 +48,12 @@ pub struct RunRequest<'a> {
     pub abandon: Option<&'a dyn Fn() -> bool>,
 }
 
+impl RunRequest<'_> {
+    pub fn is_abandoned(&self) -> bool {
+        self.abandon.is_some_and(|abandon| abandon())
+    }
+}
+
 /// A confined place in which programs run one after another.
 pub struct Jail {
     isolation: Isolation,
@@ -58,7 +65,10 @@ pub struct Jail {
 /// The processes of a jail that has been started. Dropping it ends them.
 struct Running {
     keeper: Child,
-    control: OwnedFd,
+    control: Control,
+    /// Only an interpreter's jail has one, and only on a host that allows it.
+    gate: Option<Gate>,
+    loader: Option<Loader>,
     /// The jail's scratch folder, whose time stays 0 until a program changes it.
     scratch: Option<File>,
     /// Under Landlock a jail has no mounts of its own, so a tool gets a temporary folder of the host's.
@@ -106,26 +116,22 @@ impl Jail {
             config: self.config.clone(),
             host_scratch: host_scratch.as_ref().map(|folder| folder.path().to_owned()),
         };
-        let (control, far_end) = socketpair(
-            AddressFamily::UNIX,
-            SocketType::SEQPACKET,
-            SocketFlags::CLOEXEC,
-            None,
-        )?;
-        let far_end = above_jail_fds(far_end)?;
+        let (control, far_end) = Control::pair()?;
         // The pipe on which `spawn` hears of a failed exec must not get one of the numbers that are handed over.
         let _placeholders: Vec<_> = (0..=fd::LIFELINE)
-            .map(|_| control.try_clone())
+            .map(|_| control.as_fd().try_clone_to_owned())
             .collect::<io::Result<_>>()?;
         let keeper = self.spawn_keeper(&setup, &far_end)?;
         drop(far_end);
         let mut running = Running {
             keeper,
             control,
+            gate: None,
+            loader: None,
             scratch: None,
             host_scratch,
         };
-        self.wait_until_ready(&running)?;
+        self.wait_until_ready(&mut running)?;
         if self.isolation == Isolation::Namespaces {
             running.open_scratch()?;
         }
@@ -169,61 +175,80 @@ impl Jail {
             .context("cannot start the jail's keeper")
     }
 
-    fn wait_until_ready(&self, running: &Running) -> Result<()> {
-        match receive(&running.control, START_DEADLINE)?.as_deref() {
-            Some("ready") => Ok(()),
-            Some("") => bail!(
-                "the jail's server did not start: {}",
-                self.tail(Stream::Stderr, SERVER_ERROR_LENGTH)?.trim()
-            ),
-            Some(cause) => bail!("{cause}"),
-            None => bail!("the jail's server did not start within {START_DEADLINE:?}"),
+    fn wait_until_ready(&self, running: &mut Running) -> Result<()> {
+        loop {
+            let Some(message) = running.control.receive(START_DEADLINE)? else {
+                bail!("the jail's server did not start within {START_DEADLINE:?}");
+            };
+            match message.text.as_str() {
+                "ready" => return Ok(()),
+                gate::MESSAGE => running.gate = message.descriptor.map(Gate::new),
+                "" => bail!(
+                    "the jail's server did not start: {}",
+                    self.tail(Stream::Stderr, SERVER_ERROR_LENGTH)?.trim()
+                ),
+                cause => bail!("{cause}"),
+            }
         }
     }
 
     /// Runs one program. An error is the sandbox's fault and never the program's; the next run builds the jail anew.
     pub fn run(&mut self, request: RunRequest) -> Result<Exit> {
-        self.start()?;
-        // Every early return drops this, which ends the jail's processes.
-        let running = self.running.take().context("the jail does not stand")?;
-        self.files.fill(&request)?;
-        let message = format!("{}{}", request.attached.len(), request.message);
-        send(&running.control, message.as_bytes(), SendFlags::NOSIGNAL)
-            .context("the jail's server is gone")?;
-
-        let mut watch = Watch::new(running.keeper.id());
-        let limits = Limits {
-            cpu_ms: request.cpu_ms.unwrap_or(self.config.limits.cpu_ms),
-            ..self.config.limits
-        };
+        let running = self.begin(&request)?;
+        let mut watch = Watch::new(running.keeper.id(), None);
+        let limits = self.limits_of(&request);
         let Some(message) = running.wait_for_report(&mut watch, &request, limits)? else {
             return Ok(Exit {
                 end: End::WallLimit,
                 cpu: watch.cpu,
             });
         };
-        let exit = self.read_report(&message, limits)?;
+        let report = self.parse_report(&message)?;
+        self.finish(running, &report, limits)
+    }
+
+    /// Hands the request to the server's waiting child. The caller gets the jail's processes, which end unless it puts
+    /// them back, so no early return can leave a program running.
+    fn begin(&mut self, request: &RunRequest) -> Result<Running> {
+        self.unload();
+        self.start()?;
+        let running = self.running.take().context("the jail does not stand")?;
+        self.files.fill(request)?;
+        let message = format!("{}{}", request.attached.len(), request.message);
+        running.control.send(&message)?;
+        Ok(running)
+    }
+
+    fn limits_of(&self, request: &RunRequest) -> Limits {
+        Limits {
+            cpu_ms: request.cpu_ms.unwrap_or(self.config.limits.cpu_ms),
+            ..self.config.limits
+        }
+    }
+
+    fn parse_report(&self, message: &str) -> Result<Report> {
+        if let Some(report) = Report::parse(message) {
+            return Ok(report);
+        }
+        let cause = if message.is_empty() {
+            self.tail(Stream::Stderr, SERVER_ERROR_LENGTH)?
+        } else {
+            message.to_owned()
+        };
+        bail!("the jail's server failed: {}", cause.trim());
+    }
+
+    fn finish(&mut self, running: Running, report: &Report, limits: Limits) -> Result<Exit> {
+        let largest_output = self.files.measure_outputs()?;
+        let exit = Exit {
+            end: report.end(largest_output, limits)?,
+            cpu: Duration::from_micros(report.cpu_micros),
+        };
         // The jail is used again only if the program is known to have left nothing in it.
         if running.is_clean()? {
             self.running = Some(running);
         }
         Ok(exit)
-    }
-
-    fn read_report(&mut self, message: &str, limits: Limits) -> Result<Exit> {
-        let Some(report) = Report::parse(message) else {
-            let cause = if message.is_empty() {
-                self.tail(Stream::Stderr, SERVER_ERROR_LENGTH)?
-            } else {
-                message.to_owned()
-            };
-            bail!("the jail's server failed: {}", cause.trim());
-        };
-        let largest_output = self.files.measure_outputs()?;
-        Ok(Exit {
-            end: report.end(largest_output, limits)?,
-            cpu: Duration::from_micros(report.cpu_micros),
-        })
     }
 
     /// What the last run wrote.
@@ -255,11 +280,10 @@ impl Running {
         limits: Limits,
     ) -> Result<Option<String>> {
         loop {
-            if let Some(message) = receive(&self.control, TICK)? {
-                return Ok(Some(message));
+            if let Some(message) = self.control.receive(TICK)? {
+                return Ok(Some(message.text));
             }
-            let is_abandoned = request.abandon.is_some_and(|abandon| abandon());
-            ensure!(!is_abandoned, "the run was abandoned");
+            ensure!(!request.is_abandoned(), "the run was abandoned");
             watch.look(TICK);
             if watch.idle > Duration::from_millis(limits.wall_ms) {
                 return Ok(None);
@@ -278,21 +302,4 @@ impl Running {
         };
         Ok(is_unchanged && self.host_scratch.is_none())
     }
-}
-
-/// The next message, an empty one if the other side is gone, or `None` after the timeout.
-fn receive(control: &impl AsFd, timeout: Duration) -> Result<Option<String>> {
-    let timeout = Timespec::try_from(timeout)?;
-    let ready_count = rustix::io::retry_on_intr(|| {
-        poll(&mut [PollFd::new(control, PollFlags::IN)], Some(&timeout))
-    })?;
-    if ready_count == 0 {
-        return Ok(None);
-    }
-    let mut message = [0; MESSAGE_BYTES];
-    let length = rustix::io::read(control, &mut message)
-        .map_err(|error| anyhow!("the jail's server is gone: {error}"))?;
-    Ok(Some(
-        String::from_utf8_lossy(&message[..length]).into_owned(),
-    ))
 }

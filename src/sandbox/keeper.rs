@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, WaitOptions};
 use serde::{Deserialize, Serialize};
 
 use super::confine::{self, Identity};
-use super::{Isolation, JailConfig, Server, fd, native, seccomp};
+use super::{Isolation, JailConfig, Server, fd, gate, native, seccomp};
 
 /// A process that starts with this variable set becomes a keeper. Its value is the [`KeeperSetup`] in JSON.
 pub(super) const KEEPER_VARIABLE: &str = "CONTESTBENCH_KEEPER_SETUP";
@@ -114,8 +114,9 @@ fn end_the_jail(server: Pid) {
 fn serve(setup: &KeeperSetup, identity: &Identity) -> Result<Infallible> {
     close(fd::LIFELINE);
     let config = &setup.config;
-    let child_filter = seccomp::for_child(&config.server)?;
-    let scratch = confine::confine(setup, identity)?.display().to_string();
+    let confined = confine::confine(setup, identity)?;
+    let child_filter = seccomp::for_child(&config.server, confined.has_gate)?;
+    let scratch = confined.working_folder.display().to_string();
     let mut env = vec![
         ("LANG", "C.UTF-8"),
         ("TZ", "UTC"),
@@ -133,10 +134,15 @@ fn serve(setup: &KeeperSetup, identity: &Identity) -> Result<Infallible> {
             let (program, arguments) = command
                 .split_first()
                 .context("the interpreter's command is empty")?;
-            let child_limits = [cpu_seconds.to_string(), seccomp::to_hex(&child_filter)];
+            let jail_arguments = [
+                cpu_seconds.to_string(),
+                seccomp::to_hex(&child_filter),
+                libc::SYS_clone.to_string(),
+                gate::COPY_FLAGS.to_string(),
+            ];
             let error = Command::new(program)
                 .args(arguments)
-                .args(child_limits)
+                .args(jail_arguments)
                 .env_clear()
                 .envs(env)
                 .exec();

@@ -8,21 +8,27 @@
 //! | keeper (`keeper.rs`) | the operator's | this binary again; starts the server, and kills all when the lifeline closes |
 //! | server | none: read-only root, Landlock, seccomp | forks a child, waits for it, reports; never reads a program or a test |
 //! | child | the server's, less fork and exec | runs one program on one input, and exits |
+//! | loader (`jail/loader.rs`) | a child's | a child that loads a program, and then copies itself for each input |
+//! | copy | a child's | runs the loaded program on one input, and exits |
 //!
 //! The descriptors in [`fd`] stay the same from run to run. All but the last two are files in memory, which the
 //! supervisor empties and fills between runs. On the control socket, each message is one of:
 //!
 //! | From | Message | Meaning |
 //! |---|---|---|
+//! | server | `gate` | it encloses the descriptor through which copies are permitted |
 //! | server | `ready` | the jail is built |
 //! | supervisor | anything | read by the waiting child: run now. An interpreter defines what it says |
 //! | server | `done STATUS MICROSECONDS KIB` | the child's wait status, CPU time and peak memory |
+//! | server | `copy STATUS MICROSECONDS KIB` | the same for a copy |
 //! | any | anything else | set-up failed, and this is why |
 //!
 //! A child closes the control socket before the program starts, so no program can claim a fault.
 
 mod confine;
+mod control;
 mod files;
+mod gate;
 mod jail;
 mod keeper;
 mod native;
@@ -40,7 +46,7 @@ use serde::{Deserialize, Serialize};
 
 pub use files::Stream;
 pub use jail::{Jail, RunRequest};
-pub use report::End;
+pub use report::{End, Exit};
 
 use crate::text::display_as_serde;
 
@@ -120,8 +126,8 @@ impl Default for Limits {
 /// What serves the runs of a jail.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Server {
-    /// This command speaks the protocol. It gets two more arguments: the CPU limit in seconds, and the
-    /// seccomp filter for each child in hex.
+    /// This command speaks the protocol. It gets four more arguments: the CPU limit in seconds, the seccomp filter
+    /// for each child in hex, and the number and flags of the system call with which a loader makes a copy.
     Interpreter(Vec<String>),
     /// Each run's program is an executable, started with these arguments.
     Executable(Vec<String>),

@@ -28,22 +28,30 @@ pub struct Exit {
 
 /// What the server says of a child that has ended.
 pub struct Report {
+    /// The child is a copy that a loader made.
+    pub is_copy: bool,
     status: ExitStatus,
     pub cpu_micros: u64,
     peak_kib: u64,
 }
 
 impl Report {
-    /// Reads `done STATUS MICROSECONDS KIB`.
+    /// Reads `done` or `copy`, and then `STATUS MICROSECONDS KIB`.
     pub fn parse(message: &str) -> Option<Self> {
+        let (is_copy, rest) = match message.split_once(' ')? {
+            ("done", rest) => (false, rest),
+            ("copy", rest) => (true, rest),
+            _ => return None,
+        };
         let mut numbers: Vec<u64> = Vec::new();
-        for word in message.strip_prefix("done ")?.split(' ') {
+        for word in rest.split(' ') {
             numbers.push(word.parse().ok()?);
         }
         let [status, cpu_micros, peak_kib] = numbers[..] else {
             return None;
         };
         Some(Self {
+            is_copy,
             status: ExitStatus::from_raw(status as i32),
             cpu_micros,
             peak_kib,

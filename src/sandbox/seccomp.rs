@@ -13,6 +13,7 @@ use seccompiler::{
 };
 
 use super::Server;
+use super::gate::COPY_FLAGS;
 
 /// Not here, and so refused:
 /// - sockets, and `io_uring`, which can open them: the network and the host's services;
@@ -131,20 +132,53 @@ pub fn for_server() -> Result<BpfProgram> {
     )
 }
 
-pub fn for_child(server: &Server) -> Result<BpfProgram> {
+/// Holds at the [gate](super::gate) each `clone` that would make a copy.
+pub fn for_gate() -> Result<BpfProgram> {
+    let rules = BTreeMap::from([(SYS_clone, any_of(0, &[(!0, COPY_FLAGS)])?)]);
+    // The library cannot write this action, so it writes another in its place.
+    let mut filter = compile(rules, SeccompAction::Trace(0), SeccompAction::Allow)?;
+    for instruction in &mut filter {
+        if instruction.k == SECCOMP_RET_TRACE {
+            instruction.k = SECCOMP_RET_USER_NOTIF;
+        }
+    }
+    Ok(filter)
+}
+
+/// The argument at `position` is not `value`.
+fn differs(position: u8, value: c_int) -> Result<SeccompCondition> {
+    Ok(SeccompCondition::new(
+        position,
+        SeccompCmpArgLen::Dword,
+        SeccompCmpOp::Ne,
+        u64::from(value as u32),
+    )?)
+}
+
+/// In a jail that has a gate, the `clone` that makes a copy is left for the gate to decide.
+pub fn for_child(server: &Server, has_gate: bool) -> Result<BpfProgram> {
     // A lower CPU limit would end the program with a kill that looks like the host's.
     let sets_limit = SeccompCondition::new(2, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0)?;
     let sets_cpu_limit = SeccompRule::new(vec![masked(1, !0, RLIMIT_CPU as c_int)?, sets_limit])?;
-    // With these it could undo its death with the server, or ask to be killed.
+    // With `prctl` or `seccomp` it could undo its death with the server, or ask to be killed. A copy has to ask for
+    // that death anew, so that one use stays.
+    let other_prctl = vec![
+        SeccompRule::new(vec![differs(0, PR_SET_PDEATHSIG)?])?,
+        SeccompRule::new(vec![differs(1, SIGKILL)?])?,
+    ];
     let mut rules = BTreeMap::from([
         (SYS_prlimit64, vec![sets_cpu_limit]),
-        (SYS_prctl, vec![]),
+        (SYS_prctl, other_prctl),
         (SYS_seccomp, vec![]),
     ]);
     if !matches!(server, Server::Tool(_)) {
         // A second process would have limits of its own.
+        let mut starts_process = vec![masked(0, CLONE_THREAD, 0)?];
+        if has_gate {
+            starts_process.push(differs(0, COPY_FLAGS)?);
+        }
         rules.extend([
-            (SYS_clone, any_of(0, &[(CLONE_THREAD, 0)])?),
+            (SYS_clone, vec![SeccompRule::new(starts_process)?]),
             (SYS_execve, vec![]),
         ]);
         #[cfg(target_arch = "x86_64")]

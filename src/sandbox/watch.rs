@@ -22,6 +22,8 @@ const WAITING_FOR_DISK: char = 'D';
 /// Follows one run through `/proc`.
 pub struct Watch {
     keeper: u32,
+    /// A child of the server that is not the one to follow.
+    loader: Option<u32>,
     /// The program's process, once it has been found.
     child: Option<u32>,
     /// The time that counts against the wall limit.
@@ -30,9 +32,10 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(keeper: u32) -> Self {
+    pub fn new(keeper: u32, loader: Option<u32>) -> Self {
         Self {
             keeper,
+            loader,
             child: None,
             idle: Duration::ZERO,
             cpu: Duration::ZERO,
@@ -76,8 +79,9 @@ impl Watch {
     }
 
     fn find_child(&self) -> Option<u32> {
-        let server = child_of(self.keeper)?;
-        child_of(server)
+        let server = *children_of(self.keeper).first()?;
+        let mut children = children_of(server).into_iter();
+        children.find(|child| Some(*child) != self.loader)
     }
 }
 
@@ -119,20 +123,24 @@ fn stat(process: &Path) -> Option<Stat> {
     })
 }
 
-fn child_of(parent: u32) -> Option<u32> {
+fn children_of(parent: u32) -> Vec<u32> {
     if let Ok(children) = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")) {
-        return children.split(' ').next()?.parse().ok();
+        return children
+            .split(' ')
+            .filter_map(|child| child.parse().ok())
+            .collect();
     }
     // Not every kernel is built with that file.
-    for process in fs::read_dir("/proc").ok()?.flatten() {
+    let mut children = Vec::new();
+    for process in fs::read_dir("/proc").into_iter().flatten().flatten() {
         if let Some(pid) = process
             .file_name()
             .to_str()
             .and_then(|name| name.parse().ok())
             && stat(&process.path()).is_some_and(|stat| stat.parent == parent)
         {
-            return Some(pid);
+            children.push(pid);
         }
     }
-    None
+    children
 }

@@ -25,6 +25,7 @@ mod hidden_tests;
 mod inspecting;
 mod judge;
 mod library;
+mod loading;
 mod model;
 mod planning;
 mod prompts;

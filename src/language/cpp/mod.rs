@@ -51,6 +51,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     },
     mutants: 5,
     slow_imports: &[],
+    heavy_imports: None,
     standard: ToolchainDescriptor {
         name: "c++",
         setting: "cxx",

@@ -48,6 +48,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     },
     mutants: 30,
     slow_imports: &["numpy"],
+    heavy_imports: Some(heavy_imports),
     standard: ToolchainDescriptor {
         name: "python",
         setting: "python",
@@ -89,6 +90,41 @@ const EXAMPLE_METHOD: &str = "\
 class Solution:
     def countAbove(self, nums: List[int], limit: int) -> int:
         return sum(num > limit for num in nums)";
+
+/// The packages that take longer to import than a short test takes to run.
+const HEAVY_PACKAGES: &[&str] = &[
+    "dataclasses",
+    "networkx",
+    "numba",
+    "numpy",
+    "pandas",
+    "scipy",
+    "sortedcontainers",
+    "sympy",
+];
+
+const MOST_HEAVY_IMPORTS: usize = 16;
+
+/// The modules of heavy packages that the code has an import statement for, wherever that stands.
+fn heavy_imports(code: &str) -> Vec<String> {
+    let mut modules = Vec::new();
+    let statements = regex!(r"(?m)^[ \t]*(?:from[ \t]+([A-Za-z0-9_.]+)|import[ \t]+([^#;\n]+))");
+    for statement in statements.captures_iter(code) {
+        let (_, [imported]) = statement.extract();
+        for module in imported
+            .split(',')
+            .filter_map(|part| part.split_whitespace().next())
+        {
+            let package = module.split('.').next().unwrap_or_default();
+            if HEAVY_PACKAGES.contains(&package) && !modules.iter().any(|known| known == module) {
+                modules.push(module.to_owned());
+            }
+        }
+    }
+    // The list has to fit in a request to the fork server.
+    modules.truncate(MOST_HEAVY_IMPORTS);
+    modules
+}
 
 /// numpy raises a subclass of its own, such as `numpy.core._exceptions._ArrayMemoryError`.
 fn is_out_of_memory(line: &str) -> bool {

@@ -1,9 +1,14 @@
 """The warm fork server for Python programs. `src/sandbox/mod.rs` describes its place and its protocol.
 
-Arguments: the module search path, the CPU limit in seconds, and the child's seccomp filter in hex.
+Arguments: the module search path, the CPU limit in seconds, the child's seccomp filter in hex, and the number and
+flags of the system call that makes a copy.
 
 A request is a digit (how many files are attached), then `s` for source or `c` for the bytecode that an earlier
-run left, then a JSON object with `argv` or `function`, or nothing for a plain program.
+run left, then a JSON object, or nothing for a plain program. The object may have:
+
+- `argv`, for a checker;
+- `function`, for a function to call. The attached file may hold its arguments in the form of `marshal`;
+- `preload`, which makes the child a loader. It lists the packages to import before the first copy is made.
 
 A child pays for every page of this process that it touches, so the common path is short and binds its names early.
 """
@@ -20,19 +25,22 @@ import atexit
 import builtins
 import ctypes
 import gc
+import itertools
 import marshal
 import os
 import resource
+import select
 import site
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from types import CodeType
     from typing import Any, NoReturn
 
 VALUE, PROGRAM, COMPILED, ATTACHED, CONTROL = 3, 4, 5, 6, 9
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 4, 22, 2
+MOST_OPEN_FILES = 256
 FILE_NAME = "solution.py"
 # Python gives an uncaught exception status 1, with which a checker rejects an answer. A checker's crash gets this one.
 CHECKER_CRASH_STATUS = 70
@@ -234,22 +242,32 @@ def plain(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} is not plain data")
 
 
-def run_function(
-    code: CodeType, function: dict[str, Any], decode: Callable[[str], Any], encode: Callable[[Any], str]
-) -> int:
-    """Calls the function on the arguments in standard input, and leaves its answer as JSON."""
-    lines = [line for line in read_file(0).decode().split("\n") if line.strip()]
+def load_solution(code: CodeType) -> dict[str, Any]:
     try:
-        try:
-            scope = load(code, "__main__")
-        except (Exception, SystemExit):
-            # A demonstration under `if __name__ == "__main__"` is no part of the answer, and may fail.
-            if "__name__" not in code.co_names:
-                raise
-            scope = load(code, "solution")
+        return load(code, "__main__")
+    except (Exception, SystemExit):
+        # A demonstration under `if __name__ == "__main__"` is no part of the answer, and may fail.
+        if "__name__" not in code.co_names:
+            raise
+        return load(code, "solution")
+
+
+def read_arguments() -> list[Any]:
+    """The judge attaches large arguments ready decoded. Otherwise each is a line of JSON in standard input."""
+    if decoded := read_file(ATTACHED):
+        return marshal.loads(decoded)  # type: ignore[no-any-return]
+    return [decode(line) for line in read_file(0).decode().split("\n") if line.strip()]
+
+
+def run_function(code: CodeType, function: dict[str, Any], scope: dict[str, Any] | None = None) -> int:
+    """Calls the function, and leaves its answer as JSON. `scope` is given if the program is loaded already."""
+    try:
+        values = read_arguments()
+        if scope is None:
+            scope = load_solution(code)
         name, in_place = function["name"], function["in_place"]
-        kinds = [param["type"] for param in function["params"]] + [""] * len(lines)
-        arguments = [to_argument(kinds[index], decode(line), scope) for index, line in enumerate(lines)]
+        kinds = [param["type"] for param in function["params"]] + [""] * len(values)
+        arguments = [to_argument(kinds[index], value, scope) for index, value in enumerate(values)]
         if "Solution" not in scope and name not in scope:
             raise NameError("name 'Solution' is not defined")
         answer = (getattr(scope["Solution"](), name) if "Solution" in scope else scope[name])(*arguments)
@@ -269,7 +287,43 @@ def run_function(
     return 0
 
 
-def run(request: bytes, decode: Callable[[str], Any], encode: Callable[[Any], str]) -> int:
+def has_state_outside_memory() -> bool:
+    """Whether loading has left something that copies would share or lack: an open file or a timer."""
+    others = select.poll()
+    expected_closed = [number for number in range(VALUE + 1, MOST_OPEN_FILES) if number != ATTACHED]
+    for number in expected_closed:
+        others.register(number)
+    timers = (_signal.ITIMER_REAL, _signal.ITIMER_VIRTUAL, _signal.ITIMER_PROF)
+    return [number for number, events in others.poll(0) if events == select.POLLNVAL] != expected_closed or any(
+        _signal.getitimer(timer)[0] for timer in timers
+    )
+
+
+def run_loader(code: CodeType, function: dict[str, Any] | None, packages: list[str]) -> int:
+    """Loads once, and then runs the rest in each copy. It returns in a copy, or if the program is unfit for copying."""
+    for package in packages:
+        __import__(package)
+    scope = None if function is None else load_solution(code)
+    flush()
+    # A function's output is not judged, but a script's would lack what its imports have printed.
+    if has_state_outside_memory() or (function is None and os.lseek(1, 0, os.SEEK_CUR)):
+        return 1
+    freeze()
+    was_collecting = gc.isenabled()
+    gc.disable()
+    if next(copies):
+        return 1
+
+    prctl(PR_SET_PDEATHSIG, _signal.SIGKILL)
+    if was_collecting:
+        gc.enable()
+    if function is not None:
+        return run_function(code, function, scope)
+    os.closerange(VALUE, ATTACHED + 1)
+    return run_script(code)
+
+
+def run(request: bytes) -> int:
     program = read_file(PROGRAM)
     if request[1:2] == b"c":
         code = marshal.loads(program)
@@ -284,8 +338,10 @@ def run(request: bytes, decode: Callable[[str], Any], encode: Callable[[Any], st
     os.closerange(PROGRAM, ATTACHED)
     if len(request) > 2:
         details = decode(request[2:].decode())
+        if "preload" in details:
+            return run_loader(code, details["function"], details["preload"])
         if "function" in details:
-            return run_function(code, details["function"], decode, encode)
+            return run_function(code, details["function"])
         sys.argv.extend(details["argv"])
         os.close(VALUE)
         return run_checker(code)
@@ -293,36 +349,33 @@ def run(request: bytes, decode: Callable[[str], Any], encode: Callable[[Any], st
     return run_script(code)
 
 
-def rehearse(decode: Callable[[str], Any], encode: Callable[[Any], str]) -> None:
+def rehearse() -> None:
     """Fills the interpreter's caches and specialises its bytecode here, so that no child has to write those pages."""
     main, code = sys.modules["__main__"], marshal.dumps(compile(REHEARSAL, FILE_NAME, "exec"))
     function = '{"name": "f", "params": [{"type": "integer"}], "returns": "integer", "in_place": null}'
     for _ in range(10):
-        run_function(marshal.loads(code), decode(function), decode, encode)
+        run_function(marshal.loads(code), decode(function))
         run_script(marshal.loads(code))
     sys.modules["__main__"] = main
 
 
 def serve() -> NoReturn:
-    cpu_limit = (int(sys.argv[2]),) * 2
-    code = bytes.fromhex(sys.argv[3])
-    child_filter = ctypes.byref(Filter(len(code) // 8, code))
-    prctl = ctypes.CDLL(None).prctl
     if prctl(PR_SET_DUMPABLE, 0, 0, 0, 0):
         raise OSError("prctl failed")
-    warm_up()
-    json = sys.modules["json"]
-    decode, encode = json.JSONDecoder().decode, json.JSONEncoder(separators=(",", ":"), default=plain).encode
     fork, wait4, read, write, leave = os.fork, os.wait4, os.read, os.write, os._exit
     if hasattr(gc, "freeze"):
         gc.freeze()
-        rehearse(decode, encode)
+        rehearse()
         gc.freeze()
 
     write(CONTROL, b"ready")
     while child := fork():
-        _, status, usage = wait4(child, 0)
-        write(CONTROL, b"done %d %d %d" % (status, (usage[0] + usage[1]) * 1e6, usage[2]))
+        # The copies that a loader makes are children of this process too.
+        ended = 0
+        while ended != child:
+            ended, status, usage = wait4(-1, 0)
+            kind = b"done" if ended == child else b"copy"
+            write(CONTROL, b"%s %d %d %d" % (kind, status, (usage[0] + usage[1]) * 1e6, usage[2]))
 
     # An exception up to here ends the child with the control socket unread, so the supervisor is told.
     try:
@@ -336,11 +389,27 @@ def serve() -> NoReturn:
         leave(1)
     status = 1
     try:
-        status = run(request, decode, encode)
+        status = run(request)
     except BaseException as error:
         report(error)
     finally:
         leave(status)
 
 
+cpu_limit = (int(sys.argv[2]),) * 2
+filter_code = bytes.fromhex(sys.argv[3])
+child_filter = ctypes.byref(Filter(len(filter_code) // 8, filter_code))
+libc = ctypes.CDLL(None)
+prctl = libc.prctl
+freeze: Callable[[], None] = getattr(gc, "freeze", lambda: None)
+# Taking an item makes one copy after another, and returns only in a copy, with 0, or on failure, with -1. The loop is
+# made of built-in parts, so that no hook or tracer of the program runs in the loader between two tests.
+clone_calls = itertools.starmap(
+    libc.syscall, itertools.repeat((int(sys.argv[4]), int(sys.argv[5]), None, None, None, None))
+)
+copies: Iterator[int] = itertools.dropwhile((0).__lt__, clone_calls)
+
+warm_up()
+decode: Callable[[str], Any] = sys.modules["json"].JSONDecoder().decode
+encode: Callable[[Any], str] = sys.modules["json"].JSONEncoder(separators=(",", ":"), default=plain).encode
 serve()
