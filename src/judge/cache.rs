@@ -22,6 +22,7 @@ static RULES: LazyLock<String> = LazyLock::new(|| {
         include_str!("grading.rs"),
         include_str!("run.rs"),
         include_str!("worker.rs"),
+        include_str!("../language/python/marshal.rs"),
     ];
     digest(own.into_iter().chain(check::SOURCE))
 });

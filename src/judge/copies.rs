@@ -55,11 +55,12 @@ impl Worker {
             .jails
             .get(&self.host, program.toolchain, Purpose::Program(limits))
             .ok()?;
+        let call = Call::of(task.function.as_ref(), limits);
+        let request = call.with_needed_files(jail.server(), request);
         let Some(exit) = jail.run_copy(program.id, load, request) else {
             program.needs_own_processes.store(true, Ordering::Relaxed);
             return None;
         };
-        let call = Call::of(task.function.as_ref(), limits);
         read_run(jail, exit, call, program.toolchain.language).ok()
     }
 }

@@ -68,6 +68,26 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// Leaves in the request only the files that this run reads. A test comes with its input, and with its decoded
+    /// arguments as an attached file. An interpreter that calls a function needs that file, even if it is empty.
+    pub fn with_needed_files<'r>(self, server: &Server, request: RunRequest<'r>) -> RunRequest<'r> {
+        match (self, server, request.attached) {
+            (Self::Checker, ..) => request,
+            (Self::Function(..), Server::Interpreter(_), [] | [[]]) => RunRequest {
+                attached: &[b""],
+                ..request
+            },
+            (Self::Function(..), Server::Interpreter(_), _) => RunRequest {
+                stdin: b"",
+                ..request
+            },
+            _ => RunRequest {
+                attached: &[],
+                ..request
+            },
+        }
+    }
+
     /// What the jail's server is told. An interpreter first reads `c` for compiled code, or `s` for source.
     fn message(self, server: &Server, is_compiled: bool) -> String {
         if !matches!(server, Server::Interpreter(_)) {
@@ -120,16 +140,8 @@ pub(super) fn run_once(
 
     let jail = jails.get(host, program.toolchain, call.purpose())?;
     let message = call.message(jail.server(), compiled.is_some());
-    // An interpreter looks for a function's arguments in an attached file first, so there must be one.
-    let needs_empty_file = call.function().is_some()
-        && request.attached.is_empty()
-        && matches!(jail.server(), Server::Interpreter(_));
+    let request = call.with_needed_files(jail.server(), request);
     let exit = jail.run(RunRequest {
-        attached: if needs_empty_file {
-            &[b""]
-        } else {
-            request.attached
-        },
         message: &message,
         program: compiled.unwrap_or(program.source.as_bytes()),
         ..request

@@ -6,8 +6,11 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow, ensure};
 
 use crate::io::spool::{Span, Spool};
-use crate::language::Function;
+use crate::language::{Function, decoded_arguments};
 use crate::problem::{Case, Checker, Origin, Test};
+
+/// A shorter input takes no time worth saving to decode.
+const SHORTEST_DECODED_INPUT: usize = 1024;
 
 /// Hands each test in turn to its argument.
 type TestReader = dyn Fn(&mut dyn FnMut(Test) -> Result<()>) -> Result<()> + Send + Sync;
@@ -32,6 +35,7 @@ pub struct Tests {
 struct StoredTest {
     origin: Origin,
     input: Span,
+    decoded: Span,
     expected: Span,
 }
 
@@ -39,6 +43,8 @@ pub struct TestData<'a> {
     pub index: usize,
     pub origin: Origin,
     pub input: Cow<'a, [u8]>,
+    /// A function's arguments in the form that the interpreter loads fastest. It may be empty.
+    pub decoded: Cow<'a, [u8]>,
     pub expected: Cow<'a, [u8]>,
 }
 
@@ -81,10 +87,16 @@ impl Task {
         let mut tests = Tests::default();
         (self.reader)(&mut |test| {
             let input = tests.spool.push(test.case.input.as_bytes())?;
+            let mut decoded = None;
+            if self.function.is_some() && test.case.input.len() >= SHORTEST_DECODED_INPUT {
+                decoded = decoded_arguments(&test.case.input);
+            }
+            let decoded = tests.spool.push(&decoded.unwrap_or_default())?;
             let expected = tests.spool.push(test.case.output.as_bytes())?;
             tests.stored.push(StoredTest {
                 origin: test.origin,
                 input,
+                decoded,
                 expected,
             });
             Ok(())
@@ -108,6 +120,7 @@ impl Tests {
             index,
             origin: test.origin,
             input: self.spool.get(test.input)?,
+            decoded: self.spool.get(test.decoded)?,
             expected: self.spool.get(test.expected)?,
         })
     }

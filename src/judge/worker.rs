@@ -149,6 +149,7 @@ impl Worker {
     ) -> Outcome {
         let request = RunRequest {
             stdin: &test.input,
+            attached: &[&test.decoded],
             abandon: Some(is_needless),
             ..RunRequest::default()
         };

@@ -25,6 +25,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use descriptor::{Descriptor, Library, MissingTool, SiteStarters, ToolchainDescriptor};
 pub use includes::IncludeFolder;
 pub use modules::ModuleFolder;
+pub use python::marshal::decoded_arguments;
 pub use runtime::{Compiler, PreparedFile, Runtime, Toolchain, Tools, Variant};
 pub use signature::{Function, InPlace, Param, ValueType};
 

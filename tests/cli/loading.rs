@@ -109,6 +109,7 @@ fn a_function_is_loaded_once_and_its_tests_share_no_state() {
 #[ignore = "needs pypy3 and Landlock"]
 fn loading_once_works_under_pypy_and_under_landlock() {
     check_that_tests_share_no_state("--python pypy3");
+    check_that_large_arguments_arrive_as_json_gives_them("--python pypy3");
     check_that_tests_share_no_state("--sandbox landlock");
 }
 
@@ -224,4 +225,37 @@ fn a_heavy_package_is_imported_before_a_script_starts() {
         ("accepted", lacks_its_package.to_owned()),
     ];
     assert_eq!(judge(&problem("a", "Double it.", &TESTS), "", &cases), 1);
+}
+
+fn check_that_large_arguments_arrive_as_json_gives_them(flags: &str) {
+    let padding = format!("\"{}\"", "x".repeat(2000));
+    let values = [
+        "[0, -1, 2147483647, 2147483648, -2147483648, -2147483649, 35184372088832, -9223372036854775808, 18446744073709551615]",
+        r#"[[], [[true, false, null]], "", "é\u00e9\ud83d\ude00\n\u0000"]"#,
+        "[18446744073709551616, -0]",
+        "[1.0, 2.5e3]",
+        r#"{"a": [1]}"#,
+        r#""\ud800""#,
+    ];
+    let inputs =
+        values.map(|value| format!("{value}\r\n\n{}\n{padding}\n", serde_json::json!(value)));
+    let tests = inputs.each_ref().map(|input| (input.as_str(), "true"));
+    let compare = "class Solution:\n  def f(self, a, text, padding): return ascii(a) == ascii(json.loads(text)) and len(padding) == 2000";
+    for tests in [&tests[..], &tests[..2]] {
+        let problem = function(
+            "1",
+            "a: list, text: str, padding: str) -> bool",
+            "Compare them.",
+            tests,
+        );
+        assert_eq!(
+            judge(&problem, flags, &[("accepted", compare.to_owned())]),
+            0
+        );
+    }
+}
+
+#[test]
+fn large_arguments_arrive_as_json_gives_them() {
+    check_that_large_arguments_arrive_as_json_gives_them("");
 }

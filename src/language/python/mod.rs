@@ -1,5 +1,6 @@
 //! Python, under CPython or PyPy. Programs run behind the fork server in `server.py`, which also calls functions.
 
+pub mod marshal;
 mod runtime;
 mod starter;
 
