@@ -11,15 +11,19 @@ use super::run::{Call, Run, read_run};
 use super::{Program, Task, Worker};
 use crate::sandbox::{Limits, RunRequest};
 
-/// With fewer tests than this, the loader costs more than it saves, unless the program imports a heavy package.
+/// A loader takes about as long as two short tests. With fewer tests than this, that is seldom won back.
 const FEWEST_TESTS: usize = 4;
 
 /// The request that makes an interpreter's child the program's loader, or `None` if the program should have no loader.
 fn load_message(program: &Program, task: &Task, test_count: usize) -> Option<String> {
     let heavy_imports = program.toolchain.language.descriptor().heavy_imports?;
     let packages = heavy_imports(&program.source);
-    let fewest_tests = if packages.is_empty() { FEWEST_TESTS } else { 2 };
-    if test_count < fewest_tests {
+    let is_worth_loading = if packages.is_empty() {
+        task.function.is_some() && test_count >= FEWEST_TESTS
+    } else {
+        test_count > 1
+    };
+    if !is_worth_loading {
         return None;
     }
     Some(format!(

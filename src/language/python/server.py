@@ -254,9 +254,18 @@ def load_solution(code: CodeType) -> dict[str, Any]:
 
 def read_arguments() -> list[Any]:
     """The judge attaches large arguments ready decoded. Otherwise each is a line of JSON in standard input."""
+    # The collector would walk a long list of lists again and again, both now and while the program runs.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    values: list[Any]
     if decoded := read_file(ATTACHED):
-        return marshal.loads(decoded)  # type: ignore[no-any-return]
-    return [decode(line) for line in read_file(0).decode().split("\n") if line.strip()]
+        values = marshal.loads(decoded)
+    else:
+        values = [decode(line) for line in read_file(0).decode().split("\n") if line.strip()]
+    freeze()
+    if was_collecting:
+        gc.enable()
+    return values
 
 
 def run_function(code: CodeType, function: dict[str, Any], scope: dict[str, Any] | None = None) -> int:
@@ -284,6 +293,8 @@ def run_function(code: CodeType, function: dict[str, Any], scope: dict[str, Any]
     except (TypeError, ValueError, AttributeError, RecursionError) as error:
         text = f"<{error}>"
     write_file(VALUE, text.encode())
+    # The process is about to end, which frees these much faster than the interpreter would.
+    kept_until_exit.append((values, arguments, answer))
     return 0
 
 
@@ -401,6 +412,7 @@ filter_code = bytes.fromhex(sys.argv[3])
 child_filter = ctypes.byref(Filter(len(filter_code) // 8, filter_code))
 libc = ctypes.CDLL(None)
 prctl = libc.prctl
+kept_until_exit: list[Any] = []
 freeze: Callable[[], None] = getattr(gc, "freeze", lambda: None)
 # Taking an item makes one copy after another, and returns only in a copy, with 0, or on failure, with -1. The loop is
 # made of built-in parts, so that no hook or tracer of the program runs in the loader between two tests.
