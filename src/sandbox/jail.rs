@@ -28,6 +28,8 @@ use loader::Loader;
 
 /// How often a slow run is looked at.
 const TICK: Duration = Duration::from_millis(50);
+/// The kernel counts memory only roughly. A program is killed this far over its limit, so that its report shows why.
+const MEMORY_MARGIN_MB: u64 = 64;
 const START_DEADLINE: Duration = Duration::from_secs(120);
 /// How many characters of a failed server's standard error go into the error message.
 const SERVER_ERROR_LENGTH: usize = 600;
@@ -271,8 +273,8 @@ impl Running {
         Ok(())
     }
 
-    /// The server's next message, or `None` if the wall clock runs out first. A program that passes its CPU limit is
-    /// killed, and the server then reports on it as on any other.
+    /// The server's next message, or `None` if the wall clock runs out first. A program that passes its limit on CPU
+    /// time or memory is killed, and the server then reports on it as on any other.
     fn wait_for_report(
         &self,
         watch: &mut Watch,
@@ -288,7 +290,9 @@ impl Running {
             if watch.idle > Duration::from_millis(limits.wall_ms) {
                 return Ok(None);
             }
-            if watch.cpu > Duration::from_millis(limits.cpu_ms) {
+            if watch.cpu > Duration::from_millis(limits.cpu_ms)
+                || watch.resident_bytes > (limits.memory_mb + MEMORY_MARGIN_MB) << 20
+            {
                 watch.kill();
             }
         }

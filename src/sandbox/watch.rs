@@ -1,4 +1,4 @@
-//! The clocks of a slow run. The wall clock stands still while the program wants a core, because the CPU limit covers
+//! The clocks and the memory of a slow run. The wall clock stands still while the program wants a core, because the CPU limit covers
 //! that time. So a sleeping program times out, and one that a busy machine starves does not.
 
 use std::fs;
@@ -29,6 +29,7 @@ pub struct Watch {
     /// The time that counts against the wall limit.
     pub idle: Duration,
     pub cpu: Duration,
+    pub resident_bytes: u64,
 }
 
 impl Watch {
@@ -39,6 +40,7 @@ impl Watch {
             child: None,
             idle: Duration::ZERO,
             cpu: Duration::ZERO,
+            resident_bytes: 0,
         }
     }
 
@@ -64,6 +66,7 @@ impl Watch {
         {
             let cpu_ms = process.ticks * 1000 / rustix::param::clock_ticks_per_second();
             self.cpu = Duration::from_millis(cpu_ms);
+            self.resident_bytes = process.resident_pages * rustix::param::page_size() as u64;
         }
     }
 
@@ -102,6 +105,7 @@ struct Stat {
     parent: u32,
     /// CPU time in clock ticks.
     ticks: u64,
+    resident_pages: u64,
 }
 
 fn stat(process: &Path) -> Option<Stat> {
@@ -110,6 +114,7 @@ fn stat(process: &Path) -> Option<Stat> {
     const PARENT: usize = 1;
     const USER_TICKS: usize = 11;
     const SYSTEM_TICKS: usize = 12;
+    const RESIDENT_PAGES: usize = 21;
 
     let text = fs::read_to_string(process.join("stat")).ok()?;
     // The name, in brackets, may hold anything.
@@ -120,6 +125,7 @@ fn stat(process: &Path) -> Option<Stat> {
         state: fields.get(STATE)?.parse().ok()?,
         parent: number(PARENT)? as u32,
         ticks: number(USER_TICKS)? + number(SYSTEM_TICKS)?,
+        resident_pages: number(RESIDENT_PAGES)?,
     })
 }
 

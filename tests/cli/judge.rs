@@ -52,6 +52,10 @@ fn each_failure_has_its_own_verdict() {
             ("memory_limit", "a = b'x' * (250 << 20)\nprint(3)"),
             ("memory_limit", "a = [0] * 10 ** 11"),
             (
+                "memory_limit",
+                "import time\na = b'x' * (400 << 20)\ntime.sleep(100)",
+            ),
+            (
                 "output_limit",
                 "while True:\n  try: print('x' * 9999)\n  except Exception: pass",
             ),
