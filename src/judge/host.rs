@@ -8,7 +8,7 @@ use tracing::{debug, info};
 
 use super::Settings;
 use crate::io::files;
-use crate::language::{Compiler, PreparedFile, Runtime, Toolchain};
+use crate::language::{Compiler, PreparedContent, PreparedFile, Runtime, Toolchain};
 use crate::sandbox::{End, RunRequest, Sandbox, Stream};
 
 /// How much of a compiler's complaint about our own source is shown, in characters.
@@ -81,12 +81,14 @@ impl Host {
         if let Some(announcement) = &file.announcement {
             info!("{announcement}");
         }
-        let Some(config) = &file.compiled_by else {
-            return Ok(file.source.into());
+        let (source, config) = match &file.content {
+            PreparedContent::Text(text) => return Ok(text.as_bytes().to_vec()),
+            PreparedContent::Printed(print) => return Ok(print()?.into_bytes()),
+            PreparedContent::Compiled { source, jail } => (source, jail),
         };
-        let mut jail = self.sandbox.jail(config.clone())?;
+        let mut jail = self.sandbox.jail(*config.clone())?;
         let exit = jail.run(RunRequest {
-            stdin: file.source.as_bytes(),
+            stdin: source.as_bytes(),
             ..RunRequest::default()
         })?;
         ensure!(

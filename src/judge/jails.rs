@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use tracing::debug;
 
 use super::host::Host;
-use crate::language::{Runtime, Toolchain};
+use crate::language::{Language, Runtime, Toolchain};
 use crate::sandbox::{ATTACHED_FILES, Jail, JailConfig, Limits, Server};
 
 /// Each jail holds two idle processes and a dozen descriptors. The toolchains bound the number of jails with the judge's
 /// own limits. Of those with a submission's limits, a worker keeps only this many, and takes down the one unused for longest.
-const MOST_WITH_OTHER_LIMITS: usize = 2;
+const MOST_WITH_OTHER_LIMITS: usize = 6;
 
 /// A checker has limits of its own, so that the operator's choice for programs cannot make it fail.
 const CHECKER_LIMITS: Limits = Limits {
@@ -55,7 +55,9 @@ impl Jails {
             None => {
                 let runtime = host.runtime(toolchain)?;
                 debug!("new jail for {}: {purpose:?}", runtime.name);
-                let jail = host.sandbox.jail(config_for(host, &runtime, purpose)?)?;
+                let jail =
+                    host.sandbox
+                        .jail(config_for(host, &runtime, toolchain.language, purpose)?)?;
                 KeptJail {
                     toolchain,
                     purpose,
@@ -81,32 +83,37 @@ impl Jails {
     }
 }
 
-fn config_for(host: &Host, runtime: &Runtime, purpose: Purpose) -> Result<JailConfig> {
-    let mut server = runtime.server.clone();
-    let limits = match purpose {
+fn config_for(
+    host: &Host,
+    runtime: &Runtime,
+    language: Language,
+    purpose: Purpose,
+) -> Result<JailConfig> {
+    // A launcher may need the prepared files too.
+    if let Some(compiler) = &runtime.compiler {
+        host.prepare(compiler)?;
+    }
+    match purpose {
         Purpose::Compiler => {
             let compiler = runtime
                 .compiler
                 .as_ref()
                 .context("the language has no compiler")?;
-            host.prepare(compiler)?;
-            return Ok(compiler.jail.clone());
+            Ok(compiler.jail.clone())
         }
-        Purpose::Program(limits) => limits,
+        Purpose::Program(limits) => Ok(runtime.jail(Limits {
+            cpu_ms: limits.cpu_ms + language.descriptor().time_allowance_ms,
+            ..limits
+        })),
         Purpose::Checker => {
+            let mut config = runtime.jail(CHECKER_LIMITS);
             // An executable's arguments are fixed with its jail. An interpreter is given them with each run.
-            if let Server::Executable(arguments) = &mut server {
+            if let Server::Executable(arguments) = &mut config.server {
                 arguments.extend(ATTACHED_FILES.map(str::to_owned));
             }
-            CHECKER_LIMITS
+            Ok(config)
         }
-    };
-    Ok(JailConfig {
-        server,
-        readable: runtime.readable.clone(),
-        env: runtime.env.clone(),
-        limits,
-    })
+    }
 }
 
 #[cfg(test)]
@@ -114,7 +121,6 @@ mod tests {
     use super::*;
     use crate::config::Home;
     use crate::judge::Settings;
-    use crate::language::Language;
 
     #[test]
     fn many_different_limits_do_not_pile_up_jails() {

@@ -17,8 +17,8 @@ use crate::sandbox::{
 
 /// How much of the end of a program's standard error is kept, in characters.
 const ERROR_CHARACTERS: usize = 600;
-/// How many of the error's last lines may say that memory ran out. A line about the signal can follow that one.
-const LINES_ABOUT_MEMORY: usize = 2;
+/// How much of it is searched for word that memory ran out. A long trace of the stack can follow that.
+const SEARCHED_CHARACTERS: usize = 1 << 16;
 
 /// How a program is started.
 #[derive(Clone, Copy)]
@@ -246,12 +246,7 @@ fn read_failure(jail: &Jail, end: End, language: Language) -> Result<RunFailure>
         End::CpuLimit | End::WallLimit => Verdict::TimeLimit,
         End::MemoryLimit => Verdict::MemoryLimit,
         End::OutputLimit => Verdict::OutputLimit,
-        _ if error
-            .lines()
-            .rev()
-            .take(LINES_ABOUT_MEMORY)
-            .any(is_out_of_memory) =>
-        {
+        _ if is_out_of_memory(&jail.tail(Stream::Stderr, SEARCHED_CHARACTERS)?) => {
             Verdict::MemoryLimit
         }
         _ => Verdict::RuntimeError,

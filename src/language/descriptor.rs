@@ -13,21 +13,16 @@ pub struct Descriptor {
     pub name: &'static str,
     /// Its name in a message.
     pub title: &'static str,
-    /// In lower case, the usual one first.
-    pub extensions: &'static [&'static str],
     /// The labels of its code fences in a model's reply, in lower case and without a version number.
     pub fence_labels: &'static [&'static str],
-    /// A contest site's name for a compiler of this language contains one of these, in lower case.
-    pub site_names: &'static [&'static str],
     pub syntax: Syntax,
     pub prompting: Prompting,
     /// `None` if it can answer only problems that read standard input.
     pub functions: Option<FunctionSupport>,
     pub errors: ErrorReading,
-    /// How many mutants of a reference are tried on generated tests. Fewer are affordable if each must be compiled.
-    pub mutants: usize,
-    /// A reference that mentions one of these takes long to start, so another is preferred for repeated runs.
-    pub slow_imports: &'static [&'static str],
+    pub references: ReferenceUse,
+    /// CPU time that each test gets beyond the time limit, for a virtual machine to start and to compile the program.
+    pub time_allowance_ms: u64,
 
     /// Set if the language's fork server can load a program once for all its tests. It finds the packages that a
     /// program imports and that take long to load.
@@ -45,6 +40,31 @@ pub struct Descriptor {
     pub libraries: &'static [Library],
 }
 
+/// How reference solutions and checkers in the language are found and used.
+pub struct ReferenceUse {
+    /// Of its files, in lower case, the usual one first.
+    pub extensions: &'static [&'static str],
+    /// A contest site's name for a compiler of this language contains one of these, in lower case.
+    pub site_names: &'static [&'static str],
+    /// How many mutants of a reference are tried on generated tests. Fewer are affordable if each must be compiled.
+    pub mutants: usize,
+    /// What a mutant has in the place of a statement that is taken out.
+    pub empty_statement: &'static str,
+    /// A reference that mentions one of these takes long to start, so another is preferred for repeated runs.
+    pub slow_imports: &'static [&'static str],
+}
+
+impl ReferenceUse {
+    /// For a language that is only for answers.
+    pub const NONE: Self = Self {
+        extensions: &[],
+        site_names: &[],
+        mutants: 0,
+        empty_statement: "",
+        slow_imports: &[],
+    };
+}
+
 /// Rough tests that pick a program out of a reply or an editorial. None of them parses the code.
 pub struct Syntax {
     /// The code cannot be in any other language.
@@ -55,8 +75,6 @@ pub struct Syntax {
     pub writes_output: fn(code: &str) -> bool,
     /// The code puts an example in the place of its standard input, as a test of a program does.
     pub fakes_input: fn(code: &str) -> bool,
-    /// What a mutant has in the place of a statement that is taken out.
-    pub empty_statement: &'static str,
 }
 
 /// What the built-in prompts say about the language. Changing it changes the prompts of runs that are resumed.
@@ -88,8 +106,8 @@ pub struct SiteStarters<'a> {
 
 /// What the standard error of a failed program or compiler shows.
 pub struct ErrorReading {
-    /// This line says that an allocation failed.
-    pub is_out_of_memory: fn(line: &str) -> bool,
+    /// The error says that an allocation failed.
+    pub is_out_of_memory: fn(error: &str) -> bool,
     pub missing_tool: fn(error: &str) -> Option<MissingTool>,
 }
 

@@ -26,7 +26,7 @@ pub use descriptor::{Descriptor, Library, MissingTool, SiteStarters, ToolchainDe
 pub use includes::IncludeFolder;
 pub use modules::ModuleFolder;
 pub use python::marshal::decoded_arguments;
-pub use runtime::{Compiler, PreparedFile, Runtime, Toolchain, Tools, Variant};
+pub use runtime::{Compiler, PreparedContent, PreparedFile, Runtime, Toolchain, Tools, Variant};
 pub use signature::{Function, InPlace, Param, ValueType};
 
 static ALL: &[&Descriptor] = &[&python::DESCRIPTOR, &cpp::DESCRIPTOR];
@@ -53,14 +53,20 @@ impl Language {
             Some(language) => Ok(language),
             None => anyhow::bail!(
                 "unknown language `{name}`, expected {}",
-                Self::list(|own| format!("`{}`", own.name))
+                Vec::from_iter(Self::all().map(|own| format!("`{own}`"))).join(" or ")
             ),
         }
     }
 
     pub fn of_file(path: &Path) -> Option<Self> {
         let extension = path.extension()?.to_str()?.to_ascii_lowercase();
-        Self::all().find(|language| language.0.extensions.contains(&extension.as_str()))
+        Self::all().find(|language| {
+            language
+                .0
+                .references
+                .extensions
+                .contains(&extension.as_str())
+        })
     }
 
     /// Guesses the language of a program that comes with no name. Code that no language claims is in the default one.
@@ -73,7 +79,14 @@ impl Language {
     /// The language of a compiler as a contest site names it, such as `PyPy 3-64` or `GNU C++17`.
     pub fn of_site_name(name: &str) -> Option<Self> {
         let name = name.to_lowercase();
-        Self::all().find(|language| language.0.site_names.iter().any(|part| name.contains(part)))
+        Self::all().find(|language| {
+            language
+                .0
+                .references
+                .site_names
+                .iter()
+                .any(|part| name.contains(part))
+        })
     }
 
     /// Whether a Markdown code fence with this label is in the language. A version may follow, as in `python3`.
@@ -92,14 +105,12 @@ impl Language {
         self.looks_like_code(code) && (self.0.syntax.reads_input)(code)
     }
 
-    /// The usual file extensions for a message, as in ".py or .cpp".
+    /// The usual extensions of reference solutions and checkers, for a message, as in ".py or .cpp".
     pub fn usual_extensions() -> String {
-        Self::list(|descriptor| format!(".{}", descriptor.extensions[0]))
-    }
-
-    fn list(describe: fn(&Descriptor) -> String) -> String {
-        let described: Vec<String> = ALL.iter().map(|descriptor| describe(descriptor)).collect();
-        described.join(" or ")
+        let extensions = ALL
+            .iter()
+            .filter_map(|descriptor| descriptor.references.extensions.first());
+        Vec::from_iter(extensions.map(|extension| format!(".{extension}"))).join(" or ")
     }
 }
 

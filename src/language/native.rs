@@ -1,4 +1,4 @@
-//! The sandbox policy that languages share when they compile to an executable.
+//! The sandbox policy that languages share when they have a compiler.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::runtime::output_of;
 use super::{Compiler, Runtime};
-use crate::sandbox::{JailConfig, Limits, Server, Tool};
+use crate::sandbox::{JailConfig, Limits, Policy, Server, Tool};
 
 /// The name that the compiler must give to what it makes.
 pub const OUTPUT_FILE: &str = "made";
@@ -17,6 +17,26 @@ const COMPILER_LIMITS: Limits = Limits {
     memory_mb: 2048,
     output_mb: 512,
 };
+
+/// A jail that saves its input as `source_file`, runs the commands, and prints [`OUTPUT_FILE`].
+pub fn compiler_jail(
+    commands: Vec<Vec<String>>,
+    source_file: &str,
+    readable: Vec<PathBuf>,
+    policy: Policy,
+) -> JailConfig {
+    JailConfig {
+        server: Server::Tool(Tool {
+            commands,
+            input_file: source_file.to_owned(),
+            output_file: OUTPUT_FILE.to_owned(),
+        }),
+        readable,
+        env: Vec::new(),
+        limits: COMPILER_LIMITS,
+        policy,
+    }
+}
 
 /// A compiler that is installed on this host.
 pub struct Installation {
@@ -43,7 +63,7 @@ impl Installation {
         })
     }
 
-    /// A jail that saves its input as `source_file`, runs the compiler, and prints [`OUTPUT_FILE`].
+    /// A [`compiler_jail`] that runs this compiler.
     /// It can read the installation, the system's own tools and headers, and the `readable` folders.
     pub fn jail(
         &self,
@@ -59,14 +79,8 @@ impl Installation {
         readable.extend(["/bin", "/usr/local/include"].map(PathBuf::from));
         let search_path = format!("{}:/usr/bin:/bin", self.prefix.join("bin").display());
         JailConfig {
-            server: Server::Tool(Tool {
-                command,
-                input_file: source_file.to_owned(),
-                output_file: OUTPUT_FILE.to_owned(),
-            }),
-            readable,
             env: vec![("PATH".to_owned(), search_path)],
-            limits: COMPILER_LIMITS,
+            ..compiler_jail(vec![command], source_file, readable, Policy::PLAIN)
         }
     }
 
@@ -87,6 +101,7 @@ impl Installation {
             server: Server::Executable(vec!["solution".to_owned()]),
             readable: libraries.into(),
             env,
+            policy: Policy::PLAIN,
         }
     }
 }

@@ -2,13 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Function, Language, ModuleFolder, ToolchainDescriptor};
-use crate::sandbox::{JailConfig, Server};
+use crate::sandbox::{JailConfig, Limits, Policy, Server};
 use crate::text::digest;
+
+/// In a runtime's command or environment, this stands for the size in MiB that its heap may have.
+pub(super) const HEAP_MB: &str = "{heap_mb}";
+/// How much of the memory limit is left for a runtime's own code and data, beside its heap.
+const MEMORY_BESIDE_HEAP_MB: u64 = 64;
+const SMALLEST_HEAP_MB: u64 = 32;
 
 /// Which of a language's toolchains is meant. [`super::Descriptor`] says what each is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +57,7 @@ pub struct Runtime {
     /// What a program may read, besides the system's libraries.
     pub readable: Vec<PathBuf>,
     pub env: Vec<(String, String)>,
+    pub policy: Policy,
 }
 
 pub struct Compiler {
@@ -64,14 +71,47 @@ pub struct Compiler {
 
 pub struct PreparedFile {
     pub path: PathBuf,
-    pub source: &'static str,
-    /// The jail that compiles the source into the file. With `None`, the file holds the source itself.
-    pub compiled_by: Option<JailConfig>,
+    pub content: PreparedContent,
     /// What the operator is told first, if making the file takes long.
     pub announcement: Option<String>,
 }
 
+pub enum PreparedContent {
+    Text(&'static str),
+    /// What the jail makes of the source.
+    Compiled {
+        source: &'static str,
+        jail: Box<JailConfig>,
+    },
+    /// What one of the toolchain's own commands prints. It runs outside any jail, and is given no program.
+    Printed(Box<dyn Fn() -> Result<String> + Send + Sync>),
+}
+
 impl Runtime {
+    /// The jail that runs its programs under these limits.
+    pub fn jail(&self, limits: Limits) -> JailConfig {
+        let heap_mb = limits
+            .memory_mb
+            .saturating_sub(MEMORY_BESIDE_HEAP_MB)
+            .max(SMALLEST_HEAP_MB);
+        let with_heap = |text: &String| text.replace(HEAP_MB, &heap_mb.to_string());
+        let server = match &self.server {
+            Server::Launcher(command) => Server::Launcher(command.iter().map(with_heap).collect()),
+            other => other.clone(),
+        };
+        JailConfig {
+            server,
+            readable: self.readable.clone(),
+            env: self
+                .env
+                .iter()
+                .map(|(name, value)| (name.clone(), with_heap(value)))
+                .collect(),
+            limits,
+            policy: self.policy,
+        }
+    }
+
     /// Stands for a program together with the installed modules that it may import.
     pub fn digest_with_modules(&self, source: &str) -> String {
         let stamps = self
@@ -125,16 +165,28 @@ impl Toolchain {
 
 /// Runs the operator's own interpreter or compiler, outside any jail, to ask it about itself.
 pub(super) fn output_of(program: &Path, arguments: &[&str]) -> Result<String> {
-    let output = Command::new(program)
-        .args(arguments)
+    let output = run_tool(Command::new(program).args(arguments))?;
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Like [`output_of`], for a command that needs an environment or answers on standard error.
+pub(super) fn run_tool(command: &mut Command) -> Result<Output> {
+    let program = command.get_program().display().to_string();
+    let output = command
         .stdin(Stdio::null())
         .output()
-        .with_context(|| format!("cannot run {}", program.display()))?;
+        .with_context(|| format!("cannot run {program}"))?;
     ensure!(
         output.status.success(),
-        "{} failed: {}",
-        program.display(),
+        "{program} failed: {}",
         String::from_utf8_lossy(&output.stderr).trim()
     );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(output)
+}
+
+pub(super) fn environment(variables: &[(&str, &str)]) -> Vec<(String, String)> {
+    variables
+        .iter()
+        .map(|(name, value)| (name.to_string(), value.to_string()))
+        .collect()
 }

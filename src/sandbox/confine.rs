@@ -25,8 +25,6 @@ const MOST_THREADS: u64 = 256;
 /// Room for the threads that other programs of a shared user start after they have been counted.
 const SHARED_USER_MARGIN: u64 = 4 * MOST_THREADS;
 const MOST_OPEN_FILES: u64 = 256;
-/// Cached recursion in CPython takes about a kilobyte of C stack for each level.
-const STACK_BYTES: u64 = 1 << 30;
 /// The permission bit that lets any user pass through a folder.
 const OTHERS_MAY_ENTER: u32 = 0o001;
 
@@ -152,7 +150,7 @@ pub fn confine(setup: &KeeperSetup, identity: &Identity) -> Result<Confined> {
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
     set_limits(setup, identity)?;
     let has_gate = matches!(config.server, Server::Interpreter(_)) && gate::install()?;
-    seccompiler::apply_filter(&seccomp::for_server()?).context("seccomp")?;
+    seccompiler::apply_filter(&seccomp::for_server(config.policy)?).context("seccomp")?;
     Ok(Confined {
         working_folder: folder,
         has_gate,
@@ -234,8 +232,12 @@ fn capability_to_reach_files(setup: &KeeperSetup) -> Result<CapabilitySet> {
 /// over its runs.
 fn set_limits(setup: &KeeperSetup, identity: &Identity) -> Result<()> {
     let limits = setup.config.limits;
+    let policy = setup.config.policy;
     for (resource, wanted) in [
-        (Resource::As, (limits.memory_mb + ADDRESS_SLACK_MB) << 20),
+        (
+            Resource::As,
+            (limits.memory_mb + ADDRESS_SLACK_MB + policy.reserved_mb) << 20,
+        ),
         // One byte more than the cap proves that the cap was passed.
         (Resource::Fsize, (limits.output_mb << 20) + 1),
         (Resource::Nproc, MOST_THREADS + identity.other_threads),
@@ -265,7 +267,7 @@ fn set_limits(setup: &KeeperSetup, identity: &Identity) -> Result<()> {
     }
     // Programs often raise the stack's limit to its hard limit, so the hard limit is left as it is.
     let maximum = rustix::process::getrlimit(Resource::Stack).maximum;
-    let current = Some(maximum.map_or(STACK_BYTES, |maximum| maximum.min(STACK_BYTES)));
+    let current = Some(maximum.unwrap_or(u64::MAX).min(policy.stack_mb << 20));
     rustix::process::setrlimit(Resource::Stack, Rlimit { current, maximum })
         .context("limiting the stack")
 }

@@ -148,12 +148,7 @@ fn serve(setup: &KeeperSetup, identity: &Identity) -> Result<Infallible> {
                 .exec();
             Err(error).with_context(|| format!("cannot start {program} in the jail"))
         }
-        Server::Executable(arguments) => {
-            native::serve(None, arguments, &env, cpu_seconds, &child_filter)
-        }
-        Server::Tool(tool) => {
-            native::serve(Some(tool), &tool.command, &env, cpu_seconds, &child_filter)
-        }
+        server => native::serve(server, &env, cpu_seconds, &child_filter),
     }
 }
 

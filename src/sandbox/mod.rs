@@ -69,6 +69,9 @@ mod fd {
 /// The names under which a program opens [`RunRequest::attached`].
 pub const ATTACHED_FILES: [&str; 3] = ["/dev/fd/6", "/dev/fd/7", "/dev/fd/8"];
 
+/// The name under which a [`Server::Launcher`] opens the program.
+pub const PROGRAM_FILE: &str = "/dev/fd/4";
+
 /// The request that leaves [`Stream::Value`] open for an executable.
 pub const KEEP_VALUE_STREAM: &str = "v";
 
@@ -131,20 +134,42 @@ pub enum Server {
     Interpreter(Vec<String>),
     /// Each run's program is an executable, started with these arguments.
     Executable(Vec<String>),
-    /// Each run is a trusted command, which may start others.
+    /// Each run starts this trusted command, which finds its program at [`PROGRAM_FILE`] and may start no other.
+    Launcher(Vec<String>),
+    /// Each run is made of trusted commands, which may start others.
     Tool(Tool),
 }
 
-/// A command that turns one file into another in the scratch folder. The sandbox moves both files itself, so that a
+/// Commands that turn one file into another in the scratch folder. The sandbox moves both files itself, so that a
 /// run depends on none of the host's utilities.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tool {
-    /// The program's full path, and then its arguments.
-    pub command: Vec<String>,
-    /// The run's standard input is saved under this name before the command starts.
+    /// They run in order, up to the first that fails. Each is a program's full path, and then its arguments.
+    pub commands: Vec<Vec<String>>,
+    /// The run's standard input is saved under this name before the first command starts.
     pub input_file: String,
-    /// If the command succeeds, this file becomes the run's standard output.
+    /// If all succeed, this file becomes the run's standard output.
     pub output_file: String,
+}
+
+/// What a language's runtime needs of a jail, where languages differ.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Policy {
+    /// It may wait on its own descriptors with `epoll`, as an event loop does.
+    pub has_event_loop: bool,
+    /// The main thread's stack. The C library gives every other thread as much, unless it is asked for less.
+    pub stack_mb: u64,
+    /// Address space that the runtime reserves and never fills. It comes on top of [`ADDRESS_SLACK_MB`].
+    pub reserved_mb: u64,
+}
+
+impl Policy {
+    /// Cached recursion in CPython takes about a kilobyte of C stack for each level, so the stack is large.
+    pub const PLAIN: Self = Self {
+        has_event_loop: false,
+        stack_mb: 1024,
+        reserved_mb: 0,
+    };
 }
 
 /// Everything that a jail is built from.
@@ -155,6 +180,7 @@ pub struct JailConfig {
     pub readable: Vec<PathBuf>,
     pub env: Vec<(String, String)>,
     pub limits: Limits,
+    pub policy: Policy,
 }
 
 /// No kind of isolation works on this host. It holds the cause for each kind.
@@ -197,6 +223,7 @@ impl Sandbox {
                 readable: vec![],
                 env: vec![],
                 limits: Limits::default(),
+                policy: Policy::PLAIN,
             };
             match sandbox.jail(trial)?.start() {
                 Ok(()) => return Ok(sandbox),

@@ -1,4 +1,4 @@
-//! The fork server for executables and tools.
+//! The fork server for executables, launchers and tools.
 //!
 //! [`serve`] forks a child before each run is asked for. The child confines itself further, waits for the supervisor's
 //! request, and becomes the program. The server waits for it, reports, and forks the next.
@@ -8,13 +8,13 @@ use std::ffi::{CString, c_char};
 use std::fs::File;
 use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, Signal, WaitOptions};
 use seccompiler::BpfProgram;
 
 use super::keeper::{close, fail, fork, inherited};
-use super::{KEEP_VALUE_STREAM, Tool, fd};
+use super::{KEEP_VALUE_STREAM, Server, Tool, fd};
 
 /// A shell reports a command that a signal ended as this plus the signal's number.
 const SIGNAL_STATUS_BASE: i32 = 128;
@@ -39,24 +39,24 @@ impl ExecList {
     }
 }
 
-/// Serves runs of `tool`, or of the executable in the program file, until the supervisor leaves.
+/// Serves runs until the supervisor leaves.
 pub fn serve(
-    tool: Option<&Tool>,
-    arguments: &[String],
+    server: &Server,
     env: &[(&str, &str)],
     cpu_seconds: u64,
     filter: &BpfProgram,
 ) -> Result<Infallible> {
-    let arguments = ExecList::new(arguments.iter().cloned())?;
     let env = ExecList::new(env.iter().map(|(name, value)| format!("{name}={value}")))?;
     rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
-    fcntl_setfd(inherited(fd::PROGRAM), FdFlags::CLOEXEC)?;
+    if !matches!(server, Server::Launcher(_)) {
+        fcntl_setfd(inherited(fd::PROGRAM), FdFlags::CLOEXEC)?;
+    }
     fcntl_setfd(inherited(fd::CONTROL), FdFlags::CLOEXEC)?;
 
     let run_child = || -> Result<Infallible> {
         confine_child(cpu_seconds, filter)?;
         accept_request()?;
-        exec(tool, &arguments, &env)
+        start(server, &env)
     };
     let mut report = "ready".to_owned();
     loop {
@@ -99,26 +99,36 @@ fn accept_request() -> Result<()> {
     Ok(())
 }
 
-/// Runs `tool`, or else becomes the executable in the program file. It returns only on failure.
-fn exec(tool: Option<&Tool>, arguments: &ExecList, env: &ExecList) -> Result<Infallible> {
-    let argv = &arguments.pointers;
-    let envp = &env.pointers;
+/// Does what the server's runs are. It returns only on failure.
+fn start(server: &Server, env: &ExecList) -> Result<Infallible> {
     // SAFETY: restoring a signal's default action installs no handler.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
-    if let Some(tool) = tool {
-        return run_tool(tool, || {
-            // SAFETY: both lists end with a null pointer, and their strings outlive the call.
-            unsafe { libc::syscall(libc::SYS_execve, argv[0], argv.as_ptr(), envp.as_ptr()) };
-        });
+    match server {
+        Server::Executable(arguments) => exec(fd::PROGRAM, "", arguments, env),
+        Server::Launcher(command) => exec_command(command, env),
+        Server::Tool(tool) => run_tool(tool, env),
+        Server::Interpreter(_) => bail!("an interpreter serves its own runs"),
     }
+}
+
+fn exec_command(command: &[String], env: &ExecList) -> Result<Infallible> {
+    let path = command.first().context("the command is empty")?;
+    exec(libc::AT_FDCWD, path, command, env)
+        .with_context(|| format!("cannot start {path} in the jail"))
+}
+
+/// Becomes the program at `path`, or the one that `descriptor` holds if the path is empty.
+fn exec(descriptor: i32, path: &str, arguments: &[String], env: &ExecList) -> Result<Infallible> {
+    let path = CString::new(path)?;
+    let arguments = ExecList::new(arguments.iter().cloned())?;
     // SAFETY: both lists end with a null pointer, and their strings outlive the call.
     unsafe {
         libc::syscall(
             libc::SYS_execveat,
-            fd::PROGRAM,
-            c"".as_ptr(),
-            argv.as_ptr(),
-            envp.as_ptr(),
+            descriptor,
+            path.as_ptr(),
+            arguments.pointers.as_ptr(),
+            env.pointers.as_ptr(),
             libc::AT_EMPTY_PATH,
         )
     };
@@ -144,26 +154,30 @@ fn microseconds(time: libc::timeval) -> i64 {
     time.tv_sec * 1_000_000 + time.tv_usec
 }
 
-/// Saves the input, runs the tool, prints what it made, and exits with the tool's status.
-/// `exec` replaces the calling process with the tool, and returns only if that failed.
-fn run_tool(tool: &Tool, exec: impl FnOnce()) -> Result<Infallible> {
+/// Saves the input, runs the tool's commands, and prints what they made. It exits with the status of the first that
+/// fails.
+fn run_tool(tool: &Tool, env: &ExecList) -> Result<Infallible> {
     let mut input = File::create(&tool.input_file).context("saving the tool's input")?;
     std::io::copy(&mut std::io::stdin(), &mut input).context("saving the tool's input")?;
     drop(input);
 
-    let Some(child) = fork()? else {
-        exec();
-        return Err(std::io::Error::last_os_error()).context("exec");
-    };
-    let (_, status) = rustix::process::waitpid(Some(child), WaitOptions::empty())?
-        .context("the tool was not waited for")?;
-    let signal_status = SIGNAL_STATUS_BASE + status.terminating_signal().unwrap_or(0);
-    let exit_status = status.exit_status().unwrap_or(signal_status);
-
-    if exit_status == 0 {
-        let mut output = File::open(&tool.output_file).context("reading the tool's output")?;
-        std::io::copy(&mut output, &mut std::io::stdout())?;
-        std::io::stdout().flush()?;
+    for command in &tool.commands {
+        let Some(child) = fork()? else {
+            // A command's output is a complaint, whichever stream it is on. Standard output is for what it made.
+            // SAFETY: no Rust value owns either descriptor.
+            unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) };
+            return exec_command(command, env);
+        };
+        let (_, status) = rustix::process::waitpid(Some(child), WaitOptions::empty())?
+            .context("the tool was not waited for")?;
+        let signal_status = SIGNAL_STATUS_BASE + status.terminating_signal().unwrap_or(0);
+        let exit_status = status.exit_status().unwrap_or(signal_status);
+        if exit_status != 0 {
+            std::process::exit(exit_status);
+        }
     }
-    std::process::exit(exit_status)
+    let mut output = File::open(&tool.output_file).context("reading the tool's output")?;
+    std::io::copy(&mut output, &mut std::io::stdout())?;
+    std::io::stdout().flush()?;
+    std::process::exit(0)
 }

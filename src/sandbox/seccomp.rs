@@ -12,8 +12,8 @@ use seccompiler::{
     SeccompRule,
 };
 
-use super::Server;
 use super::gate::COPY_FLAGS;
+use super::{Policy, Server};
 
 /// Not here, and so refused:
 /// - sockets, and `io_uring`, which can open them: the network and the host's services;
@@ -55,6 +55,14 @@ const ALLOWED_OLD: &[c_long] = &[
 #[cfg(not(target_arch = "x86_64"))]
 const ALLOWED_OLD: &[c_long] = &[];
 
+/// For a runtime with an event loop. With no socket to wait on, these reach nothing outside the process.
+#[rustfmt::skip]
+const EVENT_LOOP: &[c_long] = &[
+    SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_eventfd2,
+    #[cfg(target_arch = "x86_64")]
+    SYS_epoll_wait,
+];
+
 /// The argument at `position`, under `mask`, equals `value`.
 fn masked(position: u8, mask: c_int, value: c_int) -> Result<SeccompCondition> {
     let compare = SeccompCmpOp::MaskedEq(u64::from(mask as u32));
@@ -86,10 +94,16 @@ fn compile(
 }
 
 /// Anything else fails with ENOSYS, on which the C library falls back from `clone3` and other new calls.
-pub fn for_server() -> Result<BpfProgram> {
+pub fn for_server(policy: Policy) -> Result<BpfProgram> {
+    let event_loop = if policy.has_event_loop {
+        EVENT_LOOP
+    } else {
+        &[]
+    };
     let mut rules: BTreeMap<_, _> = ALLOWED
         .iter()
         .chain(ALLOWED_OLD)
+        .chain(event_loop)
         .map(|call| (*call, Vec::new()))
         .collect();
     let namespaces = CLONE_NEWUSER

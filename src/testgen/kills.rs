@@ -65,7 +65,7 @@ pub fn try_mutants(
     tests: &mut [AgreedTest],
 ) -> Result<MutantScore> {
     let language = reference.toolchain.language;
-    let count = language.descriptor().mutants;
+    let count = language.descriptor().references.mutants;
     let mut score = MutantScore::default();
     for source in mutants::of(language, &reference.source, count, seed_of(&problem.id)) {
         let mutant = Program::new(language, source).under(reference.toolchain.variant);

@@ -73,7 +73,7 @@ fn replacements(language: Language, token: &str) -> &'static [&'static str] {
         "or" => &["and"],
         "&&" => &["||"],
         "||" => &["&&"],
-        "break" => std::slice::from_ref(&language.descriptor().syntax.empty_statement),
+        "break" => std::slice::from_ref(&language.descriptor().references.empty_statement),
         "True" | "true" => &["0"],
         "False" | "false" | "0" => &["1"],
         "1" => &["2", "0"],

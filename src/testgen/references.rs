@@ -91,14 +91,14 @@ struct Rank {
 impl Rank {
     fn of(solution: &Solution, problem: &BuildInput, earlier_voters: &BTreeSet<String>) -> Self {
         let descriptor = solution.language.descriptor();
-        let mut slow_imports = descriptor.slow_imports.iter();
+        let mut slow_imports = descriptor.references.slow_imports.iter();
         Self {
             is_by_model: solution.author == Author::Model,
             is_new_voter: !earlier_voters.contains(&solution.voter()),
             is_not_said_accepted: !solution.is_said_accepted(),
             is_new_solution: !problem.was_verified(solution),
             is_not_by_known_person: solution.author != Author::Person,
-            mutants: Reverse(descriptor.mutants),
+            mutants: Reverse(descriptor.references.mutants),
             has_slow_import: slow_imports.any(|name| solution.code.contains(name)),
         }
     }

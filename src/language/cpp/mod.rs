@@ -4,7 +4,7 @@ mod driver;
 mod runtime;
 mod starter;
 
-use super::descriptor::{ErrorReading, FunctionSupport, Prompting, Syntax};
+use super::descriptor::{ErrorReading, FunctionSupport, Prompting, ReferenceUse, Syntax};
 use super::{Descriptor, Library, MissingTool, ToolchainDescriptor};
 use crate::text::{Setting, regex};
 
@@ -17,9 +17,7 @@ const CHECKED_FLAGS: &str = "-std=gnu++20 -O0 -pipe -w -fmax-errors=5 -pthread -
 pub static DESCRIPTOR: Descriptor = Descriptor {
     name: "cpp",
     title: "C++",
-    extensions: &["cpp", "cc", "cxx"],
     fence_labels: &["c", "cc", "cpp", "cxx", "c++"],
-    site_names: &["++"],
     syntax: Syntax {
         is_unmistakable: |code| {
             regex!(r#"(?m)^\s*(?:#\s*include\s*[<"]|(?:class|struct)\s+Solution\s*\{)"#)
@@ -32,7 +30,6 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         reads_input: has_main,
         writes_output: has_main,
         fakes_input: |_| false,
-        empty_statement: "",
     },
     prompting: Prompting {
         title: "C++",
@@ -46,11 +43,17 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         is_self_contained: has_solution_class,
     }),
     errors: ErrorReading {
-        is_out_of_memory: |line| line.ends_with("std::bad_alloc"),
+        is_out_of_memory: |error| error.trim_end().ends_with("std::bad_alloc"),
         missing_tool: missing_header,
     },
-    mutants: 5,
-    slow_imports: &[],
+    references: ReferenceUse {
+        extensions: &["cpp", "cc", "cxx"],
+        site_names: &["++"],
+        mutants: 5,
+        empty_statement: "",
+        slow_imports: &[],
+    },
+    time_allowance_ms: 0,
     heavy_imports: None,
     standard: ToolchainDescriptor {
         name: "c++",

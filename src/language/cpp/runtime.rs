@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::driver;
 use crate::language::native::{Installation, OUTPUT_FILE};
-use crate::language::{Compiler, Function, IncludeFolder, PreparedFile, Runtime};
+use crate::language::{Compiler, Function, IncludeFolder, PreparedContent, PreparedFile, Runtime};
 use crate::sandbox::JailConfig;
 use crate::text::{Setting, digest, regex};
 
@@ -67,8 +67,10 @@ impl Gcc {
         // GCC takes this file in the header's place, when that is the program's first include.
         let precompiled_header = PreparedFile {
             path: self.prepared_folder.join("bits/stdc++.h.gch"),
-            source: "#include <bits/stdc++.h>\n",
-            compiled_by: Some(self.jail(&["-x", "c++-header", SOURCE_FILE])),
+            content: PreparedContent::Compiled {
+                source: "#include <bits/stdc++.h>\n",
+                jail: self.jail(&["-x", "c++-header", SOURCE_FILE]).into(),
+            },
             announcement: Some(format!(
                 "precompiling bits/stdc++.h into {}",
                 self.prepared_folder.display()
@@ -77,14 +79,15 @@ impl Gcc {
         // GCC looks for a later include of the header beside the precompiled one, and nowhere else.
         let forwarding_header = PreparedFile {
             path: self.prepared_folder.join("bits/stdc++.h"),
-            source: "#include_next <bits/stdc++.h>\n",
-            compiled_by: None,
+            content: PreparedContent::Text("#include_next <bits/stdc++.h>\n"),
             announcement: None,
         };
         let threads = PreparedFile {
             path: self.prepared_folder.join("threads.o"),
-            source: THREADS,
-            compiled_by: Some(self.jail(&["-c", SOURCE_FILE])),
+            content: PreparedContent::Compiled {
+                source: THREADS,
+                jail: self.jail(&["-c", SOURCE_FILE]).into(),
+            },
             announcement: None,
         };
         Compiler {

@@ -4,16 +4,14 @@ pub mod marshal;
 mod runtime;
 mod starter;
 
-use super::descriptor::{ErrorReading, FunctionSupport, Prompting, Syntax};
+use super::descriptor::{ErrorReading, FunctionSupport, Prompting, ReferenceUse, Syntax};
 use super::{Descriptor, Library, MissingTool, ToolchainDescriptor};
 use crate::text::regex;
 
 pub static DESCRIPTOR: Descriptor = Descriptor {
     name: "python",
     title: "Python",
-    extensions: &["py"],
     fence_labels: &["py", "python", "pypy"],
-    site_names: &["python 3", "pypy 3"],
     syntax: Syntax {
         // It is the default language, so it gets whatever no other claims.
         is_unmistakable: |_| false,
@@ -27,7 +25,6 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
             regex!(r#"(?m)^(?:sys\.)?stdin\s*=\s*(?:io\.)?StringIO\(\s*(?:[a-z]?['"]|\w+\s*\))|patch\(\s*['"](?:builtins\.input|sys\.stdin)"#)
                 .is_match(code)
         },
-        empty_statement: "pass",
     },
     prompting: Prompting {
         title: "Python 3",
@@ -47,8 +44,14 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         is_out_of_memory,
         missing_tool: missing_package,
     },
-    mutants: 30,
-    slow_imports: &["numpy"],
+    references: ReferenceUse {
+        extensions: &["py"],
+        site_names: &["python 3", "pypy 3"],
+        mutants: 30,
+        empty_statement: "pass",
+        slow_imports: &["numpy"],
+    },
+    time_allowance_ms: 0,
     heavy_imports: Some(heavy_imports),
     standard: ToolchainDescriptor {
         name: "python",
@@ -128,9 +131,8 @@ fn heavy_imports(code: &str) -> Vec<String> {
 }
 
 /// numpy raises a subclass of its own, such as `numpy.core._exceptions._ArrayMemoryError`.
-fn is_out_of_memory(line: &str) -> bool {
-    let exception = line.split(':').next().unwrap_or_default();
-    exception.ends_with("MemoryError")
+fn is_out_of_memory(error: &str) -> bool {
+    regex!(r"(?:^|\n)[\w.]*MemoryError(?::.*)?(?:\n.*)?$").is_match(error.trim_end())
 }
 
 fn missing_package(error: &str) -> Option<MissingTool> {

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::language::runtime::output_of;
+use crate::language::runtime::{environment, output_of};
 use crate::language::{ModuleFolder, Runtime};
-use crate::sandbox::Server;
+use crate::sandbox::{Policy, Server};
 use crate::text::{Setting, digest};
 
 const SERVER: &str = include_str!("server.py");
@@ -69,10 +69,8 @@ pub fn find(command: &Path) -> Result<Runtime> {
         compiler: None,
         server: Server::Interpreter(server.map(str::to_owned).into()),
         readable,
-        env: ENV
-            .iter()
-            .map(|(name, value)| (name.to_string(), value.to_string()))
-            .collect(),
+        env: environment(ENV),
+        policy: Policy::PLAIN,
     })
 }
 
