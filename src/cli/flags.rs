@@ -136,6 +136,38 @@ pub struct JudgeHost {
         value_delimiter = ':'
     )]
     cxx_include: Vec<PathBuf>,
+    /// The `java` of a JDK, 11 or later
+    #[arg(
+        long,
+        env = "CONTESTBENCH_JAVA",
+        default_value = "java",
+        value_name = "PATH"
+    )]
+    java: PathBuf,
+    /// The Rust compiler
+    #[arg(
+        long,
+        env = "CONTESTBENCH_RUSTC",
+        default_value = "rustc",
+        value_name = "PATH"
+    )]
+    rustc: PathBuf,
+    /// The `go` command
+    #[arg(
+        long,
+        env = "CONTESTBENCH_GO",
+        default_value = "go",
+        value_name = "PATH"
+    )]
+    go: PathBuf,
+    /// Node.js, for JavaScript
+    #[arg(
+        long,
+        env = "CONTESTBENCH_NODE",
+        default_value = "node",
+        value_name = "PATH"
+    )]
+    node: PathBuf,
     /// Programs that run at once [default: what the cores and free memory allow]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -193,11 +225,17 @@ impl JudgeHost {
     /// No program will see the home, the user's own folder, or any of `secrets`.
     pub fn settings(&self, home: &Home, secrets: &[&Path]) -> Settings {
         let mut settings = Settings::for_home(home);
-        settings
-            .tools
-            .commands
-            .insert("python", self.python.clone());
-        settings.tools.commands.insert("cxx", self.cxx.clone());
+        let commands = [
+            ("python", &self.python),
+            ("cxx", &self.cxx),
+            ("java", &self.java),
+            ("rustc", &self.rustc),
+            ("go", &self.go),
+            ("node", &self.node),
+        ];
+        for (setting, command) in commands {
+            settings.tools.commands.insert(setting, command.clone());
+        }
         settings.tools.include_folders = self.cxx_include.clone();
         settings.jobs = self.jobs.map(usize::from);
         settings.isolation = self.sandbox;

@@ -1,6 +1,6 @@
 //! Tries each toolchain and library in the real sandbox, and says what this host lacks.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::{Judge, Program, Settings, Worker};
@@ -48,7 +48,10 @@ impl Finding {
     }
 }
 
-pub fn examine(settings: Settings) -> Result<Vec<Finding>> {
+/// What the compilers prepare can take hundreds of megabytes. It goes to a temporary folder, so no home is made or filled.
+pub fn examine(mut settings: Settings) -> Result<Vec<Finding>> {
+    let cache = tempfile::tempdir().context("cannot make a temporary folder")?;
+    settings.cache_folder = cache.path().to_owned();
     let judge = match Judge::new(settings) {
         Ok(judge) => judge,
         Err(error) => return Ok(vec![Finding::of("sandbox", Err(error), Standing::Failed)]),

@@ -120,10 +120,10 @@ impl Judge {
             .clone())
     }
 
-    /// Changes when a program that could not run here might, as after installing a package or naming an include folder.
+    /// Changes when a reference that could not run here might, as after installing a package or naming an include folder.
     pub fn tools_digest(&self) -> String {
         let mut fingerprints = Vec::new();
-        for language in Language::all() {
+        for language in Language::all().filter(|language| language.is_for_references()) {
             for toolchain in
                 [Variant::Standard, Variant::Faster].map(|variant| language.toolchain(variant))
             {

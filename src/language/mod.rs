@@ -7,11 +7,15 @@
 
 mod cpp;
 mod descriptor;
+mod go;
 mod includes;
+mod java;
+mod javascript;
 mod modules;
 mod native;
 mod python;
 mod runtime;
+mod rust;
 mod signature;
 
 use std::borrow::Cow;
@@ -29,7 +33,14 @@ pub use python::marshal::decoded_arguments;
 pub use runtime::{Compiler, PreparedContent, PreparedFile, Runtime, Toolchain, Tools, Variant};
 pub use signature::{Function, InPlace, Param, ValueType};
 
-static ALL: &[&Descriptor] = &[&python::DESCRIPTOR, &cpp::DESCRIPTOR];
+static ALL: &[&Descriptor] = &[
+    &python::DESCRIPTOR,
+    &cpp::DESCRIPTOR,
+    &java::DESCRIPTOR,
+    &rust::DESCRIPTOR,
+    &go::DESCRIPTOR,
+    &javascript::DESCRIPTOR,
+];
 
 /// One of the languages. It is stored and printed as its name.
 #[derive(Clone, Copy)]
@@ -71,9 +82,26 @@ impl Language {
 
     /// Guesses the language of a program that comes with no name. Code that no language claims is in the default one.
     pub fn of_source(code: &str) -> Self {
-        Self::all()
-            .find(|language| (language.0.syntax.is_unmistakable)(code))
-            .unwrap_or(Self::DEFAULT)
+        Self::last_to_claim(code, Self::all())
+    }
+
+    /// Like [`Language::of_source`], among the languages that a reference solution may be in.
+    pub fn of_reference(code: &str) -> Self {
+        Self::last_to_claim(
+            code,
+            Self::all().filter(|language| language.is_for_references()),
+        )
+    }
+
+    /// The last one counts, because C++ also claims a Java program that has a `class Solution`.
+    fn last_to_claim(code: &str, languages: impl Iterator<Item = Self>) -> Self {
+        let claiming = languages.filter(|language| (language.0.syntax.is_unmistakable)(code));
+        claiming.last().unwrap_or(Self::DEFAULT)
+    }
+
+    /// Whether reference solutions may be in it. Otherwise it is only for answers.
+    pub fn is_for_references(self) -> bool {
+        !self.0.references.extensions.is_empty()
     }
 
     /// The language of a compiler as a contest site names it, such as `PyPy 3-64` or `GNU C++17`.

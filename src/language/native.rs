@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::runtime::output_of;
-use super::{Compiler, Runtime};
+use super::{Compiler, Function, Runtime};
 use crate::sandbox::{JailConfig, Limits, Policy, Server, Tool};
 
 /// The name that the compiler must give to what it makes.
@@ -36,6 +36,15 @@ pub fn compiler_jail(
         limits: COMPILER_LIMITS,
         policy,
     }
+}
+
+/// The [`Compiler::whole_source`] of a language that answers no function problems.
+pub fn as_written(answer: &str, function: Option<&Function>) -> Result<String> {
+    ensure!(
+        function.is_none(),
+        "the language answers only problems that read standard input"
+    );
+    Ok(answer.to_owned())
 }
 
 /// A compiler that is installed on this host.

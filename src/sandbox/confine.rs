@@ -150,7 +150,7 @@ pub fn confine(setup: &KeeperSetup, identity: &Identity) -> Result<Confined> {
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
     set_limits(setup, identity)?;
     let has_gate = matches!(config.server, Server::Interpreter(_)) && gate::install()?;
-    seccompiler::apply_filter(&seccomp::for_server(config.policy)?).context("seccomp")?;
+    seccompiler::apply_filter(&seccomp::for_server(config)?).context("seccomp")?;
     Ok(Confined {
         working_folder: folder,
         has_gate,

@@ -157,6 +157,8 @@ pub struct Tool {
 pub struct Policy {
     /// It may wait on its own descriptors with `epoll`, as an event loop does.
     pub has_event_loop: bool,
+    /// It may make a pair of sockets that are joined to each other, and to nothing else.
+    pub has_socket_pairs: bool,
     /// The main thread's stack. The C library gives every other thread as much, unless it is asked for less.
     pub stack_mb: u64,
     /// Address space that the runtime reserves and never fills. It comes on top of [`ADDRESS_SLACK_MB`].
@@ -167,6 +169,7 @@ impl Policy {
     /// Cached recursion in CPython takes about a kilobyte of C stack for each level, so the stack is large.
     pub const PLAIN: Self = Self {
         has_event_loop: false,
+        has_socket_pairs: false,
         stack_mb: 1024,
         reserved_mb: 0,
     };

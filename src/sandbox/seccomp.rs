@@ -13,7 +13,7 @@ use seccompiler::{
 };
 
 use super::gate::COPY_FLAGS;
-use super::{Policy, Server};
+use super::{JailConfig, Server};
 
 /// Not here, and so refused:
 /// - sockets, and `io_uring`, which can open them: the network and the host's services;
@@ -94,7 +94,8 @@ fn compile(
 }
 
 /// Anything else fails with ENOSYS, on which the C library falls back from `clone3` and other new calls.
-pub fn for_server(policy: Policy) -> Result<BpfProgram> {
+pub fn for_server(config: &JailConfig) -> Result<BpfProgram> {
+    let policy = config.policy;
     let event_loop = if policy.has_event_loop {
         EVENT_LOOP
     } else {
@@ -137,6 +138,25 @@ pub fn for_server(policy: Policy) -> Result<BpfProgram> {
                 .map(|request| (!0, request as c_int)),
         )?,
     );
+    if policy.has_socket_pairs {
+        let local_stream = vec![
+            masked(0, !0, AF_UNIX)?,
+            masked(1, !SOCK_CLOEXEC, SOCK_STREAM)?,
+        ];
+        rules.insert(SYS_socketpair, vec![SeccompRule::new(local_stream)?]);
+    }
+    // Linkers reserve space for their output, and compilers set flags on their own pipes. Neither runs a program's code.
+    if matches!(config.server, Server::Tool(_)) {
+        rules.insert(SYS_fallocate, Vec::new());
+        rules
+            .entry(SYS_fcntl)
+            .or_default()
+            .extend(any_of(1, &[(!0, F_SETFL)])?);
+        rules
+            .entry(SYS_ioctl)
+            .or_default()
+            .extend(any_of(1, &[(!0, FIONBIO as c_int)])?);
+    }
     // Its own limits only.
     rules.insert(SYS_prlimit64, any_of(0, &[(!0, 0)])?);
     compile(

@@ -97,6 +97,13 @@ pub fn add_from_repository(
 fn read_row(names: &Names, file: &Path, record: &Record, author: Author) -> Result<RowSolutions> {
     let row: Row = record.parse()?;
     let problem = names.id(&row.question_id.0).context(record.place.clone())?;
+    if let Some(language) = row.language {
+        anyhow::ensure!(
+            language.is_for_references(),
+            "{}: a reference solution cannot be in {language}",
+            record.place
+        );
+    }
     let verdicts = row.graded_list.unwrap_or_default();
 
     let mut solutions = Vec::new();
@@ -105,7 +112,9 @@ fn read_row(names: &Names, file: &Path, record: &Record, author: Author) -> Resu
             continue;
         };
         solutions.push(Solution {
-            language: row.language.unwrap_or_else(|| Language::of_source(&code)),
+            language: row
+                .language
+                .unwrap_or_else(|| Language::of_reference(&code)),
             code,
             origin: origin_of_file(file),
             link: row.link.clone(),

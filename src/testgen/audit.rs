@@ -137,7 +137,7 @@ fn labelled_programs<'a>(
 /// The file does not say which language was asked for, so the reply's own code decides.
 fn program_in_reply(reply: &str, function_name: Option<&str>) -> String {
     let reply = extract::without_reasoning(reply);
-    extract::program(&reply, Language::of_source(&reply), function_name)
+    extract::program(&reply, Language::of_reference(&reply), function_name)
 }
 
 /// The outcome of every program, in no fixed order.
@@ -155,7 +155,7 @@ fn grade<'a>(
         let task = Arc::new(task_for(problem, store.clone()));
         for language in Language::all() {
             let mut programs = programs.clone();
-            programs.retain(|(_, code)| Language::of_source(code) == language);
+            programs.retain(|(_, code)| Language::of_reference(code) == language);
             batch.submit(Submission {
                 task: task.clone(),
                 language,

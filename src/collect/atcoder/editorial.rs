@@ -32,7 +32,7 @@ pub struct Program {
 pub fn programs(page: &Html) -> Vec<Program> {
     let mut programs = Vec::new();
     for code in page.select(css!("pre")).map(raw_text) {
-        let language = Language::of_source(&code);
+        let language = Language::of_reference(&code);
         if language.is_script(&code) {
             programs.push(Program { language, code });
         }

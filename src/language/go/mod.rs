@@ -1,0 +1,76 @@
+//! Go with its standard library alone, for problems that read standard input.
+
+mod runtime;
+
+use super::descriptor::{ErrorReading, Prompting, ReferenceUse, Syntax};
+use super::{Descriptor, ToolchainDescriptor};
+use crate::text::regex;
+
+pub static DESCRIPTOR: Descriptor = Descriptor {
+    name: "go",
+    title: "Go",
+    fence_labels: &["go", "golang"],
+    syntax: Syntax {
+        is_unmistakable: |code| regex!(r"(?m)^package\s+main\s*$").is_match(code),
+        looks_like_code: |code| regex!(r"\bfunc\s+\w+").is_match(code),
+        reads_input: |code| regex!(r"\bos\.Stdin\b|\bfmt\.Scan").is_match(code),
+        writes_output: |code| regex!(r"\bos\.Stdout\b|\bfmt\.Print").is_match(code),
+        fakes_input: |_| false,
+    },
+    prompting: Prompting {
+        title: "Go",
+        script: EXAMPLE_SCRIPT,
+        starter: "",
+        completed_starter: "",
+    },
+    functions: None,
+    errors: ErrorReading {
+        is_out_of_memory: |error| {
+            regex!(r"(?m)^fatal error: (?:runtime: )?(?:out of memory|cannot allocate memory)")
+                .is_match(error)
+        },
+        missing_tool: |_| None,
+    },
+    references: ReferenceUse::NONE,
+    time_allowance_ms: 0,
+    heavy_imports: None,
+    standard: ToolchainDescriptor {
+        name: "go",
+        setting: "go",
+        default_command: "go",
+        find: |command, _, cache| runtime::find(command, cache),
+    },
+    faster: None,
+    checked: None,
+    echo_program: ECHO_PROGRAM,
+    libraries: &[],
+};
+
+const ECHO_PROGRAM: &str = r#"package main
+
+import "fmt"
+
+func main() {
+	var word string
+	fmt.Scan(&word)
+	fmt.Println(word)
+}"#;
+
+const EXAMPLE_SCRIPT: &str = r#"package main
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+)
+
+func main() {
+	in := bufio.NewReader(os.Stdin)
+	var n, k, a, count int64
+	for fmt.Fscan(in, &n, &k); n > 0; n-- {
+		if fmt.Fscan(in, &a); a > k {
+			count++
+		}
+	}
+	fmt.Println(count)
+}"#;

@@ -1,0 +1,52 @@
+//! Rust with its standard library alone, for problems that read standard input.
+
+mod runtime;
+
+use super::descriptor::{ErrorReading, Prompting, ReferenceUse, Syntax};
+use super::{Descriptor, ToolchainDescriptor};
+use crate::text::regex;
+
+pub static DESCRIPTOR: Descriptor = Descriptor {
+    name: "rust",
+    title: "Rust",
+    fence_labels: &["rust", "rs"],
+    syntax: Syntax {
+        is_unmistakable: |code| {
+            regex!(r"(?m)^\s*(?:use\s+std::[\w{*]|(?:pub\s+)?fn\s+main\s*\(\s*\))").is_match(code)
+        },
+        looks_like_code: |code| regex!(r"\bfn\s+\w+").is_match(code),
+        reads_input: |code| regex!(r"\bstdin\b|\bfn\s+main\b").is_match(code),
+        writes_output: |code| regex!(r"\bprint(?:ln)?!|\bstdout\b").is_match(code),
+        fakes_input: |_| false,
+    },
+    prompting: Prompting {
+        title: "Rust",
+        script: EXAMPLE_SCRIPT,
+        starter: "",
+        completed_starter: "",
+    },
+    functions: None,
+    errors: ErrorReading {
+        is_out_of_memory: |error| {
+            regex!(r"(?m)^memory allocation of \d+ bytes failed").is_match(error)
+        },
+        missing_tool: |_| None,
+    },
+    references: ReferenceUse::NONE,
+    time_allowance_ms: 0,
+    heavy_imports: None,
+    standard: ToolchainDescriptor {
+        name: "rust",
+        setting: "rustc",
+        default_command: "rustc",
+        find: |command, _, _| runtime::find(command),
+    },
+    faster: None,
+    checked: None,
+    echo_program: ECHO_PROGRAM,
+    libraries: &[],
+};
+
+// These are files of their own, so that no check of this crate's source takes them for its code.
+const ECHO_PROGRAM: &str = include_str!("echo.txt");
+const EXAMPLE_SCRIPT: &str = include_str!("example.txt").trim_ascii_end();
