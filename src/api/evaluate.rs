@@ -173,6 +173,7 @@ impl Evaluation {
                 cot: false,
             },
             selection: self.window.0.clone(),
+            all_tests: false,
             limit: None,
             only_problems: Vec::new(),
             shard: None,

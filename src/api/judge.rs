@@ -47,7 +47,7 @@ pub struct Outcome {
 }
 
 impl Program {
-    /// `language` is `python` or `cpp`. Each test may take 6 seconds and 2,048 MiB.
+    /// `language` is `python`, `cpp`, `java`, `rust`, `go` or `javascript`. Each test may take 6 seconds and 2,048 MiB.
     pub fn new(language: &str, source: &str) -> Self {
         Self {
             language: language.to_owned(),
@@ -124,6 +124,7 @@ impl Judge {
             task: problem_task(&self.release.inner, problem).into(),
             language,
             limits: program.checked_limits()?,
+            all_tests: false,
             programs: vec![((), program.source.clone())],
         });
         let ((), outcome) = batch

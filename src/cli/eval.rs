@@ -69,6 +69,9 @@ pub struct Args {
     /// The programs' language
     #[arg(long, default_value_t = Language::DEFAULT, ignore_case = true)]
     language: Language,
+    /// Go on after a test that fails, and record `passed` and `total` for each sample
+    #[arg(long)]
+    all_tests: bool,
     /// Only the first N items, in order of id
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     limit: Option<u32>,
@@ -147,6 +150,7 @@ impl Args {
                 cot: self.cot,
             },
             selection: self.selection.selection(self.scenario)?,
+            all_tests: self.all_tests,
             limit: self.limit.map(|limit| limit as usize),
             only_problems: self.problem.iter().map(|id| id.as_str().into()).collect(),
             shard: self.shard,

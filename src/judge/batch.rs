@@ -17,6 +17,8 @@ pub struct Submission<Tag> {
     pub task: Arc<Task>,
     pub language: Language,
     pub limits: Limits,
+    /// Go on after a test that fails, and record how many pass.
+    pub all_tests: bool,
     /// Each program's source, with a tag that comes back with its outcome.
     pub programs: Vec<(Tag, String)>,
 }
@@ -62,18 +64,19 @@ impl<'a, Tag> Batch<'a, Tag> {
             task,
             language,
             limits,
+            all_tests,
             programs,
         } = submission;
         if programs.is_empty() {
             return;
         }
-        let cache = VerdictCache::open(&self.judge.host, &task, language, limits);
+        let cache = VerdictCache::open(&self.judge.host, &task, language, limits, all_tests);
         let known = cache.as_ref().map(VerdictCache::read).unwrap_or_default();
         let mut tickets_by_digest = HashMap::new();
 
         for (tag, source) in programs {
             let source_digest = VerdictCache::key(&self.judge.host, language, &source);
-            if source.trim().is_empty() {
+            if source.trim().is_empty() && !all_tests {
                 self.finished
                     .push_back((tag, Ok(Outcome::of(Verdict::NoAnswer, None))));
             } else if let Some(outcome) = known.get(&source_digest) {
@@ -86,12 +89,13 @@ impl<'a, Tag> Batch<'a, Tag> {
                 self.pending.insert(ticket, vec![tag]);
                 tickets_by_digest.insert(source_digest.clone(), ticket);
 
-                let report = self.reporter(ticket, source_digest, cache.clone());
+                let report = self.reporter(ticket, source_digest, cache.clone(), all_tests);
                 let program = Program::new(language, source);
                 self.judge.pool.grade(Grading::new(
                     task.clone(),
                     program,
                     limits,
+                    all_tests,
                     self.is_cancelled.clone(),
                     report,
                 ));
@@ -122,9 +126,15 @@ impl<'a, Tag> Batch<'a, Tag> {
         ticket: usize,
         source_digest: String,
         cache: Option<VerdictCache>,
+        all_tests: bool,
     ) -> super::grading::Report {
         let sender = self.sender.clone();
-        Box::new(move |outcome| {
+        Box::new(move |mut outcome| {
+            // A count that stops at the first failure would be mistaken for a share of the tests.
+            if !all_tests && let Ok(outcome) = &mut outcome {
+                outcome.passed = None;
+                outcome.total = None;
+            }
             if let (Some(cache), Ok(outcome)) = (cache, &outcome) {
                 cache.add(&source_digest, outcome);
             }

@@ -34,7 +34,13 @@ pub struct VerdictCache {
 
 impl VerdictCache {
     /// `None` if the cache is off, or if a toolchain is missing, which grading then reports.
-    pub fn open(host: &Host, task: &Task, language: Language, limits: Limits) -> Option<Self> {
+    pub fn open(
+        host: &Host,
+        task: &Task,
+        language: Language,
+        limits: Limits,
+        all_tests: bool,
+    ) -> Option<Self> {
         if !host.settings.cache_verdicts {
             return None;
         }
@@ -50,6 +56,8 @@ impl VerdictCache {
             &task.checker,
             &task.function,
             limits,
+            all_tests,
+            language.descriptor().time_allowance_ms,
             host.sandbox.isolation,
         ));
         let key = digest([

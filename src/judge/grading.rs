@@ -1,7 +1,8 @@
 //! One program on its way through its tests.
 //!
 //! Several workers may run its tests at once, each taking the next that nobody has started. The verdict is that of the
-//! earliest failing test, so it does not depend on how many workers took part or which finished first.
+//! earliest failing test, so it does not depend on how many workers took part or which finished first. With all
+//! tests, the grading goes on after a failure, to count the tests that pass.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -25,12 +26,19 @@ pub struct Grading {
 }
 
 struct State {
+    all_tests: bool,
     /// Taken when it is called, which happens once.
     report: Option<Report>,
-    /// The CPU time of each test that has been started. It is 0 until the test ends.
-    cpu_ms: Vec<f64>,
+    /// One for each test that has been started.
+    results: Vec<TestResult>,
     running: usize,
     first_failure: Option<Failure>,
+}
+
+#[derive(Default)]
+struct TestResult {
+    cpu_ms: f64,
+    is_passed: bool,
 }
 
 struct Failure {
@@ -43,12 +51,14 @@ impl Grading {
         task: Arc<Task>,
         program: Program,
         limits: Limits,
+        all_tests: bool,
         is_cancelled: Arc<AtomicBool>,
         report: Report,
     ) -> Self {
         let state = State {
+            all_tests,
             report: Some(report),
-            cpu_ms: Vec::new(),
+            results: Vec::new(),
             running: 0,
             first_failure: None,
         };
@@ -73,7 +83,7 @@ impl Grading {
             return Ok(false);
         };
 
-        let is_needless = || self.is_cancelled() || self.state.lock().has_failed_before(index);
+        let is_needless = || self.is_cancelled() || self.state.lock().is_needless(index);
         let outcome = worker.grade_test(
             &self.program,
             &self.task,
@@ -90,7 +100,7 @@ impl Grading {
         if state.running == 0
             && let Some(report) = state.report.take()
         {
-            report(Ok(state.outcome()));
+            report(Ok(state.outcome(tests.count())));
         }
         Ok(false)
     }
@@ -109,7 +119,8 @@ impl Grading {
 
 impl State {
     fn has_tests_to_start(&self, count: usize) -> bool {
-        self.report.is_some() && self.first_failure.is_none() && self.cpu_ms.len() < count
+        let next = self.results.len();
+        self.report.is_some() && next < count && !self.is_needless(next)
     }
 
     /// The index of the test that the caller must now run.
@@ -118,20 +129,39 @@ impl State {
             return None;
         }
         self.running += 1;
-        self.cpu_ms.push(0.0);
-        Some(self.cpu_ms.len() - 1)
+        self.results.push(TestResult::default());
+        Some(self.results.len() - 1)
     }
 
-    fn has_failed_before(&self, index: usize) -> bool {
-        self.first_failure
-            .as_ref()
-            .is_some_and(|failure| failure.test < index)
+    /// Whether an earlier test has settled the outcome. Even with all tests, a program that cannot be run does that.
+    fn is_needless(&self, index: usize) -> bool {
+        let Some(failure) = &self.first_failure else {
+            return false;
+        };
+        let ends_all = matches!(
+            failure.outcome.verdict,
+            Verdict::CompileError | Verdict::NoAnswer | Verdict::Fault
+        );
+        failure.test < index && (ends_all || !self.all_tests)
     }
 
     fn end_test(&mut self, index: usize, outcome: Outcome) {
         self.running -= 1;
-        self.cpu_ms[index] = outcome.cpu_ms;
-        if outcome.verdict != Verdict::Accepted && !self.has_failed_before(index) {
+        let is_passed = outcome.verdict == Verdict::Accepted;
+        self.results[index] = TestResult {
+            cpu_ms: outcome.cpu_ms,
+            is_passed,
+        };
+        if is_passed || self.is_needless(index) {
+            return;
+        }
+        // With all tests, a fault in any of them leaves the count unknown, so it outweighs an earlier failure.
+        let is_fault = |outcome: &Outcome| self.all_tests && outcome.verdict == Verdict::Fault;
+        let comes_first = match &self.first_failure {
+            Some(known) => is_fault(&outcome) || (index < known.test && !is_fault(&known.outcome)),
+            None => true,
+        };
+        if comes_first {
             self.first_failure = Some(Failure {
                 test: index,
                 outcome,
@@ -139,15 +169,24 @@ impl State {
         }
     }
 
-    /// The outcome of the whole program. Its time covers the tests up to the first failure, to a tenth of a millisecond.
-    fn outcome(&self) -> Outcome {
-        let (outcome, counted_times) = match &self.first_failure {
-            Some(failure) => (failure.outcome.clone(), &self.cpu_ms[..=failure.test]),
-            None => (Outcome::of(Verdict::Accepted, None), &self.cpu_ms[..]),
+    /// The outcome of the whole program, with its time to a tenth of a millisecond. Without all tests, the time and the
+    /// count of those passed go up to the first failure.
+    fn outcome(&self, count: usize) -> Outcome {
+        let outcome = match &self.first_failure {
+            Some(failure) => failure.outcome.clone(),
+            None => Outcome::of(Verdict::Accepted, None),
         };
-        let total_ms: f64 = counted_times.iter().sum();
+        let needed_count = (0..self.results.len())
+            .take_while(|index| !self.is_needless(*index))
+            .count();
+        let results = &self.results[..needed_count];
+        let total_ms: f64 = results.iter().map(|result| result.cpu_ms).sum();
+        let passed = results.iter().filter(|result| result.is_passed).count();
+        let is_counted = outcome.verdict != Verdict::Fault;
         Outcome {
             cpu_ms: (total_ms * 10.0).round() / 10.0,
+            passed: is_counted.then_some(passed),
+            total: is_counted.then_some(count),
             ..outcome
         }
     }

@@ -22,6 +22,7 @@ fn submission(tag: &'static str, source: &str) -> Submission<&'static str> {
         task: Task::of_one(None, Checker::Exact, case).into(),
         language: Language::DEFAULT,
         limits: Limits::default(),
+        all_tests: false,
         programs: vec![(tag, source.to_owned())],
     }
 }

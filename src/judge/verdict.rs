@@ -37,8 +37,14 @@ impl Verdict {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Outcome {
     pub verdict: Verdict,
-    /// Over the tests up to the first that failed.
+    /// Over the tests up to the first that failed, or over all of them if all were run.
     pub cpu_ms: f64,
+    /// How many tests it passes. It is recorded only if all were run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passed: Option<usize>,
+    /// How many tests there are. It is recorded with `passed`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total: Option<usize>,
     pub failing_test: Option<FailedTest>,
     /// The end of what the program or the compiler said, or the cause of a fault.
     pub error: Option<String>,
@@ -63,6 +69,8 @@ impl Outcome {
         Self {
             verdict,
             cpu_ms: 0.0,
+            passed: None,
+            total: None,
             failing_test: None,
             error,
             checker_crashed: false,

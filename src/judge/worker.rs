@@ -147,6 +147,9 @@ impl Worker {
         limits: Limits,
         is_needless: &dyn Fn() -> bool,
     ) -> Outcome {
+        if program.source.trim().is_empty() {
+            return Outcome::of(Verdict::NoAnswer, None);
+        }
         let request = RunRequest {
             stdin: &test.input,
             attached: &[&test.decoded],

@@ -96,6 +96,7 @@ fn conditions(evaluation: &Evaluation, judge: &Judge) -> Result<Conditions> {
         cutoff: evaluation.cutoff,
         interpreter: judge.runtime_name(evaluation.identity.language)?,
         limits: request.judging.limits,
+        all_tests: request.all_tests,
         sandbox: judge.isolation(),
     })
 }

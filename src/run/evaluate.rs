@@ -154,7 +154,8 @@ fn ask_and_grade<'run>(
         evaluation,
         judge,
         Step::start(observer, "grading", Some(total)),
-    );
+    )
+    .with_all_tests(evaluation.request.all_tests);
 
     // Hard problems time out most, and a time-out that starts last would keep one core busy alone.
     let mut hardest_first: Vec<usize> = (0..items.len()).collect();

@@ -28,6 +28,7 @@ pub struct Grader<'a> {
     release: &'a Release,
     language: Language,
     limits: Limits,
+    all_tests: bool,
     batch: Batch<'a, Position>,
     outcomes: Outcomes,
     progress: Step<'a>,
@@ -60,10 +61,15 @@ impl<'a> Grader<'a> {
             release,
             language,
             limits,
+            all_tests: false,
             batch: judge.batch(),
             outcomes: Outcomes::new(),
             progress,
         }
+    }
+
+    pub fn with_all_tests(self, all_tests: bool) -> Self {
+        Self { all_tests, ..self }
     }
 
     /// Takes all of an item's answers at once, so that its tests are read once.
@@ -72,6 +78,7 @@ impl<'a> Grader<'a> {
             task: item.task(self.release).into(),
             language: self.language,
             limits: self.limits,
+            all_tests: self.all_tests,
             programs: answers
                 .map(|(position, answer)| (position, item.program(answer)))
                 .collect(),

@@ -22,6 +22,8 @@ pub struct Request {
     pub from_run: Option<PathBuf>,
     pub style: Style,
     pub selection: Selection,
+    /// Go on after a test that fails, and record how many pass.
+    pub all_tests: bool,
     /// Take only the first so many items, in order of id.
     pub limit: Option<usize>,
     /// Unless this is empty, take only these problems or items.
@@ -104,6 +106,11 @@ impl Request {
         check(
             Setting("language"),
             self.style.language != Language::DEFAULT,
+            scenario.asks_for_programs(),
+        )?;
+        check(
+            Setting("all_tests"),
+            self.all_tests,
             scenario.asks_for_programs(),
         )?;
 

@@ -304,7 +304,11 @@ pub fn discard_drafts(results: &mut [GradedSample]) {
     for result in results {
         if result.answer.cut_off && result.answer.marking == Marking::None {
             result.answer.text.clear();
-            result.outcome = Outcome::of(Verdict::NoAnswer, None);
+            result.outcome = Outcome {
+                passed: result.outcome.passed.map(|_| 0),
+                total: result.outcome.total,
+                ..Outcome::of(Verdict::NoAnswer, None)
+            };
         }
     }
 }

@@ -82,6 +82,9 @@ pub struct Conditions {
     pub cutoff: Option<NaiveDate>,
     pub interpreter: String,
     pub limits: Limits,
+    /// Each program was run on all tests, and its result has `passed` and `total`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub all_tests: bool,
     pub sandbox: Isolation,
 }
 

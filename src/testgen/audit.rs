@@ -160,6 +160,7 @@ fn grade<'a>(
                 task: task.clone(),
                 language,
                 limits: judge.settings().limits,
+                all_tests: false,
                 programs,
             });
         }

@@ -306,3 +306,50 @@ fn pypy_runs_scripts_and_functions() {
         )],
     );
 }
+
+#[test]
+fn all_tests_counts_those_that_pass_and_keeps_the_first_failure() {
+    let bench = Bench::new();
+    let tests = [("1", "1"), ("2", "2"), ("3", "3"), ("4", "4"), ("5", "5")];
+    let echo = problem("a", "Print it.", &tests);
+    let cases = [
+        ("accepted", "print(input())"),
+        (
+            "wrong_answer",
+            "n = int(input())\nprint(n * (n != 2) // (n != 4))",
+        ),
+        (
+            "time_limit",
+            "n = int(input())\nwhile n == 1: pass\nprint(n)",
+        ),
+        ("compile_error", "print("),
+        ("no_answer", ""),
+    ];
+    let counts = |flags: &str| -> Vec<Value> {
+        bench.judge(&echo, &format!("--time-limit 0.5 {flags}"), &cases);
+        let results = bench.rows("run/results.jsonl");
+        assert_fits("run-result", &results);
+        assert_eq!(results[1]["failing_test"]["index"], 1);
+        results
+            .iter()
+            .map(|result| serde_json::json!([result["passed"], result["total"]]))
+            .collect()
+    };
+    let expected = [5, 3, 4, 0, 0].map(|passed| serde_json::json!([passed, 5]));
+    // The cache of verdicts must not answer for one way of grading with the other's outcome.
+    assert!(
+        counts("")
+            .iter()
+            .all(|pair| pair[0].is_null() && pair[1].is_null())
+    );
+    assert_eq!(counts("--all-tests"), expected);
+    assert_eq!(counts("--all-tests --no-cache --jobs 5"), expected);
+    assert_eq!(bench.json("run/summary.json")["all_tests"], true);
+    bench.ok("run show run a").says("3 of 5 tests passed");
+    bench
+        .run(
+            "eval --release release.jsonl --answers answers.jsonl --all-tests --scenario execution",
+        )
+        .exits(2)
+        .says("--all-tests cannot apply");
+}

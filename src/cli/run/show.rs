@@ -107,6 +107,9 @@ fn print_sample(run: &Run, report: &SampleReport) -> Result<()> {
     let outcome = &report.graded.outcome;
     let answer = &report.graded.answer;
     let mut facts = vec![outcome.verdict.to_string()];
+    if let (Some(passed), Some(total)) = (outcome.passed, outcome.total) {
+        facts.push(format!("{passed} of {total} tests passed"));
+    }
     if answer.kept == Some(true) {
         facts.push("kept, since it passed already".to_owned());
     }
