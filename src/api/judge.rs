@@ -115,7 +115,8 @@ impl Judge {
         }
         if problem.content.starter_in(language).is_none() {
             return Err(Error::usage(format!(
-                "{id} asks for a function whose types have no form in {language}"
+                "{id} asks for a function, and {}",
+                language.why_no_function()
             )));
         }
 

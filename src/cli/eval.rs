@@ -66,7 +66,7 @@ pub struct Args {
     /// In repair, which failing tests are shown [default: all]
     #[arg(long, conflicts_with = "answers")]
     feedback: Option<Feedback>,
-    /// The programs' language
+    /// The programs' language, unless a row of --answers names its own
     #[arg(long, default_value_t = Language::DEFAULT, ignore_case = true)]
     language: Language,
     /// Go on after a test that fails, and record `passed` and `total` for each sample

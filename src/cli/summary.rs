@@ -220,10 +220,15 @@ fn print_not_graded(summary: &Summary) -> Result<()> {
         noun,
         "with no hidden tests left out (see --include-examples-only)",
     )?;
-    let language = summary.identity.language.descriptor().title;
-    let lacks_types =
-        format!("left out, because {language} needs types that the signature does not give");
-    print_ids(other_language, "function problem", &lacks_types)
+    let reason = match summary.languages() {
+        [only] => only.why_no_function(),
+        _ => "the languages of their answers have no form for them".to_owned(),
+    };
+    print_ids(
+        other_language,
+        "function problem",
+        &format!("left out, because {reason}"),
+    )
 }
 
 fn print_ids(ids: &[ItemId], noun: &str, what: &str) -> Result<()> {

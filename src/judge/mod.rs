@@ -99,7 +99,7 @@ impl Judge {
     /// Also fails if the host has no toolchain for the language.
     pub fn ready_for(settings: Settings, language: Language) -> Result<Self> {
         let judge = Self::new(settings)?;
-        judge.runtime_name(language)?;
+        judge.runtime_names(&[language])?;
         Ok(judge)
     }
 
@@ -111,13 +111,18 @@ impl Judge {
         self.host.sandbox.isolation
     }
 
-    /// The language's interpreter or compiler, for people to read.
-    pub fn runtime_name(&self, language: Language) -> Result<String> {
-        Ok(self
-            .host
-            .runtime(language.standard_toolchain())?
-            .name
-            .clone())
+    /// The interpreters or compilers of these languages, for people to read. It fails if the host lacks one.
+    pub fn runtime_names(&self, languages: &[Language]) -> Result<String> {
+        let mut names = Vec::new();
+        for language in languages {
+            names.push(
+                self.host
+                    .runtime(language.standard_toolchain())?
+                    .name
+                    .clone(),
+            );
+        }
+        Ok(names.join("; "))
     }
 
     /// Changes when a reference that could not run here might, as after installing a package or naming an include folder.

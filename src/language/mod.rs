@@ -69,6 +69,29 @@ impl Language {
         }
     }
 
+    /// Like [`Language::named`], and it also takes the names that other tools use, such as `Python3`, `C++` or `nodejs`.
+    pub fn called(name: &str) -> anyhow::Result<Self> {
+        // A code fence with one of these labels is worth a try, but they name languages that we do not have.
+        let other_languages = ["c", "c11", "c17", "c99", "python2", "pypy2"];
+        let label = name.to_lowercase();
+        let is_meant = |language: &Self| {
+            language.has_fence_label(&label) && !other_languages.contains(&label.as_str())
+        };
+        match Self::all().find(is_meant) {
+            Some(language) => Ok(language),
+            None => Self::named(name),
+        }
+    }
+
+    /// Why a function problem may have no form in the language.
+    pub fn why_no_function(self) -> String {
+        let title = self.0.title;
+        match self.0.functions {
+            Some(_) => format!("{title} needs types that the signature does not give"),
+            None => format!("{title} answers only problems that read standard input"),
+        }
+    }
+
     pub fn of_file(path: &Path) -> Option<Self> {
         let extension = path.extension()?.to_str()?.to_ascii_lowercase();
         Self::all().find(|language| {

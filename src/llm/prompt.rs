@@ -53,6 +53,14 @@ impl Style {
         base: false,
         cot: false,
     };
+
+    /// The style of an answer that may name a language of its own.
+    pub fn with_language(self, own: Option<Language>) -> Self {
+        Self {
+            language: own.unwrap_or(self.language),
+            ..self
+        }
+    }
 }
 
 pub struct Prompt {

@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 pub use exported::{Exported, Generator, Provenance, Unscored};
 pub use file::{AnswerFile, model_name};
 
+use crate::language::Language;
 use crate::problem::ItemId;
 use crate::text::digest;
 
@@ -33,6 +34,8 @@ pub struct Answers {
 pub struct SubmittedSample {
     /// The program or value. Without one, the answer has yet to be found in the reply.
     pub extracted: Option<String>,
+    /// The program's language, if the file names one.
+    pub language: Option<Language>,
     /// The model's whole reply.
     pub reply: Option<String>,
     /// Why the reply ended, in the provider's own word.
@@ -71,9 +74,33 @@ impl Answers {
     pub fn digest(&self) -> String {
         digest(self.rows.iter().map(|(id, samples)| {
             let id = id.to_lowercase();
-            let texts = samples.iter().map(SubmittedSample::text);
-            digest(std::iter::once(id.as_str()).chain(texts))
+            let mut parts = vec![id.as_str()];
+            for sample in samples {
+                parts.push(sample.text());
+                parts.extend(sample.language.map(|language| language.descriptor().name));
+            }
+            digest(parts)
         }))
+    }
+
+    /// Lets a sample name its language only if that is not `usual`, so that naming the usual one changes nothing.
+    pub fn assume_language(&mut self, usual: Language) {
+        for sample in self.rows.values_mut().flatten() {
+            sample.language.take_if(|language| *language == usual);
+        }
+    }
+
+    /// The languages of its samples, with `usual` for those that name none.
+    pub fn languages(&self, usual: Language) -> Vec<Language> {
+        let is_used = |language: &Language| {
+            let mut answered = self
+                .rows
+                .values()
+                .flatten()
+                .filter(|sample| !sample.is_fault);
+            answered.any(|sample| sample.language.unwrap_or(usual) == *language)
+        };
+        Language::all().filter(is_used).collect()
     }
 
     /// Drops the extracted answers, so that each is found anew in its reply. One with no reply is itself taken for one.

@@ -86,6 +86,11 @@ pub fn assemble(
 
 fn conditions(evaluation: &Evaluation, judge: &Judge) -> Result<Conditions> {
     let request = evaluation.request;
+    let mut languages = evaluation.languages();
+    let interpreter = judge.runtime_names(&languages)?;
+    if languages == [evaluation.identity.language] {
+        languages.clear();
+    }
     Ok(Conditions {
         release: evaluation.release.name.clone(),
         release_digest: evaluation.release.digest.clone(),
@@ -94,7 +99,8 @@ fn conditions(evaluation: &Evaluation, judge: &Judge) -> Result<Conditions> {
         limit: request.limit,
         only_problems: request.only_problems.clone(),
         cutoff: evaluation.cutoff,
-        interpreter: judge.runtime_name(evaluation.identity.language)?,
+        languages,
+        interpreter,
         limits: request.judging.limits,
         all_tests: request.all_tests,
         sandbox: judge.isolation(),

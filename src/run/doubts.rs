@@ -164,7 +164,11 @@ impl Search<'_> {
         for other in Language::all().filter(|other| *other != language) {
             self.check(
                 SELDOM,
-                |sample| does_not_compile(sample) && is_in(other, &sample.answer.text),
+                |sample| {
+                    does_not_compile(sample)
+                        && sample.answer.language.is_none()
+                        && is_in(other, &sample.answer.text)
+                },
                 &format!(
                     "programs look like {}, and were graded as {}",
                     other.descriptor().title,

@@ -62,6 +62,7 @@ pub fn open_with_judge<'a>(home: &Home, request: &'a Request) -> Result<(Evaluat
             .join()
             .ok()
             .context("the judge crashed as it started")??;
+        judge.runtime_names(&evaluation.languages())?;
         Ok((evaluation, judge))
     })
 }
@@ -102,6 +103,7 @@ pub fn plan_samples(
             let placed = programs.iter().enumerate().map(|(sample, program)| {
                 (
                     Position { item, sample },
+                    None,
                     program.as_deref().unwrap_or_default(),
                 )
             });

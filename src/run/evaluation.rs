@@ -14,10 +14,12 @@ use super::resume::Destination;
 use super::summary::Inherited;
 use super::{identity, siblings, submitted};
 use crate::config::{Home, ModelsFile};
+use crate::language::Language;
 use crate::llm::Client;
-use crate::problem::Price;
+use crate::problem::{ItemId, Price};
 use crate::release::Release;
 use crate::release::answers::{Answers, Generator, Provenance, model_name};
+use crate::scenario::Item;
 use crate::text::{Setting, UsageError, digest};
 
 pub struct Evaluation<'a> {
@@ -123,6 +125,26 @@ impl<'a> Evaluation<'a> {
             .into_iter()
             .chain(&self.earlier)
             .collect()
+    }
+
+    /// The languages that the run's programs are in. They are those of the whole file, whatever part of it is taken.
+    pub fn languages(&self) -> Vec<Language> {
+        let own = self.identity.language;
+        match self.source.file().map(|answers| answers.languages(own)) {
+            Some(in_file) if !in_file.is_empty() => in_file,
+            _ => vec![own],
+        }
+    }
+
+    /// Whether the item can be answered in the run's language, or in that of any sample that the file has for it.
+    pub fn can_answer(&self, item: Item, id: &ItemId) -> bool {
+        let own = self.identity.language;
+        match self.source.file().and_then(|answers| answers.rows.get(id)) {
+            Some(samples) => samples
+                .iter()
+                .any(|sample| item.can_be_asked_in(sample.language.unwrap_or(own))),
+            None => item.can_be_asked_in(own),
+        }
     }
 
     /// In repair, whose programs the run starts from.

@@ -165,6 +165,15 @@ fn add_samples(
         .iter()
         .map(|sample| sample.answer.text.as_str())
         .collect();
+    if samples
+        .iter()
+        .any(|sample| sample.answer.language.is_some())
+    {
+        row["language"] = samples
+            .iter()
+            .map(|sample| json!(sample.answer.language))
+            .collect();
+    }
     row["graded_list"] = samples.iter().map(|sample| sample.passed()).collect();
     row["pass@1"] = json!(passing as f64 / samples.len() as f64);
     row["metadata"] = samples

@@ -25,7 +25,15 @@ pub fn sample(evaluation: &Evaluation, item: Item, given: &SubmittedSample) -> S
             answer: Answer::default(),
         };
     }
+    let style = evaluation.request.style.with_language(given.language);
+    if !item.can_be_asked_in(style.language) {
+        return Sample::Fault {
+            cause: style.language.why_no_function(),
+            answer: Answer::default(),
+        };
+    }
     let mut answer = Answer {
+        language: given.language,
         finish_reason: given.finish_reason.clone(),
         cut_off: given.cut_off,
         ..Answer::default()
@@ -52,7 +60,7 @@ pub fn sample(evaluation: &Evaluation, item: Item, given: &SubmittedSample) -> S
             extract::value(text)
         }
         Some(text) => text.clone(),
-        None => item.extract(given.text(), evaluation.request.style),
+        None => item.extract(given.text(), style),
     };
     if let Some(reply) = &given.reply {
         answer.marking = extract::marking(reply);

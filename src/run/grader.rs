@@ -1,6 +1,7 @@
 //! Hands a run's answers to the judge, and gathers their outcomes.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -72,17 +73,30 @@ impl<'a> Grader<'a> {
         Self { all_tests, ..self }
     }
 
-    /// Takes all of an item's answers at once, so that its tests are read once.
-    pub fn submit<'b>(&mut self, item: Item, answers: impl Iterator<Item = (Position, &'b str)>) {
-        self.batch.submit(Submission {
-            task: item.task(self.release).into(),
-            language: self.language,
-            limits: self.limits,
-            all_tests: self.all_tests,
-            programs: answers
-                .map(|(position, answer)| (position, item.program(answer)))
-                .collect(),
-        });
+    /// Takes all of an item's answers at once, so that its tests are read once. An answer that comes with no language
+    /// is in the run's own.
+    pub fn submit<'b>(
+        &mut self,
+        item: Item,
+        answers: impl Iterator<Item = (Position, Option<Language>, &'b str)>,
+    ) {
+        let task = Arc::new(item.task(self.release));
+        let answers: Vec<_> = answers.collect();
+        for language in Language::all() {
+            let mut programs = Vec::new();
+            for (position, own, answer) in &answers {
+                if own.unwrap_or(self.language) == language {
+                    programs.push((*position, item.program(answer)));
+                }
+            }
+            self.batch.submit(Submission {
+                task: task.clone(),
+                language,
+                limits: self.limits,
+                all_tests: self.all_tests,
+                programs,
+            });
+        }
     }
 
     /// An item goes to the judge once none of its samples is still to be asked for. `item` is its place in the run.
@@ -91,9 +105,11 @@ impl<'a> Grader<'a> {
         for (sample, state) in planned.samples.iter().enumerate() {
             match state {
                 Sample::ToAsk { .. } => return,
-                Sample::Answered(answer) => {
-                    answers.push((Position { item, sample }, answer.text.as_str()))
-                }
+                Sample::Answered(answer) => answers.push((
+                    Position { item, sample },
+                    answer.language,
+                    answer.text.as_str(),
+                )),
                 Sample::Fault { .. } => {}
             }
         }

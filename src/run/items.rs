@@ -45,8 +45,12 @@ pub fn choose<'a>(evaluation: &'a Evaluation) -> Result<Plan<'a>> {
     let mut missing = Vec::new();
     for item in selected(evaluation, &mut not_graded) {
         let info = item.info();
-        if !item.can_be_asked_in(request.style.language) {
-            not_graded.other_language.push(info.id);
+        if !evaluation.can_answer(item, &info.id) {
+            not_graded.other_language.push(info.id.clone());
+            // Otherwise a file could shed a problem by naming a language that cannot answer it.
+            if item.can_be_asked_in(request.style.language) {
+                missing.push(info);
+            }
         } else if let Some(cause) = contradiction(&given, &info.id) {
             not_graded
                 .contradicted

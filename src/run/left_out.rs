@@ -62,8 +62,7 @@ pub fn reason(request: &Request, not_graded: &NotGraded, info: &ItemInfo) -> Str
     if not_graded.examples_only.contains(id) {
         format!("no hidden tests (see {})", Setting("include_examples_only"))
     } else if not_graded.other_language.contains(id) {
-        let language = request.style.language.descriptor().title;
-        format!("the signature lacks the types that {language} needs")
+        "it asks for a function, which has no form in the language".to_owned()
     } else if not_graded.problems_without_prompt.contains(id) {
         format!("not in the file of {}", Setting("messages"))
     } else if not_graded.contradicted.contains_key(id) {

@@ -82,7 +82,13 @@ impl Run {
             notes.push(format!(
                 "{} left out that cannot be asked in {}",
                 counted(unfit, "problem"),
-                summary.identity.language.descriptor().title
+                Vec::from_iter(
+                    summary
+                        .languages()
+                        .iter()
+                        .map(|language| language.descriptor().title)
+                )
+                .join(" or ")
             ));
         }
         let asked_again = self
@@ -126,7 +132,8 @@ fn comparable_settings(summary: &Summary) -> BTreeMap<String, String> {
     let mut settings = vec![("release", short(&conditions.release_digest))];
     if identity.scenario.asks_for_programs() {
         let limits = conditions.limits;
-        settings.push(("language", identity.language.to_string()));
+        let languages = Vec::from_iter(summary.languages().iter().map(ToString::to_string));
+        settings.push(("language", languages.join(", ")));
         settings.push(("interpreter", conditions.interpreter.clone()));
         settings.push((
             "limits",

@@ -101,6 +101,9 @@ pub struct Answer {
     /// The program or value that was graded.
     #[serde(rename = "answer")]
     pub text: String,
+    /// Set if the program is in another language than the run's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<Language>,
     /// In repair: whether the program passed already, and so was kept. Null if that is not known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept: Option<bool>,

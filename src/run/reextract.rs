@@ -97,7 +97,7 @@ fn key_of(run: &Run, item: Item, sample: &GradedSample) -> Option<ReplyKey> {
 fn answer_in(run: &Run, item: Item, saved: &SavedReply, sample: &GradedSample) -> Option<Answer> {
     let reply = &saved.reply;
     let recorded = &sample.answer;
-    let mut text = item.extract(&reply.text, run.style());
+    let mut text = item.extract(&reply.text, run.style().with_language(recorded.language));
     if run.summary.identity.asking.is_none() {
         if saved.question_digest != from_file::reply_digest(&reply.text) {
             return None;

@@ -262,6 +262,7 @@ pub fn answer_in_reply(evaluation: &Evaluation, item: Item, saved: &SavedReply) 
     let reply = &saved.reply;
     Answer {
         text: item.extract(&reply.text, evaluation.request.style),
+        language: None,
         // In repair, only a program that failed is sent to the model.
         kept: evaluation.earlier.is_some().then_some(false),
         question_digest: Some(saved.question_digest.clone()),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use tracing::warn;
 
 use super::folder::Run;
@@ -32,6 +32,7 @@ pub fn answers(
     if extract {
         answers.forget_extracted();
     }
+    answers.assume_language(request.style.language);
     check_provenance(&answers, release, request, path)?;
     Ok(answers)
 }
@@ -39,12 +40,24 @@ pub fn answers(
 /// The programs that repair starts from. A run's replies may be very large, and are not needed for this.
 pub fn programs_to_repair(path: &Path, release: &Release, request: &Request) -> Result<Answers> {
     let scenario = Scenario::Generation;
-    let programs = if path.is_dir() {
+    let mut programs = if path.is_dir() {
         answers_of_run(&open_run(path, scenario, release)?, HashMap::new())
     } else {
         AnswerFile::read(path, scenario, false)?.match_to(release, &request.selection)?
     };
     check_provenance(&programs, release, request, path)?;
+    let language = request.style.language;
+    programs.assume_language(language);
+    if let Some(other) = programs
+        .languages(language)
+        .into_iter()
+        .find(|used| *used != language)
+    {
+        bail!(
+            "{} has programs in {other}, and a repair is asked for in one language, here {language}",
+            path.display()
+        );
+    }
     Ok(programs)
 }
 
@@ -123,6 +136,7 @@ fn submitted_sample(sample: &GradedSample, reply: Option<String>) -> SubmittedSa
     }
     SubmittedSample {
         extracted: Some(answer.text.clone()),
+        language: answer.language,
         reply,
         cut_off: answer.cut_off,
         passed: sample.passed(),

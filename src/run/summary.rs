@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::doubts::Doubt;
 use super::record::{GradedSample, Identity};
 use crate::judge::Verdict;
-use crate::language::MissingTool;
+use crate::language::{Language, MissingTool};
 use crate::llm::PolicyBlock;
 use crate::problem::{ItemId, ItemInfo, Price, ProblemId, Selection, Tokens};
 use crate::release::answers::Generator;
@@ -80,6 +80,10 @@ pub struct Conditions {
     pub only_problems: Vec<ProblemId>,
     /// The last day of the model's training data, as the operator gave it.
     pub cutoff: Option<NaiveDate>,
+    /// The languages of the file's answers, if any of them is not in the run's own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub languages: Vec<Language>,
+    /// The interpreter or compiler of each language.
     pub interpreter: String,
     pub limits: Limits,
     /// Each program was run on all tests, and its result has `passed` and `total`.
@@ -152,11 +156,21 @@ pub struct NotGraded {
     pub problems_without_prompt: Vec<ItemId>,
     /// Problems in the window that have no hidden tests.
     pub examples_only: Vec<ItemId>,
-    /// Function problems whose signature lacks the types that the run's language needs.
+    /// Function problems that the language cannot answer, or whose signature lacks the types that it needs.
     pub other_language: Vec<ItemId>,
     /// Items whose answers were made for something else than the release has under their id, with the cause.
     #[serde(default)]
     pub contradicted: BTreeMap<ItemId, String>,
+}
+
+impl Summary {
+    /// The languages that its programs are in.
+    pub fn languages(&self) -> &[Language] {
+        match &self.conditions.languages[..] {
+            [] => std::slice::from_ref(&self.identity.language),
+            several => several,
+        }
+    }
 }
 
 impl Totals {

@@ -79,7 +79,7 @@ pub fn verify(home: &Home, request: &VerifyRequest, observer: Observer) -> Resul
     grade_again(&run, &release, &released, &judge, &mut regraded, observer)?;
     let differences = compare(&run, &regraded);
 
-    let interpreter = judge.runtime_name(run.summary.identity.language)?;
+    let interpreter = judge.runtime_names(run.summary.languages())?;
     let recorded_interpreter = &run.summary.conditions.interpreter;
     if !differences.is_empty() && interpreter != *recorded_interpreter {
         warn!(
@@ -151,8 +151,13 @@ fn grade_again(
     );
     for (item, samples) in regraded.chunk_by(|a, b| a.id == b.id).enumerate() {
         let answers = samples.iter().enumerate();
-        let placed = answers
-            .map(|(sample, graded)| (Position { item, sample }, graded.answer.text.as_str()));
+        let placed = answers.map(|(sample, graded)| {
+            (
+                Position { item, sample },
+                graded.answer.language,
+                graded.answer.text.as_str(),
+            )
+        });
         grader.submit(released[&samples[0].id], placed);
     }
     // The outcomes come in the order of their positions, which is that of the samples.

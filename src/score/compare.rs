@@ -225,7 +225,10 @@ fn settings(results: &ModelResults, other: &ModelResults) -> Value {
         "cot": results.category.cot,
     });
     if let (Some(summary), Some(other_summary)) = (&results.summary, &other.summary) {
-        settings["language"] = json!(summary.identity.language);
+        settings["language"] = match summary.languages() {
+            [only] => json!(only),
+            several => json!(several),
+        };
         if summary.identity.asking.is_some() && other_summary.identity.asking.is_some() {
             settings["asking"] = json!(summary.identity.asking);
         } else {

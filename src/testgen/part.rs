@@ -70,7 +70,7 @@ pub(super) fn write(
     let settings = Settings {
         selection: selection.clone(),
         limits: judge.settings().limits,
-        interpreter: judge.runtime_name(Language::DEFAULT)?,
+        interpreter: judge.runtime_names(&[Language::DEFAULT])?,
         include_folders: judge.include_digests()?,
     };
     let builds_file = folder.join(BUILDS);

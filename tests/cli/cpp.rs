@@ -264,3 +264,85 @@ fn an_include_folder_is_part_of_the_judges_identity() {
         .ok("doctor --cxx-include library")
         .says("programs can include the AtCoder Library");
 }
+
+#[test]
+fn one_run_may_mix_languages() {
+    let bench = Bench::new();
+    let tests = [("1", "2"), ("3", "6")];
+    let release = [
+        problem("a", "Double it.", &tests),
+        function("1", "a: int) -> int", "Double it.", &tests),
+        function("2", "a: int) -> int", "Double it too.", &tests),
+    ];
+    bench.write_rows("release.jsonl", &release);
+    let python = "print(2 * int(input()))";
+    let cpp = "#include <cstdio>\nint main() { int a; scanf(\"%d\", &a); printf(\"%d\", 2 * a); }";
+    let method = "class Solution:\n  def f(self, a): return 2 * a";
+    let mut answers = vec![
+        json!({ "question_id": "a", "code_list": [python, cpp, python], "language": [null, "cpp", "cpp"] }),
+        json!({ "question_id": "1", "code_list": [method], "language": "Python3" }),
+        json!({ "question_id": "1", "language": "C++", "output_list": ["```python\npass\n```\n```cpp\nclass Solution { public: int f(int a) { return 2 * a; } };\n```"] }),
+    ];
+    bench.write_rows("answers.jsonl", &answers);
+    let eval = "eval --release release.jsonl --answers";
+    let graded = |run: &str| -> Vec<_> {
+        let results = bench.rows(&format!("{run}/results.jsonl"));
+        assert_fits("run-result", &results);
+        results
+            .iter()
+            .map(|result| {
+                format!(
+                    "{} {} {}",
+                    text(&result["id"]),
+                    result["language"],
+                    text(&result["verdict"])
+                )
+            })
+            .collect()
+    };
+    let expected = [
+        "1 null accepted",
+        "1 \"cpp\" accepted",
+        "a null accepted",
+        "a \"cpp\" accepted",
+        "a \"cpp\" compile_error",
+    ];
+    let summary = bench
+        .ok(&format!("{eval} answers.jsonl --out run --json"))
+        .json();
+    assert_eq!(graded("run"), expected);
+    assert_eq!(summary["languages"], json!(["python", "cpp"]));
+    assert!(text(&summary["interpreter"]).contains("g++"), "{summary:#}");
+
+    // The languages go with the run wherever it is graded again.
+    bench.ok("run verify run");
+    bench.ok("run export run --out export.json");
+    for source in ["run", "export.json"] {
+        bench.ok(&format!("{eval} {source} --out again"));
+        assert_eq!(graded("again"), expected);
+    }
+    bench
+        .run(&format!(
+            "{eval} answers.jsonl --scenario repair --from-run run"
+        ))
+        .exits(1)
+        .says("has programs in cpp");
+    bench
+        .run(&format!("{eval} answers.jsonl --cxx ./none"))
+        .exits(1)
+        .says("no C++ compiler");
+
+    for (language, error) in [
+        (json!("kotlin"), "unknown language `kotlin`"),
+        (json!(["cpp", "cpp"]), "2 entries for 1 sample"),
+    ] {
+        answers.truncate(3);
+        answers.push(json!({ "question_id": "2", "code_list": [method], "language": language }));
+        bench.write_rows("answers.jsonl", &answers);
+        bench
+            .run(&format!("{eval} answers.jsonl"))
+            .exits(1)
+            .says("answers.jsonl")
+            .says(error);
+    }
+}

@@ -110,6 +110,9 @@ fn print_sample(run: &Run, report: &SampleReport) -> Result<()> {
     if let (Some(passed), Some(total)) = (outcome.passed, outcome.total) {
         facts.push(format!("{passed} of {total} tests passed"));
     }
+    if let Some(language) = answer.language {
+        facts.push(format!("in {}", language.descriptor().title));
+    }
     if answer.kept == Some(true) {
         facts.push("kept, since it passed already".to_owned());
     }

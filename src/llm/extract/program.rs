@@ -27,7 +27,7 @@ pub fn program(reply: &str, language: Language, function: Option<&str>) -> Strin
 
     // A reply may be a bare program, which starts with an import, a definition, an assignment, a call or a loop.
     let code_start = regex!(
-        r"^(?:(?:import|from|def|class) [A-Za-z_]|#|[A-Za-z_][A-Za-z0-9_, ]* = |[a-z_]+\(|for [a-z_]+ in |package main|use \w+::|fn main|public class |function \w+\(|.use strict)"
+        r"^(?:(?:import|from|def|class) [A-Za-z_]|#|[A-Za-z_][A-Za-z0-9_, ]* = |[a-z_]+\(|for [a-z_]+ in |package main|use \w+::|fn main|public class |function \w+\(|const [\[{]|.use strict)"
     );
     let unfenced = reply.split("```").next().unwrap_or_default();
     if code_start.is_match(reply.trim_start())

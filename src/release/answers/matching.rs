@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use tracing::{info, warn};
 
 use super::row::{Claims, FileRow, Key};
-use super::{AnswerFile, Answers};
+use super::{AnswerFile, Answers, SubmittedSample};
 use crate::problem::{ItemId, Question, QuestionBody, Scenario, Selection};
 use crate::release::{Release, runner};
 use crate::statement::without_examples;
@@ -140,8 +140,20 @@ impl AnswerFile {
 
 impl Answers {
     fn add(&mut self, id: ItemId, row: FileRow) -> Result<()> {
+        // An item may also have a row for each language.
+        let is_other_language = |earlier: &SubmittedSample| {
+            row.samples
+                .iter()
+                .all(|sample| sample.language.is_some() && sample.language != earlier.language)
+        };
         ensure!(
-            row.may_repeat || !self.rows.contains_key(&id),
+            row.may_repeat
+                || self
+                    .rows
+                    .get(&id)
+                    .into_iter()
+                    .flatten()
+                    .all(is_other_language),
             "{}: {id} has answers on an earlier line too: put them in one list",
             row.place
         );

@@ -7,10 +7,11 @@ use serde_json::Value;
 use super::entry::Entry;
 use super::{Exported, SubmittedSample};
 use crate::io::input::Id;
-use crate::language::Function;
+use crate::language::{Function, Language};
 use crate::problem::{ItemId, Prediction, Scenario};
 use crate::release::livecodebench::text_of;
 use crate::release::pickled_tests::decode_tests;
+use crate::text::counted;
 
 /// A row whose item has yet to be found in a release.
 pub struct FileRow {
@@ -70,6 +71,8 @@ pub struct Row {
     code: Entry,
     input: Entry,
     test: Option<Value>,
+    #[serde(deserialize_with = "Entry::one_or_many")]
+    language: Option<Vec<Entry>>,
     pub contestbench: Option<Exported>,
 
     // NeMo-Skills.
@@ -325,12 +328,19 @@ impl Row {
             }
         }
 
+        let languages = if scenario.asks_for_programs() {
+            self.languages(count)?
+        } else {
+            Vec::new()
+        };
+
         // An item with no sample counts as one empty answer, because skipping it would raise the score.
         let mut samples = Vec::new();
         for sample in 0..count.max(1) {
             let text_in = |field: &Option<Field>| field.as_ref()?.text(sample);
             samples.push(SubmittedSample {
                 extracted: text_in(&extracted),
+                language: languages.get(sample).copied().flatten(),
                 reply: text_in(&replies),
                 finish_reason: self.finish_reason.word().map(str::to_owned),
                 passed: verdicts.get(sample).copied().flatten(),
@@ -342,6 +352,24 @@ impl Row {
             restore_exported(&mut samples, exported);
         }
         Ok(samples)
+    }
+
+    /// The language of each of `count` samples, as far as the row names any. One name stands for them all.
+    fn languages(&self, count: usize) -> Result<Vec<Option<Language>>> {
+        let mut languages = Vec::new();
+        for entry in self.language.iter().flatten() {
+            languages.push(entry.word().map(Language::called).transpose()?);
+        }
+        if let [only] = languages[..] {
+            return Ok(vec![only; count.max(1)]);
+        }
+        ensure!(
+            languages.is_empty() || languages.len() == count,
+            "language has {} entries for {}: give one, or one for each",
+            languages.len(),
+            counted(count, "sample")
+        );
+        Ok(languages)
     }
 
     /// The file's verdicts are only set beside ours, so one that cannot be read is passed over.
