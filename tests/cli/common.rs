@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_contestbench");
 
+/// Flags that spare `doctor` the time that the compilers take.
+pub const ONLY_PYTHON: &str = "--cxx ./none --java ./none --rustc ./none --go ./none --node ./none";
+
 /// A working folder with a home of its own.
 pub struct Bench {
     folder: tempfile::TempDir,

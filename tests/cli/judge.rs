@@ -277,9 +277,15 @@ fn what_the_host_lacks_is_named() {
         .run("eval --release release.jsonl --answers answers.jsonl --python ./none")
         .exits(1)
         .says("no usable Python");
-    bench.ok("doctor --cxx ./none").says("no C++ compiler");
     bench
-        .run("doctor --cxx ./none --python ./none")
+        .ok(&format!("doctor {ONLY_PYTHON}"))
+        .says("no C++ compiler")
+        .says("no usable Java")
+        .says("no usable Rust")
+        .says("no usable Go")
+        .says("no usable Node.js");
+    bench
+        .run(&format!("doctor {ONLY_PYTHON} --python ./none"))
         .exits(1)
         .says("cannot judge");
 }
