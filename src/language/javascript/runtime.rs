@@ -48,10 +48,7 @@ pub fn find(command: &Path) -> Result<Runtime> {
     let mut lines = report.lines();
     let version = lines.next().with_context(advice)?;
     let executable = lines.next().with_context(advice)?;
-    let mut readable: Vec<PathBuf> = lines
-        .map(PathBuf::from)
-        .filter(|library| library.is_absolute())
-        .collect();
+    let mut readable: Vec<PathBuf> = lines.filter_map(library_path).collect();
     readable.extend([executable, DEBIAN_MODULES].map(PathBuf::from));
 
     let node = |further: &[&str]| -> Vec<String> {
@@ -88,4 +85,30 @@ pub fn find(command: &Path) -> Result<Runtime> {
         env: environment(ENV),
         policy: POLICY,
     })
+}
+
+/// The loader looks for a library under its own name, which is often a link, in a folder such as `bin/../lib`.
+fn library_path(reported: &str) -> Option<PathBuf> {
+    let path = Path::new(reported);
+    let folder = path.parent().filter(|folder| folder.is_absolute())?;
+    Some(folder.canonicalize().ok()?.join(path.file_name()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_library_keeps_its_own_name_in_its_real_folder() {
+        let prefix = tempfile::tempdir().unwrap();
+        let prefix = prefix.path().canonicalize().unwrap();
+        std::fs::create_dir(prefix.join("bin")).unwrap();
+        std::os::unix::fs::symlink("libuv.so.1.0.0", prefix.join("libuv.so.1")).unwrap();
+        let reported = prefix.join("bin/../libuv.so.1");
+        assert_eq!(
+            library_path(reported.to_str().unwrap()),
+            Some(prefix.join("libuv.so.1"))
+        );
+        assert_eq!(library_path("linux-vdso.so.1"), None);
+    }
 }
