@@ -28,6 +28,7 @@ mod run;
 mod sandbox;
 mod scenario;
 mod score;
+mod serve;
 mod solutions;
 mod spec;
 mod statement;

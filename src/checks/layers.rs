@@ -8,7 +8,7 @@ use crate::text::regex;
 
 /// From the top down. A module may use those of any lower layer.
 const LAYERS: [&[&str]; 7] = [
-    &["cli", "api"],
+    &["cli", "api", "serve"],
     &["score", "report"],
     &["run", "scenario"],
     &[
@@ -25,7 +25,8 @@ const LAYERS: [&[&str]; 7] = [
 ];
 
 /// The only uses within a layer. They form no cycle.
-const WITHIN_A_LAYER: [(&str, &[&str]); 12] = [
+const WITHIN_A_LAYER: [(&str, &[&str]); 13] = [
+    ("cli", &["serve"]),
     ("report", &["score"]),
     ("run", &["scenario"]),
     (
@@ -43,11 +44,11 @@ const WITHIN_A_LAYER: [(&str, &[&str]); 12] = [
     ("io", &["text"]),
 ];
 
-/// Lower modules that these must still not use. The evaluator reads releases and never the store, scoring never runs a
+/// Lower modules that these must still not use. The evaluator and the service read releases and never the store, scoring never runs a
 /// program, and the data layer neither runs programs nor asks models.
 const KEPT_APART: [(&[&str], &[&str]); 3] = [
     (
-        &["run", "scenario"],
+        &["run", "scenario", "serve"],
         &[
             "store",
             "catalog",

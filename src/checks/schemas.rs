@@ -1,10 +1,10 @@
-//! Keeps `schema/*.schema.json` equal to the types. `UPDATE_SCHEMAS=1 cargo test schemas` rewrites them.
+//! Keeps the JSON files in `schema/` equal to the types. `UPDATE_SCHEMAS=1 cargo test schemas` rewrites them.
 
 use std::path::Path;
 
 use schemars::schema_for;
 
-use crate::{catalog, problem, release, run, score, testgen};
+use crate::{catalog, problem, release, run, score, serve, testgen};
 
 #[test]
 fn schemas_are_current() {
@@ -36,16 +36,19 @@ fn schemas_are_current() {
         ("run-difference", schema_for!(run::Difference)),
         ("run-summary", schema_for!(run::Summary)),
     ] {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("schema/{name}.schema.json"));
-        if std::env::var_os("UPDATE_SCHEMAS").is_some() {
-            crate::io::files::write_json(&path, &schema).unwrap();
-        }
-        let written: serde_json::Value =
-            serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
-        assert!(
-            written == *schema.as_value(),
-            "{} is out of date",
-            path.display()
-        );
+        assert_is_current(&format!("{name}.schema.json"), schema.as_value());
     }
+    assert_is_current("openapi.json", &serve::description());
+}
+
+fn assert_is_current(name: &str, wanted: &serde_json::Value) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("schema")
+        .join(name);
+    if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+        crate::io::files::write_json(&path, wanted).unwrap();
+    }
+    let written: serde_json::Value =
+        serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
+    assert!(written == *wanted, "{} is out of date", path.display());
 }

@@ -196,7 +196,7 @@ pub struct Judging {
 }
 
 /// Reads a number of seconds as milliseconds.
-fn millis(text: &str) -> Result<u64> {
+pub fn millis(text: &str) -> Result<u64> {
     let seconds: f64 = text.parse()?;
     anyhow::ensure!(
         (0.01..=3600.0).contains(&seconds),

@@ -19,6 +19,7 @@ mod report;
 mod results;
 mod run;
 mod score;
+mod serve;
 mod show;
 mod slurm;
 mod solutions;
@@ -113,6 +114,8 @@ enum Command {
     Status(status::Args),
     /// One problem of the store
     Show(show::Args),
+    /// Run the judge as an HTTP service
+    Serve(Box<serve::Args>),
     /// Whether this host can judge
     Doctor(doctor::Args),
     /// Print a completion script for a shell
@@ -215,6 +218,7 @@ fn run(cli: Cli) -> Result<Done> {
         Command::Report(args) => args.run(home),
         Command::Status(args) => args.run(home),
         Command::Show(args) => args.run(home),
+        Command::Serve(args) => args.run(home),
         Command::Doctor(args) => args.run(home),
     }
 }

@@ -51,6 +51,11 @@ impl Spool {
         Ok(Span::File { start, length })
     }
 
+    /// In bytes, in memory and on disk together.
+    pub fn size(&self) -> usize {
+        self.memory.len() + self.file_length as usize
+    }
+
     pub fn get(&self, span: Span) -> Result<std::borrow::Cow<'_, [u8]>> {
         match span {
             Span::Memory { start, length } => Ok(self.memory[start..start + length].into()),

@@ -91,8 +91,9 @@ impl<'a, Tag> Batch<'a, Tag> {
 
                 let report = self.reporter(ticket, source_digest, cache.clone(), all_tests);
                 let program = Program::new(language, source);
+                let task = task.clone();
                 self.judge.pool.grade(Grading::new(
-                    task.clone(),
+                    Box::new(|| task),
                     program,
                     limits,
                     all_tests,

@@ -62,7 +62,7 @@ pub fn examine(mut settings: Settings) -> Result<Vec<Finding>> {
     }
     let mut findings = vec![
         Finding::ok("sandbox", sandbox),
-        Finding::ok("workers", judge.pool.size().to_string()),
+        Finding::ok("workers", judge.worker_count().to_string()),
     ];
     for language in Language::all() {
         findings.extend(judge.on_worker(move |worker| examine_language(worker, language))?);

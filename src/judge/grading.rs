@@ -4,8 +4,8 @@
 //! earliest failing test, so it does not depend on how many workers took part or which finished first. With all
 //! tests, the grading goes on after a failure, to count the tests that pass.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 use parking_lot::Mutex;
@@ -16,8 +16,11 @@ use crate::sandbox::Limits;
 /// Receives a program's outcome, or the reason why it could not be graded.
 pub type Report = Box<dyn FnOnce(Result<Outcome>) + Send>;
 
+/// Gives a program's task when its first test is about to run. So a program that waits keeps no tests in memory.
+pub type FindTask = Box<dyn FnOnce() -> Arc<Task> + Send>;
+
 pub struct Grading {
-    task: Arc<Task>,
+    task: LazyLock<Arc<Task>, FindTask>,
     program: Program,
     limits: Limits,
     /// Set when nobody waits for the outcome any more.
@@ -48,7 +51,7 @@ struct Failure {
 
 impl Grading {
     pub fn new(
-        task: Arc<Task>,
+        find_task: FindTask,
         program: Program,
         limits: Limits,
         all_tests: bool,
@@ -63,7 +66,7 @@ impl Grading {
             first_failure: None,
         };
         Self {
-            task,
+            task: LazyLock::new(find_task),
             program,
             limits,
             is_cancelled,
@@ -112,7 +115,7 @@ impl Grading {
         }
     }
 
-    fn is_cancelled(&self) -> bool {
+    pub fn is_cancelled(&self) -> bool {
         self.is_cancelled.load(Ordering::Relaxed)
     }
 }

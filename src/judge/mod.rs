@@ -1,11 +1,12 @@
 //! Grades programs: a program, its tests and a checker go in, and a verdict comes out.
 //!
 //! A [`Judge`] owns a pool of threads for as long as it lives. Each thread has a [`Worker`], which keeps its jails from
-//! one program to the next. Work reaches the pool in two ways:
+//! one program to the next. Work reaches the pool in three ways:
 //!
 //! - [`Judge::batch`] takes [`Submission`]s, and hands back an [`Outcome`] for each program as it is graded.
 //! - [`Judge::on_worker`] and [`Judge::for_each`] lend a worker to code that runs programs for another purpose, such as
 //!   building tests.
+//! - [`Judge::ticket`] does either for a caller that cannot block.
 //!
 //! Expected answers never enter a program's jail. They are compared with its output here, outside.
 
@@ -24,6 +25,8 @@ mod pool;
 mod program;
 mod run;
 mod task;
+mod ticket;
+mod transcript;
 mod verdict;
 mod worker;
 
@@ -34,9 +37,12 @@ use anyhow::{Context, Result};
 
 pub use batch::{Batch, Submission};
 pub use doctor::{Standing, examine};
+pub use grading::FindTask;
 pub use program::Program;
 pub use run::RunFailure;
 pub use task::Task;
+pub use ticket::Ticket;
+pub use transcript::Transcript;
 pub use verdict::{FailedTest, Outcome, Verdict};
 pub use worker::Worker;
 
@@ -161,6 +167,14 @@ impl Judge {
     /// Starts an empty batch. `Tag` is whatever the caller tells its programs apart by.
     pub fn batch<Tag>(&self) -> Batch<'_, Tag> {
         Batch::new(self)
+    }
+
+    pub fn ticket(&self) -> Ticket<'_> {
+        Ticket::new(self)
+    }
+
+    pub fn worker_count(&self) -> usize {
+        self.pool.size()
     }
 
     /// Waits for a free worker, and runs `work` with it. An error means that `work` panicked.

@@ -6,6 +6,7 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
@@ -39,7 +40,10 @@ struct State {
 enum Work {
     Grade(Arc<Grading>),
     Help(Arc<Grading>),
-    Lend(Box<dyn FnOnce(&mut Worker) + Send>),
+    Lend {
+        work: Box<dyn FnOnce(&mut Worker) + Send>,
+        is_cancelled: Arc<AtomicBool>,
+    },
 }
 
 impl Pool {
@@ -74,10 +78,33 @@ impl Pool {
         work: impl FnOnce(&mut Worker) -> R + Send + 'static,
         results: mpsc::Sender<Result<R>>,
     ) {
-        self.queue.push(Work::Lend(Box::new(move |worker| {
-            // The caller may have stopped waiting, after an error of its own.
-            drop(results.send(surviving_panic(worker, work)));
-        })));
+        // The caller may have stopped waiting, after an error of its own.
+        self.lend(
+            work,
+            move |result| drop(results.send(result)),
+            Arc::default(),
+        );
+    }
+
+    /// Like [`Pool::lend_worker`], with the result handed to `report`.
+    pub fn lend<R>(
+        &self,
+        work: impl FnOnce(&mut Worker) -> R + Send + 'static,
+        report: impl FnOnce(Result<R>) + Send + 'static,
+        is_cancelled: Arc<AtomicBool>,
+    ) {
+        self.queue.push(Work::Lend {
+            work: Box::new(move |worker| report(surviving_panic(worker, work))),
+            is_cancelled,
+        });
+    }
+
+    /// Frees at once what cancelled work holds, which would otherwise wait for its turn.
+    pub fn drop_cancelled(&self) {
+        self.queue.state.lock().waiting.retain(|work| match work {
+            Work::Grade(grading) | Work::Help(grading) => !grading.is_cancelled(),
+            Work::Lend { is_cancelled, .. } => !is_cancelled.load(Ordering::Relaxed),
+        });
     }
 }
 
@@ -115,7 +142,7 @@ impl Queue {
                     {}
                     worker.jails.unload();
                 }
-                Work::Lend(work) => work(&mut worker),
+                Work::Lend { work, .. } => work(&mut worker),
             }
         }
     }

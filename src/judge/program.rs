@@ -56,6 +56,15 @@ impl Program {
         !matches!(self.compiled.get(), Some(Err(_)))
     }
 
+    /// The bytes of its source and of what that has been compiled to.
+    pub fn size(&self) -> usize {
+        let compiled = self
+            .compiled
+            .get()
+            .and_then(|compiled| compiled.as_ref().ok());
+        self.source.len() + compiled.map_or(0, Vec::len)
+    }
+
     /// Keeps the first result. Another worker may have compiled the same source meanwhile.
     pub(super) fn set_compiled(&self, compiled: Compiled) {
         self.compiled.get_or_init(|| compiled);

@@ -130,7 +130,7 @@ pub(super) fn run_once(
     request: RunRequest,
 ) -> Result<Run> {
     if program.compiled.get().is_none() {
-        compile(host, jails, program, call.function())?;
+        compile(host, jails, program, call.function(), request.abandon)?;
     }
     let compiled = match program.compiled.get() {
         Some(Err(error)) => return Ok(Run::compile_error(error.clone(), Duration::ZERO)),
@@ -183,6 +183,7 @@ fn compile(
     jails: &mut Jails,
     program: &Program,
     function: Option<&Function>,
+    abandon: Option<&dyn Fn() -> bool>,
 ) -> Result<()> {
     let runtime = host.runtime(program.toolchain)?;
     let Some(compiler) = &runtime.compiler else {
@@ -200,6 +201,7 @@ fn compile(
     let jail = jails.get(host, program.toolchain, Purpose::Compiler)?;
     let exit = jail.run(RunRequest {
         stdin: source.as_bytes(),
+        abandon,
         ..RunRequest::default()
     })?;
     let compiled = match exit.end {

@@ -76,6 +76,11 @@ impl Task {
         })
     }
 
+    /// Reads the tests if that has not been done, and gives their size in bytes.
+    pub fn size(&self) -> Result<usize> {
+        Ok(self.tests()?.spool.size())
+    }
+
     pub(super) fn tests(&self) -> Result<&Tests> {
         let tests = self
             .tests

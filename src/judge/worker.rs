@@ -95,7 +95,7 @@ impl Worker {
         )
     }
 
-    fn run_with_retries(
+    pub(super) fn run_with_retries(
         &mut self,
         program: &Program,
         call: Call,

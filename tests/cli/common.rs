@@ -144,7 +144,9 @@ impl Bench {
         for provider in ["OPENAI", "ANTHROPIC", "GEMINI", "GOOGLE"] {
             command.env_remove(format!("{provider}_API_KEY"));
         }
-        command.env_remove("CONTESTBENCH_CXX_INCLUDE");
+        for name in ["CXX_INCLUDE", "TOKEN", "URL", "RELEASE"] {
+            command.env_remove(format!("CONTESTBENCH_{name}"));
+        }
         command.envs(self.env.iter().cloned());
         command
     }

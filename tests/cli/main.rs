@@ -43,6 +43,7 @@ mod sandbox;
 mod scenarios;
 mod score;
 mod sdks;
+mod serve;
 mod server;
 mod shards;
 mod shared_judge;
