@@ -32,6 +32,7 @@ mod model;
 mod planning;
 mod prompts;
 mod provider_replies;
+mod python;
 mod ranks;
 mod references;
 mod release;
