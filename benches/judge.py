@@ -14,14 +14,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from common import BINARY, ROOT, read_rows, timed
-
-DATA = ROOT.parent / "shared/livecodebench"
-RELEASE = DATA / "derived/release.jsonl"
-WORKERS = 2
+from common import BINARY, DATA, RELEASE, WORKERS, Workload, read_rows, timed, workloads
 
 
-def grade(home: Path, answers: Path, *flags: str) -> tuple[float, Path]:
+def grade(home: Path, answers: Path, *flags: str, release: Path = RELEASE) -> tuple[float, Path]:
     """The whole process's seconds, and the run's folder."""
     out = Path(tempfile.mkdtemp(dir=home))
     command: list[str | Path] = [
@@ -30,7 +26,7 @@ def grade(home: Path, answers: Path, *flags: str) -> tuple[float, Path]:
         home,
         "eval",
         "--release",
-        RELEASE,
+        release,
         "--answers",
         answers,
         "--out",
@@ -39,15 +35,25 @@ def grade(home: Path, answers: Path, *flags: str) -> tuple[float, Path]:
     return timed([*command, "--jobs", str(WORKERS), "--python", sys.executable, *flags])[0], out
 
 
+def time_both(home: Path, workload: Workload, rounds: int) -> None:
+    peer_command: list[str | Path] = [
+        sys.executable,
+        DATA.parent / "judge/peer.py",
+        workload.peer_release,
+        workload.answers,
+        str(WORKERS),
+    ]
+    ours, theirs = [], []
+    for _ in range(rounds):
+        theirs.append(timed(peer_command)[0])
+        ours.append(grade(home, workload.answers, "--no-cache", release=workload.release)[0])
+    peer, own = statistics.median(theirs), statistics.median(ours)
+    print(f"{workload.name}: LiveCodeBench {peer:.1f} s, contestbench {own:.2f} s, {peer / own:.2f}x")
+
+
 def speed(home: Path, rounds: int) -> None:
-    for name in ("finishing.json", "many_tests.json"):
-        answers = DATA / "derived" / name
-        ours, theirs = [], []
-        for _ in range(rounds):
-            theirs.append(timed([sys.executable, DATA.parent / "judge/peer.py", RELEASE, answers, str(WORKERS)])[0])
-            ours.append(grade(home, answers, "--no-cache")[0])
-        peer, own = statistics.median(theirs), statistics.median(ours)
-        print(f"{name}: LiveCodeBench {peer:.1f} s, contestbench {own:.2f} s, {peer / own:.1f}x")
+    for workload in workloads():
+        time_both(home, workload, rounds)
 
 
 def whole_run(home: Path) -> None:
