@@ -27,6 +27,8 @@ from typing import Any
 
 from common import BINARY, DATA, RELEASE, WORKERS, Workload, read_rows, timed, workloads
 
+# After a failure, prime_code runs only this many of a program's tests.
+PRIME_CODE_MOST_TESTS = 10
 CLIENTS = 256
 # One submission in this many is hostile.
 HOSTILE_EVERY = 100
@@ -72,42 +74,51 @@ def prime_code_score(code: str, tests: str) -> bool:
     return bool(success == 1)
 
 
-def time_prime_code(workload: Workload) -> tuple[float, int]:
-    """Its seconds, and how many programs it accepts. Reading the tests is not timed."""
+def time_prime_code(submissions: list[dict[str, str]], tests: dict[str, str]) -> tuple[float, int]:
+    """Its seconds, and how many programs it accepts."""
+    codes = [one["code"] for one in submissions]
+    started = time.monotonic()
+    with ProcessPoolExecutor(WORKERS) as pool:
+        accepted = sum(pool.map(prime_code_score, codes, [tests[one["id"]] for one in submissions]))
+    return time.monotonic() - started, accepted
+
+
+def grade_each(home: Path, release: Path, submissions: list[dict[str, str]], all_tests: bool) -> list[dict[str, Any]]:
+    """Starts a service, and makes one request for each program."""
+    with serving(home, release) as service, ThreadPoolExecutor(4 * WORKERS) as clients:
+        requests = [{"submissions": [one], "all_tests": all_tests} for one in submissions]
+        replies = clients.map(lambda request: service.post("/v1/grade", request), requests)
+        return [body["results"][0] for _, body in replies]
+
+
+def compare(home: Path, workload: Workload) -> None:
+    # Only those programs are taken that prime_code runs on every test.
+    given = submissions_in(workload.answers)
+    first_results = grade_each(home, workload.release, given, all_tests=False)
+    submissions = [
+        one
+        for one, result in zip(given, first_results, strict=True)
+        if result["verdict"] == "accepted" or result["total"] <= PRIME_CODE_MOST_TESTS
+    ]
+    peer = importlib.import_module("peer")
+    tests = {row["question_id"]: peer.sample(row)["input_output"] for row in read_rows(workload.peer_release)}
+    theirs, they_accept = time_prime_code(submissions, tests)
+
+    started = time.monotonic()
+    results = grade_each(home, workload.release, submissions, all_tests=True)
+    ours = time.monotonic() - started
+    we_accept = sum(result["verdict"] == "accepted" for result in results)
+    print(f"{workload.name}: prime_code {theirs:.1f} s, the service {ours:.1f} s, {theirs / ours:.1f}x")
+    print(f"  of {len(submissions)} programs it accepts {they_accept}, and the service {we_accept}", flush=True)
+
+
+def speed(home: Path) -> None:
     verl = importlib.util.find_spec("verl")
     assert verl is not None and verl.origin is not None, "verl is not installed"
     sys.path += [str(Path(verl.origin).parent / "utils/reward_score"), str(DATA.parent / "judge")]
     importlib.import_module("prime_code")
-    peer = importlib.import_module("peer")
-    submissions = submissions_in(workload.answers)
-    tests = {row["question_id"]: peer.sample(row)["input_output"] for row in read_rows(workload.peer_release)}
-    started = time.monotonic()
-    with ProcessPoolExecutor(WORKERS) as pool:
-        scores = pool.map(
-            prime_code_score, [one["code"] for one in submissions], [tests[one["id"]] for one in submissions]
-        )
-        accepted = sum(scores)
-    return time.monotonic() - started, accepted
-
-
-def time_service(home: Path, workload: Workload) -> tuple[float, int]:
-    """The same with one request for each program, on every test. Starting the service is timed too."""
-    submissions = submissions_in(workload.answers)
-    started = time.monotonic()
-    with serving(home, workload.release) as service, ThreadPoolExecutor(4 * WORKERS) as clients:
-        replies = clients.map(
-            lambda one: service.post("/v1/grade", {"submissions": [one], "all_tests": True}), submissions
-        )
-        accepted = sum(body["results"][0]["verdict"] == "accepted" for _, body in replies)
-    return time.monotonic() - started, accepted
-
-
-def speed(home: Path) -> None:
     for workload in workloads():
-        peer, peer_accepted = time_prime_code(workload)
-        own, accepted = time_service(home, workload)
-        print(f"{workload.name}: prime_code {peer:.1f} s, the service {own:.1f} s, {peer / own:.1f}x")
-        print(f"  it accepts {peer_accepted} programs, and the service {accepted}", flush=True)
+        compare(home, workload)
 
 
 def command_line_verdicts(home: Path, submissions: list[dict[str, str]]) -> dict[tuple[str, str], str]:
