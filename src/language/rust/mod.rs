@@ -20,7 +20,8 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         fakes_input: |_| false,
     },
     prompting: Prompting {
-        title: "Rust",
+        // Contest sites offer crates such as proconio, and a model would otherwise count on them.
+        title: "Rust, with the standard library alone",
         script: EXAMPLE_SCRIPT,
         starter: "",
         completed_starter: "",
