@@ -98,6 +98,12 @@ impl Service {
                     "there is no such route; /openapi.json lists them",
                 )
             })
+            .method_not_allowed_fallback(async || {
+                Refusal::new(
+                    StatusCode::METHOD_NOT_ALLOWED,
+                    "the route takes another method; /openapi.json says which",
+                )
+            })
             .layer(axum::middleware::from_fn_with_state(
                 self.clone(),
                 access::check,

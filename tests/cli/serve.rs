@@ -313,6 +313,7 @@ fn what_cannot_be_graded_is_refused_with_its_cause() {
         .post("/v1/grade", &echo(&[""; 4]))
         .refuses(413, "--queue holds 3");
     Response::read(service.send("POST /v1/grade", &[JSON], "{")).refuses(422, "EOF");
+    service.get("/v1/grade").refuses(405, "another method");
     service.get("/v2/grade").refuses(404, "no such route");
     service.wait_until_it_holds(0);
 }
