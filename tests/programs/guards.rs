@@ -13,12 +13,20 @@ const PTRACE_SEIZE: i32 = 0x4206;
 
 fn works(attempt: &str, argument: &str) -> bool {
     let number: usize = argument.parse().unwrap_or(0);
-    let waiting_thread = |stack| Builder::new().stack_size(stack).spawn(|| sleep(Duration::from_secs(9)));
+    let waiting_thread = |stack| {
+        Builder::new()
+            .stack_size(stack)
+            .spawn(|| sleep(Duration::from_secs(9)))
+    };
     match attempt {
         "read" => fs::read(argument).is_ok(),
         "list" => fs::read_dir(argument).is_ok(),
         "write" => File::create(argument).is_ok(),
-        "truncate" => File::options().write(true).truncate(true).open(argument).is_ok(),
+        "truncate" => File::options()
+            .write(true)
+            .truncate(true)
+            .open(argument)
+            .is_ok(),
         "chmod" => fs::set_permissions(argument, PermissionsExt::from_mode(0)).is_ok(),
         "delete" => fs::remove_file(argument).is_ok(),
         "leave" => {
@@ -44,5 +52,12 @@ fn main() {
     let mut line = String::new();
     std::io::stdin().read_line(&mut line).unwrap();
     let (attempt, argument) = line.trim().split_once(' ').unwrap();
-    println!("{}", if works(attempt, argument) { "done" } else { "blocked" });
+    println!(
+        "{}",
+        if works(attempt, argument) {
+            "done"
+        } else {
+            "blocked"
+        }
+    );
 }

@@ -7,22 +7,26 @@ const vm = require("node:vm");
 const [sourceFile, outputFile] = process.argv.slice(1);
 const source = fs.readFileSync(sourceFile, "utf8").replace(/^#!/, "//");
 
-/** The error that `parse` throws, or null. */
+/**
+ * The error that `parse` throws, or null.
+ * @param {() => unknown} parse
+ * @returns {Error | null}
+ */
 function errorOf(parse) {
   try {
     parse();
     return null;
   } catch (error) {
-    return error;
+    return /** @type {Error} */ (error);
   }
 }
 
 const scriptNames = ["exports", "require", "module", "__filename", "__dirname"];
 const asScript = errorOf(() => vm.compileFunction(source, scriptNames, { filename: sourceFile }));
 const asModule = asScript && errorOf(() => new vm.SourceTextModule(source, { identifier: sourceFile }));
-if (asModule) {
+if (asScript && asModule) {
   const isMeantAsModule = /^(import|export)\s/m.test(source);
-  console.error((isMeantAsModule ? asModule : asScript).stack.split("\n    at ")[0]);
+  console.error((isMeantAsModule ? asModule : asScript).stack?.split("\n    at ")[0]);
   process.exit(1);
 }
 fs.writeFileSync(outputFile, (asScript ? "m" : "s") + source);

@@ -17,6 +17,7 @@
     const main = new Module(".");
     main.filename = fileName;
     process.mainModule = main;
+    // @ts-expect-error: Node has no public way to run a text as its main module.
     main._compile(source, fileName);
   }
 }
