@@ -45,6 +45,7 @@ mod scenarios;
 mod score;
 mod sdks;
 mod serve;
+mod serve_client;
 mod server;
 mod shards;
 mod shared_judge;
