@@ -197,6 +197,7 @@ fn javascript_gets_each_verdict() {
         ),
         ("runtime_error", "console.log(a + b); nothing();"),
         ("compile_error", "console.log(a + b"),
+        ("runtime_error", "console.log(a + b + os.EOL);"),
     ];
     let whole = [
         (
@@ -206,6 +207,18 @@ fn javascript_gets_each_verdict() {
         (
             "accepted",
             "import * as fs from 'fs';\nawait 0;\nconsole.log(eval(fs.readFileSync(0, 'utf8').replace(' ', '+')));",
+        ),
+        (
+            "accepted",
+            "import { createRequire } from 'module';\nimport { fileURLToPath } from 'url';\nconst require = createRequire(import.meta.url);\nif (process.argv[1] === fileURLToPath(import.meta.url)) console.log(eval(require('fs').readFileSync(0, 'utf8').replace(' ', '+')));",
+        ),
+        (
+            "accepted",
+            "const { Worker, isMainThread } = require('worker_threads');\nif (isMainThread) new Worker(__filename, { resourceLimits: { stackSizeMb: 256 } });\nelse console.log(eval(require('fs').readFileSync(0, 'utf8').replace(' ', '+')));",
+        ),
+        (
+            "runtime_error",
+            "import os from 'os';\nconsole.log(eval(require('fs').readFileSync(0, 'utf8').replace(' ', '+')));",
         ),
         (
             "runtime_error",

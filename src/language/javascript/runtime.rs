@@ -11,7 +11,6 @@ use crate::sandbox::{JailConfig, PROGRAM_FILE, Policy, Server};
 use crate::text::{Setting, digest};
 
 const CHECK: &str = include_str!("check.cjs");
-const LAUNCH: &str = include_str!("launch.cjs");
 /// Prints the version, the executable and its shared libraries, one to a line.
 const PROBE: &str =
     r"[process.version, process.execPath, ...process.report.getReport().sharedObjects].join('\n')";
@@ -61,16 +60,17 @@ pub fn find(command: &Path) -> Result<Runtime> {
         CHECK,
         SOURCE_FILE,
         OUTPUT_FILE,
+        PROGRAM_FILE,
     ]);
     let launch = node(&[
         &format!("--max-old-space-size={HEAP_MB}"),
-        "-e",
-        LAUNCH,
+        // The program is a file in memory, which has no real path to follow the link to.
+        "--preserve-symlinks-main",
         PROGRAM_FILE,
     ]);
     Ok(Runtime {
         name: format!("node {version}"),
-        fingerprint: digest([version, CHECK, LAUNCH]),
+        fingerprint: digest([version, CHECK]),
         module_folders: Vec::new(),
         compiler: Some(Compiler {
             jail: JailConfig {
