@@ -21,7 +21,8 @@ use super::JailConfig;
 
 /// The only folder in which a program can write. It is not `/tmp`, because a runtime may lie under that.
 pub const SCRATCH: &str = "/scratch";
-pub const DEVICES: [&str; 2] = ["/dev/null", "/dev/urandom"];
+/// Without `/dev/random`, Java spends seconds gathering a seed by itself.
+pub const DEVICES: [&str; 3] = ["/dev/null", "/dev/random", "/dev/urandom"];
 
 /// No set-user-id bit and no device file works on the file systems that are mounted here.
 const SAFE_MOUNT: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);

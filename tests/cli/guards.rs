@@ -67,7 +67,7 @@ fn check_guards(languages: &[(&str, &str)], isolation: &str, user: Option<u32>) 
         format!("trace {}", bystander.id()),
         "report forged".to_owned(),
         "files 300".to_owned(),
-        "reserve 6000".to_owned(),
+        "reserve 7000".to_owned(),
     ];
     let mut tests = Vec::from(ALLOWED.map(|attempt| (attempt, "done")));
     tests.extend(

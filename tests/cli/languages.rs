@@ -62,6 +62,18 @@ fn java_gets_each_verdict() {
             "var clock = java.lang.management.ManagementFactory.getThreadMXBean(); while (a == 1 && clock.getCurrentThreadCpuTime() < 2_100_000_000L); System.out.println(a + b);",
         ),
         ("wrong_answer", "System.out.println(3);"),
+        (
+            "accepted",
+            "new Thread(null, () -> System.out.println(a + b), \"\", 1L << 31).start();",
+        ),
+        (
+            "accepted",
+            "System.out.println(a + b + new java.security.SecureRandom().nextInt(1));",
+        ),
+        (
+            "memory_limit",
+            "new Thread(() -> new Thread(null, () -> {}, \"\", 1L << 36).start()).start();",
+        ),
         ("time_limit", "while (true);"),
         ("time_limit", "Thread.sleep(100000);"),
         (

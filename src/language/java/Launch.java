@@ -12,7 +12,7 @@ import java.util.jar.JarInputStream;
  * Runs the jar that the argument names, on a large stack. `java -jar` cannot, because the jar is a file in memory
  * that has no real path.
  */
-public class Launch extends ClassLoader implements Runnable {
+public class Launch extends ClassLoader implements Runnable, Thread.UncaughtExceptionHandler {
     private static final long STACK_BYTES = 512L << 20;
 
     private final Map<String, byte[]> classFiles = new HashMap<>();
@@ -22,6 +22,7 @@ public class Launch extends ClassLoader implements Runnable {
         Launch program = new Launch(arguments[0]);
         Thread thread = new Thread(null, program, "main", STACK_BYTES);
         thread.setContextClassLoader(program);
+        Thread.setDefaultUncaughtExceptionHandler(program);
         thread.start();
     }
 
@@ -56,6 +57,15 @@ public class Launch extends ClassLoader implements Runnable {
         } catch (Throwable thrown) {
             fail(thrown);
         }
+    }
+
+    /** As usual an exception ends only its own thread, except that a lack of memory must not pass for a wrong answer. */
+    @Override
+    public void uncaughtException(Thread thread, Throwable thrown) {
+        if (thrown instanceof OutOfMemoryError) {
+            fail(thrown);
+        }
+        thrown.printStackTrace();
     }
 
     private static void fail(Throwable thrown) {

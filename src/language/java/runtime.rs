@@ -17,13 +17,13 @@ const LAUNCH: &str = include_str!("Launch.java");
 const SOURCE_FILE: &str = "Source.java";
 
 /// The virtual machine reserves space for classes, compiled code and its own threads. Many programs add a thread with a
-/// stack of 1 GiB.
+/// stack of 1 or 2 GiB.
 const POLICY: Policy = Policy {
     has_event_loop: false,
     // `java.nio` makes one as it starts, even to read a file.
     has_socket_pairs: true,
     stack_mb: 16,
-    reserved_mb: 1536,
+    reserved_mb: 3072,
 };
 
 /// These make the virtual machine the same on every host, and keep it from writing files or listening for a debugger.
