@@ -8,6 +8,7 @@ use axum::Json;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use schemars::JsonSchema;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use tracing::warn;
@@ -196,6 +197,9 @@ impl Submission {
         if self.function_name.is_some() && language != Language::DEFAULT {
             return Err(Refusal::invalid(language.why_no_function()));
         }
+        if let Some(name) = &self.function_name {
+            check_function_tests(name, &cases)?;
+        }
         let function = self.function_name.clone().map(|name| Function {
             name,
             ..Function::default()
@@ -210,6 +214,26 @@ impl Submission {
         });
         Ok(Box::new(|| Arc::new(task)))
     }
+}
+
+/// No program could pass tests that are not JSON, and that must not look like the program's fault.
+fn check_function_tests(function_name: &str, cases: &[Case]) -> Result<(), Refusal> {
+    if function_name.trim().is_empty() {
+        return Err(Refusal::invalid(
+            "function_name is empty: leave it out for a program that reads standard input",
+        ));
+    }
+    for (index, case) in cases.iter().enumerate() {
+        let arguments = case.input.lines().filter(|line| !line.trim().is_empty());
+        for value in arguments.chain([case.output.as_str()]) {
+            if let Err(error) = serde_json::from_str::<IgnoredAny>(value) {
+                return Err(Refusal::invalid(format!(
+                    "tests[{index}]: each line of a function's input, and its output, must be one JSON value: {error}"
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn find_problem<'a>(

@@ -128,7 +128,11 @@ fn what_cannot_be_graded_is_refused_with_its_cause() {
     bench.ok("release create");
     let service = Service::start(&bench, "--release v1 --queue 3 --max-body 1 --go ./none");
     let test = json!({ "input": "", "output": "" });
+    let of_function = |name, input, output| json!({ "function_name": name, "tests": [{ "input": input, "output": output }], "code": "" });
     let cases = [
+        (of_function("f", "1, 2", "3"), 422, "one JSON value"),
+        (of_function("f", "1\n2", "ab"), 422, "one JSON value"),
+        (of_function("", "1\n2", "3"), 422, "function_name is empty"),
         (
             json!({ "id": "none", "code": "" }),
             404,
