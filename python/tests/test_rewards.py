@@ -42,3 +42,11 @@ def test_a_fault_is_never_a_reward_of_zero(graded, tmp_path):
         assert reward([""], [HALF_RIGHT], id=[graded[0]["id"]], judge=judge) == [None]
         with pytest.raises(JudgeError, match="could not be judged"):
             compute_score("any", HALF_RIGHT, graded[0]["id"], judge=judge)
+
+
+def test_a_checker_counts_and_broken_text_spoils_no_batch():
+    third = "Half a pair: \ud83d\n```python\nprint(input() and 0.3333333)\n```"
+    close = {"kind": "float", "absolute": 1e-6, "relative": 0}
+    tests = [{"input": "1", "output": "0.33333333"}]
+    assert reward([""] * 2, [third] * 2, tests=[tests] * 2, checker=[close, None]) == [1, 0]
+    assert compute_score("any", third, {"inputs": ["1"], "outputs": ["0.33333333"], "checker": close}) == 1

@@ -36,6 +36,15 @@ class TooLargeError(JudgeError):
     pass
 
 
+def with_valid_text(submission: Submission) -> Submission:
+    """A model can write half of a surrogate pair, for which the service would refuse the whole request."""
+    mended = submission.copy()
+    for field in ("code", "reply"):
+        if isinstance(mended.get(field), str):
+            mended[field] = mended[field].encode(errors="replace").decode()
+    return mended
+
+
 class Judge:
     """Grades programs in a sandbox. Several threads may use one judge at once.
 
@@ -90,7 +99,7 @@ class Judge:
 
     def grade(self, submissions: Iterable[Submission], *, all_tests: bool = False) -> list[Result]:
         """One result for each submission, in order. With `all_tests`, `passed` goes on past the first failure."""
-        waiting = list(submissions)
+        waiting = [with_valid_text(submission) for submission in submissions]
         results = []
         for start in range(0, len(waiting), REQUEST_SIZE):
             results += self._grade_together(waiting[start : start + REQUEST_SIZE], all_tests)

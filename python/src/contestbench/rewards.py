@@ -16,6 +16,8 @@ from typing import Any
 from contestbench.judge import Judge
 from contestbench.records import JudgeError, Result, Submission, Test
 
+COLUMNS = ("id", "tests", "function_name", "checker", "language")
+
 _starting = threading.Lock()
 
 
@@ -53,16 +55,18 @@ def reward(
 ) -> list[float | None]:
     """For TRL's `reward_funcs`. A fault of the judge gives None, and never 0.
 
-    The dataset needs a column `tests` or else `id`, and may have `language` and `function_name`.
+    The dataset needs a column `tests` or else `id`, and may have `language`, `function_name` and `checker`.
     """
     submissions = []
     for index, completion in enumerate(completions):
-        row = {name: columns[name][index] for name in ("id", "tests", "function_name", "language") if name in columns}
+        row = {name: columns[name][index] for name in COLUMNS if name in columns}
         submission = Submission(reply=_reply_in(completion), language=row.get("language") or "python")
         if row.get("tests"):
             submission["tests"] = list(row["tests"])
             if row.get("function_name"):
                 submission["function_name"] = row["function_name"]
+            if row.get("checker"):
+                submission["checker"] = dict(row["checker"])
         elif row.get("id") is not None:
             submission["id"] = str(row["id"])
         else:
@@ -83,6 +87,8 @@ def _problem_in(ground_truth: Any) -> Submission:
     submission = Submission(tests=[Test(input=given, output=wanted) for given, wanted in pairs])
     if ground_truth.get("fn_name"):
         submission["function_name"] = ground_truth["fn_name"]
+    if ground_truth.get("checker"):
+        submission["checker"] = dict(ground_truth["checker"])
     return submission
 
 
@@ -98,8 +104,8 @@ def compute_score(
 ) -> float:
     """For verl's `custom_reward_function`. A fault of the judge raises JudgeError, because verl has no word for one.
 
-    `ground_truth` is a problem's id, a list of tests, or verl's own `inputs`, `outputs` and `fn_name`, and may be
-    in JSON. `extra_info` may have a `language`.
+    `ground_truth` is a problem's id, a list of tests, or verl's own `inputs`, `outputs` and `fn_name` with
+    perhaps a `checker`. It may be in JSON. `extra_info` may have a `language`.
     """
     submission = _problem_in(ground_truth)
     submission["reply"] = solution_str
