@@ -136,7 +136,7 @@ pub struct JudgeHost {
         value_delimiter = ':'
     )]
     cxx_include: Vec<PathBuf>,
-    /// The `java` of a JDK, 11 or later
+    /// The `java` of a JDK
     #[arg(
         long,
         env = "CONTESTBENCH_JAVA",
