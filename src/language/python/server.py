@@ -304,10 +304,11 @@ def has_state_outside_memory() -> bool:
     expected_closed = [number for number in range(VALUE + 1, MOST_OPEN_FILES) if number != ATTACHED]
     for number in expected_closed:
         others.register(number)
+    closed = [number for number, events in others.poll(0) if events == select.POLLNVAL]
+    if closed != expected_closed:
+        return True
     timers = (_signal.ITIMER_REAL, _signal.ITIMER_VIRTUAL, _signal.ITIMER_PROF)
-    return [number for number, events in others.poll(0) if events == select.POLLNVAL] != expected_closed or any(
-        _signal.getitimer(timer)[0] for timer in timers
-    )
+    return any(_signal.getitimer(timer)[0] for timer in timers)
 
 
 def run_loader(code: CodeType, function: dict[str, Any] | None, packages: list[str]) -> int:
