@@ -101,8 +101,9 @@ def main() -> None:
     parser.add_argument("part", choices=["speed", *parts], nargs="+")
     parser.add_argument("--rounds", type=int, default=3, help="of speed; the median is printed")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        for part in options.part:
+    for part in options.part:
+        # Each part gets a home of its own, so that none is timed on the verdicts that another has cached.
+        with tempfile.TemporaryDirectory() as folder:
             parts.get(part, lambda home: speed(home, options.rounds))(Path(folder))
 
 
