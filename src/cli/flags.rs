@@ -111,11 +111,13 @@ impl Graded {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Judge")]
 pub struct JudgeHost {
-    /// The Python interpreter: CPython 3.8 or later, or PyPy
+    /// The Python interpreter: CPython 3.8 or later, or PyPy [default: that of the environment which contestbench is
+    /// installed in, or else python3]
     #[arg(
         long,
         env = "CONTESTBENCH_PYTHON",
-        default_value = "python3",
+        default_value_os_t = default_python(),
+        hide_default_value = true,
         value_name = "PATH"
     )]
     python: PathBuf,
@@ -286,5 +288,20 @@ impl Caching {
             cache_verdicts: !self.no_cache,
             ..settings
         }
+    }
+}
+
+/// The wheel brings the packages that programs import into its own environment, which need not be activated.
+fn default_python() -> PathBuf {
+    let binary = std::env::current_exe().unwrap_or_default();
+    let python = binary.with_file_name("python3");
+    let environment = binary.ancestors().nth(2).unwrap_or(&binary);
+    let is_in_environment = ["pyvenv.cfg", "conda-meta"]
+        .iter()
+        .any(|sign| environment.join(sign).exists());
+    if is_in_environment && python.exists() {
+        python
+    } else {
+        "python3".into()
     }
 }

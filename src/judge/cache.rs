@@ -6,26 +6,32 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use include_dir::{Dir, include_dir};
+
 use super::host::Host;
-use super::{Outcome, Task, Verdict, check};
+use super::{Outcome, Task, Verdict};
 use crate::language::Language;
 use crate::problem::Checker;
 use crate::sandbox::Limits;
 use crate::text::{digest, to_json};
 
-/// A digest of the code that decides verdicts, so that a change of rule forgets the verdicts that the old one gave.
+/// The modules that have a part in a verdict. They count whole, so that no file can be forgotten.
+static DECIDING_CODE: [Dir; 3] = [
+    include_dir!("$CARGO_MANIFEST_DIR/src/judge"),
+    include_dir!("$CARGO_MANIFEST_DIR/src/language"),
+    include_dir!("$CARGO_MANIFEST_DIR/src/sandbox"),
+];
+
+/// A digest of that code, so that a change of rule forgets the verdicts that the old one gave.
 static RULES: LazyLock<String> = LazyLock::new(|| {
-    let own = [
-        env!("CARGO_PKG_VERSION"),
-        include_str!("checking.rs"),
-        include_str!("copies.rs"),
-        include_str!("grading.rs"),
-        include_str!("run.rs"),
-        include_str!("worker.rs"),
-        include_str!("../language/python/marshal.rs"),
-    ];
-    digest(own.into_iter().chain(check::SOURCE))
+    let sources = DECIDING_CODE.iter().flat_map(sources_under);
+    digest(sources.chain([env!("CARGO_PKG_VERSION")]))
 });
+
+fn sources_under(folder: &'static Dir) -> Vec<&'static str> {
+    let own = folder.files().filter_map(|file| file.contents_utf8());
+    own.chain(folder.dirs().flat_map(sources_under)).collect()
+}
 
 #[derive(Clone)]
 pub struct VerdictCache {
@@ -89,10 +95,10 @@ impl VerdictCache {
             .collect()
     }
 
-    /// A fault is not kept, since the next try may succeed. A cache that cannot be written costs only time, so errors
-    /// are dropped.
+    /// Neither a fault nor a time-out is kept, since the next try may succeed. A cache that cannot be written costs
+    /// only time, so errors are dropped.
     pub fn add(&self, source_digest: &str, outcome: &Outcome) {
-        if outcome.verdict != Verdict::Fault {
+        if outcome.verdict != Verdict::Fault && !outcome.depends_on_timing {
             // The entry starts a new line, in case the last one was cut short.
             drop(self.append(&format!("\n{}", to_json(&(source_digest, outcome)))));
         }
@@ -108,5 +114,24 @@ impl VerdictCache {
             .append(true)
             .open(&self.file)?
             .write_all(entry.as_bytes())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_key_covers_the_sandbox_and_the_folders_within_a_module() {
+        let sources = Vec::from_iter(DECIDING_CODE.iter().flat_map(sources_under));
+        for source in [
+            include_str!("../sandbox/report.rs"),
+            include_str!("../sandbox/seccomp.rs"),
+            include_str!("../sandbox/jail/loader.rs"),
+            include_str!("../language/python/prelude.py"),
+            include_str!("check/text.rs"),
+        ] {
+            assert!(sources.contains(&source));
+        }
     }
 }

@@ -1,14 +1,15 @@
 //! Says whether an answer is right: by a built-in comparison, or by running the problem's checker program.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
+use super::input::normalised;
 use super::run::{Call, run_once};
 use super::{Program, Worker, check};
 use crate::problem::Checker;
 use crate::sandbox::RunRequest;
 
-/// A checker's exit statuses for a wrong answer and for a malformed one, as in testlib.
-const REJECTING_STATUSES: [i32; 2] = [1, 2];
+/// As in testlib, a checker's exit statuses for an answer that is wrong, malformed, followed by more, or cut short.
+const REJECTING_STATUSES: [i32; 4] = [1, 2, 4, 8];
 /// With this status a testlib checker says that the test is at fault, as when an answer beats the expected one.
 const BAD_TEST_STATUS: i32 = 3;
 
@@ -33,9 +34,11 @@ impl Worker {
         Ok(matches!(ruling, Ruling::Right))
     }
 
+    /// A checker program is asked even about an answer that equals the expected output. If it rejects that, either it
+    /// or the test is wrong, which is an error.
+    ///
     /// Many checkers crash on an answer that they cannot parse. To tell that from a broken checker, the checker is then
-    /// given the expected output as the answer. If it accepts that, the crash is the answer's doing. Otherwise it is an
-    /// error.
+    /// given the expected output as the answer. If it accepts that, the crash is the answer's doing.
     pub(super) fn rule(
         &mut self,
         checker: &Checker,
@@ -44,18 +47,25 @@ impl Worker {
         expected: &[u8],
         answer: &[u8],
     ) -> Result<Ruling> {
-        if check::passes(checker, is_function, expected, answer) {
+        let is_as_expected = check::passes(checker, is_function, expected, answer);
+        if is_as_expected && !matches!(checker, Checker::Program { .. }) {
             return Ok(Ruling::Right);
         }
         let ruling = self.run_checker(checker, input, expected, answer)?;
-        if let Ruling::Crashed(cause) = &ruling {
-            let control = self.run_checker(checker, input, expected, expected)?;
-            if !matches!(control, Ruling::Right) {
-                bail!(
-                    "the checker program failed, and does not accept the expected output either: {cause}"
-                );
+        let complaint = match &ruling {
+            Ruling::Crashed(cause) => {
+                format!("failed, and does not accept the expected output either: {cause}")
             }
-        }
+            Ruling::Wrong if is_as_expected => {
+                "rejects the expected output, so it or the test is wrong".to_owned()
+            }
+            Ruling::Right | Ruling::Wrong => return Ok(ruling),
+        };
+        let control = self.run_checker(checker, input, expected, expected)?;
+        ensure!(
+            matches!(control, Ruling::Right),
+            "the checker program {complaint}"
+        );
         Ok(ruling)
     }
 
@@ -90,7 +100,7 @@ impl Worker {
             .last_checker
             .get_or_insert_with(|| Program::new(*language, source));
         let request = RunRequest {
-            attached: &[input, answer, expected],
+            attached: &[&normalised(input), answer, &normalised(expected)],
             ..RunRequest::default()
         };
         let run = run_once(&self.host, &mut self.jails, program, Call::Checker, request)

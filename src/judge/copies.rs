@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 
 use serde_json::json;
 
+use super::input;
 use super::jails::Purpose;
 use super::run::{Call, Run, read_run};
 use super::{Program, Task, Worker};
@@ -61,10 +62,15 @@ impl Worker {
             .ok()?;
         let call = Call::of(task.function.as_ref(), limits);
         let request = call.with_needed_files(jail.server(), request);
+        let request = RunRequest {
+            stdin: &input::normalised(request.stdin),
+            ..request
+        };
         let Some(exit) = jail.run_copy(program.id, load, request) else {
             program.needs_own_processes.store(true, Ordering::Relaxed);
             return None;
         };
-        read_run(jail, exit, call, program.toolchain.language).ok()
+        let run = read_run(jail, exit, call, program.toolchain.language).ok()?;
+        (!run.is_unlucky).then_some(run)
     }
 }

@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::{Judge, Program, Settings, Worker};
-use crate::language::{Language, Library, Toolchain, Variant};
+use super::lacking::Lack;
+use super::{Judge, Settings, Worker};
+use crate::language::{Facility, Language, Toolchain, Variant};
 use crate::text::display_as_serde;
 
 /// One line of the report.
@@ -82,10 +83,10 @@ fn examine_language(worker: &mut Worker, language: Language) -> Vec<Finding> {
     let mut findings = vec![Finding::of(descriptor.standard.name, standard, on_error)];
 
     if works {
-        for library in descriptor.libraries {
+        for (subject, facility) in (descriptor.examined_facilities)() {
             findings.push(Finding::of(
-                library.name,
-                probe(worker, language, library),
+                subject,
+                probe(worker, language, facility),
                 Standing::Missing,
             ));
         }
@@ -103,12 +104,12 @@ fn prove(worker: &mut Worker, toolchain: Toolchain) -> Result<String> {
     Ok(worker.host.runtime(toolchain)?.name.clone())
 }
 
-fn probe(worker: &mut Worker, language: Language, library: &Library) -> Result<String> {
-    match worker
-        .run(&Program::new(language, library.probe), None, b"", None)?
-        .result
-    {
+fn probe(worker: &mut Worker, language: Language, facility: Facility) -> Result<String> {
+    match worker.probe(language.standard_toolchain(), &facility)? {
         Ok(output) => Ok(String::from_utf8_lossy(&output).trim().to_owned()),
-        Err(failure) => bail!((library.explain_failure)(&failure.error)),
+        Err(_) => bail!(
+            "{}. Until then, a program that fails for want of it is a fault",
+            Lack::of(facility)
+        ),
     }
 }

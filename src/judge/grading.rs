@@ -103,7 +103,10 @@ impl Grading {
         if state.running == 0
             && let Some(report) = state.report.take()
         {
-            report(Ok(state.outcome(tests.count())));
+            report(Ok(Outcome {
+                depends_on_timing: self.program.depends_on_timing.load(Ordering::Relaxed),
+                ..state.outcome(tests.count())
+            }));
         }
         Ok(false)
     }

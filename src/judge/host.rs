@@ -1,5 +1,6 @@
 //! What all of a judge's workers share: the settings, the sandbox, and the toolchains that were found on this host.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
@@ -17,6 +18,8 @@ const ERROR_CHARACTERS: usize = 600;
 pub struct Host {
     pub settings: Settings,
     pub sandbox: Sandbox,
+    /// Whether each probe of a facility has succeeded, by its runtime's fingerprint and its source.
+    pub probed: Mutex<HashMap<(String, String), bool>>,
     searches: Mutex<Vec<Search>>,
     /// Lets one worker make a compiler's prepared files while the others wait for them.
     preparing: Mutex<()>,
@@ -43,6 +46,7 @@ impl Host {
         Ok(Self {
             settings,
             sandbox,
+            probed: Mutex::default(),
             searches: Mutex::default(),
             preparing: Mutex::default(),
         })

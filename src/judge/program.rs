@@ -22,6 +22,8 @@ pub struct Program {
     pub(super) load_message: OnceLock<Option<String>>,
     /// Set once its tests must no longer run in copies of one process.
     pub(super) needs_own_processes: AtomicBool,
+    /// Set once it, its compiler or a checker has met a limit that it might not meet at another time.
+    pub(super) depends_on_timing: AtomicBool,
 }
 
 impl Program {
@@ -30,6 +32,7 @@ impl Program {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             load_message: OnceLock::new(),
             needs_own_processes: AtomicBool::new(false),
+            depends_on_timing: AtomicBool::new(false),
             toolchain: language.standard_toolchain(),
             source: source.into(),
             is_cached: false,

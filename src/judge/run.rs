@@ -1,14 +1,14 @@
-//! One run of one program: compiling it if need be, starting it in a jail, and saying how it ended.
+//! One run of one program: starting it in a jail, and saying how it ended.
 
 use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
 
-use super::compiled::CachedProgram;
+use super::compiling::compile;
 use super::host::Host;
+use super::input;
 use super::jails::{Jails, Purpose};
-use super::program::Compiled;
 use super::{Program, Verdict};
 use crate::language::{Function, Language};
 use crate::sandbox::{
@@ -36,6 +36,10 @@ pub struct Run {
     /// What it printed or returned.
     pub result: Result<Vec<u8>, RunFailure>,
     pub cpu: Duration,
+    /// The end of the standard error of a program that exited with status 0, as one does whose thread has crashed.
+    pub stderr: String,
+    /// It ran out of time while the host was busy or stalled, so it might not on another try.
+    pub is_unlucky: bool,
 }
 
 pub struct RunFailure {
@@ -117,6 +121,8 @@ impl Run {
         Self {
             result: Err(failure),
             cpu,
+            stderr: String::new(),
+            is_unlucky: false,
         }
     }
 }
@@ -144,6 +150,7 @@ pub(super) fn run_once(
     let exit = jail.run(RunRequest {
         message: &message,
         program: compiled.unwrap_or(program.source.as_bytes()),
+        stdin: &input::normalised(request.stdin),
         ..request
     })?;
 
@@ -166,7 +173,9 @@ pub(super) fn run_once(
 
 /// What the jail's last run has left.
 pub(super) fn read_run(jail: &Jail, exit: Exit, call: Call, language: Language) -> Result<Run> {
+    let mut stderr = String::new();
     let result = if exit.end == End::Status(0) {
+        stderr = jail.tail(Stream::Stderr, ERROR_CHARACTERS)?;
         read_answer(jail, call)?
     } else {
         Err(read_failure(jail, exit.end, language)?)
@@ -174,56 +183,9 @@ pub(super) fn read_run(jail: &Jail, exit: Exit, call: Call, language: Language) 
     Ok(Run {
         result,
         cpu: exit.cpu,
+        stderr,
+        is_unlucky: exit.was_disturbed && matches!(exit.end, End::CpuLimit | End::WallLimit),
     })
-}
-
-/// Does nothing for a language that has no separate compiler.
-fn compile(
-    host: &Host,
-    jails: &mut Jails,
-    program: &Program,
-    function: Option<&Function>,
-    abandon: Option<&dyn Fn() -> bool>,
-) -> Result<()> {
-    let runtime = host.runtime(program.toolchain)?;
-    let Some(compiler) = &runtime.compiler else {
-        return Ok(());
-    };
-    let source = (compiler.whole_source)(&program.source, function)?;
-    let cache = CachedProgram::of(&host.settings.cache_folder, &runtime.fingerprint, &source);
-    if program.is_cached
-        && let Some(compiled) = cache.read()
-    {
-        program.set_compiled(compiled);
-        return Ok(());
-    }
-
-    let jail = jails.get(host, program.toolchain, Purpose::Compiler)?;
-    let exit = jail.run(RunRequest {
-        stdin: source.as_bytes(),
-        abandon,
-        ..RunRequest::default()
-    })?;
-    let compiled = match exit.end {
-        End::Status(0) => Ok(jail.read(Stream::Stdout)?),
-        end => Err(error_text(jail, end)?),
-    };
-    if program.is_cached && will_repeat(&compiled, exit.end) {
-        cache.write(&compiled);
-    }
-    program.set_compiled(compiled);
-    Ok(())
-}
-
-/// Of a compiler's failures, only an error in the source is sure to happen again. Next time a limit may not be hit, and
-/// a header whose absence was fatal may have been installed.
-fn will_repeat(compiled: &Compiled, end: End) -> bool {
-    match compiled {
-        Ok(_) => true,
-        Err(error) => {
-            end == End::Status(1) && error.contains(" error: ") && !error.contains("fatal error")
-        }
-    }
 }
 
 fn read_answer(jail: &Jail, call: Call) -> Result<Result<Vec<u8>, RunFailure>> {
@@ -264,7 +226,7 @@ fn read_failure(jail: &Jail, end: End, language: Language) -> Result<RunFailure>
     })
 }
 
-fn error_text(jail: &Jail, end: End) -> Result<String> {
+pub(super) fn error_text(jail: &Jail, end: End) -> Result<String> {
     let stderr = jail.tail(Stream::Stderr, ERROR_CHARACTERS)?;
     let stderr = stderr.trim();
     Ok(match end {

@@ -15,7 +15,7 @@ const KEPT_CHARACTERS: usize = 1 << 16;
 pub struct Transcript {
     /// The language has a compiler apart from its interpreter.
     pub has_compiler: bool,
-    /// `None` if the program exited with status 0.
+    /// `None` if the program exited with status 0. It is a fault if the host lacks what the program needs.
     pub failure: Option<RunFailure>,
     pub stdout: String,
     pub stderr: String,
@@ -55,6 +55,13 @@ impl Worker {
                 _ => String::from_utf8_lossy(&jail.read(Stream::Stdout)?).into_owned(),
             };
             transcript.stderr = jail.tail(Stream::Stderr, KEPT_CHARACTERS)?;
+        }
+        // A probe is a run too, so the streams had to be read first.
+        if let Some(failure) = &mut transcript.failure
+            && let Some(lack) = self.lack_behind(program, &failure.error)?
+        {
+            failure.verdict = Verdict::Fault;
+            failure.error = lack.to_string();
         }
         Ok(transcript)
     }

@@ -51,6 +51,9 @@ pub struct Outcome {
     /// The answer is wrong because it made a checker program crash that accepts the expected output.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub checker_crashed: bool,
+    /// Grading again might give another outcome, so this one is not cached.
+    #[serde(skip)]
+    pub depends_on_timing: bool,
 }
 
 /// Texts are cut to about 300 characters.
@@ -74,6 +77,7 @@ impl Outcome {
             failing_test: None,
             error,
             checker_crashed: false,
+            depends_on_timing: false,
         }
     }
 }

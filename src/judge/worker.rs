@@ -95,6 +95,7 @@ impl Worker {
         )
     }
 
+    /// A run that was unlucky with its whole time limit gets a second try, whose result stands.
     pub(super) fn run_with_retries(
         &mut self,
         program: &Program,
@@ -104,7 +105,11 @@ impl Worker {
         let mut tries = 1;
         loop {
             let run = run_once(&self.host, &mut self.jails, program, call, request);
-            if run.is_ok() || tries == TRIES || request.is_abandoned() {
+            let is_final = match &run {
+                Ok(run) => !run.is_unlucky || request.cpu_ms.is_some() || tries > 1,
+                Err(_) => tries == TRIES,
+            };
+            if is_final || request.is_abandoned() {
                 return run;
             }
             tries += 1;
@@ -157,7 +162,7 @@ impl Worker {
             ..RunRequest::default()
         };
         if let Some(run) = self.run_in_copy(program, task, limits, request)
-            && let Ok(outcome) = self.outcome_of(run, task, test)
+            && let Ok(outcome) = self.outcome_of(program, run, task, test)
         {
             if outcome.verdict == Verdict::Accepted || outcome.verdict.is_over_limit() {
                 return outcome;
@@ -166,11 +171,17 @@ impl Worker {
             program.needs_own_processes.store(true, Ordering::Relaxed);
         }
         self.run_with_retries(program, Call::of(task.function.as_ref(), limits), request)
-            .and_then(|run| self.outcome_of(run, task, test))
+            .and_then(|run| self.outcome_of(program, run, task, test))
             .unwrap_or_else(|error| Outcome::of(Verdict::Fault, Some(format!("{error:#}"))))
     }
 
-    fn outcome_of(&mut self, run: Run, task: &Task, test: &TestData) -> Result<Outcome> {
+    fn outcome_of(
+        &mut self,
+        program: &Program,
+        run: Run,
+        task: &Task,
+        test: &TestData,
+    ) -> Result<Outcome> {
         let is_function = task.function.is_some();
         let mut outcome = match &run.result {
             Err(failure) => Outcome::of(failure.verdict, Some(failure.error.clone())),
@@ -191,6 +202,16 @@ impl Worker {
                 }
             }
         };
+        if outcome.verdict != Verdict::Accepted
+            && let Some(lack) =
+                self.lack_behind(program, outcome.error.as_ref().unwrap_or(&run.stderr))?
+        {
+            return Ok(Outcome::of(Verdict::Fault, Some(lack.to_string())));
+        }
+        // A checker's crash may be a time-out too.
+        if outcome.verdict == Verdict::TimeLimit || outcome.checker_crashed {
+            program.depends_on_timing.store(true, Ordering::Relaxed);
+        }
         outcome.cpu_ms = run.cpu.as_secs_f64() * 1000.0;
 
         // A compile error is about no test in particular.

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Function, Language, Runtime};
+use super::{Facility, FailedProgram, Function, MissingTool, Runtime};
 
 pub struct Descriptor {
     /// Its name in stores, runs and settings. It can never change.
@@ -36,8 +35,10 @@ pub struct Descriptor {
     pub checked: Option<ToolchainDescriptor>,
     /// A program that copies a line of input to its output. Running it proves that a toolchain works in the sandbox.
     pub echo_program: &'static str,
-    /// Libraries that contest programs often use, and that `doctor` looks for.
-    pub libraries: &'static [Library],
+    /// What contest programs often use, and `doctor` looks for. Each comes with its name in the report.
+    pub examined_facilities: fn() -> Vec<(&'static str, Facility)>,
+    /// Set if the edition of the language depends on the standard toolchain's command, and prompts must name it.
+    pub newest_edition: Option<fn(command: &Path) -> Result<&'static str>>,
 }
 
 /// How reference solutions and checkers in the language are found and used.
@@ -109,6 +110,8 @@ pub struct ErrorReading {
     /// The error says that an allocation failed.
     pub is_out_of_memory: fn(error: &str) -> bool,
     pub missing_tool: fn(error: &str) -> Option<MissingTool>,
+    /// What the sites provide, and the program may have failed for want of.
+    pub suspected_facilities: fn(&FailedProgram) -> Vec<Facility>,
 }
 
 pub struct ToolchainDescriptor {
@@ -120,28 +123,4 @@ pub struct ToolchainDescriptor {
     /// Asks the command about itself, and says how its programs are built and run. An error says what to install.
     pub find:
         fn(command: &Path, include_folders: &[PathBuf], cache_folder: &Path) -> Result<Runtime>,
-}
-
-pub struct Library {
-    pub name: &'static str,
-    /// A program that uses the library, and prints a line for the report.
-    pub probe: &'static str,
-    /// What to tell the operator, given the probe's error.
-    pub explain_failure: fn(error: &str) -> String,
-}
-
-/// What a host lacks to run a program.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum MissingTool {
-    Compiler,
-    Header(String),
-    Package(String),
-}
-
-impl MissingTool {
-    /// The header or package that a program's error says is missing.
-    pub fn named_in(error: &str) -> Option<Self> {
-        Language::all().find_map(|language| (language.descriptor().errors.missing_tool)(error))
-    }
 }

@@ -7,6 +7,7 @@
 
 mod cpp;
 mod descriptor;
+mod facility;
 mod go;
 mod includes;
 mod java;
@@ -26,7 +27,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub use descriptor::{Descriptor, Library, MissingTool, SiteStarters, ToolchainDescriptor};
+pub use descriptor::{Descriptor, SiteStarters, ToolchainDescriptor};
+pub use facility::{Facility, FailedProgram, MissingTool};
 pub use includes::IncludeFolder;
 pub use modules::ModuleFolder;
 pub use python::marshal::decoded_arguments;

@@ -42,6 +42,15 @@ pub struct Tools {
     pub include_folders: Vec<PathBuf>,
 }
 
+impl Tools {
+    fn command_of(&self, toolchain: &ToolchainDescriptor) -> &Path {
+        match self.commands.get(toolchain.setting) {
+            Some(named) => named,
+            None => Path::new(toolchain.default_command),
+        }
+    }
+}
+
 /// A toolchain as it was found on this host.
 pub struct Runtime {
     /// For people, such as `cpython 3.12.1`.
@@ -133,6 +142,13 @@ impl Language {
     pub fn standard_toolchain(self) -> Toolchain {
         self.toolchain(Variant::Standard)
     }
+
+    /// The edition that answers are compiled for, such as `C++23`. `None` if the language has only one, or if the host
+    /// has no compiler, which the judge reports.
+    pub fn edition(self, tools: &Tools) -> Option<&'static str> {
+        let descriptor = self.descriptor();
+        descriptor.newest_edition?(tools.command_of(&descriptor.standard)).ok()
+    }
 }
 
 impl Toolchain {
@@ -155,11 +171,11 @@ impl Toolchain {
             "{} is not in use",
             descriptor.name
         );
-        let command = match tools.commands.get(descriptor.setting) {
-            Some(named) => named.as_path(),
-            None => Path::new(descriptor.default_command),
-        };
-        (descriptor.find)(command, &tools.include_folders, cache_folder)
+        (descriptor.find)(
+            tools.command_of(descriptor),
+            &tools.include_folders,
+            cache_folder,
+        )
     }
 }
 

@@ -26,12 +26,12 @@ struct ExtendedTemplate {
 const EXTENDED_TEMPLATES: [ExtendedTemplate; 2] = [
     // generation.jinja
     ExtendedTemplate {
-        present_digest: "9cfeb5eab3dd9d7680127f6a8c28a40c09ed8aff0b8b9132270a0b0724fcaeba",
+        present_digest: "de0d2c90cf4c17b18cbddfa0a10c8e25615593b9287027b06fcbfec037361e8a",
         released_digest: "8b4886f77ea30b5bfd4a16b3bd35a9d623922849d69a9eb08429300eb6dfd183",
     },
     // repair.jinja
     ExtendedTemplate {
-        present_digest: "725519a4a3bb20d89e1139256817e1d8b6a02bc072460c3c66c48e260741b40d",
+        present_digest: "43dacb60d12de82e8583819d87485480d97d9f751d55501726d7d103d4eb2e8f",
         released_digest: "4b22255cd23dea5c887a1a74427350186ffe66b16c8323769a2de7f97290af5f",
     },
 ];
@@ -113,6 +113,8 @@ impl Prompt {
     pub fn render(&self, mut values: Value) -> Result<Conversation> {
         values["language"] = json!(self.style.language);
         values["prompting"] = json!(self.style.language.descriptor().prompting);
+        // Only a run knows the edition that its host compiles. For any other caller this adds it as null.
+        values["edition"] = values["edition"].take();
         values["base"] = json!(self.style.base);
         values["cot"] = json!(self.style.cot);
 

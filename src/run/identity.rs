@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::evaluation::Source;
+use super::prompts::Prompts;
 use super::record::{Asking, FORMAT, Identity};
 use super::request::{AnswerSource, Request};
 use super::resume::{self, Destination};
@@ -56,7 +57,12 @@ fn identity(request: &Request, source: &Source) -> Result<Identity> {
     let mut asking = None;
     if let (AnswerSource::Model(model), Source::Model { prompts, .. }) = (&request.source, source) {
         let is_repair = request.scenario == Scenario::Repair;
+        let edition = match prompts {
+            Prompts::Template(_) => request.style.language.edition(&request.judging.tools),
+            Prompts::File(_) => None,
+        };
         asking = Some(Asking {
+            edition: edition.map(str::to_owned),
             prompt: prompts.digest(),
             system: model.system.clone(),
             n: (!is_repair).then_some(model.samples.unwrap_or(DEFAULT_SAMPLES)),
@@ -100,10 +106,11 @@ fn folder_name(
         .from_run
         .as_ref()
         .and_then(|path| path.canonicalize().ok());
-    // A run has the same name however it came by its cap.
+    // A run has the same name however it came by its cap, and whichever compiler it was begun with.
     let mut identity = identity.clone();
     if let Some(asking) = &mut identity.asking {
         asking.earlier_caps.clear();
+        asking.edition = None;
     }
     let mut parts = vec![to_json(&(&identity, &grading, earlier_run))];
     if grading.is_some() && !request.only_problems.is_empty() {

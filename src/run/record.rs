@@ -36,6 +36,9 @@ pub struct Asking {
     /// The system message that the operator gave.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub system: Option<String>,
+    /// The edition of the language that the prompts name, such as `C++23`. A run that is continued keeps its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edition: Option<String>,
     /// Samples for each item. Null for repair, which has one for each program.
     pub n: Option<usize>,
     pub feedback: Option<Feedback>,

@@ -86,7 +86,8 @@ pub fn in_home(
             .earlier_caps
             .iter()
             .all(|cap| asking.earlier_caps.contains(cap));
-        if other.sampling == asking.sampling && (is_new || records_its_caps) {
+        let asks_alike = other.sampling == asking.sampling && other.edition == asking.edition;
+        if asks_alike && (is_new || records_its_caps) {
             asking.add_earlier_caps(&other.earlier_caps);
             siblings.push(folder);
         }
@@ -136,6 +137,7 @@ fn continuation(
     for sampling in [asking.sampling.clone(), former_sampling] {
         let mut candidate = Asking {
             sampling,
+            edition: earlier.edition.clone(),
             earlier_caps: earlier.earlier_caps.clone(),
             ..asking.clone()
         };

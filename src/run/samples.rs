@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
+use serde_json::json;
 
 use super::evaluation::{Evaluation, Source};
 use super::from_file;
@@ -212,7 +213,7 @@ impl Planner<'_> {
         failed: Option<&EarlierProgram>,
     ) -> Result<Sample> {
         let language = self.evaluation.identity.language;
-        let values = planned.item.values(language);
+        let mut values = planned.item.values(language);
         let question_digest = question_digest(&values, failed.map(|failed| failed.source.as_str()));
         let key = ReplyKey {
             id: planned.info.id.clone(),
@@ -225,12 +226,9 @@ impl Planner<'_> {
             None => false,
         };
 
-        let feedback = self
-            .evaluation
-            .identity
-            .asking
-            .as_ref()
-            .and_then(|asking| asking.feedback);
+        let asking = self.evaluation.identity.asking.as_ref();
+        values["edition"] = json!(asking.and_then(|asking| asking.edition.as_ref()));
+        let feedback = asking.and_then(|asking| asking.feedback);
         let id = &planned.info.id;
         let prompt = match (failed, feedback, &self.last_prompt) {
             (Some(failed), Some(feedback), _) => {

@@ -260,9 +260,7 @@ impl Totals {
         if let Some(tokens) = answer.tokens {
             self.tokens.add(tokens);
         }
-        if let Some(error) = &outcome.error
-            && outcome.verdict != Verdict::Fault
-        {
+        if let Some(error) = &outcome.error {
             match MissingTool::named_in(error) {
                 Some(MissingTool::Package(name)) => {
                     *self.missing_packages.entry(name).or_default() += 1
@@ -270,7 +268,7 @@ impl Totals {
                 Some(MissingTool::Header(name)) => {
                     *self.missing_headers.entry(name).or_default() += 1
                 }
-                Some(MissingTool::Compiler) | None => {}
+                Some(MissingTool::Compiler | MissingTool::Feature(_)) | None => {}
             }
         }
     }

@@ -131,26 +131,22 @@ pub fn confine(setup: &KeeperSetup, identity: &Identity) -> Result<Confined> {
     rustix::process::setsid().context("setsid")?;
     // When memory runs out, the kernel should pick a jail. Some containers refuse even this.
     let _ = fs::write("/proc/self/oom_score_adj", "1000");
-    let scratch = match setup.isolation {
-        Isolation::Namespaces => {
-            root::enter(config).context("building the jail's root")?;
-            Some(PathBuf::from(root::SCRATCH))
-        }
-        Isolation::Landlock => setup.host_scratch.clone(),
-    };
+    if setup.isolation == Isolation::Namespaces {
+        root::enter(config).context("building the jail's root")?;
+    }
     if let (Some(folder), Some(user)) = (&setup.host_scratch, identity.new_user) {
         std::os::unix::fs::chown(folder, Some(user), Some(user))
             .context("handing over the scratch folder")?;
     }
-    let folder = scratch.clone().unwrap_or_else(|| "/".into());
+    let folder = setup.host_scratch.clone().unwrap_or(root::SCRATCH.into());
     std::env::set_current_dir(&folder).context("chdir")?;
-    restrict_files(setup, scratch.as_deref()).context("Landlock")?;
+    restrict_files(setup, &folder).context("Landlock")?;
     drop_privileges(setup, identity).context("dropping privileges")?;
     // A change of user clears the death signal, so the signal is set afterwards.
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
     set_limits(setup, identity)?;
     let has_gate = matches!(config.server, Server::Interpreter(_)) && gate::install()?;
-    seccompiler::apply_filter(&seccomp::for_server(config)?).context("seccomp")?;
+    seccompiler::apply_filter(&seccomp::for_server(config, setup.isolation)?).context("seccomp")?;
     Ok(Confined {
         working_folder: folder,
         has_gate,
@@ -159,7 +155,7 @@ pub fn confine(setup: &KeeperSetup, identity: &Identity) -> Result<Confined> {
 
 /// Limits with Landlock which files can be opened. Under namespaces the mounts already do that, so there a kernel
 /// without Landlock is no error.
-fn restrict_files(setup: &KeeperSetup, scratch: Option<&Path>) -> Result<()> {
+fn restrict_files(setup: &KeeperSetup, scratch: &Path) -> Result<()> {
     let abi = ABI::V6;
     let status = Ruleset::default()
         .handle_access(AccessFs::from_all(abi))?
@@ -173,7 +169,7 @@ fn restrict_files(setup: &KeeperSetup, scratch: Option<&Path>) -> Result<()> {
             root::DEVICES,
             AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate,
         ))?
-        .add_rules(path_beneath_rules(scratch, AccessFs::from_all(abi)))?
+        .add_rules(path_beneath_rules([scratch], AccessFs::from_all(abi)))?
         .restrict_self()?;
     let enforced = status.ruleset != RulesetStatus::NotEnforced;
     ensure!(
@@ -242,7 +238,6 @@ fn set_limits(setup: &KeeperSetup, identity: &Identity) -> Result<()> {
         (Resource::Fsize, (limits.output_mb << 20) + 1),
         (Resource::Nproc, MOST_THREADS + identity.other_threads),
         (Resource::Nofile, MOST_OPEN_FILES),
-        (Resource::Sigpending, MOST_THREADS),
         // 1, unlike 0, also stops a dump that would be piped to a crash reporter.
         (Resource::Core, 1),
     ] {
@@ -265,6 +260,15 @@ fn set_limits(setup: &KeeperSetup, identity: &Identity) -> Result<()> {
         )
         .with_context(|| format!("limiting {resource:?}"))?;
     }
+    // gVisor has no such limit. It is only a second guard, since a program can queue no signal.
+    let pending = Some(MOST_THREADS);
+    let _ = rustix::process::setrlimit(
+        Resource::Sigpending,
+        Rlimit {
+            current: pending,
+            maximum: pending,
+        },
+    );
     // Programs often raise the stack's limit to its hard limit, so the hard limit is left as it is.
     let maximum = rustix::process::getrlimit(Resource::Stack).maximum;
     let current = Some(maximum.unwrap_or(u64::MAX).min(policy.stack_mb << 20));

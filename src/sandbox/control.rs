@@ -8,8 +8,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::{
-    AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendFlags, SocketFlags,
-    SocketType, recvmsg, send, socketpair,
+    AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendFlags, Shutdown,
+    SocketFlags, SocketType, recvmsg, send, shutdown, socketpair,
 };
 
 use super::files::above_jail_fds;
@@ -41,6 +41,11 @@ impl Control {
         send(&self.0, message.as_bytes(), SendFlags::NOSIGNAL)
             .context("the jail's server is gone")?;
         Ok(())
+    }
+
+    /// Whoever waits for a request then reads the end of the file.
+    pub fn hang_up(&self) {
+        let _ = shutdown(&self.0, Shutdown::Both);
     }
 
     /// The next message, or `None` after the timeout.

@@ -6,11 +6,10 @@
 
 mod loader;
 
-use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
-use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -21,6 +20,7 @@ use super::files::{Files, Stream};
 use super::gate::{self, Gate};
 use super::keeper::{BEFORE_MAIN, KEEPER_VARIABLE, KeeperSetup};
 use super::report::{End, Exit, Report};
+use super::scratch::Scratch;
 use super::watch::Watch;
 use super::{Isolation, JailConfig, Limits, Server, fd};
 use crate::text::to_json;
@@ -30,6 +30,8 @@ use loader::Loader;
 const TICK: Duration = Duration::from_millis(50);
 /// The kernel counts memory only roughly. A program is killed this far over its limit, so that its report shows why.
 const MEMORY_MARGIN_MB: u64 = 64;
+/// No limit of the program's would end a wait that is the host's doing.
+const LONGEST_HOLD: Duration = Duration::from_secs(60);
 const START_DEADLINE: Duration = Duration::from_secs(120);
 /// How many characters of a failed server's standard error go into the error message.
 const SERVER_ERROR_LENGTH: usize = 600;
@@ -71,14 +73,14 @@ struct Running {
     /// Only an interpreter's jail has one, and only on a host that allows it.
     gate: Option<Gate>,
     loader: Option<Loader>,
-    /// The jail's scratch folder, whose time stays 0 until a program changes it.
-    scratch: Option<File>,
-    /// Under Landlock a jail has no mounts of its own, so a tool gets a temporary folder of the host's.
-    host_scratch: Option<tempfile::TempDir>,
+    /// It is missing only while a jail that mounts its own is starting.
+    scratch: Option<Scratch>,
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
+        // Under gVisor a child that is forked just as its server is killed lives on, and waits for a request.
+        self.control.hang_up();
         // Waiting closes the lifeline first, and the keeper leaves only when every process of the jail is gone.
         drop(self.keeper.wait());
     }
@@ -99,6 +101,12 @@ impl Jail {
         &self.config.server
     }
 
+    /// Whether `/tmp` leads to the scratch folder. That takes mounts of the jail's own, and no runtime under `/tmp`.
+    pub fn has_tmp(&self) -> bool {
+        let mut readable = self.config.readable.iter();
+        self.isolation == Isolation::Namespaces && !readable.any(|path| path.starts_with("/tmp"))
+    }
+
     /// Builds the jail, unless it is running already.
     pub fn start(&mut self) -> Result<()> {
         if self.running.is_some() {
@@ -106,17 +114,17 @@ impl Jail {
         }
         // The new server must find every stream empty and at its start, whatever the last run left.
         self.files.empty_all()?;
-        let needs_folder =
-            self.isolation == Isolation::Landlock && matches!(self.config.server, Server::Tool(_));
-        let host_scratch = if needs_folder {
-            Some(tempfile::tempdir()?)
-        } else {
-            None
+        let scratch = match self.isolation {
+            Isolation::Landlock => Some(Scratch::on_host()?),
+            Isolation::Namespaces => None,
         };
         let setup = KeeperSetup {
             isolation: self.isolation,
             config: self.config.clone(),
-            host_scratch: host_scratch.as_ref().map(|folder| folder.path().to_owned()),
+            host_scratch: scratch
+                .as_ref()
+                .and_then(Scratch::host_path)
+                .map(Path::to_owned),
         };
         let (control, far_end) = Control::pair()?;
         // The pipe on which `spawn` hears of a failed exec must not get one of the numbers that are handed over.
@@ -130,12 +138,11 @@ impl Jail {
             control,
             gate: None,
             loader: None,
-            scratch: None,
-            host_scratch,
+            scratch,
         };
         self.wait_until_ready(&mut running)?;
         if self.isolation == Isolation::Namespaces {
-            running.open_scratch()?;
+            running.scratch = Some(Scratch::in_jail(running.keeper.id())?);
         }
         self.running = Some(running);
         Ok(())
@@ -199,14 +206,12 @@ impl Jail {
         let running = self.begin(&request)?;
         let mut watch = Watch::new(running.keeper.id(), None);
         let limits = self.limits_of(&request);
-        let Some(message) = running.wait_for_report(&mut watch, &request, limits)? else {
-            return Ok(Exit {
-                end: End::WallLimit,
-                cpu: watch.cpu,
-            });
+        let message = match running.wait_for_report(&mut watch, &request, limits)? {
+            Ok(message) => message,
+            Err(end) => return Ok(watch.exit(end, watch.cpu)),
         };
         let report = self.parse_report(&message)?;
-        self.finish(running, &report, limits)
+        self.finish(running, &report, &watch, limits)
     }
 
     /// Hands the request to the server's waiting child. The caller gets the jail's processes, which end unless it puts
@@ -240,12 +245,16 @@ impl Jail {
         bail!("the jail's server failed: {}", cause.trim());
     }
 
-    fn finish(&mut self, running: Running, report: &Report, limits: Limits) -> Result<Exit> {
+    fn finish(
+        &mut self,
+        running: Running,
+        report: &Report,
+        watch: &Watch,
+        limits: Limits,
+    ) -> Result<Exit> {
         let largest_output = self.files.measure_outputs()?;
-        let exit = Exit {
-            end: report.end(largest_output, limits)?,
-            cpu: Duration::from_micros(report.cpu_micros),
-        };
+        let end = report.end(largest_output, limits)?;
+        let exit = watch.exit(end, Duration::from_micros(report.cpu_micros));
         // The jail is used again only if the program is known to have left nothing in it.
         if running.is_clean()? {
             self.running = Some(running);
@@ -265,30 +274,33 @@ impl Jail {
 }
 
 impl Running {
-    /// Opens the jail's scratch folder from outside, through the keeper's root.
-    fn open_scratch(&mut self) -> Result<()> {
-        let path = format!("/proc/{}/root{}", self.keeper.id(), super::root::SCRATCH);
-        self.scratch = Some(File::open(&path).context(path)?);
-        ensure!(self.is_clean()?, "the jail's scratch folder is not new");
-        Ok(())
-    }
-
-    /// The server's next message, or `None` if the wall clock runs out first. A program that passes its limit on CPU
-    /// time or memory is killed, and the server then reports on it as on any other.
+    /// The server's next message, or else the limit for which the whole jail must end. A program that passes its limit
+    /// on CPU time or memory is killed, and the server then reports on it as on any other.
     fn wait_for_report(
         &self,
         watch: &mut Watch,
         request: &RunRequest,
         limits: Limits,
-    ) -> Result<Option<String>> {
+    ) -> Result<Result<String, End>> {
+        let wall_limit = Duration::from_millis(limits.wall_ms);
+        let mut first_free = None;
         loop {
             if let Some(message) = self.control.receive(TICK)? {
-                return Ok(Some(message.text));
+                return Ok(Ok(message.text));
             }
             ensure!(!request.is_abandoned(), "the run was abandoned");
             watch.look(TICK);
-            if watch.idle > Duration::from_millis(limits.wall_ms) {
-                return Ok(None);
+            ensure!(
+                watch.held <= LONGEST_HOLD,
+                "the host has kept the program stopped, or waiting for the disk, for {LONGEST_HOLD:?}"
+            );
+            if watch.idle > wall_limit {
+                return Ok(Err(End::WallLimit));
+            }
+            if let Some(scratch) = &self.scratch
+                && scratch.is_overfull(limits.output_mb, &mut first_free)?
+            {
+                return Ok(Err(End::OutputLimit));
             }
             if watch.cpu > Duration::from_millis(limits.cpu_ms)
                 || watch.resident_bytes > (limits.memory_mb + MEMORY_MARGIN_MB) << 20
@@ -298,12 +310,8 @@ impl Running {
         }
     }
 
-    /// Whether no program has left anything behind. That cannot be shown for a folder of the host's.
+    /// Whether no program has left anything behind.
     fn is_clean(&self) -> io::Result<bool> {
-        let is_unchanged = match &self.scratch {
-            Some(folder) => folder.metadata()?.mtime() == 0,
-            None => true,
-        };
-        Ok(is_unchanged && self.host_scratch.is_none())
+        self.scratch.as_ref().map_or(Ok(true), Scratch::is_new)
     }
 }

@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, WaitOptions};
 use serde::{Deserialize, Serialize};
 
 use super::confine::{self, Identity};
-use super::{Isolation, JailConfig, Server, fd, gate, native, seccomp};
+use super::{Isolation, JailConfig, Server, fd, gate, native, scratch, seccomp};
 
 /// A process that starts with this variable set becomes a keeper. Its value is the [`KeeperSetup`] in JSON.
 pub(super) const KEEPER_VARIABLE: &str = "CONTESTBENCH_KEEPER_SETUP";
@@ -28,6 +28,7 @@ pub(super) static BEFORE_MAIN: extern "C" fn() = become_keeper_if_asked;
 pub(super) struct KeeperSetup {
     pub isolation: Isolation,
     pub config: JailConfig,
+    /// Under Landlock a jail has no mounts of its own, so it gets a temporary folder of the host's.
     pub host_scratch: Option<PathBuf>,
 }
 
@@ -73,6 +74,10 @@ fn watch_over(setup: &str) -> Result<()> {
     close(fd::CONTROL);
     wait_for_lifeline_to_close();
     end_the_jail(server);
+    // The supervisor cannot do this if it has been killed.
+    if let Some(folder) = &setup.host_scratch {
+        scratch::remove(folder)?;
+    }
     Ok(())
 }
 

@@ -32,8 +32,10 @@ mod gate;
 mod jail;
 mod keeper;
 mod native;
+mod read_only;
 mod report;
 mod root;
+mod scratch;
 mod seccomp;
 mod watch;
 
@@ -74,6 +76,9 @@ pub const PROGRAM_FILE: &str = "/dev/fd/4";
 
 /// The request that leaves [`Stream::Value`] open for an executable.
 pub const KEEP_VALUE_STREAM: &str = "v";
+
+/// As in a shell, a [`Tool`] whose command a signal has ended exits with this plus the signal's number.
+pub const SIGNAL_STATUS_BASE: i32 = 128;
 
 /// Address space beyond the memory limit, for thread stacks that are reserved and never touched.
 pub const ADDRESS_SLACK_MB: u64 = 1280;

@@ -14,10 +14,7 @@ use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, Signal, WaitOptio
 use seccompiler::BpfProgram;
 
 use super::keeper::{close, fail, fork, inherited};
-use super::{KEEP_VALUE_STREAM, Server, Tool, fd};
-
-/// A shell reports a command that a signal ended as this plus the signal's number.
-const SIGNAL_STATUS_BASE: i32 = 128;
+use super::{KEEP_VALUE_STREAM, SIGNAL_STATUS_BASE, Server, Tool, fd};
 
 /// A list of strings in the form that `execve` takes.
 struct ExecList {

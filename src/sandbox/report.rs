@@ -5,8 +5,27 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use rustix::process::{Resource, getrlimit};
 
 use super::Limits;
+
+/// A program can send no signal. These are the ones that it can bring on itself, by a crash, a pipe or a timer.
+const OWN_SIGNALS: [i32; 12] = [
+    libc::SIGABRT,
+    libc::SIGALRM,
+    libc::SIGBUS,
+    libc::SIGFPE,
+    libc::SIGILL,
+    libc::SIGPIPE,
+    libc::SIGPROF,
+    libc::SIGSEGV,
+    libc::SIGSYS,
+    libc::SIGTRAP,
+    libc::SIGVTALRM,
+    libc::SIGXCPU,
+];
+/// The stack that Codeforces gives, which is less than AtCoder's.
+const SITE_STACK_MB: u64 = 256;
 
 /// Why a run ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +43,8 @@ pub enum End {
 pub struct Exit {
     pub end: End,
     pub cpu: Duration,
+    /// The host was busy or stalled during the run, which can also inflate CPU time.
+    pub was_disturbed: bool,
 }
 
 /// What the server says of a child that has ended.
@@ -73,12 +94,19 @@ impl Report {
         if let Some(code) = self.status.code() {
             return Ok(End::Status(code));
         }
-        match signal {
-            // A program can send no signal, so this one came from the host.
-            Some(libc::SIGKILL) | None => {
-                bail!("something outside killed the program; the host may be out of memory")
-            }
-            Some(signal) => Ok(End::Signal(signal)),
+        let Some(signal) = signal.filter(|signal| OWN_SIGNALS.contains(signal)) else {
+            bail!("something outside killed the program; the host may be out of memory");
+        };
+        if signal == libc::SIGSEGV
+            && let Some(allowed) = getrlimit(Resource::Stack).maximum
+            && allowed < SITE_STACK_MB << 20
+        {
+            bail!(
+                "the program crashed, perhaps because the hard ulimit on the stack is {} MiB, and contest sites give \
+                 {SITE_STACK_MB} or more",
+                allowed >> 20
+            );
         }
+        Ok(End::Signal(signal))
     }
 }

@@ -3,12 +3,10 @@
 //! [`enter`] builds it in a new tmpfs, which is the working folder during the steps, and then makes that the root.
 
 use std::ffi::CString;
-use std::fs::{self, File, FileTimes};
+use std::fs::{self, File};
 use std::os::fd::AsRawFd;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::{Component, Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result};
 use rustix::fs::{Mode, OFlags};
@@ -17,7 +15,8 @@ use rustix::mount::{
     unmount,
 };
 
-use super::JailConfig;
+use super::read_only::make_read_only;
+use super::{JailConfig, scratch};
 
 /// The only folder in which a program can write. It is not `/tmp`, because a runtime may lie under that.
 pub const SCRATCH: &str = "/scratch";
@@ -26,8 +25,6 @@ pub const DEVICES: [&str; 3] = ["/dev/null", "/dev/random", "/dev/urandom"];
 
 /// No set-user-id bit and no device file works on the file systems that are mounted here.
 const SAFE_MOUNT: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV);
-/// Empty files take no space, so their number in the scratch folder has a limit of its own.
-const MOST_SCRATCH_FILES: u32 = 1024;
 
 /// What any dynamically linked program needs. Debian reaches BLAS through `/etc/alternatives`.
 const SYSTEM_LIBRARIES: &[&str] = &[
@@ -85,7 +82,7 @@ pub fn enter(config: &JailConfig) -> Result<()> {
     make_links()?;
     let scratch = Path::new(SCRATCH).strip_prefix("/")?;
     fs::create_dir_all(scratch)?;
-    make_read_only(Path::new(".")).context("making the root read-only")?;
+    make_read_only(&std::env::current_dir()?).context("making the root read-only")?;
     mount_scratch(scratch, config.limits.output_mb)?;
 
     rustix::process::pivot_root(".", ".").context("pivot_root")?;
@@ -143,39 +140,19 @@ fn make_links() -> Result<()> {
 /// Mounts an empty, writable folder that is a little larger than the output limit.
 fn mount_scratch(folder: &Path, output_mb: u64) -> Result<()> {
     let size_mb = output_mb + 1;
-    let options = CString::new(format!(
-        "mode=777,size={size_mb}m,nr_inodes={MOST_SCRATCH_FILES}"
-    ))?;
-    mount("tmpfs", folder, "tmpfs", SAFE_MOUNT, options.as_c_str())
+    let mount_with = |options: String| -> Result<()> {
+        Ok(mount(
+            "tmpfs",
+            folder,
+            "tmpfs",
+            SAFE_MOUNT,
+            CString::new(options)?.as_c_str(),
+        )?)
+    };
+    let sized = format!("mode=777,size={size_mb}m");
+    // gVisor before 2026 has no limit on the number of files.
+    mount_with(format!("{sized},nr_inodes={}", scratch::MOST_FILES))
+        .or_else(|_| mount_with(sized))
         .context("mounting the scratch folder")?;
-    // No program can set a file's time, so any other time on this folder shows that a program has changed it.
-    File::open(folder)?.set_times(FileTimes::new().set_modified(UNIX_EPOCH))?;
-    Ok(())
-}
-
-/// Makes the mount at `path` read-only, and every mount under it.
-fn make_read_only(path: &Path) -> std::io::Result<()> {
-    let path = CString::new(path.as_os_str().as_bytes())?;
-    let change = libc::mount_attr {
-        attr_set: libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID,
-        attr_clr: 0,
-        propagation: 0,
-        userns_fd: 0,
-    };
-    // SAFETY: both pointers are valid for the call, and the size is that of `change`.
-    let result = unsafe {
-        libc::syscall(
-            libc::SYS_mount_setattr,
-            libc::AT_FDCWD,
-            path.as_ptr(),
-            libc::AT_RECURSIVE,
-            &raw const change,
-            size_of_val(&change),
-        )
-    };
-    if result < 0 {
-        Err(std::io::Error::last_os_error())
-    } else {
-        Ok(())
-    }
+    Ok(scratch::mark_as_new(&File::open(folder)?)?)
 }

@@ -13,7 +13,7 @@ use seccompiler::{
 };
 
 use super::gate::COPY_FLAGS;
-use super::{JailConfig, Server};
+use super::{Isolation, JailConfig, Server};
 
 /// Not here, and so refused:
 /// - sockets, and `io_uring`, which can open them: the network and the host's services;
@@ -94,7 +94,7 @@ fn compile(
 }
 
 /// Anything else fails with ENOSYS, on which the C library falls back from `clone3` and other new calls.
-pub fn for_server(config: &JailConfig) -> Result<BpfProgram> {
+pub fn for_server(config: &JailConfig, isolation: Isolation) -> Result<BpfProgram> {
     let policy = config.policy;
     let event_loop = if policy.has_event_loop {
         EVENT_LOOP
@@ -117,8 +117,14 @@ pub fn for_server(config: &JailConfig) -> Result<BpfProgram> {
     rules.insert(SYS_clone, any_of(0, &[(namespaces, 0)])?);
     // Shared anonymous memory stays allocated after most of it is unmapped, and so escapes the limit.
     rules.insert(SYS_mmap, any_of(3, &[(MAP_SHARED, 0), (MAP_ANONYMOUS, 0)])?);
+    // A file with no name would take the host's disk and leave no sign. The libraries then make one with a name.
+    let refused = match isolation {
+        Isolation::Landlock => O_TMPFILE & !O_DIRECTORY,
+        Isolation::Namespaces => 0,
+    };
     // Early Landlock lets a file that is opened for reading be truncated.
-    let opens = [(O_TRUNC, 0), (O_ACCMODE, O_WRONLY), (O_ACCMODE, O_RDWR)];
+    let opens = [(O_TRUNC, 0), (O_ACCMODE, O_WRONLY), (O_ACCMODE, O_RDWR)]
+        .map(|(mask, value)| (mask | refused, value));
     rules.insert(SYS_openat, any_of(2, &opens)?);
     #[cfg(target_arch = "x86_64")]
     rules.insert(SYS_open, any_of(1, &opens)?);

@@ -3,21 +3,23 @@
 
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
+
+use super::{End, Exit};
 
 /// While the program cannot be seen, the wall clock runs this many times slower. The server may have yet to get a core,
 /// or `hidepid` may hide the child. The clock still has to run out in the end.
 const UNSEEN_SLOWDOWN: u32 = 4;
-/// While the program waits for the disk, the wall clock runs this many times slower. That wait is the machine's fault,
-/// but no other limit would end it.
-const DISK_SLOWDOWN: u32 = 10;
+/// A run is disturbed if it lasts this many times as long as the program ran and slept, and this margin more.
+const DISTURBED_RATIO: f64 = 1.5;
+const DISTURBED_MARGIN: Duration = Duration::from_millis(200);
 
 /// The state, in `/proc`, of a thread that has a core or wants one.
 const RUNNABLE: char = 'R';
-/// The state of a thread that waits for the disk.
-const WAITING_FOR_DISK: char = 'D';
+/// The states of a thread that waits for the disk, or that something outside has stopped.
+const HELD: [char; 3] = ['D', 'T', 't'];
 
 /// Follows one run through `/proc`.
 pub struct Watch {
@@ -28,6 +30,11 @@ pub struct Watch {
     child: Option<u32>,
     /// The time that counts against the wall limit.
     pub idle: Duration,
+    /// The time for which the host has kept the program from running, other than by giving its core to another.
+    pub held: Duration,
+    started: Instant,
+    /// All the time that has been counted. It falls behind while the whole machine stands still.
+    counted: Duration,
     pub cpu: Duration,
     pub resident_bytes: u64,
 }
@@ -39,6 +46,9 @@ impl Watch {
             loader,
             child: None,
             idle: Duration::ZERO,
+            held: Duration::ZERO,
+            started: Instant::now(),
+            counted: Duration::ZERO,
             cpu: Duration::ZERO,
             resident_bytes: 0,
         }
@@ -46,6 +56,7 @@ impl Watch {
 
     /// Looks at the program, and counts the `elapsed` time as spent on what it is doing now.
     pub fn look(&mut self, elapsed: Duration) {
+        self.counted += elapsed;
         if self.child.is_none() {
             self.child = self.find_child();
         }
@@ -55,8 +66,8 @@ impl Watch {
             return;
         };
         if !states.contains(&RUNNABLE) {
-            if states.contains(&WAITING_FOR_DISK) {
-                self.idle += elapsed / DISK_SLOWDOWN;
+            if states.iter().any(|state| HELD.contains(state)) {
+                self.held += elapsed;
             } else {
                 self.idle += elapsed;
             }
@@ -67,6 +78,22 @@ impl Watch {
             let cpu_ms = process.ticks * 1000 / rustix::param::clock_ticks_per_second();
             self.cpu = Duration::from_millis(cpu_ms);
             self.resident_bytes = process.resident_pages * rustix::param::page_size() as u64;
+        }
+    }
+
+    /// Whether much of the run went on waiting for the host. A virtual machine that is paused may charge the pause to
+    /// the program as CPU time.
+    fn is_disturbed(&self) -> bool {
+        let own = self.counted.min(self.cpu + self.idle);
+        self.started.elapsed() > own.mul_f64(DISTURBED_RATIO) + DISTURBED_MARGIN
+    }
+
+    /// How the run ended, with what has been seen of it.
+    pub fn exit(&self, end: End, cpu: Duration) -> Exit {
+        Exit {
+            end,
+            cpu,
+            was_disturbed: self.is_disturbed(),
         }
     }
 

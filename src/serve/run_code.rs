@@ -43,11 +43,11 @@ pub struct RunCodeRequest {
 #[derive(Serialize, JsonSchema)]
 pub struct RunCodeResponse {
     status: RunStatus,
-    /// It names the limit, if the program passed one.
+    /// It names the limit, if the program passed one, or what the host lacks.
     message: String,
     /// It is null for an interpreted language.
     compile_result: Option<CommandResult>,
-    /// It is null if the compiler failed.
+    /// It is null if the compiler failed, and with `SandboxError`.
     run_result: Option<CommandResult>,
     /// It is always empty.
     files: BTreeMap<String, String>,
@@ -57,6 +57,8 @@ pub struct RunCodeResponse {
 enum RunStatus {
     Success,
     Failed,
+    /// The host lacks something that contest sites provide, and the program may have failed for that.
+    SandboxError,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -181,6 +183,12 @@ impl RunCodeResponse {
                 response.message = failure.verdict.to_string();
             }
             match failure.verdict {
+                Verdict::Fault => {
+                    response.status = RunStatus::SandboxError;
+                    response.message = failure.error;
+                    response.compile_result = None;
+                    return response;
+                }
                 Verdict::CompileError if transcript.has_compiler => {
                     response.compile_result = Some(CommandResult::of_compiler(1, failure.error));
                     return response;

@@ -248,6 +248,10 @@ fn why_no_reference(build: &Build, solutions: &[Solution], detail: &str) -> Find
                 format!("{detail}: the {language} package {package} is missing"),
                 NextStep::InstallPackage(package.clone()),
             ),
+            Some(MissingTool::Feature(feature)) => finding(
+                format!("{detail}: this host's {language} lacks {feature}"),
+                NextStep::InstallCompiler,
+            ),
             Some(MissingTool::Compiler) => finding(
                 format!("{detail}: there is no working {language} compiler"),
                 NextStep::InstallCompiler,

@@ -167,11 +167,9 @@ impl<'a> Verification<'a> {
             self.references.push(Reference { solution, program });
             return Ok(());
         }
-        self.reject(
-            solution,
-            failure.to_string(),
-            MissingTool::named_in(&failure.error),
-        );
+        let lack = worker.lack_behind(&program, &failure.error)?;
+        let missing = MissingTool::named_in(&failure.error).or(lack.map(|lack| lack.tool));
+        self.reject(solution, failure.to_string(), missing);
         Ok(())
     }
 

@@ -8,14 +8,19 @@ const READ: &str = "import sys\nn, answer = (open(name).read() for name in sys.a
 const CHECK: &str = "sys.exit(sum(map(int, answer.split())) != int(n))";
 const PROGRAMS: [&str; 3] = ["print(1, 9)", "print(1, 8)", "print('no idea')"];
 
-/// Grades `PROGRAMS` under a checker, and gives the summary.
-fn grade(checker: &str, status: i32) -> Value {
+fn bench_with(checker: &str) -> Bench {
     let bench = Bench::new();
     bench.write(
         "home/sources/errata.toml",
         "[split]\nreason = 'Several answers.'\nchecker = { kind = 'program', file = 'split.py' }",
     );
     bench.write("home/sources/split.py", format!("{READ}{checker}"));
+    bench
+}
+
+/// Grades `PROGRAMS` under a checker, and gives the summary.
+fn grade(checker: &str, status: i32) -> Value {
+    let bench = bench_with(checker);
     bench.pose(
         &problem(
             "split",
@@ -73,4 +78,26 @@ fn a_checker_that_fails_on_the_expected_output_or_blames_the_test_gives_faults()
     for checker in ["raise ValueError('x' * 100000)", "sys.exit(3)"] {
         assert_eq!(grade(checker, 1)["verdicts"], json!({ "fault": 3 }));
     }
+}
+
+#[test]
+fn each_of_testlibs_rejections_is_no_crash() {
+    for status in [1, 2, 4, 8] {
+        let summary = grade(&format!("sys.exit({status} * ('9' not in answer))"), 0);
+        assert_eq!(
+            json!([summary["verdicts"], summary["checker_crashes"]]),
+            json!([{ "accepted": 1, "wrong_answer": 2 }, 0])
+        );
+    }
+}
+
+#[test]
+fn repeating_an_expected_output_that_the_checker_rejects_is_a_fault() {
+    let bench = bench_with(CHECK);
+    bench.judge(
+        &problem("split", "Print two numbers with this sum.", &[("5", "2 2")]),
+        "",
+        &[("fault", "print(2, 2)"), ("accepted", "print(2, 3)")],
+    );
+    assert!(read(bench.path("run/results.jsonl")).contains("rejects the expected output"));
 }

@@ -198,6 +198,21 @@ impl Bench {
         );
     }
 
+    /// Makes an environment named `venv` that has no packages, and gives the folder that they would be in.
+    pub fn empty_venv(&self) -> String {
+        Output::of(
+            self.program("python3")
+                .args(["-m", "venv", "--without-pip", "venv"]),
+        )
+        .exits(0);
+        let library = std::fs::read_dir(self.path("venv/lib"))
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap();
+        format!("venv/lib/{}/site-packages", library.file_name().display())
+    }
+
     /// Grades each program on one problem, and checks its verdict.
     #[track_caller]
     pub fn judge(&self, problem: &Value, flags: &str, cases: &[(&str, &str)]) {
@@ -205,14 +220,21 @@ impl Bench {
             problem,
             &cases.iter().map(|case| case.1).collect::<Vec<_>>(),
         );
-        self.ok(&format!(
+        let faults = cases.iter().filter(|case| case.0 == "fault").count();
+        let output = self.run(&format!(
             "eval --release release.jsonl --answers answers.jsonl --out run {flags}"
         ));
+        assert!(self.path("run/results.jsonl").exists(), "{}", output.stderr);
         let results = self.rows("run/results.jsonl");
         assert_eq!(results.len(), cases.len());
         for (result, (verdict, _)) in results.iter().zip(cases) {
             assert_eq!(result["verdict"], *verdict, "{result:#}");
         }
+        output.exits(match faults {
+            0 => 0,
+            _ if faults < cases.len() => 3,
+            _ => 1,
+        });
     }
 }
 
@@ -318,4 +340,50 @@ pub fn wait_for<T>(mut look: impl FnMut() -> Option<T>) -> T {
 
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap()
+}
+
+/// The interpreters that `.ci/run` installs, and PyPy.
+pub fn interpreters() -> Vec<String> {
+    let mut commands = Vec::from(["3.11", "3.12", "3.13", "3.14"].map(cpython));
+    commands.push("pypy3".to_owned());
+    commands
+}
+
+pub fn cpython(version: &str) -> String {
+    let path = in_repository(&format!("target/pythons/{version}/bin/python3"));
+    path.display().to_string()
+}
+
+/// The fields of a process's `stat` file that follow its name.
+pub fn process_stat(pid: &str) -> Option<Vec<String>> {
+    let text = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    Some(
+        text.rsplit_once(") ")?
+            .1
+            .split(' ')
+            .map(str::to_owned)
+            .collect(),
+    )
+}
+
+pub fn children_of(parents: &[String]) -> Vec<String> {
+    let entries = std::fs::read_dir("/proc").unwrap();
+    entries
+        .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+        .filter(|pid| process_stat(pid).is_some_and(|stat| parents.contains(&stat[1])))
+        .collect()
+}
+
+/// The processes in a judge's jails that have used a fifth of a second, this many generations below the jails' servers.
+pub fn busy_in_jails(judge: &std::process::Child, generations: usize) -> Vec<String> {
+    let mut found = children_of(&[judge.id().to_string()]);
+    found.retain(|pid| {
+        std::fs::read(format!("/proc/{pid}/cmdline"))
+            .is_ok_and(|name| name.starts_with(b"contestbench-keeper"))
+    });
+    for _ in 0..=generations {
+        found = children_of(&found);
+    }
+    found.retain(|pid| process_stat(pid).is_some_and(|stat| stat[11].parse::<u32>().unwrap() > 20));
+    found
 }

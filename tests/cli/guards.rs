@@ -6,6 +6,7 @@ use std::os::unix::net::UnixListener;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use serde_json::json;
 
 use crate::common::*;
@@ -149,6 +150,56 @@ fn the_guards_hold_in_the_sandbox_that_this_host_gets() {
     check_guards(&LANGUAGES[..1], isolation, None);
 }
 
+/// Runs the test with the system calls that gVisor lacks blocked, for it and all that it starts.
+fn as_under_gvisor(test: impl FnOnce() + Send) {
+    let blocked = [libc::SYS_mount_setattr, libc::SYS_landlock_create_ruleset];
+    let filter = SeccompFilter::new(
+        blocked.map(|call| (call, Vec::new())).into(),
+        SeccompAction::Allow,
+        SeccompAction::Errno(libc::ENOSYS as u32),
+        std::env::consts::ARCH.try_into().unwrap(),
+    );
+    let filter: BpfProgram = filter.unwrap().try_into().unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            seccompiler::apply_filter(&filter).unwrap();
+            test();
+        });
+    });
+}
+
+#[test]
+#[ignore = "needs namespaces"]
+fn the_guards_hold_without_mount_setattr_or_landlock() {
+    as_under_gvisor(|| {
+        check_guards(&LANGUAGES[..1], "namespaces", None);
+        if is_root() {
+            check_guards(&LANGUAGES[..1], "namespaces", Some(NOBODY));
+        }
+
+        // Anyone may write to these folders, so only the mounts can forbid it.
+        let bench = Bench::new();
+        let packages = bench.path(&bench.empty_venv());
+        let inner = packages.join("a mount");
+        std::fs::create_dir(&inner).unwrap();
+        std::fs::set_permissions(&packages, PermissionsExt::from_mode(0o777)).unwrap();
+        let paths = [&packages, &inner].map(|folder| format!("{}/made", folder.display()));
+        let tests =
+            [paths[0].as_str(), &paths[1], "/made"].map(|path| (path, "Read-only file system"));
+        let program = "try: open(input(), 'w')\nexcept OSError as error: print(error.strerror)";
+        bench.pose(&problem("a", "Try it.", &tests), &[program]);
+        let script = "mount -t tmpfs -o nodev,noexec,noatime,mode=777 none \"$1\" && \
+                      exec \"$0\" eval --release release.jsonl --answers answers.jsonl --python venv/bin/python";
+        let mut command = bench.program("unshare");
+        command.args(["--map-root-user", "--mount", "sh", "-c", script, BINARY]);
+        Output::of(command.arg(&inner)).exits(0).says("1 accepted");
+    });
+}
+
+fn is_root() -> bool {
+    Bench::new().path("").metadata().unwrap().uid() == 0
+}
+
 #[test]
 #[ignore = "needs every toolchain, namespaces and Landlock"]
 fn the_guards_hold_in_every_language_in_both_sandboxes() {
@@ -159,7 +210,7 @@ fn the_guards_hold_in_every_language_in_both_sandboxes() {
 #[test]
 #[ignore = "needs every toolchain, namespaces and Landlock, and root to become another user"]
 fn the_guards_hold_for_an_ordinary_user() {
-    if Bench::new().path("").metadata().unwrap().uid() == 0 {
+    if is_root() {
         check_guards(&LANGUAGES, "namespaces", Some(NOBODY));
         check_guards(&LANGUAGES, "landlock", Some(NOBODY));
     }

@@ -40,6 +40,40 @@ fn a_program_runs_as_it_would_from_a_file() {
 }
 
 #[test]
+fn output_is_compared_by_its_words_alone() {
+    Bench::new().judge(
+        &problem("a", "Print them.", &[("", "5 6 10\n7\n")]),
+        "",
+        &[
+            ("accepted", "print(5, 6, 10, 7, sep='\\n')"),
+            ("accepted", "print(5, 6, 10, 7)"),
+            ("wrong_answer", "print(56, 10, 7)"),
+            ("wrong_answer", "print(5, 6, 10, 7, 0)"),
+        ],
+    );
+}
+
+#[test]
+fn every_line_of_input_ends_in_one_line_feed() {
+    let inputs = ["abc\r\nde\r\n", "abc\nde", "\u{feff}abc\r\nde", "abc\nde\n"];
+    let lengths = problem(
+        "a",
+        "Print the lengths.",
+        &inputs.map(|input| (input, "3 2")),
+    );
+    let program = "for _ in 'ab': print(len(sys.stdin.readline()[:-1]))";
+    // The second runs in copies of a loader.
+    let in_copies = format!("import dataclasses\n{program}");
+    let cases = [("accepted", program), ("accepted", &in_copies)];
+    let bench = Bench::holding(std::slice::from_ref(&lengths));
+    bench.judge(&lengths, "", &cases);
+    bench.ok("release create");
+    bench
+        .ok("eval --release latest --answers answers.jsonl --no-cache")
+        .says("2 accepted");
+}
+
+#[test]
 fn each_failure_has_its_own_verdict() {
     let bench = Bench::new();
     bench.judge(
@@ -237,21 +271,7 @@ fn the_cache_answers_only_for_the_same_tests_and_limits() {
 #[test]
 fn the_cache_notices_an_installed_module_that_was_edited_in_place() {
     let bench = Bench::new();
-    Output::of(
-        bench
-            .program("python3")
-            .args(["-m", "venv", "--without-pip", "venv"]),
-    )
-    .exits(0);
-    let library = std::fs::read_dir(bench.path("venv/lib"))
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap();
-    let package = format!(
-        "venv/lib/{}/site-packages/helper",
-        library.file_name().display()
-    );
+    let package = format!("{}/helper", bench.empty_venv());
     bench.write(
         &format!("{package}/__init__.py"),
         "from helper.inner import total",

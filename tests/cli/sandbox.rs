@@ -76,43 +76,12 @@ pub fn check_that_it_dies_with_the_judge(problem: &serde_json::Value, flags: &st
         ))
         .spawn()
         .unwrap();
-    let stat = |pid: &str| {
-        std::fs::read_to_string(format!("/proc/{pid}/stat"))
-            .ok()
-            .and_then(|text| Some(text.rsplit_once(") ")?.1.to_owned()))
-    };
-    let children = |parents: Vec<String>| -> Vec<String> {
-        let all = std::fs::read_dir("/proc")
-            .unwrap()
-            .filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-        all.filter(|pid| {
-            stat(pid).is_some_and(|stat| {
-                parents
-                    .iter()
-                    .any(|parent| stat.split(' ').nth(1) == Some(parent))
-            })
-        })
-        .collect()
-    };
-    let has_spun = |pid: &String| {
-        stat(pid).is_some_and(|stat| stat.split(' ').nth(11).unwrap().parse::<u32>().unwrap() > 20)
-    };
-    let program = wait_for(|| {
-        let keepers = children(vec![judge.id().to_string()])
-            .into_iter()
-            .filter(|pid| {
-                std::fs::read(format!("/proc/{pid}/cmdline"))
-                    .is_ok_and(|name| name.starts_with(b"contestbench-keeper"))
-            });
-        children(children(keepers.collect()))
-            .into_iter()
-            .find(has_spun)
-    });
+    let program = wait_for(|| busy_in_jails(&judge, 1).pop());
     judge.kill().unwrap();
     judge.wait().unwrap();
     wait_for(|| {
-        stat(&program)
-            .is_none_or(|stat| stat.starts_with('Z'))
+        process_stat(&program)
+            .is_none_or(|stat| stat[0] == "Z")
             .then_some(())
     });
 }

@@ -3,12 +3,18 @@
 use crate::common::*;
 
 #[test]
-#[ignore = "needs ../shared"]
-fn every_labelled_program_gets_its_verdict() {
+#[ignore = "needs ../shared, and the interpreters that .ci/run installs"]
+fn every_labelled_program_gets_its_verdict_under_every_interpreter() {
+    for python in interpreters() {
+        check_labelled_programs(&python);
+    }
+}
+
+fn check_labelled_programs(python: &str) {
     let bench = Bench::new();
     // On a busy virtual machine, filling the default 2 GiB can take longer than the time limit allows.
     bench.ok(&format!(
-        "eval --release {} --answers {} --out run --memory-limit 512",
+        "eval --release {} --answers {} --out run --memory-limit 512 --python {python}",
         shared("judge/problems.jsonl"),
         shared("judge/answers.jsonl")
     ));
@@ -28,7 +34,7 @@ fn every_labelled_program_gets_its_verdict() {
                 || expected
                     .as_array()
                     .is_some_and(|any| any.contains(&result["verdict"])),
-            "{result:#}"
+            "{python}: {result:#}"
         );
     }
 }

@@ -4,6 +4,7 @@ import importlib.metadata
 import os
 import secrets
 import subprocess
+import sys
 import tempfile
 import weakref
 from collections.abc import Sequence
@@ -37,7 +38,8 @@ class LocalService:
         with tempfile.TemporaryFile("w+") as log:
             process = subprocess.Popen(
                 [find_binary(), "serve", "--listen", "127.0.0.1:0", "--stop-with-stdin", *arguments],
-                env={**os.environ, "CONTESTBENCH_TOKEN": self.token},
+                # This interpreter has the packages that the wheel brings for the programs.
+                env={"CONTESTBENCH_PYTHON": sys.executable, **os.environ, "CONTESTBENCH_TOKEN": self.token},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

@@ -7,14 +7,7 @@ mod value;
 
 use crate::problem::Checker;
 
-/// Part of the cache's key, so that a change of rule forgets the verdicts that the old one gave.
-pub const SOURCE: [&str; 3] = [
-    include_str!("mod.rs"),
-    include_str!("text.rs"),
-    include_str!("value.rs"),
-];
-
-/// Whether the answer passes. A checker program counts as exact here; the worker runs it when that fails.
+/// Whether the answer passes. A checker program counts as exact here, and it is the worker that runs one.
 pub fn passes(checker: &Checker, is_function: bool, expected: &[u8], answer: &[u8]) -> bool {
     if expected == answer {
         return true;

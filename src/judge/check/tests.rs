@@ -23,7 +23,7 @@ fn check(checker: &Checker, is_function: bool, expected: &str, right: &[&str], w
 fn exact_text_ignores_only_spacing() {
     let wrong = [
         "1 02",
-        "1 02 a",
+        "102 a",
         "1 2\na",
         "1.0 02\na",
         "1 02\nA",
@@ -34,7 +34,7 @@ fn exact_text_ignores_only_spacing() {
         &Checker::Exact,
         false,
         "1 02\na\n",
-        &["1  02 \r\n\na", "\n 1\t02\na\n\n"],
+        &["1  02 \r\n\na", "\n 1\t02\na\n\n", "1 02 a", "1\n02\na"],
         &wrong,
     );
     check(&Checker::Exact, false, "", &["\n"], &["0"]);
@@ -90,14 +90,14 @@ fn order_is_free_only_where_the_unit_says() {
         &free(Unit::Items),
         false,
         "1 2\n3 4",
-        &["3 4\n1 2"],
+        &["3 4\n1 2", "3 4 1 2"],
         &["2 1\n3 4", "1 2\n1 2"],
     );
     check(
         &free(Unit::Inner),
         false,
         "2\n3 4",
-        &["2\n4 3"],
+        &["2\n4 3", "2\n4\n3", "2 4 3"],
         &["3\n2 4", "3 4\n2"],
     );
     check(
@@ -155,7 +155,7 @@ proptest::proptest! {
     #![proptest_config(crate::checks::seeded(200))]
 
     #[test]
-    fn spacing_never_matters_and_one_changed_number_always_does(numbers in proptest::collection::vec(-99i64..99, 1..9), place in 0usize..9, gap in "[ \t]{1,3}") {
+    fn spacing_never_matters_and_one_changed_number_always_does(numbers in proptest::collection::vec(-99i64..99, 1..9), place in 0usize..9, gap in "[ \t\r\n]{1,3}") {
         let (mut changed, json) = (numbers.clone(), |numbers: &[i64]| format!("{numbers:?}"));
         changed[place % numbers.len()] += 1;
         let line = |numbers: &[i64], gap: &str| numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(gap);

@@ -1,4 +1,5 @@
-//! Printed output is compared line by line and word by word. Blank lines and the amount of space do not count.
+//! Printed output is compared word by word, as the standard checkers of AtCoder and Codeforces do. What space or line
+//! breaks stand between the words does not count.
 
 use crate::problem::{Checker, Unit};
 
@@ -7,8 +8,8 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|line| !line.trim_ascii().is_empty())
 }
 
-fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(u8::is_ascii_whitespace)
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(u8::is_ascii_whitespace)
         .filter(|word| !word.is_empty())
 }
 
@@ -23,36 +24,37 @@ pub fn passes(checker: &Checker, expected: &[u8], answer: &[u8]) -> bool {
                 wanted == given || are_close_numbers(wanted, given, *absolute, *relative)
             })
         }
-        // Counting first keeps a flood of output from being sorted.
-        Checker::Unordered { unit } => {
-            words(expected).count() == words(answer).count()
-                && sorted(expected, *unit) == sorted(answer, *unit)
-        }
+        Checker::Unordered { unit } => agree_in_any_order(expected, answer, *unit),
     }
 }
 
-/// Whether both texts have as many lines, each line has as many words, and each pair of words agrees.
+/// Whether both texts have as many words, and each pair of them agrees.
 fn all_words_agree(expected: &[u8], answer: &[u8], agree: impl Fn(&[u8], &[u8]) -> bool) -> bool {
-    pairwise(lines(expected), lines(answer), |wanted, given| {
-        pairwise(words(wanted), words(given), &agree)
-    })
+    let mut given = words(answer);
+    let all_agree =
+        words(expected).all(|wanted| given.next().is_some_and(|word| agree(wanted, word)));
+    all_agree && given.next().is_none()
 }
 
-/// Whether both have the same length, and each pair agrees.
-fn pairwise<T>(
-    left: impl Iterator<Item = T>,
-    mut right: impl Iterator<Item = T>,
-    agree: impl Fn(T, T) -> bool,
-) -> bool {
-    for item in left {
-        let Some(other) = right.next() else {
-            return false;
-        };
-        if !agree(item, other) {
-            return false;
-        }
+/// Here the lines say what may be reordered. An answer may break them as it likes, so it is also tried with its words
+/// laid out in lines as long as the expected ones.
+fn agree_in_any_order(expected: &[u8], answer: &[u8], unit: Unit) -> bool {
+    // Counting first keeps a flood of output from being sorted.
+    if words(expected).count() != words(answer).count() {
+        return false;
     }
-    right.next().is_none()
+    let wanted = words_by_line(expected);
+    let mut given = words(answer);
+    let laid_out = wanted
+        .iter()
+        .map(|line| given.by_ref().take(line.len()).collect())
+        .collect();
+    let wanted = sorted(wanted, unit);
+    wanted == sorted(words_by_line(answer), unit) || wanted == sorted(laid_out, unit)
+}
+
+fn words_by_line(text: &[u8]) -> Vec<Vec<&[u8]>> {
+    lines(text).map(|line| words(line).collect()).collect()
 }
 
 fn are_close_numbers(wanted: &[u8], given: &[u8], absolute: f64, relative: f64) -> bool {
@@ -62,9 +64,8 @@ fn are_close_numbers(wanted: &[u8], given: &[u8], absolute: f64, relative: f64) 
     }
 }
 
-/// The words of each line, with everything sorted that `unit` allows in any order.
-fn sorted(text: &[u8], unit: Unit) -> Vec<Vec<&[u8]>> {
-    let mut lines: Vec<Vec<_>> = lines(text).map(|line| words(line).collect()).collect();
+/// Sorts everything that `unit` allows in any order.
+fn sorted(mut lines: Vec<Vec<&[u8]>>, unit: Unit) -> Vec<Vec<&[u8]>> {
     if unit != Unit::Items {
         for line in &mut lines {
             line.sort_unstable();

@@ -1,17 +1,18 @@
 //! C++ with GCC. Each program is compiled once, in a jail, against a precompiled `bits/stdc++.h`.
 
 mod driver;
+mod facilities;
 mod runtime;
 mod starter;
 
 use super::descriptor::{ErrorReading, FunctionSupport, Prompting, ReferenceUse, Syntax};
-use super::{Descriptor, Library, MissingTool, ToolchainDescriptor};
-use crate::text::{Setting, regex};
+use super::{Descriptor, MissingTool, ToolchainDescriptor};
+use crate::text::regex;
 
-const FLAGS: &str = "-std=gnu++20 -O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
+const FLAGS: &str = "-O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
 /// Undefined behaviour becomes a trap, which needs no sanitizer library. The address sanitizer cannot be used, because
 /// it reserves more address space than a jail allows.
-const CHECKED_FLAGS: &str = "-std=gnu++20 -O0 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE \
+const CHECKED_FLAGS: &str = "-O0 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE \
                              -fsanitize=undefined -fsanitize-undefined-trap-on-error -D_GLIBCXX_ASSERTIONS";
 
 pub static DESCRIPTOR: Descriptor = Descriptor {
@@ -45,6 +46,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     errors: ErrorReading {
         is_out_of_memory: |error| error.trim_end().ends_with("std::bad_alloc"),
         missing_tool: missing_header,
+        suspected_facilities: facilities::suspected,
     },
     references: ReferenceUse {
         extensions: &["cpp", "cc", "cxx"],
@@ -69,12 +71,8 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         find: |command, includes, cache| runtime::find(command, CHECKED_FLAGS, includes, cache),
     }),
     echo_program: "#include <cstdio>\nint main() { for (int c; (c = getchar()) != EOF;) putchar(c); }\n",
-    libraries: &[Library {
-        name: "ac-library",
-        probe: "#include <atcoder/dsu>\n#include <cstdio>\n\
-                int main() { puts(\"programs can include the AtCoder Library\"); }\n",
-        explain_failure: explain_missing_atcoder_library,
-    }],
+    examined_facilities: facilities::examined,
+    newest_edition: Some(|command| Ok(runtime::newest_standard(command)?.name)),
 };
 
 const EXAMPLE_SCRIPT: &str = r#"#include <bits/stdc++.h>
@@ -119,12 +117,4 @@ fn missing_header(error: &str) -> Option<MissingTool> {
         regex!(r"fatal error: '?([^\s:']+)(?:: No such file or directory|' file not found)")
             .captures(error)?;
     Some(MissingTool::Header(found[1].to_owned()))
-}
-
-fn explain_missing_atcoder_library(_error: &str) -> String {
-    format!(
-        "many AtCoder programs include the AtCoder Library, and will fail without it. Get it with \
-         `git clone https://github.com/atcoder/ac-library`, and name that folder with {} or CONTESTBENCH_CXX_INCLUDE",
-        Setting("cxx_include")
-    )
 }

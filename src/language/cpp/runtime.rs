@@ -2,30 +2,62 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::driver;
 use crate::language::native::{Installation, OUTPUT_FILE};
+use crate::language::runtime::output_of;
 use crate::language::{Compiler, Function, IncludeFolder, PreparedContent, PreparedFile, Runtime};
 use crate::sandbox::JailConfig;
 use crate::text::{Setting, digest, regex};
 
-/// Linked into every program, to give its threads a stack of a size that the jail can afford.
-const THREADS: &str = include_str!("threads.cpp");
+/// Linked into every program, in the place of the C library's functions that do not suit a jail.
+const SUPPORT: &str = concat!(
+    include_str!("threads.cpp"),
+    include_str!("temporary_files.cpp")
+);
 const SOURCE_FILE: &str = "solution.cpp";
+
+#[derive(Clone, Copy)]
+pub struct Standard {
+    pub name: &'static str,
+    flag: &'static str,
+}
+
+/// The sites' own standard is first, and Clang before 17 knows it by a provisional name. `driver.h` needs C++20.
+#[rustfmt::skip]
+const STANDARDS: [Standard; 3] = [
+    Standard { name: "C++23", flag: "-std=gnu++23" },
+    Standard { name: "C++23", flag: "-std=gnu++2b" },
+    Standard { name: "C++20", flag: "-std=gnu++20" },
+];
 
 /// The compiler with everything that all of its commands share.
 struct Gcc {
     installation: Installation,
-    flags: &'static str,
-    /// The folder in the cache that holds the precompiled header and `threads.o`.
+    flags: String,
+    /// The folder in the cache that holds the precompiled header and `support.o`.
     prepared_folder: PathBuf,
     include_folders: Vec<PathBuf>,
 }
 
+/// The first of the [`STANDARDS`] that the compiler takes.
+pub fn newest_standard(command: &Path) -> Result<Standard> {
+    let is_taken = |standard: &Standard| {
+        output_of(command, &[standard.flag, "-E", "-x", "c++", "/dev/null"]).is_ok()
+    };
+    STANDARDS.into_iter().find(is_taken).with_context(|| {
+        format!(
+            "{} does not compile C++20: name a newer compiler with {}",
+            command.display(),
+            Setting("cxx")
+        )
+    })
+}
+
 pub fn find(
     command: &Path,
-    flags: &'static str,
+    flags: &str,
     include_folders: &[PathBuf],
     cache_folder: &Path,
 ) -> Result<Runtime> {
@@ -35,13 +67,14 @@ pub fn find(
         Setting("cxx")
     );
     let installation = Installation::find(command, advice)?;
+    let flags = format!("{} {flags}", newest_standard(command)?.flag);
     let mut name = format!(
         "{} {flags}",
         installation.version.lines().next().unwrap_or_default()
     );
 
     // The prepared files depend on these alone, and not on the include folders.
-    let compiler_digest = digest([&installation.version, flags, THREADS]);
+    let compiler_digest = digest([&installation.version, &flags, SUPPORT]);
     let mut gcc = Gcc {
         installation,
         flags,
@@ -82,18 +115,18 @@ impl Gcc {
             content: PreparedContent::Text("#include_next <bits/stdc++.h>\n"),
             announcement: None,
         };
-        let threads = PreparedFile {
-            path: self.prepared_folder.join("threads.o"),
+        let support = PreparedFile {
+            path: self.prepared_folder.join("support.o"),
             content: PreparedContent::Compiled {
-                source: THREADS,
+                source: SUPPORT,
                 jail: self.jail(&["-c", SOURCE_FILE]).into(),
             },
             announcement: None,
         };
         Compiler {
-            jail: self.jail(&["-s", SOURCE_FILE, &threads.path.to_string_lossy(), "-ldl"]),
+            jail: self.jail(&["-s", SOURCE_FILE, &support.path.to_string_lossy(), "-ldl"]),
             whole_source,
-            prepared_files: vec![precompiled_header, forwarding_header, threads],
+            prepared_files: vec![precompiled_header, forwarding_header, support],
         }
     }
 

@@ -3,7 +3,7 @@
 mod runtime;
 
 use super::descriptor::{ErrorReading, Prompting, ReferenceUse, Syntax};
-use super::{Descriptor, ToolchainDescriptor};
+use super::{Descriptor, Facility, FailedProgram, ToolchainDescriptor};
 use crate::text::regex;
 
 pub static DESCRIPTOR: Descriptor = Descriptor {
@@ -30,6 +30,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
                 .is_match(error)
         },
         missing_tool: |_| None,
+        suspected_facilities: site_packages,
     },
     references: ReferenceUse::NONE,
     time_allowance_ms: 0,
@@ -43,7 +44,8 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     faster: None,
     checked: None,
     echo_program: ECHO_PROGRAM,
-    libraries: &[],
+    examined_facilities: Vec::new,
+    newest_edition: None,
 };
 
 const ECHO_PROGRAM: &str = r#"package main
@@ -74,3 +76,22 @@ func main() {
 	}
 	fmt.Println(count)
 }"#;
+
+/// The starts of the paths of AtCoder's packages.
+const SITE_PACKAGES: &[&str] = &[
+    "github.com/emirpasic/gods",
+    "github.com/liyue201/gostl",
+    "golang.org/x/exp",
+    "gonum.org/v1/gonum",
+];
+
+fn site_packages(program: &FailedProgram) -> Vec<Facility> {
+    let mut facilities = Vec::new();
+    for path in SITE_PACKAGES {
+        if !program.compiles && program.source.contains(&format!("\"{path}")) {
+            let probe = format!("package main\nimport _ \"{path}\"\nfunc main() {{}}");
+            facilities.push(Facility::outside_standard_library(path, probe));
+        }
+    }
+    facilities
+}

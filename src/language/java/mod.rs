@@ -29,6 +29,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     errors: ErrorReading {
         is_out_of_memory: |error| regex!(r"java\.lang\.OutOfMemoryError").is_match(error),
         missing_tool: |_| None,
+        suspected_facilities: |_| Vec::new(),
     },
     references: ReferenceUse::NONE,
     time_allowance_ms: 1000,
@@ -42,7 +43,8 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     faster: None,
     checked: None,
     echo_program: ECHO_PROGRAM,
-    libraries: &[],
+    examined_facilities: Vec::new,
+    newest_edition: None,
 };
 
 const ECHO_PROGRAM: &str = r#"public class Main {

@@ -27,10 +27,11 @@ const POLICY: Policy = Policy {
 };
 
 /// These make the virtual machine the same on every host, and keep it from writing files or listening for a debugger.
+/// Temporary files go to the working folder, because not every jail has `/tmp`.
 const OPTIONS: &str = "-XX:+UseSerialGC -XX:ActiveProcessorCount=1 -XX:-UseContainerSupport -Xms32m -Xss16m \
                        -XX:ReservedCodeCacheSize=64m -XX:CompressedClassSpaceSize=64m -XX:-UsePerfData -Xrs \
                        -XX:+DisableAttachMechanism -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr \
-                       -Xlog:disable -Dfile.encoding=UTF-8 -DONLINE_JUDGE=true";
+                       -Xlog:disable -Dfile.encoding=UTF-8 -Djava.io.tmpdir=. -DONLINE_JUDGE=true";
 /// The compiler runs too briefly to gain from the optimising compiler of the virtual machine.
 const COMPILER_OPTIONS: [&str; 2] = ["-Xmx1g", "-XX:TieredStopAtLevel=1"];
 /// Otherwise the allocator would reserve 64 MiB of address space for each thread.

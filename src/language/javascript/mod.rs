@@ -3,7 +3,7 @@
 mod runtime;
 
 use super::descriptor::{ErrorReading, Prompting, ReferenceUse, Syntax};
-use super::{Descriptor, ToolchainDescriptor};
+use super::{Descriptor, Facility, FailedProgram, ToolchainDescriptor};
 use crate::text::regex;
 
 pub static DESCRIPTOR: Descriptor = Descriptor {
@@ -36,6 +36,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
                 .is_match(error)
         },
         missing_tool: |_| None,
+        suspected_facilities: site_packages,
     },
     references: ReferenceUse::NONE,
     time_allowance_ms: 500,
@@ -49,7 +50,8 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     faster: None,
     checked: None,
     echo_program: ECHO_PROGRAM,
-    libraries: &[],
+    examined_facilities: Vec::new,
+    newest_edition: None,
 };
 
 const ECHO_PROGRAM: &str =
@@ -57,3 +59,26 @@ const ECHO_PROGRAM: &str =
 
 const EXAMPLE_SCRIPT: &str = r#"const [n, k, ...numbers] = require("fs").readFileSync(0, "utf8").trim().split(/\s+/).map(Number);
 console.log(numbers.filter((a) => a > k).length);"#;
+
+/// AtCoder's packages. LeetCode has lodash too.
+const SITE_PACKAGES: &[&str] = &[
+    "ac-library-js",
+    "data-structure-typed",
+    "immutable",
+    "lodash",
+    "mathjs",
+    "tstl",
+];
+
+fn site_packages(program: &FailedProgram) -> Vec<Facility> {
+    let imports = regex!(r#"\b(?:require\(|from)\s*['"]([\w-]+)"#);
+    let mut facilities = Vec::new();
+    for found in imports.captures_iter(program.source) {
+        let name = &found[1];
+        if program.compiles && SITE_PACKAGES.contains(&name) {
+            let probe = format!("require('{name}')");
+            facilities.push(Facility::outside_standard_library(name, probe));
+        }
+    }
+    facilities
+}

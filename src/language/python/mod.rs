@@ -1,11 +1,13 @@
 //! Python, under CPython or PyPy. Programs run behind the fork server in `server.py`, which also calls functions.
 
+mod facilities;
+mod imports;
 pub mod marshal;
 mod runtime;
 mod starter;
 
 use super::descriptor::{ErrorReading, FunctionSupport, Prompting, ReferenceUse, Syntax};
-use super::{Descriptor, Library, MissingTool, ToolchainDescriptor};
+use super::{Descriptor, MissingTool, ToolchainDescriptor};
 use crate::text::regex;
 
 pub static DESCRIPTOR: Descriptor = Descriptor {
@@ -43,6 +45,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     errors: ErrorReading {
         is_out_of_memory,
         missing_tool: missing_package,
+        suspected_facilities: facilities::suspected,
     },
     references: ReferenceUse {
         extensions: &["py"],
@@ -52,7 +55,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         slow_imports: &["numpy"],
     },
     time_allowance_ms: 0,
-    heavy_imports: Some(heavy_imports),
+    heavy_imports: Some(imports::heavy_modules),
     standard: ToolchainDescriptor {
         name: "python",
         setting: "python",
@@ -68,18 +71,8 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     checked: None,
     // It prints from a thread, because many solutions run in one to get a deeper stack.
     echo_program: "import threading\nthreading.Thread(target=lambda: print(input())).start()\n",
-    libraries: &[
-        Library {
-            name: "numpy",
-            probe: "import numpy\nprint(numpy.__version__)",
-            explain_failure: explain_failed_import,
-        },
-        Library {
-            name: "sortedcontainers",
-            probe: "import sortedcontainers\nprint(sortedcontainers.__version__)",
-            explain_failure: explain_failed_import,
-        },
-    ],
+    examined_facilities: facilities::examined,
+    newest_edition: None,
 };
 
 const EXAMPLE_SCRIPT: &str = "\
@@ -95,41 +88,6 @@ class Solution:
     def countAbove(self, nums: List[int], limit: int) -> int:
         return sum(num > limit for num in nums)";
 
-/// The packages that take longer to import than a short test takes to run.
-const HEAVY_PACKAGES: &[&str] = &[
-    "dataclasses",
-    "networkx",
-    "numba",
-    "numpy",
-    "pandas",
-    "scipy",
-    "sortedcontainers",
-    "sympy",
-];
-
-const MOST_HEAVY_IMPORTS: usize = 16;
-
-/// The modules of heavy packages that the code has an import statement for, wherever that stands.
-fn heavy_imports(code: &str) -> Vec<String> {
-    let mut modules = Vec::new();
-    let statements = regex!(r"(?m)^[ \t]*(?:from[ \t]+([A-Za-z0-9_.]+)|import[ \t]+([^#;\n]+))");
-    for statement in statements.captures_iter(code) {
-        let (_, [imported]) = statement.extract();
-        for module in imported
-            .split(',')
-            .filter_map(|part| part.split_whitespace().next())
-        {
-            let package = module.split('.').next().unwrap_or_default();
-            if HEAVY_PACKAGES.contains(&package) && !modules.iter().any(|known| known == module) {
-                modules.push(module.to_owned());
-            }
-        }
-    }
-    // The list has to fit in a request to the fork server.
-    modules.truncate(MOST_HEAVY_IMPORTS);
-    modules
-}
-
 /// numpy raises a subclass of its own, such as `numpy.core._exceptions._ArrayMemoryError`.
 fn is_out_of_memory(error: &str) -> bool {
     regex!(r"(?:^|\n)[\w.]*MemoryError(?::.*)?(?:\n.*)?$").is_match(error.trim_end())
@@ -139,9 +97,4 @@ fn missing_package(error: &str) -> Option<MissingTool> {
     let found =
         regex!(r"ModuleNotFoundError: No module named '([A-Za-z0-9_]+)'\s*$").captures(error)?;
     Some(MissingTool::Package(found[1].to_owned()))
-}
-
-fn explain_failed_import(error: &str) -> String {
-    let last_line = error.lines().last().unwrap_or_default();
-    format!("programs that import it will fail: {last_line}")
 }

@@ -10,10 +10,17 @@ use crate::sandbox::{Policy, Server};
 use crate::text::{Setting, digest};
 
 const SERVER: &str = include_str!("server.py");
+const PRELUDE: &str = include_str!("prelude.py");
 const PROBE: &str = include_str!("probe.py");
 
 /// Bytecode is written whenever Python runs, and a folder of packages that is in use is on the search path itself.
 const NOT_MODULES: &[&str] = &["__pycache__", "site-packages", "dist-packages"];
+
+/// For each thread, PyPy reserves 1.3 kB for each level of recursion that is allowed. This is room for a few threads.
+const PYPY_POLICY: Policy = Policy {
+    reserved_mb: 4096,
+    ..Policy::PLAIN
+};
 
 const ENV: &[(&str, &str)] = &[
     ("PYTHONHASHSEED", "0"),
@@ -43,7 +50,7 @@ pub fn find(command: &Path) -> Result<Runtime> {
     let module_folders: Vec<&str> = values_of(&report, "path").collect();
 
     // A package's folder of metadata has its version in its name, so the listings change with any upgrade.
-    let mut identity = vec![only_value("build")?.to_owned(), SERVER.to_owned()];
+    let mut identity = Vec::from([only_value("build")?, SERVER, PRELUDE].map(str::to_owned));
     identity.extend(module_folders.iter().map(|folder| listing(folder)));
 
     let mut readable = vec![PathBuf::from(executable)];
@@ -58,6 +65,7 @@ pub fn find(command: &Path) -> Result<Runtime> {
         "-c",
         SERVER,
         &module_folders.join("\n"),
+        PRELUDE,
     ];
     Ok(Runtime {
         name: name.to_owned(),
@@ -70,7 +78,11 @@ pub fn find(command: &Path) -> Result<Runtime> {
         server: Server::Interpreter(server.map(str::to_owned).into()),
         readable,
         env: environment(ENV),
-        policy: Policy::PLAIN,
+        policy: if name.starts_with("pypy") {
+            PYPY_POLICY
+        } else {
+            Policy::PLAIN
+        },
     })
 }
 

@@ -1,7 +1,7 @@
 """The warm fork server for Python programs. `src/sandbox/mod.rs` describes its place and its protocol.
 
-Arguments: the module search path, the CPU limit in seconds, the child's seccomp filter in hex, and the number and
-flags of the system call that makes a copy.
+Arguments: the module search path, the source of `prelude.py`, the CPU limit in seconds, the child's seccomp filter in
+hex, and the number and flags of the system call that makes a copy.
 
 A request is a digit (how many files are attached), then `s` for source or `c` for the bytecode that an earlier
 run left, then a JSON object, or nothing for a plain program. The object may have:
@@ -30,7 +30,6 @@ import marshal
 import os
 import resource
 import select
-import site
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,17 +43,6 @@ MOST_OPEN_FILES = 256
 FILE_NAME = "solution.py"
 # Python gives an uncaught exception status 1, with which a checker rejects an answer. A checker's crash gets this one.
 CHECKER_CRASH_STATUS = 70
-RECURSION_LIMIT = 1_000_000
-# PyPy reserves 1.3 kB of address space for each level, in every thread, and crashes if it gets none.
-PYPY_RECURSION_LIMIT = 250_000
-# The main thread's stack limit would be every thread's size, and three of those exhaust the address space.
-THREAD_STACK_BYTES = 32 << 20
-
-# What LiveCodeBench puts in scope: every public name of these, later ones winning, and all but the last two themselves.
-PRELUDE = (
-    "string re datetime collections heapq bisect copy math random statistics itertools functools operator "
-    "io sys json builtins typing"
-)
 
 # What most programs do. It reads nothing and prints nothing, because the streams are empty and shared.
 REHEARSAL = """
@@ -70,50 +58,8 @@ thread.join()
 """
 
 
-class ListNode:
-    def __init__(self, val: Any = 0, next: ListNode | None = None) -> None:
-        self.val = val
-        self.next = next
-
-
-class TreeNode:
-    def __init__(self, val: Any = 0, left: TreeNode | None = None, right: TreeNode | None = None) -> None:
-        self.val = val
-        self.left = left
-        self.right = right
-
-
 class Filter(ctypes.Structure):
     _fields_ = (("steps", ctypes.c_ushort), ("code", ctypes.c_char_p))
-
-
-def warm_up() -> None:
-    """Makes the interpreter what a program should find. The names go among the built-ins, so its globals are empty."""
-    site.setquit()
-    # These hooks would reseed `random` and rebuild the locks of `threading` in every child.
-    register, os.register_at_fork = os.register_at_fork, lambda **_: None
-    names: dict[str, Any] = {"ListNode": ListNode, "TreeNode": TreeNode}
-    modules = PRELUDE.split()
-    exec("".join(f"from {module} import *\n" for module in modules) + f"import {', '.join(modules[:-2])}", names)
-    threading = __import__("threading")
-    os.register_at_fork = register
-    vars(builtins).update((name, value) for name, value in names.items() if not name.startswith("__"))
-
-    threading.stack_size(THREAD_STACK_BYTES)
-    random = names["random"]
-    random.seed(0)
-    # numpy takes its default seed from here.
-    entropy = random.Random(1)
-    random._urandom = lambda size: bytes(entropy.getrandbits(8) for _ in range(size))
-    if hasattr(sys, "set_int_max_str_digits"):
-        sys.set_int_max_str_digits(0)
-    if sys.implementation.name == "pypy":
-        set_limit = sys.setrecursionlimit
-        sys.setrecursionlimit = lambda limit, /: set_limit(min(limit, PYPY_RECURSION_LIMIT))
-    sys.setrecursionlimit(RECURSION_LIMIT)
-    # Python ignores this signal, and a program that swallows errors would then write forever.
-    _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
-    sys.argv[:] = [FILE_NAME]
 
 
 def read_file(descriptor: int) -> bytes:
@@ -348,6 +294,8 @@ def run(request: bytes) -> int:
             return 1
         write_file(COMPILED, marshal.dumps(code))
     os.closerange(PROGRAM, ATTACHED)
+    if b"Sorted" in program:
+        prelude["provide_sorted_containers"]()
     if len(request) > 2:
         details = decode(request[2:].decode())
         if "preload" in details:
@@ -408,8 +356,8 @@ def serve() -> NoReturn:
         leave(status)
 
 
-cpu_limit = (int(sys.argv[2]),) * 2
-filter_code = bytes.fromhex(sys.argv[3])
+cpu_limit = (int(sys.argv[3]),) * 2
+filter_code = bytes.fromhex(sys.argv[4])
 child_filter = ctypes.byref(Filter(len(filter_code) // 8, filter_code))
 libc = ctypes.CDLL(None)
 prctl = libc.prctl
@@ -418,11 +366,13 @@ freeze: Callable[[], None] = getattr(gc, "freeze", lambda: None)
 # Taking an item makes one copy after another, and returns only in a copy, with 0, or on failure, with -1. The loop is
 # made of built-in parts, so that no hook or tracer of the program runs in the loader between two tests.
 clone_calls = itertools.starmap(
-    libc.syscall, itertools.repeat((int(sys.argv[4]), int(sys.argv[5]), None, None, None, None))
+    libc.syscall, itertools.repeat((int(sys.argv[5]), int(sys.argv[6]), None, None, None, None))
 )
 copies: Iterator[int] = itertools.dropwhile((0).__lt__, clone_calls)
 
-warm_up()
+prelude: dict[str, Any] = {"__name__": "builtins"}
+exec(compile(sys.argv[2], "prelude.py", "exec"), prelude)
+sys.argv[:] = [FILE_NAME]
 decode: Callable[[str], Any] = sys.modules["json"].JSONDecoder().decode
 encode: Callable[[Any], str] = sys.modules["json"].JSONEncoder(separators=(",", ":"), default=plain).encode
 serve()

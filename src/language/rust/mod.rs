@@ -3,7 +3,7 @@
 mod runtime;
 
 use super::descriptor::{ErrorReading, Prompting, ReferenceUse, Syntax};
-use super::{Descriptor, ToolchainDescriptor};
+use super::{Descriptor, Facility, FailedProgram, ToolchainDescriptor};
 use crate::text::regex;
 
 pub static DESCRIPTOR: Descriptor = Descriptor {
@@ -32,6 +32,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
             regex!(r"(?m)^memory allocation of \d+ bytes failed").is_match(error)
         },
         missing_tool: |_| None,
+        suspected_facilities: site_crates,
     },
     references: ReferenceUse::NONE,
     time_allowance_ms: 0,
@@ -45,9 +46,31 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     faster: None,
     checked: None,
     echo_program: ECHO_PROGRAM,
-    libraries: &[],
+    examined_facilities: Vec::new,
+    newest_edition: None,
 };
 
 // These are files of their own, so that no check of this crate's source takes them for its code.
 const ECHO_PROGRAM: &str = include_str!("echo.txt");
 const EXAMPLE_SCRIPT: &str = include_str!("example.txt").trim_ascii_end();
+
+/// The crates of AtCoder's that programs commonly use.
+#[rustfmt::skip]
+const SITE_CRATES: &[&str] = &[
+    "ac_library", "bitvec", "fixedbitset", "indexmap", "itertools", "lazy_static", "maplit", "nalgebra", "ndarray",
+    "num", "num_bigint", "num_integer", "num_rational", "num_traits", "once_cell", "ordered_float", "petgraph",
+    "proconio", "rand", "regex", "rustc_hash", "smallvec", "superslice", "text_io",
+];
+
+fn site_crates(program: &FailedProgram) -> Vec<Facility> {
+    let unresolved = regex!(r"(?:unresolved import|crate|crate for|crate or module) `(\w+)");
+    let mut facilities = Vec::new();
+    for found in unresolved.captures_iter(program.error) {
+        let name = &found[1];
+        if !program.compiles && SITE_CRATES.contains(&name) {
+            let probe = format!("extern crate {name}; fn main() {{}}");
+            facilities.push(Facility::outside_standard_library(name, probe));
+        }
+    }
+    facilities
+}

@@ -15,7 +15,7 @@ use super::{Jail, RunRequest, Running, TICK};
 use crate::sandbox::Limits;
 use crate::sandbox::control::wait_until_readable;
 use crate::sandbox::gate::{Gate, Waiting};
-use crate::sandbox::report::{End, Exit, Report};
+use crate::sandbox::report::{Exit, Report};
 use crate::sandbox::watch::Watch;
 
 /// How long a loader may take to come back to the gate, or to die. Either takes it well under a millisecond of work.
@@ -83,7 +83,7 @@ impl Jail {
         let Some(waiting) = running.wait_until_loaded(&mut watch, request, limits)? else {
             let message = running.control.receive(Duration::ZERO)?;
             let report = self.parse_report(&message.context("the server is silent")?.text)?;
-            let exit = self.finish(running, &report, limits)?;
+            let exit = self.finish(running, &report, &watch, limits)?;
             bail!("its loader ended with {:?}", exit.end);
         };
 
@@ -127,11 +127,9 @@ impl Jail {
             ..limits
         };
         let mut watch = Watch::new(running.keeper.id(), Some(loader.process));
-        let Some(message) = running.wait_for_report(&mut watch, request, remaining)? else {
-            return Ok(Exit {
-                end: End::WallLimit,
-                cpu: loader.load_cpu + watch.cpu,
-            });
+        let message = match running.wait_for_report(&mut watch, request, remaining)? {
+            Ok(message) => message,
+            Err(end) => return Ok(watch.exit(end, loader.load_cpu + watch.cpu)),
         };
         let mut report = self.parse_report(&message)?;
         ensure!(report.is_copy, "its loader has ended");
@@ -142,7 +140,7 @@ impl Jail {
         loader.cpu_so_far = cpu_now;
         report.cpu_micros += loader_share.as_micros() as u64;
         running.loader = Some(loader);
-        self.finish(running, &report, limits)
+        self.finish(running, &report, &watch, limits)
     }
 }
 
@@ -172,9 +170,10 @@ impl Running {
             watch.look(TICK);
             ensure!(
                 watch.cpu <= Duration::from_millis(limits.cpu_ms)
-                    && watch.idle <= Duration::from_millis(limits.wall_ms),
+                    && watch.idle + watch.held <= Duration::from_millis(limits.wall_ms),
                 "loading passed a limit on time"
             );
+            ensure!(self.is_clean()?, "loading wrote to the scratch folder");
         }
     }
 
