@@ -302,10 +302,16 @@ impl Running {
             {
                 return Ok(Err(End::OutputLimit));
             }
-            if watch.cpu > Duration::from_millis(limits.cpu_ms)
-                || watch.resident_bytes > (limits.memory_mb + MEMORY_MARGIN_MB) << 20
-            {
-                watch.kill();
+            let passed = if watch.resident_bytes > (limits.memory_mb + MEMORY_MARGIN_MB) << 20 {
+                End::MemoryLimit
+            } else if watch.cpu > Duration::from_millis(limits.cpu_ms) {
+                End::CpuLimit
+            } else {
+                continue;
+            };
+            // gVisor before 2026 has no safe way to signal one process.
+            if watch.kill().is_none() {
+                return Ok(Err(passed));
             }
         }
     }

@@ -71,18 +71,23 @@ pub fn enter(config: &JailConfig) -> Result<()> {
     .context("making mounts private")?;
     rustix::process::umask(Mode::from_raw_mode(0o022));
     // The sources are opened first, because the new root is about to cover /tmp.
-    let sources = open_sources(config)?;
+    let files = open_sources(config.readable.iter().map(PathBuf::as_path))?;
+    let devices = open_sources(DEVICES.map(Path::new))?;
     mount("tmpfs", "/tmp", "tmpfs", SAFE_MOUNT, c"mode=755").context("mounting tmpfs")?;
     std::env::set_current_dir("/tmp")?;
 
-    for source in &sources {
+    for source in &files {
+        make_mount_point(source)?;
         bind(source)?;
     }
+    devices.iter().try_for_each(make_mount_point)?;
     mount_proc()?;
     make_links()?;
     let scratch = Path::new(SCRATCH).strip_prefix("/")?;
     fs::create_dir_all(scratch)?;
     make_read_only(&std::env::current_dir()?).context("making the root read-only")?;
+    // gVisor, unlike Linux, refuses to write to a device on a read-only mount.
+    devices.iter().try_for_each(bind)?;
     mount_scratch(scratch, config.limits.output_mb)?;
 
     rustix::process::pivot_root(".", ".").context("pivot_root")?;
@@ -90,10 +95,9 @@ pub fn enter(config: &JailConfig) -> Result<()> {
     rustix::system::sethostname(b"sandbox").context("sethostname")
 }
 
-fn open_sources(config: &JailConfig) -> Result<Vec<Source<'_>>> {
-    let readable = config.readable.iter().map(PathBuf::as_path);
+fn open_sources<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<Vec<Source<'a>>> {
     let mut sources = Vec::new();
-    for path in readable.chain(DEVICES.map(Path::new)) {
+    for path in paths {
         let descriptor = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
             .context(path.display().to_string())?;
         sources.push(Source {
@@ -104,8 +108,7 @@ fn open_sources(config: &JailConfig) -> Result<Vec<Source<'_>>> {
     Ok(sources)
 }
 
-/// Makes a mount point in the new root, and mounts the source on it.
-fn bind(source: &Source) -> Result<()> {
+fn make_mount_point(source: &Source) -> Result<()> {
     let target = source.path.strip_prefix("/")?;
     if source.handle.metadata()?.is_dir() {
         fs::create_dir_all(target)?;
@@ -113,6 +116,11 @@ fn bind(source: &Source) -> Result<()> {
         fs::create_dir_all(target.parent().unwrap_or(target))?;
         File::create(target)?;
     }
+    Ok(())
+}
+
+fn bind(source: &Source) -> Result<()> {
+    let target = source.path.strip_prefix("/")?;
     let opened = format!("/proc/self/fd/{}", source.handle.as_raw_fd());
     mount_bind_recursive(opened, target)
         .with_context(|| format!("binding {}", source.path.display()))
