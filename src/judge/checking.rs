@@ -20,6 +20,11 @@ pub(super) enum Ruling {
     Crashed(String),
 }
 
+/// The error for a checker program that exits with [`BAD_TEST_STATUS`].
+#[derive(Debug, thiserror::Error)]
+#[error("the checker program failed, and blames the test: {0}")]
+struct BadTest(String);
+
 impl Worker {
     /// Whether the answer passes. An error means that a checker program is broken.
     pub fn passes(
@@ -84,6 +89,26 @@ impl Worker {
         }
     }
 
+    /// What a checker program does with an output that is to be the expected one, unless it accepts it. The words
+    /// fit between "the checker" and "the output".
+    pub fn objection(
+        &mut self,
+        checker: &Checker,
+        input: &[u8],
+        output: &[u8],
+    ) -> Result<Option<String>> {
+        if !matches!(checker, Checker::Program { .. }) {
+            return Ok(None);
+        }
+        match self.run_checker(checker, input, output, output) {
+            Ok(Ruling::Right) => Ok(None),
+            Ok(Ruling::Wrong) => Ok(Some("rejects".to_owned())),
+            Ok(Ruling::Crashed(cause)) => Ok(Some(format!("crashes ({cause}) on"))),
+            Err(error) if error.is::<BadTest>() => Ok(Some("rejects".to_owned())),
+            Err(error) => Err(error),
+        }
+    }
+
     /// A checker that is not a program accepts nothing here.
     fn run_checker(
         &mut self,
@@ -111,10 +136,7 @@ impl Worker {
         };
         match failure.exit_status {
             Some(status) if REJECTING_STATUSES.contains(&status) => Ok(Ruling::Wrong),
-            Some(BAD_TEST_STATUS) => bail!(
-                "the checker program failed, and blames the test: {}",
-                failure.error
-            ),
+            Some(BAD_TEST_STATUS) => Err(BadTest(failure.error).into()),
             _ => Ok(Ruling::Crashed(format!(
                 "{}: {}",
                 failure.verdict, failure.error

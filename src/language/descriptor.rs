@@ -53,6 +53,8 @@ pub struct ReferenceUse {
     pub empty_statement: &'static str,
     /// A reference that mentions one of these takes long to start, so another is preferred for repeated runs.
     pub slow_imports: &'static [&'static str],
+    /// What a validator's standard error says of how it ended, if it says anything.
+    pub read_ending: fn(source: &str, error: &str) -> Option<Ending>,
 }
 
 impl ReferenceUse {
@@ -63,7 +65,16 @@ impl ReferenceUse {
         mutants: 0,
         empty_statement: "",
         slow_imports: &[],
+        read_ending: |_, _| None,
     };
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    /// An assertion failed, or the program raised an exception of its own.
+    Meant,
+    /// Any other exception, such as that of an index beyond a list.
+    Slip,
 }
 
 /// Rough tests that pick a program out of a reply or an editorial. None of them parses the code.

@@ -26,7 +26,7 @@ struct ExtendedTemplate {
 const EXTENDED_TEMPLATES: [ExtendedTemplate; 2] = [
     // generation.jinja
     ExtendedTemplate {
-        present_digest: "de0d2c90cf4c17b18cbddfa0a10c8e25615593b9287027b06fcbfec037361e8a",
+        present_digest: "62074ce63a308f14052331982b01a48ac7880bb69d7aa0c296e209a2bf8203db",
         released_digest: "8b4886f77ea30b5bfd4a16b3bd35a9d623922849d69a9eb08429300eb6dfd183",
     },
     // repair.jinja
@@ -113,8 +113,11 @@ impl Prompt {
     pub fn render(&self, mut values: Value) -> Result<Conversation> {
         values["language"] = json!(self.style.language);
         values["prompting"] = json!(self.style.language.descriptor().prompting);
-        // Only a run knows the edition that its host compiles. For any other caller this adds it as null.
+        // A caller that names no edition gets it as null.
         values["edition"] = values["edition"].take();
+        if !values["edition"].is_null() {
+            values["prompting"]["title"] = values["edition"].clone();
+        }
         values["base"] = json!(self.style.base);
         values["cot"] = json!(self.style.cot);
 

@@ -34,6 +34,9 @@ pub struct Build {
     /// A digest of the generator, validator and specification that an erratum or a model gave.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub helpers: Option<String>,
+    /// How its generator program failed, if it did. Inputs from the specification may have given tests all the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generator_failure: Option<String>,
 }
 
 impl Build {
@@ -106,6 +109,10 @@ pub struct Evidence {
     /// Why the grade is `weak`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub weaknesses: Vec<Weakness>,
+    /// Rules that the inputs keep to although no sentence was read to state them. Every known test meets them, and the
+    /// references crash or differ only on inputs that do not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inferred_rules: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -113,7 +120,8 @@ pub struct Evidence {
 pub enum Grade {
     /// It has a weakness.
     Weak,
-    /// It has no weakness, but rests on one reference or reaches less than half of the largest size.
+    /// It has no weakness, but rests on one reference or on inferred rules, or reaches less than half of the largest
+    /// size.
     Fair,
     Strong,
 }

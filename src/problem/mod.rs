@@ -7,6 +7,7 @@
 mod build;
 mod checker;
 mod contest;
+mod cut;
 mod exclusion;
 mod id;
 mod question;
@@ -28,6 +29,7 @@ pub use build::{
 };
 pub use checker::{Checker, Unit};
 pub use contest::{Contest, ContestEntry};
+pub use cut::is_cut;
 pub use exclusion::{Exclusion, Flag};
 pub use id::{ItemId, ProblemId};
 pub use question::{Execution, ItemInfo, Prediction, Question, QuestionBody, Scenario};

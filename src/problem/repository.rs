@@ -50,7 +50,8 @@ pub struct Repository {
     pub licence_is_named: bool,
     /// The copyright line of its licence file.
     pub copyright: Option<String>,
-    /// It is a folder with neither git nor a licence, which is taken to hold the operator's own programs.
+    /// It is a folder with neither git nor a licence, which is taken to be one that the operator has filled by hand.
+    /// The programs in it may be anyone's.
     pub is_own_folder: bool,
     /// The files that were ambiguous or unreadable when it was last read, each with the cause.
     pub passed_over: Vec<String>,
@@ -100,12 +101,8 @@ pub fn licence_to_republish(identifier: &str) -> Option<&'static str> {
 impl Repository {
     /// Whether execution items, which show a program, may be made from it.
     pub fn may_be_republished(&self) -> bool {
-        self.is_own_folder
-            || self
-                .licence
-                .as_deref()
-                .and_then(licence_to_republish)
-                .is_some()
+        let licence = self.licence.as_deref();
+        licence.and_then(licence_to_republish).is_some()
     }
 }
 

@@ -33,6 +33,9 @@ pub enum Author {
 display_as_serde!(Author);
 
 impl Solution {
+    /// It ends the origin of a row whose file lay in such a folder. The row has a vote of its own, and so no provenance.
+    pub const IN_UNLICENSED_FOLDER: &str = ", in a folder with no licence";
+
     pub fn digest(&self) -> String {
         Self::digest_of(self.language, &self.code)
     }
@@ -66,9 +69,10 @@ impl Solution {
 
     /// Whether an execution item may show it.
     pub fn may_be_republished(&self) -> bool {
-        self.provenance
-            .as_ref()
-            .is_none_or(|provenance| provenance.repository.may_be_republished())
+        match &self.provenance {
+            Some(provenance) => provenance.repository.may_be_republished(),
+            None => !self.origin.ends_with(Self::IN_UNLICENSED_FOLDER),
+        }
     }
 
     pub fn digest_of(language: Language, code: &str) -> String {

@@ -7,7 +7,6 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use tracing::warn;
 
-use super::pickled_tests::decode_tests;
 use super::{archive, livecodebench};
 use crate::config::Home;
 use crate::io::input::{Record, Records};
@@ -90,6 +89,8 @@ fn import_row(store: &Store, record: Record) -> Result<bool> {
     let context = format!("{} ({}): private_test_cases", record.place, row.problem.id);
     // A row can be hundreds of megabytes, and its tests are about to take as much again.
     drop(record);
-    let hidden = decode_tests(&row.encoded_tests).context(context)?;
+    let hidden =
+        livecodebench::whole_tests(&row.problem.id, row.problem.platform, &row.encoded_tests)
+            .context(context)?;
     Ok(store.put_imported(&row.problem, hidden)?)
 }

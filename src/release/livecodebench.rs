@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tracing::warn;
 
 use super::pickled_tests::decode_tests;
 use super::{Release, Tests};
@@ -20,6 +21,7 @@ use crate::problem::{
     TestSummary,
 };
 use crate::store::Imported;
+use crate::text::counted;
 use crate::text::{digest, from_word};
 
 #[derive(Deserialize)]
@@ -163,6 +165,21 @@ pub struct Spooled {
     by_id: HashMap<ProblemId, Span>,
 }
 
+/// A row's hidden tests, without those that Codeforces has cut short.
+pub fn whole_tests(id: &ProblemId, platform: Platform, encoded: &str) -> Result<Vec<Case>> {
+    let mut tests = decode_tests(encoded)?;
+    let cut = tests
+        .extract_if(.., |test| platform == Platform::Codeforces && test.is_cut())
+        .count();
+    if cut > 0 {
+        warn!(
+            "{id}: {} left out, which Codeforces has cut short",
+            counted(cut, "test")
+        );
+    }
+    Ok(tests)
+}
+
 impl Spooled {
     pub fn read_tests(
         &self,
@@ -173,8 +190,12 @@ impl Spooled {
             .by_id
             .get(&problem.id)
             .context("the file does not hold them")?;
-        let hidden =
-            decode_tests(str::from_utf8(&self.spool.get(*span)?)?).context("private_test_cases")?;
+        let hidden = whole_tests(
+            &problem.id,
+            problem.platform,
+            str::from_utf8(&self.spool.get(*span)?)?,
+        )
+        .context("private_test_cases")?;
         for case in problem.content.examples.clone() {
             each(Test {
                 origin: Origin::Example,

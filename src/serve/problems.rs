@@ -59,17 +59,18 @@ pub async fn list(
 
 fn problems_in(service: &Service, language: Language) -> Result<ProblemList, Refusal> {
     let template = Prompt::for_programs(Style::DEFAULT.with_language(Some(language)));
+    let edition = language.edition(&service.judge.settings().tools);
     let mut problems = Vec::new();
     for problem in service.problems()? {
         let content = &problem.content;
         let Some(starter_code) = content.starter_in(language) else {
             continue;
         };
-        let prompt = template
-            .render(problem_values(content, language))
-            .map_err(|error| {
-                Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))
-            })?;
+        let mut values = problem_values(content, language);
+        values["edition"] = edition.into();
+        let prompt = template.render(values).map_err(|error| {
+            Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))
+        })?;
         let info = problem.info();
         problems.push(ListedProblem {
             id: problem.id.clone(),

@@ -15,7 +15,7 @@ use crate::io::input;
 use crate::language::Language;
 use crate::problem::{Author, Claim, Platform, Repository, Solution, licence_to_republish};
 use crate::store::{Added, Kind, Store};
-use crate::text::{UsageError, counted, some_of};
+use crate::text::{Setting, UsageError, counted, some_of};
 
 /// What the operator says of a source. A setting that is not given stays as it was when the source was last added.
 #[derive(Default)]
@@ -91,7 +91,9 @@ fn add_repository(
             .as_deref()
             .unwrap_or("none that is recognised");
         info!(
-            "{address}: its licence is {licence}, so its programs serve as references and make no execution items"
+            "{address}: its licence is {licence}, so its programs serve as references and make no execution items; \
+             if they may be republished, name the licence with {}",
+            Setting("licence")
         );
     }
     add_json_files(store, address, &repository, &tree, added)
@@ -133,7 +135,8 @@ fn add_json_files(
         };
         if repository.is_own_folder {
             if let Some(file) = added.note(file.with_context(|| format!("{address}: {path}")))? {
-                rows::add(store, &file, repository.author, added)?;
+                let origin = rows::origin_of_file(&file) + Solution::IN_UNLICENSED_FOLDER;
+                rows::add(store, &file, &origin, repository.author, added)?;
             }
         } else if let Ok(file) = file
             && rows::starts_with_programs(&file)
@@ -194,7 +197,13 @@ fn add_file(catalog: &Catalog, file: &Path, options: &Options, added: &mut Added
                 "a platform cannot apply to {name}, whose rows name their problems"
             ))
         );
-        return rows::add(&catalog.store, file, author, added);
+        return rows::add(
+            &catalog.store,
+            file,
+            &rows::origin_of_file(file),
+            author,
+            added,
+        );
     };
 
     let code = input::read_text(file)?;

@@ -43,10 +43,16 @@ pub fn starts_with_programs(file: &Path) -> bool {
 }
 
 /// `author` is for the rows that do not name theirs.
-pub fn add(store: &Store, file: &Path, author: Author, added: &mut Added) -> Result<()> {
+pub fn add(
+    store: &Store,
+    file: &Path,
+    origin: &str,
+    author: Author,
+    added: &mut Added,
+) -> Result<()> {
     let names = Names::new(store)?;
     for record in Records::open(file)? {
-        let found = record.and_then(|record| read_row(&names, file, &record, author));
+        let found = record.and_then(|record| read_row(&names, origin, &record, author));
         if let Some(RowSolutions { problem, solutions }) = added.note(found)? {
             let new = store.add_solutions(&problem, &solutions)?;
             added.count(&problem, new, solutions.len());
@@ -66,7 +72,7 @@ pub fn add_from_repository(
     let names = Names::new(store)?;
     let mut programs = Vec::new();
     for record in Records::open(file)? {
-        let found = record.and_then(|record| read_row(&names, file, &record, repository.author));
+        let found = record.and_then(|record| read_row(&names, path, &record, repository.author));
         let Some(RowSolutions { problem, solutions }) = added.note(found)? else {
             continue;
         };
@@ -94,7 +100,7 @@ pub fn add_from_repository(
     Ok(())
 }
 
-fn read_row(names: &Names, file: &Path, record: &Record, author: Author) -> Result<RowSolutions> {
+fn read_row(names: &Names, origin: &str, record: &Record, author: Author) -> Result<RowSolutions> {
     let row: Row = record.parse()?;
     let problem = names.id(&row.question_id.0).context(record.place.clone())?;
     if let Some(language) = row.language {
@@ -116,7 +122,7 @@ fn read_row(names: &Names, file: &Path, record: &Record, author: Author) -> Resu
                 .language
                 .unwrap_or_else(|| Language::of_reference(&code)),
             code,
-            origin: origin_of_file(file),
+            origin: origin.to_owned(),
             link: row.link.clone(),
             author: row.author.unwrap_or(author),
             wrong: verdicts.get(position) == Some(&Some(false)),

@@ -24,6 +24,7 @@ mod number;
 mod parse;
 mod print;
 mod read;
+mod shapes;
 mod structures;
 mod syntax;
 #[cfg(test)]
@@ -34,4 +35,5 @@ mod write;
 pub use generate::{Class, Generator, Input, size_reached};
 pub use parse::parse;
 pub use read::read;
+pub use shapes::Shape;
 pub use syntax::Spec;

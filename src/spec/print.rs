@@ -170,7 +170,7 @@ impl Spec {
         text
     }
 
-    fn span_text(&self, span: &Span) -> String {
+    pub fn span_text(&self, span: &Span) -> String {
         format!(
             "{}..{}",
             self.operand(&span.first, Level::Sum),

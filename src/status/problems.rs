@@ -169,6 +169,10 @@ fn tested(problem: &StoredProblem) -> Finding {
         if let Some(evidence) = &build.evidence {
             parts.push(counted(evidence.references, "reference"));
             parts.extend(evidence.grade_in_words());
+            for rule in &evidence.inferred_rules {
+                parts.push(format!("inputs keep to the inferred rule {rule}"));
+                next = Some(NextStep::InspectTests);
+            }
         }
         if let Some(tripped) = build.tripped.filter(|tripped| tripped.is_many()) {
             parts.push(tripped.to_string());

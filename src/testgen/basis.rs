@@ -15,10 +15,17 @@ use crate::text::{digest, to_json};
 /// Raise it when a change to the generator should rebuild the tests in every store. A change to the reader needs no
 /// such step, since tests are rebuilt whenever their specification changes.
 const METHOD: &str = "1";
+/// Raise it when a stricter check should be put to the tests in every store. Those that pass it stay.
+const CHECKS: &str = "1";
+/// Raise it when a change to what a validator's endings mean should rebuild the tests that rest on one.
+const VALIDATING: &str = "1";
 
 /// A digest of all that a build starts from.
 pub fn basis(problem: &StoredProblem, solutions: &[Solution], limits: Limits) -> String {
-    basis_without(&[Origin::Generated], problem, solutions, limits)
+    digest([
+        CHECKS,
+        &basis_without(&[Origin::Generated], problem, solutions, limits),
+    ])
 }
 
 /// The basis that the problem would have without its tests of the `ignored` origins.
@@ -57,14 +64,18 @@ fn basis_without(
 /// A digest of what decides the inputs.
 pub fn recipe(problem: &StoredProblem, limits: Limits) -> String {
     let content = &problem.content;
-    digest([to_json(&(
+    let mut parts = vec![to_json(&(
         METHOD,
         &content.statement,
         &content.function,
         &content.checker,
         &problem.helpers,
         limits,
-    ))])
+    ))];
+    if problem.helpers.validator.is_some() {
+        parts.push(VALIDATING.to_owned());
+    }
+    digest(parts)
 }
 
 /// Whether an earlier build had the recipe that the problem has now.

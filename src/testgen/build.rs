@@ -3,7 +3,7 @@
 //! The store is used on the calling thread only. That thread reads a [`BuildInput`] for each problem, a worker turns it
 //! into a [`BuildOutput`], and the calling thread stores that.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -18,7 +18,7 @@ use super::summary::{BuildSummary, Outcome};
 use crate::catalog::{Catalog, StoredProblem};
 use crate::io::progress::{Observer, Step};
 use crate::judge::{Judge, Worker};
-use crate::problem::{Origin, ProblemId};
+use crate::problem::{HelperRole, Origin, ProblemId};
 use crate::text::counted;
 
 /// Each problem is stored as soon as it is done, so a run that was cut short goes on where it stopped.
@@ -35,12 +35,14 @@ pub fn build(
         scope,
         observer,
         outcomes: BTreeMap::new(),
+        with_own_generator: BTreeSet::new(),
         failures: Vec::new(),
     };
     let skipped = builder.build_outdated(scope.force)?;
     if let Some(assistant) = &assistant {
         builder.build_with_help(assistant)?;
     }
+    builder.report_failed_generators()?;
     Ok(BuildSummary::of(
         builder.outcomes,
         &skipped,
@@ -56,6 +58,8 @@ struct Builder<'a> {
     observer: Observer<'a>,
     /// The latest outcome of each problem that was built.
     outcomes: BTreeMap<ProblemId, Outcome>,
+    /// The problems whose generator is an erratum's.
+    with_own_generator: BTreeSet<ProblemId>,
     failures: Vec<String>,
 }
 
@@ -96,12 +100,18 @@ impl Builder<'_> {
         };
 
         let mut skipped = Vec::new();
+        let mut with_own_generator = Vec::new();
         let mut read_input = |problem: StoredProblem| {
             if !problem.is_gradable() {
                 warn_if_named(scope, &problem);
                 return Ok(None);
             }
             let id = problem.id.clone();
+            if problem.helpers.generator.is_some()
+                && !problem.model_written.contains(&HelperRole::Generator)
+            {
+                with_own_generator.push(id.clone());
+            }
             let input = BuildInput::read_if_outdated(catalog, &conditions, problem)?;
             if input.is_none() {
                 skipped.push(id);
@@ -118,7 +128,20 @@ impl Builder<'_> {
             progress.advance();
             self.record(finished, &conditions)
         })?;
+        self.with_own_generator.extend(with_own_generator);
         Ok(skipped)
+    }
+
+    /// An erratum's generator is the operator's to mend, so it is named for as long as the build that it failed stands.
+    fn report_failed_generators(&mut self) -> Result<()> {
+        for id in std::mem::take(&mut self.with_own_generator) {
+            let stored = self.catalog.store.build(&id)?;
+            if let Some(failure) = stored.and_then(|stored| stored.build.generator_failure) {
+                warn!("{id}: {failure}");
+                self.failures.push(format!("{id}: {failure}"));
+            }
+        }
+        Ok(())
     }
 
     /// Stores a build. One that ended in an error is noted as a failure, and the problem keeps its last build.
@@ -183,6 +206,16 @@ fn warn_of_changes(catalog: &Catalog, id: &ProblemId, output: &BuildOutput) -> R
             "{id}: its {} replace its {}",
             counted(official, "official test"),
             counted(generated, "generated test")
+        );
+    }
+    if let Some(evidence) = &output.build.evidence
+        && !evidence.inferred_rules.is_empty()
+        && !output.is_confirmed
+    {
+        warn!(
+            "{id}: its references crash or differ only on inputs that break {}, which every example meets, so its tests \
+             keep to that; if the statement does not promise it, remove the wrong solution",
+            evidence.inferred_rules.join(" or ")
         );
     }
     if let Some(tripped) = output.build.tripped

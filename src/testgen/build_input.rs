@@ -9,16 +9,17 @@ use super::problem_spec::ProblemSpec;
 use crate::catalog::{Catalog, StoredProblem};
 use crate::judge::Worker;
 use crate::problem::{
-    Build, Case, Content, HelperRole, Helpers, MissingReason, Origin, Platform, ProblemId,
+    Build, Case, Checker, Content, HelperRole, Helpers, MissingReason, Origin, Platform, ProblemId,
     Solution, Test,
 };
 use crate::sandbox::Limits;
+use crate::spec::size_reached;
 use crate::store::Store;
 
-/// Tests are generated until a problem has this many, whatever their origin.
-const MOST_TESTS: usize = 100;
 /// Fewer official tests than this are a sample of the site's tests, and not the whole set.
 const FEWEST_IN_OFFICIAL_SET: usize = 10;
+/// Nor are they the whole set unless one reaches this share of the largest size that the specification allows.
+const LEAST_SIZE_OF_OFFICIAL_SET: f64 = 0.5;
 
 /// What holds for every problem of one run.
 pub struct Conditions {
@@ -32,12 +33,13 @@ pub struct Conditions {
 /// A problem with all that the build of its tests needs.
 pub struct BuildInput {
     pub id: ProblemId,
+    pub platform: Platform,
     /// A digest of all that this build starts from.
     pub basis: String,
     /// A digest of what decides its inputs.
     pub recipe: String,
     pub content: Content,
-    /// Its examples, and then its official and imported tests. It is empty if there is no solution to try on them.
+    /// Its examples, and then its official and imported tests. It is empty if the build has no use for them.
     pub known_tests: Vec<Case>,
     pub solutions: Vec<Solution>,
     pub specification: ProblemSpec,
@@ -45,10 +47,10 @@ pub struct BuildInput {
     pub has_generator_by_model: bool,
     /// Neither a checker program nor the operator has settled whether several answers are valid.
     pub may_have_several_answers: bool,
-    /// How many tests may be generated.
-    pub most_new_tests: usize,
-    /// Its hidden tests are official ones, which may be all that the site has, and none were generated.
-    pub has_only_official_tests: bool,
+    /// Its official tests look like the site's whole set, so it needs no generated ones.
+    pub has_whole_official_set: bool,
+    /// Nobody has said what its valid inputs are, so a structure may be inferred from how its references behave.
+    pub may_lack_a_rule: bool,
     /// The last build, unless this one starts afresh.
     pub earlier: Option<Build>,
     /// The host's toolchains or include folders are not those of the last build.
@@ -92,28 +94,37 @@ impl BuildInput {
                 && (has_same_spec || earlier.build.spec.is_none());
         }
 
-        let plan = TestPlan::read(store, &problem, &solutions, may_keep_tests)?;
+        let known = read_known_tests(store, &problem, &solutions)?;
+        let has_whole_official_set = is_whole_official_set(&problem, &specification, &known);
+        let mut tests_to_confirm = Vec::new();
+        if may_keep_tests && !solutions.is_empty() {
+            tests_to_confirm = store.tests_of_origin(&problem.id, Origin::Generated)?;
+        }
+        let is_spec_by_model = problem.model_written.contains(&HelperRole::Spec);
         let earlier = earlier.map(|stored| stored.build);
         let earlier_tools = earlier.as_ref().and_then(|build| build.tools.as_ref());
         Ok(Some(Self {
             basis,
             recipe: recipe(&problem, limits),
-            known_tests: plan.known_tests,
+            known_tests: known.into_iter().map(|test| test.case).collect(),
             solutions,
             specification,
             has_generator_by_model: problem.model_written.contains(&HelperRole::Generator),
             may_have_several_answers: !problem.is_checker_settled,
-            most_new_tests: plan.most_new_tests,
-            has_only_official_tests: plan.has_only_official_tests,
+            has_whole_official_set,
+            may_lack_a_rule: problem.helpers.generator.is_none()
+                && problem.helpers.validator.is_none()
+                && (problem.helpers.spec.is_none() || is_spec_by_model),
             has_other_tools: earlier_tools.is_some_and(|tools| *tools != conditions.tools),
             earlier,
-            tests_to_confirm: plan.tests_to_confirm,
+            tests_to_confirm,
             withdrawn: problem
                 .withdrawn
                 .into_iter()
                 .map(|test| test.digest)
                 .collect(),
             id: problem.id,
+            platform: problem.platform,
             content: problem.content,
             helpers: problem.helpers,
         }))
@@ -128,6 +139,16 @@ impl BuildInput {
 
     pub fn is_withdrawn(&self, test: &Case) -> bool {
         self.withdrawn.contains(&test.digest())
+    }
+
+    /// Why the problem's checker program does not take this output for a right answer. Other checkers take any.
+    pub fn objection_to(
+        &self,
+        worker: &mut Worker,
+        input: &str,
+        output: &str,
+    ) -> Result<Option<String>> {
+        worker.objection(&self.content.checker, input.as_bytes(), output.as_bytes())
     }
 
     /// Whether the problem's checker takes `answer` where `expected` is right.
@@ -148,46 +169,17 @@ impl BuildInput {
     }
 }
 
-/// What becomes of the tests that a problem has. The fields are those of [`BuildInput`].
-struct TestPlan {
-    known_tests: Vec<Case>,
-    tests_to_confirm: Vec<Case>,
-    most_new_tests: usize,
-    has_only_official_tests: bool,
-}
-
-impl TestPlan {
-    /// `problem` must list only its known tests. Their data is read only if there is a solution to run on it.
-    fn read(
-        store: &Store,
-        problem: &StoredProblem,
-        solutions: &[Solution],
-        may_keep_tests: bool,
-    ) -> Result<Self> {
-        let mut known = Vec::new();
-        let mut generated = Vec::new();
-        if !solutions.is_empty() {
-            known = problem.read_tests(store).collect::<Result<_>>()?;
-            generated = store.tests_of_origin(&problem.id, Origin::Generated)?;
-        }
-        let has_only_official_tests = official_tests_may_suffice(problem)
-            && problem.has_tests(Origin::Official)
-            && generated.is_empty();
-        let mut most_new_tests = MOST_TESTS.saturating_sub(problem.tests.len());
-        if official_tests_suffice(problem, &known, &generated) {
-            most_new_tests = 0;
-            generated.clear();
-        }
-        if !may_keep_tests {
-            generated.clear();
-        }
-        Ok(Self {
-            known_tests: known.into_iter().map(|test| test.case).collect(),
-            tests_to_confirm: generated,
-            most_new_tests,
-            has_only_official_tests,
-        })
+/// `problem` must list only its known tests. Their data is read only if something is to look at it.
+fn read_known_tests(
+    store: &Store,
+    problem: &StoredProblem,
+    solutions: &[Solution],
+) -> Result<Vec<Test>> {
+    let has_checker_program = matches!(problem.content.checker, Checker::Program { .. });
+    if solutions.is_empty() && !has_checker_program && !may_have_whole_official_set(problem) {
+        return Ok(Vec::new());
     }
+    problem.read_tests(store).collect()
 }
 
 /// Whether a build could end otherwise than the earlier one, for a reason that the basis does not cover.
@@ -217,26 +209,25 @@ fn may_end_otherwise(
 
 /// Codeforces cuts off its large official tests, so its sets are never whole. A generator that was written for the
 /// problem is there to add to any set.
-fn official_tests_may_suffice(problem: &StoredProblem) -> bool {
-    problem.platform != Platform::Codeforces && problem.helpers.generator.is_none()
-}
-
-/// Official tests take the place of generated ones if they look like the site's whole set, and if their longest input is
-/// at least half as long as the longest generated one.
-fn official_tests_suffice(problem: &StoredProblem, known: &[Test], generated: &[Case]) -> bool {
-    let listed = problem
+fn may_have_whole_official_set(problem: &StoredProblem) -> bool {
+    let official = problem
         .tests
         .iter()
         .filter(|test| test.origin == Origin::Official);
-    if !official_tests_may_suffice(problem) || listed.count() < FEWEST_IN_OFFICIAL_SET {
-        return false;
-    }
-    let official = known.iter().filter(|test| test.origin == Origin::Official);
-    let longest_official = longest_input(official.map(|test| &test.case));
-    2 * longest_official >= longest_input(generated)
+    problem.platform != Platform::Codeforces
+        && problem.helpers.generator.is_none()
+        && official.count() >= FEWEST_IN_OFFICIAL_SET
 }
 
-fn longest_input<'a>(cases: impl IntoIterator<Item = &'a Case>) -> usize {
-    let lengths = cases.into_iter().map(|case| case.input.len());
-    lengths.max().unwrap_or(0)
+/// It depends on no earlier build, so tests that are added before the first build count as those added after it.
+fn is_whole_official_set(
+    problem: &StoredProblem,
+    specification: &ProblemSpec,
+    known: &[Test],
+) -> bool {
+    let official = known.iter().filter(|test| test.origin == Origin::Official);
+    let inputs = official.map(|test| test.case.input.as_str());
+    may_have_whole_official_set(problem)
+        && size_reached(&specification.spec, inputs)
+            .is_some_and(|share| share >= LEAST_SIZE_OF_OFFICIAL_SET)
 }

@@ -29,7 +29,12 @@ impl BuildOutput {
         Self::without_tests(build)
     }
 
-    /// The references disagree. One side is wrong and nothing says which, so no solution stays verified.
+    pub fn lacks_solution(build: Build, detail: &str) -> Self {
+        let detail = detail.to_owned();
+        Self::missing_tests(build, MissingReason::Solution { detail })
+    }
+
+    /// The references disagree, or the checker does with them. One side is wrong and nothing says which, so no solution stays verified.
     pub fn split(mut build: Build, missing_reason: MissingReason) -> Self {
         build.verified.clear();
         Self::missing_tests(build, missing_reason)

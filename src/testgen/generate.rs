@@ -28,32 +28,28 @@ const TIMED_TESTS: usize = 3;
 /// A reference that starts slowly is run on no more than this many small inputs, and gets no mutants.
 const MOST_INPUTS_AFTER_SLOW_START: usize = SHORTLIST_LENGTH / 3;
 
-/// Completes `build`, which so far says which solutions are verified. Wrong programs are run with `cpu_ms`.
+/// Completes `build`, which so far says which solutions are verified. The panel must not be empty. The inputs keep to
+/// `inferred_rules` too, and wrong programs are run with `cpu_ms`.
 pub fn generate(
     worker: &mut Worker,
     problem: &BuildInput,
     mut build: Build,
     mut panel: Panel,
+    mut sanitizer: Sanitizer,
+    inferred_rules: Vec<String>,
     cpu_ms: u64,
 ) -> Result<BuildOutput> {
-    if !needs_tests(problem, &panel) {
-        return Ok(BuildOutput::without_tests(build));
+    let narrowed;
+    let mut specification = &problem.specification;
+    if !inferred_rules.is_empty() {
+        narrowed = specification.assuming(&inferred_rules)?;
+        specification = &narrowed;
     }
-    if problem.solutions.is_empty() {
-        return Ok(lacks_solution(build, "it has no solution"));
-    }
-    if panel.members.is_empty() {
-        return Ok(lacks_solution(
-            build,
-            "none of its solutions passes the known tests",
-        ));
-    }
-    let mut candidates = match inputs::candidates(worker, problem)? {
+    let mut candidates = match inputs::candidates(worker, problem, specification, &mut build)? {
         Ok(candidates) => candidates,
         Err(causes) => return Ok(lacks_specification(build, causes)),
     };
 
-    let mut sanitizer = Sanitizer::new(worker, problem, &panel)?;
     let mut small = candidates.take_small();
     if let Some(tripped) = sanitizer.drop_tripping_small(worker, &mut small)? {
         if small.is_empty() {
@@ -70,7 +66,7 @@ pub fn generate(
     };
     if agreed.is_empty() {
         let detail = "its solutions crash or are too slow on every generated input";
-        return Ok(lacks_solution(build, detail));
+        return Ok(BuildOutput::lacks_solution(build, detail));
     }
 
     let mut agreed = select::varied_first(agreed, |test| (test.class, &test.case.output));
@@ -79,21 +75,7 @@ pub fn generate(
     if is_quick {
         mutants = kills::try_mutants(worker, problem, panel.first_program(), &mut agreed)?;
     }
-    keep_best(problem, build, &panel, agreed, &mutants)
-}
-
-fn needs_tests(problem: &BuildInput, panel: &Panel) -> bool {
-    // A problem with official tests would drop out of the scores that exclude tests which rest on a model alone, if it
-    // got such tests. With no reference at all, no model should be asked for one either.
-    if problem.has_only_official_tests && !panel.has_reference_by_person() {
-        return false;
-    }
-    problem.most_new_tests > 0
-}
-
-fn lacks_solution(build: Build, detail: &str) -> BuildOutput {
-    let detail = detail.to_owned();
-    BuildOutput::missing_tests(build, MissingReason::Solution { detail })
+    keep_best(problem, build, &panel, agreed, &mutants, inferred_rules)
 }
 
 fn lacks_specification(build: Build, causes: Vec<String>) -> BuildOutput {
@@ -201,10 +183,11 @@ fn keep_best(
     panel: &Panel,
     agreed: Vec<AgreedTest>,
     mutants: &MutantScore,
+    inferred_rules: Vec<String>,
 ) -> Result<BuildOutput> {
-    let kept = select::keep(agreed, problem.most_new_tests)?;
+    let kept = select::keep(agreed)?;
     let Some(fewest_voters) = kept.iter().map(|test| test.voters).min() else {
-        return Ok(lacks_solution(
+        return Ok(BuildOutput::lacks_solution(
             build,
             "every generated test is too large to keep",
         ));
@@ -215,6 +198,7 @@ fn keep_best(
         mutants: mutants.compiled,
         mutants_killed: mutants.share_killed(),
         model_written: panel.rests_on_a_model(&tests),
+        inferred_rules,
         ..Evidence::default()
     };
     Ok(BuildOutput::with_tests(

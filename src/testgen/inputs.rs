@@ -9,8 +9,10 @@ use anyhow::Result;
 use tracing::warn;
 
 use super::build_input::BuildInput;
+use super::problem_spec::ProblemSpec;
+use super::validator::{Finding, Sifted, Validator};
 use crate::judge::{Program, RunFailure, Worker};
-use crate::problem::{Case, HelperProgram};
+use crate::problem::{Build, HelperProgram};
 use crate::spec::{Class, Generator, Input};
 
 /// How a generator program is run for one class of input.
@@ -45,22 +47,30 @@ pub struct Candidates<'a> {
 enum ValidatorTrial {
     /// It rejected some of them, so it checks something.
     Rejected,
-    /// It accepted them all although they ignore the unread sentences, so it may not check those sentences.
+    /// It rejected none although they ignore the unread sentences, so it may not check those sentences.
     IgnoredGaps,
     /// There were no inputs, or there was nothing wrong with them.
     Inconclusive,
 }
 
-/// Gathers the problem's inputs. The inner error says why there are none.
+/// Gathers the problem's inputs. The inner error says why there are none. If its generator program fails, that is noted
+/// in `build`.
 pub fn candidates<'a>(
     worker: &mut Worker,
-    problem: &'a BuildInput,
+    problem: &BuildInput,
+    specification: &'a ProblemSpec,
+    build: &mut Build,
 ) -> Result<Result<Candidates<'a>, Vec<String>>> {
     let validator = Validator(problem.helpers.validator.as_ref().map(program_of));
     for (example, number) in problem.content.examples.iter().zip(1..) {
-        if !validator.accepts(worker, &example.input)? {
-            return Ok(Err(vec![format!("the validator rejects example {number}")]));
-        }
+        let cause = match validator.examine(worker, &example.input)? {
+            Finding::Valid => continue,
+            Finding::Invalid => format!("the validator rejects example {number}"),
+            Finding::Failed { cause, .. } => {
+                format!("the validator fails on example {number} ({cause})")
+            }
+        };
+        return Ok(Err(vec![cause]));
     }
 
     let mut candidates = Candidates {
@@ -69,10 +79,12 @@ pub fn candidates<'a>(
         validator,
     };
     let mut causes = Vec::new();
-    let trial = candidates.add_from_spec(worker, problem, &mut causes)?;
+    let trial = candidates.add_from_spec(worker, problem, specification, &mut causes)?;
     if let Some(generator) = &problem.helpers.generator {
         if candidates.may_use_generator(worker, problem, trial)? {
-            candidates.add_from_program(worker, problem, &program_of(generator), &mut causes)?;
+            build.generator_failure =
+                candidates.add_from_program(worker, problem, &program_of(generator))?;
+            causes.extend(build.generator_failure.clone());
         } else {
             let cause = "a model's generator needs a validator that is seen to reject something";
             causes.push(cause.to_owned());
@@ -113,10 +125,10 @@ impl<'a> Candidates<'a> {
     fn add_from_spec(
         &mut self,
         worker: &mut Worker,
-        problem: &'a BuildInput,
+        problem: &BuildInput,
+        specification: &'a ProblemSpec,
         causes: &mut Vec<String>,
     ) -> Result<ValidatorTrial> {
-        let specification = &problem.specification;
         let gaps = specification.gaps();
         let has_gaps = !gaps.is_empty();
         causes.extend(gaps);
@@ -134,12 +146,19 @@ impl<'a> Candidates<'a> {
             }
         };
         let count = inputs.len();
-        let accepted = self.validator.keep_accepted(worker, inputs)?;
-        if accepted.is_empty() {
+        let Sifted {
+            accepted,
+            has_rejected,
+            failure,
+        } = self.validator.sift(worker, inputs)?;
+        if let Some(failure) = failure {
+            warn!("{}: {failure}", problem.id);
+            causes.push(failure);
+        } else if accepted.is_empty() {
             causes.push("the validator rejects every input".to_owned());
         }
 
-        let trial = if accepted.len() < count {
+        let trial = if has_rejected {
             ValidatorTrial::Rejected
         } else if has_gaps {
             ValidatorTrial::IgnoredGaps
@@ -149,7 +168,7 @@ impl<'a> Candidates<'a> {
         // A validator stands in for the unread sentences only once it has been seen to tell inputs apart by them.
         if trial == ValidatorTrial::IgnoredGaps {
             causes.push(format!(
-                "the validator accepts all {count} inputs that were made without those sentences, so nothing shows that it checks them"
+                "the validator rejects none of the {count} inputs that were made without those sentences, so nothing shows that it checks them"
             ));
         } else {
             self.inputs = accepted;
@@ -177,14 +196,13 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    /// Adds the new and valid inputs that a generator program prints. Its first failure is added to `causes`.
+    /// Adds the new and valid inputs that a generator program prints, and gives its first failure.
     fn add_from_program(
         &mut self,
         worker: &mut Worker,
         problem: &BuildInput,
         generator: &Program,
-        causes: &mut Vec<String>,
-    ) -> Result<()> {
+    ) -> Result<Option<String>> {
         let GeneratorOutput {
             mut inputs,
             mut failures,
@@ -194,16 +212,13 @@ impl<'a> Candidates<'a> {
         inputs.retain(|input| seen.insert(input.text.clone()));
 
         let has_new_inputs = !inputs.is_empty();
-        let accepted = self.validator.keep_accepted(worker, inputs)?;
-        if has_new_inputs && accepted.is_empty() {
-            failures.push("the validator rejects every input of the generator".to_owned());
+        let sifted = self.validator.sift(worker, inputs)?;
+        if has_new_inputs && sifted.accepted.is_empty() {
+            let rejects_all = || "the validator rejects every input of the generator".to_owned();
+            failures.push(sifted.failure.unwrap_or_else(rejects_all));
         }
-        self.inputs.extend(accepted);
-        if let Some(failure) = failures.into_iter().next() {
-            warn!("{}: {failure}", problem.id);
-            causes.push(failure);
-        }
-        Ok(())
+        self.inputs.extend(sifted.accepted);
+        Ok(failures.into_iter().next())
     }
 }
 
@@ -244,6 +259,10 @@ fn run_generator(
             failures.push("the generator prints bytes that are not UTF-8".to_owned());
             continue;
         };
+        if text.trim().is_empty() {
+            failures.push(format!("the generator prints nothing for seed {seed}"));
+            continue;
+        }
         if problem.content.function.is_some() {
             text = text.trim().to_owned();
         }
@@ -254,42 +273,4 @@ fn run_generator(
         inputs.push(Input { class, text });
     }
     Ok(GeneratorOutput { inputs, failures })
-}
-
-/// The problem's validator program. If it has none, every input is accepted.
-struct Validator(Option<Program>);
-
-impl Validator {
-    fn accepts(&self, worker: &mut Worker, input: &str) -> Result<bool> {
-        let Some(program) = &self.0 else {
-            return Ok(true);
-        };
-        let run = worker.run(program, None, input.as_bytes(), None)?;
-        Ok(run.result.is_ok())
-    }
-
-    fn keep_accepted(&self, worker: &mut Worker, inputs: Vec<Input>) -> Result<Vec<Input>> {
-        let mut accepted = Vec::new();
-        for input in inputs {
-            if self.accepts(worker, &input.text)? {
-                accepted.push(input);
-            }
-        }
-        Ok(accepted)
-    }
-
-    /// Tries examples with absurd numbers or letters, for when the specification gives no input that it rejects.
-    fn rejects_damaged_examples(&self, worker: &mut Worker, examples: &[Case]) -> Result<bool> {
-        for Case { input, .. } in examples {
-            let huge_numbers =
-                input.replace(|next: char| next.is_ascii_digit(), "99999999999999999999");
-            let foreign_letters = input.replace(|next: char| next.is_ascii_alphabetic(), "~");
-            for damaged in [huge_numbers, foreign_letters] {
-                if !self.accepts(worker, &damaged)? {
-                    return Ok(true);
-                }
-            }
-        }
-        Ok(false)
-    }
 }

@@ -17,11 +17,12 @@
 //!
 //! 1. `build_input` skips the problem if its last build stands (see `basis`). Otherwise it reads all that the build
 //!    needs, including the specification (`problem_spec`).
-//! 2. `references` tries the solutions on the known tests. Those that pass form the `panel`.
+//! 2. `references` tries the solutions on the known tests. Those that pass form the `panel`. If they crash or differ only
+//!    on inputs that lack some structure, `inferred_rules` adds that structure to the specification.
 //! 3. If the problem has generated tests from the same recipe, `confirm` asks the panel about them. If they are upheld
 //!    they are kept, and the build goes on at step 8.
-//! 4. `generate` leads through steps 4 to 7. `inputs` makes candidate inputs, and `sanitize` drops those on which a
-//!    reference has undefined behaviour.
+//! 4. `generate` leads through steps 4 to 7. `inputs` makes candidate inputs that the `validator` accepts, and
+//!    `sanitize` drops those on which a reference has undefined behaviour.
 //! 5. The panel votes on the small inputs and then on the large ones. An input with a clear majority becomes a test,
 //!    and the references that were outvoted leave the panel. If the panel is split, the problem gets no tests.
 //! 6. `kills` marks the tests that wrong programs fail, and those that `mutants` of a reference fail.
@@ -47,6 +48,7 @@ mod build_output;
 mod confirm;
 mod generate;
 mod in_home;
+mod inferred_rules;
 mod inputs;
 pub mod inspect;
 mod kills;
@@ -63,6 +65,7 @@ mod select;
 mod strength;
 mod summary;
 pub mod survey;
+mod validator;
 
 pub use assist::Assistant;
 pub use build::build;

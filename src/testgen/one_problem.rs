@@ -1,18 +1,20 @@
 //! The build of one problem, from its [`BuildInput`] to its [`BuildOutput`].
 //!
-//! The solutions are verified first. Then the problem keeps its earlier tests if the references uphold them, and
-//! otherwise new tests are generated.
+//! The known tests and the solutions are verified first, and the references show whether the specification lacks a rule.
+//! Then the problem keeps its earlier tests if the references uphold them, and otherwise new tests are generated.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::build_input::BuildInput;
 use super::build_output::BuildOutput;
 use super::confirm::{Confirmation, confirm};
 use super::generate::generate;
+use super::inferred_rules::{self, Witnesses};
 use super::panel::Panel;
 use super::references::{self, Verification};
+use super::sanitize::Sanitizer;
 use crate::judge::Worker;
-use crate::problem::{Build, Evidence};
+use crate::problem::{Build, Evidence, Platform};
 use crate::text::Setting;
 
 /// On a new input, a reference gets the time limit divided by this, so that a slower right program still passes.
@@ -24,6 +26,7 @@ pub fn build_problem(
     problem: &BuildInput,
     cpu_ms: u64,
 ) -> Result<BuildOutput> {
+    refuse_wrong_known_tests(worker, problem)?;
     let verification = references::verify(worker, problem)?;
     refuse_to_lose_references(problem, &verification)?;
     let mut build = new_record(problem, &verification);
@@ -33,14 +36,36 @@ pub fn build_problem(
         return Ok(BuildOutput::missing_tests(build, missing_reason));
     }
 
-    // Earlier tests are confirmed under the whole time limit, so that a busy machine does not overturn one.
-    let mut panel = Panel::new(problem, cpu_ms, verification.references);
+    if problem.has_whole_official_set {
+        return Ok(BuildOutput::without_tests(build));
+    }
+    if verification.references.is_empty() {
+        return Ok(BuildOutput::lacks_solution(
+            build,
+            why_no_reference(problem, &verification),
+        ));
+    }
+
+    let mut panel = Panel::new(
+        problem,
+        cpu_ms / TIME_LIMIT_DIVISOR,
+        verification.references,
+    );
+    let mut sanitizer = Sanitizer::new(problem, &panel);
+    let witnesses = Witnesses {
+        panel: &mut panel,
+        sanitizer: &mut sanitizer,
+    };
+    let inferred_rules = inferred_rules::infer(worker, problem, witnesses)?;
+
     if let Some(earlier) = &problem.earlier
         && let Some(earlier_evidence) = &earlier.evidence
         && !problem.tests_to_confirm.is_empty()
-        && !panel.members.is_empty()
+        && earlier_evidence.inferred_rules == inferred_rules
         && (earlier.spec.is_some() || earlier_tests_are_valid(problem))
     {
+        // Earlier tests are confirmed under the whole time limit, so that a busy machine does not overturn one.
+        panel.set_time_limit(cpu_ms);
         match confirm(worker, problem, &mut panel)? {
             Confirmation::Upheld { voters } => {
                 let tests = problem.tests_to_confirm.clone();
@@ -50,6 +75,7 @@ pub fn build_problem(
                     ..earlier_evidence.clone()
                 };
                 build.tripped = earlier.tripped;
+                build.generator_failure = earlier.generator_failure.clone();
                 let mut output = BuildOutput::with_tests(problem, build, &panel, evidence, tests);
                 output.is_confirmed = true;
                 return Ok(output);
@@ -62,7 +88,44 @@ pub fn build_problem(
     }
 
     panel.set_time_limit(cpu_ms / TIME_LIMIT_DIVISOR);
-    generate(worker, problem, build, panel, cpu_ms)
+    generate(
+        worker,
+        problem,
+        build,
+        panel,
+        sanitizer,
+        inferred_rules,
+        cpu_ms,
+    )
+}
+
+/// A known test that no program can pass would make every solution look wrong, and cost the problem its tests.
+fn refuse_wrong_known_tests(worker: &mut Worker, problem: &BuildInput) -> Result<()> {
+    for test in &problem.known_tests {
+        let digest = test.digest();
+        ensure!(
+            problem.platform != Platform::Codeforces || !test.is_cut(),
+            "its test {digest:.12} is one that Codeforces has cut short: withdraw it in an erratum"
+        );
+        if let Some(objection) = problem.objection_to(worker, &test.input, &test.output)? {
+            bail!(
+                "the checker {objection} the expected output of its test {digest:.12}: mend the checker, or withdraw \
+                 the test in an erratum"
+            );
+        }
+    }
+    Ok(())
+}
+
+fn why_no_reference(problem: &BuildInput, verification: &Verification) -> &'static str {
+    if problem.solutions.is_empty() {
+        "it has no solution"
+    } else if problem.may_have_several_answers && verification.has_dissenters() {
+        "none of its solutions passes the examples, although some run cleanly and answer otherwise; if several answers \
+         are right, it needs a checker"
+    } else {
+        "none of its solutions passes the known tests"
+    }
 }
 
 /// The record of the build as it is once the solutions have been tried on the known tests.

@@ -16,7 +16,10 @@ use crate::judge::{Program, Worker};
 use crate::language::Variant;
 use crate::problem::{Author, Case, MissingReason, Solution};
 use crate::spec::{Class, Input};
-use crate::text::digest;
+use crate::text::{digest, excerpt, to_json};
+
+/// How much of an input goes into a message.
+const SHOWN_CHARACTERS: usize = 300;
 
 /// One reference on the panel.
 pub struct Member<'a> {
@@ -115,7 +118,7 @@ pub enum Vote {
     TooFewAnswers { answer: String, voters: usize },
     /// Nobody answered, or too few did and they differ.
     Unanswered,
-    /// Enough answered, and no answer has a clear majority.
+    /// Enough answered, and no answer has a clear majority. Or the checker program accepts none of the answers.
     Split(MissingReason),
 }
 
@@ -128,6 +131,8 @@ struct Poll {
     answering: Vec<usize>,
     /// Those, and the members whose failure casts doubt on the input.
     counted: Vec<usize>,
+    /// The members whose answer the checker program does not accept, each with what it does instead. They count nowhere.
+    refuted: Vec<(usize, String)>,
 }
 
 /// The members that give one answer.
@@ -168,11 +173,6 @@ impl<'a> Panel<'a> {
         self.members[0].answer(worker, self.problem, input, self.cpu_ms)
     }
 
-    /// A reference of an unknown author counts as a person's.
-    pub fn has_reference_by_person(&self) -> bool {
-        self.members.iter().any(|member| !member.is_model())
-    }
-
     /// Whether the expected output of any of these tests has only a model behind it. A person's reference on the panel
     /// may have crashed or run out of time there.
     pub fn rests_on_a_model(&self, tests: &[Case]) -> bool {
@@ -187,9 +187,15 @@ impl<'a> Panel<'a> {
             mut groups,
             answering,
             counted,
+            refuted,
         } = self.poll(worker, input)?;
         if groups.is_empty() {
-            return Ok(Vote::Unanswered);
+            return Ok(match refuted.first() {
+                Some((member, objection)) => {
+                    Vote::Split(self.describe_refusal(input, *member, objection))
+                }
+                None => Vote::Unanswered,
+            });
         }
         if self.has_only_models(&groups[0]) {
             self.answered_by_models.insert(digest([&input.text]));
@@ -207,8 +213,40 @@ impl<'a> Panel<'a> {
         }
 
         let AnswerGroup { answer, voters, .. } = groups.remove(0);
-        self.remove_outvoted(groups);
+        let dissenting = groups.into_iter().flat_map(|group| group.members);
+        self.remove_outvoted(
+            dissenting
+                .chain(refuted.into_iter().map(|(member, _)| member))
+                .collect(),
+        );
         Ok(Vote::Agreed { answer, voters })
+    }
+
+    /// Whether a member fails on the input or differs from the others, in a way that may mean that the input is
+    /// invalid. Nobody leaves the panel, and a time-out here is not held against a later input.
+    pub fn is_troubled_by(&mut self, worker: &mut Worker, input: &Input) -> Result<bool> {
+        let poll = self.poll(worker, input)?;
+        for member in &mut self.members {
+            member.runner.forget_time_outs();
+            member.faster.iter_mut().for_each(Runner::forget_time_outs);
+        }
+        let Some(leading) = poll.groups.first() else {
+            return Ok(true);
+        };
+        let mut others = (0..self.members.len()).filter(|index| !leading.members.contains(index));
+        Ok(others.any(|index| !self.is_likely_wrong(&self.members[index], leading)))
+    }
+
+    /// A model's program is often wrong, and so is an attempt beside which its author has a file that answers otherwise.
+    fn is_likely_wrong(&self, member: &Member, leading: &AnswerGroup) -> bool {
+        let mut voters = leading
+            .members
+            .iter()
+            .map(|index| &self.members[*index].voter);
+        let is_attempt =
+            !member.solution.is_in_own_folder() && voters.any(|voter| *voter == member.voter);
+        let is_outweighed = leading.voters > 1 || !self.has_only_models(leading);
+        is_attempt || (member.is_model() && is_outweighed)
     }
 
     fn poll(&mut self, worker: &mut Worker, input: &Input) -> Result<Poll> {
@@ -216,6 +254,12 @@ impl<'a> Panel<'a> {
         for index in 0..self.members.len() {
             match self.members[index].answer(worker, self.problem, input, self.cpu_ms)? {
                 Answer::Given(answer) => {
+                    if let Some(objection) =
+                        self.problem.objection_to(worker, &input.text, &answer)?
+                    {
+                        poll.refuted.push((index, objection));
+                        continue;
+                    }
                     self.add_to_group(worker, &mut poll.groups, input, index, answer)?;
                     poll.answering.push(index);
                     poll.counted.push(index);
@@ -285,8 +329,17 @@ impl<'a> Panel<'a> {
         }
     }
 
-    fn remove_outvoted(&mut self, groups: Vec<AnswerGroup>) {
-        let mut indices: Vec<usize> = groups.into_iter().flat_map(|group| group.members).collect();
+    fn describe_refusal(&self, input: &Input, member: usize, objection: &str) -> MissingReason {
+        MissingReason::Solution {
+            detail: format!(
+                "the checker {objection} the answer of solution {:.12} to the input {}, and accepts no other's",
+                self.members[member].solution.digest(),
+                to_json(&excerpt(&input.text, SHOWN_CHARACTERS))
+            ),
+        }
+    }
+
+    fn remove_outvoted(&mut self, mut indices: Vec<usize>) {
         // The last goes first, so that the other indices stay right.
         indices.sort_unstable();
         for index in indices.into_iter().rev() {

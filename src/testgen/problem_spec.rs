@@ -50,6 +50,19 @@ impl ProblemSpec {
         }
     }
 
+    /// The same with further rules, which generated inputs keep to and other inputs need not.
+    pub fn assuming(&self, rules: &[String]) -> Result<Self> {
+        let assumed: String = rules
+            .iter()
+            .map(|rule| format!("\nassume {rule}"))
+            .collect();
+        Ok(Self {
+            spec: spec::parse(&format!("{}{assumed}", self.spec))?,
+            examples: self.examples.clone(),
+            seed: self.seed,
+        })
+    }
+
     /// A generator with the problem's own seed.
     pub fn generator(&self) -> Generator<'_> {
         self.generator_with_seed(self.seed)

@@ -181,6 +181,11 @@ impl<'a> Verification<'a> {
         });
     }
 
+    /// Whether some solution runs cleanly on every example, and answers one otherwise than the statement does.
+    pub fn has_dissenters(&self) -> bool {
+        !self.dissenters.is_empty()
+    }
+
     /// A reason to generate no tests, if the problem seems to have several right answers.
     ///
     /// Few people publish a program that fails an example. So it is suspicious when two or more authors have only solutions

@@ -40,6 +40,10 @@ impl Runner {
         }
     }
 
+    pub fn forget_time_outs(&mut self) {
+        self.time_outs.clear();
+    }
+
     pub fn answer(
         &mut self,
         worker: &mut Worker,

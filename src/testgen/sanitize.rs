@@ -13,7 +13,7 @@ use super::references::program_of;
 use super::runner::{Answer, Runner};
 use crate::judge::Worker;
 use crate::language::Variant;
-use crate::problem::SanitizerTrips;
+use crate::problem::{SanitizerTrips, Solution};
 use crate::spec::Input;
 
 /// Each checked reference costs one more compilation.
@@ -24,7 +24,10 @@ const CPU_MS: u64 = 1000;
 /// A few of a panel's references, under the checked toolchain.
 pub struct Sanitizer<'a> {
     problem: &'a BuildInput,
-    runners: Vec<Runner>,
+    /// The references that have a checked toolchain, best first.
+    solutions: Vec<&'a Solution>,
+    /// They are compiled when the first input comes, since many builds never get that far.
+    runners: Option<Vec<Runner>>,
 }
 
 /// What the checked references did with one input. One that ran out of time did neither.
@@ -35,24 +38,31 @@ struct Outcome {
 }
 
 impl<'a> Sanitizer<'a> {
+    pub fn new(problem: &'a BuildInput, panel: &Panel<'a>) -> Self {
+        let mut solutions: Vec<_> = panel.members.iter().map(|member| member.solution).collect();
+        solutions.retain(|solution| solution.language.descriptor().checked.is_some());
+        Self {
+            problem,
+            solutions,
+            runners: None,
+        }
+    }
+
     /// A reference that trips on an example is left out: it would trip on valid inputs too.
-    pub fn new(worker: &mut Worker, problem: &'a BuildInput, panel: &Panel) -> Result<Self> {
+    fn make_runners(&self, worker: &mut Worker) -> Result<Vec<Runner>> {
         let mut runners = Vec::new();
-        for member in &panel.members {
+        for solution in &self.solutions {
             if runners.len() == MOST_CHECKED_REFERENCES {
                 break;
             }
-            if member.solution.language.descriptor().checked.is_none() {
-                continue;
-            }
-            let program = program_of(member.solution).under(Variant::Checked);
-            let content = &problem.content;
+            let program = program_of(solution).under(Variant::Checked);
+            let content = &self.problem.content;
             let failure = worker.first_failure(content, &program, &content.examples, None)?;
             if failure.is_none() {
                 runners.push(Runner::new(program));
             }
         }
-        Ok(Self { problem, runners })
+        Ok(runners)
     }
 
     /// Drops the small inputs on which any reference trips. If there were such inputs, it says how many.
@@ -89,9 +99,22 @@ impl<'a> Sanitizer<'a> {
         Ok(kept)
     }
 
+    /// A time-out here is not held against a later input.
+    pub fn trips_on(&mut self, worker: &mut Worker, input: &Input) -> Result<bool> {
+        let outcome = self.check(worker, input)?;
+        self.runners
+            .iter_mut()
+            .flatten()
+            .for_each(Runner::forget_time_outs);
+        Ok(outcome.some_tripped)
+    }
+
     fn check(&mut self, worker: &mut Worker, input: &Input) -> Result<Outcome> {
+        if self.runners.is_none() {
+            self.runners = Some(self.make_runners(worker)?);
+        }
         let mut outcome = Outcome::default();
-        for runner in &mut self.runners {
+        for runner in self.runners.iter_mut().flatten() {
             match runner.answer(worker, self.problem, input, CPU_MS)? {
                 Answer::Crashed => outcome.some_tripped = true,
                 Answer::Given(_) => outcome.some_answered = true,

@@ -10,6 +10,8 @@ use anyhow::Result;
 use crate::problem::Case;
 use crate::spec::Class;
 
+/// The most tests that are generated for one problem.
+const MOST_TESTS: usize = 100;
 /// The most that one problem's generated tests may take up when compressed.
 const MOST_BYTES: usize = 10 << 20;
 /// The level of zstd at which that size is measured.
@@ -83,16 +85,16 @@ impl<'a> Counter<'a> {
     }
 }
 
-/// Keeps at most `most_tests`, smallest first. The tests must come with their most varied ones first.
+/// Keeps at most [`MOST_TESTS`], smallest first. The tests must come with their most varied ones first.
 ///
 /// Every test costs time in every evaluation, so one is kept only for what it adds: it is a worst case for slow
 /// programs, it kills a wrong program or a mutant, or it is among the first few of the varied small inputs.
-pub fn keep(tests: Vec<AgreedTest>, most_tests: usize) -> Result<Vec<AgreedTest>> {
+pub fn keep(tests: Vec<AgreedTest>) -> Result<Vec<AgreedTest>> {
     let mut kept = Vec::new();
     let mut total_bytes = 0;
     for test in most_useful_first(tests) {
         let bytes = compressed_size(&test.case.input)? + compressed_size(&test.case.output)?;
-        if kept.len() < most_tests && total_bytes + bytes <= MOST_BYTES {
+        if kept.len() < MOST_TESTS && total_bytes + bytes <= MOST_BYTES {
             total_bytes += bytes;
             kept.push(test);
         }

@@ -41,7 +41,10 @@ pub fn graded(evidence: Evidence, spec: &Spec, tests: &[Case]) -> Evidence {
     let is_large_enough = largest_size.is_none_or(|share| share >= STRONG_SIZE);
     let grade = if !weaknesses.is_empty() {
         Grade::Weak
-    } else if evidence.references >= STRONG_REFERENCES && is_large_enough {
+    } else if evidence.references >= STRONG_REFERENCES
+        && is_large_enough
+        && evidence.inferred_rules.is_empty()
+    {
         Grade::Strong
     } else {
         Grade::Fair

@@ -237,8 +237,9 @@ fn an_include_folder_is_part_of_the_judges_identity() {
     bench.pose(&sum(), &[program]);
     let eval = "eval --release release.jsonl --answers answers.jsonl --language cpp";
     bench
-        .ok(eval)
-        .says("1 program failed for a missing header: atcoder/dsu");
+        .run(eval)
+        .exits(1)
+        .says("this host lacks the header atcoder/dsu");
     bench
         .ok("doctor")
         .says("git clone https://github.com/atcoder/ac-library");
@@ -260,6 +261,9 @@ fn an_include_folder_is_part_of_the_judges_identity() {
         json!([100.0, 0.0])
     );
     assert_ne!(right["interpreter"], wrong["interpreter"]);
+    let made_up = [("compile_error", "#include <atcoder/made_up>\nint main() {}")];
+    bench.write("library/atcoder/all", "");
+    bench.judge(&sum(), "--language cpp --cxx-include library", &made_up);
     bench
         .ok("doctor --cxx-include library")
         .says("programs can include the AtCoder Library");

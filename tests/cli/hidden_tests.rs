@@ -133,7 +133,8 @@ fn a_constraint_that_is_not_understood_is_reported_and_an_operator_can_stand_in(
         "input()\nraise SystemExit(sum(map(int, input().split())) % 2)",
     );
     bench
-        .ok("tests build")
+        .run("tests build")
+        .exits(3)
         .says("an input of the generator is not valid");
     let generated = inputs(&bench, "a", "generated");
     assert!(generated.iter().any(|input| input.ends_with(" 77\n")));

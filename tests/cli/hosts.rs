@@ -33,8 +33,8 @@ fn a_package_that_the_sites_have_and_the_host_lacks_is_a_fault() {
     assert!(text(&summary["faults"][0]).contains("this host lacks the package numpy"));
     assert_eq!(summary["missing_packages"]["numpy"], 1);
     assert_eq!(
-        bench.ok("score run --format json").json()["scores"][0]["rank"],
-        Value::Null
+        bench.ok("score run --json").json()[0].get("rank"),
+        Some(&Value::Null)
     );
 }
 

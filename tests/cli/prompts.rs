@@ -217,3 +217,22 @@ fn the_script_writes_the_prompts_of_the_installed_livecodebench() {
         own_prompts("Gemini")[0]
     );
 }
+
+#[test]
+fn a_prompt_names_the_standard_of_cpp_and_a_run_keeps_its_own() {
+    let mut bench = Bench::of_echoes(2);
+    crate::hosts::write_old_compiler(&bench);
+    let first = |flags: &str| {
+        first_body(&bench, &format!("--model openai/m --language cpp {flags}")).to_string()
+    };
+    assert!(first("").contains("in C++23."));
+    assert!(first("--completions").contains("in C++23."));
+    assert!(first("--cxx old/bin/g++").contains("in C++20."));
+
+    let model = bench.model(|request, _| says(request, "No code."));
+    let run = format!("{} --language cpp --n 1 --out run", model.flags("openai"));
+    bench.ok(&format!(
+        "eval --release v1 {run} --limit 1 --cxx old/bin/g++"
+    ));
+    assert!(first_body(&bench, &run).to_string().contains("in C++20."));
+}

@@ -29,6 +29,11 @@ fn the_wheel_works_in_a_new_environment() {
     Output::of(bench.program(&python).args(["-c", count]))
         .exits(0)
         .says("8 problems");
+    let doctor = format!("doctor {ONLY_PYTHON}");
+    let mut command = bench.program(bench.path("new/bin/contestbench"));
+    Output::of(command.args(doctor.split(' ')))
+        .says("ok       numpy")
+        .says("ok       sortedcontainers");
     let packages_of = |python| {
         let ask = "import sysconfig\nprint(sysconfig.get_path('purelib'))";
         Output::of(bench.program(python).args(["-c", ask]))

@@ -339,17 +339,31 @@ fn generated_tests_stay_until_a_whole_official_set_replaces_them() {
 }
 
 #[test]
-fn a_few_official_tests_are_joined_by_a_persons_tests_and_not_by_a_models() {
-    let bench = Bench::holding(&[largest(ID, "")]);
-    add_official_tests(&bench, 11..13);
-    bench.write("model/abc9001_a.py", LARGEST);
-    bench.ok("solutions add model --author model");
+fn small_official_tests_get_the_same_generated_ones_whenever_they_are_added() {
+    for (author, count) in [("person", 10), ("person", 120), ("model", 10)] {
+        let [before, after] = [(); 2].map(|()| {
+            let bench = Bench::holding(&[largest(ID, "")]);
+            bench.write("programs/abc9001_a.py", LARGEST);
+            bench.ok(&format!("solutions add programs --author {author}"));
+            bench
+        });
+        after.ok("tests build");
+        for bench in [&before, &after] {
+            add_official_tests(bench, 1..=count);
+            bench.ok("tests build");
+        }
+        let generated = inputs(&before, ID, "generated");
+        assert!(generated.iter().any(|input| input.starts_with("30000\n")));
+        assert_eq!(generated, inputs(&after, ID, "generated"));
+    }
+}
+
+#[test]
+fn a_whole_official_set_that_comes_first_needs_no_generated_tests() {
+    let bench = solved(&[largest(ID, "")], &[LARGEST]);
+    add_official_tests(&bench, (1..10).chain([30_000]));
     bench.ok("tests build");
     assert!(inputs(&bench, ID, "generated").is_empty());
-
-    add_repository(&bench, "person", &[SORTING]);
-    bench.ok("tests build");
-    assert!(!inputs(&bench, ID, "generated").is_empty());
 }
 
 /// A problem whose tests were built from a model's variations on one program.

@@ -334,3 +334,26 @@ fn every_export_credits_a_republished_solution() {
     bench.ok("run export run --out run.json");
     assert_credited(read(bench.path("run.json")));
 }
+
+#[test]
+fn a_folder_with_no_licence_gives_no_execution_items_until_one_is_named() {
+    let tests = [("[1,2,3]", "6"), ("[4,5]", "9")];
+    let code = "class Solution:\n    def f(self, a):\n        total = 0\n        for value in a:\n            total += value\n        return total\n";
+    let row = json!({ "question_id": "7001", "code_list": [code] }).to_string();
+    for (file, content) in [("7001.py", code), ("rows.jsonl", &row)] {
+        let bench = Bench::holding(&[function(
+            "7001",
+            "a: List[int]) -> int",
+            "Sum them.",
+            &tests,
+        )]);
+        bench.write(&format!("downloaded/{file}"), content);
+        let items = || bench.ok("derive --json").json()["execution"].clone();
+        bench
+            .ok("solutions add downloaded")
+            .says("make no execution items");
+        assert_eq!(items(), 0);
+        bench.ok("solutions add downloaded --licence MIT");
+        assert_ne!(items(), 0);
+    }
+}

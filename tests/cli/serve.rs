@@ -458,3 +458,29 @@ fn run_code_answers_as_sandbox_fusion_does() {
         service.post("/run_code", &request).refuses(422, cause);
     }
 }
+
+#[test]
+fn both_routes_normalise_input_and_tell_a_missing_package_from_a_failure() {
+    let bench = Bench::new();
+    bench.empty_venv();
+    let service = Service::start(&bench, "--python venv/bin/python");
+    let programs = ["print(len(sys.stdin.readline()[:-1]))", "import numpy"];
+    let tests = ["abc\r\n", "abc"].map(|input| json!({ "input": input, "output": "3" }));
+    let submissions = programs.map(|code| json!({ "code": code, "tests": tests }));
+    let graded = service.post("/v1/grade", &json!({ "submissions": submissions }));
+    let results = &graded.fits(200, "GradeResponse")["results"];
+    assert_eq!(
+        json!([results[0]["verdict"], results[1]["verdict"]]),
+        json!(["accepted", "fault"])
+    );
+
+    let [length, lacking] = programs.map(|code| {
+        let request = json!({ "code": code, "language": "python", "stdin": "abc\r\n" });
+        service
+            .post("/run_code", &request)
+            .fits(200, "RunCodeResponse")
+    });
+    assert_eq!(length["run_result"]["stdout"], "3\n");
+    assert_eq!(lacking["status"], "SandboxError");
+    assert!(text(&lacking["message"]).contains("lacks the package numpy"));
+}

@@ -1,4 +1,5 @@
-//! Checks that a test has the form that its problem needs. A function's test in another form would fail every program.
+//! Checks that a test has the form that its problem needs. A test that is cut short, or a function's test in another
+//! form, would fail every program.
 
 use anyhow::{Result, ensure};
 use serde::de::IgnoredAny;
@@ -7,8 +8,9 @@ use crate::language::Function;
 use crate::problem::Case;
 use crate::text::counted;
 
-/// A function's test comes back trimmed. A test for standard input may hold anything, and comes back as it is.
+/// A function's test comes back trimmed. A test for standard input comes back as it is.
 pub fn checked(case: Case, function: Option<&Function>) -> Result<Case> {
+    ensure!(!case.is_cut(), "it is a test that Codeforces has cut short");
     let Some(function) = function else {
         return Ok(case);
     };

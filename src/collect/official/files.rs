@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use zip::ZipArchive;
 
-use crate::collect::codeforces::submission::is_cut;
 use crate::io::{files, input};
 use crate::text::regex;
 
@@ -90,10 +89,6 @@ impl TestFiles {
 }
 
 fn decode(content: Vec<u8>) -> Result<FileText> {
-    ensure!(
-        !is_cut(&String::from_utf8_lossy(&content)),
-        "it is a test that Codeforces has cut short"
-    );
     let bytes = content.len();
     let text = input::text_of(content, FILE_LIMIT)?;
     Ok(FileText { text, bytes })

@@ -90,18 +90,22 @@ pub fn suspected(program: &FailedProgram) -> Vec<Facility> {
 /// A host that has the library's usual header and not this one lacks nothing: the name is made up.
 fn library(header: &str, usual_header: &str) -> Facility {
     let setting = Setting("cxx_include");
-    let advice = if usual_header == ATCODER_LIBRARY {
-        format!(
-            "get the AtCoder Library with `git clone https://github.com/atcoder/ac-library`, and name that folder \
-             with {setting} or CONTESTBENCH_CXX_INCLUDE"
-        )
+    let (title, advice) = if usual_header == ATCODER_LIBRARY {
+        let advice = format!(
+            "get it with `git clone https://github.com/atcoder/ac-library`, and name that folder with {setting} or \
+             CONTESTBENCH_CXX_INCLUDE"
+        );
+        ("the AtCoder Library", advice)
     } else {
-        format!("install its library, or name the folder with {setting}")
+        (
+            usual_header,
+            format!("install its library, or name the folder with {setting}"),
+        )
     };
     let condition = format!("__has_include(<{header}>) || __has_include(<{usual_header}>)");
     Facility {
         tool: MissingTool::Header(header.to_owned()),
-        probe: probe(&condition, "programs can include it"),
+        probe: probe(&condition, &format!("programs can include {title}")),
         advice,
     }
 }

@@ -6,7 +6,7 @@ mod runtime;
 mod starter;
 
 use super::descriptor::{ErrorReading, FunctionSupport, Prompting, ReferenceUse, Syntax};
-use super::{Descriptor, MissingTool, ToolchainDescriptor};
+use super::{Descriptor, Ending, MissingTool, ToolchainDescriptor};
 use crate::text::regex;
 
 const FLAGS: &str = "-O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
@@ -54,6 +54,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         mutants: 5,
         empty_statement: "",
         slow_imports: &[],
+        read_ending,
     },
     time_allowance_ms: 0,
     heavy_imports: None,
@@ -117,4 +118,20 @@ fn missing_header(error: &str) -> Option<MissingTool> {
         regex!(r"fatal error: '?([^\s:']+)(?:: No such file or directory|' file not found)")
             .captures(error)?;
     Some(MissingTool::Header(found[1].to_owned()))
+}
+
+/// A failed `assert` and an uncaught exception both end in a signal.
+fn read_ending(source: &str, error: &str) -> Option<Ending> {
+    if regex!(r"solution\.cpp:\d+: .*Assertion").is_match(error) {
+        return Some(Ending::Meant);
+    }
+    let thrown = regex!(r"throwing an instance of '(?:std::)?([^']+)'").captures(error)?;
+    let is_from_library =
+        regex!(r"^(?:out_of_range|length_error|invalid_argument|logic_error|bad_\w+)$");
+    let is_meant = !is_from_library.is_match(&thrown[1]) || source.contains(&thrown[1]);
+    Some(if is_meant {
+        Ending::Meant
+    } else {
+        Ending::Slip
+    })
 }

@@ -7,7 +7,7 @@ mod runtime;
 mod starter;
 
 use super::descriptor::{ErrorReading, FunctionSupport, Prompting, ReferenceUse, Syntax};
-use super::{Descriptor, MissingTool, ToolchainDescriptor};
+use super::{Descriptor, Ending, MissingTool, ToolchainDescriptor};
 use crate::text::regex;
 
 pub static DESCRIPTOR: Descriptor = Descriptor {
@@ -53,6 +53,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         mutants: 30,
         empty_statement: "pass",
         slow_imports: &["numpy"],
+        read_ending,
     },
     time_allowance_ms: 0,
     heavy_imports: Some(imports::heavy_modules),
@@ -97,4 +98,24 @@ fn missing_package(error: &str) -> Option<MissingTool> {
     let found =
         regex!(r"ModuleNotFoundError: No module named '([A-Za-z0-9_]+)'\s*$").captures(error)?;
     Some(MissingTool::Package(found[1].to_owned()))
+}
+
+/// The last frame of a traceback names the line at which the exception arose.
+fn read_ending(source: &str, error: &str) -> Option<Ending> {
+    let frames = regex!(r#"File "(.*)", line (\d+), in "#).captures_iter(error);
+    let (_, [file, number]) = frames.last()?.extract();
+    let index = number.parse::<usize>().ok()?.checked_sub(1)?;
+    let line = source.lines().nth(index).unwrap_or_default();
+    let is_raised = file == "solution.py" && regex!(r"\braise\b").is_match(line);
+    let is_asserted = regex!(r"(?m)^AssertionError\b").is_match(error);
+    // The condition or the argument on the line of a `raise` may have a slip of its own.
+    let exception = regex!(r"(?m)^([A-Za-z_]\w*)(?::|$)")
+        .captures_iter(error)
+        .last();
+    let is_named = exception.is_some_and(|found| line.contains(&found[1]));
+    if is_asserted || (is_raised && is_named) {
+        Some(Ending::Meant)
+    } else {
+        Some(Ending::Slip)
+    }
 }

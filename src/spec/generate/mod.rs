@@ -54,6 +54,8 @@ const MOST_EXHAUSTIVE: usize = 130;
 const MOST_CASES: i128 = 100_000;
 /// The work that one try at a small input may take. A large one gets more for each cell that it may have.
 const SMALL_STEPS: u64 = 400_000;
+/// The same for a caller that would rather have fewer inputs than wait for rules that are hard to meet.
+const QUICK_STEPS: u64 = 10_000;
 const STEPS_PER_CELL: u64 = 12;
 /// How many inputs of each small class are tried.
 const SMALL_CLASSES: [(Class, usize); 5] = [
@@ -63,6 +65,8 @@ const SMALL_CLASSES: [(Class, usize); 5] = [
     (Class::Boundary, 60),
     (Class::Medium, 24),
 ];
+
+const SAMPLED_CLASSES: [Class; 4] = [Class::Small, Class::Tiny, Class::Boundary, Class::Varied];
 
 /// A whole input may take as many steps as this many tries that each use all of theirs.
 const FULL_TRIES_PER_INPUT: u64 = 3;
@@ -86,6 +90,8 @@ pub struct Generator<'a> {
     seen: HashSet<String>,
     /// The last variable that was found to have no bound.
     unbounded: Option<VariableId>,
+    /// The work that one try at a small input may take.
+    small_steps: u64,
 }
 
 impl<'a> Generator<'a> {
@@ -100,6 +106,7 @@ impl<'a> Generator<'a> {
             examples: examples.concat(),
             rng: Rng::with_seed(seed),
             unbounded: None,
+            small_steps: SMALL_STEPS,
         }
     }
 
@@ -114,9 +121,18 @@ impl<'a> Generator<'a> {
 
     /// Up to `count` small inputs of mixed classes. The error says why there are none.
     pub fn sample(&mut self, count: usize) -> Result<Vec<Input>> {
-        let classes = [Class::Small, Class::Tiny, Class::Boundary, Class::Varied];
-        let inputs = self.several(&classes, count, count.saturating_mul(4).saturating_add(200));
+        let inputs = self.several(
+            &SAMPLED_CLASSES,
+            count,
+            count.saturating_mul(4).saturating_add(200),
+        );
         self.unless_empty(inputs)
+    }
+
+    /// Like [`Self::sample`], but it soon gives up on rules that are hard or impossible to meet.
+    pub fn quick_sample(mut self, count: usize) -> Vec<Input> {
+        self.small_steps = QUICK_STEPS;
+        self.several(&SAMPLED_CLASSES, count, 2 * count)
     }
 
     fn unless_empty(&self, inputs: Vec<Input>) -> Result<Vec<Input>> {
@@ -200,7 +216,7 @@ impl<'a> Generator<'a> {
         let steps = if plan.is_full() {
             STEPS_PER_CELL * MOST_CELLS as u64
         } else {
-            SMALL_STEPS
+            self.small_steps
         };
         let mut steps_left = FULL_TRIES_PER_INPUT * steps;
         let mut room = MOST_CELLS;
