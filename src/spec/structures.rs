@@ -151,6 +151,7 @@ fn is_graph(structure: Structure, vertices: usize, edges: &[(usize, usize)]) -> 
                 .iter()
                 .all(|&(from, to)| from != to && seen.insert((from.min(to), from.max(to))))
         }
+        Structure::Forest => is_forest(vertices, edges),
         Structure::Dag => is_acyclic(vertices, edges),
         // The remaining structure is `Path`, in which the last vertex must be reachable from the first.
         _ => reached_from_first(vertices, edges).last() == Some(&true),
@@ -176,6 +177,25 @@ fn reached_from_first(vertices: usize, edges: &[(usize, usize)]) -> Vec<bool> {
         }
     }
     is_reached
+}
+
+/// Joins the ends of each edge into one group, which is known by its leader. An edge within a group closes a cycle.
+fn is_forest(vertices: usize, edges: &[(usize, usize)]) -> bool {
+    let mut leaders: Vec<usize> = (0..vertices).collect();
+    for &(from, to) in edges {
+        let [one, other] = [from, to].map(|mut vertex| {
+            while leaders[vertex] != vertex {
+                leaders[vertex] = leaders[leaders[vertex]];
+                vertex = leaders[vertex];
+            }
+            vertex
+        });
+        if one == other {
+            return false;
+        }
+        leaders[one] = other;
+    }
+    true
 }
 
 /// Takes away the vertices that no edge enters, for as long as there are any. A cycle is what would remain.

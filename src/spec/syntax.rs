@@ -269,6 +269,8 @@ named!(Structure {
     Connected = "connected",
     /// No edge is a loop, and no two join the same vertices in either direction.
     Simple = "simple",
+    /// The edges form no cycle, whichever way each is followed.
+    Forest = "forest",
     Dag = "dag",
     /// Directed edges lead from the first vertex to the last.
     Path = "path",
@@ -278,7 +280,13 @@ impl Structure {
     pub fn is_graph(self) -> bool {
         matches!(
             self,
-            Self::Tree | Self::RootedTree | Self::Connected | Self::Simple | Self::Dag | Self::Path
+            Self::Tree
+                | Self::RootedTree
+                | Self::Connected
+                | Self::Simple
+                | Self::Forest
+                | Self::Dag
+                | Self::Path
         )
     }
 

@@ -285,6 +285,7 @@ impl Filler<'_> {
                 wanted.has_no_repeats |=
                     matches!(structure, Structure::Simple | Structure::Distinct);
                 wanted.is_acyclic |= *structure == Structure::Dag;
+                wanted.is_forest |= *structure == Structure::Forest;
                 wanted.has_path |= *structure == Structure::Path;
             }
         }

@@ -21,6 +21,8 @@ pub struct Wanted {
     /// Edges lead from the first vertex to the last.
     pub has_path: bool,
     pub is_acyclic: bool,
+    /// There is no cycle even if directions are ignored.
+    pub is_forest: bool,
     /// The order of an edge's ends matters.
     pub is_directed: bool,
     pub has_no_repeats: bool,
@@ -53,6 +55,9 @@ pub fn propose(
     pattern: Pattern,
     rng: &mut Rng,
 ) -> Option<Vec<Edge>> {
+    if wanted.is_forest && !wanted.has_path {
+        return forest(vertices, count, pattern, rng);
+    }
     let mut spanned = vertices.min(count + 1);
     if wanted.is_connected && spanned < vertices {
         return None;
@@ -82,6 +87,16 @@ pub fn propose(
         }
     }
     Some(edges)
+}
+
+/// Some of the edges of a tree on all the vertices.
+fn forest(vertices: usize, count: usize, pattern: Pattern, rng: &mut Rng) -> Option<Vec<Edge>> {
+    if count >= vertices {
+        return None;
+    }
+    let children = rng.choose_multiple(1..vertices, count);
+    let edge_to = |child| [parent_of(child, pattern, rng), child];
+    Some(children.into_iter().map(edge_to).collect())
 }
 
 /// Which places of a binary tree's level order hold a node.

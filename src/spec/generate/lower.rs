@@ -270,6 +270,7 @@ impl Lowered {
                 Expr::compare(count, Comparison::Equal, size.plus(-1))
             }
             Structure::Connected => Expr::compare(size.plus(-1), Comparison::AtMost, count),
+            Structure::Forest => Expr::compare(count, Comparison::Less, size),
             Structure::Simple => {
                 let pairs = Expr::Call(Function::Binomial, vec![size, Expr::Integer(2)]);
                 Expr::compare(count, Comparison::AtMost, pairs)

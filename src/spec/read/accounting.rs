@@ -14,10 +14,12 @@
 
 use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::draft::{Draft, Passage, Role};
+use super::edge_lists::{EdgeList, edge_lists};
 use super::facts::Findings;
-use super::graphs::{EdgeList, GraphClaim, edge_lists};
+use super::graphs::{GraphClaim, Trait};
 use super::hints::loosened;
 use super::indices::letters;
+use super::pairs::in_either_direction;
 use super::phrases::find;
 use super::remarks::{announces_layout, is_explanation, is_plain_description};
 use super::sentences::{Sentence, shown};
@@ -40,12 +42,14 @@ pub struct Account<'a> {
     /// The test cases of each example.
     pub examples: &'a [Vec<TestCase>],
     /// Whether the story's graph has one-way edges.
-    pub is_directed: bool,
+    is_directed: bool,
     pub rules: Vec<Rule>,
     /// Promises that wait for [`Account::place_graphs`], each with its text in case it must be reported as unread.
     graphs: Vec<(GraphClaim, String)>,
     /// Promises that wait for [`Account::place_coverings`], each with its text likewise.
     coverings: Vec<(Span, String)>,
+    /// Promises that wait for [`Account::place_reversals`], each with its text likewise.
+    never_reversed: Vec<(Rule, String)>,
     unread: Vec<String>,
 }
 
@@ -96,6 +100,7 @@ impl<'a> Account<'a> {
             rules: draft.layout_rules(),
             graphs: Vec::new(),
             coverings: Vec::new(),
+            never_reversed: Vec::new(),
             unread: Vec::new(),
         }
     }
@@ -152,6 +157,9 @@ impl<'a> Account<'a> {
                 .into_iter()
                 .map(|span| (span, text.to_owned())),
         );
+        for rule in findings.never_reversed {
+            self.never_reversed.push((rule, text.to_owned()));
+        }
         for rule in findings.rules {
             match self.objection_to(&rule) {
                 None => self.keep(rule),
@@ -171,25 +179,43 @@ impl<'a> Account<'a> {
 
     /// Finds the edges for each promise about a graph. It needs the bounds, so it comes after the other passages.
     pub fn place_graphs(&mut self) {
-        for (claim, text) in std::mem::take(&mut self.graphs) {
+        let mut claims = std::mem::take(&mut self.graphs);
+        // A ban on loops goes first, so that a ban on repeats in another sentence makes the graph simple.
+        claims.sort_by_key(|(claim, _)| claim.traits != [Trait::NoLoops]);
+        for (claim, text) in claims {
             let lists = edge_lists(&self.draft.names, &self.rules);
-            let candidates = lists
+            let mut candidates = lists
                 .iter()
                 .filter(|list| claim.edges.is_none_or(|variable| variable == list.variable));
-            let rules_of =
-                |list: &EdgeList| list.rules(&self.draft.names, &claim.traits, self.is_directed);
-            match candidates
-                .map(rules_of)
-                .find(|rules| rules.iter().all(|rule| self.fits(rule)))
-            {
+            match candidates.find_map(|list| self.rules_of_graph(list, &claim.traits)) {
                 Some(rules) => {
                     for rule in rules {
                         self.keep(rule);
                     }
                 }
                 None => self.leave_unread(format!(
-                    "{text} [no list of edges has this shape in every example]"
+                    "{text} [no rule on a list of edges says this and fits every example]"
                 )),
+            }
+        }
+    }
+
+    /// The rules that give these edges the traits, if there are such rules and they all fit.
+    pub fn rules_of_graph(&self, edges: &EdgeList, traits: &[Trait]) -> Option<Vec<Rule>> {
+        edges
+            .rules(&self.draft.names, traits, self.is_directed, &self.rules)
+            .filter(|rules| rules.iter().all(|rule| self.fits(rule)))
+    }
+
+    /// Where no pair is the reverse of another, and some passage says that the pairs are distinct too, they differ in
+    /// either direction. No structure says the first alone.
+    pub fn place_reversals(&mut self) {
+        for (distinct, text) in std::mem::take(&mut self.never_reversed) {
+            let unordered = in_either_direction(&distinct);
+            if self.rules.contains(&distinct) && self.fits(&unordered) {
+                self.keep(unordered);
+            } else {
+                self.leave_unread(text);
             }
         }
     }

@@ -20,6 +20,7 @@ use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::Property;
 use super::facts::{Fact, Findings, condition_of};
 use super::indices::is_about_indices;
+use super::phrases::find;
 use super::properties::negation_of;
 use super::remarks::is_about_notation;
 use super::sentences::closing_bracket;
@@ -53,6 +54,10 @@ const NO_PROMISE: &str = "(\
     | it is not [necessarily] guaranteed | there (may|can|might) be \
     | [the] [given] graph (may|can|might|is not necessarily)\
     )";
+/// Words that end such a clause, or that make it a promise, as in "the graph may not contain loops".
+const PROMISE_AFTER_ALL: &str = "([,] (but|however|although|though|yet)|; \
+    | [,] and (there|it|the graph|no|has no|contains no|is|does not) \
+    | not (contain|have) | no (self|loops|cycles|multiple|more) | at most | only | exactly)";
 
 impl Cursor<'_> {
     /// Reads all the tokens as one constraint.
@@ -93,7 +98,7 @@ impl Cursor<'_> {
         }
         let more = self.attempt(|cursor| {
             cursor
-                .expect("(; [and]|, [and|but]|and)")
+                .expect("(; [and]|, [and|but]|and|but)")
                 .and_then(|()| cursor.clauses())
         });
         Ok([facts, more.unwrap_or_default()].concat())
@@ -358,10 +363,8 @@ impl Cursor<'_> {
         }
         self.expect(NO_PROMISE)?;
         // What follows is about the same thing, up to a word that starts a promise after all.
-        let length = self
-            .rest()
-            .iter()
-            .position(|token| token.is_any(&["but", "however", "although", ";"]));
+        let length = find(PROMISE_AFTER_ALL, self.rest());
+        require(length != Some(0))?;
         self.move_to(self.position + length.unwrap_or(self.rest().len()));
         Ok(Vec::new())
     }

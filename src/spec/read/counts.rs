@@ -19,6 +19,7 @@ use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::descriptions::{Property, among, value_condition};
 use super::facts::{Fact, condition_of};
 use super::indices::{is_about_indices, quantify, subject_hole};
+use super::phrases::contains;
 use super::properties::negation_of;
 use super::terms::Tuple;
 use super::tokens::Class;
@@ -30,14 +31,14 @@ const THING: &str = "(character|characters|letter|letters|symbol|symbols|cell|ce
     |values|element|elements|integer|integers|number|numbers)";
 
 /// How many there are, such as "at least one".
-#[derive(Clone)]
-struct Quota {
-    comparison: Comparison,
-    amount: Expr,
+#[derive(Clone, PartialEq)]
+pub struct Quota {
+    pub comparison: Comparison,
+    pub amount: Expr,
 }
 
 impl Quota {
-    fn of(comparison: Comparison, amount: i128) -> Self {
+    pub fn of(comparison: Comparison, amount: i128) -> Self {
         Self {
             comparison,
             amount: Expr::Integer(amount),
@@ -45,7 +46,7 @@ impl Quota {
     }
 
     /// The fact that `count` meets this quota.
-    fn on(&self, count: Expr) -> Fact {
+    pub fn on(&self, count: Expr) -> Fact {
         Fact::condition(Expr::compare(count, self.comparison, self.amount.clone()))
     }
 }
@@ -65,7 +66,7 @@ impl Cursor<'_> {
     }
 
     /// Reads "a", "no", "at most k" or a bare number.
-    fn quota(&mut self) -> Parsed<Quota> {
+    pub fn quota(&mut self) -> Parsed<Quota> {
         if self.eat("(a|an|some)") {
             return Ok(Quota::of(Comparison::AtLeast, 1));
         }
@@ -86,7 +87,7 @@ impl Cursor<'_> {
     }
 
     /// "once", "exactly twice" or "at most k times".
-    fn times(&mut self) -> Parsed<Quota> {
+    pub fn times(&mut self) -> Parsed<Quota> {
         let comparison = self
             .attempt(Self::comparison_in_words)
             .unwrap_or(Comparison::Equal);
@@ -430,7 +431,12 @@ impl Cursor<'_> {
 
     /// The facts that each value of the span occurs so many `times` in each subject. It fails for a quota that no
     /// structure expresses.
-    fn span_occurs(&mut self, span: Span, times: &Quota, subjects: &[Tuple]) -> Parsed<Vec<Fact>> {
+    pub fn span_occurs(
+        &mut self,
+        span: Span,
+        times: &Quota,
+        subjects: &[Tuple],
+    ) -> Parsed<Vec<Fact>> {
         let mut facts = Vec::new();
         for subject in subjects.concat() {
             let items = self.cells_as_items(subject)?;
@@ -590,7 +596,10 @@ impl Cursor<'_> {
                 vec![items],
             )]);
         }
-        require(is_adjacent)?;
+        // The cells of a grid have neighbours in two directions, and the rule would name only one.
+        let is_along_a_line =
+            items.ranges.len() == 1 || contains("(characters|letters)", self.tokens);
+        require(is_adjacent && is_along_a_line)?;
         let index = items.ranges.last().ok_or(Mismatch)?.index;
         let next = cell.with_index(index, &Expr::Index(index).plus(1));
         if is_equality {

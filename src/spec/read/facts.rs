@@ -22,9 +22,11 @@ use super::cursor::{Cursor, Mismatch, Parsed, require};
 use super::graphs::GraphClaim;
 use super::indices::{
     free_in, is_about_indices, is_implicit, quantify, row_index, with_plain_indices,
+    without_tied_index,
 };
+use super::pairs::Difference;
 use crate::spec::syntax::{
-    Aggregate, Claim, Comparison, Expr, Function, Items, Kind, Rule, Span, Structure, VariableId,
+    Aggregate, Claim, Comparison, Expr, Items, Kind, Rule, Span, Structure, VariableId,
 };
 
 /// One thing that a sentence says.
@@ -52,6 +54,8 @@ pub struct Findings {
     pub types: Vec<(VariableId, Kind)>,
     pub graphs: Vec<GraphClaim>,
     pub coverings: Vec<Span>,
+    /// Lists of pairs of which none is the reverse of another. Each is given as the rule that its pairs are distinct.
+    pub never_reversed: Vec<Rule>,
 }
 
 impl Fact {
@@ -112,18 +116,8 @@ pub fn condition_of(facts: &[Fact]) -> Parsed<Expr> {
 }
 
 /// The free indices of several expressions together. The `And` only holds them, and is never evaluated.
-fn free_indices_of(exprs: &[Expr]) -> Vec<char> {
+pub fn free_indices_of(exprs: &[Expr]) -> Vec<char> {
     Expr::And(exprs.to_vec()).free_indices()
-}
-
-/// The index that is in `side` and not in `other_side`, if there is exactly one such index.
-fn sole_index_not_shared(side: &[char], other_side: &[char]) -> Option<char> {
-    let mut unshared = side.to_vec();
-    unshared.retain(|index| !other_side.contains(index));
-    match unshared[..] {
-        [index] => Some(index),
-        _ => None,
-    }
 }
 
 impl Cursor<'_> {
@@ -223,20 +217,55 @@ impl Cursor<'_> {
             require(is_surely_an_index || used.contains(&&Expr::Index(index)))?;
         }
         for claim in claims {
-            findings.rules.push(self.rule_of(claim)?);
+            let Claim::Condition(condition) = &claim else {
+                findings
+                    .rules
+                    .push(self.rule_of(self.within_scope(claim)?)?);
+                continue;
+            };
+            // A structure is easier to read than the condition that spells it out, and much quicker to check.
+            match self.as_difference(condition) {
+                Some(Difference::Distinct(claim)) => findings.rules.push(self.rule_of(claim)?),
+                Some(Difference::NeverReversed(claim)) => {
+                    findings.never_reversed.push(self.rule_of(claim)?)
+                }
+                None => {
+                    let claim = self.as_covering(condition).unwrap_or(claim);
+                    findings.rules.push(self.rule_of(claim)?);
+                }
+            }
         }
         Ok(findings)
+    }
+
+    /// Gives a structure's lists the ranges that the sentence states only after it, as in "the a_i are distinct
+    /// (1 <= i <= k)".
+    fn within_scope(&self, mut claim: Claim) -> Parsed<Claim> {
+        let Claim::Structure { lists, .. } = &mut claim else {
+            return Ok(claim);
+        };
+        for items in lists {
+            let indices: Vec<char> = items.ranges.iter().map(|range| range.index).collect();
+            if indices.iter().any(char::is_ascii) {
+                let scoped = self.items_over(items.tuple.clone(), &indices)?;
+                require(
+                    scoped.filter.is_none()
+                        || items.filter.is_none()
+                        || scoped.filter == items.filter,
+                )?;
+                items.ranges = scoped.ranges;
+                items.filter = items.filter.take().or(scoped.filter);
+            }
+        }
+        Ok(claim)
     }
 
     /// Makes a rule of a claim by giving each free index its range. At the end the indices, whether written or made
     /// up, are renamed to `i`, `j` and so on, which is what `with_plain_indices` does.
     fn rule_of(&self, claim: Claim) -> Parsed<Rule> {
         let spec = &self.names.spec;
-        let claim = match &claim {
-            Claim::Condition(condition) => self.as_structure(condition).unwrap_or(claim),
-            _ => claim,
-        };
-        let quantified = quantify(spec, &free_in(&claim), &claim.expressions(), &self.scope)?;
+        let (claim, scope) = without_tied_index(claim, &self.scope);
+        let quantified = quantify(spec, &free_in(&claim), &claim.expressions(), &scope)?;
         // Conditions of the scope that are not the end of a range become guards, which only a condition can take
         // here.
         let claim = match claim {
@@ -249,56 +278,6 @@ impl Cursor<'_> {
         Ok(with_plain_indices(
             spec,
             &Rule::new(quantified.ranges, claim),
-        ))
-    }
-
-    /// The structure that a condition spells out, if there is one. It is easier to read and much quicker to check.
-    fn as_structure(&self, condition: &Expr) -> Option<Claim> {
-        self.as_distinct(condition)
-            .or_else(|| self.as_covering(condition))
-    }
-
-    /// Recognises "a_i != a_j for i != j" as saying that the `a_i` are distinct. It also recognises `x_i != x_j or
-    /// y_i != y_j`, which is how `(x_i, y_i) != (x_j, y_j)` is read.
-    ///
-    /// Conditions on the indices alone are dropped without being examined, whether they are guards or in the scope.
-    /// They are taken to mean "every two different positions", as `i != j` and `1 <= i < j <= n` do. A narrower one,
-    /// such as `j = i + 1`, therefore gives a rule that is stronger than the sentence.
-    fn as_distinct(&self, condition: &Expr) -> Option<Claim> {
-        let mut guards = Vec::new();
-        let mut inner = condition;
-        while let Expr::If(guard, consequence) = inner {
-            guards.extend(guard.conjuncts());
-            inner = consequence;
-        }
-        let (left, right) = sides_of_inequalities(inner)?;
-        let on_left = free_indices_of(&left);
-        let on_right = free_indices_of(&right);
-        // Each side must have one index of its own, like `i` and `j`. An index that both share stays free.
-        let first = sole_index_not_shared(&on_left, &on_right)?;
-        let second = sole_index_not_shared(&on_right, &on_left)?;
-        let filters = filters_from_guards(&guards, first, second)?;
-        let tuple = compared_tuple(left, &right, first, second)?;
-
-        // The scope is deliberately not passed, so the index runs over the whole list. In `1 <= i < j <= n` neither
-        // index reaches every position, but the two together do.
-        let ranges = quantify(
-            &self.names.spec,
-            &[first],
-            &tuple.iter().collect::<Vec<_>>(),
-            &[],
-        )
-        .ok()?
-        .ranges;
-        let filter = (!filters.is_empty()).then(|| Expr::all(filters));
-        Some(Claim::structure(
-            Structure::Distinct,
-            None,
-            vec![Items {
-                tuple,
-                ranges,
-                filter,
-            }],
         ))
     }
 
@@ -319,76 +298,16 @@ impl Cursor<'_> {
         let ([item, Expr::Index(value)], [Comparison::Equal]) = (&sides[..], &equality[..]) else {
             return None;
         };
-        let span = quantify(&self.names.spec, &[*value], &[], &self.scope)
-            .ok()?
-            .ranges
-            .pop()?
-            .span;
+        let mut values = quantify(&self.names.spec, &[*value], &[], &self.scope).ok()?;
+        // The structure has no way to leave out some values or some positions.
+        if !values.guards.is_empty() || items.filter.is_some() {
+            return None;
+        }
+        let span = values.ranges.pop()?.span;
         Some(Claim::structure(
             Structure::Covers,
             Some(span),
             vec![Items::of(item.clone(), items.ranges.clone())],
         ))
     }
-}
-
-/// Splits `a != b or c != d` into its left sides `[a, c]` and its right sides `[b, d]`. `None` for any other condition.
-fn sides_of_inequalities(condition: &Expr) -> Option<(Vec<Expr>, Vec<Expr>)> {
-    let alternatives = match condition {
-        Expr::Or(parts) => parts.iter().collect(),
-        single => vec![single],
-    };
-    let mut left = Vec::new();
-    let mut right = Vec::new();
-    for alternative in alternatives {
-        match alternative {
-            Expr::Compare(terms, signs) if signs[..] == [Comparison::Unequal] => {
-                left.push(terms[0].clone());
-                right.push(terms[1].clone());
-            }
-            _ => return None,
-        }
-    }
-    Some((left, right))
-}
-
-/// Turns each guard on the values at one position, such as `a_j > 0`, into a filter that uses the index `first`. A guard
-/// that relates the values at both positions cannot be a filter, and gives `None`.
-fn filters_from_guards(guards: &[&Expr], first: char, second: char) -> Option<Vec<Expr>> {
-    let mut filters = Vec::new();
-    for guard in guards {
-        if is_about_indices(guard) {
-            continue;
-        }
-        let indices = guard.free_indices();
-        if indices.contains(&first) && indices.contains(&second) {
-            return None;
-        }
-        let filter = guard.with_index(second, &Expr::Index(first));
-        if !filters.contains(&filter) {
-            filters.push(filter);
-        }
-    }
-    Some(filters)
-}
-
-/// What must differ from one position to another. The two sides must be the same but for their indices, `first` and
-/// `second`. The exception is `(u_i, v_i) != (v_j, u_j)`, which is taken to say that the pairs differ whatever their
-/// order, so each is listed as (smaller, larger).
-fn compared_tuple(left: Vec<Expr>, right: &[Expr], first: char, second: char) -> Option<Vec<Expr>> {
-    let renamed: Vec<Expr> = right
-        .iter()
-        .map(|expr| expr.with_index(second, &Expr::Index(first)))
-        .collect();
-    if renamed == left {
-        return Some(left);
-    }
-    let is_swapped = left.len() == 2 && renamed.iter().rev().eq(&left);
-    if !is_swapped {
-        return None;
-    }
-    Some(vec![
-        Expr::Call(Function::Min, left.clone()),
-        Expr::Call(Function::Max, left),
-    ])
 }

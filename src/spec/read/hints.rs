@@ -16,8 +16,9 @@
 use super::accounting::Account;
 use super::cursor::Cursor;
 use super::descriptions::{Property, among};
+use super::edge_lists::edge_lists;
 use super::facts::Fact;
-use super::graphs::{Trait, edge_lists};
+use super::graphs::Trait;
 use super::indices::{own_index, subject_hole};
 use super::phrases::{contains, find};
 use super::tokens::Token;
@@ -240,7 +241,6 @@ impl Account<'_> {
             let is_tree = traits == [Trait::Tree];
             let mut is_placed = false;
             for edges in edge_lists(&self.draft.names, &self.rules) {
-                let rules = edges.rules(&self.draft.names, traits, self.is_directed);
                 let is_declared_so =
                     !is_tree || edges.has_size_of_tree() || self.draft.names.spec.is_function();
                 // One column of a tree's edges may look like a list of parents by chance, so a variable that already
@@ -250,7 +250,7 @@ impl Account<'_> {
                 if is_declared_so
                     && !is_taken
                     && (is_tree || !is_placed)
-                    && rules.iter().all(|rule| self.fits(rule))
+                    && let Some(rules) = self.rules_of_graph(&edges, traits)
                 {
                     for rule in rules {
                         self.keep(rule);
@@ -266,7 +266,7 @@ impl Account<'_> {
         }
     }
 
-    fn has_tree_in(&self, variable: VariableId) -> bool {
+    pub fn has_tree_in(&self, variable: VariableId) -> bool {
         self.rules.iter().any(|rule| match &rule.claim {
             Claim::Structure {
                 structure: Structure::Tree | Structure::RootedTree,

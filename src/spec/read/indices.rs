@@ -12,7 +12,7 @@
 //! indices, such as `1 <= i < n`. A link is one comparison of such a chain. A link that gives no end of a range, such
 //! as `i != j`, becomes a guard: the rule applies only where the guard holds.
 
-use super::cursor::{Mismatch, Parsed};
+use super::cursor::{Mismatch, Parsed, require};
 use crate::spec::syntax::{Claim, Comparison, Expr, Range, Rule, Span, Spec};
 
 const FIRST_IMPLICIT: u32 = 0xE000;
@@ -67,27 +67,28 @@ pub fn quantify(
     exprs: &[&Expr],
     scope: &[Expr],
 ) -> Parsed<Quantified> {
-    let links: Vec<Expr> = scope
-        .iter()
-        .flat_map(Expr::conjuncts)
-        .flat_map(links_of)
-        .collect();
+    let links = links_in(scope);
     let mut is_used = vec![false; links.len()];
     let mut found = Vec::new();
     for &index in indices {
         let (depth, natural) = natural_span(spec, index, exprs).unzip();
-        let (mut first, mut last) = natural.map(|span| (span.first, span.last)).unzip();
+        let mut first = None;
+        let mut last = None;
         for (link, is_used) in links.iter().zip(&mut is_used) {
-            match end_of(index, link) {
-                Some(End::First(end)) => first = Some(end),
-                Some(End::Last(end)) => last = Some(end),
+            let (known, end) = match end_of(index, link) {
+                Some(End::First(end)) => (&mut first, end),
+                Some(End::Last(end)) => (&mut last, end),
                 None => continue,
-            }
+            };
+            // Of two different ends, both may hold, or each may belong to another part of the sentence.
+            require(known.as_ref().is_none_or(|known| *known == end))?;
+            *known = Some(end);
             *is_used = true;
         }
+        let (natural_first, natural_last) = natural.map(|span| (span.first, span.last)).unzip();
         let span = Span {
-            first: first.ok_or(Mismatch)?,
-            last: last.ok_or(Mismatch)?,
+            first: first.or(natural_first).ok_or(Mismatch)?,
+            last: last.or(natural_last).ok_or(Mismatch)?,
         };
         found.push((depth, Range { index, span }));
     }
@@ -109,6 +110,44 @@ pub fn quantify(
         ranges: found.into_iter().map(|(_, range)| range).collect(),
         guards,
     })
+}
+
+/// Writes `i + 1` for `j` in a claim and in its scope, if the scope says that `j = i + 1`. The rule then needs one
+/// index only.
+pub fn without_tied_index(claim: Claim, scope: &[Expr]) -> (Claim, Vec<Expr>) {
+    let mut links = links_in(scope);
+    let Some((position, (index, value))) = links
+        .iter()
+        .enumerate()
+        .find_map(|(position, link)| Some((position, tie_in(link)?)))
+    else {
+        return (claim, links);
+    };
+    links.remove(position);
+    let replace = |part: &Expr| match part.shifted_index() {
+        Some((found, shift)) if found == index => Some(value.clone().plus(shift)),
+        _ => None,
+    };
+    let links = links.iter().map(|link| link.map(&replace)).collect();
+    (claim.map(&replace), links)
+}
+
+/// The index that a link such as `j = i + 1` ties to another, and its value.
+fn tie_in(link: &Expr) -> Option<(char, Expr)> {
+    let Expr::Compare(terms, signs) = link else {
+        return None;
+    };
+    let ([Expr::Index(index), value] | [value, Expr::Index(index)]) = &terms[..] else {
+        return None;
+    };
+    let (other, _) = value.shifted_index()?;
+    (signs[0] == Comparison::Equal && other != *index).then(|| (*index, value.clone()))
+}
+
+/// The single comparisons of some conditions.
+pub fn links_in(conditions: &[Expr]) -> Vec<Expr> {
+    let parts = conditions.iter().flat_map(Expr::conjuncts);
+    parts.flat_map(links_of).collect()
 }
 
 /// A chain as its single comparisons.

@@ -30,6 +30,7 @@ mod counts;
 mod cursor;
 mod descriptions;
 mod draft;
+mod edge_lists;
 mod facts;
 mod fields;
 mod formulas;
@@ -41,12 +42,14 @@ mod line_breaks;
 mod lines;
 mod names;
 mod omissions;
+mod pairs;
 mod phrases;
 mod predicates;
 mod properties;
 mod remarks;
 mod sentences;
 mod story;
+mod story_facts;
 mod subjects;
 mod sums;
 mod terms;
@@ -90,7 +93,7 @@ pub fn read(content: &Content, examples: &[String]) -> Spec {
     }
 
     let decoded = decode_all(&draft.names.spec, examples);
-    let is_directed = regex!(r"(?i)\bdirected\b|one-way|unidirectional").is_match(&statement);
+    let is_directed = edge_lists::is_directed(&statement);
     let mut account = Account::new(&draft, decoded.as_deref().unwrap_or_default(), is_directed);
     let story = sentences(sections.story, backticks);
     for passage in &draft.passages {
@@ -104,6 +107,7 @@ pub fn read(content: &Content, examples: &[String]) -> Spec {
     }
     account.place_graphs();
     account.place_coverings();
+    account.place_reversals();
     match &decoded {
         Ok(cases) if !cases.is_empty() => {
             for passage in &draft.passages {
@@ -116,6 +120,7 @@ pub fn read(content: &Content, examples: &[String]) -> Spec {
             for sentence in &story {
                 account.take_hints(&sentence.tokens, &[], &sentence.text);
             }
+            account.take_story_facts(sections.story, &story, backticks);
             account.fill_omissions(regex!(r"(?i)\b(?:grid|matrix|board)\b").is_match(&statement));
         }
         Ok(_) => {}

@@ -1,8 +1,9 @@
 //! Adds to a specification the rules that a statement leaves out because they go without saying.
 //!
-//! This runs after all sentences have been read, and guesses three things: a list with no stated length is as long as
-//! another value says, the rows of a matrix are equally long, and an integer with no lower bound is at least 1 or 0.
-//! For example, an input with a number `n` and then a string `s` gets the rule that `s` has length `n`.
+//! This runs after all sentences have been read, and guesses four things: `n - 1` pairs of vertices form a tree, a list
+//! with no stated length is as long as another value says, the rows of a matrix are equally long, and an integer with
+//! no lower bound is at least 1 or 0. For example, an input with a number `n` and then a string `s` gets the rule that
+//! `s` has length `n`.
 //!
 //! The methods belong to [`Account`], which collects the rules. A rule fits if every example input meets it. Only
 //! guesses that fit are kept. A fact is a claim whose indices have no ranges yet, and `finish` makes a rule of it. A
@@ -11,13 +12,16 @@
 
 use super::accounting::Account;
 use super::cursor::Cursor;
+use super::edge_lists::edge_lists;
 use super::facts::Fact;
+use super::graphs::Trait;
 use crate::spec::syntax::{
     Claim, Comparison, Expr, Function, Kind, Place, Rule, Structure, VariableId,
 };
 
 impl Account<'_> {
     pub fn fill_omissions(&mut self, speaks_of_a_grid: bool) {
+        self.assume_trees();
         for variable in 0..self.draft.names.symbols.len() {
             let declared = &self.draft.names.spec.variables[variable];
             let kind = declared.kind;
@@ -40,6 +44,17 @@ impl Account<'_> {
                 .any(|(tag, _)| *tag == variable);
             if kind == Kind::Integer && !is_tag && !self.has_lower_bound(variable) {
                 self.assume_not_negative(variable);
+            }
+        }
+    }
+
+    /// Stories have many ways to say that `n - 1` roads connect `n` cities.
+    fn assume_trees(&mut self) {
+        for edges in edge_lists(&self.draft.names, &self.rules) {
+            if edges.has_size_of_tree() && !edges.is_of_parents && !self.has_tree_in(edges.variable)
+            {
+                let rules = self.rules_of_graph(&edges, &[Trait::Tree]);
+                self.assume(rules.unwrap_or_default());
             }
         }
     }

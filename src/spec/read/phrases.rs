@@ -36,6 +36,18 @@ pub fn find(phrase: &'static str, tokens: &[Token]) -> Option<usize> {
     (0..tokens.len()).find(|start| match_at(phrase, tokens, *start).is_some())
 }
 
+/// The tokens after the first match.
+pub fn tokens_after<'a>(phrase: &'static str, tokens: &'a [Token]) -> Option<&'a [Token]> {
+    Some(&tokens[match_at(phrase, tokens, find(phrase, tokens)?)?..])
+}
+
+/// Whether a match of a short phrase ends just before `position`.
+pub fn ends_at(phrase: &'static str, tokens: &[Token], position: usize) -> bool {
+    const MOST_TOKENS: usize = 4;
+    (position.saturating_sub(MOST_TOKENS)..position)
+        .any(|start| match_at(phrase, &tokens[..position], start) == Some(position))
+}
+
 pub fn contains(phrase: &'static str, tokens: &[Token]) -> bool {
     find(phrase, tokens).is_some()
 }

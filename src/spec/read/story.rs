@@ -10,7 +10,7 @@
 
 use super::accounting::Account;
 use super::cursor::Cursor;
-use super::phrases::{contains, find, match_at};
+use super::phrases::{contains, match_at, tokens_after};
 use super::sentences::Sentence;
 use super::tokens::{Class, Token};
 
@@ -69,7 +69,7 @@ impl Account<'_> {
 
     /// Whether the promise shares enough words with a passage to be a repetition of it. It can then be skipped, because
     /// that passage is itself either read or reported.
-    fn repeats_a_constraint(&self, promised: &[Token]) -> bool {
+    pub fn repeats_a_constraint(&self, promised: &[Token]) -> bool {
         let own = distinctive_words(promised);
         self.draft.passages.iter().any(|passage| {
             let other = distinctive_words(promised_in(&passage.tokens).unwrap_or(&passage.tokens));
@@ -93,6 +93,5 @@ fn distinctive_words(tokens: &[Token]) -> Vec<String> {
 }
 
 fn promised_in(tokens: &[Token]) -> Option<&[Token]> {
-    let end = match_at(PROMISE_FOLLOWS, tokens, find(PROMISE_FOLLOWS, tokens)?)?;
-    Some(&tokens[end..])
+    tokens_after(PROMISE_FOLLOWS, tokens)
 }

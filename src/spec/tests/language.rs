@@ -176,6 +176,11 @@ fn each_structure_tells_a_valid_input_from_an_invalid_one() {
             "3 3\n1 2\n2 3\n1 3",
             "3 3\n1 2\n2 3\n3 1",
         ),
+        (
+            of_pairs("forest(1..n; "),
+            "4 2\n1 2\n4 3",
+            "4 3\n1 2\n2 3\n1 3",
+        ),
         (of_pairs("path(1..n; "), "3 2\n1 2\n2 3", "3 2\n1 2\n3 2"),
     ] {
         let spec = parse(&text).unwrap();

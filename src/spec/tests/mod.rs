@@ -1,11 +1,13 @@
 //! Tests of the language, the reader and the generator. All statements here are made up.
 
+mod exactness;
 mod generating;
 mod hints;
 mod language;
 mod properties;
 mod reading;
 mod snapshots;
+mod story_facts;
 
 use super::{Generator, Spec, read};
 use crate::language::Function;
