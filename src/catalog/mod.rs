@@ -118,7 +118,7 @@ impl Catalog {
 
     /// `id` must be as the store spells it.
     pub fn problem(&self, id: &ProblemId) -> Result<StoredProblem> {
-        let imported = self.store.imported(id)?;
+        let imported = self.store.imported(id)?.map(Imported::without_bait);
         let (platform, mut content) = self.content(id, imported.as_ref())?;
         let source = self.sources.of(platform);
         let dating = dating::find(

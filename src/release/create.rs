@@ -107,7 +107,7 @@ fn check_store(home: &Home, catalog: &Catalog) -> Result<()> {
     );
     if catalog.store.needs_reparse()? {
         warn!(
-            "an older version parsed these statements, and may have kept hidden instructions to models: run `collect {}` first",
+            "an older version parsed these statements, and may have missed several right answers or hidden instructions to models: run `collect {}` first",
             Setting("reparse")
         );
     }
@@ -162,6 +162,7 @@ fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Resu
     let mut questions = Vec::new();
     for stored in store.questions()? {
         let mut question = stored.question;
+        question.remove_bait();
         let info = &question.info;
         match released.get(&info.problem) {
             Some(problem) if stored.is_derived && stale.contains(&&problem.id) => {}

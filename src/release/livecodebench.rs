@@ -212,8 +212,15 @@ impl Spooled {
     }
 }
 
+/// What becomes of the hidden instructions to models in a file's statements.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bait {
+    Removed,
+    Kept,
+}
+
 /// Reads a file of rows as a release. The home's errata correct its checkers and flags, and withdraw nothing.
-pub fn open(home: &Home, path: &Path) -> Result<Release> {
+pub fn open(home: &Home, path: &Path, bait: Bait) -> Result<Release> {
     let errata = Errata::load(home)?;
     let mut problems = Vec::new();
     let mut tests = Spooled::default();
@@ -223,6 +230,9 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
         let record = record?;
         let repeated = |id| format!("{}: {id} stands on an earlier line too", record.place);
         if let Some(mut question) = super::questions::read(&record)? {
+            if bait == Bait::Removed {
+                question.remove_bait();
+            }
             if let Some(checker) = errata
                 .of(&question.info.problem)
                 .and_then(|erratum| erratum.checker.as_ref())
@@ -235,7 +245,10 @@ pub fn open(home: &Home, path: &Path) -> Result<Release> {
             );
             questions.push(question);
         } else {
-            let row = read(&record)?;
+            let mut row = read(&record)?;
+            if bait == Bait::Removed {
+                row.problem = row.problem.without_bait();
+            }
             let span = tests.spool.push(row.encoded_tests.as_bytes())?;
             ensure!(
                 tests.by_id.insert(row.problem.id.clone(), span).is_none(),

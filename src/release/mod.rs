@@ -43,6 +43,7 @@ use crate::problem::ProblemId;
 
 use crate::problem::{ItemInfo, Problem, Question, Scenario, Selection, Test};
 use crate::text::{UsageError, digest, regex};
+use livecodebench::Bait;
 
 /// No test is read until it is asked for.
 pub struct Release {
@@ -106,7 +107,17 @@ impl Release {
                 "there is no release {name}: name `latest`, a version such as `v1`, a folder or a file"
             );
         }
-        livecodebench::open(home, path)
+        livecodebench::open(home, path, Bait::Removed)
+    }
+
+    /// Opens the release that a run was graded on, which had this digest. If that is a file whose statements hide
+    /// instructions to models, the run may have been sent them, and is then checked against what it was sent.
+    pub fn open_as_graded(home: &Home, name: &str, digest: &str) -> Result<Self> {
+        let release = Self::open(home, name)?;
+        if release.digest == digest || !matches!(*release.tests, Tests::File(_)) {
+            return Ok(release);
+        }
+        livecodebench::open(home, Path::new(name), Bait::Kept)
     }
 
     /// What the later version holds and the earlier one does not.

@@ -21,12 +21,13 @@ impl Run {
         let name = name
             .or(recorded_path.and_then(Path::to_str))
             .unwrap_or(&conditions.release);
-        let release = Release::open(home, name).with_context(|| {
-            format!(
-                "this needs the run's release, which {} can name",
-                Setting("release")
-            )
-        })?;
+        let release = Release::open_as_graded(home, name, &conditions.release_digest)
+            .with_context(|| {
+                format!(
+                    "this needs the run's release, which {} can name",
+                    Setting("release")
+                )
+            })?;
         ensure!(
             release.digest == conditions.release_digest,
             "{} is not the release that the run was graded on, {}: name that with {}",

@@ -1,8 +1,9 @@
 //! Problem statements: converting them from HTML, and reading what they say about grading.
 //!
 //! A collector parses a page with [`html::parse`], and [`Markup`] turns the statement in it into Markdown with TeX,
-//! leaving out hidden text. For a function problem, [`examples::read`] takes the examples from the statement's text.
-//! [`read_prose`] then chooses the problem's checker and flags from the wording.
+//! leaving out hidden text, which [`without_bait`] takes from an imported statement. For a function problem,
+//! [`examples::read`] takes the examples from the statement's text. [`read_prose`] then chooses the problem's checker
+//! and flags from the wording.
 
 mod bait;
 pub mod examples;
@@ -14,6 +15,7 @@ mod sections;
 mod several_answers;
 mod table;
 
+pub use bait::without_bait;
 pub use markdown::{Markup, fenced};
 pub use prose::read_prose;
 pub use sections::without_examples;

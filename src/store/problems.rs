@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Result, Store, compress, decompressed, json, word};
 use crate::problem::{Case, Checker, Content, Difficulty, Evidence, Origin, Platform, ProblemId};
+use crate::statement;
 use crate::text::to_json;
 
 /// One problem's raw reply.
@@ -31,6 +32,14 @@ pub struct Imported {
     /// Set when the file names one.
     pub checker: Option<Checker>,
     pub content: Content,
+}
+
+impl Imported {
+    /// The row without the hidden instructions to models in its statement. The store keeps it as it came.
+    pub fn without_bait(mut self) -> Self {
+        self.content.statement = statement::without_bait(&self.content.statement);
+        self
+    }
 }
 
 impl Store {

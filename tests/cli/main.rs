@@ -24,6 +24,7 @@ mod git;
 mod guards;
 mod hidden_tests;
 mod hosts;
+mod imported_bait;
 mod inferred_rules;
 mod inspecting;
 mod interpreters;

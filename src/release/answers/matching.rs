@@ -9,7 +9,7 @@ use super::row::{Claims, FileRow, Key};
 use super::{AnswerFile, Answers, SubmittedSample};
 use crate::problem::{ItemId, Question, QuestionBody, Scenario, Selection};
 use crate::release::{Release, runner};
-use crate::statement::without_examples;
+use crate::statement::{without_bait, without_examples};
 use crate::text::{counted, excerpt, some_of};
 
 /// How many characters of a contradicting value a message shows.
@@ -43,7 +43,8 @@ impl AnswerFile {
                 Key::Position(position) => order[*position].clone(),
                 Key::Call { code, input } => index.next_with_content(code, input, &row.place),
                 Key::Example { statement, output } => {
-                    index.next_with_content(&without_examples(statement), output, &row.place)
+                    let statement = without_bait(&without_examples(statement));
+                    index.next_with_content(&statement, output, &row.place)
                 }
             };
             if let Some(item) = index.claims.get(&id) {
@@ -215,7 +216,7 @@ impl Index {
             QuestionBody::OutputPrediction(item) => {
                 claims.function_name = item.function_name.clone();
                 claims.input = Some(item.input.clone());
-                content_key(&item.statement, &item.output)
+                content_key(&without_bait(&item.statement), &item.output)
             }
         };
         self.claims.insert(id.clone(), claims);
