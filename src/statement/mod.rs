@@ -6,6 +6,7 @@
 //! and flags from the wording.
 
 mod bait;
+mod constructions;
 pub mod examples;
 pub mod html;
 mod markdown;

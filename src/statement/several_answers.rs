@@ -3,6 +3,7 @@
 //! Most statements say so. The others ask for a construction, such as "a sequence of at most 3n operations". A story may
 //! speak of constructing although only a count or a yes is printed, and a tie-break may leave a single right answer.
 
+use super::constructions::asks_for_a_construction;
 use super::prose::{sentences_of, simplified};
 use super::sections::{output_section, without_examples};
 use crate::language::ValueType;
@@ -23,16 +24,8 @@ pub fn has_several_answers(content: &Content, text: &str) -> bool {
     if notes_accept_another_answer(content) {
         return true;
     }
-    // LeetCode always says "any" where it means it, and often calls a fixed procedure a construction.
-    let asks_to_construct = if content.function.is_some() {
-        sentences.iter().any(|sentence| asks_to_find_any(sentence))
-    } else {
-        sentences
-            .iter()
-            .any(|sentence| asks_for_a_construction(sentence))
-            || sentences_of(output).into_iter().any(bounds_what_is_printed)
-    };
-    asks_to_construct && !sentences.iter().any(|sentence| breaks_ties(sentence))
+    asks_for_a_construction(&sentences, output, content.function.is_some())
+        && !sentences.iter().any(|sentence| breaks_ties(sentence))
 }
 
 /// Whether the statement asks how many there are of something, and each example's whole output is one integer.
@@ -54,7 +47,9 @@ fn allows_several(sentence: &str) -> bool {
         | \bif \s there \s (?:are|is|exist) \s (?:multiple|several|many|more \s than \s one)\b (?u:.*)
             \b(?:(?:choose|pick|find|give) \s any (?:\sone)? (?:\sof\sthem)? \.? $ | (?:print|output|return) \s one \s of \s them)
         | (?:^|,\s) any \s (?:valid|correct|such|optimal|output|answer|solution)\b (?u:.*) \b(?:accepted|considered \s correct)
-        | \b(?:print|output|find) \s one \s (?:such|way|possible|valid|of \s the \s possible)\b"
+        | \b(?:print|output|find) \s one \s (?:such|way|possible|valid|of \s the \s possible)\b
+        | \b(?:answer|solution|output)s? \s (?:(?:is|are)\snot(?:\snecessarily|\salways)?|(?:may|might|need)\snot\sbe) \s unique
+        | \bany \s (?:one|of\sthem|such\s[a-z]+|valid\s[a-z]+) \s (?:will\sdo|is\s(?:fine|accepted|acceptable))"
     )
     .find(sentence);
     let Some(found) = found else { return false };
@@ -70,57 +65,28 @@ fn allows_several(sentence: &str) -> bool {
     !is_negated && (!about_form.is_match(sentence) || is_also_about_answers)
 }
 
-/// Whether the sentence sets the task with "find any" or "construct any".
-fn asks_to_find_any(sentence: &str) -> bool {
-    regex!(r"(?x-u) (?: ^ | \b(?:task\sis\sto|allowed\sto|need\sto|have\sto|help\s[a-z]+ (?u:[^a-z]+) (?:and\s)?) ) \s? find \s any\b | \bconstruct(?:ing)? \s (?:any|an\sarbitrary)\b")
-        .is_match(sentence)
-}
-
-/// Whether the sentence asks for one object with some property, as in "find a permutation such that".
-fn asks_for_a_construction(sentence: &str) -> bool {
-    let asks = regex!(
-        r"(?x-u)
-          (?:^|,\s|\b(?:to|should|must|please|and|then)\s) (?:construct|exhibit|come\sup\swith) \s (?:an?|one|any|some|such)\b
-        | \b(?:print|output|find|show|give|provide|present) \s (?:such\san?|one\s(?:example|of\s(?:them|those|these|such))|an\sexample)\b
-        | \b(?:print|output) \s (?:an?|one) \s (?:valid|possible|suitable|optimal)\b
-        | (?:^|,\s|\b(?:task\sis|need|have|required)\sto\s) (?:print|output|find|build|create) \s (?:an?|one) \s (?:[a-z-]+\s){0,3}
-            (?:permutation|sequence|array|string|set|subset|subsequence|pair|triple|grid|matrix|tree|graph|path|cycle|way
-              |assignment|arrangement|placement|colou?ring|order|ordering|partition|matching)\b
-            (?u:.*) \b(?:such\sthat|so\sthat|satisf[a-z]+)\b
-        | \b(?:print|output)\b (?u:.*) (?u:[—:-]) \s such \s [a-z]+"
-    );
-    asks.is_match(sentence) || asks_to_find_any(sentence)
-}
-
-/// An output such as "an integer k (0 <= k <= 3n)" has bounds because the solver chooses it.
-fn bounds_what_is_printed(sentence: &str) -> bool {
-    // The word "integer" is followed by brackets that hold two comparisons.
-    let bounded =
-        regex!(r"\bintegers? [^()]{1,60}\([^()]*(?:\\le|\\lt|≤|<)[^()]*(?:\\le|\\lt|≤|<)");
-    let Some(found) = bounded.find(sentence) else {
-        return false;
-    };
-    let is_an_index = regex!(r"\b(?:number of|each|every|all) (?:[a-z]+ )?$")
-        .is_match(&sentence[..found.start()])
-        || regex!(r"\b(?:line|character|query|case)\b").is_match(found.as_str());
-    !is_an_index
-}
-
 /// Whether a sentence singles out one answer. That the input's values or a tree's paths are unique does not.
 fn breaks_ties(sentence: &str) -> bool {
     let picks_one = regex!(
         r"(?x-u) \blexicographical(?:ly)? \s (?:smallest|largest|greatest|least|first|last|min|max|order)
         | \b(?:smallest|largest|greatest|least|minimum|maximum)\b (?u:.*) \blexicographical
         | \b(?:exactly|only|at\smost) \s one \s (?:such|valid|possible|solution|answer)\b
-        | \bif \s there \s (?:are|is) \s (?:multiple|several|many|more\sthan\sone)\b (?u:.*)
-            \b(?:smallest|largest|minimum|maximum|least|first|earliest|leftmost)\b"
+        | \b(?:exactly|only|just) \s one \s (?:[a-z]+\s){1,3} (?:satisf[a-z]+|meets|fits|exists)\b
+        | \bthere \s (?:is|exists) \s (?:always\s)? (?:exactly|only|just) \s one (?: \.?$ | \s(?:string|array|sequence|permutation|grid)\b )
+        | \b(?:if \s (?:there\s(?:are|is)\s)? (?:multiple|several|many|more\sthan\sone) | ties\s(?:are\s)?broken | break(?:ing)?\sties)\b (?u:.*)
+            \b(?:smallest|smaller|largest|minimum|maximum|least|first|earliest|leftmost)\b"
     );
     let says_unique = regex!(r"(?-u)\bunique(?:ly)?\b|\b(?:exactly|only) one way\b");
     let is_about_the_answer = regex!(
-        r"(?-u)\b(?:answers?|solutions?|output|such an?|unique such|shown?|proved?|proven)\b"
+        r"(?x-u) \b(?:answers?|solutions?|output|such\san?|unique\ssuch|shown?|proved?|proven)\b
+        | \buniquely \s determine | \bdetermine[sd] \s (?:it\s)? uniquely
+        | (?:^|\b(?:that|and)\s) (?:it|(?:the|this)\s(?:string|array|sequence|permutation|grid)) \s is \s (?:always\s)? unique"
     );
+    let is_about_a_path = regex!(r"(?-u)\bunique (?:simple )?path\b").is_match(sentence);
     picks_one.is_match(sentence)
-        || (says_unique.is_match(sentence) && is_about_the_answer.is_match(sentence))
+        || (says_unique.is_match(sentence)
+            && is_about_the_answer.is_match(sentence)
+            && !is_about_a_path)
 }
 
 /// Whether the answer is a count, an optimum or a yes, which is the same for every construction.
@@ -151,8 +117,9 @@ fn asks_only_for_a_value(content: &Content, text: &str, output: &str) -> bool {
     let asks_for_a_value = regex!(
         r"(?-u)\bhow many\b|\b(?:find|count|compute|calculate|determine) the (?:number|min|max|sum|smallest|largest|expected)"
     );
-    let asks_for_more =
-        regex!(r"(?-u)\bthen,? (?:print|output)\b|\b(?:next|second) (?:[a-z]+ )?lines?\b");
+    let asks_for_more = regex!(
+        r"(?-u)\bthen,? (?:print|output)\b|\b(?:subsequent|following) (?:[a-z]+ )?lines\b|\b(?:next|second) (?:[a-z]+ )?lines?\b"
+    );
     let prints_single_values = lines
         .iter()
         .all(|line| is_verdict(line) || line.parse::<f64>().is_ok());

@@ -35,6 +35,7 @@ use crate::text::{Setting, from_word};
 const MIGRATIONS: &[&str] = &[
     include_str!("../../schema/001_store.sql"),
     include_str!("../../schema/002_repositories.sql"),
+    include_str!("../../schema/003_several_answers.sql"),
 ];
 
 /// Marks the file as ours: "CBch".

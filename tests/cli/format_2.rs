@@ -22,6 +22,18 @@ fn the_store_still_holds_its_release() {
 }
 
 #[test]
+fn its_pages_are_parsed_again_after_the_upgrade() {
+    let bench = bench();
+    bench
+        .ok("release create")
+        .says("may have missed several right answers");
+    bench
+        .ok("collect --reparse")
+        .says("parsed the kept pages again after an upgrade");
+    assert!(!bench.ok("release create").stderr.contains("--reparse"));
+}
+
+#[test]
 fn the_store_still_holds_its_repository() {
     let bench = bench();
     let source = &bench.ok("solutions sources --json").json()[0];
