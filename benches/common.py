@@ -24,7 +24,8 @@ def timed(command: Sequence[str | Path]) -> tuple[float, float]:
         started = time.monotonic()
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=log, stderr=log).pid, 0)
         seconds = time.monotonic() - started
-        if status:
+        # With status 3, some programs are faults. They are in the results like any other.
+        if os.waitstatus_to_exitcode(status) not in (0, 3):
             log.seek(0)
             sys.exit(f"{command} failed:\n{log.read().decode()}")
     return seconds, usage.ru_maxrss / 1024

@@ -9,12 +9,14 @@ import argparse
 import csv
 import json
 import statistics
+import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
-from common import BINARY, DATA, RELEASE, WORKERS, Workload, read_rows, timed, workloads
+from common import BINARY, DATA, RELEASE, ROOT, WORKERS, Workload, read_rows, timed, workloads
 
 
 def grade(home: Path, answers: Path, *flags: str, release: Path = RELEASE) -> tuple[float, Path]:
@@ -82,6 +84,25 @@ def agreement(home: Path) -> None:
     print(f"we accept {counts[False, True]} that it fails")
 
 
+def interpreters(pythons: list[Path]) -> None:
+    """Lists the programs whose verdict depends on the interpreter. Finished runs are kept, and not graded again."""
+    home = ROOT / "target/bench-interpreters"
+    verdicts: dict[tuple[str, str, int], list[str]] = defaultdict(list)
+    for python in pythons:
+        version = subprocess.check_output([python, "--version"], text=True).split()[1]
+        for answers in sorted(DATA.glob("generation/*/*_eval_all.json")):
+            out = home / version / answers.parent.name
+            if not (out / "summary.json").exists():
+                sources: list[str | Path] = ["--release", RELEASE, "--answers", answers]
+                timed([BINARY, "--home", home, "eval", *sources, "--out", out, "--python", python, "--no-cache"])
+            for row in read_rows(out / "results.jsonl"):
+                verdicts[answers.parent.name, row["id"], row["sample"]].append(row["verdict"])
+    differing = {key: found for key, found in verdicts.items() if len(set(found)) > 1}
+    for key, found in differing.items():
+        print(json.dumps([*key, *found]))
+    print(f"{len(differing)} of {len(verdicts)} programs have another verdict under some interpreter")
+
+
 def extraction(home: Path) -> None:
     """Finds the programs in the raw replies, and sets them beside those that LiveCodeBench found."""
     counts: Counter[str] = Counter()
@@ -96,15 +117,22 @@ def extraction(home: Path) -> None:
 
 
 def main() -> None:
-    parts = {"whole-run": whole_run, "agreement": agreement, "extraction": extraction}
+    parts: dict[str, Callable[[Path], None]] = {
+        "speed": lambda home: speed(home, options.rounds),
+        "whole-run": whole_run,
+        "agreement": agreement,
+        "interpreters": lambda _: interpreters(options.python),
+        "extraction": extraction,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["speed", *parts], nargs="+")
+    parser.add_argument("part", choices=list(parts), nargs="+")
     parser.add_argument("--rounds", type=int, default=3, help="of speed; the median is printed")
+    parser.add_argument("--python", type=Path, action="append", default=[], help="once for each of the interpreters")
     options = parser.parse_args()
     for part in options.part:
         # Each part gets a home of its own, so that none is timed on the verdicts that another has cached.
         with tempfile.TemporaryDirectory() as folder:
-            parts.get(part, lambda home: speed(home, options.rounds))(Path(folder))
+            parts[part](Path(folder))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Author, Checker, Credit, Difficulty, ItemId, Platform, Problem, ProblemId};
-use crate::statement::without_bait;
 use crate::text::display_as_serde;
 
 #[derive(
@@ -174,13 +173,6 @@ impl Question {
             && !matches!(checker, Checker::Program { .. })
         {
             item.checker = checker.clone();
-        }
-    }
-
-    /// Takes hidden instructions to models out of an imported item's statement.
-    pub fn remove_bait(&mut self) {
-        if let QuestionBody::OutputPrediction(item) = &mut self.body {
-            item.statement = without_bait(&item.statement);
         }
     }
 

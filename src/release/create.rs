@@ -162,7 +162,7 @@ fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Resu
     let mut questions = Vec::new();
     for stored in store.questions()? {
         let mut question = stored.question;
-        question.remove_bait();
+        super::questions::remove_bait(&mut question);
         let info = &question.info;
         match released.get(&info.problem) {
             Some(problem) if stored.is_derived && stale.contains(&&problem.id) => {}

@@ -231,7 +231,7 @@ pub fn open(home: &Home, path: &Path, bait: Bait) -> Result<Release> {
         let repeated = |id| format!("{}: {id} stands on an earlier line too", record.place);
         if let Some(mut question) = super::questions::read(&record)? {
             if bait == Bait::Removed {
-                question.remove_bait();
+                super::questions::remove_bait(&mut question);
             }
             if let Some(checker) = errata
                 .of(&question.info.problem)

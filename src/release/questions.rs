@@ -168,3 +168,10 @@ pub fn row(Question { info, body }: &Question) -> Value {
     row["difficulty"] = json!(info.difficulty);
     row
 }
+
+/// Takes hidden instructions to models out of an imported item's statement.
+pub fn remove_bait(question: &mut Question) {
+    if let QuestionBody::OutputPrediction(item) = &mut question.body {
+        item.statement = crate::statement::without_bait(&item.statement);
+    }
+}

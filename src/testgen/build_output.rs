@@ -36,7 +36,12 @@ impl BuildOutput {
 
     /// The references disagree, or the checker does with them. One side is wrong and nothing says which, so no solution stays verified.
     pub fn split(mut build: Build, missing_reason: MissingReason) -> Self {
-        build.verified.clear();
+        let references = std::mem::take(&mut build.verified);
+        if let MissingReason::Solution { detail } = &missing_reason {
+            for solution in references {
+                reject(&mut build, solution, detail);
+            }
+        }
         Self::missing_tests(build, missing_reason)
     }
 

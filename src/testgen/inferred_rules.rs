@@ -69,8 +69,8 @@ pub fn infer(
     let is_met = |shape: &Shape, input: usize| spec.has_shape(shape, &decoded[input]);
     for explanation in explanations(&shapes, inputs.len(), &troubled, is_met) {
         let rules: Vec<String> = explanation.iter().map(|shape| shape.text.clone()).collect();
-        if witnesses.are_untroubled_under(worker, &like_examples.assuming(&rules)?)?
-            && witnesses.are_untroubled_under(worker, &specification.assuming(&rules)?)?
+        if witnesses.are_untroubled_under(worker, &specification.assuming(&rules)?)?
+            && witnesses.are_untroubled_under(worker, &like_examples.assuming(&rules)?)?
         {
             return Ok(rules);
         }

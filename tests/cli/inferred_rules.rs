@@ -129,15 +129,18 @@ fn a_lone_reference_that_crashes_without_a_value_points_to_exactly_one_of_it() {
 }
 
 #[test]
-fn references_that_differ_only_off_a_tree_point_to_a_tree() {
-    let examples = [("3\n1 2\n3 2\n", "2\n"), ("5\n2 1\n1 3\n3 4\n5 3\n", "2\n")];
-    let layout = "N\nU_1 V_1\n\\vdots\nU_{N-1} V_{N-1}";
+fn references_that_differ_only_on_a_graph_in_pieces_point_to_a_connected_one() {
+    let examples = [
+        ("3 3\n1 2\n3 2\n2 1\n", "2\n"),
+        ("5 4\n2 1\n1 3\n3 4\n5 3\n", "2\n"),
+    ];
+    let layout = "N M\nU_1 V_1\n\\vdots\nU_M V_M";
     let roads = silent(
         layout,
-        "- 2 \\leq N \\leq 1000\n- 1 \\leq U_i, V_i \\leq N",
+        "- 2 \\leq N \\leq 1000\n- 1 \\leq M \\leq 1000\n- 1 \\leq U_i, V_i \\leq N",
         &examples,
     );
-    let search = "n = int(input())\nnear = defaultdict(list)\nfor _ in range(n - 1):\n  u, v = map(int, input().split())\n  \
+    let search = "n, m = map(int, input().split())\nnear = defaultdict(list)\nfor _ in range(m):\n  u, v = map(int, input().split())\n  \
                   near[u].append(v); near[v].append(u)\ndepth, queue = {1: 0}, [1]\nfor u in queue:\n  for v in near[u]:\n    \
                   if v not in depth: depth[v] = depth[u] + 1; queue.append(v)\n";
     let programs = ["depth.values()", "depth.get(v, n) for v in range(1, n + 1)"]
@@ -146,7 +149,7 @@ fn references_that_differ_only_off_a_tree_point_to_a_tree() {
     bench.ok("tests build");
     assert_eq!(
         evidence(&bench)["inferred_rules"],
-        json!(["tree(1..N; (U[i], V[i]) for i in 1..N - 1)"])
+        json!(["connected(1..N; (U[i], V[i]) for i in 1..M)"])
     );
 }
 

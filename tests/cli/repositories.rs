@@ -337,8 +337,8 @@ fn every_export_credits_a_republished_solution() {
 
 #[test]
 fn a_folder_with_no_licence_gives_no_execution_items_until_one_is_named() {
-    let tests = [("[1,2,3]", "6"), ("[4,5]", "9")];
-    let code = "class Solution:\n    def f(self, a):\n        total = 0\n        for value in a:\n            total += value\n        return total\n";
+    let tests = [("[1,2,3,4,5,6,7,8,9,10,11,12]", "78"), ("[4,5]", "9")];
+    let code = "class Solution:\n    def f(self, a):\n        running_total = 0\n        for next_value in a:\n            running_total += next_value\n        return running_total\n";
     let row = json!({ "question_id": "7001", "code_list": [code] }).to_string();
     for (file, content) in [("7001.py", code), ("rows.jsonl", &row)] {
         let bench = Bench::holding(&[function(

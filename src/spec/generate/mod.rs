@@ -52,10 +52,7 @@ const MOST_BYTES: usize = 6 << 20;
 const MOST_EXHAUSTIVE: usize = 130;
 /// The most test cases in one input, where no total sets the limit.
 const MOST_CASES: i128 = 100_000;
-/// The work that one try at a small input may take. A large one gets more for each cell that it may have.
-const SMALL_STEPS: u64 = 400_000;
-/// The same for a caller that would rather have fewer inputs than wait for rules that are hard to meet.
-const QUICK_STEPS: u64 = 10_000;
+/// The work that one try at a large input may take, for each cell that it may have.
 const STEPS_PER_CELL: u64 = 12;
 /// How many inputs of each small class are tried.
 const SMALL_CLASSES: [(Class, usize); 5] = [
@@ -90,8 +87,27 @@ pub struct Generator<'a> {
     seen: HashSet<String>,
     /// The last variable that was found to have no bound.
     unbounded: Option<VariableId>,
+    patience: Patience,
+}
+
+/// How hard a test case is tried for.
+#[derive(Clone, Copy)]
+struct Patience {
+    tries: usize,
     /// The work that one try at a small input may take.
     small_steps: u64,
+}
+
+impl Patience {
+    const USUAL: Self = Self {
+        tries: 100,
+        small_steps: 400_000,
+    };
+    /// For a caller that would rather have fewer inputs than wait for rules that are hard to meet.
+    const SHORT: Self = Self {
+        tries: 4,
+        small_steps: 20_000,
+    };
 }
 
 impl<'a> Generator<'a> {
@@ -106,7 +122,7 @@ impl<'a> Generator<'a> {
             examples: examples.concat(),
             rng: Rng::with_seed(seed),
             unbounded: None,
-            small_steps: SMALL_STEPS,
+            patience: Patience::USUAL,
         }
     }
 
@@ -131,7 +147,7 @@ impl<'a> Generator<'a> {
 
     /// Like [`Self::sample`], but it soon gives up on rules that are hard or impossible to meet.
     pub fn quick_sample(mut self, count: usize) -> Vec<Input> {
-        self.small_steps = QUICK_STEPS;
+        self.patience = Patience::SHORT;
         self.several(&SAMPLED_CLASSES, count, 2 * count)
     }
 
@@ -216,7 +232,7 @@ impl<'a> Generator<'a> {
         let steps = if plan.is_full() {
             STEPS_PER_CELL * MOST_CELLS as u64
         } else {
-            self.small_steps
+            self.patience.small_steps
         };
         let mut steps_left = FULL_TRIES_PER_INPUT * steps;
         let mut room = MOST_CELLS;
@@ -333,11 +349,10 @@ impl<'a> Generator<'a> {
         steps: u64,
         steps_left: &mut u64,
     ) -> Option<(TestCase, usize)> {
-        const TRIES: usize = 100;
         /// A failure with more cells than this is taken to be due to the size.
         const FEW_CELLS: usize = 300;
         let rules: Vec<&Rule> = model.rules.iter().collect();
-        for attempt in 1..=TRIES {
+        for attempt in 1..=self.patience.tries {
             let allowed = steps.min(*steps_left);
             let effort = Effort::new(allowed);
             // Patterns may reuse the values of an example. That is the plan's example if it has one, and otherwise a
@@ -437,7 +452,7 @@ impl<'a> Generator<'a> {
         let mut odometer = Odometer::new(width);
         let mut found = Vec::new();
         for _ in 0..MOST_EXHAUSTIVE {
-            let effort = Effort::new(SMALL_STEPS);
+            let effort = Effort::new(self.patience.small_steps);
             let mut filler = Filler::new(model, &plan, &mut self.rng, &effort, ROOM);
             filler.odometer = Some(&mut odometer);
             filler.salt = 0;
