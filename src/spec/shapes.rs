@@ -202,9 +202,9 @@ impl Spec {
             vec![format!("distinct({pairs})")],
             vec![format!("for {ranges}: {first} != {second}")],
             vec![format!("for {ranges}: {first} <= {second}")],
-            vec![format!("simple({pairs})")],
+            on_vertices(&["simple"]),
             on_vertices(&["tree", "connected"]),
-            on_vertices(&["dag"]),
+            on_vertices(&["forest", "dag"]),
         ]
     }
 

@@ -20,6 +20,7 @@ mod extras;
 mod files;
 mod format_1;
 mod format_2;
+mod format_3;
 mod git;
 mod guards;
 mod hidden_tests;

@@ -6,6 +6,7 @@ mod hints;
 mod language;
 mod properties;
 mod reading;
+mod shapes;
 mod snapshots;
 mod story_facts;
 

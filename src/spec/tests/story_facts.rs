@@ -353,3 +353,20 @@ fn the_story_describes_its_graph() {
     );
     assert_eq!(one_way.unread.len(), 1, "{one_way}");
 }
+
+#[test]
+fn a_unique_extreme_is_kept_to() {
+    assert_cards(
+        &[
+            "The highest card is unique.",
+            "The largest number is unique.",
+            "There is a single heaviest card.",
+        ],
+        |list| {
+            list.iter()
+                .filter(|card| Some(*card) == list.iter().max())
+                .count()
+                == 1
+        },
+    );
+}

@@ -9,6 +9,10 @@ impl Words<'_> {
     pub(super) fn difference(self) -> Option<Restriction> {
         const NEIGHBOURS: &str = "(adjacent|consecutive|neighboring|neighbouring|neighbors|neighbours|successive \
             |in a row|next to each other|side by side|previous|preceding)";
+        // Values that all differ have one greatest, and are the nearest thing that the generator can aim for.
+        if self.has_one_extreme() {
+            return Some(Restriction::Distinct { in_passing: false });
+        }
         if !self.bans_sameness() && !self.says_each_differs() && !self.says_all_differ() {
             let is_mentioned =
                 self.has(DIFFERENT) && !self.has_in_order(&["(number|count) of", DIFFERENT]);
@@ -22,6 +26,17 @@ impl Words<'_> {
         } else {
             Restriction::Distinct { in_passing: false }
         })
+    }
+
+    /// "The tallest tower is unique", or "there is a single winner with the highest score".
+    fn has_one_extreme(self) -> bool {
+        const EXTREME: &str = "(largest|smallest|maximum|minimum|greatest|highest|lowest|tallest|shortest|heaviest \
+            |lightest|oldest|youngest|strongest|weakest|biggest|cheapest|fastest|slowest)";
+        const IS_ONE: &str = "(is [always] unique|(occurs|appears) (only|exactly) once)";
+        let is_of_the_answer = self.has("(path|paths|route|way|answer|tree|sum|total)");
+        let says_it = self.has_in_order(&[EXTREME, IS_ONE])
+            || self.has_in_order(&["there is a (unique|single)", EXTREME]);
+        says_it && !is_of_the_answer
     }
 
     /// "No two are alike", or "each cell holds at most one coin".
@@ -49,8 +64,7 @@ impl Words<'_> {
     fn says_all_differ(self) -> bool {
         const ARE_DIFFERENT: &str = "((are|were) [all|always|also] (distinct|different|unique|unequal) \
             |(pairwise|mutually|all|always have) (distinct|different|unique) \
-            |(all|always|numbers|values|grids|strings) differ|differ by \
-            |(largest|smallest|maximum|minimum) [number|value|element] is unique)";
+            |(all|always|numbers|values|grids|strings) differ|differ by)";
         let ends_in_differ = self.tokens.last().is_some_and(|last| last.is("differ"));
         self.has(ARE_DIFFERENT) || ends_in_differ && !self.has("(only|constraints)")
     }
