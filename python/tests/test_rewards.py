@@ -42,6 +42,7 @@ def test_a_fault_is_never_a_reward_of_zero(graded, tmp_path):
         assert reward([""], [HALF_RIGHT], id=[graded[0]["id"]], judge=judge) == [None]
         with pytest.raises(JudgeError, match="could not be judged"):
             compute_score("any", HALF_RIGHT, graded[0]["id"], judge=judge)
+        assert compute_score("any", HALF_RIGHT, graded[0]["id"], judge=judge, fault_score=-1) == -1
 
 
 def test_a_checker_counts_and_broken_text_spoils_no_batch():

@@ -43,9 +43,10 @@ impl Control {
         Ok(())
     }
 
-    /// Whoever waits for a request then reads the end of the file.
+    /// Whoever waits for a request then reads the end of the file. The server can still write, since an error of its
+    /// would land in the last program's standard error.
     pub fn hang_up(&self) {
-        let _ = shutdown(&self.0, Shutdown::Both);
+        let _ = shutdown(&self.0, Shutdown::Write);
     }
 
     /// The next message, or `None` after the timeout.

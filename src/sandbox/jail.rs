@@ -79,9 +79,11 @@ struct Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
+        let lifeline = self.keeper.stdin.take();
+        drop(lifeline);
         // Under gVisor a child that is forked just as its server is killed lives on, and waits for a request.
         self.control.hang_up();
-        // Waiting closes the lifeline first, and the keeper leaves only when every process of the jail is gone.
+        // The keeper leaves only when every process of the jail is gone.
         drop(self.keeper.wait());
     }
 }

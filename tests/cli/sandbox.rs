@@ -85,3 +85,19 @@ pub fn check_that_it_dies_with_the_judge(problem: &serde_json::Value, flags: &st
             .then_some(())
     });
 }
+
+#[test]
+fn a_jail_that_is_taken_down_adds_nothing_to_its_programs_error() {
+    let programs =
+        Vec::from_iter((0..20).map(|number| format!("open('left', 'w')\nexit('mine {number}')")));
+    let cases = Vec::from_iter(
+        programs
+            .iter()
+            .map(|program| ("runtime_error", program.as_str())),
+    );
+    let bench = Bench::new();
+    bench.judge(&problem("a", "Print it.", &[("1", "1")]), "", &cases);
+    for (number, result) in bench.rows("run/results.jsonl").iter().enumerate() {
+        assert_eq!(result["error"], format!("mine {number}"));
+    }
+}

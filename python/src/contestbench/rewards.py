@@ -100,9 +100,10 @@ def compute_score(
     *,
     judge: Judge | None = None,
     partial_credit: bool = False,
+    fault_score: float | None = None,
     **_: Any,
 ) -> float:
-    """For verl's `custom_reward_function`. A fault of the judge raises JudgeError, because verl has no word for one.
+    """For verl's `custom_reward_function`. verl has no word for a fault, so one raises JudgeError or gets `fault_score`.
 
     `ground_truth` is a problem's id, a list of tests, or verl's own `inputs`, `outputs` and `fn_name` with
     perhaps a `checker`. It may be in JSON. `extra_info` may have a `language`.
@@ -112,6 +113,8 @@ def compute_score(
     submission["language"] = (extra_info or {}).get("language") or "python"
     [result] = (judge or _default_judge()).grade([submission], all_tests=partial_credit)
     score = _score(result, partial_credit)
+    if score is None:
+        score = fault_score
     if score is None:
         raise JudgeError(f"the program could not be judged: {result.error}")
     return score

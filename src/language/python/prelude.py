@@ -78,7 +78,7 @@ def provide_sorted_containers() -> None:
 
 
 def fix_seeds() -> None:
-    random = __import__("random")
+    random: Any = __import__("random")
     random.seed(0)
     # numpy takes its default seed from here.
     entropy = random.Random(1)

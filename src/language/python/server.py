@@ -343,6 +343,8 @@ def serve() -> NoReturn:
         if prctl(PR_SET_PDEATHSIG, _signal.SIGKILL) or prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, child_filter):
             raise OSError("the child's seccomp filter was refused")
         request = read(CONTROL, 16384)
+        if not request:
+            leave(0)
         os.closerange(ATTACHED + request[0] - ord("0"), CONTROL + 1)
     except Exception as error:
         write(CONTROL, repr(error).encode())
