@@ -32,6 +32,15 @@ fn check_recursion(python: &str) {
     ));
     Bench::new().judge(&problem("a", "Print it.", &tests), &flags, &cases);
 
+    // An endless recursion must end in its error, and not in a time-out while that is printed.
+    let bench = Bench::new();
+    bench.judge(
+        &problem("a", "Print it.", &tests),
+        &format!("--python {python}"),
+        &[("runtime_error", "def f(n): return 1 + f(n)\nf(0)")],
+    );
+    assert!(text(&bench.rows("run/results.jsonl")[0]["error"]).contains("RecursionError"));
+
     let method = format!(
         "{}\nclass Solution:\n  def f(self, a): return f(a)",
         DEEP[0]

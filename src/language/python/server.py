@@ -34,13 +34,15 @@ import select
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from types import CodeType
+    from types import CodeType, TracebackType
     from typing import Any, NoReturn
 
 VALUE, PROGRAM, COMPILED, ATTACHED, CONTROL = 3, 4, 5, 6, 9
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 4, 22, 2
 MOST_OPEN_FILES = 256
 FILE_NAME = "solution.py"
+# CPython prints no more of a traceback either.
+MOST_FRAMES = 1000
 # Python gives an uncaught exception status 1, with which a checker rejects an answer. A checker's crash gets this one.
 CHECKER_CRASH_STATUS = 70
 
@@ -71,12 +73,28 @@ def write_file(descriptor: int, content: bytes) -> None:
         content = content[os.write(descriptor, content) :]
 
 
+def last_frames(first: TracebackType | None) -> TracebackType | None:
+    """From 3.13 on, printing the million frames of an endless recursion would take longer than the time limit."""
+    ahead, count = first, 0
+    while ahead is not None and first is not None:
+        ahead, count = ahead.tb_next, count + 1
+        if count > MOST_FRAMES:
+            first = first.tb_next
+    return first
+
+
 def report(error: BaseException) -> None:
-    """Prints a traceback that starts in the program."""
+    """Prints the end of a traceback that starts in the program."""
     frames = error.__traceback__
     while frames is not None and frames.tb_frame.f_globals is globals():
         frames = frames.tb_next
+    frames = last_frames(frames)
     sys.__excepthook__(type(error), error.with_traceback(frames), frames)
+
+
+def report_for_thread(ended: Any) -> None:
+    if not isinstance(ended.exc_value, SystemExit):
+        report(ended.exc_value)
 
 
 def exit_status(error: BaseException, crash_status: int) -> int:
@@ -375,6 +393,7 @@ copies: Iterator[int] = itertools.dropwhile((0).__lt__, clone_calls)
 prelude: dict[str, Any] = {"__name__": "builtins"}
 exec(compile(sys.argv[2], "prelude.py", "exec"), prelude)
 sys.argv[:] = [FILE_NAME]
+vars(sys.modules["threading"])["excepthook"] = report_for_thread
 decode: Callable[[str], Any] = sys.modules["json"].JSONDecoder().decode
 encode: Callable[[Any], str] = sys.modules["json"].JSONEncoder(separators=(",", ":"), default=plain).encode
 serve()
