@@ -103,7 +103,7 @@ def compute_score(
     fault_score: float | None = None,
     **_: Any,
 ) -> float:
-    """For verl's `custom_reward_function`. verl has no word for a fault, so one raises JudgeError or gets `fault_score`.
+    """For verl's `custom_reward_function`. verl has no word for a fault, so one gets `fault_score` or raises.
 
     `ground_truth` is a problem's id, a list of tests, or verl's own `inputs`, `outputs` and `fn_name` with
     perhaps a `checker`. It may be in JSON. `extra_info` may have a `language`.
