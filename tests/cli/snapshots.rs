@@ -228,7 +228,7 @@ fn an_export_keeps_the_mark_of_model_written_tests() {
     for release in ["v1", "all.jsonl.gz", "other/releases/v1"] {
         bench
             .ok(&format!("eval --release {release} --answers home/example-answers.jsonl --exclude-model-tests"))
-            .says("over 3 problems");
+            .says("over 1 problem");
     }
     bench
         .run("--home other import home/example-answers.jsonl")

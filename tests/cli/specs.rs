@@ -153,7 +153,7 @@ fn a_validator_stands_in_for_a_sentence_only_once_it_has_rejected_something() {
     );
     bench.write("home/sources/v.py", "pass");
     bench.ok("tests build").says("1 with no specification");
-    bench.ok("show a").says("the validator accepts all");
+    bench.ok("show a").says("the validator rejects none of");
     assert!(bench.ok("tests specs --json").json()["lacking"]["a"].is_array());
 
     bench.write(
