@@ -63,7 +63,7 @@ impl Worker {
         let call = Call::of(task.function.as_ref(), limits);
         let request = call.with_needed_files(jail.server(), request);
         let request = RunRequest {
-            stdin: &input::normalised(request.stdin),
+            stdin: &input::for_program(program, request.stdin),
             ..request
         };
         let Some(exit) = jail.run_copy(program.id, load, request) else {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::Program;
+
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// The text as the sites give it: each line, the last too, ends in one line feed, and there is no byte order mark.
@@ -22,6 +24,14 @@ pub fn normalised(text: &[u8]) -> Cow<'_, [u8]> {
         normal.push(b'\n');
     }
     Cow::Owned(normal)
+}
+
+pub fn for_program<'a>(program: &Program, text: &'a [u8]) -> Cow<'a, [u8]> {
+    let mut normal = normalised(text);
+    if program.takes_open_last_line && !text.ends_with(b"\n") {
+        normal.to_mut().pop();
+    }
+    normal
 }
 
 #[cfg(test)]

@@ -17,6 +17,8 @@ pub struct Program {
     pub source: String,
     /// What the compiler makes of it is kept in the cache folder.
     pub(super) is_cached: bool,
+    /// Its input's last line keeps the end that it was given, or none.
+    pub(super) takes_open_last_line: bool,
     pub(super) compiled: OnceLock<Compiled>,
     /// What its loader is told, or `None` if it gets no loader.
     pub(super) load_message: OnceLock<Option<String>>,
@@ -36,6 +38,7 @@ impl Program {
             toolchain: language.standard_toolchain(),
             source: source.into(),
             is_cached: false,
+            takes_open_last_line: false,
             compiled: OnceLock::new(),
         }
     }
@@ -50,6 +53,14 @@ impl Program {
     pub fn cached(self) -> Self {
         Self {
             is_cached: true,
+            ..self
+        }
+    }
+
+    /// The same program, for which no line feed is added after the last line of its input.
+    pub fn taking_open_last_line(self) -> Self {
+        Self {
+            takes_open_last_line: true,
             ..self
         }
     }

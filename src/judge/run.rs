@@ -150,7 +150,7 @@ pub(super) fn run_once(
     let exit = jail.run(RunRequest {
         message: &message,
         program: compiled.unwrap_or(program.source.as_bytes()),
-        stdin: &input::normalised(request.stdin),
+        stdin: &input::for_program(program, request.stdin),
         ..request
     })?;
 

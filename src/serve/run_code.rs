@@ -13,6 +13,7 @@ use tracing::warn;
 use super::admission::parse_body;
 use super::{Refusal, Service, off_the_main_thread};
 use crate::judge::{Program, Transcript, Verdict, Worker};
+use crate::language::Language;
 use crate::sandbox::Limits;
 use crate::text::digest;
 
@@ -106,7 +107,7 @@ async fn run(service: Arc<Service>, request: Request) -> Result<Transcript, Refu
         let _ = announce_start.send(());
         // A client sends the same program with each of its tests, and it is compiled once.
         let key = digest([language.descriptor().name, &request.code]);
-        let program = programs.get_or_make(&key, || Program::new(language, request.code));
+        let program = programs.get_or_make(&key, || program_of(language, request.code));
         let input = request.stdin.unwrap_or_default();
         let transcript = worker.transcribe(&program, input.as_bytes(), limits, is_cancelled);
         programs.keep(key, program.clone(), program.size());
@@ -128,6 +129,16 @@ async fn run(service: Arc<Service>, request: Request) -> Result<Transcript, Refu
         warn!("a program could not be run: {error:#}");
         Refusal::try_again(format!("{error:#}"))
     })
+}
+
+/// verl wraps a function in a script that parses all between two line feeds as JSON, and so fails on a last one.
+fn program_of(language: Language, code: String) -> Program {
+    let program = Program::new(language, code);
+    if program.source.contains("_SANDBOX_FN_NAME") {
+        program.taking_open_last_line()
+    } else {
+        program
+    }
 }
 
 impl RunCodeRequest {

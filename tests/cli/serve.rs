@@ -482,5 +482,11 @@ fn both_routes_normalise_input_and_tell_a_missing_package_from_a_failure() {
     });
     assert_eq!(length["run_result"]["stdout"], "3\n");
     assert_eq!(lacking["status"], "SandboxError");
+    let wrapper = "_SANDBOX_FN_NAME = 'f'\nprint(sys.stdin.read().split('\\n'))";
+    let request = json!({ "code": wrapper, "language": "python", "stdin": "1\r\n2" });
+    let wrapped = service
+        .post("/run_code", &request)
+        .fits(200, "RunCodeResponse");
+    assert_eq!(wrapped["run_result"]["stdout"], "['1', '2']\n");
     assert!(text(&lacking["message"]).contains("lacks the package numpy"));
 }
