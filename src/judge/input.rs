@@ -26,6 +26,7 @@ pub fn normalised(text: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(normal)
 }
 
+/// The [`normalised`] text, with no line feed added at its end for a program that cannot take one.
 pub fn for_program<'a>(program: &Program, text: &'a [u8]) -> Cow<'a, [u8]> {
     let mut normal = normalised(text);
     if program.takes_open_last_line && !text.ends_with(b"\n") {

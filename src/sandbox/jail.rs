@@ -311,7 +311,7 @@ impl Running {
             } else {
                 continue;
             };
-            // gVisor before 2026 has no safe way to signal one process.
+            // Older versions of gVisor have no safe way to signal one process.
             if watch.kill().is_none() {
                 return Ok(Err(passed));
             }

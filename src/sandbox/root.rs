@@ -158,7 +158,7 @@ fn mount_scratch(folder: &Path, output_mb: u64) -> Result<()> {
         )?)
     };
     let sized = format!("mode=777,size={size_mb}m");
-    // gVisor before 2026 has no limit on the number of files.
+    // Older versions of gVisor have no limit on the number of files.
     mount_with(format!("{sized},nr_inodes={}", scratch::MOST_FILES))
         .or_else(|_| mount_with(sized))
         .context("mounting the scratch folder")?;

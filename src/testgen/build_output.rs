@@ -34,7 +34,8 @@ impl BuildOutput {
         Self::missing_tests(build, MissingReason::Solution { detail })
     }
 
-    /// The references disagree, or the checker does with them. One side is wrong and nothing says which, so no solution stays verified.
+    /// The references disagree with each other or with the checker. One side is wrong and nothing says which, so no
+    /// solution stays verified.
     pub fn split(mut build: Build, missing_reason: MissingReason) -> Self {
         let references = std::mem::take(&mut build.verified);
         if let MissingReason::Solution { detail } = &missing_reason {
