@@ -10,7 +10,7 @@ use super::prose::sentences_of;
 use crate::text::regex;
 
 const ASK: &str = r"(?:print|output|return|find|show|demonstrate|give|provide|present|report|produce|describe|suggest
-    |restore|recover|build|create|generate|construct)";
+    |restore|recover|build|create|generate|construct|design|propose|invent|devise|guess)";
 /// What may stand before a verb that sets the task.
 const TASK_STARTS: &str = r"(?: ^(?:-\s)? | [,:;]\s | \b(?:should|must|please|and|then|also|help\s[a-z]+)\s
     | \b(?:is|need|have|required|asked|wants|you|him|her|them|help\s[a-z]+)\sto\s )";
@@ -75,7 +75,11 @@ fn asks_to_return_a_choice(sentence: &str) -> bool {
                 \s (?:[a-z-]+\s)? (?:integers|numbers|strings)
               | an? \s (?:permutation|rearrangement|arrangement|colou?ring|assignment|ordering) )
             \b (?u:.*) \b(?:that|whose|which)\b
-        | {TASK_STARTS} {ASK} \s an? \s (?u:.*) \b(?:that|which|where) \s no \s two\b"
+        | {TASK_STARTS} {ASK} \s an? \s (?u:.*) \b(?:that|which|where) \s no \s two\b
+        | \breturn \s an? \s (?:[a-z]+\s){{1,2}} (?:of\sat\smost|with\s(?:at\smost|no\smore))\b
+        | \breturn\b (?u:.*) \bof \s such \s an?\b (?:\s[a-z]+)? \.?$
+        | \breturn \s an? \s (?:[a-z]+\s)? (?:array|string|sequence|grid|matrix) \s of \s (?:length|size) \s [a-z]+ \s
+            (?:whose\ssum|that|in\swhich)\b"
     ))
     .is_match(sentence)
 }
@@ -84,7 +88,7 @@ fn asks_to_return_a_choice(sentence: &str) -> bool {
 fn asks_to_build(sentence: &str) -> bool {
     let asks = regex!(&format!(
         r"(?x-u)
-          {TASK_STARTS} (?:construct|exhibit|come\sup\swith) \s (?:an?|one|some|such|two|[a-z])\b
+          {TASK_STARTS} (?:construct|exhibit|design|invent|devise|come\sup\swith) \s (?:an?|one|some|such|two|[a-z])\b
         | {TASK_STARTS} (?:find|show|give|print|output) \s a \s way \s to\b
         | \b(?:print|output) \s an? \s (?:sequence|list|series) \s of \s (?:at\smost\s(?u:\S+)\s)?
             (?:moves|operations|swaps|steps|commands)\b
@@ -103,10 +107,10 @@ fn asks_for_an_object_with_a_property(sentence: &str) -> bool {
         r"(?x-u)
           {TASK_STARTS} {ASK} \s (?:an?|one|some|two|three|four|[a-z]|[0-9][a-z]?) \s (?:[a-z0-9\\-]+\s){{0,3}}?
           (?:{STRUCTURE}|{OTHER_OBJECT})s?\b (?<between>(?u:.*?))
-          \b(?: (?:such|so)\sthat | satisf[a-z]+ | meets? | meeting | consistent | other\sthan | whose | (?:in|for)\swhich
-              | (?:with|where)\sno
+          \b(?: (?:such|so)\sthat | satisf[a-z]+ | meets? | meeting | consistent | other\sthan | whose | (?:in|for|under)\swhich
+              | (?:with|where)\sno | without\s(?:any|fixed|repeat[a-z]+|equal|two) | where\s(?:all|every)
               | (?:that|which) \s (?:m[a-z]{{2}}imi[sz]es?|adds?\sup|sums?|makes?|has|have|contains?|do(?:es)?\snot
-                                    |sorts|turns|visits) )\b"
+                                    |sorts|turns|visits|fits) )\b"
     ));
     // In "print n integers — the least x such that", the condition belongs to a definite value.
     let is_definite = regex!(
@@ -170,7 +174,7 @@ fn has_formula_for_items(request: &str, condition: &str) -> bool {
 fn asks_for_a_witness(sentence: &str) -> bool {
     regex!(&format!(
         r"(?x-u)
-          {TASK_STARTS} (?:construct|build|exhibit) \s (?:it|one|them)\b
+          {TASK_STARTS} (?:construct|build|exhibit|demonstrate|provide) \s (?:it|one|them)\b
         | {TASK_STARTS} find \s the \s (?:shortest|longest|cheapest) \s (?:possible\s)? (?:route|path|walk|cycle)\b
         | \b{ASK} \s such \s an?\b
         | \b{ASK} \s one (?: \.?$ | , | \s(?:if|or)\b )

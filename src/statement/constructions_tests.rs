@@ -116,3 +116,64 @@ fn a_function_may_return_a_choice_or_follow_a_procedure() {
         assert!(!is_flagged(case, true), "{case}");
     }
 }
+
+#[test]
+fn a_way_to_reach_a_goal_is_one_of_several_answers() {
+    for case in [
+        "The boss wants no boring pairs. | Print who works with whom. => 1 3/2 4",
+        "Neighbours must get different seeds. | Print the garden. => ab/ba",
+        "The sums of the rows are known. | Print the table, or -1. => 1 2/3 4",
+        "Pack the books. | If they do not fit, print \"NO\". Otherwise print YES and their boxes. => YES/1 1 2",
+        "Represent n as a sum of three primes. | Print them.",
+        "Turn s into t in at most 2n operations. | Print k and then k lines. => 1/2 3",
+        "The king wants to give each road to a company. | Print a string of digits 1 and 2. => 121",
+        "Help him to place n queens. | Print their columns.",
+    ] {
+        assert!(is_flagged(case, false), "{case}");
+    }
+    for case in [
+        "The boss wants to know who works with whom. | Print the pairs. => 1 3/2 4",
+        "He must feed the cats. | Print Hungry or Fed. => Fed",
+        "He wants to pay with few coins. | Print how many he takes, or -1. => 12",
+        "He has to cross the river. Find the earliest hour and its cost. | Print both. => 3 4",
+        "Each visitor must take a seat. For each visitor, tell the seat. | Print n integers.",
+        "He has to shuffle the deck k times. | Print the resulting deck.",
+        "He wants the k cheapest dishes. | Print their indices in increasing order.",
+        "He must fill the gaps, and takes the word that is first in the dictionary. | Print the word, or -1. => ab",
+    ] {
+        assert!(!is_flagged(case, false), "{case}");
+    }
+}
+
+#[test]
+fn the_section_on_the_output_may_leave_the_choice_in_its_own_words() {
+    for output in [
+        "Every correct answer is accepted.",
+        "In case of multiple solutions, output whichever you like.",
+        "If more than one line suits, it does not matter which you name.",
+        "If the solution is ambiguous, the choice is up to you.",
+        "The answer is not required to be optimal.",
+        "Your output doesn't have to coincide with the sample.",
+        "Your output will be judged correct if it satisfies the conditions.",
+    ] {
+        assert!(
+            is_flagged(&format!("Close a line. | {output} => 2"), false),
+            "{output}"
+        );
+    }
+    for case in [
+        "If there are several doors, he opens any. | Print the day. => 2",
+        "Close a line. | If several lines suit, print just one, the smallest. => 2",
+        "Close a line. | Any output with an error of at most 1e-6 is accepted. => 2.5",
+    ] {
+        assert!(!is_flagged(case, false), "{case}");
+    }
+    assert!(is_flagged(
+        "Return a free spot. If spots tie, each of them is a valid answer.",
+        true
+    ));
+    assert!(!is_flagged(
+        "Return the least multiple of k. A multiple of k is any number that k divides.",
+        true
+    ));
+}

@@ -8,8 +8,10 @@
 mod bait;
 mod constructions;
 pub mod examples;
+mod goals;
 pub mod html;
 mod markdown;
+mod permissions;
 mod pictures;
 mod prose;
 mod sections;

@@ -48,6 +48,13 @@ fn ends_the_examples(line: &str) -> bool {
     regex!(r"(?i)^(?:#+\s*)?\**\s*(?:constraints?\s*(?::|\*|$)|follow[- ]?up\b)").is_match(line)
 }
 
+/// The text before the section on the input, the constraints or the output, whichever is first.
+pub fn story(statement: &str) -> &str {
+    let heading =
+        regex!(r"(?im)^(?:#+ *)?(?:(?:in|out)put(?: format)?|constraints):? *$").find(statement);
+    &statement[..heading.map_or(statement.len(), |heading| heading.start())]
+}
+
 /// The text under the heading "Output", up to the next heading. It is empty if there is none.
 pub fn output_section(statement: &str) -> &str {
     let Some(heading) = regex!(r"(?im)^(?:#+ *)?output(?: format)? *$").find(statement) else {

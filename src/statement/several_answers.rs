@@ -1,13 +1,16 @@
 //! Whether a statement admits several right answers, which no built-in checker could grade.
 //!
-//! Most statements say so. The others ask for a construction, such as "a sequence of at most 3n operations". A story may
-//! speak of constructing although only a count or a yes is printed, and a tie-break may leave a single right answer.
+//! Most statements say so (`permissions`). The others ask for an object of the solver's choice (`constructions`), or for
+//! a way to reach the story's goal (`goals`). A story may speak of constructing although only a count or a yes is
+//! printed, and a tie-break may leave a single right answer.
 
 use super::constructions::asks_for_a_construction;
+use super::goals::prints_a_way_to_a_goal;
+use super::permissions::{allows_several, leaves_the_choice, notes_accept_another_answer};
 use super::prose::{sentences_of, simplified};
 use super::sections::{output_section, without_examples};
 use crate::language::ValueType;
-use crate::problem::{Checker, Content};
+use crate::problem::Content;
 use crate::text::regex;
 
 /// Whether the problem has several right answers. `text` is the statement without its examples, after [`simplified`].
@@ -18,14 +21,29 @@ pub fn has_several_answers(content: &Content, text: &str) -> bool {
         return true;
     }
     let output = output_section(text);
+    let is_function = content.function.is_some();
+    let mut on_the_output = sentences_of(output);
+    if is_function {
+        let from_return = sentences
+            .iter()
+            .skip_while(|sentence| !sentence.contains("return"));
+        on_the_output.extend(from_return);
+    }
+    if on_the_output
+        .iter()
+        .any(|sentence| leaves_the_choice(sentence) && !breaks_ties(sentence))
+    {
+        return true;
+    }
     if asks_only_for_a_value(content, text, output) {
         return false;
     }
     if notes_accept_another_answer(content) {
         return true;
     }
-    asks_for_a_construction(&sentences, output, content.function.is_some())
-        && !sentences.iter().any(|sentence| breaks_ties(sentence))
+    let is_open = asks_for_a_construction(&sentences, output, is_function)
+        || !is_function && prints_a_way_to_a_goal(text, output, &content.examples);
+    is_open && !sentences.iter().any(|sentence| breaks_ties(sentence))
 }
 
 /// Whether the statement asks how many there are of something, and each example's whole output is one integer.
@@ -37,39 +55,13 @@ pub fn asks_for_one_count(content: &Content) -> bool {
     asks_for_a_count && outputs.all(|output| output.parse::<i128>().is_ok())
 }
 
-/// Whether the sentence says so outright, as in "if there are several, print any".
-fn allows_several(sentence: &str) -> bool {
-    let found = regex!(
-        r"(?x-u)
-          \b(?:print|output|return|report)(?:ing)? \s (?:any|an\sarbitrary)\b
-        | \b(?:multiple|several|many|more \s than \s one)\b (?u:.*) \b(?:any|either|whichever)\b (?u:.*)
-            \b(?:accepted|acceptable|correct|allowed|fine|will \s do|may \s be \s (?:printed|returned|output))\b
-        | \bif \s there \s (?:are|is|exist) \s (?:multiple|several|many|more \s than \s one)\b (?u:.*)
-            \b(?:(?:choose|pick|find|give) \s any (?:\sone)? (?:\sof\sthem)? \.? $ | (?:print|output|return) \s one \s of \s them)
-        | (?:^|,\s) any \s (?:valid|correct|such|optimal|output|answer|solution)\b (?u:.*) \b(?:accepted|considered \s correct)
-        | \b(?:print|output|find) \s one \s (?:such|way|possible|valid|of \s the \s possible)\b
-        | \b(?:answer|solution|output)s? \s (?:(?:is|are)\snot(?:\snecessarily|\salways)?|(?:may|might|need)\snot\sbe) \s unique
-        | \bany \s (?:one|of\sthem|such\s[a-z]+|valid\s[a-z]+) \s (?:will\sdo|is\s(?:fine|accepted|acceptable))"
-    )
-    .find(sentence);
-    let Some(found) = found else { return false };
-    let is_negated = regex!(r"(?-u)(?:\bnot|n't|never|without)(?: need to| have to)? $")
-        .is_match(&sentence[..found.start()]);
-    // "In any case" and "any answer with an error of at most" are about how one answer is written.
-    let about_form = regex!(
-        r"(?-u)\bany (?:case|order|letter|extra|number of|leading|trailing)\b|\bany of yes\b|\berror of|\b(?:absolute|relative) error"
-    );
-    // "If there are several, print any, in any order" is still about several answers.
-    let announced = regex!(r"(?-u)\b(?:multiple|several|many|more than one)\b").is_match(sentence);
-    let is_also_about_answers = announced && sentence.matches("any").count() > 1;
-    !is_negated && (!about_form.is_match(sentence) || is_also_about_answers)
-}
-
 /// Whether a sentence singles out one answer. That the input's values or a tree's paths are unique does not.
 fn breaks_ties(sentence: &str) -> bool {
     let picks_one = regex!(
         r"(?x-u) \blexicographical(?:ly)? \s (?:smallest|largest|greatest|least|first|last|min|max|order)
         | \b(?:smallest|largest|greatest|least|minimum|maximum)\b (?u:.*) \blexicographical
+        | \b(?:first|smallest|earliest) \s in \s (?:the\s)? (?:dictionary|alphabetical)
+        | \b(?:if|when) \s (?:[a-z]+\s){1,2} are \s equal\b | \bamong \s (?:such|them|those|equal)\b
         | \b(?:exactly|only|at\smost) \s one \s (?:such|valid|possible|solution|answer)\b
         | \b(?:exactly|only|just) \s one \s (?:[a-z]+\s){1,3} (?:satisf[a-z]+|meets|fits|exists)\b
         | \bthere \s (?:is|exists) \s (?:always\s)? (?:exactly|only|just) \s one (?: \.?$ | \s(?:string|array|sequence|permutation|grid)\b )
@@ -126,26 +118,4 @@ fn asks_only_for_a_value(content: &Content, text: &str, output: &str) -> bool {
     prints_single_values
         && (names_a_value.is_match(output) || asks_for_a_value.is_match(text))
         && !asks_for_more.is_match(output)
-}
-
-/// AtCoder often says it only under an example: "Other outputs, such as this one, are also accepted."
-fn notes_accept_another_answer(content: &Content) -> bool {
-    // With these checkers, such a note is about digits or order.
-    if matches!(
-        content.checker,
-        Checker::Float { .. } | Checker::Unordered { .. }
-    ) {
-        return false;
-    }
-    let accepts_another = regex!(
-        r"(?x-u) \b(?:also|other|another)\b (?u:.*) \b(?:accepted|acceptable|(?:considered|judged)\s(?:as\s)?correct)\b
-        | \b(?:also|another) \s (?:an?\s|be\san?\s)? (?:valid|correct) \s (?:answer|output)\b
-        | \b(?:outputs?|answers?|printing)\b (?u:.*) \b(?:is|are|be) \s also \s (?:valid|correct)\b"
-    );
-    let about_form =
-        regex!(r"(?-u)\b(?:yes|insensitive|(?:upper|lower) ?case|error|zeros|spaces?)\b");
-    let whole = simplified(&content.statement);
-    sentences_of(&whole)
-        .iter()
-        .any(|sentence| accepts_another.is_match(sentence) && !about_form.is_match(sentence))
 }
