@@ -94,6 +94,7 @@ fn values_that_are_said_to_differ_are_distinct() {
         "He wants to play with these cards, no two of which are alike.",
         "The following is known:\n\n- The numbers never repeat.",
         "Each number occurs exactly once.",
+        "Each card has its own number, which is not used for any other card.",
     ];
     assert_cards(&facts, are_distinct);
 }
@@ -152,6 +153,12 @@ fn a_fact_that_no_rule_can_be_found_for_is_unread() {
         "Consecutive cards differ by at most 2.",
         "Exactly one card has the number 2.",
         "The number of red cards is even.",
+        "Exactly one number occurs an odd number of times.",
+        "None of the cards is worth more than he can pay.",
+        "Every card is worth at least as much as its colour.",
+        "The highest card lies last.",
+        "The last card is never a joker.",
+        "The same suit is on more than half of the cards.",
     ] {
         for spec in cards(fact) {
             assert_eq!(spec.unread, [fact.trim_end_matches('.')], "{spec}");
@@ -369,4 +376,74 @@ fn a_unique_extreme_is_kept_to() {
                 == 1
         },
     );
+}
+
+#[test]
+fn a_number_of_things_is_each_value_or_their_sum_and_not_the_length() {
+    assert_cards(&["The number of dots on each card is odd."], |list| {
+        list.iter().all(|item| item % 2 == 1)
+    });
+    assert_cards(&["The total number of dots is divisible by 4."], |list| {
+        list.iter().sum::<i64>() % 4 == 0
+    });
+    assert_cards(&["The numbers total 16."], |list| {
+        list.iter().sum::<i64>() == 16
+    });
+}
+
+#[test]
+fn a_fact_that_follows_the_scene_is_no_condition_of_the_task() {
+    for spec in cards("Vasya likes them. No number divides another.") {
+        assert_eq!(spec.unread, ["No number divides another"], "{spec}");
+    }
+    for spec in cards("Vasya wants some of them. No number divides another.") {
+        assert!(spec.unread.is_empty(), "{spec}");
+    }
+}
+
+#[test]
+fn a_mark_that_each_example_has_once_stays_single() {
+    let map = |example| {
+        atcoder_with_story(
+            "The robot stands at `S`, and walks to `G`.",
+            "H W\nA_1\n\\vdots\nA_H",
+            "- $1 \\le H, W \\le 5$\n- $A_i$ is a string of length $W$ consisting of `S`, `G` and `.`.",
+            example,
+        )
+    };
+    let inputs = all_inputs(&map("2 2\nS.\nGG\n"));
+    assert!(inputs.iter().all(|input| input.matches('S').count() == 1));
+    assert!(inputs.iter().any(|input| input.matches('G').count() > 1));
+    assert!(assumed(&map("1 2\nSG\n")).is_empty());
+}
+
+#[test]
+fn brackets_that_are_said_to_be_balanced_are() {
+    let spec = atcoder_with_story(
+        "He erased all letters. What remained is a regular bracket sequence.",
+        "S",
+        "- $S$ is a string of length between $1$ and $20$ consisting of `(` and `)`.",
+        "(())\n",
+    );
+    assert_eq!(assumed(&spec), ["assume brackets(S[i] for i in 1..len(S))"]);
+}
+
+#[test]
+fn a_fact_about_a_graph_is_not_taken_for_one_about_a_column() {
+    let example = "3 2\n1 2\n2 3\n";
+    for fact in [
+        "No road starts and ends in the same town.",
+        "A road always goes from one town to some other town.",
+    ] {
+        let expected = ["assume for i in 1..M: U[i] != V[i]"];
+        assert_eq!(assumed(&roads(fact, example)), expected, "{fact}");
+    }
+    for fact in [
+        "No town has more than three roads.",
+        "Every town lies on at least one road.",
+    ] {
+        assert_eq!(roads(fact, example).unread.len(), 1, "{fact}");
+    }
+    let one_way = "The roads are one-way. No town leads to itself, either directly or through a chain of towns.";
+    assert!(assumed(&roads(one_way, example)).concat().contains("dag("));
 }

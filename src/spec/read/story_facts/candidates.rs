@@ -7,7 +7,7 @@ use std::iter::once;
 
 use super::first_found;
 use super::series::Series;
-use super::wording::Measure;
+use super::wording::{Measure, is_value};
 use crate::spec::read::accounting::Account;
 use crate::spec::read::counts::Quota;
 use crate::spec::read::cursor::{Cursor, Mismatch, Parsed, require};
@@ -216,6 +216,38 @@ impl Account<'_> {
         })
     }
 
+    /// A capital letter on a map of dots and hashes marks something. If each example has one, the story speaks of "the
+    /// start" or "the robot", in words too various to list. Constraints that count some of the characters are taken to
+    /// count all that matter.
+    pub(super) fn single_marks(&self, all: &[Series]) -> Vec<Rule> {
+        const GROUND: [char; 2] = ['.', '#'];
+        let mut rules = Vec::new();
+        for series in all {
+            if !series.is_text(self.names()) || self.has_count_in(series) {
+                continue;
+            }
+            let occurs = |comparison, character| {
+                let is_it = is_value(Expr::Character(character));
+                self.count_rules(series, &Quota::of(comparison, 1), &is_it)
+            };
+            if GROUND
+                .iter()
+                .any(|ground| !occurs(Comparison::AtLeast, *ground).is_empty())
+            {
+                let marks = ('A'..='Z').chain(['@']);
+                rules.extend(marks.flat_map(|mark| occurs(Comparison::Equal, mark)));
+            }
+        }
+        rules
+    }
+
+    fn has_count_in(&self, series: &Series) -> bool {
+        let expressions = self.rules.iter().flat_map(|rule| rule.claim.expressions());
+        expressions
+            .flat_map(Expr::parts)
+            .any(|part| matches!(part, Expr::Aggregate(Aggregate::Count, _)) && series.is_in(part))
+    }
+
     pub(super) fn measure_rules(
         &self,
         series: &Series,
@@ -235,7 +267,7 @@ impl Account<'_> {
                 _ => return Err(Mismatch),
             };
             // "The total is S" says nothing of S alone.
-            require(!series.is_in(condition))?;
+            require(!series.is_in(condition) && !condition.parts().contains(&&value))?;
             Ok(vec![Fact::condition(condition_of(
                 &cursor.filled_in(condition, &value)?,
             )?)])

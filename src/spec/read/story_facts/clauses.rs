@@ -22,7 +22,7 @@ const LONGEST_FACT: usize = 200;
 /// Words before a clause that change nothing in it.
 const OPENER: &str = "(here|also|moreover|furthermore|additionally|in addition|besides|however|and|but|initially \
     |at first|at the (start|beginning)|originally|currently|now|luckily|fortunately|of course|since|because \
-    |when the game (starts|begins)|curiously|interestingly|surprisingly|naturally|as it happens|as usual|as always \
+    |when the game (starts|begins)|surely|obviously|right now|thus|curiously|interestingly|surprisingly|naturally|as it happens|as usual|as always \
     |[please] (note|notice|assume|remember) [that]|it (is|was) [also|well] known that|it (turns|turned) out that \
     |it [so] (happens|happened) that|(we|you|he|she|they) [also] (know|knows|noticed) that|note :|>) [,|:]";
 /// The sentence says the one before it again.
@@ -98,9 +98,16 @@ fn take_line(line: &str, backticks: Backticks, facts: &mut Vec<Clause>) -> bool 
         }
         let is_firm = !follows_the_task && !restates;
         is_fact = take_clauses(&sentence.tokens, &sentence.text, is_firm, facts);
-        follows_the_task |= !is_fact;
+        follows_the_task |= !is_fact && !only_sets_the_scene(&sentence.tokens);
     }
     is_fact
+}
+
+/// "Vasya likes cards" is no fact about the input, but what follows it is no condition of the task either.
+fn only_sets_the_scene(tokens: &[Token]) -> bool {
+    const INTENDS: &str =
+        "(may|might|allowed|can|want|wants|wanted|would|wishes|plans|decided|decides|tries)";
+    contains(OPEN_MATTER, tokens) && !contains(INTENDS, tokens) && !contains(GOVERNS, tokens)
 }
 
 /// Whether the rest of the paragraph lists conditions, steps or queries. After "the following is known:" it lists facts.
@@ -170,7 +177,8 @@ fn take_clauses(tokens: &[Token], text: &str, mut is_firm: bool, facts: &mut Vec
         is_fact = !contains(OPEN_MATTER, clause)
             && (!contains(LEAVES_OPEN, clause) || contains("no two", clause));
         if is_fact && clause.len() <= LONGEST_FACT {
-            is_firm &= !contains(MODAL, clause) || contains(CAN_TRAVEL, clause);
+            let before_than = &clause[..find("than", clause).unwrap_or(clause.len())];
+            is_firm &= !contains(MODAL, before_than) || contains(CAN_TRAVEL, clause);
             let (main, asides) = without_asides(clause);
             facts.extend([main].into_iter().chain(asides).map(|tokens| Clause {
                 tokens,

@@ -27,7 +27,7 @@ use super::graphs::Trait;
 use super::phrases::contains;
 use super::sentences::Sentence;
 use super::tokens::{Backticks, Token};
-use crate::spec::syntax::{Comparison, Rule};
+use crate::spec::syntax::{Comparison, Expr, Rule, Structure};
 use clauses::{Clause, facts_after_description, facts_in};
 use implied::is_implied;
 use series::{Series, Ties};
@@ -37,6 +37,7 @@ impl Account<'_> {
     /// `sentences` are those of the `story`.
     pub fn take_story_facts(&mut self, story: &str, sentences: &[Sentence], backticks: Backticks) {
         let ties = Ties::new(self.draft, sentences);
+        self.assume(self.single_marks(ties.all()));
         let mut clauses = facts_in(story, backticks);
         for passage in &self.draft.passages {
             if matches!(passage.role, Role::Description(_)) {
@@ -119,6 +120,10 @@ impl Account<'_> {
             Restriction::UnlikeNeighbours => {
                 for_each(&is_flat, &|series| self.unlike_neighbours(series))
             }
+            Restriction::BalancedBrackets => for_each(&is_flat, &|series| {
+                let item = Expr::Place(series.item(names));
+                self.fitting_structure(Structure::Brackets, vec![vec![item]])
+            }),
             Restriction::Ordered(orders) => {
                 for_each(&is_flat, &|series| self.order_rules(series, orders))
             }
@@ -177,7 +182,8 @@ impl Account<'_> {
             Restriction::Count(_, None) => {
                 !contains("there (is|are|was|exists)", tokens) || ties.has_tie_in(tokens)
             }
-            Restriction::Holds(Measure::First | Measure::Last, _) => false,
+            Restriction::Holds(Measure::First | Measure::Last, _)
+            | Restriction::BalancedBrackets => false,
             Restriction::Ordered(_) => {
                 !contains("(chronological|chronologically|in [the] order of)", tokens)
             }
@@ -201,7 +207,9 @@ impl Account<'_> {
         // An input of a few numbers has no lists to restrict, so the fact is about what the story builds from them.
         let has_subject = has_lists
             || matches!(restriction, Restriction::Holds(Measure::Sum, _))
-            || matches!(restriction, Restriction::Other(_)) && !ties.named_in(tokens).is_empty();
+            || matches!(restriction, Restriction::Other(_))
+                && (!ties.named_in(tokens).is_empty()
+                    || contains("(numbers|values|integers)", tokens));
         is_about_input && has_subject && !is_repeated
     }
 }

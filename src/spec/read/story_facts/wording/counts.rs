@@ -44,20 +44,22 @@ impl Words<'_> {
         (is_telling && is_outright).then_some(Restriction::Count(quota, None))
     }
 
-    /// Whether the quota holds for each of many things, is one end of a range, or limits repetitions.
+    /// Whether the quota holds for each of many things, is one end of a range, or limits repetitions or a vertex's edges.
     fn counts_something_else(self) -> bool {
         const OF_EACH: &str = "(each|every|everyone|everybody|per|following|such \
             |all [the] (integers|numbers|values|digits|letters))";
         self.has(OF_EACH) && !self.has("(each|every) test")
             || self.has("(and|or) at (most|least)") && !self.has(OCCURS)
             || self.has(SAME) && !self.has("equal to")
+            || self.starts_with("no") && self.has_in_order(&["than", LINK])
     }
 
     /// "Each colour appears exactly twice", or "there are exactly two socks of each colour".
     pub(super) fn each_value(self) -> Option<Restriction> {
         const KIND: &str = "(each|every) [of the] (type|kind|color|colour|number|value|integer|letter|group|team|size \
             |label)";
-        let is_permutation = self.has("(is|are|form|forms) [always|also] a permutation");
+        let is_permutation =
+            self.has("((is|are|form|forms) [always|also] a permutation|one [copy] of each)");
         if is_permutation || self.has("shuffled") {
             return Some(Restriction::EachValue {
                 times: Quota::of(Comparison::Equal, 1),
@@ -76,12 +78,13 @@ impl Words<'_> {
             return None;
         };
         // "Each sock has exactly one partner of the same colour" and "each city has exactly two roads" count no values.
-        let is_of_partners = self.has("same") || self.has(LINK);
+        let is_of_partners = self.has("same");
         if self.starts_with("(each|every) (row|column|string|word)") {
             return Some(Restriction::Other("(exactly|at (least|most)|permutation)"));
         }
         let in_passing = !is_in_times && !is_per_kind && !is_of_partners;
         match (times.comparison, &times.amount) {
+            _ if self.has(LINK) => Some(Restriction::Other("(exactly|degree)")),
             (Comparison::Equal, _) if is_of_partners => Some(Restriction::Other("exactly")),
             (Comparison::Equal, _) => Some(Restriction::EachValue { times, in_passing }),
             _ if in_passing => None,
@@ -127,7 +130,7 @@ fn quota_as_subject(cursor: &mut Cursor) -> Parsed<Quota> {
         cursor.quota()
     } else if cursor.eat("(no|none|nobody)") {
         Ok(Quota::of(Comparison::Equal, 0))
-    } else if cursor.eat("(one of|a single)") {
+    } else if cursor.eat("(one of|a (single|unique))") {
         Ok(Quota::of(Comparison::Equal, 1))
     } else {
         require(promises_one && cursor.eat("(some|a|an|one)"))?;

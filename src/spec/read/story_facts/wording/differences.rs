@@ -13,6 +13,9 @@ impl Words<'_> {
         if self.has_one_extreme() {
             return Some(Restriction::Distinct { in_passing: false });
         }
+        if self.has_in_order(&[NEIGHBOURS, "(have|are) [of] different"]) {
+            return Some(Restriction::UnlikeNeighbours);
+        }
         if !self.bans_sameness() && !self.says_each_differs() && !self.says_all_differ() {
             let is_mentioned =
                 self.has(DIFFERENT) && !self.has_in_order(&["(number|count) of", DIFFERENT]);
@@ -35,7 +38,8 @@ impl Words<'_> {
         const IS_ONE: &str = "(is [always] unique|(occurs|appears) (only|exactly) once)";
         let is_of_the_answer = self.has("(path|paths|route|way|answer|tree|sum|total)");
         let says_it = self.has_in_order(&[EXTREME, IS_ONE])
-            || self.has_in_order(&["there is a (unique|single)", EXTREME]);
+            || self.has_in_order(&["there is a (unique|single)", EXTREME])
+            || self.has("than (anybody|anyone|everybody|everyone) else");
         says_it && !is_of_the_answer
     }
 
@@ -58,11 +62,12 @@ impl Words<'_> {
         let is_counted = self.has("(two|three|pair of|number of) (distinct|different|unique)")
             || before.is_some_and(|word| !word.is_prose() && !word.is("a"));
         self.has_in_order(&[SUBJECT, "(distinct|different|unique|differs)"]) && !is_counted
-            || self.has_in_order(&["own", "no other"])
+            || self.has_in_order(&["own", "((no|any) other|nobody else)"])
+            || self.denies("(somebody|someone|anybody|anyone) else")
     }
 
     fn says_all_differ(self) -> bool {
-        const ARE_DIFFERENT: &str = "((are|were) [all|always|also] (distinct|different|unique|unequal) \
+        const ARE_DIFFERENT: &str = "((are|were) [all|always|also] [at|in|on|of] (distinct|different|unique|unequal) \
             |(pairwise|mutually|all|always have) (distinct|different|unique) \
             |(all|always|numbers|values|grids|strings) differ|differ by)";
         let ends_in_differ = self.tokens.last().is_some_and(|last| last.is("differ"));

@@ -50,7 +50,7 @@ impl Words<'_> {
     fn says_reachable(self) -> bool {
         const OUTRIGHT: &str = "(((is|are) [always] reachable|can [always] be reached) from \
             |(connect|connects|link|links|join|joins) (all|the whole))";
-        const POSSIBLE: &str = "(can|possible|reachable|accessible|able|allow|allows|lets)";
+        const POSSIBLE: &str = "(can|possible|reachable|accessible|able|enough|allow|allows|lets)";
         const TRAVELS: &str =
             "(reach|reached|reachable|accessible|travel|get|go|walk|drive|move|communicate)";
         const ARRIVES: &str =
@@ -59,6 +59,7 @@ impl Words<'_> {
         let goes_everywhere = self.has("(reach|visit) (any|every|each|all)")
             || self.has(TRAVELS) && self.has(EVERY) && has_both_ends;
         self.has(OUTRIGHT)
+            || self.has("there is always a (path|route) from")
             || self.has(ANY_TWO) && self.has("(indirectly|(sequence|chain|series) of)")
             || self.has(POSSIBLE) && goes_everywhere
     }
@@ -78,7 +79,7 @@ impl Words<'_> {
     fn bans_cycles(self) -> bool {
         self.denies("(cycle|cycles|cyclic|circular|circle|(form|forms) a loop|(return|back) to)")
             || self.has("(acyclic|(is|form|forms) a forest)")
-            || self.denies("(itself|themselves)") && self.has("indirectly")
+            || self.denies("(itself|themselves)") && self.has("(indirectly|(chain|sequence) of)")
     }
 
     /// "No road leads from a city to itself", or "the ends of each road differ".
@@ -86,6 +87,8 @@ impl Words<'_> {
         const ENDS: &str = "(ends|endpoints|(start|origin|source) and)";
         self.denies("(itself|himself|herself|themselves|(its|his|her|their) own|loop|loops)")
             || self.has_in_order(&[LINK, "(two|a pair of) (different|distinct)"])
+            || self.denies("(starts|begins) and ends")
+            || self.has_in_order(&["always", "from one", "to (another|some other|a different)"])
             || self.has("(connects|joins|links) (different|distinct)")
             || self.has_in_order(&[
                 ENDS,

@@ -8,6 +8,7 @@ mod counts;
 mod differences;
 mod graphs;
 mod others;
+mod unknown;
 mod values;
 
 use std::ops::Range;
@@ -17,7 +18,7 @@ use crate::spec::read::cursor::{Cursor, Parsed};
 use crate::spec::read::graphs::Trait;
 use crate::spec::read::names::Names;
 use crate::spec::read::phrases::{contains, match_at, tokens_after};
-use crate::spec::read::tokens::Token;
+use crate::spec::read::tokens::{Class, Token};
 use crate::spec::syntax::{Expr, Structure};
 pub use others::OVERLAP;
 pub use values::is_value;
@@ -30,6 +31,7 @@ pub enum Restriction {
         in_passing: bool,
     },
     UnlikeNeighbours,
+    BalancedBrackets,
     /// The orders that the words may mean, the likeliest first.
     Ordered(Vec<Structure>),
     /// Every possible value occurs so many times. It is only `in_passing` in "everyone gets exactly one gift".
@@ -54,6 +56,7 @@ impl Restriction {
             }
             Self::Graph(_) => "(connected|reachable|reach|tree|cycle|cycles)",
             Self::Distinct { .. } | Self::UnlikeNeighbours => "(distinct|different|differ|unique)",
+            Self::BalancedBrackets => "(balanced|regular|correct|valid)",
             Self::Ordered(_) => "(sorted|increasing|decreasing|ascending|descending)",
             Self::EachValue { .. } | Self::Count(..) => {
                 "(exactly|at least (one|once)|permutation|distinct)"
@@ -87,6 +90,11 @@ pub fn restrictions_in(names: &Names, tokens: &[Token]) -> Vec<Restriction> {
     if let Some(other) = words.beyond_rules() {
         return vec![other];
     }
+    if words.has("(regular|balanced|correct|well - formed)")
+        && words.has("(bracket|brackets|parenthesis|parentheses)")
+    {
+        return vec![Restriction::BalancedBrackets];
+    }
     let traits = words.graph_traits();
     if !traits.is_empty() {
         return traits.into_iter().map(Restriction::Graph).collect();
@@ -113,6 +121,10 @@ struct Words<'a> {
 impl Words<'_> {
     fn has(self, phrase: &'static str) -> bool {
         contains(phrase, self.tokens)
+    }
+
+    fn has_any(self, class: Class) -> bool {
+        self.tokens.iter().any(|token| token.class == class)
     }
 
     fn starts_with(self, phrase: &'static str) -> bool {

@@ -7,7 +7,9 @@ use crate::spec::read::tokens::Class;
 pub const OVERLAP: &str = "(overlap|overlaps|overlapping|intersect|intersects|intersecting|disjoint|cross|crosses \
     |touch|touches|nested|common point|point in common)";
 const COLLINEAR: &str = "(collinear|(same|one|a) [straight] line)";
-const PROPERTIES: [&str; 9] = [
+const PROPERTIES: [&str; 11] = [
+    "(rearrangement|anagram|cyclic shift)",
+    "(triangle|non - degenerate)",
     "(palindrome|palindromes|palindromic)",
     "(coprime|co - prime|relatively prime)",
     "progression",
@@ -28,6 +30,8 @@ impl Words<'_> {
             |(one|two) [simple] (cycle|cycles)|cycles of)";
         let words = if self.bans_overlaps() {
             OVERLAP
+        } else if self.has("(even|odd) number of times") {
+            "number of times"
         } else if self.has_in_order(&["no three", COLLINEAR]) {
             COLLINEAR
         } else if self.has_in_order(&["(no|not|has|have|contains|there (is|are))", SOME_CYCLES]) {
@@ -60,55 +64,10 @@ impl Words<'_> {
         };
         let before = &self.tokens[..start];
         contains(
-            "(is|are|form|forms|given|has)",
+            "(is|are|be|form|forms|given|has)",
             &before[start.saturating_sub(REACH_OF_VERB)..],
         ) && !contains("(which|that|empty)", before)
             && !self.has_any(Class::Number)
             && !self.has_any(Class::Literal)
-    }
-
-    fn has_any(self, class: Class) -> bool {
-        self.tokens.iter().any(|token| token.class == class)
-    }
-
-    /// Words that nearly always restrict something, in a clause of no known kind.
-    pub(super) fn unknown_restriction(self) -> Option<Restriction> {
-        const SOLVABLE: &str =
-            "(always (possible|exists)|there is always (a|an) [valid] (answer|solution|way))";
-        const GRID_PLACE: &str =
-            "((top|bottom|upper|lower) [-] (left|right)|corner|corners|border|perimeter)";
-        const COMPARES: &str = "((greater|larger|bigger|higher|taller|heavier|longer|later|more|less|smaller|lower \
-            |shorter|lighter|earlier|fewer) than|exceed|exceeds|divides|divisible)";
-        let is_of_all = self.starts_with("(no|none|each|every|all)") || self.has("(always|never)");
-        let words = if self.starts_with("[there are] no (two|three|pair)") {
-            "no (two|three|pair)"
-        } else if self.starts_with("(no|none)") && self.has("(another|any other)") {
-            "(another|other)"
-        } else if self.starts_with("(at (most|least)|exactly|(more|fewer|less) than) half") {
-            "half"
-        } else if self.starts_with("(no|none)") && self.has("the origin") {
-            "(origin|not)"
-        } else if self.starts_with("the (smallest|largest|minimum|maximum)")
-            && self.has("(is|equals) [always] (0|1)")
-        {
-            "(smallest|largest|minimum|maximum|min|max)"
-        } else if self.starts_with("(all|the)") && self.has("have the same parity") {
-            "parity"
-        } else if self.starts_with("not all") {
-            "(not all|at least one)"
-        } else if self.has("(even|odd) number of times") {
-            "number of times"
-        } else if self.has(GRID_PLACE)
-            && self.has("(wall|walls|empty|free|blocked|open|obstacle|obstacles)")
-        {
-            "(border|boundary|perimeter|cell|square|grid)"
-        } else if self.has(SOLVABLE) {
-            "(always|exists|possible)"
-        } else if is_of_all && self.has(COMPARES) && !self.has_any(Class::Number) {
-            "(than|divides|divisible)"
-        } else {
-            return None;
-        };
-        Some(Restriction::Other(words))
     }
 }

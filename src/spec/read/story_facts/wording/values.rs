@@ -4,7 +4,7 @@ use super::{EVERY, Measure, NO, Restriction, Words};
 use crate::spec::read::cursor::{Cursor, Parsed, require};
 use crate::spec::read::descriptions::{among, value_condition};
 use crate::spec::read::indices::subject_hole;
-use crate::spec::read::phrases::match_at;
+use crate::spec::read::phrases::{match_at, tokens_after};
 use crate::spec::read::tokens::{Class, Token};
 use crate::spec::syntax::{Comparison, Expr, Member, Structure};
 
@@ -43,9 +43,15 @@ impl Words<'_> {
         // As in "card 1 has".
         let is_number_one = self.tokens.first().is_some_and(Token::is_prose)
             && match_at("1 (is|has)", self.tokens, 1).is_some();
-        if self.has(SIZE) || self.starts_with("[the|its|their] (number of|count|length|size)") {
+        if self.has_in_order(&["the (number|size|length) of", "(each|every)"]) {
+            Some(Measure::Values)
+        } else if self.has("total number of") && self.has("(divisible by|multiple of)") {
+            Some(Measure::Sum)
+        } else if self.has(SIZE)
+            || self.starts_with("[the|its|their] (number of|count|length|size)")
+        {
             Some(Measure::Size)
-        } else if is_total || self.has("(add|adds|sum|sums) [up] to") {
+        } else if is_total || self.has("(add|adds|sum|sums) [up] to") || self.has_total_as_verb() {
             Some(Measure::Sum)
         } else if is_number_one || self.starts_with("the (first|leftmost)") {
             Some(Measure::First)
@@ -55,6 +61,12 @@ impl Words<'_> {
             self.starts_with("(each|every|all|both|the|their|its|they)")
                 .then_some(Measure::Values)
         }
+    }
+
+    /// "The angles total 360".
+    fn has_total_as_verb(self) -> bool {
+        let amount = tokens_after("(total|totals)", self.tokens).and_then(<[_]>::first);
+        amount.is_some_and(|amount| amount.class == Class::Number) && !self.has("in total")
     }
 
     /// The words seldom say for sure which way the order runs, so the other way is tried too.
@@ -93,8 +105,13 @@ impl Words<'_> {
             "(than|as) [that of] the (previous|preceding|next|one before|one after)";
         self.has(ORDERED)
             || self.has(EVERY) && self.has(THAN_NEIGHBOUR)
+            || self.has_in_order(&[
+                "(than|as) the",
+                "(in front of|before|after|behind|above|below) (it|him|her)",
+            ])
             || self.has_in_order(&["from", SMALLEST, "to", LARGEST])
             || self.has_in_order(&["from", LARGEST, "to", SMALLEST])
+            || self.has_in_order(&[SMALLEST, "first"]) && self.has("(lined up|arranged|listed)")
     }
 }
 
@@ -121,8 +138,7 @@ pub fn kind_of_number(cursor: &mut Cursor) -> Parsed<Expr> {
 
 /// "equals 0" or "does not exceed w". `has_verb` says that an "is" has been read already.
 fn comparison(cursor: &mut Cursor, has_verb: bool) -> Parsed<Expr> {
-    const EQUALS: &str =
-        "(equals|(add|adds|sum|sums) [up] to|[always] (has|shows|holds) [the] [number|value])";
+    const EQUALS: &str = "(equals|total|totals|(add|adds|sum|sums) [up] to|[always] (has|shows|holds) [the] [number|value])";
     let sign = if cursor.eat("((does|do) not exceed|never exceeds)") {
         Comparison::AtMost
     } else {
