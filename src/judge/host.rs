@@ -1,10 +1,10 @@
 //! What all of a judge's workers share: the settings, the sandbox, and the toolchains that were found on this host.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 use parking_lot::Mutex;
+use quick_cache::sync::Cache;
 use tracing::{debug, info};
 
 use super::Settings;
@@ -14,12 +14,14 @@ use crate::sandbox::{End, RunRequest, Sandbox, Stream};
 
 /// How much of a compiler's complaint about our own source is shown, in characters.
 const ERROR_CHARACTERS: usize = 600;
+/// A probe may name a header that a program made up, so a service could meet any number of them.
+const REMEMBERED_PROBES: usize = 256;
 
 pub struct Host {
     pub settings: Settings,
     pub sandbox: Sandbox,
-    /// Whether each probe of a facility has succeeded, by its runtime's fingerprint and its source.
-    pub probed: Mutex<HashMap<(String, String), bool>>,
+    /// Whether each probe of a facility has succeeded, by a digest of its runtime's fingerprint and its source.
+    pub probed: Cache<String, bool>,
     searches: Mutex<Vec<Search>>,
     /// Lets one worker make a compiler's prepared files while the others wait for them.
     preparing: Mutex<()>,
@@ -46,7 +48,7 @@ impl Host {
         Ok(Self {
             settings,
             sandbox,
-            probed: Mutex::default(),
+            probed: Cache::new(REMEMBERED_PROBES),
             searches: Mutex::default(),
             preparing: Mutex::default(),
         })

@@ -9,7 +9,7 @@ use super::run::Call;
 use super::{Program, RunFailure, Worker};
 use crate::language::{Facility, FailedProgram, MissingTool, Toolchain};
 use crate::sandbox::{Limits, RunRequest};
-use crate::text::regex;
+use crate::text::{digest, regex};
 
 /// What the host lacks, with what the operator can do about it.
 pub struct Lack {
@@ -89,15 +89,12 @@ impl Worker {
     }
 
     fn has(&mut self, toolchain: Toolchain, facility: &Facility) -> Result<bool> {
-        let key = (
-            self.host.runtime(toolchain)?.fingerprint.clone(),
-            facility.probe.clone(),
-        );
-        if let Some(has) = self.host.probed.lock().get(&key) {
-            return Ok(*has);
+        let key = digest([&self.host.runtime(toolchain)?.fingerprint, &facility.probe]);
+        if let Some(has) = self.host.probed.get(&key) {
+            return Ok(has);
         }
         let has = self.probe(toolchain, facility)?.is_ok();
-        self.host.probed.lock().insert(key, has);
+        self.host.probed.insert(key, has);
         Ok(has)
     }
 
