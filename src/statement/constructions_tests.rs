@@ -137,6 +137,7 @@ fn a_way_to_reach_a_goal_is_one_of_several_answers() {
         "He wants to pay with few coins. | Print how many he takes, or -1. => 12",
         "He has to cross the river. Find the earliest hour and its cost. | Print both. => 3 4",
         "Each visitor must take a seat. For each visitor, tell the seat. | Print n integers.",
+        "He wants a long group. | Print its ends. If there are several, choose the one closest to the start. => 1 2",
         "He has to shuffle the deck k times. | Print the resulting deck.",
         "He wants the k cheapest dishes. | Print their indices in increasing order.",
         "He must fill the gaps, and takes the word that is first in the dictionary. | Print the word, or -1. => ab",
@@ -153,6 +154,7 @@ fn the_section_on_the_output_may_leave_the_choice_in_its_own_words() {
         "If more than one line suits, it does not matter which you name.",
         "If the solution is ambiguous, the choice is up to you.",
         "The answer is not required to be optimal.",
+        "The sample shows just one of the possible answers.",
         "Your output doesn't have to coincide with the sample.",
         "Your output will be judged correct if it satisfies the conditions.",
     ] {

@@ -60,7 +60,7 @@ fn asks_for_a_result(task: &str) -> bool {
     regex!(
         r"(?x-u) \b(?:find|determine|compute|calculate) \s (?:the|their|its|all|every|what)\b
         | \b(?:list|print|output|know) \s (?:all|every)\b
-        | \bmodulo\s(?:998|10) | \bquer(?:y|ies)\b | \boptimally\b
+        | \bmodulo\s(?:998|10) | \bquer(?:y|ies)\b | \boptimally\b | \blexicograph | \bdictionary\b | \balphabetical
         | (?:^|[.,\n]\s?) for \s (?:each|every) \s (?u:[^t]|t[^e]) | \bfor \s [a-z] \s? =
         | \b(?:final|resulting)\b | \bin\sthe\send\b | \bends?\sup\b
         | \bafter \s (?:all|each|every|performing|applying|processing|the\s(?:process|procedure|operations))\b"

@@ -48,6 +48,7 @@ pub fn leaves_the_choice(sentence: &str) -> bool {
             (?: (?:coincide|match|agree|be\s(?:the\ssame|equal|identical))\b (?u:.*) \b(?:samples?|examples?|jury)
               | be \s (?:the\s)? (?:optimal|minim[a-z]+|maxim[a-z]+|shortest|smallest) )\b
         | \b(?:multiple|several|many) \s (?:[a-z]+\s){1,2} (?:may|can|might) \s be \s (?:valid|correct)\b
+        | \b(?:more\sthan\sone|(?:just|only)\sone\sof\sthe) \s (?:valid|correct|possible) \s (?:answer|output|solution)s?\b
         | \bspecial \s (?:judge|program|checker)\b"
     );
     // These are about how one answer is written, or about something else.

@@ -19,6 +19,8 @@ pub struct EdgeList {
     pub variable: VariableId,
     vertices: Span,
     edges: Items,
+    /// How many edges there are, as the layout or a rule says.
+    count: Expr,
     /// Each vertex but the root names its parent.
     pub is_of_parents: bool,
 }
@@ -26,7 +28,7 @@ pub struct EdgeList {
 impl EdgeList {
     /// Whether it has one edge fewer than there are vertices, by its declaration.
     pub fn has_size_of_tree(&self) -> bool {
-        self.edges.ranges[0].span.count().plus(1) == self.vertices.count()
+        self.count.clone().plus(1) == self.vertices.count()
     }
 
     /// One rule for each trait, or `None` if the language cannot state one of them. `known` are the rules so far.
@@ -148,6 +150,7 @@ pub fn edge_lists(names: &Names, rules: &[Rule]) -> Vec<EdgeList> {
         found.push(EdgeList {
             variable,
             vertices,
+            count: stated_value(edges.ranges[0].span.count(), rules),
             edges,
             is_of_parents: false,
         });
@@ -159,6 +162,17 @@ pub fn edge_lists(names: &Names, rules: &[Rule]) -> Vec<EdgeList> {
         }
     }
     found
+}
+
+/// `n - 1` for a length with the rule `len(edges) == n - 1`. Any other count stays as it is.
+fn stated_value(count: Expr, rules: &[Rule]) -> Expr {
+    let stated = rules.iter().find_map(|rule| match &rule.claim {
+        Claim::Condition(Expr::Compare(terms, signs)) if signs[..] == [Comparison::Equal] => {
+            (matches!(count, Expr::Length(_)) && terms[0] == count).then(|| terms[1].clone())
+        }
+        _ => None,
+    });
+    stated.unwrap_or(count)
 }
 
 /// Each two neighbouring integers on a repeated line, and then the first two columns of each integer matrix that is a
@@ -242,6 +256,7 @@ fn list_of_parents(names: &Names, variable: VariableId) -> Option<EdgeList> {
     Some(EdgeList {
         variable,
         vertices,
+        count: edges.ranges[0].span.count(),
         edges,
         is_of_parents: true,
     })

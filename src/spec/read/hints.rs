@@ -29,7 +29,7 @@ use crate::spec::syntax::{
 
 /// The words with which a story introduces the input.
 const INTRODUCES: &str = "(given|there (is|are|exists) (a|an)|you have \
-    |(has|have|got|found|received) (a|an)|(consider|consists of) (a|an))";
+    |(has|have|got|found|received) (a|an)|(consider|consists of|obtaining|(described|represented) by) (a|an))";
 const NOT_OF_THE_INPUT: &str = "(not [necessarily]|no|if|whether|find|determine|return|called \
     |number of (distinct|different|unique|permutations))";
 

@@ -94,6 +94,7 @@ fn values_that_are_said_to_differ_are_distinct() {
         "He wants to play with these cards, no two of which are alike.",
         "The following is known:\n\n- The numbers never repeat.",
         "Each number occurs exactly once.",
+        "Two cards can't lie in one place.",
         "Each card has its own number, which is not used for any other card.",
     ];
     assert_cards(&facts, are_distinct);
@@ -133,9 +134,13 @@ fn order_and_parity_are_kept_to() {
     assert_cards(&["Every card has an odd number."], |list| {
         list.iter().all(|item| item % 2 == 1)
     });
-    assert_cards(&["There is an even number of cards."], |list| {
-        list.len() % 2 == 0
-    });
+    assert_cards(
+        &[
+            "There is an even number of cards.",
+            "An even number of cards is on the table.",
+        ],
+        |list| list.len() % 2 == 0,
+    );
     assert_cards(&["The sum of all numbers is even."], |list| {
         list.iter().sum::<i64>() % 2 == 0
     });
@@ -157,6 +162,9 @@ fn a_fact_that_no_rule_can_be_found_for_is_unread() {
         "None of the cards is worth more than he can pay.",
         "Every card is worth at least as much as its colour.",
         "The highest card lies last.",
+        "The row reads the same in both directions.",
+        "All cards except one are red.",
+        "The last card can always be reached.",
         "The last card is never a joker.",
         "The same suit is on more than half of the cards.",
     ] {
@@ -309,6 +317,17 @@ fn one_road_fewer_than_cities_is_a_tree_if_every_example_is_one() {
             .len(),
         1
     );
+}
+
+#[test]
+fn a_function_may_get_one_road_fewer_than_cities() {
+    let spec = leetcode_with_story(
+        "The hallways hold the offices together.",
+        "n: int, edges: List[List[int]]",
+        "- `2 <= n <= 9`\n- `edges.length == n - 1`\n- `edges[i].length == 2`\n- `0 <= edges[i][0], edges[i][1] <= n - 1`",
+        "3\n[[0,1],[2,1]]",
+    );
+    assert!(assumed(&spec).concat().contains("tree("), "{spec}");
 }
 
 #[test]

@@ -103,11 +103,14 @@ fn take_line(line: &str, backticks: Backticks, facts: &mut Vec<Clause>) -> bool 
     is_fact
 }
 
-/// "Vasya likes cards" is no fact about the input, but what follows it is no condition of the task either.
+/// "Vasya likes cards" and "after dinner he laid them out" are no facts about the input, but what follows them is no
+/// condition of the task either.
 fn only_sets_the_scene(tokens: &[Token]) -> bool {
     const INTENDS: &str =
         "(may|might|allowed|can|want|wants|wanted|would|wishes|plans|decided|decides|tries)";
-    contains(OPEN_MATTER, tokens) && !contains(INTENDS, tokens) && !contains(GOVERNS, tokens)
+    let past_opening = &tokens[match_at("after", tokens, 0).unwrap_or(0)..];
+    let is_narrative = contains(OPEN_MATTER, tokens) || past_opening.len() < tokens.len();
+    is_narrative && !contains(INTENDS, tokens) && !contains(GOVERNS, past_opening)
 }
 
 /// Whether the rest of the paragraph lists conditions, steps or queries. After "the following is known:" it lists facts.

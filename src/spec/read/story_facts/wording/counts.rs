@@ -8,7 +8,7 @@ use crate::spec::read::phrases::{contains, ends_at, match_at};
 use crate::spec::read::tokens::{Class, Token};
 use crate::spec::syntax::{Comparison, Expr};
 
-const OCCURS: &str = "(appear|appears|occur|occurs|contain|contains|containing|present|written|used|listed|holds \
+const OCCURS: &str = "(appear|appears|occur|occurs|contain|contains|containing|present|written|used|lists|listed|holds \
     |includes)";
 
 impl Words<'_> {
@@ -60,7 +60,7 @@ impl Words<'_> {
             |label)";
         let is_permutation =
             self.has("((is|are|form|forms) [always|also] a permutation|one [copy] of each)");
-        if is_permutation || self.has("shuffled") {
+        if is_permutation || self.has("(shuffled|in (some|random|some random) order)") {
             return Some(Restriction::EachValue {
                 times: Quota::of(Comparison::Equal, 1),
                 in_passing: !is_permutation,

@@ -52,6 +52,8 @@ impl Words<'_> {
         let is_about_moves = self.has("(can|cannot|can't|will)") && !self.has("no two")
             || verb.is_some_and(|verb| verb.text.ends_with("ing"));
         self.denies(SAME) && !is_about_moves
+            || self.starts_with("two")
+                && self.denies("(in|at|on) (one|the same) (cell|square|point|position|place)")
             || self.has("(at most|(no|not) more than) one") && self.has(PLACE)
     }
 

@@ -33,7 +33,7 @@ impl Words<'_> {
     /// What the clause says of the ways between vertices.
     fn connection(self) -> Option<Trait> {
         const IS_TREE: &str =
-            "(is|are|form|forms|make|makes|as) [up] a [rooted|weighted|undirected] tree";
+            "(is|are|form|forms|make|makes|as) [up] (a|an) [rooted|weighted|undirected] tree";
         let counts_ways = self.has(ANY_TWO) && self.has(WAY);
         if self.has(IS_TREE) || counts_ways && self.has("((exactly|only) one|unique|a single)") {
             Some(Trait::Tree)

@@ -7,10 +7,11 @@ use crate::spec::read::tokens::Class;
 pub const OVERLAP: &str = "(overlap|overlaps|overlapping|intersect|intersects|intersecting|disjoint|cross|crosses \
     |touch|touches|nested|common point|point in common)";
 const COLLINEAR: &str = "(collinear|(same|one|a) [straight] line)";
+const PALINDROME: &str = "(palindrome|palindromes|palindromic)";
 const PROPERTIES: [&str; 11] = [
     "(rearrangement|anagram|cyclic shift)",
     "(triangle|non - degenerate)",
-    "(palindrome|palindromes|palindromic)",
+    PALINDROME,
     "(coprime|co - prime|relatively prime)",
     "progression",
     "convex",
@@ -30,6 +31,8 @@ impl Words<'_> {
             |(one|two) [simple] (cycle|cycles)|cycles of)";
         let words = if self.bans_overlaps() {
             OVERLAP
+        } else if self.has("reads the same") {
+            PALINDROME
         } else if self.has("(even|odd) number of times") {
             "number of times"
         } else if self.has_in_order(&["no three", COLLINEAR]) {

@@ -12,8 +12,7 @@ const PLACE: &str = "((top|bottom|upper|lower) [-] (left|right)|corner|corners|b
 
 impl Words<'_> {
     pub(super) fn unknown_restriction(self) -> Option<Restriction> {
-        const SOLVABLE: &str =
-            "(always (possible|exists|able)|there is always (a|an) [valid] (answer|solution|way))";
+        const SOLVABLE: &str = "((always|certainly|surely) (possible|exists|able)|can always|there is always (a|an) [valid] (answer|solution|way))";
         let words = if self.has("no (two|three|pair)") {
             "no (two|three|pair)"
         } else if self.starts_with("(no|none)") && self.has("(another|any other)") {
@@ -46,8 +45,8 @@ impl Words<'_> {
             .starts_with("(no|none|nobody|each|every|all|any two|everyone|everybody)")
             || self.has("(always|never|no more than)");
         let bans_a_second = self.starts_with("(no|nobody)") && self.has("two");
-        is_of_all
-            && (self.has(LIMITS) || bans_a_second)
+        let makes_one_exception = self.has_in_order(&["(all|every)", "except [for] one"]);
+        (is_of_all && self.has(LIMITS) || bans_a_second || makes_one_exception)
             && !self.has("(other than|is counted|yields)")
             && !self.has_any(Class::Number)
     }

@@ -25,7 +25,9 @@ impl Words<'_> {
         let measure = self.measure()?;
         let is_of_all = measure == Measure::Size || self.starts_with("(each|every|all)");
         let (condition, _) = self.read_anywhere(|cursor| {
-            let has_verb = cursor.eat(IS) || is_of_all && cursor.eat(HAS);
+            let opens_with_size =
+                measure == Measure::Size && cursor.position == 0 && cursor.eat("(a|an)");
+            let has_verb = opens_with_size || cursor.eat(IS) || is_of_all && cursor.eat(HAS);
             if has_verb && let Some(condition) = cursor.attempt(kind_of_number) {
                 return Ok(condition);
             }
