@@ -4,6 +4,8 @@
 //! output is more than a number, and nothing in it singles out one result. Such a problem is taken to have several
 //! answers. A few have one for a reason that takes a proof, and an erratum brings those back.
 
+use std::collections::HashSet;
+
 use super::sections::story;
 use crate::problem::Case;
 use crate::text::regex;
@@ -11,20 +13,23 @@ use crate::text::regex;
 /// `text` is the statement and `output` its section on the output, in lower case and without markup.
 pub fn prints_a_way_to_a_goal(text: &str, output: &str, examples: &[Case]) -> bool {
     let task = format!("{}\n{output}", story(text));
-    let mut lines = examples.iter().flat_map(|example| example.output.lines());
-    lines.any(|line| is_an_object(line, output))
+    prints_an_object(output, examples)
         && (may_be_impossible(&task) || sets_a_goal(story(text)))
         && !asks_for_a_result(&task)
         && !fixes_an_order(&task)
 }
 
-/// Whether a line of an example's output is more than a number, or a word that the statement prescribes.
-fn is_an_object(line: &str, output: &str) -> bool {
-    let line = line.trim().to_lowercase();
-    let mut prescribed = output.split(|next: char| !next.is_alphanumeric());
-    let may_be_digits = regex!(r"\b(?:string|characters|of \S+ digits)\b").is_match(output);
-    let is_a_number = line.parse::<f64>().is_ok() && !may_be_digits;
-    !line.is_empty() && !is_a_number && !prescribed.any(|word| word == line)
+/// Whether some line of an example's output is more than a number, or a word that the statement prescribes.
+fn prints_an_object(output: &str, examples: &[Case]) -> bool {
+    let prescribed: HashSet<&str> = output.split(|next: char| !next.is_alphanumeric()).collect();
+    let may_be_digits =
+        regex!(r"\ba (?:binary )?string\b|\bof \S+ (?:digits|characters)\b").is_match(output);
+    let mut lines = examples.iter().flat_map(|example| example.output.lines());
+    lines.any(|line| {
+        let line = line.trim().to_lowercase();
+        let is_a_number = line.parse::<f64>().is_ok() && !may_be_digits;
+        !line.is_empty() && !is_a_number && !prescribed.contains(line.as_str())
+    })
 }
 
 /// Only a search can fail, so "print the pairs, or -1" asks for whichever pairs it finds.
@@ -46,9 +51,11 @@ fn sets_a_goal(story: &str) -> bool {
         r"^(?:know|see|find|learn|count|compute|calculate|determine|answer|process|solve|print|output)$"
     );
     let leaves_a_choice = regex!(
-        r"(?x-u) \b(?:represent|express|write|present|split|decompose) \s [a-z]+ \s (?:as\s(?:an?|the)\s(?:[a-z]+\s)?(?:sum|product|composition|difference)|into\s(?:k|two|three|at\s))
+        r"(?x-u) \b(?:represent|express|write|present|split|decompose) \s [a-z]+ \s
+            (?: as\s(?:an?|the)\s(?:[a-z]+\s)?(?:sum|product|composition|difference) | into\s(?:k|two|three|at)\b )
         | \bno \s (?:two|three) \s (?:[a-z]+\s){1,2} may\b
-        | \b(?:in|of|using|with) \s (?:at\smost|no\smore\sthan) \s (?u:[^.]{1,20}) \s (?:operations|moves|steps|commands|swaps)\b
+        | \b(?:in|of|using|with) \s (?:at\smost|no\smore\sthan) \s (?u:[^.]{1,20}) \s
+            (?:operations|moves|steps|commands|swaps)\b
         | \bhelp \s [a-z]+ \s (?:to\s)? (?:place|arrange|put|build|make|assign|colou?r|paint|split|divide|choose)\b"
     );
     let mut wishes = wish.captures_iter(story);
@@ -57,15 +64,16 @@ fn sets_a_goal(story: &str) -> bool {
 
 /// Whether the task is to work something out: a definite value, one for each of many things, or where a process ends.
 fn asks_for_a_result(task: &str) -> bool {
+    let of_one_case = regex!(r"for (?:each|every) (?:test|case)").replace_all(task, "");
     regex!(
         r"(?x-u) \b(?:find|determine|compute|calculate) \s (?:the|their|its|all|every|what)\b
         | \b(?:list|print|output|know) \s (?:all|every)\b
         | \bmodulo\s(?:998|10) | \bquer(?:y|ies)\b | \boptimally\b | \blexicograph | \bdictionary\b | \balphabetical
-        | (?:^|[.,\n]\s?) for \s (?:each|every) \s (?u:[^t]|t[^e]) | \bfor \s [a-z] \s? =
+        | (?:^|[.,\n]\s?) for \s (?:each|every)\b | \bfor \s [a-z] \s? =
         | \b(?:final|resulting)\b | \bin\sthe\send\b | \bends?\sup\b
         | \bafter \s (?:all|each|every|performing|applying|processing|the\s(?:process|procedure|operations))\b"
     )
-    .is_match(task)
+    .is_match(&of_one_case)
 }
 
 /// A setter fixes the order of the items so that outputs can be compared, which needs one right answer.

@@ -24,7 +24,8 @@ pub fn allows_several(sentence: &str) -> bool {
         .is_match(&sentence[..found.start()]);
     // "In any case" and "any answer with an error of at most" are about how one answer is written.
     let about_form = regex!(
-        r"(?-u)\bany (?:case|order|letter|extra|number of|leading|trailing)\b|\bany of yes\b|\berror of|\b(?:absolute|relative) error"
+        r"(?x-u) \bany \s (?:case|order|letter|extra|number\sof|leading|trailing|of\syes)\b
+        | \berror\sof | \b(?:absolute|relative)\serror"
     );
     // "If there are several, print any, in any order" is still about several answers.
     let announced = regex!(r"(?-u)\b(?:multiple|several|many|more than one)\b").is_match(sentence);
@@ -38,10 +39,12 @@ pub fn leaves_the_choice(sentence: &str) -> bool {
         r"(?x-u)
           \b(?:multiple|several|many|more\sthan\sone|a\sfew|different|ambiguous|ties?|(?:out\sof|among)\sall)\b (?u:.*)
             \b(?: any | either\sone | which\s?ever | arbitrar[a-z]+ | (?:just|only)\sone | one\sof\s(?:them|those|these)
-                | (?:not|n't)\smatter | up\sto\syou | your\schoice | you\s(?:like|want|prefer|wish) | free\sto | freely | is\senough )\b
+                | (?:not|n't)\smatter | up\sto\syou | your\schoice | you\s(?:like|want|prefer|wish)
+                | free\sto | freely | is\senough )\b
         | \b(?:any|each|every|all)\b (?u:.*)
             \b(?: (?:is|are|be)\s(?:equally\s)?(?:accepted|acceptable|correct|fine|a\s(?:valid|correct)\sanswer)
-                | (?:considered|regarded|judged|counted|counts|deemed)\s(?:as\s|to\sbe\s)?(?:correct|valid) | will\s(?:do|pass) )\b
+                | (?:considered|regarded|judged|counted|counts|deemed)\s(?:as\s|to\sbe\s)?(?:correct|valid)
+                | will\s(?:do|pass) )\b
         | \baccepts? \s (?:any|each|every|all)\b
         | \b(?:accepted|(?:considered|judged)\s(?:as\s)?correct) \s (?:if|as\slong\sas|provided) \s it \s (?:satisfies|meets)
         | (?:\bnot|n't) \s (?:have|need|required|obliged) \s to \s

@@ -64,9 +64,12 @@ fn breaks_ties(sentence: &str) -> bool {
         | \b(?:if|when) \s (?:[a-z]+\s){1,2} are \s equal\b | \bamong \s (?:such|them|those|equal)\b
         | \b(?:exactly|only|at\smost) \s one \s (?:such|valid|possible|solution|answer)\b
         | \b(?:exactly|only|just) \s one \s (?:[a-z]+\s){1,3} (?:satisf[a-z]+|meets|fits|exists)\b
-        | \bthere \s (?:is|exists) \s (?:always\s)? (?:exactly|only|just) \s one (?: \.?$ | \s(?:string|array|sequence|permutation|grid)\b )
-        | \b(?:if \s (?:there\s(?:are|is)\s)? (?:multiple|several|many|more\sthan\sone) | ties\s(?:are\s)?broken | break(?:ing)?\sties)\b (?u:.*)
-            \b(?:smallest|smaller|largest|minimum|maximum|least|first|earliest|latest|leftmost|rightmost|closest|lowest|highest)\b"
+        | \bthere \s (?:is|exists) \s (?:always\s)? (?:exactly|only|just) \s one
+            (?: \.?$ | \s(?:string|array|sequence|permutation|grid)\b )
+        | \b(?:if \s (?:there\s(?:are|is)\s)? (?:multiple|several|many|more\sthan\sone)
+            | ties\s(?:are\s)?broken | break(?:ing)?\sties)\b (?u:.*)
+            \b(?:smallest|smaller|largest|minimum|maximum|least|first|earliest|latest
+                |leftmost|rightmost|closest|lowest|highest)\b"
     );
     let says_unique = regex!(r"(?-u)\bunique(?:ly)?\b|\b(?:exactly|only) one way\b");
     let is_about_the_answer = regex!(

@@ -22,7 +22,8 @@ const LONGEST_FACT: usize = 200;
 /// Words before a clause that change nothing in it.
 const OPENER: &str = "(here|also|moreover|furthermore|additionally|in addition|besides|however|and|but|initially \
     |at first|at the (start|beginning)|originally|currently|now|luckily|fortunately|of course|since|because \
-    |when the game (starts|begins)|surely|obviously|right now|thus|curiously|interestingly|surprisingly|naturally|as it happens|as usual|as always \
+    |when the game (starts|begins)|surely|obviously|right now|thus|curiously|interestingly|surprisingly \
+    |naturally|as it happens|as usual|as always \
     |[please] (note|notice|assume|remember) [that]|it (is|was) [also|well] known that|it (turns|turned) out that \
     |it [so] (happens|happened) that|(we|you|he|she|they) [also] (know|knows|noticed) that|note :|>) [,|:]";
 /// The sentence says the one before it again.
@@ -45,8 +46,8 @@ const GOVERNS: &str = "(if|iff|whether|when|whenever|unless|until|otherwise|as l
 /// Words that keep only their own clause from being a fact.
 const OPEN_MATTER: &str = "(may|might|possibly|necessarily|allowed|want|wants|wanted|would|wishes|plans|decided \
     |decides|tries|(not|never|cannot|can't) (use|visit|take|see)|like|likes|wins|winner|takes|sorts|looks|moves \
-    |visits|removes|plays|eats|uses|buys|makes|puts|writes|(is|are|be) (used|taken|visited) at most|becomes|become \
-    |it is possible (that|for))";
+    |visits|removes|plays|eats|uses|buys|makes|puts|writes|yields|(is|are|be) (used|taken|visited|counted) at most \
+    |becomes|become|it is possible (that|for))";
 /// These do too, unless they are denied.
 const LEAVES_OPEN: &str = "can [also] (be|have|contain) (multiple|several|equal|the same)";
 /// A part of a sentence that is only these words introduces a rule of the game.

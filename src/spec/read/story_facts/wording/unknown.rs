@@ -12,7 +12,8 @@ const PLACE: &str = "((top|bottom|upper|lower) [-] (left|right)|corner|corners|b
 
 impl Words<'_> {
     pub(super) fn unknown_restriction(self) -> Option<Restriction> {
-        const SOLVABLE: &str = "((always|certainly|surely) (possible|exists|able)|can always|there is always (a|an) [valid] (answer|solution|way))";
+        const SOLVABLE: &str = "((always|certainly|surely) (possible|exists|able)|can always \
+            |there is always (a|an) [valid] (answer|solution|way))";
         let words = if self.has("no (two|three|pair)") {
             "no (two|three|pair)"
         } else if self.starts_with("(no|none)") && self.has("(another|any other)") {
@@ -47,7 +48,7 @@ impl Words<'_> {
         let bans_a_second = self.starts_with("(no|nobody)") && self.has("two");
         let makes_one_exception = self.has_in_order(&["(all|every)", "except [for] one"]);
         (is_of_all && self.has(LIMITS) || bans_a_second || makes_one_exception)
-            && !self.has("(other than|is counted|yields)")
+            && !self.has("other than")
             && !self.has_any(Class::Number)
     }
 
@@ -57,12 +58,10 @@ impl Words<'_> {
             "(smallest|largest|minimum|maximum|tallest|shortest|heaviest|lightest|highest|lowest)";
         const AT_AN_END: &str =
             "(is|stands|lies|comes) [always] (first|last|at the (front|back|end|beginning))";
-        self.starts_with("the")
-            && (self.has_in_order(&[EXTREME, "(is|equals) [always] (0|1)"])
-                && self.has_second(EXTREME)
-                || self.has_in_order(&[EXTREME, AT_AN_END])
-                || self.has_second("(first|last)")
-                    && self.has_in_order(&["is [always] the", EXTREME]))
+        let has_a_value = self.has_second(EXTREME) && self.has("(is|equals) [always] (0|1)");
+        let is_at_an_end = self.has_in_order(&[EXTREME, AT_AN_END])
+            || self.has_second("(first|last)") && self.has_in_order(&["is [always] the", EXTREME]);
+        self.starts_with("the") && (has_a_value || is_at_an_end)
     }
 
     /// "The corners are free", or "the last place is always a stone". A sentence with numbers only names the place.
