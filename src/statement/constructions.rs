@@ -61,7 +61,8 @@ fn asks_for_one_of_many(sentence: &str) -> bool {
         | \bconstruct(?:ing)? \s (?:any|an\sarbitrary)\b
         | \b{ASK} \s (?:(?:one|any|some) \s (?:such|example|way|solution|of\s(?:them|those|these|such)) | an\sexample)\b
         | \b(?:print|output|return|show|give|provide) \s (?:an?|one|some) \s
-            (?:valid|possible|suitable|optimal|feasible)\b"
+            (?:valid|possible|suitable|optimal|feasible|winning)\b
+        | \b(?:print|output|show|give) \s (?:a|your) \s counter-?example\b"
     ))
     .is_match(sentence)
 }

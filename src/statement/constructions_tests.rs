@@ -43,6 +43,9 @@ fn an_object_of_the_solvers_choice_is_one_of_several_answers() {
         "Find a permutation that has, among all permutations, the minimum cost. | Print it.",
         "Each element of the array is unique. Determine a unique label for each. Construct a tree on them.",
         "Give an example of such an array. | Print n numbers.",
+        "Close some lines. | Your output is considered correct if the network stays connected.",
+        "Alice moves first. | Print a winning move.",
+        "Refute his claim. | Print a counterexample.",
         "Build a tree with exactly k leaves. | Print its edges.",
         "Find a shortest path from 1 to n. | Print its vertices.",
         "Find a way to pay exactly n. | Print the coins.",
@@ -110,6 +113,7 @@ fn a_function_may_return_a_choice_or_follow_a_procedure() {
         assert!(is_flagged(case, true), "{case}");
     }
     for case in [
+        "Return the sums. For example, one way to write 5 is 2 + 3.",
         "Construct an array `ans` where `ans[i] = nums[i] + 1`. Return `ans`.",
         "Return an array `answer` such that `answer[i]` is the product of the others.",
     ] {
@@ -138,6 +142,7 @@ fn a_way_to_reach_a_goal_is_one_of_several_answers() {
         "He has to cross the river. Find the earliest hour and its cost. | Print both. => 3 4",
         "Each visitor must take a seat. For each visitor, tell the seat. | Print n integers.",
         "He wants a long group. | Print its ends. If there are several, choose the one closest to the start. => 1 2",
+        "A rumour spreads. Determine when each person hears it. | Print the day, or -1, for all n people.",
         "He has to shuffle the deck k times. | Print the resulting deck.",
         "He wants the k cheapest dishes. | Print their indices in increasing order.",
         "He must fill the gaps, and takes the word that is first in the dictionary. | Print the word, or -1. => ab",
@@ -157,6 +162,12 @@ fn the_section_on_the_output_may_leave_the_choice_in_its_own_words() {
         "The sample shows just one of the possible answers.",
         "Your output doesn't have to coincide with the sample.",
         "Your output will be judged correct if it satisfies the conditions.",
+        "The route need not be the shortest.",
+        "If the line cannot be determined uniquely, give one of the possibilities.",
+        "If there are many best lines, you are free to pick among them.",
+        "If two lines are equally good, either is accepted.",
+        "Your answer may differ from the sample.",
+        "Print the line that is closed in some optimal plan.",
     ] {
         assert!(
             is_flagged(&format!("Close a line. | {output} => 2"), false),
@@ -167,6 +178,9 @@ fn the_section_on_the_output_may_leave_the_choice_in_its_own_words() {
         "If there are several doors, he opens any. | Print the day. => 2",
         "Close a line. | If several lines suit, print just one, the smallest. => 2",
         "Close a line. | Any output with an error of at most 1e-6 is accepted. => 2.5",
+        "Close a line. | Your output is considered correct if its absolute error is at most 1e-6. Your answer is accepted if |a - b| < 1e-6. => 2.5",
+        "Close a line. | Both `Yes` and `YES` are accepted. => Yes",
+        "Close a line. | If several lines suit, print only one: the newest among them. => 2",
     ] {
         assert!(!is_flagged(case, false), "{case}");
     }

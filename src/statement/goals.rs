@@ -66,7 +66,7 @@ fn sets_a_goal(story: &str) -> bool {
 fn asks_for_a_result(task: &str) -> bool {
     let of_one_case = regex!(r"for (?:each|every) (?:test|case)").replace_all(task, "");
     regex!(
-        r"(?x-u) \b(?:find|determine|compute|calculate) \s (?:the|their|its|all|every|what)\b
+        r"(?x-u) \b(?:find|determine|compute|calculate) \s (?:the|their|its|all|every|what|when)\b
         | \b(?:list|print|output|know) \s (?:all|every)\b
         | \bmodulo\s(?:998|10) | \bquer(?:y|ies)\b | \boptimally\b | \blexicograph | \bdictionary\b | \balphabetical
         | (?:^|[.,\n]\s?) for \s (?:each|every)\b | \bfor \s [a-z] \s? =

@@ -47,8 +47,12 @@ pub fn leaves_the_choice(sentence: &str) -> bool {
                 | will\s(?:do|pass) )\b
         | \baccepts? \s (?:any|each|every|all)\b
         | \b(?:accepted|(?:considered|judged)\s(?:as\s)?correct) \s (?:if|as\slong\sas|provided) \s it \s (?:satisfies|meets)
+        | \b(?:both|either)\b (?u:.*) \b(?:is|are|be) \s (?:accepted|acceptable)\b
+        | \b(?:may|can|might) \s (?:differ|be\sdifferent) \s from\b (?u:.*) \b(?:samples?|examples?|jury)
+        | \bone \s of \s the \s possib[a-z]+ | \bshowing \s one \s way\b | \b(?:some|one) \s optimal\b
+        | \bneed \s not \s be \s (?:the\s)? (?:optimal|minim[a-z]+|maxim[a-z]+|shortest|smallest)\b
         | (?:\bnot|n't) \s (?:have|need|required|obliged) \s to \s
-            (?: (?:coincide|match|agree|be\s(?:the\ssame|equal|identical))\b (?u:.*) \b(?:samples?|examples?|jury)
+            (?: (?:coincide|match|agree|be\s(?:the\ssame|equal|identical))\b (?u:.*) \b(?:samples?|examples?|jury|original)
               | be \s (?:the\s)? (?:optimal|minim[a-z]+|maxim[a-z]+|shortest|smallest) )\b
         | \b(?:multiple|several|many) \s (?:[a-z]+\s){1,2} (?:may|can|might) \s be \s (?:valid|correct)\b
         | \b(?:more\sthan\sone|(?:just|only)\sone\sof\sthe) \s (?:valid|correct|possible) \s (?:answer|output|solution)s?\b
@@ -74,7 +78,8 @@ pub fn notes_accept_another_answer(content: &Content) -> bool {
     let accepts_another = regex!(
         r"(?x-u) \b(?:also|other|another)\b (?u:.*) \b(?:accepted|acceptable|(?:considered|judged)\s(?:as\s)?correct)\b
         | \b(?:also|another) \s (?:an?\s|be\san?\s)? (?:valid|correct) \s (?:answer|output)\b
-        | \b(?:outputs?|answers?|printing)\b (?u:.*) \b(?:is|are|be) \s also \s (?:valid|correct)\b"
+        | \b(?:outputs?|answers?|printing)\b (?u:.*) \b(?:is|are|be) \s also \s (?:valid|correct)\b
+        | \byour \s (?:output|answer) \s (?:is|will\sbe) \s (?:accepted|(?:considered|judged)\s(?:as\s)?correct) \s if\b"
     );
     let about_form =
         regex!(r"(?-u)\b(?:yes|insensitive|(?:upper|lower) ?case|error|zeros|spaces?)\b");

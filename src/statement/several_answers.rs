@@ -61,7 +61,8 @@ fn breaks_ties(sentence: &str) -> bool {
         r"(?x-u) \blexicographical(?:ly)? \s (?:smallest|largest|greatest|least|first|last|min|max|order)
         | \b(?:smallest|largest|greatest|least|minimum|maximum)\b (?u:.*) \blexicographical
         | \b(?:first|smallest|earliest) \s in \s (?:the\s)? (?:dictionary|alphabetical)
-        | \b(?:if|when) \s (?:[a-z]+\s){1,2} are \s equal\b | \bamong \s (?:such|them|those|equal)\b
+        | \b(?:if|when) \s (?:[a-z]+\s){1,2} are \s equal\b | \bamong \s (?:such|those|equal)\b
+        | \bamong \s them [,\s] | \bthe \s (?:[a-z]+\s){1,2} among \s them\b
         | \b(?:exactly|only|at\smost) \s one \s (?:such|valid|possible|solution|answer)\b
         | \b(?:exactly|only|just) \s one \s (?:[a-z]+\s){1,3} (?:satisf[a-z]+|meets|fits|exists)\b
         | \bthere \s (?:is|exists) \s (?:always\s)? (?:exactly|only|just) \s one
@@ -78,10 +79,12 @@ fn breaks_ties(sentence: &str) -> bool {
         | (?:^|\b(?:that|and)\s) (?:it|(?:the|this)\s(?:string|array|sequence|permutation|grid)) \s is \s (?:always\s)? unique"
     );
     let is_about_a_path = regex!(r"(?-u)\bunique (?:simple )?path\b").is_match(sentence);
+    let is_denied = regex!(r"(?-u)(?:not|n't) (?:[a-z]+ ){0,2}unique").is_match(sentence);
     picks_one.is_match(sentence)
         || (says_unique.is_match(sentence)
             && is_about_the_answer.is_match(sentence)
-            && !is_about_a_path)
+            && !is_about_a_path
+            && !is_denied)
 }
 
 /// Whether the answer is a count, an optimum or a yes, which is the same for every construction.

@@ -128,12 +128,19 @@ fn order_and_parity_are_kept_to() {
         |list| list.is_sorted_by(|one, next| one < next),
     );
     assert_cards(
-        &["Neighbouring cards always have different numbers."],
+        &[
+            "Neighbouring cards always have different numbers.",
+            "They were made so that adjacent cards differ in number.",
+        ],
         |list| list.windows(2).all(|pair| pair[0] != pair[1]),
     );
-    assert_cards(&["Every card has an odd number."], |list| {
-        list.iter().all(|item| item % 2 == 1)
-    });
+    assert_cards(
+        &[
+            "Every card has an odd number.",
+            "In this deck the value of every card is odd.",
+        ],
+        |list| list.iter().all(|item| item % 2 == 1),
+    );
     assert_cards(
         &[
             "There is an even number of cards.",
@@ -167,6 +174,8 @@ fn a_fact_that_no_rule_can_be_found_for_is_unread() {
         "The last card can always be reached.",
         "The last card is never a joker.",
         "The same suit is on more than half of the cards.",
+        "The cards lie on a board, exactly one in each row.",
+        "All cards on the outer boundary are black.",
     ] {
         for spec in cards(fact) {
             assert_eq!(spec.unread, [fact.trim_end_matches('.')], "{spec}");
@@ -437,6 +446,29 @@ fn a_mark_that_each_example_has_once_stays_single() {
 }
 
 #[test]
+fn what_stands_beside_a_name_is_read_unless_it_is_the_goal() {
+    let input = "The first line contains an integer $n$ ($1 \\le n \\le 9$).\n\nThe second line contains $n$ integers \
+        $x_1, \\ldots, x_n$ ($1 \\le x_i \\le 99$).";
+    let read = |story| codeforces_with_story(story, input, "3\n1 3 7\n");
+    let rising = read("A frog wants to cross on stones at $x_1 < x_2 < \\dots < x_n$.");
+    for list in generated(&rising, 1) {
+        assert!(list.is_sorted_by(|one, next| one < next), "{list:?}");
+    }
+    let odd = read("He saws $n$ planks with odd lengths $x_1, \\ldots, x_n$.");
+    for list in generated(&odd, 1) {
+        assert!(list.iter().all(|length| length % 2 == 1), "{list:?}");
+    }
+    assert_eq!(read("Anna received a palindrome $x$.").unread.len(), 1);
+    for goal in [
+        "He moves the stones so that $x_1 < x_2 < \\dots < x_n$.",
+        "He wants to make $x_1 \\le x_2 \\le \\dots \\le x_n$.",
+        "Find the sum of the odd numbers $x_i$.",
+    ] {
+        assert!(assumed(&read(goal)).is_empty(), "{goal}");
+    }
+}
+
+#[test]
 fn brackets_that_are_said_to_be_balanced_are() {
     let spec = atcoder_with_story(
         "He erased all letters. What remained is a regular bracket sequence.",
@@ -453,6 +485,7 @@ fn a_fact_about_a_graph_is_not_taken_for_one_about_a_column() {
     for fact in [
         "No road starts and ends in the same town.",
         "A road always goes from one town to some other town.",
+        "Each trip was between two different towns.",
     ] {
         let expected = ["assume for i in 1..M: U[i] != V[i]"];
         assert_eq!(assumed(&roads(fact, example)), expected, "{fact}");

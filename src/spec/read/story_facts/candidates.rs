@@ -230,10 +230,9 @@ impl Account<'_> {
                 let is_it = is_value(Expr::Character(character));
                 self.count_rules(series, &Quota::of(comparison, 1), &is_it)
             };
-            if GROUND
-                .iter()
-                .any(|ground| !occurs(Comparison::AtLeast, *ground).is_empty())
-            {
+            // The smallest example may have no room for anything but its marks.
+            let is_in_some_example = |ground: &char| occurs(Comparison::Less, *ground).is_empty();
+            if GROUND.iter().any(is_in_some_example) {
                 let marks = ('A'..='Z').chain(['@']);
                 rules.extend(marks.flat_map(|mark| occurs(Comparison::Equal, mark)));
             }

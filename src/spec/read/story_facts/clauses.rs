@@ -58,8 +58,8 @@ const CAN_TRAVEL: &str =
     "(can|cannot|can't) [always|never] [be] (reach|reached|travel|get|go|walk|drive|return)";
 /// After these words comes a purpose, unless the clause before them describes how things are.
 const PURPOSE: &str = "([,] (such that|so that|in [such] a way that)|where|in which)";
-const DESCRIBES: &str = "(given|there (is|are)|has|have|consists|(is|are|was|were) [all] \
-    (connected|built|linked|joined|laid|placed|arranged|numbered|designed|such))";
+const DESCRIBES: &str = "(given|there (is|are)|has|have|holds|contains|consists|(is|are|was|were) [all] \
+    (connected|built|assembled|made|linked|joined|laid|placed|arranged|numbered|designed|such))";
 /// The words at which a new clause starts.
 const JOINT: &str = "(;|—|but|(noticed|knows|know|found|saw|sees|told|realized|learned) that \
     |, (and|but|where|while|yet|so|in which|possibly|not necessarily|which (may|might)|though|although) \
@@ -134,6 +134,13 @@ pub fn facts_after_description(tokens: &[Token], text: &str) -> Vec<Clause> {
         take_clauses(&after[start..], text, true, &mut facts);
     }
     facts
+}
+
+/// The part of a sentence before any words that set the task, a goal or a condition.
+pub fn before_the_task(tokens: &[Token]) -> &[Token] {
+    let starts = [GOVERNS, PURPOSE, "(make|makes|become|becomes|get|obtain)"];
+    let end = starts.iter().filter_map(|words| find(words, tokens)).min();
+    &tokens[..end.unwrap_or(tokens.len())]
 }
 
 fn is_listed(line: &str) -> bool {

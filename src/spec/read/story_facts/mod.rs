@@ -8,6 +8,8 @@
 //! 3. `series` finds the lists that it may be about.
 //! 4. `candidates` and `distinct` propose rules on those lists, and keep all that the examples meet.
 //!
+//! `named` reads what stands right beside a list's name, even outside a plain fact.
+//!
 //! The rules are guesses, so they are *assumed*: generated inputs keep to them, and other inputs need not. A firm fact
 //! that gives no rule, and that no constraint repeats, is left unread.
 
@@ -15,6 +17,7 @@ mod candidates;
 mod clauses;
 mod distinct;
 mod implied;
+mod named;
 mod series;
 mod wording;
 
@@ -38,6 +41,9 @@ impl Account<'_> {
     pub fn take_story_facts(&mut self, story: &str, sentences: &[Sentence], backticks: Backticks) {
         let ties = Ties::new(self.draft, sentences);
         self.assume(self.single_marks(ties.all()));
+        for sentence in sentences {
+            self.assume(self.rules_beside_names(&sentence.tokens));
+        }
         let mut clauses = facts_in(story, backticks);
         for passage in &self.draft.passages {
             if matches!(passage.role, Role::Description(_)) {

@@ -10,6 +10,7 @@ use crate::spec::syntax::{Comparison, Expr};
 
 const OCCURS: &str = "(appear|appears|occur|occurs|contain|contains|containing|present|written|used|lists|listed|holds \
     |includes)";
+const EACH_LINE: &str = "(each|every) (row|column|string|word)";
 
 impl Words<'_> {
     /// "Exactly one card has the number 1", "the number 0 appears once" or "no card is negative".
@@ -70,16 +71,19 @@ impl Words<'_> {
             self.has("(each|every|all)") && self.has("(once|twice|times)") && self.has(OCCURS);
         let is_per_kind = self.has(KIND) && self.has("(of|for) (each|every)")
             || self.starts_with(KIND) && self.has(OCCURS);
+        let is_per_line =
+            self.starts_with(EACH_LINE) || self.has("(in|on) (each|every) (row|column)");
         let (times, _) = if is_in_times {
             self.read_anywhere(|cursor| cursor.times())?
-        } else if is_per_kind || self.starts_with("(each|every|everyone|everybody)") {
+        } else if is_per_kind || self.starts_with("(each|every|everyone|everybody)") || is_per_line
+        {
             self.read_anywhere(stated_quota)?
         } else {
             return None;
         };
         // "Each sock has exactly one partner of the same colour" and "each city has exactly two roads" count no values.
         let is_of_partners = self.has("same");
-        if self.starts_with("(each|every) (row|column|string|word)") {
+        if is_per_line {
             return Some(Restriction::Other("(exactly|at (least|most)|permutation)"));
         }
         let in_passing = !is_in_times && !is_per_kind && !is_of_partners;

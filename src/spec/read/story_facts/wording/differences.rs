@@ -13,7 +13,7 @@ impl Words<'_> {
         if self.has_one_extreme() {
             return Some(Restriction::Distinct { in_passing: false });
         }
-        if self.has_in_order(&[NEIGHBOURS, "(have|are) [of] different"]) {
+        if self.has_in_order(&[NEIGHBOURS, "((have|are) [of] different|differ in)"]) {
             return Some(Restriction::UnlikeNeighbours);
         }
         if !self.bans_sameness() && !self.says_each_differs() && !self.says_all_differ() {

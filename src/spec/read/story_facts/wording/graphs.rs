@@ -87,6 +87,7 @@ impl Words<'_> {
         const ENDS: &str = "(ends|endpoints|(start|origin|source) and)";
         self.denies("(itself|himself|herself|themselves|(its|his|her|their) own|loop|loops)")
             || self.has_in_order(&[LINK, "(two|a pair of) (different|distinct)"])
+            || self.has_in_order(&[EVERY, "between two (different|distinct)"])
             || self.denies("(starts|begins) and ends")
             || self.has_in_order(&["always", "from one", "to (another|some other|a different)"])
             || self.has("(connects|joins|links) (different|distinct)")

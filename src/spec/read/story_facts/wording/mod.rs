@@ -21,7 +21,7 @@ use crate::spec::read::phrases::{contains, match_at, tokens_after};
 use crate::spec::read::tokens::{Class, Token};
 use crate::spec::syntax::{Expr, Structure};
 pub use others::OVERLAP;
-pub use values::is_value;
+pub use values::{is_value, kind_of_number};
 
 /// Conditions have `subject_hole()` in the place of the value that they are about.
 pub enum Restriction {

@@ -66,10 +66,15 @@ impl Words<'_> {
             return false;
         };
         let before = &self.tokens[..start];
-        contains(
+        let has_a_verb = contains(
             "(is|are|be|form|forms|given|has)",
             &before[start.saturating_sub(REACH_OF_VERB)..],
-        ) && !contains("(which|that|empty)", before)
+        );
+        // As in "a palindrome s".
+        let next = self.tokens.get(start + 1).filter(|next| next.is_math);
+        let is_named = next.is_some_and(|name| self.names.variable(&name.text, 0).is_some());
+        (has_a_verb || is_named)
+            && !contains("(which|that|empty)", before)
             && !self.has_any(Class::Number)
             && !self.has_any(Class::Literal)
     }

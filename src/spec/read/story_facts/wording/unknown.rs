@@ -8,7 +8,8 @@ use crate::spec::read::tokens::Class;
 /// The words that limit something, in a fact that is about all things of a kind.
 const LIMITS: &str = "(than|at (most|least)|exactly|exceed|exceeds|divides|divisible|multiple of|own|differ \
     |(any|some) other)";
-const PLACE: &str = "((top|bottom|upper|lower) [-] (left|right)|corner|corners|border|perimeter|outermost|diagonal)";
+const PLACE: &str = "((top|bottom|upper|lower) [-] (left|right)|corner|corners|border|boundary|perimeter|outermost \
+    |diagonal)";
 
 impl Words<'_> {
     pub(super) fn unknown_restriction(self) -> Option<Restriction> {

@@ -60,8 +60,9 @@ impl Words<'_> {
         } else if self.starts_with("the (last|rightmost|final)") {
             Some(Measure::Last)
         } else {
-            self.starts_with("(each|every|all|both|the|their|its|they)")
-                .then_some(Measure::Values)
+            let is_of_values = self.starts_with("(each|every|all|both|the|their|its|they)")
+                || self.has("of (each|every)");
+            is_of_values.then_some(Measure::Values)
         }
     }
 
