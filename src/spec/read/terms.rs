@@ -418,11 +418,12 @@ impl Cursor<'_> {
     }
 
     /// A letter that is a subscript here, although it is also the name of a list, or of a column, elsewhere.
+    /// A query's value may be a subscript, as in `A_x`, but `A_i` is every item even where the queries have an `i`.
     fn index_of_lists(&mut self) -> Parsed<Expr> {
         let name = &self.peek().ok_or(Mismatch)?.text;
         let is_list = |variable: VariableId| {
             self.names.spec.variables[variable].depth() > 0
-                && !self.names.symbols[variable].hides_row
+                && (!self.names.symbols[variable].hides_row || name == "i" || name == "j")
         };
         require(self.names.variable(name, self.visible).is_some_and(is_list))?;
         self.index()

@@ -193,3 +193,14 @@ fn generated_graphs_have_the_loops_that_are_allowed_and_forests_are_not_all_tree
     assert!(forests.iter().any(|all| all[0] == 9 && all[1] == 8));
     assert!(forests.iter().any(|all| (2..all[0] - 1).contains(&all[1])));
 }
+
+#[test]
+fn a_bound_covers_every_item_although_the_queries_have_an_i() {
+    let format = "N Q\nA_1 \\ldots A_N\n\\mathrm{query}_1\n\\vdots\n\\mathrm{query}_Q\n```\n\n\
+        Each query has this form:\n\n```\ni x";
+    let constraints =
+        "- $1 \\le N, Q \\le 9$\n- $3 \\le A_i \\le 5$\n- $1 \\le i \\le N$\n- $1 \\le x \\le 9$";
+    let spec = atcoder(format, constraints, "2 1\n3 4\n2 7\n");
+    assert_tells_apart(&spec, "2 1\n3 4\n1 7\n", "2 1\n3 6\n1 7\n");
+    assert_tells_apart(&spec, "2 1\n3 4\n1 7\n", "2 1\n3 4\n3 7\n");
+}
