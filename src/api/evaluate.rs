@@ -27,6 +27,7 @@ pub struct Evaluation {
     accepted_finish_reasons: Vec<String>,
     n: Option<usize>,
     from_run: Option<PathBuf>,
+    reuse: Option<PathBuf>,
     out: Option<PathBuf>,
 }
 
@@ -47,7 +48,7 @@ pub struct Evaluated {
     /// How many selected items the file has no answer for, or only one that contradicts the release. They are not in the score.
     pub unanswered: usize,
     /// How many samples have no verdict, because the server or the judge failed. They are not in the score either, and
-    /// running the same evaluation again retries them.
+    /// running the same evaluation again, with `out` naming its folder, retries them.
     pub faults: usize,
     /// The run's folder.
     pub folder: PathBuf,
@@ -81,6 +82,7 @@ impl Evaluation {
             accepted_finish_reasons: Vec::new(),
             n: None,
             from_run: None,
+            reuse: None,
             out: None,
         }
     }
@@ -128,7 +130,14 @@ impl Evaluation {
         self
     }
 
-    /// The run's folder. By default it is under `runs/` in the home.
+    /// Takes the replies of another run that asked in the same way, and asks only for the rest.
+    pub fn reuse(mut self, run: impl AsRef<Path>) -> Self {
+        self.reuse = Some(run.as_ref().to_owned());
+        self
+    }
+
+    /// The run's folder. By default it is under `runs/` in the home. At a [`base_url`](Self::base_url), a finished run
+    /// is continued only if this names it.
     pub fn out(mut self, folder: impl AsRef<Path>) -> Self {
         self.out = Some(folder.as_ref().to_owned());
         self
@@ -190,10 +199,13 @@ impl Evaluation {
     fn source(&self) -> Result<AnswerSource, Error> {
         let model = match &self.answerer {
             Answerer::Model(model) => model,
-            Answerer::File(_) if self.n.is_some() || self.base_url.is_some() => {
+            Answerer::File(_)
+                if self.n.is_some() || self.base_url.is_some() || self.reuse.is_some() =>
+            {
                 return Err(Error::usage(format!(
-                    "{} and {} cannot apply to a file of answers",
+                    "{}, {} and {} cannot apply to a file of answers",
                     Setting("n"),
+                    Setting("reuse"),
                     Setting("base_url")
                 )));
             }
@@ -226,6 +238,7 @@ impl Evaluation {
             system: None,
             messages: None,
             feedback: None,
+            reuse: self.reuse.clone(),
             models_file: None,
             max_cost: None,
             delivery: Delivery::Ordinary,

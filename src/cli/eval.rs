@@ -45,9 +45,12 @@ pub struct Args {
     /// The generation run to repair, or a file of its answers
     #[arg(long, value_name = "DIR")]
     from_run: Option<PathBuf>,
-    /// Samples for each item; raising it asks only for the new ones [default: as in --out, or 10]
+    /// Samples for each item; a run that is continued asks only for the new ones [default: as in --out, or 10]
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..), conflicts_with = "answers")]
     n: Option<u16>,
+    /// Take the replies of this run or bundle, which must have been asked in the same way, and ask only for the rest
+    #[arg(long, value_name = "RUN", conflicts_with = "answers")]
+    reuse: Option<PathBuf>,
     /// A Jinja template in the place of the built-in prompt
     #[arg(long, value_name = "FILE", conflicts_with = "answers")]
     prompt: Option<PathBuf>,
@@ -57,7 +60,7 @@ pub struct Args {
     /// Prompts made elsewhere, to send as they are: JSON Lines of `id` and `messages`
     #[arg(long, value_name = "FILE", conflicts_with_all = ["answers", "prompt", "system"])]
     messages: Option<PathBuf>,
-    /// The model is a base model: use the completions endpoint, and a worked example
+    /// The model is a base model: use its server's completions endpoint, and a worked example
     #[arg(long, visible_alias = "base-model")]
     completions: bool,
     /// In execution, let the model reason before it answers
@@ -174,12 +177,13 @@ impl Args {
                 .sampling(self.completions)
                 .context("name --model or --answers")?,
             defaulted: self.modelling.defaulted(),
-            transport: self.modelling.transport(),
+            transport: self.modelling.transport()?,
             samples: self.n.map(usize::from),
             prompt: self.prompt.clone(),
             system: self.system.clone(),
             messages: self.messages.clone(),
             feedback: self.feedback,
+            reuse: self.reuse.clone(),
             models_file: self.models.clone(),
             max_cost: self.max_cost,
             delivery: if self.batch {

@@ -21,6 +21,7 @@ mod run;
 mod score;
 mod serve;
 mod show;
+mod signals;
 mod slurm;
 mod solutions;
 mod spec;
@@ -197,6 +198,7 @@ impl Cli {
 }
 
 fn run(cli: Cli) -> Result<Done> {
+    signals::start_watching()?;
     let home = &cli.home();
     match cli.command {
         Command::Refresh(args) => args.run(home),

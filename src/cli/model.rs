@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::llm::{Api, Client, Defaulted, Sampling, Transport};
+use crate::text::UsageError;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
@@ -37,6 +38,9 @@ pub struct Modelling {
     /// A JSON object that is merged into each request's body
     #[arg(long, value_name = "JSON", value_parser = object, requires = "model")]
     extra_body: Option<Value>,
+    /// A header for every request, as 'Name: value'; ${NAME} in the value is read from the environment; may be repeated
+    #[arg(long, value_name = "HEADER", requires = "model")]
+    header: Vec<String>,
     /// Requests in flight at once
     #[arg(long, default_value_t = 8, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), requires = "model")]
     concurrency: u16,
@@ -46,7 +50,7 @@ pub struct Modelling {
     /// Further tries after a 429, a 5xx or a broken reply
     #[arg(long, default_value_t = 5, value_name = "N", requires = "model")]
     retries: u32,
-    /// The longest wait for a reply to begin or grow; keep-alives do not count
+    /// The longest wait for a reply to begin or grow; keep-alives do not count, and a private thought may take 8 times as long
     #[arg(long, default_value_t = 1800, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..), requires = "model")]
     timeout: u32,
     /// Ask for whole replies
@@ -104,8 +108,15 @@ impl Modelling {
         }
     }
 
-    pub fn transport(&self) -> Transport {
-        Transport {
+    pub fn transport(&self) -> Result<Transport> {
+        // clap would quote a header that cannot be read, and it may hold a secret.
+        let headers = self
+            .header
+            .iter()
+            .map(|header| header.parse())
+            .collect::<Result<_>>();
+        Ok(Transport {
+            headers: headers.map_err(|cause| UsageError(format!("--header: {cause}")))?,
             base_url: self.base_url.clone(),
             concurrency: self.concurrency.into(),
             rate: self
@@ -115,7 +126,7 @@ impl Modelling {
             timeout: Duration::from_secs(self.timeout.into()),
             stream: !self.no_stream,
             complete_reasons: self.accept_finish_reason.clone(),
-        }
+        })
     }
 
     /// `None` if no model is named.
@@ -124,7 +135,7 @@ impl Modelling {
             return Ok(None);
         };
         Ok(Some((
-            Client::new(sampling.clone(), self.transport())?,
+            Client::new(sampling.clone(), self.transport()?)?,
             sampling,
         )))
     }

@@ -10,8 +10,9 @@ use comfy_table::{CellAlignment, Table, presets};
 #[error("the output was closed")]
 pub struct Closed;
 
+/// Any text may hold a stranger's, such as a title or a model's name, so every line is made harmless.
 pub fn line(text: impl std::fmt::Display) -> Result<()> {
-    match writeln!(std::io::stdout().lock(), "{text}") {
+    match writeln!(std::io::stdout().lock(), "{}", harmless(&text.to_string())) {
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Err(Closed.into()),
         written => written.context("cannot write the output"),
     }
@@ -23,17 +24,28 @@ macro_rules! say {
 }
 pub(super) use say;
 
-/// Prints text that a model or a stranger wrote. A character that could steer the terminal is shown as its escape.
-pub fn text(text: &str) -> Result<()> {
-    let mut shown = String::new();
-    for character in text.trim_end().replace("\r\n", "\n").chars() {
-        if character.is_control() && !matches!(character, '\n' | '\t') {
-            shown.extend(character.escape_default());
+/// The text with each character that could steer a terminal written as its escape. The escapes are JSON's, so that
+/// JSON keeps its meaning.
+pub fn harmless(text: &str) -> String {
+    let steers = |character: char| {
+        let turns_text_around =
+            matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        turns_text_around || (character.is_control() && !matches!(character, '\n' | '\t'))
+    };
+    let mut shown = String::with_capacity(text.len());
+    for character in text.replace("\r\n", "\n").chars() {
+        if steers(character) {
+            shown += &format!("\\u{:04x}", u32::from(character));
         } else {
             shown.push(character);
         }
     }
-    line(shown)
+    shown
+}
+
+/// Prints a text without the blank space at its end.
+pub fn text(text: &str) -> Result<()> {
+    line(text.trim_end())
 }
 
 pub fn json(value: &impl serde::Serialize) -> Result<()> {

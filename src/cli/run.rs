@@ -11,7 +11,7 @@ use super::output::{self, say};
 use super::terminal::show_progress;
 use super::{Done, flags};
 use crate::config::Home;
-use crate::run::{self, Verification, VerifyRequest};
+use crate::run::{self, ExportRequest, FaultCounting, Verification, VerifyRequest};
 use crate::score;
 use crate::text::{UsageError, counted};
 
@@ -51,6 +51,9 @@ pub enum Command {
         /// The file to write, whose name ends in .tar.zst or .tar.gz
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
+        /// Keep the hidden tests that programs fail on, and not only their numbers
+        #[arg(long)]
+        with_hidden_tests: bool,
     },
     /// Write a run as LiveCodeBench's *_eval_all.json
     #[command(
@@ -66,6 +69,12 @@ pub enum Command {
         /// The file to write, which is compressed if its name ends in .gz or .zst
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
+        /// How to count the run's faults, which the format has no word for [default: refuse a run that has any]
+        #[arg(long, value_name = "HOW", ignore_case = true)]
+        faults: Option<FaultCounting>,
+        /// Keep the hidden tests that programs fail on, and not only their numbers
+        #[arg(long)]
+        with_hidden_tests: bool,
     },
 }
 
@@ -88,17 +97,34 @@ impl Command {
                 };
                 print_verification(&run::verify(home, &request, &show_progress)?, json)?;
             }
-            Self::Bundle { run, out } => {
+            Self::Bundle {
+                run,
+                out,
+                with_hidden_tests,
+            } => {
                 let name = out.to_string_lossy();
                 ensure!(
                     name.ends_with(".tar.zst") || name.ends_with(".tar.gz"),
                     UsageError("the name after --out must end in .tar.zst or .tar.gz".to_owned())
                 );
-                run::write_bundle(&run, &out)?;
+                run::write_bundle(home, &run, &out, with_hidden_tests)?;
                 info!("wrote {name}");
             }
-            Self::Export { run, release, out } => {
-                let rows = run::export(home, &run, release.as_deref(), &out)?;
+            Self::Export {
+                run,
+                release,
+                out,
+                faults,
+                with_hidden_tests,
+            } => {
+                let request = ExportRequest {
+                    run: &run,
+                    release: release.as_deref(),
+                    faults,
+                    with_hidden_tests,
+                    out: &out,
+                };
+                let rows = run::export(home, &request)?;
                 info!("wrote {} to {}", counted(rows, "row"), out.display());
                 if !score::is_published_file(&out) {
                     info!("in a folder, `score` finds only files that are named *_eval_all.json");

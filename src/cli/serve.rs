@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::output::say;
-use super::{Done, flags};
+use super::{Done, flags, signals};
 use crate::config::Home;
 use crate::release::Release;
 use crate::serve::{Server, Settings, Stopper};
@@ -22,6 +22,9 @@ pub struct Args {
     /// Also grade problems that have no hidden tests
     #[arg(long, requires = "release")]
     include_examples_only: bool,
+    /// Let results show the hidden test that a program fails on, and all of its error
+    #[arg(long, requires = "release")]
+    with_hidden_tests: bool,
     /// The host and port; port 0 takes any that is free
     #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS")]
     listen: String,
@@ -63,6 +66,7 @@ impl Args {
             token: self.token,
             release: release.map(|name| Release::open(home, name)).transpose()?,
             include_examples_only: self.include_examples_only,
+            with_hidden_tests: self.with_hidden_tests,
             judging: self
                 .judging
                 .settings(home, release.map(Path::new).as_slice()),
@@ -71,6 +75,7 @@ impl Args {
             max_wait: Duration::from_millis(self.max_wait),
             cache_bytes: u64::from(self.cache_size) << 20,
         })?;
+        signals::leave_to_the_service();
         if self.stop_with_stdin {
             stop_when_stdin_closes(server.stopper());
         }

@@ -12,7 +12,14 @@ use crate::config::Home;
 use crate::run::{self, JobCommands, PartCommand, Request};
 
 /// The flags of this command that a job does not get, or gets with another value. Each takes one value.
-const REPLACED_FLAGS: [&str; 5] = ["--slurm", "--sbatch", "--out", "--release", "--cutoff"];
+const REPLACED_FLAGS: [&str; 6] = [
+    "--slurm",
+    "--sbatch",
+    "--out",
+    "--release",
+    "--cutoff",
+    "--reuse",
+];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Slurm")]

@@ -16,7 +16,7 @@ use crate::text::{counted, dollars, some_of};
 /// Fails if no sample could be judged. Faults among judged samples, and refused answers, make the command partly done.
 pub fn print(finished: &Finished, json: bool) -> Result<Done> {
     let summary = &finished.summary;
-    warn_of_doubts(summary);
+    warn_of_doubts(finished);
     if json {
         output::json(summary)?;
     } else {
@@ -41,7 +41,7 @@ pub fn print(finished: &Finished, json: bool) -> Result<Done> {
 }
 
 /// Warns of whatever may have lowered the score through no fault of the model.
-fn warn_of_doubts(summary: &Summary) {
+fn warn_of_doubts(Finished { summary, folder }: &Finished) {
     let totals = &summary.totals;
     for doubt in &summary.doubts {
         warn!("{doubt}");
@@ -56,9 +56,12 @@ fn warn_of_doubts(summary: &Summary) {
     }
     if totals.count_of(Verdict::Fault) > 0 {
         let retried = if summary.identity.asking.is_some() {
-            ", and tried again by the same command"
+            format!(
+                ", and tried again by the same command with --out {}",
+                folder.display()
+            )
         } else {
-            ""
+            String::new()
         };
         warn!(
             "{} not scored{retried}: {}",

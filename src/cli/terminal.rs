@@ -16,10 +16,15 @@ use tracing::{Event, Level, Subscriber, info};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
+use super::output::harmless;
 use crate::io::progress::Progress;
+use crate::text::excerpt;
 
 /// How often a long step logs its count when standard error is a file.
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
+
+/// A message may quote any part of a user's file, and is cut to this many characters.
+const LONGEST_MESSAGE: usize = 4000;
 
 static DISPLAY: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -47,6 +52,7 @@ pub fn start_logging(level: Level) {
 
 /// Prints one line above the progress bars. A closed standard error is no reason to stop the work.
 pub fn print_line(line: &str) {
+    let line = harmless(&excerpt(line, LONGEST_MESSAGE));
     DISPLAY.suspend(|| drop(writeln!(std::io::stderr(), "{line}")));
 }
 

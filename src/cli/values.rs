@@ -9,6 +9,7 @@ use crate::language::Language;
 use crate::llm::Api;
 use crate::problem::{Author, Difficulty, Platform, Scenario};
 use crate::release::Format;
+use crate::run::FaultCounting;
 use crate::sandbox::Isolation;
 use crate::scenario::repair::Feedback;
 
@@ -96,6 +97,21 @@ impl ValueEnum for Feedback {
                 PossibleValue::new("all").help("Any, hidden ones too, as in LiveCodeBench")
             }
             Self::Examples => PossibleValue::new("examples").help("Only the statement's examples"),
+        })
+    }
+}
+
+impl ValueEnum for FaultCounting {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Wrong, Self::Omit]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Wrong => PossibleValue::new("wrong").help("Count them as failures"),
+            Self::Omit => PossibleValue::new("omit")
+                .help("Leave them out, so that other tools score the run without them")
+                .alias("unranked"),
         })
     }
 }

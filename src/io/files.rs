@@ -10,6 +10,8 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
 
+use super::temporary::Listing;
+
 /// zstd's own default, which is a good balance of speed and size for text.
 pub const ZSTD_LEVEL: i32 = 3;
 
@@ -56,6 +58,7 @@ fn write_and_rename(
         .prefix(".draft")
         .permissions(fs::Permissions::from_mode(0o666))
         .tempfile_in(folder)?;
+    let _listing = Listing::of(draft.path());
     let draft = fill_buffered(draft, |out| fill(out))?;
     draft.as_file().sync_all()?;
     draft.persist(&target)?;

@@ -5,4 +5,7 @@ pub mod http;
 pub mod input;
 pub mod progress;
 pub mod retry;
+pub mod shortage;
 pub mod spool;
+pub mod tar_file;
+pub mod temporary;

@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 
 use super::cache::VerdictCache;
 use super::grading::Grading;
+use super::turns::Owner;
 use super::{Judge, Outcome, Program, Task, Verdict};
 use crate::language::Language;
 use crate::sandbox::Limits;
@@ -92,14 +93,17 @@ impl<'a, Tag> Batch<'a, Tag> {
                 let report = self.reporter(ticket, source_digest, cache.clone(), all_tests);
                 let program = Program::new(language, source);
                 let task = task.clone();
-                self.judge.pool.grade(Grading::new(
-                    Box::new(|| task),
-                    program,
-                    limits,
-                    all_tests,
-                    self.is_cancelled.clone(),
-                    report,
-                ));
+                self.judge.pool.grade(
+                    &Owner::default(),
+                    Grading::new(
+                        Box::new(|| task),
+                        program,
+                        limits,
+                        all_tests,
+                        self.is_cancelled.clone(),
+                        report,
+                    ),
+                );
             }
         }
     }

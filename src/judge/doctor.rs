@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::lacking::Lack;
 use super::{Judge, Settings, Worker};
+use crate::io::temporary::TemporaryFolder;
 use crate::language::{Facility, Language, Toolchain, Variant};
 use crate::text::display_as_serde;
 
@@ -51,7 +52,7 @@ impl Finding {
 
 /// What the compilers prepare can take hundreds of megabytes. It goes to a temporary folder, so no home is made or filled.
 pub fn examine(mut settings: Settings) -> Result<Vec<Finding>> {
-    let cache = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let cache = TemporaryFolder::new()?;
     settings.cache_folder = cache.path().to_owned();
     let judge = match Judge::new(settings) {
         Ok(judge) => judge,

@@ -1,6 +1,7 @@
 //! What all of a judge's workers share: the settings, the sandbox, and the toolchains that were found on this host.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use parking_lot::Mutex;
@@ -9,6 +10,7 @@ use tracing::{debug, info};
 
 use super::Settings;
 use crate::io::files;
+use crate::io::shortage::is_shortage;
 use crate::language::{Compiler, PreparedContent, PreparedFile, Runtime, Toolchain};
 use crate::sandbox::{End, RunRequest, Sandbox, Stream};
 
@@ -16,6 +18,8 @@ use crate::sandbox::{End, RunRequest, Sandbox, Stream};
 const ERROR_CHARACTERS: usize = 600;
 /// A probe may name a header that a program made up, so a service could meet any number of them.
 const REMEMBERED_PROBES: usize = 256;
+/// A toolchain that was not found is looked for again after this long. It may have failed for a passing cause.
+const FAILURE_LIFE: Duration = Duration::from_secs(10);
 
 pub struct Host {
     pub settings: Settings,
@@ -27,10 +31,11 @@ pub struct Host {
     preparing: Mutex<()>,
 }
 
-/// The result of looking for one toolchain. A failure is remembered too, so that no command is run twice.
+/// The result of looking for one toolchain.
 struct Search {
     toolchain: Toolchain,
     result: Result<Arc<Runtime>, String>,
+    made_at: Instant,
 }
 
 impl Host {
@@ -54,17 +59,23 @@ impl Host {
         })
     }
 
-    /// Looks for the toolchain when it is first needed.
+    /// Looks for the toolchain when it is first needed. A shortage of the host's is passed on as it is, and forgotten.
     pub fn runtime(&self, toolchain: Toolchain) -> Result<Arc<Runtime>> {
         let mut searches = self.searches.lock();
+        searches.retain(|search| search.result.is_ok() || search.made_at.elapsed() < FAILURE_LIFE);
         let result = match searches.iter().find(|search| search.toolchain == toolchain) {
             Some(search) => search.result.clone(),
             None => {
                 let found = toolchain.find(&self.settings.tools, &self.settings.cache_folder);
-                let result = found.map(Arc::new).map_err(|error| format!("{error:#}"));
+                let result = match found {
+                    Ok(runtime) => Ok(Arc::new(runtime)),
+                    Err(error) if is_shortage(&error) => return Err(error),
+                    Err(error) => Err(format!("{error:#}")),
+                };
                 searches.push(Search {
                     toolchain,
                     result: result.clone(),
+                    made_at: Instant::now(),
                 });
                 result
             }

@@ -36,8 +36,9 @@ impl fmt::Display for Lack {
             formatter,
             "this host lacks {tool}, which contest sites provide: {advice}"
         )?;
+        // The program's own words go on a line of their own, so that they can be withheld.
         match &self.quoted {
-            Some(line) => write!(formatter, ". {line}"),
+            Some(line) => write!(formatter, ".\n{line}"),
             None => Ok(()),
         }
     }

@@ -30,6 +30,7 @@ mod run;
 mod task;
 mod ticket;
 mod transcript;
+mod turns;
 mod verdict;
 mod worker;
 
@@ -172,8 +173,9 @@ impl Judge {
         Batch::new(self)
     }
 
-    pub fn ticket(&self) -> Ticket<'_> {
-        Ticket::new(self)
+    /// Clients with different names share the workers equally.
+    pub fn ticket(&self, client: String) -> Ticket<'_> {
+        Ticket::new(self, client)
     }
 
     pub fn worker_count(&self) -> usize {

@@ -1,14 +1,14 @@
 //! The judge's threads, and the queue that feeds them.
 //!
-//! A thread takes the oldest piece of work from the queue. For a program, that means running its tests in order. When
-//! the queue is empty, a thread helps with the later tests of a program that another thread is still grading, until
-//! other work arrives. With nothing to help with, it sleeps until work arrives.
+//! A thread takes the piece of work whose turn it is. For a program, that means running its tests in order, and giving
+//! way between two of them if another client is waiting. When the queue is empty, a thread helps with the later tests of
+//! a program that another thread is still grading, until other work arrives. With nothing to help with, it sleeps.
 
-use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use parking_lot::{Condvar, Mutex};
@@ -16,6 +16,10 @@ use parking_lot::{Condvar, Mutex};
 use super::Worker;
 use super::grading::Grading;
 use super::host::Host;
+use super::turns::{Owner, Turns};
+
+/// How long a program keeps its worker before it gives way. Going on later costs it one more start.
+const SHORTEST_TURN: Duration = Duration::from_millis(500);
 
 pub struct Pool {
     queue: Arc<Queue>,
@@ -31,7 +35,7 @@ struct Queue {
 
 #[derive(Default)]
 struct State {
-    waiting: VecDeque<Work>,
+    waiting: Turns<Work>,
     /// The programs that other threads may help with. They have passed their first test, and so are compiled.
     open_to_help: Vec<Arc<Grading>>,
     is_closed: bool,
@@ -39,11 +43,17 @@ struct State {
 
 enum Work {
     Grade(Arc<Grading>),
-    Help(Arc<Grading>),
+    /// A program that has given way.
+    Resume(Arc<Grading>),
     Lend {
         work: Box<dyn FnOnce(&mut Worker) + Send>,
         is_cancelled: Arc<AtomicBool>,
     },
+}
+
+enum Next {
+    Turn { client: String, work: Work },
+    Help(Arc<Grading>),
 }
 
 impl Pool {
@@ -68,8 +78,8 @@ impl Pool {
         self.threads.len()
     }
 
-    pub fn grade(&self, grading: Grading) {
-        self.queue.push(Work::Grade(Arc::new(grading)));
+    pub fn grade(&self, owner: &Owner, grading: Grading) {
+        self.queue.push(owner, Work::Grade(Arc::new(grading)));
     }
 
     /// Runs `work` on the next free worker, and sends its result, or an error if it panicked.
@@ -80,6 +90,7 @@ impl Pool {
     ) {
         // The caller may have stopped waiting, after an error of its own.
         self.lend(
+            &Owner::default(),
             work,
             move |result| drop(results.send(result)),
             Arc::default(),
@@ -89,20 +100,24 @@ impl Pool {
     /// Like [`Pool::lend_worker`], with the result handed to `report`.
     pub fn lend<R>(
         &self,
+        owner: &Owner,
         work: impl FnOnce(&mut Worker) -> R + Send + 'static,
         report: impl FnOnce(Result<R>) + Send + 'static,
         is_cancelled: Arc<AtomicBool>,
     ) {
-        self.queue.push(Work::Lend {
-            work: Box::new(move |worker| report(surviving_panic(worker, work))),
-            is_cancelled,
-        });
+        self.queue.push(
+            owner,
+            Work::Lend {
+                work: Box::new(move |worker| report(surviving_panic(worker, work))),
+                is_cancelled,
+            },
+        );
     }
 
     /// Frees at once what cancelled work holds, which would otherwise wait for its turn.
     pub fn drop_cancelled(&self) {
         self.queue.state.lock().waiting.retain(|work| match work {
-            Work::Grade(grading) | Work::Help(grading) => !grading.is_cancelled(),
+            Work::Grade(grading) | Work::Resume(grading) => !grading.is_cancelled(),
             Work::Lend { is_cancelled, .. } => !is_cancelled.load(Ordering::Relaxed),
         });
     }
@@ -119,43 +134,62 @@ impl Drop for Pool {
 }
 
 impl Queue {
-    fn push(&self, work: Work) {
-        self.state.lock().waiting.push_back(work);
+    fn push(&self, owner: &Owner, work: Work) {
+        self.state.lock().waiting.push(owner, work);
         self.changed.notify_one();
     }
 
     /// The life of one thread.
     fn serve(&self, mut worker: Worker) {
-        while let Some(work) = self.next() {
-            match work {
-                Work::Grade(grading) => {
-                    if self.run_one_test(&mut worker, &grading) {
-                        self.state.lock().open_to_help.push(grading.clone());
-                        self.changed.notify_all();
-                        while self.run_one_test(&mut worker, &grading) {}
-                    }
-                    worker.jails.unload();
+        while let Some(next) = self.next() {
+            match next {
+                Next::Turn { client, work } => {
+                    let started = Instant::now();
+                    self.take_turn(&mut worker, &client, work, started);
+                    self.state.lock().waiting.finish(&client, started.elapsed());
                 }
-                Work::Help(grading) => {
+                Next::Help(grading) => {
                     while self.run_one_test(&mut worker, &grading)
                         && self.state.lock().waiting.is_empty()
                     {}
                     worker.jails.unload();
                 }
-                Work::Lend { work, .. } => work(&mut worker),
             }
         }
     }
 
+    fn take_turn(&self, worker: &mut Worker, client: &str, work: Work, started: Instant) {
+        let (grading, mut is_open) = match work {
+            Work::Lend { work, .. } => return work(worker),
+            Work::Grade(grading) => (grading, false),
+            Work::Resume(grading) => (grading, true),
+        };
+        while self.run_one_test(worker, &grading) {
+            let mut state = self.state.lock();
+            if !is_open {
+                is_open = true;
+                state.open_to_help.push(grading.clone());
+                self.changed.notify_all();
+            }
+            if started.elapsed() >= SHORTEST_TURN && state.waiting.is_another_waiting(client) {
+                state
+                    .waiting
+                    .push_interrupted(client, Work::Resume(grading));
+                break;
+            }
+        }
+        worker.jails.unload();
+    }
+
     /// Waits for work. `None` means that the pool has closed.
-    fn next(&self) -> Option<Work> {
+    fn next(&self) -> Option<Next> {
         let mut state = self.state.lock();
         while !state.is_closed {
-            if let Some(work) = state.waiting.pop_front() {
-                return Some(work);
+            if let Some((client, work)) = state.waiting.take() {
+                return Some(Next::Turn { client, work });
             }
             if let Some(grading) = state.open_to_help.first() {
-                return Some(Work::Help(grading.clone()));
+                return Some(Next::Help(grading.clone()));
             }
             self.changed.wait(&mut state);
         }

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow, ensure};
 
+use super::check;
 use crate::io::spool::{Span, Spool};
 use crate::language::{Function, decoded_arguments};
 use crate::problem::{Case, Checker, Origin, Test};
@@ -21,6 +22,8 @@ pub struct Task {
     pub checker: Checker,
     /// Stands for the tests' content in the cache of verdicts.
     pub tests_digest: String,
+    /// By a test's index: another answer that passes, where the expected one is written so that it can be read in two ways.
+    pub other_answers: Vec<Option<String>>,
     reader: Box<TestReader>,
     tests: OnceLock<Result<Tests, String>>,
 }
@@ -60,6 +63,7 @@ impl Task {
             function,
             checker,
             tests_digest,
+            other_answers: Vec::new(),
             reader: Box::new(reader),
             tests: OnceLock::new(),
         }
@@ -79,6 +83,20 @@ impl Task {
     /// Reads the tests if that has not been done, and gives their size in bytes.
     pub fn size(&self) -> Result<usize> {
         Ok(self.tests()?.spool.size())
+    }
+
+    /// A checker program always has the last word, so with one there is no other answer.
+    pub(super) fn is_other_answer(&self, index: usize, answer: &[u8]) -> bool {
+        let Some(Some(other)) = self.other_answers.get(index) else {
+            return false;
+        };
+        !matches!(self.checker, Checker::Program { .. })
+            && check::passes(
+                &self.checker,
+                self.function.is_some(),
+                other.as_bytes(),
+                answer,
+            )
     }
 
     pub(super) fn tests(&self) -> Result<&Tests> {

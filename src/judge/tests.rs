@@ -107,7 +107,8 @@ fn a_jail_is_kept_between_calls() {
             .unwrap()
             .failing_test
             .unwrap()
-            .output;
+            .output
+            .unwrap();
         printed
             .split_whitespace()
             .map(|id| id.parse().unwrap())

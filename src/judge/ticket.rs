@@ -2,37 +2,45 @@
 //! that a worker calls.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use anyhow::Result;
 
 use super::grading::{FindTask, Grading};
+use super::turns::Owner;
 use super::{Judge, Outcome, Program, Worker};
+use crate::sandbox::Limits;
+
+static NEXT_NUMBER: AtomicU64 = AtomicU64::new(0);
 
 /// Dropping it cancels its work, whether that is waiting or running.
 pub struct Ticket<'a> {
     judge: &'a Judge,
+    owner: Owner,
     is_cancelled: Arc<AtomicBool>,
 }
 
 impl<'a> Ticket<'a> {
-    pub(super) fn new(judge: &'a Judge) -> Self {
+    pub(super) fn new(judge: &'a Judge, client: String) -> Self {
         Self {
             judge,
+            owner: Owner {
+                client,
+                request: NEXT_NUMBER.fetch_add(1, Ordering::Relaxed),
+            },
             is_cancelled: Arc::default(),
         }
     }
 
-    /// Grades a program under the judge's own limits, with no cache of verdicts. Unless the outcome is a fault, it has
-    /// `passed` and `total`.
+    /// Grades a program with no cache of verdicts. Unless the outcome is a fault, it has `passed` and `total`.
     pub fn grade(
         &self,
         find_task: FindTask,
         program: Program,
+        limits: Limits,
         all_tests: bool,
         report: impl FnOnce(Result<Outcome>) + Send + 'static,
     ) {
-        let limits = self.judge.settings().limits;
         let grading = Grading::new(
             find_task,
             program,
@@ -41,7 +49,7 @@ impl<'a> Ticket<'a> {
             self.is_cancelled.clone(),
             Box::new(report),
         );
-        self.judge.pool.grade(grading);
+        self.judge.pool.grade(&self.owner, grading);
     }
 
     /// Runs `work` on the next free worker. Its second argument says whether it has been cancelled.
@@ -55,7 +63,7 @@ impl<'a> Ticket<'a> {
             move |worker: &mut Worker| work(worker, &|| is_cancelled.load(Ordering::Relaxed));
         self.judge
             .pool
-            .lend(work, report, self.is_cancelled.clone());
+            .lend(&self.owner, work, report, self.is_cancelled.clone());
     }
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::problem::Origin;
-use crate::text::display_as_serde;
+use crate::text::{display_as_serde, regex};
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
@@ -56,15 +56,18 @@ pub struct Outcome {
     pub depends_on_timing: bool,
 }
 
-/// Texts are cut to about 300 characters.
+/// Texts are cut to about 300 characters. They are absent where a hidden test is withheld.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FailedTest {
     /// Its place among the problem's tests, from 0.
     pub index: usize,
     pub origin: Origin,
-    pub input: String,
-    pub expected: String,
-    pub output: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
 }
 
 impl Outcome {
@@ -79,5 +82,35 @@ impl Outcome {
             checker_crashed: false,
             depends_on_timing: false,
         }
+    }
+
+    /// Leaves of a hidden test only its place and its origin. An example is public, and stays.
+    pub fn withhold_hidden_test(&mut self) {
+        self.error = self.public_error().map(str::to_owned);
+        if let Some(test) = &mut self.failing_test
+            && test.origin != Origin::Example
+        {
+            (test.input, test.expected, test.output) = (None, None, None);
+        }
+    }
+
+    /// As much of the error as cannot quote a hidden test. A program or a checker may print whatever it has read.
+    pub fn public_error(&self) -> Option<&str> {
+        let error = self.error.as_deref()?;
+        if self.verdict == Verdict::Fault {
+            let own_words = regex!(r"^(?:the checker program [^:\n]*|.*)").find(error)?;
+            return Some(own_words.as_str());
+        }
+        if self
+            .failing_test
+            .as_ref()
+            .is_none_or(|test| test.origin == Origin::Example)
+        {
+            return Some(error);
+        }
+        let kind = regex!(
+            r"^(?:[A-Za-z]{0,30}(?:Error|Exception)\b|(?:exit status|ended by signal) [0-9]{1,3}$|over the limit on [A-Za-z ]{1,20}$)"
+        );
+        Some(kind.find(error.lines().last()?)?.as_str())
     }
 }

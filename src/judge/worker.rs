@@ -185,6 +185,9 @@ impl Worker {
         let is_function = task.function.is_some();
         let mut outcome = match &run.result {
             Err(failure) => Outcome::of(failure.verdict, Some(failure.error.clone())),
+            Ok(answer) if task.is_other_answer(test.index, answer) => {
+                Outcome::of(Verdict::Accepted, None)
+            }
             Ok(answer) => {
                 match self.rule(
                     &task.checker,
@@ -216,7 +219,8 @@ impl Worker {
 
         // A compile error is about no test in particular.
         if !matches!(outcome.verdict, Verdict::Accepted | Verdict::CompileError) {
-            let shown = |bytes: &[u8]| excerpt(&String::from_utf8_lossy(bytes), SHOWN_CHARACTERS);
+            let shown =
+                |bytes: &[u8]| Some(excerpt(&String::from_utf8_lossy(bytes), SHOWN_CHARACTERS));
             outcome.failing_test = Some(FailedTest {
                 index: test.index,
                 origin: test.origin,

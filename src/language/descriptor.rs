@@ -85,8 +85,8 @@ pub struct Syntax {
     pub looks_like_code: fn(code: &str) -> bool,
     pub reads_input: fn(code: &str) -> bool,
     pub writes_output: fn(code: &str) -> bool,
-    /// The code puts an example in the place of its standard input, as a test of a program does.
-    pub fakes_input: fn(code: &str) -> bool,
+    /// The code tests a program: it starts another process, or puts an example in the place of its standard input.
+    pub is_harness: fn(code: &str) -> bool,
 }
 
 /// What the built-in prompts say about the language. Changing it changes the prompts of runs that are resumed.

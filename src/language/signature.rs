@@ -57,6 +57,10 @@ pub enum ValueType {
 const DEEPEST_LIST: usize = 32;
 
 impl Function {
+    /// In Python, the function of this name takes the source of some assertions, runs it after the program, and returns
+    /// whether they hold.
+    pub const ASSERTIONS: &str = "<assertions>";
+
     /// The type of the value that is compared with the expected output.
     pub fn answer_type(&self) -> &ValueType {
         match self.in_place.and_then(|place| self.params.get(place.param)) {

@@ -31,7 +31,11 @@ impl Protocol for Anthropic {
                 Value::Null,
             ),
             Some(Thinking::Level(level)) => {
-                (json!({ "type": "adaptive" }), json!({ "effort": level }))
+                // Newer models show nothing of their thinking unless they are asked to.
+                let display = options.show_thinking.then_some("summarized");
+                let thinking =
+                    without_empty_fields(json!({ "type": "adaptive", "display": display }));
+                (thinking, json!({ "effort": level }))
             }
         };
         let messages: Vec<Value> = prompt
@@ -73,6 +77,16 @@ impl Protocol for Anthropic {
         received.note_finish_reason(&event["stop_reason"]);
         received.note_finish_reason(&event["delta"]["stop_reason"]);
         received.has_clean_end |= event["type"] == "message_stop";
+        match text_of(&event["type"]) {
+            "message_start" => received.is_thinking = true,
+            "content_block_start" => {
+                received.is_thinking =
+                    text_of(&event["content_block"]["type"]).contains("thinking");
+            }
+            _ if event["delta"]["text"].is_string() => received.is_thinking = false,
+            "message_delta" => received.is_thinking = false,
+            _ => {}
+        }
     }
 }
 

@@ -4,22 +4,23 @@
 //! prompt would escape, such as a bad key. Only the last stops the work.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use governor::DefaultDirectRateLimiter;
 use parking_lot::Mutex;
 use tracing::{debug, warn};
 
-use super::endpoint::Endpoint;
+use super::budget::BrokenTry;
+use super::endpoint::{Endpoint, WORKSPACE_VARIABLE};
 use super::exchange::{self, FailedTry, Failure};
 use super::{
     Api, Budget, Conversation, Delivery, Fault, Received, Reply, ReplyOrFault, Request,
-    RequestOptions, Sampling, Tokens, Transport, extra_body, gemini, refusals,
+    RequestOptions, Sampling, Tokens, Transport, context, extra_body, gemini, refusals,
 };
 use crate::io::http;
 use crate::io::retry::{LONGEST_WAIT, Pacing, RetryPolicy};
-use crate::text::{Setting, UsageError};
+use crate::text::{Setting, UsageError, to_json};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// With its random part, the first wait is half a second on average.
@@ -38,6 +39,8 @@ pub struct Client {
     accepted_options: Mutex<RequestOptions>,
     /// The server has replied under these settings, so a refusal or a lost connection is no longer a mistake in them.
     has_replied: AtomicBool,
+    /// The provider's name or a reply has said so.
+    is_ollama: AtomicBool,
     budget: Mutex<Option<Budget>>,
 }
 
@@ -57,7 +60,8 @@ impl Session {
 impl Client {
     /// Checks the settings, and sends nothing.
     pub fn new(mut sampling: Sampling, transport: Transport) -> Result<Self> {
-        let endpoint = Endpoint::new(&sampling, transport.base_url.as_ref())?;
+        let endpoint = Endpoint::new(&sampling, &transport)?;
+        let is_ollama = AtomicBool::new(sampling.model.starts_with("ollama/"));
         if let Some(extra) = &sampling.extra_body {
             extra_body::check(extra, &endpoint.model)?;
         }
@@ -77,6 +81,7 @@ impl Client {
             has_tried_both_cap_names: false,
             stream: transport.stream,
             stream_usage: true,
+            show_thinking: true,
             adjustments: Vec::new(),
             sampling,
         };
@@ -90,6 +95,7 @@ impl Client {
             may_lower_cap,
             accepted_options: Mutex::new(options),
             has_replied: AtomicBool::new(false),
+            is_ollama,
             budget: Mutex::new(None),
         })
     }
@@ -221,7 +227,11 @@ impl Client {
             sent.sampling.max_tokens = cap_for_this_prompt.or(options.sampling.max_tokens);
             let request = self.request(&sent, prompt);
             let (status, message) = match self.get_whole_reply(session, &request).await {
-                Ok(reply) => return Ok(Ok(self.accept(reply, options))),
+                Ok(reply) => {
+                    let reply = self.accept(reply, options);
+                    let size = self.context_size(session, reply.tokens).await;
+                    return Ok(context::check(prompt, reply, size));
+                }
                 Err(Failure::Refused { status, message }) => (status, message),
                 Err(failure) => return self.give_up(&request, failure).map(Err),
             };
@@ -234,6 +244,10 @@ impl Client {
             if needs_other_api {
                 cause += &format!("; {} responses asks that way", Setting("api"));
             }
+            ensure!(
+                !refusals::calls_for_workspace(&message),
+                "{cause}; put the workspace's id in {WORKSPACE_VARIABLE}"
+            );
             if !refusals::may_concern_one_prompt(status, &message, self.has_replied()) {
                 bail!(cause);
             }
@@ -262,6 +276,15 @@ impl Client {
         }
     }
 
+    /// The size of the server's context, if that is known and a conversation of so many tokens could pass it.
+    async fn context_size(&self, session: &Session, tokens: Tokens) -> Option<u64> {
+        let is_long = tokens.input.saturating_add(tokens.output) > context::SMALLEST_CONTEXT;
+        if !is_long || !self.is_ollama.load(Ordering::Relaxed) {
+            return None;
+        }
+        context::size_at_ollama(&session.http, &self.endpoint).await
+    }
+
     /// Gemini hands over a long reply in parts, each with a token that fetches the next.
     async fn get_whole_reply(
         &self,
@@ -286,17 +309,18 @@ impl Client {
         session: &Session,
         request: &Request,
     ) -> Result<Received, Failure> {
-        // The tokens of each try, which the provider bills whether or not the reply can be used.
-        let tries: Mutex<Vec<Tokens>> = Mutex::default();
+        // What each try has cost, counted and assumed. The provider bills it whether or not the reply can be used.
+        let tries: Mutex<Vec<(Tokens, Tokens)>> = Mutex::default();
         let attempt = || async {
             let mut result = self.send(session, request).await;
             let is_whole = result.is_ok();
-            let mut tokens = Tokens::default();
+            let mut cost = Default::default();
             if let Some(reply) = reply_in(&mut result) {
-                tokens = reply.tokens;
-                self.charge(tokens, Delivery::Ordinary, is_whole);
+                cost = (reply.tokens, reply.assumed_tokens);
+                self.charge(reply.tokens, Delivery::Ordinary, is_whole);
+                self.charge(reply.assumed_tokens, Delivery::Ordinary, false);
             }
-            tries.lock().push(tokens);
+            tries.lock().push(cost);
             result.map_err(|failure| FailedTry {
                 should_retry: self.should_retry(session, &failure),
                 failure,
@@ -307,9 +331,17 @@ impl Client {
 
         let mut earlier_tries = tries.into_inner();
         earlier_tries.pop();
+        earlier_tries.retain(|(counted, assumed)| !counted.is_zero() || !assumed.is_zero());
+        // The last try may have got nothing, and the cost of the others must still be recorded.
+        if let (Err(Failure::Transient { reply, .. }), false) =
+            (&mut result, earlier_tries.is_empty())
+        {
+            reply.get_or_insert_default();
+        }
         if let Some(reply) = reply_in(&mut result) {
-            for tokens in earlier_tries {
-                reply.tokens_of_failed_tries.add(tokens);
+            for (counted, assumed) in earlier_tries {
+                reply.tokens_of_failed_tries.add(counted);
+                reply.assumed_tokens.add(assumed);
             }
         }
         result
@@ -320,7 +352,25 @@ impl Client {
             limiter.until_ready().await;
         }
         debug!("POST {}", self.endpoint.redacted(&request.url));
-        exchange::send(&session.http, &self.endpoint, &self.transport, request).await
+        let started = Instant::now();
+        let mut result =
+            exchange::send(&session.http, &self.endpoint, &self.transport, request).await;
+        if let Ok(received) = &result {
+            self.is_ollama
+                .fetch_or(received.is_from_ollama, Ordering::Relaxed);
+        } else if let Some(reply) = reply_in(&mut result)
+            && reply.finish_reason.is_none()
+        {
+            let broken = BrokenTry {
+                request_bytes: to_json(&request.body).len(),
+                arrived: reply,
+                took: started.elapsed(),
+                was_given_up: started.elapsed() >= self.transport.timeout,
+                cap: self.accepted_options().sampling.max_tokens,
+            };
+            reply.assumed_tokens = broken.assumed_tokens();
+        }
+        result
     }
 
     fn should_retry(&self, session: &Session, failure: &Failure) -> bool {
@@ -328,7 +378,10 @@ impl Client {
             Failure::Transient { .. } => true,
             // A server that has never replied is more likely to be mistyped than to be down for a moment.
             Failure::Unreachable(_) => self.has_replied(),
-            Failure::Blocked { .. } | Failure::Refused { .. } | Failure::SpendingLimit(_) => false,
+            Failure::Unusable { .. }
+            | Failure::Blocked { .. }
+            | Failure::Refused { .. }
+            | Failure::SpendingLimit(_) => false,
         };
         may_pass
             && !session.is_stopping.load(Ordering::Relaxed)
@@ -383,6 +436,7 @@ fn reply_in(result: &mut Result<Received, Failure>) -> Option<&mut Reply> {
         Err(Failure::Transient { reply, .. } | Failure::Blocked { reply, .. }) => {
             reply.as_deref_mut()
         }
+        Err(Failure::Unusable { reply, .. }) => Some(reply),
         Err(_) => None,
     }
 }

@@ -7,7 +7,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::display_as_serde;
+use crate::text::{display_as_serde, regex};
 
 /// What the operator writes to accept replies that come with no finish reason.
 pub const NO_REASON: &str = "none";
@@ -23,12 +23,15 @@ const COMPLETE: [&str; 7] = [
     "completed",
 ];
 
-const CUT_OFF: [&str; 6] = [
+const CUT_OFF: [&str; 8] = [
     "length",
     "max_tokens",
     "max_output_tokens",
     "model_length",
     "model_context_window_exceeded",
+    // The Responses API ends a model that reasons for too long, and vLLM one that repeats itself.
+    "reasoning_deadline_exceeded",
+    "repetition",
     // Gemini's reply can be continued if a token comes with this reason. Without one, it is all that there will be.
     "continuation",
 ];
@@ -61,8 +64,10 @@ pub enum Ending {
     /// The model used up its tokens. That is its own doing, so the reply is graded as it stands.
     CutOff,
     Blocked(PolicyBlock),
-    /// The server failed, or gave a reason that is not known.
+    /// The server failed, so another try is a fair one.
     Broken,
+    /// It may be the model's own doing. Trying again until a reply ends otherwise would then raise the score.
+    Unknown,
 }
 
 /// How a provider's policy kept a prompt from being answered.
@@ -89,8 +94,13 @@ impl Ending {
             Self::Blocked(PolicyBlock::Filtered)
         } else if word == REFUSED {
             Self::Blocked(PolicyBlock::Refused)
-        } else {
+        } else if word == NO_REASON
+            || regex!(r"error|abort|fail|cancel|resource|malformed|other|unspecified")
+                .is_match(word)
+        {
             Self::Broken
+        } else {
+            Self::Unknown
         }
     }
 }

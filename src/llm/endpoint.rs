@@ -2,15 +2,18 @@
 
 use anyhow::{Result, bail};
 use reqwest::RequestBuilder;
+use reqwest::header::HeaderMap;
 use url::Url;
 
-use super::{Api, Protocol, Sampling, anthropic, gemini, openai, responses_api};
+use super::{Api, Header, Protocol, Sampling, Transport, anthropic, gemini, openai, responses_api};
 use crate::text::{Setting, UsageError, regex};
 
 /// The one parameter that an address may have. Azure needs it on every request.
 const API_VERSION: &str = "api-version";
 /// A shorter key is a placeholder for a local server. It may be any word, so it is not taken out of replies.
 const SHORTEST_REAL_KEY: usize = 8;
+/// A key of Anthropic's that is tied to no workspace needs this one, as in its SDK.
+pub const WORKSPACE_VARIABLE: &str = "ANTHROPIC_WORKSPACE_ID";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Provider {
@@ -27,6 +30,7 @@ pub struct Endpoint {
     pub model: String,
     address: Address,
     key: Option<String>,
+    own_headers: HeaderMap,
     /// The variable that must be set before anything is sent. A server that the operator names may need no key.
     pub missing_variable: Option<String>,
 }
@@ -53,7 +57,8 @@ impl Provider {
 
 impl Endpoint {
     /// Reads the key from the environment.
-    pub fn new(sampling: &Sampling, base_url: Option<&Url>) -> Result<Self> {
+    pub fn new(sampling: &Sampling, transport: &Transport) -> Result<Self> {
+        let base_url = transport.base_url.as_ref();
         let (prefix, model) = sampling.model.split_once('/').unwrap_or_default();
         if prefix.is_empty() || model.is_empty() {
             bail!(UsageError(format!(
@@ -85,12 +90,22 @@ impl Endpoint {
         let variables = key_variables(provider, prefix);
         let key = variables.iter().find_map(|variable| read_key(variable));
         let needs_key = key.is_none() && base_url.is_none();
+        let mut own_headers = HeaderMap::new();
+        if provider == Provider::Anthropic && read_key(WORKSPACE_VARIABLE).is_some() {
+            let workspace: Header =
+                format!("anthropic-workspace-id: ${{{WORKSPACE_VARIABLE}}}").parse()?;
+            own_headers.insert(workspace.name, workspace.value);
+        }
+        for header in transport.headers.iter().cloned() {
+            own_headers.insert(header.name, header.value);
+        }
         Ok(Self {
             provider,
             protocol,
             model: model.to_owned(),
             address,
             key,
+            own_headers,
             missing_variable: needs_key.then(|| variables[0].clone()),
         })
     }
@@ -120,7 +135,7 @@ impl Endpoint {
         }
     }
 
-    /// Adds the key, and whatever else the provider wants with every request.
+    /// Adds the key, whatever else the provider wants with every request, and the operator's headers.
     pub fn with_headers(&self, mut request: RequestBuilder) -> RequestBuilder {
         for (name, value) in self.protocol.headers(self.key.as_deref()) {
             request = request.header(name, value);
@@ -129,13 +144,28 @@ impl Endpoint {
         if let (Some(_), Some(key)) = (&self.address.query, &self.key) {
             request = request.header("api-key", key);
         }
-        request
+        request.headers(self.own_headers.clone())
     }
 
     /// The address as it may be recorded. A user name can be a token, and a gateway may have the key in its path.
     pub fn public_address(&self) -> String {
         let without_user = regex!(r"://[^/]*@").replace(&self.address.of_model, "://");
         self.redacted(&without_user)
+    }
+
+    /// A server's message without the key or the values of the operator's headers, whole or in their parts.
+    pub fn without_secrets(&self, message: &str) -> String {
+        let mut message = self.redacted(message);
+        let values = self
+            .own_headers
+            .values()
+            .filter_map(|value| value.to_str().ok());
+        for word in values.flat_map(str::split_whitespace) {
+            if word.len() >= SHORTEST_REAL_KEY {
+                message = message.replace(word, "[header]");
+            }
+        }
+        message
     }
 
     /// The text without the key. Servers quote a key that they reject, and it must not reach a log or a run.

@@ -26,6 +26,9 @@ pub enum Failure {
         /// What had arrived, if the response began well.
         reply: Option<Box<Reply>>,
     },
+    /// The reply cannot be graded, and the model may be the cause. Another try would be a second draw.
+    #[error("{cause}")]
+    Unusable { cause: String, reply: Box<Reply> },
     /// The provider's policy stopped the prompt or the reply.
     #[error("{block}: {cause}")]
     Blocked {
@@ -72,9 +75,10 @@ impl From<reqwest::Error> for Failure {
             Self::Unreachable(http::describe(error))
         } else {
             Self::Transient {
+                // A model that was given up on has been at work, and that is paid for.
+                reply: error.is_timeout().then(Box::default),
                 cause: http::describe(error),
                 requested_wait: None,
-                reply: None,
             }
         }
     }
@@ -85,6 +89,10 @@ impl From<Failure> for Fault {
         let fault = Self::of(failure.to_string());
         match failure {
             Failure::Transient { reply, .. } => Self { reply, ..fault },
+            Failure::Unusable { reply, .. } => Self {
+                reply: Some(reply),
+                ..fault
+            },
             Failure::Blocked { block, reply, .. } => Self {
                 block: Some(block),
                 is_rejection: reply.is_none(),
@@ -130,7 +138,12 @@ pub fn conclude(
     if let Err(error) = reading
         && (received.reply.finish_reason.is_none() || error.is::<serde_json::Error>())
     {
-        return Err(broken(format!("{error:#}"), received.reply));
+        let cause = format!("{error:#}");
+        if error.is::<response::EndlessThought>() {
+            let reply = Box::new(received.reply);
+            return Err(Failure::Unusable { cause, reply });
+        }
+        return Err(broken(cause, received.reply));
     }
     check_ending(received, &transport.complete_reasons)
 }
@@ -152,7 +165,7 @@ fn check_ending(mut received: Received, complete_reasons: &[String]) -> Result<R
         .any(|own| own.eq_ignore_ascii_case(word));
     let ending = match (received.block, Ending::of(word)) {
         (Some(block), _) => Ending::Blocked(block),
-        (None, Ending::Broken) if is_vouched_for => Ending::Complete,
+        (None, Ending::Broken | Ending::Unknown) if is_vouched_for => Ending::Complete,
         (None, ending) => ending,
     };
     let cause = match &reason {
@@ -171,12 +184,16 @@ fn check_ending(mut received: Received, complete_reasons: &[String]) -> Result<R
             "the reply ends before the model has finished".to_owned(),
             received.reply,
         )),
-        Ending::Broken => {
-            let advice = format!(
-                "if this server ends complete replies so, {} {word} says so",
+        Ending::Broken | Ending::Unknown => {
+            let cause = format!(
+                "{cause}; if this server ends complete replies so, {} {word} says so",
                 Setting("accept_finish_reason")
             );
-            Err(broken(format!("{cause}; {advice}"), received.reply))
+            if ending == Ending::Broken {
+                return Err(broken(cause, received.reply));
+            }
+            let reply = Box::new(received.reply);
+            Err(Failure::Unusable { cause, reply })
         }
         Ending::Complete | Ending::CutOff => {
             received.reply.cut_off = ending == Ending::CutOff;
@@ -243,5 +260,5 @@ pub async fn read_error(
 /// The start of a server's message, on one line and without the key.
 fn quoted(endpoint: &Endpoint, message: &str) -> String {
     let on_one_line = regex!(r"\s+").replace_all(message.trim(), " ");
-    excerpt(&endpoint.redacted(&on_one_line), QUOTED_ERROR)
+    excerpt(&endpoint.without_secrets(&on_one_line), QUOTED_ERROR)
 }

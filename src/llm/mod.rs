@@ -8,6 +8,7 @@ mod anthropic;
 mod batch;
 mod budget;
 mod client;
+mod context;
 mod conversation;
 mod dispatch;
 mod ending;
@@ -16,6 +17,7 @@ mod exchange;
 mod extra_body;
 pub mod extract;
 mod gemini;
+mod header;
 mod openai;
 mod prompt;
 mod queue;
@@ -33,10 +35,11 @@ use serde_json::Value;
 use crate::problem::{Delivery, Tokens};
 
 pub use batch::{BatchResult, Batches, Submission};
-pub use budget::Budget;
+pub use budget::{BYTES_FOR_A_TOKEN, Budget};
 pub use client::Client;
 pub use conversation::{Conversation, Role};
 pub use ending::{Ending, PolicyBlock};
+pub use header::Header;
 pub use prompt::{Prompt, Style, problem_values};
 use sampling::Thinking;
 pub use sampling::{Api, Defaulted, Sampling};
@@ -55,6 +58,12 @@ pub struct Reply {
     /// What the server counted for earlier tries that failed.
     #[serde(default, skip_serializing_if = "Tokens::is_zero")]
     pub tokens_of_failed_tries: Tokens,
+    /// What tries may have cost that broke off before the server counted them. Only a limit on spending goes by it.
+    #[serde(default, skip_serializing_if = "Tokens::is_zero")]
+    pub assumed_tokens: Tokens,
+    /// Set, with the cause, if the reply outgrew the server's context. It is a fault, and is not asked for again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overflow: Option<String>,
     /// What had to be changed in the request for the server to answer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub adjustments: Vec<String>,
@@ -68,7 +77,7 @@ pub struct Fault {
     pub block: Option<PolicyBlock>,
     /// What did arrive, if anything did.
     pub reply: Option<Box<Reply>>,
-    /// The server turned the request down with an HTTP error, and is likely to do so again.
+    /// The server turned the prompt down or cut it short, and is likely to do so again.
     is_rejection: bool,
 }
 
@@ -89,6 +98,8 @@ pub struct Transport {
     pub stream: bool,
     /// Finish reasons that are not known here, and with which this server ends a complete reply.
     pub complete_reasons: Vec<String>,
+    /// Sent with every request, in the place of any of ours with the same name.
+    pub headers: Vec<Header>,
 }
 
 /// What is posted for one prompt, apart from the headers.
@@ -105,6 +116,8 @@ struct RequestOptions {
     stream: bool,
     /// Ask an OpenAI-compatible stream for its token counts.
     stream_usage: bool,
+    /// Ask Claude for a summary of its thinking.
+    show_thinking: bool,
     /// The cap on tokens is sent as `max_completion_tokens`, and not as `max_tokens`.
     uses_newer_cap_name: bool,
     has_tried_both_cap_names: bool,
@@ -124,6 +137,9 @@ struct Received {
     error: Option<Value>,
     /// The body is one whole JSON value, or the stream has had its closing event.
     has_clean_end: bool,
+    /// The model may be thinking in private, and so show no sign of work.
+    is_thinking: bool,
+    is_from_ollama: bool,
 }
 
 /// One provider's way of asking and answering.
@@ -156,6 +172,7 @@ impl Default for Transport {
             timeout: Duration::from_secs(1800),
             stream: true,
             complete_reasons: Vec::new(),
+            headers: Vec::new(),
         }
     }
 }
@@ -176,10 +193,16 @@ impl Reply {
         self.finish_reason = part.finish_reason;
         self.tokens.add(part.tokens);
         self.tokens_of_failed_tries.add(part.tokens_of_failed_tries);
+        self.assumed_tokens.add(part.assumed_tokens);
     }
 }
 
 impl Fault {
+    /// Whether the server failed or was not asked, and so did not turn down this prompt in particular.
+    pub fn may_pass(&self) -> bool {
+        !self.is_rejection && self.block.is_none()
+    }
+
     pub fn not_asked(cause: &str) -> Self {
         Self::of(format!("not asked, because {cause}"))
     }

@@ -101,6 +101,7 @@ impl Protocol for OpenAi {
             received.note_finish_reason(native_reason);
         }
         received.note_finish_reason(&choice["finish_reason"]);
+        received.is_from_ollama |= event["system_fingerprint"] == "fp_ollama";
     }
 }
 

@@ -50,6 +50,11 @@ pub fn calls_for_responses_api(message: &str) -> bool {
     regex!(r"(?i)v1/responses|Responses API").is_match(message)
 }
 
+/// Whether Anthropic wants to be told which workspace the key is to use.
+pub fn calls_for_workspace(message: &str) -> bool {
+    message.contains("anthropic-workspace-id")
+}
+
 /// Whether the prompt leaves too little room for the reply.
 pub fn is_about_length(message: &str) -> bool {
     regex!(r"(?i)context|too long").is_match(message)
@@ -106,6 +111,9 @@ pub fn adapt(options: &mut RequestOptions, message: &str, may_lower_cap: bool) -
     } else if message.contains("temperature") && options.sampling.temperature.is_some() {
         options.sampling.temperature = None;
         "temperature is refused, and is not sent".to_owned()
+    } else if regex!(r"\bdisplay\b").is_match(&message) && options.show_thinking {
+        options.show_thinking = false;
+        "display is refused, so thinking may stay hidden".to_owned()
     } else if message.contains("stream_options") && options.stream_usage {
         options.stream_usage = false;
         "stream_options is refused, so tokens may go uncounted".to_owned()

@@ -17,10 +17,17 @@ pub const REPLY_LIMIT: usize = 256 << 20;
 /// The last event of an OpenAI stream, which is not JSON.
 const END_OF_STREAM: &str = "[DONE]";
 
+/// A model that thinks in private sends only pings meanwhile. It is given this many times the usual wait.
+const PATIENCE_WITH_THOUGHT: u32 = 8;
+
+#[derive(Debug, thiserror::Error)]
+#[error("timed out: the model thought for {0:?} and wrote nothing")]
+pub struct EndlessThought(Duration);
+
 /// Reads events into `received`, which keeps what came before any error.
 ///
 /// `patience` is the longest wait for the reply to grow. Comments, pings, blank lines and empty events only keep a
-/// connection open, so they do not start the wait again.
+/// connection open, so they do not start the wait again. The wait is longer while the model is thinking.
 pub async fn read(
     lines: impl Stream<Item = Result<String>>,
     protocol: &dyn Protocol,
@@ -28,7 +35,8 @@ pub async fn read(
     received: &mut Received,
 ) -> Result<()> {
     let timed_out = |_| anyhow!("timed out: the reply did not grow for {patience:?}");
-    let mut deadline = Instant::now() + patience;
+    let mut last_growth = Instant::now();
+    let deadline = last_growth + patience;
     let mut lines = pin!(lines);
     let first = timeout_at(deadline, first_text(&mut lines)).await;
     let first = first.map_err(timed_out)??;
@@ -45,20 +53,28 @@ pub async fn read(
         .chain(lines)
         .chain(stream::iter([Ok("\n\n".to_owned())]));
     let mut events = all_lines.eventsource();
-    while let Some(event) = timeout_at(deadline, events.next())
-        .await
-        .map_err(timed_out)?
-    {
+    loop {
+        let patience_with_thought = patience * PATIENCE_WITH_THOUGHT;
+        let next = if received.is_thinking {
+            let next = timeout_at(last_growth + patience_with_thought, events.next()).await;
+            next.map_err(|_| EndlessThought(patience_with_thought))?
+        } else {
+            let next = timeout_at(last_growth + patience, events.next()).await;
+            next.map_err(timed_out)?
+        };
+        let Some(event) = next else {
+            break;
+        };
         let data = event.map_err(describe)?.data;
-        let size_before = received.size();
+        let (size_before, was_thinking) = (received.size(), received.is_thinking);
         let json = data.trim_end().trim_end_matches(END_OF_STREAM);
         read_events(json, protocol, received)?;
         received.has_clean_end |= data.trim_end().ends_with(END_OF_STREAM);
         if received.has_clean_end || received.error.is_some() {
             break;
         }
-        if received.size() > size_before {
-            deadline = Instant::now() + patience;
+        if received.size() > size_before || (was_thinking && !received.is_thinking) {
+            last_growth = Instant::now();
         }
     }
     Ok(())

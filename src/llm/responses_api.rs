@@ -54,6 +54,9 @@ impl Protocol for Responses {
             "response.reasoning_text.delta" | "response.reasoning_summary_text.delta" => {
                 received.reply.reasoning += delta;
             }
+            "response.output_item.added" => {
+                received.is_thinking = event["item"]["type"] == "reasoning"
+            }
             "response.refusal.delta" => {
                 received.reply.text += delta;
                 received.block = Some(PolicyBlock::Refused);

@@ -6,6 +6,7 @@ use crate::catalog::Catalog;
 use crate::collect::{self, ContestFilter, Report, official};
 use crate::config::Home;
 use crate::io::files;
+use crate::io::temporary::TemporaryFolder;
 use crate::problem::Author;
 use crate::solutions::{self, Options};
 use crate::store::{Kind, Store};
@@ -19,7 +20,7 @@ pub const ANSWERS: &str = "example-answers.jsonl";
 pub fn collect(home: &Home) -> Result<Report> {
     let store = Store::open_for(home, Kind::Sample)?;
     // The tests and the solutions are added by the code that reads the operator's files, so they must be on disk.
-    let folder = tempfile::tempdir().context("cannot make a temporary folder (TMPDIR)")?;
+    let folder = TemporaryFolder::new()?;
     FILES.extract(folder.path())?;
     let mut documents = Vec::new();
     for page in FILES

@@ -4,14 +4,14 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use tempfile::TempDir;
+use anyhow::{Context, Result, bail};
 
 use super::Release;
 use super::export::notice;
 use super::manifest::{MANIFEST, content_digest, is_file_name, tests_file};
 use super::writer::Writer;
-use crate::io::files;
+use crate::io::temporary::TemporaryFolder;
+use crate::io::{files, tar_file};
 use crate::problem::{Origin, Problem, Question, TestSummary};
 
 const NOTICE_FILE: &str = "NOTICE.md";
@@ -32,7 +32,7 @@ pub fn write(
     questions: &[&Question],
     out: &Path,
 ) -> Result<String> {
-    let folder = tempfile::tempdir()?;
+    let folder = TemporaryFolder::new()?;
     let mut writer = Writer::new(folder.path())?;
     let mut kept = Vec::new();
     for problem in problems {
@@ -95,29 +95,24 @@ pub fn is_archive(path: &Path) -> bool {
 }
 
 /// Only plain files with a release's own names are written, so nothing can land outside the folder.
-pub fn unpack(path: &Path) -> Result<TempDir> {
-    let folder = tempfile::tempdir()?;
+pub fn unpack(path: &Path) -> Result<TemporaryFolder> {
+    let folder = TemporaryFolder::new()?;
     let file = File::open(path)?;
-    let mut room = file.metadata()?.len() * MOST_GROWTH + SLACK_BYTES;
+    let room = file.metadata()?.len() * MOST_GROWTH + SLACK_BYTES;
+    let too_large = format!("it unpacks to over {MOST_GROWTH} times its size");
     fs::create_dir(folder.path().join("tests"))?;
-    for entry in tar::Archive::new(zstd::Decoder::new(file)?.take(room)).entries()? {
-        let mut entry = entry?;
-        let kind = entry.header().entry_type();
-        if kind.is_dir() {
-            continue;
+    tar_file::each_entry(zstd::Decoder::new(file)?, room, &too_large, |entry| {
+        if entry.kind.is_dir() {
+            return Ok(());
         }
-        let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-        let (Some(inner_name), true) = (name_in_release(&name), kind.is_file()) else {
+        let name = entry.path.to_string_lossy();
+        let (Some(inner_name), true) = (name_in_release(&name), entry.kind.is_file()) else {
             bail!("it holds {name:?}, which is no file of a release");
         };
-        ensure!(
-            entry.size() <= room,
-            "it unpacks to over {MOST_GROWTH} times its size"
-        );
-        room -= entry.size();
         let mut target = File::create(folder.path().join(inner_name))?;
-        std::io::copy(&mut entry, &mut target).with_context(|| name.clone())?;
-    }
+        std::io::copy(entry.content, &mut target).with_context(|| name.to_string())?;
+        Ok(())
+    })?;
     Ok(folder)
 }
 

@@ -17,6 +17,7 @@ use crate::config::Home;
 use crate::io::files;
 use crate::io::input::{self, Records};
 use crate::io::progress::{Observer, Step};
+use crate::io::temporary::TemporaryFolder;
 use crate::problem::{Problem, ProblemId, Question, Test};
 use crate::text::{Setting, digest, regex};
 
@@ -30,7 +31,7 @@ pub struct Folder {
 struct Unpacked {
     file: PathBuf,
     /// Holds the release's files, and is removed when this is dropped.
-    _folder: tempfile::TempDir,
+    _folder: TemporaryFolder,
 }
 
 /// The releases of a home.

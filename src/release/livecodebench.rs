@@ -124,7 +124,7 @@ fn convert(row: Row) -> Result<ProblemRow> {
 }
 
 /// `None` for a problem that reads standard input. A function that the starter code does not show has no known types.
-fn signature(name: Option<String>, starter_code: &str) -> Option<Function> {
+pub(super) fn signature(name: Option<String>, starter_code: &str) -> Option<Function> {
     let name = name
         .filter(|name| !name.is_empty())
         .or_else(|| Function::first_name_in(starter_code))?;

@@ -2,7 +2,7 @@
 //!
 //! [`create`] freezes the store into the home's next [`Folder`]. A [`Release`] is such a folder, an archive of one, or a
 //! LiveCodeBench file, opened for reading. [`export`] and [`import`] convert to and from other tools' formats, and
-//! [`answers`] reads the answers that those tools write.
+//! [`answers`] reads the answers that those tools write, and [`given_tests`] the tests of their datasets.
 
 pub mod answers;
 mod archive;
@@ -11,6 +11,7 @@ mod dataset;
 mod diff;
 mod export;
 mod folder;
+pub mod given_tests;
 mod import;
 mod livecodebench;
 mod manifest;

@@ -33,14 +33,21 @@ pub fn decode_tests(field: &str) -> Result<Vec<Case>> {
     if field.starts_with('[') {
         return Ok(serde_json::from_str(field)?);
     }
+    let pickle = inflated(field, TESTS_LIMIT)?;
+    Ok(serde_json::from_slice(&text_in(&pickle)?)?)
+}
+
+/// The pickle in a field that is not plain JSON.
+pub(super) fn inflated(field: &str, most_bytes: u64) -> Result<Vec<u8>> {
     let deflated = base64::prelude::BASE64_STANDARD
         .decode(field)
         .context("it is neither a JSON list nor base64")?;
-    let pickle = input::read_capped(flate2::read::ZlibDecoder::new(&deflated[..]), TESTS_LIMIT)
-        .context("inflating it")?;
-    drop(deflated);
-    let text = pickled_text(&pickle).context("it is not the pickle of one string")?;
-    Ok(serde_json::from_slice(&text)?)
+    input::read_capped(flate2::read::ZlibDecoder::new(&deflated[..]), most_bytes)
+        .context("inflating it")
+}
+
+pub(super) fn text_in(pickle: &[u8]) -> Result<Cow<'_, [u8]>> {
+    pickled_text(pickle).context("it is not the pickle of one string")
 }
 
 /// The binary protocols are read here, because `serde_pickle` would make room for whatever length a pickle claims.

@@ -1,6 +1,7 @@
 //! Asks the model for the samples that a run lacks. Each reply is saved as it arrives, and its answer goes to the judge.
 
 use anyhow::Result;
+use chrono::Utc;
 use tracing::info;
 
 use super::batch_ledger::Ledger;
@@ -13,7 +14,6 @@ use super::record::SavedReply;
 use super::replies::{self, ReplyKey};
 use super::samples::{self, Sample};
 use super::sent_prompts::{self, SentPrompts};
-use super::siblings;
 use crate::io::progress::{Observer, Step};
 use crate::llm::{Batches, Budget, Client, Conversation, ReplyOrFault};
 use crate::problem::Delivery;
@@ -24,8 +24,6 @@ pub struct Unasked {
     pub position: Position,
     pub key: ReplyKey,
     pub prompt: Conversation,
-    /// It has a reply that was cut off under a lower cap.
-    pub asked_again: bool,
 }
 
 /// Takes in what comes back from the model.
@@ -45,7 +43,6 @@ pub fn unasked_samples(items: &[PlannedItem]) -> Vec<Unasked> {
             if let Sample::ToAsk {
                 prompt,
                 question_digest,
-                asked_again,
             } = state
             {
                 unasked.push(Unasked {
@@ -56,7 +53,6 @@ pub fn unasked_samples(items: &[PlannedItem]) -> Vec<Unasked> {
                         question_digest: question_digest.clone(),
                     },
                     prompt: prompt.clone(),
-                    asked_again: *asked_again,
                 });
             }
         }
@@ -85,7 +81,6 @@ pub fn ask<'run>(
     {
         client.mark_as_working();
     }
-    siblings::ensure_none_in_batches(evaluation, unasked.iter().map(|sample| &sample.key))?;
     if let Some(budget) = budget(evaluation)? {
         client.keep_to(budget);
     }
@@ -135,6 +130,7 @@ fn budget(evaluation: &Evaluation) -> Result<Option<Budget>> {
             saved.delivery(),
             saved.fault.is_none(),
         );
+        budget.charge(saved.reply.assumed_tokens, saved.delivery(), false);
     })?;
     Ok(Some(budget))
 }
@@ -142,11 +138,7 @@ fn budget(evaluation: &Evaluation) -> Result<Option<Budget>> {
 impl Inbox<'_, '_> {
     /// Takes in the result of an ordinary request.
     pub fn receive(&mut self, asked: &Unasked, result: ReplyOrFault) -> Result<()> {
-        let saved = SavedReply {
-            max_tokens: self.evaluation.identity.max_tokens(),
-            asked_again: asked.asked_again,
-            ..self.record_of(&asked.key, &result)
-        };
+        let saved = self.record_of(&asked.key, &result);
         self.save(&saved)?;
         let sample = match result {
             Ok(_) => self.answered(asked, &saved),
@@ -171,7 +163,7 @@ impl Inbox<'_, '_> {
             reply,
             address: Some(self.client.address()),
             fault,
-            max_tokens: None,
+            received_at: Some(Utc::now()),
             asked_again: false,
             batch: None,
         }
@@ -182,7 +174,8 @@ impl Inbox<'_, '_> {
         let reply = &saved.reply;
         let has_arrived = reply.finish_reason.is_some()
             || !reply.text.is_empty()
-            || !reply.tokens_spent().is_zero();
+            || !reply.tokens_spent().is_zero()
+            || !reply.assumed_tokens.is_zero();
         if saved.fault.is_none() || has_arrived {
             self.log.add(saved)?;
         }
@@ -191,7 +184,7 @@ impl Inbox<'_, '_> {
 
     pub fn answered(&self, asked: &Unasked, saved: &SavedReply) -> Sample {
         let item = self.items[asked.position.item].item;
-        Sample::Answered(samples::answer_in_reply(self.evaluation, item, saved))
+        samples::sample_in_reply(self.evaluation, item, saved)
     }
 
     /// Gives a sample its last state in this command.

@@ -10,7 +10,7 @@ use super::from_file;
 use super::grader::{Outcomes, Position};
 use super::items::Plan;
 use super::record::GradedSample;
-use super::samples::{self, Sample};
+use super::samples::Sample;
 use super::summary::{Conditions, Summary, Totals};
 use crate::judge::{Judge, Outcome, Verdict};
 
@@ -46,8 +46,6 @@ pub fn assemble(
         }
         items.push(planned.info);
     }
-
-    samples::discard_drafts(&mut results);
 
     let addresses = results
         .iter()

@@ -52,12 +52,7 @@ pub fn objections(
         ));
     }
 
-    let asked_for = run
-        .summary
-        .identity
-        .asking
-        .as_ref()
-        .and_then(|asking| asking.n);
+    let asked_for = run.summary.identity.samples();
     for (info, samples) in run.by_item() {
         let count = asked_for.unwrap_or(samples.len());
         if !samples.iter().map(|sample| sample.sample).eq(0..count) {

@@ -31,21 +31,10 @@ pub struct BatchRecord {
     pub sent_at: DateTime<Utc>,
     /// The server that it was sent to, without credentials.
     pub address: String,
-    /// The run's `max_tokens` when it was sent.
-    pub max_tokens: Option<u64>,
     /// What had to be changed in the requests for the server to answer.
     pub adjustments: Vec<String>,
     /// In the order in which they were sent. Empty once the batch has been collected.
-    pub requests: Vec<BatchedRequest>,
-}
-
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-pub struct BatchedRequest {
-    #[serde(flatten)]
-    pub key: ReplyKey,
-    /// Its sample has a reply that was cut off under a lower cap.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub asked_again: bool,
+    pub requests: Vec<ReplyKey>,
 }
 
 impl Ledger {
@@ -73,8 +62,7 @@ impl Ledger {
 
     /// The requests that are in batches which have not been collected.
     pub fn outstanding(&self) -> impl Iterator<Item = &ReplyKey> {
-        let requests = self.batches.iter().flat_map(|batch| &batch.requests);
-        requests.map(|request| &request.key)
+        self.batches.iter().flat_map(|batch| &batch.requests)
     }
 
     pub fn has_id(&self, id: &str) -> bool {

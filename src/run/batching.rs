@@ -10,7 +10,7 @@ use chrono::Utc;
 use tracing::{info, warn};
 
 use super::asking::{Inbox, Unasked};
-use super::batch_ledger::{BatchRecord, BatchedRequest, Ledger};
+use super::batch_ledger::{BatchRecord, Ledger};
 use super::record::SavedReply;
 use super::replies::{self, ReplyKey};
 use super::samples;
@@ -120,17 +120,13 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
             let batch = self.batches.pack(rest.iter().map(|sample| &sample.prompt));
             let (packed, others) = rest.split_at(batch.size());
             rest = others;
-            let requests = packed.iter().map(|sample| BatchedRequest {
-                key: sample.key.clone(),
-                asked_again: sample.asked_again,
-            });
+            let requests = packed.iter().map(|sample| sample.key.clone());
             let place = self.ledger.batches.len();
             self.ledger.batches.push(BatchRecord {
                 label: batch.label.clone(),
                 id: None,
                 sent_at: Utc::now(),
                 address: self.inbox.client.address(),
-                max_tokens: self.inbox.evaluation.identity.max_tokens(),
                 adjustments: batch.adjustments.clone(),
                 requests: requests.collect(),
             });
@@ -209,9 +205,9 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
             "the batch was sent to {}, and this server does not have it",
             record.address
         );
-        for request in &record.requests {
-            if !handled.contains(&request.key) {
-                self.count_failure(&request.key, &Fault::of(cause.clone()))?;
+        for key in &record.requests {
+            if !handled.contains(key) {
+                self.count_failure(key, &Fault::of(cause.clone()))?;
             }
         }
         Ok(())
@@ -233,12 +229,16 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
         Ok(uncertain_ids)
     }
 
-    /// The requests whose results were saved by a command that was stopped while it read this batch.
+    /// The requests whose results were saved by a command that was stopped while it read this batch, and those that
+    /// have a reply already, since no sample gets a second draw.
     fn saved_before(&self, record: &BatchRecord) -> Result<HashSet<ReplyKey>> {
+        let requests: HashSet<_> = record.requests.iter().collect();
         let mut keys = HashSet::new();
         replies::each(&self.inbox.evaluation.out, |saved| {
-            if saved.batch.as_ref() == Some(&record.label) {
-                keys.insert(ReplyKey::of(&saved));
+            let key = ReplyKey::of(&saved);
+            let is_done = saved.fault.is_none() || saved.batch.as_ref() == Some(&record.label);
+            if is_done && requests.contains(&key) {
+                keys.insert(key);
             }
         })?;
         Ok(keys)
@@ -258,7 +258,7 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
             let request = record.requests.get(result.index);
             let request = request
                 .with_context(|| format!("the batch {id} has a result for no request of ours"))?;
-            if handled.insert(request.key.clone()) {
+            if handled.insert(request.clone()) {
                 self.take_result(record, request, result)?;
             }
             Ok(())
@@ -276,10 +276,9 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
     fn take_result(
         &mut self,
         record: &BatchRecord,
-        request: &BatchedRequest,
+        key: &ReplyKey,
         from_batch: BatchResult,
     ) -> Result<()> {
-        let key = &request.key;
         let client = self.inbox.client;
         let mut result = from_batch.result;
         match &result {
@@ -298,24 +297,17 @@ impl<'b, 'a, 'run> Batcher<'b, 'a, 'run> {
             };
         }
         let mut saved = SavedReply {
-            max_tokens: record.max_tokens,
-            asked_again: request.asked_again,
             batch: Some(record.label.clone()),
             ..self.inbox.record_of(key, &result)
         };
         saved.reply.adjustments = record.adjustments.clone();
         self.inbox.save(&saved)?;
 
-        let asking = self.inbox.evaluation.identity.asking.as_ref();
         if let Err(fault) = result {
             if from_batch.met_spending_limit {
                 self.spending_limit = Some(fault.cause.clone());
             }
             self.count_failure(key, &fault)?;
-        } else if asking.is_some_and(|asking| asking.has_outgrown(&saved)) {
-            if let Some(waiting) = self.waiting.get_mut(key) {
-                waiting.sample.asked_again = true;
-            }
         } else if let Some(Waiting { sample, .. }) = self.waiting.remove(key) {
             let answered = self.inbox.answered(&sample, &saved);
             self.inbox.settle(&sample, answered)?;

@@ -138,7 +138,10 @@ impl Search<'_> {
             SELDOM,
             |sample| sample.answer.cut_off,
             "replies were cut off, which lowers the score",
-            &format!("raise {} or the server's limit", Setting("max_tokens")),
+            &format!(
+                "make a new run with a higher {}, or raise the server's limit",
+                Setting("max_tokens")
+            ),
         );
         self.check(
             SELDOM,
@@ -224,20 +227,19 @@ fn is_in(language: Language, text: &str) -> bool {
         && (language != Language::DEFAULT || language.looks_like_code(text))
 }
 
-/// How a sample failed, in words that are the same for like failures. An ordinary wrong answer has none.
+/// How a sample failed, in words that are the same for like failures and may be published. An ordinary wrong answer has none.
 pub fn failure_of(sample: &GradedSample) -> Option<String> {
     let outcome = &sample.outcome;
     match outcome.verdict {
         Verdict::Accepted | Verdict::Fault => None,
         Verdict::WrongAnswer => {
-            let output = outcome.failing_test.as_ref()?.output.trim();
+            let output = outcome.failing_test.as_ref()?.output.as_ref()?.trim();
             matches!(output, "" | "null" | "None").then(|| "no output".to_owned())
         }
         Verdict::RuntimeError => {
             // The name of an exception stands at the start of its message's last line.
             let last_line = outcome
-                .error
-                .as_deref()
+                .public_error()
                 .and_then(|error| error.lines().last());
             let kind = last_line.and_then(|line| line.split(':').next());
             let kind = excerpt(kind.unwrap_or_default(), QUOTED_ERROR);

@@ -1,24 +1,19 @@
 //! Carries out a run: asks the model for what is missing, grades while it asks, and writes the results.
 
-use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use tracing::warn;
 
 use super::assemble::assemble;
 use super::evaluation::{Evaluation, Source};
-use super::folder::Run;
 use super::grader::{Grader, Outcomes, Position};
 use super::items::{self, PlannedItem};
 use super::request::Request;
-use super::samples::{self, Sample};
 use super::summary::Summary;
-use super::{asking, from_file, replies};
+use super::{asking, from_file, replies, samples};
 use crate::config::Home;
 use crate::io::progress::{Observer, Step};
 use crate::judge::Judge;
-use crate::text::{Setting, counted};
 
 /// A run that has been written.
 pub struct Finished {
@@ -31,8 +26,7 @@ pub fn evaluate(home: &Home, request: &Request, observer: Observer) -> Result<Fi
     let (evaluation, judge) = open_with_judge(home, request)?;
     let mut plan = items::choose(&evaluation)?;
     items::check_tests(&evaluation, &plan.items)?;
-    let folder = evaluation.claim_folder()?;
-    warn_of_dropped_items(&evaluation, &plan.items);
+    let folder = evaluation.claim_folder(&plan)?;
     plan_samples(&evaluation, &judge, &mut plan.items, observer)?;
 
     let outcomes = ask_and_grade(&evaluation, &judge, &mut plan.items, observer)?;
@@ -67,26 +61,6 @@ pub fn open_with_judge<'a>(home: &Home, request: &'a Request) -> Result<(Evaluat
     })
 }
 
-/// A folder's results are those of the last command that wrote to it, even if that took fewer items.
-fn warn_of_dropped_items(evaluation: &Evaluation, items: &[PlannedItem]) {
-    if !Run::is_finished(&evaluation.out) {
-        return;
-    }
-    let taken: HashSet<_> = items.iter().map(|planned| &planned.info.id).collect();
-    let earlier = Run::items_at(&evaluation.out).unwrap_or_default();
-    let dropped = earlier
-        .iter()
-        .filter(|item| !taken.contains(&item.id))
-        .count();
-    if dropped > 0 {
-        warn!(
-            "the results in {} lose {} that this command does not take; replies are kept, so the wider command restores them",
-            evaluation.out.display(),
-            counted(dropped, "item")
-        );
-    }
-}
-
 /// Repair first grades the earlier programs again, so that it goes by this release's tests.
 pub fn plan_samples(
     evaluation: &Evaluation,
@@ -111,33 +85,7 @@ pub fn plan_samples(
         }
         earlier_outcomes = grader.finish()?;
     }
-    samples::plan(evaluation, items, &earlier_outcomes)?;
-    if let Source::Model { client, .. } = &evaluation.source {
-        warn_of_other_addresses(&client.address(), items);
-    }
-    Ok(())
-}
-
-/// A server may move and serve the same model, so saved replies are used wherever they came from. But the next
-/// checkpoint is often served under the same name too.
-fn warn_of_other_addresses(address: &str, items: &[PlannedItem]) {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for sample in items.iter().flat_map(|planned| &planned.samples) {
-        if let Sample::Answered(answer) = sample
-            && let Some(earlier) = &answer.address
-            && earlier != address
-        {
-            *counts.entry(earlier).or_default() += 1;
-        }
-    }
-    for (earlier, count) in counts {
-        warn!(
-            "the saved replies for {} came from {earlier}, not from {address}, and are used again; if that is another model or checkpoint, give it its own {} or {}",
-            counted(count, "sample"),
-            Setting("name"),
-            Setting("out")
-        );
-    }
+    samples::plan(evaluation, items, &earlier_outcomes)
 }
 
 fn ask_and_grade<'run>(

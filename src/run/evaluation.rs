@@ -7,12 +7,14 @@ use anyhow::{Result, ensure};
 use chrono::NaiveDate;
 
 use super::folder::{Folder, Run};
+use super::items::Plan;
 use super::prompts::Prompts;
 use super::record::Identity;
 use super::request::{AnswerSource, ModelRequest, Request};
 use super::resume::Destination;
+use super::reuse::ReusedRun;
 use super::summary::Inherited;
-use super::{identity, siblings, submitted};
+use super::{identity, narrowing, resume, reuse, submitted};
 use crate::config::{Home, ModelsFile};
 use crate::language::Language;
 use crate::llm::Client;
@@ -32,8 +34,8 @@ pub struct Evaluation<'a> {
     pub cutoff: Option<NaiveDate>,
     pub price: Option<Price>,
     pub out: PathBuf,
-    /// Other runs whose replies this one may use.
-    pub siblings: Vec<PathBuf>,
+    /// The run whose replies the operator wants this one to take.
+    pub reused: Option<ReusedRun>,
 }
 
 /// Where the answers come from.
@@ -63,11 +65,10 @@ impl<'a> Evaluation<'a> {
             Some(path) => Some(submitted::programs_to_repair(path, &release, request)?),
             None => None,
         };
-        let Destination {
-            identity,
-            out,
-            siblings,
-        } = identity::destination(home, request, &source, &release)?;
+        let reused = request.model().and_then(|model| model.reuse.as_deref());
+        let reused = reused.map(ReusedRun::open).transpose()?;
+        let Destination { identity, out } =
+            identity::destination(home, request, &source, &release, reused.as_ref())?;
         // A run that is resumed may have other defaults than the request.
         if let (Source::Model { client, .. }, Some(model), Some(asking)) =
             (&mut source, request.model(), &identity.asking)
@@ -87,11 +88,11 @@ impl<'a> Evaluation<'a> {
             );
         }
         // A cutoff that was forgotten on resuming would let the model be ranked on problems that it may have seen.
-        let recorded_cutoff = |folder: &PathBuf| Run::summary_at(folder).ok()?.conditions.cutoff;
+        let recorded_cutoff = |folder: &Path| Run::summary_at(folder).ok()?.conditions.cutoff;
         let cutoff = request
             .cutoff
             .or_else(|| recorded_cutoff(&out))
-            .or_else(|| siblings.iter().find_map(recorded_cutoff))
+            .or_else(|| recorded_cutoff(reused.as_ref()?.folder.path()))
             .or_else(|| source.provenance()?.cutoff);
         let price = match request.model() {
             Some(model) => price(home, model, &identity, &out)?,
@@ -106,14 +107,16 @@ impl<'a> Evaluation<'a> {
             identity,
             cutoff,
             out,
-            siblings,
+            reused,
         })
     }
 
-    /// Locks the run's folder, and gives it the replies that it can borrow.
-    pub fn claim_folder(&self) -> Result<Folder> {
+    /// Locks the run's folder, and gives it the replies that it is to take from another run.
+    pub fn claim_folder(&self, plan: &Plan) -> Result<Folder> {
+        narrowing::check_plan(self, plan)?;
         let folder = Folder::claim(&self.out, &self.identity)?;
-        siblings::borrow_replies(self)?;
+        resume::describe_saved_replies(self)?;
+        reuse::take_replies(self, &plan.items)?;
         Ok(folder)
     }
 

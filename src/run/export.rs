@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tracing::warn;
 
@@ -18,21 +18,57 @@ use crate::problem::{ItemInfo, Scenario};
 use crate::release::answers::{Exported, Provenance, Unscored};
 use crate::release::{problem_row, question_row};
 use crate::scenario::Item;
-use crate::text::{counted, to_json};
+use crate::text::{Setting, UsageError, counted, to_json};
 
-/// Gives the number of rows. The statements come from the run's release, which is found by the name or the
-/// path in the run unless `release` names it.
-pub fn export(home: &Home, path: &Path, release: Option<&str>, out: &Path) -> Result<usize> {
-    let run = Run::open(path)?;
-    let release = run.open_release(home, release)?;
+pub struct ExportRequest<'a> {
+    pub run: &'a Path,
+    /// Where the run's release is, if that is not where the run says. The statements come from it.
+    pub release: Option<&'a str>,
+    /// A run that has faults is refused without this.
+    pub faults: Option<FaultCounting>,
+    /// Keep the hidden tests that programs fail on.
+    pub with_hidden_tests: bool,
+    pub out: &'a Path,
+}
+
+/// What becomes of a fault in a format that has only right and wrong.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FaultCounting {
+    Wrong,
+    Omit,
+}
+
+/// Gives the number of rows.
+pub fn export(home: &Home, request: &ExportRequest) -> Result<usize> {
+    let out = request.out;
+    let mut run = Run::open(request.run)?;
+    let faults = run.summary.totals.count_of(Verdict::Fault);
+    ensure!(
+        faults == 0 || request.faults.is_some(),
+        UsageError(format!(
+            "{} has {}, which other tools cannot tell from verdicts: run its `eval` again, or say how to count them with {setting} wrong or {setting} omit",
+            request.run.display(),
+            counted(faults, "fault"),
+            setting = Setting("faults")
+        ))
+    );
+    let mut provenance = run.provenance();
+    if !request.with_hidden_tests {
+        run.withhold_hidden_tests();
+    }
+    if faults > 0 && request.faults == Some(FaultCounting::Wrong) {
+        count_faults_as_wrong(&mut run);
+        provenance
+            .notes
+            .push(format!("{} counted as wrong", counted(faults, "fault")));
+    }
+    let release = run.open_release(home, request.release)?;
     let scenario = run.summary.identity.scenario;
     let released = run.items_of(&release);
-    let replies = replies::read(path, |saved| Some(saved.reply.clone()))?;
-    let provenance = run.provenance();
+    let replies = replies::read(request.run, |saved| Some(saved.reply.clone()))?;
 
     let mut rows = Vec::new();
     for (info, samples) in run.by_item() {
-        // The format has only right and wrong, and a fault is neither.
         let scored: Vec<&GradedSample> = samples
             .iter()
             .filter(|sample| sample.passed().is_some())
@@ -69,6 +105,16 @@ pub fn export(home: &Home, path: &Path, release: Option<&str>, out: &Path) -> Re
     Ok(rows.len())
 }
 
+fn count_faults_as_wrong(run: &mut Run) {
+    let is_repair = run.summary.identity.scenario == Scenario::Repair;
+    for sample in &mut run.results {
+        if sample.passed().is_none() {
+            sample.outcome.verdict = Verdict::WrongAnswer;
+            sample.answer.kept = is_repair.then_some(false);
+        }
+    }
+}
+
 /// What LiveCodeBench's format has no place for.
 fn own_fields(provenance: &Provenance, info: &ItemInfo, samples: &[GradedSample]) -> Exported {
     let mut fields = Exported {
@@ -95,7 +141,11 @@ fn own_fields(provenance: &Provenance, info: &ItemInfo, samples: &[GradedSample]
 }
 
 fn warn_of_gaps(run: &Run) {
-    let faults = run.summary.totals.count_of(Verdict::Fault);
+    let faults = run
+        .results
+        .iter()
+        .filter(|sample| sample.passed().is_none())
+        .count();
     if faults > 0 {
         warn!(
             "{} left out of the lists, so other tools will score the run without them",

@@ -20,11 +20,11 @@ use crate::text::{Setting, digest, to_json};
 const IDENTITY: &str = "run.json";
 const ITEMS: &str = "items.jsonl";
 const MISSING: &str = "missing.jsonl";
-const RESULTS: &str = "results.jsonl";
+pub(super) const RESULTS: &str = "results.jsonl";
 const DIFFERENCES: &str = "differences.jsonl";
 /// It names a path of one machine, so it is kept out of the summary, which people pass on.
 const RELEASE_PATH: &str = ".release-path";
-const SUMMARY: &str = "summary.json";
+pub(super) const SUMMARY: &str = "summary.json";
 
 /// The files that a run's score rests on or is explained by. They are what is passed on, and what is verified.
 pub const CONTENT_FILES: [&str; 7] = [
@@ -57,6 +57,15 @@ impl Run {
         self.summary.cost = self.summary.price.and_then(|price| usage.cost(&price));
         self.summary.doubts = doubts::find(&self.summary, &self.results);
         self.summary.results_digest = Some(self.digest());
+    }
+
+    /// Takes the hidden tests that programs fail on out of the results, and out of all in the summary that quotes them.
+    pub(super) fn withhold_hidden_tests(&mut self) {
+        for sample in &mut self.results {
+            sample.outcome.withhold_hidden_test();
+        }
+        self.summary.totals.faults = Totals::of(&self.items, &self.results).faults;
+        self.summary.doubts = doubts::find(&self.summary, &self.results);
     }
 
     /// Stands for all that a score depends on. It must come out the same in every version, so it names each field.
@@ -97,13 +106,18 @@ impl Run {
         path.join(SUMMARY).exists()
     }
 
-    /// The summary alone. The results hold every program, and are slow to read.
-    pub fn summary_at(path: &Path) -> Result<Summary> {
+    pub(super) fn ensure_at(path: &Path) -> Result<()> {
         ensure!(
             Self::is_at(path),
             "{} is not a run: it has no {IDENTITY}",
             path.display()
         );
+        Ok(())
+    }
+
+    /// The summary alone. The results hold every program, and are slow to read.
+    pub fn summary_at(path: &Path) -> Result<Summary> {
+        Self::ensure_at(path)?;
         ensure!(
             Self::is_finished(path),
             "the run {} is not finished: run its `eval` command again",

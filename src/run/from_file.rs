@@ -62,9 +62,6 @@ pub fn sample(evaluation: &Evaluation, item: Item, given: &SubmittedSample) -> S
         Some(text) => text.clone(),
         None => item.extract(given.text(), style),
     };
-    if let Some(reply) = &given.reply {
-        answer.marking = extract::marking(reply);
-    }
     answer.kept = given.kept;
     answer.passed_in_file = given.passed;
     answer.question_digest = given
@@ -101,7 +98,7 @@ pub fn replies(evaluation: &Evaluation, items: &[PlannedItem]) -> Vec<SavedReply
                     },
                     address: None,
                     fault: None,
-                    max_tokens: None,
+                    received_at: None,
                     asked_again: false,
                     batch: None,
                 });

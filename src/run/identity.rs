@@ -7,6 +7,7 @@ use super::prompts::Prompts;
 use super::record::{Asking, FORMAT, Identity};
 use super::request::{AnswerSource, Request};
 use super::resume::{self, Destination};
+use super::reuse::ReusedRun;
 use crate::config::Home;
 use crate::problem::Scenario;
 use crate::release::Release;
@@ -22,20 +23,26 @@ pub fn destination(
     request: &Request,
     source: &Source,
     release: &Release,
+    reused: Option<&ReusedRun>,
 ) -> Result<Destination> {
-    let identity = identity(request, source)?;
+    let mut identity = identity(request, source)?;
     let name_of = |identity: &Identity| folder_name(request, identity, source, release);
-    match (request.model(), &request.out) {
-        (Some(model), Some(out)) => resume::in_named_folder(identity, model, out),
-        (Some(model), None) => resume::in_home(identity, model, &home.runs(), name_of),
-        (None, out) => Ok(Destination {
-            out: out
-                .clone()
-                .unwrap_or_else(|| home.runs().join(name_of(&identity))),
-            identity,
-            siblings: Vec::new(),
-        }),
+    let (Some(model), Source::Model { client, .. }) = (request.model(), source) else {
+        let in_home = || home.runs().join(name_of(&identity));
+        let out = request.out.clone().unwrap_or_else(in_home);
+        return Ok(Destination { identity, out });
+    };
+    if let Some(reused) = reused {
+        identity = resume::continued(&identity, model, &reused.identity, &reused.path);
     }
+    let destination = match &request.out {
+        Some(out) => resume::in_named_folder(identity, model, out),
+        None => resume::in_home(identity, model, &client.address(), &home.runs(), name_of)?,
+    };
+    if let Some(reused) = reused {
+        reused.check(&destination.identity)?;
+    }
+    Ok(destination)
 }
 
 fn identity(request: &Request, source: &Source) -> Result<Identity> {
@@ -68,7 +75,6 @@ fn identity(request: &Request, source: &Source) -> Result<Identity> {
             n: (!is_repair).then_some(model.samples.unwrap_or(DEFAULT_SAMPLES)),
             feedback: is_repair.then_some(model.feedback.unwrap_or(Feedback::All)),
             sampling: model.sampling.clone(),
-            earlier_caps: Vec::new(),
         });
     }
     Ok(Identity {
@@ -106,10 +112,9 @@ fn folder_name(
         .from_run
         .as_ref()
         .and_then(|path| path.canonicalize().ok());
-    // A run has the same name however it came by its cap, and whichever compiler it was begun with.
+    // A run has the same name whichever compiler it was begun with.
     let mut identity = identity.clone();
     if let Some(asking) = &mut identity.asking {
-        asking.earlier_caps.clear();
         asking.edition = None;
     }
     let mut parts = vec![to_json(&(&identity, &grading, earlier_run))];

@@ -1,7 +1,7 @@
 //! The marks of verified runs.
 //!
 //! A mark is a file in the home of whoever verified the run, and never in the run, so it cannot be sent along with one.
-//! It is named by a digest of the run's files. It therefore follows a run that is moved or packed, and lapses as soon as
+//! It is named by a digest of the run's files. It therefore follows a run that is moved, and lapses as soon as
 //! any of them changes.
 
 use std::path::{Path, PathBuf};
@@ -45,6 +45,14 @@ impl Mark {
             "verified_at": Utc::now(),
         });
         files::write_json(&self.0, &about)
+    }
+
+    /// Lets another form of the same run have this mark too, if it is set.
+    pub fn pass_on(&self, other: &Self) -> Result<()> {
+        if self.0.exists() {
+            files::write(&other.0, std::fs::read(&self.0)?)?;
+        }
+        Ok(())
     }
 
     pub fn clear(&self) -> Result<()> {

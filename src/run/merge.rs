@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::folder::{Folder, Run};
 use super::summary::Summary;
-use super::{Finished, batch_ledger, replies, samples};
+use super::{Finished, batch_ledger, narrowing, replies};
 use crate::problem::Shard;
 
 use crate::text::changed_fields;
@@ -42,11 +42,6 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
     let all_record_missing = parts.iter().all(|part| part.summary.missing.is_some());
     for part in parts {
         missing.extend(part.missing.into_iter().map(|item| (item.id.clone(), item)));
-        if let (Some(whole), Some(own)) =
-            (&mut summary.identity.asking, &part.summary.identity.asking)
-        {
-            whole.add_earlier_caps(&own.earlier_caps);
-        }
         summary.addresses.extend(part.summary.addresses);
         items.extend(part.items);
         results.extend(part.results);
@@ -54,8 +49,6 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
     // The sort is stable, so each item's samples stay in order.
     items.sort_by(|a, b| a.id.cmp(&b.id));
     results.sort_by(|a, b| a.id.cmp(&b.id));
-    // Only another part's replies may show that this model starts in its reasoning.
-    samples::discard_drafts(&mut results);
     // Each part misses the items of the others.
     for item in &items {
         missing.remove(&item.id);
@@ -65,11 +58,6 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
     }
     summary.missing = all_record_missing.then_some(missing.len());
 
-    let folder = Folder::claim(out, &summary.identity)?;
-    batch_ledger::ensure_all_collected(out)?;
-    for path in paths {
-        replies::copy(path, out, |_| true)?;
-    }
     let mut run = Run {
         summary,
         items,
@@ -77,6 +65,12 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
         missing: missing.into_values().collect(),
         release_path,
     };
+    narrowing::check_merged(&run, out)?;
+    let folder = Folder::claim(out, &run.summary.identity)?;
+    batch_ledger::ensure_all_collected(out)?;
+    for path in paths {
+        replies::copy(path, out, |_| true)?;
+    }
     run.sum_up();
     folder.finish(&run)?;
     Ok(Finished {
@@ -123,9 +117,5 @@ fn settings(summary: &Summary, adjustments: &[String]) -> Value {
     let mut settings = json!({ "run": summary.identity, "graded": summary.conditions, "adjustments": adjustments });
     // Machines may know one release by different names. Its digest is compared instead.
     settings["graded"]["release"] = Value::Null;
-    // One part may have been started under a lower cap than another.
-    if let Some(asking) = settings["run"]["asking"].as_object_mut() {
-        asking.remove("earlier_caps");
-    }
     settings
 }

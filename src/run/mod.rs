@@ -3,8 +3,9 @@
 //! A [`Request`] says what to evaluate. [`evaluate`] takes it through these steps, each in its own file:
 //!
 //! 1. `evaluation` opens the release and the model or the `submitted` answers, and `identity` settles the run's
-//!    settings and folder. `resume` finds the run that it goes on with, and `siblings` the replies that it can borrow.
-//! 2. `items` chooses the problems or derived items that the run takes.
+//!    settings and folder. `resume` finds the run that it goes on with, and `reuse` the replies of a run that it names.
+//! 2. `items` chooses the problems or derived items that the run takes, and `narrowing` refuses a choice that would
+//!    lose results.
 //! 3. `samples` finds each sample's answer `from_file` or among the saved replies, or else takes its prompt from
 //!    `prompts`.
 //! 4. `asking` asks the model for what is missing, at once or through `batching`, while `grader` feeds the judge.
@@ -34,6 +35,7 @@ mod left_out;
 mod log;
 mod marks;
 mod merge;
+mod narrowing;
 mod preview;
 mod prompts;
 mod provenance;
@@ -42,9 +44,9 @@ mod reextract;
 mod replies;
 mod request;
 mod resume;
+mod reuse;
 mod samples;
 mod sent_prompts;
-mod siblings;
 mod slurm;
 mod submitted;
 mod summary;
@@ -55,7 +57,7 @@ pub use batch_ledger::Ledger;
 pub use bundle::{RunFolder, is_bundle_name, write_bundle};
 pub use doubts::Doubt;
 pub use evaluate::{Finished, evaluate};
-pub use export::export;
+pub use export::{ExportRequest, FaultCounting, export};
 pub use folder::Run;
 pub use marks::is_verified;
 pub use merge::merge;

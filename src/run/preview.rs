@@ -13,15 +13,13 @@ use super::folder::Folder;
 use super::left_out::{self, LeftOut};
 use super::replies::{self, ReplyKey};
 use super::request::Request;
-use super::{items, siblings};
+use super::{items, narrowing, resume, reuse};
 use crate::config::Home;
 use crate::io::progress::Observer;
-use crate::llm;
+use crate::llm::{self, BYTES_FOR_A_TOKEN};
 use crate::problem::Tokens;
 use crate::text::counted;
 
-/// Statements hold many numbers and signs, so they need more tokens than prose, which has about four bytes to one.
-const BYTES_FOR_A_TOKEN: usize = 3;
 /// The length that is assumed of a reply until the run has one. A reasoning model may write several times as much.
 const ASSUMED_OUTPUT_TOKENS: u64 = 4_000;
 
@@ -57,14 +55,16 @@ pub fn preview(home: &Home, request: &Request, observer: Observer) -> Result<Pre
     let mut plan = items::choose(&evaluation)?;
     items::check_tests(&evaluation, &plan.items)?;
     Folder::check(&evaluation.out, &evaluation.identity)?;
+    narrowing::check_plan(&evaluation, &plan)?;
+    resume::describe_saved_replies(&evaluation)?;
     plan_samples(&evaluation, &judge, &mut plan.items, observer)?;
 
     let ledger = Ledger::open(&evaluation.out)?;
     let in_batches: HashSet<_> = ledger.outstanding().collect();
     let mut unasked = asking::unasked_samples(&plan.items);
-    let borrowed = usable_from_siblings(&evaluation)?;
-    unasked.retain(|sample| !in_batches.contains(&sample.key) && !borrowed.contains(&sample.key));
-    siblings::ensure_none_in_batches(&evaluation, unasked.iter().map(|sample| &sample.key))?;
+    let reused = reuse::replies_to_take(&evaluation, &plan.items)?;
+    let reused: HashSet<_> = reused.iter().map(ReplyKey::of).collect();
+    unasked.retain(|sample| !in_batches.contains(&sample.key) && !reused.contains(&sample.key));
     let first = match (&evaluation.source, unasked.first()) {
         (Source::Model { client, .. }, Some(sample)) => Some(client.preview(&sample.prompt)),
         _ => None,
@@ -77,18 +77,6 @@ pub fn preview(home: &Home, request: &Request, observer: Observer) -> Result<Pre
         first,
         estimate: estimate(&evaluation, &unasked)?,
     })
-}
-
-fn usable_from_siblings(evaluation: &Evaluation) -> Result<HashSet<ReplyKey>> {
-    let asking = evaluation.identity.asking.as_ref();
-    let mut keys = HashSet::new();
-    siblings::each_to_borrow(evaluation, |saved| {
-        if asking.is_some_and(|asking| !asking.has_outgrown(saved)) {
-            keys.insert(ReplyKey::of(saved));
-        }
-        Ok(())
-    })?;
-    Ok(keys)
 }
 
 fn estimate(evaluation: &Evaluation, unasked: &[Unasked]) -> Result<Estimate> {
@@ -122,7 +110,8 @@ fn estimate(evaluation: &Evaluation, unasked: &[Unasked]) -> Result<Estimate> {
 fn expected_length(evaluation: &Evaluation, cap: Option<u64>) -> Result<(u64, String)> {
     let mut seen = Tokens::default();
     let mut count = 0;
-    for folder in evaluation.siblings.iter().chain([&evaluation.out]) {
+    let reused = evaluation.reused.iter().map(|reused| reused.folder.path());
+    for folder in reused.chain([evaluation.out.as_path()]) {
         replies::each(folder, |saved| {
             if saved.fault.is_none() && saved.reply.tokens.output > 0 {
                 seen.add(saved.reply.tokens);

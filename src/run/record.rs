@@ -1,19 +1,18 @@
 //! The records in a run's folder. Their field names are part of the format, and `schema/` is generated from them.
 
+use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::judge::{Outcome, Verdict};
 use crate::language::Language;
-use crate::llm::extract::Marking;
 use crate::llm::{Conversation, PolicyBlock, Reply, Sampling};
 use crate::problem::{Delivery, ItemId, Scenario, Shard, Tokens, Usage};
 use crate::scenario::repair::Feedback;
 
 pub const FORMAT: u32 = 1;
 
-/// `run.json`: everything that decides what the answers are. A run's folder takes no other, except for more samples
-/// or a higher cap on tokens.
+/// `run.json`: everything that decides what the answers are. A run's folder takes no other, except for more samples.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Identity {
     pub format: u32,
@@ -43,10 +42,6 @@ pub struct Asking {
     pub n: Option<usize>,
     pub feedback: Option<Feedback>,
     pub sampling: Sampling,
-    /// The caps on tokens that the run had before its present one, with null for none. A reply that was cut off under
-    /// one of them is asked for again.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub earlier_caps: Vec<Option<u64>>,
 }
 
 /// A line of `replies.jsonl`.
@@ -65,10 +60,10 @@ pub struct SavedReply {
     /// Why the reply cannot be graded. Such a reply is kept only to be read, and its sample is asked for again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
-    /// The run's `max_tokens` when the reply was asked for. An older reply may not record it.
+    /// When it arrived. An older reply, or one from a file, does not record that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub max_tokens: Option<u64>,
-    /// It takes the place of a reply that was cut off under a lower cap.
+    pub received_at: Option<DateTime<Utc>>,
+    /// It takes the place of a reply that was cut off under a lower cap. Only an older run has such replies.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub asked_again: bool,
     /// Our label of the batch that it came from, if it did.
@@ -119,19 +114,19 @@ pub struct Answer {
     /// The server that the reply came from. The summary gathers this too.
     #[serde(skip)]
     pub address: Option<String>,
-    /// How the reply marks its reasoning.
-    #[serde(default, skip_serializing_if = "Marking::is_none")]
-    pub marking: Marking,
     /// Why the reply ended, in the provider's own word.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub finish_reason: Option<String>,
     /// Set if the sample is a fault because of the provider's policy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blocked: Option<PolicyBlock>,
+    /// The sample is a fault because the server failed or was not asked, so another try is likely to get a reply.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unanswered: bool,
     /// The reply ended at the cap on tokens.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut_off: bool,
-    /// An earlier reply was cut off under a lower cap, and this one takes its place.
+    /// An earlier reply was cut off under a lower cap, and this one takes its place. Only an older run has such answers.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub asked_again: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -154,9 +149,9 @@ pub struct Difference<'a> {
 }
 
 impl Identity {
-    /// The operator's cap on tokens.
-    pub fn max_tokens(&self) -> Option<u64> {
-        self.asking.as_ref()?.sampling.max_tokens
+    /// How many samples a model is asked for on each item. `None` for repair, and for answers from a file.
+    pub fn samples(&self) -> Option<usize> {
+        self.asking.as_ref()?.n
     }
 
     /// The names that the file of models may know the model by: the run's own, and then the provider's.
@@ -175,22 +170,6 @@ impl SavedReply {
             Some(_) => Delivery::Batch,
             None => Delivery::Ordinary,
         }
-    }
-}
-
-impl Asking {
-    /// Takes on the earlier caps of a run whose replies this one uses.
-    pub fn add_earlier_caps(&mut self, caps: &[Option<u64>]) {
-        self.earlier_caps.extend(caps);
-        self.earlier_caps.sort();
-        self.earlier_caps.dedup();
-    }
-
-    /// Whether the reply was cut off under a cap that has been raised since.
-    pub fn has_outgrown(&self, saved: &SavedReply) -> bool {
-        saved.reply.cut_off
-            && !self.earlier_caps.is_empty()
-            && saved.max_tokens != self.sampling.max_tokens
     }
 }
 

@@ -10,7 +10,6 @@ use super::folder::Run;
 use super::record::{Answer, GradedSample, SavedReply};
 use super::replies::{self, ReplyKey};
 use super::{from_file, samples};
-use crate::llm::extract;
 use crate::problem::{ItemId, Scenario};
 use crate::scenario::Item;
 use crate::text::{counted, some_of};
@@ -36,7 +35,7 @@ pub fn extract_again(
     let mut with_reply = BTreeSet::new();
     let mut answers = HashMap::new();
     replies::each(folder, |saved| {
-        if saved.fault.is_some() || asking.is_some_and(|asking| asking.has_outgrown(&saved)) {
+        if saved.fault.is_some() || saved.reply.overflow.is_some() {
             return;
         }
         with_reply.insert((saved.id.clone(), saved.sample));
@@ -113,7 +112,6 @@ fn answer_in(run: &Run, item: Item, saved: &SavedReply, sample: &GradedSample) -
     }
     Some(Answer {
         text,
-        marking: extract::marking(&reply.text),
         cut_off: reply.cut_off,
         ..recorded.clone()
     })

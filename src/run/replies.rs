@@ -1,10 +1,11 @@
 //! `replies.jsonl`, which holds what a model said. Replies cost money, so each is written as it arrives and none is ever
 //! removed. A later line with the same key replaces an earlier one.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
+use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tracing::warn;
@@ -12,9 +13,8 @@ use tracing::warn;
 use super::log::{self, Log};
 use super::record::{GradedSample, SavedReply};
 use super::sent_prompts;
-use crate::io::files;
 use crate::problem::{ItemId, Usage};
-use crate::text::digest;
+use crate::text::{counted, digest};
 
 pub const REPLIES: &str = "replies.jsonl";
 
@@ -46,6 +46,49 @@ impl ReplyKey {
     }
 }
 
+/// Where and when a run's replies came from.
+#[derive(Default)]
+pub struct Origins {
+    pub addresses: BTreeSet<String>,
+    oldest: Option<DateTime<Utc>>,
+}
+
+impl Origins {
+    pub fn of(folder: &Path) -> Result<Self> {
+        // An older reply does not record its time, and is no younger than its file.
+        let written = folder
+            .join(REPLIES)
+            .metadata()
+            .and_then(|file| file.modified());
+        let written = written.ok().map(DateTime::from);
+        let mut origins = Self::default();
+        each(folder, |saved| {
+            if saved.fault.is_none() {
+                origins.addresses.extend(saved.address);
+                let times = [origins.oldest, saved.received_at, written];
+                origins.oldest = times.into_iter().flatten().min();
+            }
+        })?;
+        Ok(origins)
+    }
+
+    /// Such as "up to 3 days old (from 2027-01-01 12:00 UTC)". `None` if there are no replies.
+    pub fn age(&self) -> Option<String> {
+        let oldest = self.oldest?;
+        let age = Utc::now() - oldest;
+        let (count, unit) = match (age.num_days(), age.num_hours()) {
+            (days @ 1.., _) => (days, "day"),
+            (_, hours @ 1..) => (hours, "hour"),
+            _ => (age.num_minutes().max(1), "minute"),
+        };
+        Some(format!(
+            "up to {} old (from {})",
+            counted(count as usize, unit),
+            oldest.format("%Y-%m-%d %H:%M UTC")
+        ))
+    }
+}
+
 /// Reads a run's replies one at a time, and keeps only what `take` makes of each, since together they may be very large.
 /// Replies that are faults are passed over.
 pub fn read<T>(
@@ -70,11 +113,6 @@ pub fn read<T>(
     Ok(found)
 }
 
-/// Whether the run has saved any reply.
-pub fn exist(folder: &Path) -> bool {
-    files::has_content(&folder.join(REPLIES))
-}
-
 /// Adds the wanted replies of the run at `from` to the run at `to`, unless that has them already. The prompts go
 /// with them.
 pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&SavedReply) -> bool) -> Result<()> {
@@ -86,13 +124,8 @@ pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&SavedReply) -> bool) -> 
 /// Adds those of the replies that the run at `folder` does not have yet.
 pub fn add_new(folder: &Path, mut replies: Vec<SavedReply>) -> Result<()> {
     let text_digest = |saved: &SavedReply| digest([&saved.reply.text]);
-    let present = read(folder, |saved| Some((text_digest(saved), saved.max_tokens)))?;
-    replies.retain(|saved| match present.get(&ReplyKey::of(saved)) {
-        // A reply that was asked for under a higher cap is the later one.
-        Some((_, max_tokens)) if *max_tokens != saved.max_tokens => *max_tokens < saved.max_tokens,
-        Some((text, _)) => *text != text_digest(saved),
-        None => true,
-    });
+    let present = read(folder, |saved| Some(text_digest(saved)))?;
+    replies.retain(|saved| present.get(&ReplyKey::of(saved)) != Some(&text_digest(saved)));
     if replies.is_empty() {
         return Ok(());
     }

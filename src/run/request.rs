@@ -61,6 +61,8 @@ pub struct ModelRequest {
     /// A file of prompts that were made elsewhere, to send in the place of a template's.
     pub messages: Option<PathBuf>,
     pub feedback: Option<Feedback>,
+    /// Another run, or its bundle, whose replies are taken in the place of asking.
+    pub reuse: Option<PathBuf>,
     /// The file with the model's price. Without one, the home's own is used if it exists.
     pub models_file: Option<PathBuf>,
     /// The most that the run may cost in US dollars, over all the commands that work on it.
@@ -155,6 +157,9 @@ impl Request {
         settings.secrets.push(PathBuf::from(&self.release));
         settings.secrets.extend(self.from_run.clone());
         settings.secrets.extend(self.out.clone());
+        settings
+            .secrets
+            .extend(self.model().and_then(|model| model.reuse.clone()));
         if let AnswerSource::File { path, .. } = &self.source {
             settings.secrets.push(path.clone());
         }

@@ -1,33 +1,40 @@
-//! Finds the run that a request goes on with, so that no reply is paid for twice.
+//! Finds the run that a request goes on with, so that no reply is paid for twice and none is taken for another model's.
 //!
-//! A request continues a run if their settings are equal, or would be under the defaults that the run was made with.
-//! It may also ask for more samples, or raise the cap on tokens. The name of a folder in the home depends on those two
-//! settings, so there such a request makes a run of its own, and the other runs are its `siblings`.
+//! A request can continue a run if their settings are equal, or would be under the defaults that the run was made with.
+//! It may also ask for more samples. A provider's name for a model always means the same one. At the operator's own
+//! address it may mean the next checkpoint by now, so a finished run is continued there only if its folder is named.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use tracing::info;
+use anyhow::{Result, ensure};
+use tracing::{info, warn};
 
+use super::evaluation::{Evaluation, Source};
 use super::folder::Run;
 use super::record::{Asking, Identity};
-use super::replies;
+use super::replies::Origins;
 use super::request::ModelRequest;
 use crate::io::files;
-use crate::text::{changed_fields, regex};
+use crate::judge::Verdict;
+use crate::text::{Setting, UsageError, changed_fields, counted, regex};
 
 /// Where a run is written, and under which settings.
 pub struct Destination {
     pub identity: Identity,
     pub out: PathBuf,
-    /// Other runs whose replies this one may use.
-    pub siblings: Vec<PathBuf>,
+}
+
+/// The name of a run's folder in the home, as in `local-m-generation-0a1b2c3d-2`.
+struct FolderName {
+    stem: String,
+    digest: String,
+    /// From 1, among the runs that have the same stem and digest.
+    number: usize,
 }
 
 /// For a folder that the operator names. If its run cannot be continued, claiming the folder will say why.
-pub fn in_named_folder(wanted: Identity, model: &ModelRequest, out: &Path) -> Result<Destination> {
-    let mut identity = wanted;
+pub fn in_named_folder(mut identity: Identity, model: &ModelRequest, out: &Path) -> Destination {
     if let Ok(recorded) = Run::identity_at(out) {
         // A command that leaves the number of samples out must not buy more of them.
         if let (Some(asking), Some(earlier)) = (&mut identity.asking, &recorded.asking)
@@ -37,173 +44,200 @@ pub fn in_named_folder(wanted: Identity, model: &ModelRequest, out: &Path) -> Re
         {
             asking.n = earlier.n;
         }
-        if let Some(continued) = continuation(&identity, model, &recorded, out)? {
-            report_former_defaults(&identity, &continued, out);
-            identity = continued;
-        }
+        identity = continued(&identity, model, &recorded, out);
     }
-    Ok(Destination {
+    Destination {
         identity,
         out: out.to_owned(),
-        siblings: Vec::new(),
-    })
+    }
 }
 
-/// For a folder under `runs`, which `name_of` names.
+/// For a folder under `runs`, which `name_of` names. `address` is where the requests go.
 pub fn in_home(
     wanted: Identity,
     model: &ModelRequest,
+    address: &str,
     runs: &Path,
     name_of: impl Fn(&Identity) -> String,
 ) -> Result<Destination> {
-    let mut related = Vec::new();
-    let mut own = None;
-    for (folder, recorded) in runs_under(runs) {
-        // A folder that the operator has named may hold a repeat that is meant to be independent.
-        if !is_named_like(&folder, &name_of(&recorded)) || !replies::exist(&folder) {
+    for (folder, recorded) in fitting_runs(&wanted, model, runs, &name_of) {
+        let addresses = Origins::of(&folder)?.addresses;
+        // An older reply does not record its address.
+        if !addresses.is_empty() && !addresses.contains(address) {
             continue;
         }
-        let Some(continued) = continuation(&wanted, model, &recorded, &folder)? else {
-            continue;
-        };
-        if folder == runs.join(name_of(&continued)) {
-            own = Some(continued);
-        } else {
-            related.push((folder, continued));
+        if model.transport.base_url.is_some() && is_finished(&folder)? {
+            info!(
+                "{} is finished, and its server may have another model by now, so this is a new run; {} with that folder continues it",
+                folder.display(),
+                Setting("out")
+            );
+            break;
         }
+        return Ok(Destination {
+            identity: continued(&wanted, model, &recorded, &folder),
+            out: folder,
+        });
     }
 
-    let is_new = own.is_none();
-    let likeliest = related.first().map(|(_, continued)| continued.clone());
-    let mut identity = own.or(likeliest).unwrap_or_else(|| wanted.clone());
-    let mut siblings = Vec::new();
-    for (folder, continued) in related {
-        let (Some(asking), Some(other)) = (&mut identity.asking, continued.asking) else {
-            continue;
-        };
-        // Replies that were drawn under a lower cap are used only by a run that records that cap.
-        let records_its_caps = other
-            .earlier_caps
-            .iter()
-            .all(|cap| asking.earlier_caps.contains(cap));
-        let asks_alike = other.sampling == asking.sampling && other.edition == asking.edition;
-        if asks_alike && (is_new || records_its_caps) {
-            asking.add_earlier_caps(&other.earlier_caps);
-            siblings.push(folder);
-        }
+    let name = name_of(&wanted);
+    let mut out = runs.join(&name);
+    let mut number = 1;
+    while Run::is_at(&out) {
+        number += 1;
+        out = runs.join(format!("{name}-{number}"));
     }
-    let out = runs.join(name_of(&identity));
-    report_former_defaults(&wanted, &identity, &out);
     Ok(Destination {
-        identity,
+        identity: wanted,
         out,
-        siblings,
     })
 }
 
-/// Whether the names differ at most in the digest at their end. That stands for more than the identity, such as the run
-/// that a repair starts from.
-fn is_named_like(folder: &Path, name: &str) -> bool {
-    let stem = |name: &str| Some(regex!(r"^(.*)-[0-9a-f]{8}$").captures(name)?[1].to_owned());
-    stem(&files::name_of(folder)) == stem(name)
+/// A run is not finished while its server or its budget has left samples unanswered. If it has only other faults, the
+/// operator may want either to try those again or to evaluate another model, and has to say which.
+fn is_finished(folder: &Path) -> Result<bool> {
+    let Ok(summary) = Run::summary_at(folder) else {
+        return Ok(false);
+    };
+    if summary.totals.unanswered > 0 {
+        return Ok(false);
+    }
+    let faults = summary.totals.count_of(Verdict::Fault);
+    let out = Setting("out");
+    ensure!(
+        faults == 0,
+        UsageError(format!(
+            "an earlier run ended with {}, and its server may have another model by now: to try them again, add {out} {}; for a new run, name another {out}",
+            counted(faults, "fault"),
+            folder.display()
+        ))
+    );
+    Ok(true)
 }
 
-/// The runs of models in a folder. Those with the highest cap, and among them the most samples, come first.
-fn runs_under(runs: &Path) -> Vec<(PathBuf, Identity)> {
+/// The runs in the home that the request could continue. Those with the most samples come first, and of them the latest.
+fn fitting_runs(
+    wanted: &Identity,
+    model: &ModelRequest,
+    runs: &Path,
+    name_of: impl Fn(&Identity) -> String,
+) -> Vec<(PathBuf, Identity)> {
     let mut found = Vec::new();
     for entry in std::fs::read_dir(runs).into_iter().flatten().flatten() {
-        if let Ok(identity) = Run::identity_at(&entry.path()) {
-            found.push((entry.path(), identity));
+        let folder = entry.path();
+        let Ok(recorded) = Run::identity_at(&folder) else {
+            continue;
+        };
+        // A folder that the operator has named may hold a repeat that is meant to be independent.
+        let (Some(name), Some(own_name)) = (
+            FolderName::parse(&files::name_of(&folder)),
+            FolderName::parse(&name_of(&recorded)),
+        ) else {
+            continue;
+        };
+        // A run keeps its name as it gains samples. A repair cannot, and its digest stands for the run that it starts from.
+        let is_named_so = name.stem == own_name.stem
+            && (wanted.samples().is_some() || name.digest == own_name.digest);
+        let fits = continuation(wanted, model, &recorded)
+            .is_some_and(|continued| conflicts(&recorded, &continued).is_empty());
+        if is_named_so && fits {
+            found.push((name.number, folder, recorded));
         }
     }
-    found.sort_by_key(|(_, identity)| {
-        let asking = identity.asking.as_ref();
-        Reverse(asking.map(|asking| (asking.sampling.cap(), asking.n)))
-    });
+    found.sort_by_key(|(number, _, recorded)| Reverse((recorded.samples(), *number)));
     found
+        .into_iter()
+        .map(|(_, folder, recorded)| (folder, recorded))
+        .collect()
 }
 
-/// The identity under which the request can use the replies of the run in `folder`, whatever their numbers of samples.
-fn continuation(
+impl FolderName {
+    fn parse(name: &str) -> Option<Self> {
+        let parts = regex!(r"^(.*?)-([0-9a-f]{8})(?:-([0-9]{1,7}))?$").captures(name)?;
+        Some(Self {
+            stem: parts[1].to_owned(),
+            digest: parts[2].to_owned(),
+            number: parts
+                .get(3)
+                .map_or(Ok(1), |number| number.as_str().parse())
+                .ok()?,
+        })
+    }
+}
+
+/// The identity under which the request asks as the `recorded` run did, whatever their numbers of samples.
+fn continuation(wanted: &Identity, model: &ModelRequest, recorded: &Identity) -> Option<Identity> {
+    let (asking, earlier) = (wanted.asking.as_ref()?, recorded.asking.as_ref()?);
+    let former_sampling = asking.sampling.with_former_defaults(model.defaulted);
+    if earlier.sampling != asking.sampling && earlier.sampling != former_sampling {
+        return None;
+    }
+    Some(Identity {
+        asking: Some(Asking {
+            sampling: earlier.sampling.clone(),
+            edition: earlier.edition.clone(),
+            ..asking.clone()
+        }),
+        ..wanted.clone()
+    })
+}
+
+/// The wanted identity, with the defaults and the edition of the run in `folder` if that asks alike.
+pub fn continued(
     wanted: &Identity,
     model: &ModelRequest,
     recorded: &Identity,
     folder: &Path,
-) -> Result<Option<Identity>> {
-    let (Some(asking), Some(earlier)) = (&wanted.asking, &recorded.asking) else {
-        return Ok(None);
+) -> Identity {
+    let Some(continued) = continuation(wanted, model, recorded) else {
+        return wanted.clone();
     };
-    let former_sampling = asking.sampling.with_former_defaults(model.defaulted);
-    for sampling in [asking.sampling.clone(), former_sampling] {
-        let mut candidate = Asking {
-            sampling,
-            edition: earlier.edition.clone(),
-            earlier_caps: earlier.earlier_caps.clone(),
-            ..asking.clone()
-        };
-        let mut unchanged = Asking {
-            n: earlier.n,
-            ..candidate.clone()
-        };
-        let changes_cap = candidate.sampling.max_tokens != earlier.sampling.max_tokens;
-        if changes_cap {
-            unchanged.sampling.max_tokens = earlier.sampling.max_tokens;
-            unchanged.sampling.default_cap = earlier.sampling.default_cap;
-            candidate.earlier_caps.push(earlier.sampling.cap());
-        }
-        if with_asking(wanted, unchanged) == *recorded
-            && (!changes_cap || is_higher_cap(candidate.sampling.max_tokens, earlier, folder)?)
-        {
-            return Ok(Some(with_asking(wanted, candidate)));
-        }
-    }
-    Ok(None)
-}
-
-fn with_asking(identity: &Identity, asking: Asking) -> Identity {
-    Identity {
-        asking: Some(asking),
-        ..identity.clone()
-    }
-}
-
-fn is_higher_cap(max_tokens: Option<u64>, earlier: &Asking, folder: &Path) -> Result<bool> {
-    let Some(max_tokens) = max_tokens else {
-        return Ok(false);
-    };
-    if let Some(cap) = earlier.sampling.cap() {
-        return Ok(max_tokens > cap);
-    }
-    // The run sent no cap. If the server had one of its own, the replies show it.
-    let replies = replies::read(folder, |saved| {
-        Some((saved.reply.cut_off, saved.reply.tokens.output))
-    })?;
-    let any_is_cut_off = replies.values().any(|(cut_off, _)| *cut_off);
-    Ok(any_is_cut_off && replies.values().all(|(_, length)| *length < max_tokens))
-}
-
-fn report_former_defaults(wanted: &Identity, continued: &Identity, folder: &Path) {
-    let (Some(wanted), Some(continued)) = (&wanted.asking, &continued.asking) else {
-        return;
-    };
-    if wanted.sampling != continued.sampling {
+    if continued
+        .asking
+        .as_ref()
+        .is_some_and(|asking| asking.sampling != model.sampling)
+    {
         info!(
             "{} has replies that were asked for under other defaults than a new run gets, and those are kept",
             folder.display()
         );
     }
+    continued
 }
 
 /// The settings in which `identity` differs from that of a run, and which the run cannot take on.
 pub fn conflicts(recorded: &Identity, identity: &Identity) -> Vec<String> {
     let mut grown = recorded.clone();
-    if let (Some(earlier), Some(asking)) = (&mut grown.asking, &identity.asking) {
-        earlier.n = earlier.n.max(asking.n);
-        if asking.earlier_caps.contains(&earlier.sampling.cap()) {
-            earlier.sampling.max_tokens = asking.sampling.max_tokens;
-            earlier.sampling.default_cap = asking.sampling.default_cap;
-        }
-        earlier.earlier_caps = asking.earlier_caps.clone();
+    if let Some(earlier) = &mut grown.asking {
+        earlier.n = earlier.n.max(identity.samples());
     }
     changed_fields(&grown, identity)
+}
+
+/// Says how old the run's replies are and where they came from, if the server may have another model by now.
+pub fn describe_saved_replies(evaluation: &Evaluation) -> Result<()> {
+    let (Source::Model { client, .. }, Some(model)) =
+        (&evaluation.source, evaluation.request.model())
+    else {
+        return Ok(());
+    };
+    let origins = Origins::of(&evaluation.out)?;
+    let address = client.address();
+    for earlier in origins
+        .addresses
+        .iter()
+        .filter(|earlier| **earlier != address)
+    {
+        warn!("saved replies came from {earlier}, not from {address}, and are used again");
+    }
+    if let Some(age) = origins.age()
+        && model.transport.base_url.is_some()
+    {
+        warn!(
+            "{} goes on with its saved replies, which are {age}; if the server has another model or checkpoint by now, name another {}",
+            evaluation.out.display(),
+            Setting("out")
+        );
+    }
+    Ok(())
 }

@@ -13,10 +13,9 @@ use super::from_file;
 use super::grader::{Outcomes, Position};
 use super::items::PlannedItem;
 use super::prompts::Prompts;
-use super::record::{Answer, GradedSample, SavedReply};
+use super::record::{Answer, SavedReply};
 use super::replies::{self, ReplyKey};
 use crate::judge::{Outcome, Verdict};
-use crate::llm::extract::{self, Marking};
 use crate::llm::{Conversation, Fault};
 use crate::problem::{Delivery, ItemId};
 use crate::release::answers::SubmittedSample;
@@ -31,8 +30,6 @@ pub enum Sample {
     ToAsk {
         prompt: Conversation,
         question_digest: String,
-        /// It has a reply that was cut off under a lower cap.
-        asked_again: bool,
     },
     /// It has no answer, through no fault of the model.
     Fault {
@@ -50,17 +47,10 @@ struct EarlierProgram<'a> {
     is_fault: bool,
 }
 
-/// What a saved reply is good for.
-enum Saved {
-    Usable(Answer),
-    /// It was cut off under a cap that has been raised since.
-    Outgrown,
-}
-
 struct Planner<'a> {
     evaluation: &'a Evaluation<'a>,
-    /// The answers in the replies that the run's folder holds.
-    saved: HashMap<ReplyKey, Saved>,
+    /// The samples in the replies that the run's folder holds.
+    saved: HashMap<ReplyKey, Sample>,
     /// The prompt that was written last. The samples of an item mostly share one, and it is then held once.
     last_prompt: Option<(ItemId, Conversation)>,
 }
@@ -75,16 +65,12 @@ pub fn plan(
         .iter()
         .map(|planned| (&planned.info.id, planned.item))
         .collect();
-    let saved = match &evaluation.identity.asking {
-        None => HashMap::new(),
-        Some(asking) => replies::read(&evaluation.out, |reply| {
-            let item = *by_id.get(&reply.id)?;
-            if asking.has_outgrown(reply) {
-                return Some(Saved::Outgrown);
-            }
-            Some(Saved::Usable(answer_in_reply(evaluation, item, reply)))
-        })?,
-    };
+    let mut saved = HashMap::new();
+    if evaluation.identity.asking.is_some() {
+        saved = replies::read(&evaluation.out, |reply| {
+            Some(sample_in_reply(evaluation, *by_id.get(&reply.id)?, reply))
+        })?;
+    }
     let mut planner = Planner {
         evaluation,
         saved,
@@ -155,12 +141,7 @@ fn sample_count(evaluation: &Evaluation, planned: &PlannedItem) -> Result<usize>
         );
         return Ok(count);
     }
-    let asked_for = evaluation
-        .identity
-        .asking
-        .as_ref()
-        .and_then(|asking| asking.n);
-    Ok(in_file.or(asked_for).unwrap_or(1))
+    Ok(in_file.or(evaluation.identity.samples()).unwrap_or(1))
 }
 
 impl Planner<'_> {
@@ -220,11 +201,9 @@ impl Planner<'_> {
             sample,
             question_digest: question_digest.clone(),
         };
-        let asked_again = match self.saved.remove(&key) {
-            Some(Saved::Usable(answer)) => return Ok(Sample::Answered(answer)),
-            Some(Saved::Outgrown) => true,
-            None => false,
-        };
+        if let Some(sample) = self.saved.remove(&key) {
+            return Ok(sample);
+        }
 
         let asking = self.evaluation.identity.asking.as_ref();
         values["edition"] = json!(asking.and_then(|asking| asking.edition.as_ref()));
@@ -242,7 +221,6 @@ impl Planner<'_> {
         Ok(Sample::ToAsk {
             prompt,
             question_digest,
-            asked_again,
         })
     }
 }
@@ -256,24 +234,31 @@ pub fn question_digest(values: &serde_json::Value, program: Option<&str>) -> Str
     digest([&to_json(values), program])[..DIGEST_DIGITS].to_owned()
 }
 
-pub fn answer_in_reply(evaluation: &Evaluation, item: Item, saved: &SavedReply) -> Answer {
+pub fn sample_in_reply(evaluation: &Evaluation, item: Item, saved: &SavedReply) -> Sample {
     let reply = &saved.reply;
-    Answer {
-        text: item.extract(&reply.text, evaluation.request.style),
+    let answer = Answer {
+        text: String::new(),
         language: None,
         // In repair, only a program that failed is sent to the model.
         kept: evaluation.earlier.is_some().then_some(false),
         question_digest: Some(saved.question_digest.clone()),
         adjustments: reply.adjustments.clone(),
         address: saved.address.clone(),
-        marking: extract::marking(&reply.text),
         finish_reason: reply.finish_reason.clone(),
         blocked: None,
+        unanswered: false,
         cut_off: reply.cut_off,
         asked_again: saved.asked_again,
         tokens: Some(reply.tokens),
         batched: saved.batch.is_some(),
         passed_in_file: None,
+    };
+    match reply.overflow.clone() {
+        Some(cause) => Sample::Fault { cause, answer },
+        None => Sample::Answered(Answer {
+            text: item.extract(&reply.text, evaluation.request.style),
+            ..answer
+        }),
     }
 }
 
@@ -284,30 +269,10 @@ pub fn sample_of_fault(fault: &Fault, delivery: Delivery) -> Sample {
         answer: Answer {
             finish_reason: reply.and_then(|reply| reply.finish_reason.clone()),
             blocked: fault.block,
+            unanswered: fault.may_pass(),
             tokens: reply.map(|reply| reply.tokens),
             batched: delivery == Delivery::Batch,
             ..Answer::default()
         },
-    }
-}
-
-/// Some chat templates open the reasoning in the prompt, so that a reply has only the closing marker. A reply of such a
-/// model that was cut off before any marker is all reasoning, and a program in it is a draft.
-pub fn discard_drafts(results: &mut [GradedSample]) {
-    let starts_in_reasoning = results
-        .iter()
-        .any(|result| result.answer.marking == Marking::OnlyClosed);
-    if !starts_in_reasoning {
-        return;
-    }
-    for result in results {
-        if result.answer.cut_off && result.answer.marking == Marking::None {
-            result.answer.text.clear();
-            result.outcome = Outcome {
-                passed: result.outcome.passed.map(|_| 0),
-                total: result.outcome.total,
-                ..Outcome::of(Verdict::NoAnswer, None)
-            };
-        }
     }
 }

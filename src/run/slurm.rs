@@ -66,7 +66,7 @@ pub fn submit(
     let evaluation = Evaluation::open(home, request)?;
     let plan = items::choose(&evaluation)?;
     let out = std::path::absolute(&evaluation.out)?;
-    let _lock = evaluation.claim_folder()?;
+    let _lock = evaluation.claim_folder(&plan)?;
     let logs = out.join(FOLDER);
     let parts = logs.join(format!("of-{count}"));
 

@@ -13,7 +13,7 @@ use super::folder::Run;
 use super::grader::{Grader, Position};
 use super::marks::Mark;
 use super::record::GradedSample;
-use super::{audit, reextract, samples};
+use super::{audit, reextract};
 use crate::config::Home;
 use crate::io::progress::{Observer, Step};
 use crate::judge::{self, Judge, Verdict};
@@ -169,7 +169,6 @@ fn grade_again(
     for (sample, outcome) in regraded.iter_mut().zip(outcomes.values()) {
         sample.outcome = released[&sample.id].outcome(outcome);
     }
-    samples::discard_drafts(regraded);
     Ok(())
 }
 

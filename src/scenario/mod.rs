@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use crate::judge::{Outcome, Task, Verdict};
 use crate::language::Language;
 use crate::llm::{Prompt, Style, extract, problem_values};
-use crate::problem::{ItemInfo, Problem, Question, QuestionBody, Scenario};
+use crate::problem::{ItemInfo, Origin, Problem, Question, QuestionBody, Scenario};
 use crate::release::{Prompter, Release};
 
 /// The error of a wrong answer that could not be read as a value.
@@ -75,10 +75,11 @@ impl<'a> Item<'a> {
 
     /// The answer in a whole reply. It is empty if there is none.
     pub fn extract(self, reply: &str, style: Style) -> String {
-        let mut reply = extract::without_reasoning(reply);
+        let mut reply = reply.to_owned();
         // A base model's prompt ends inside an open block. After closing that, the model goes on to invent more problems.
         if style.base && !style.cot {
-            let first_block = reply.split("```").next().unwrap_or_default();
+            let written = extract::without_reasoning(&reply);
+            let first_block = written.split("```").next().unwrap_or_default();
             reply = format!("```\n{first_block}\n```");
         }
 
@@ -88,8 +89,10 @@ impl<'a> Item<'a> {
                 .function
                 .as_ref()
                 .map(|function| function.name.as_str());
-            extract::program(&reply, style.language, function_name)
-        } else if !self.asks_for_literal() {
+            return extract::program(&reply, style.language, function_name);
+        }
+        let reply = extract::without_reasoning(&reply);
+        if !self.asks_for_literal() {
             extract::output(&reply)
         } else if style.base {
             let up_to_first_answer = reply
@@ -151,6 +154,23 @@ pub fn problem_task(release: &Release, problem: &Problem) -> Task {
         content.checker.clone(),
         problem.tests.digest.clone(),
         move |each| tests.read(each),
+    )
+}
+
+/// Like [`problem_task`], with only the tests that the statement shows.
+pub fn examples_task(release: &Release, problem: &Problem) -> Task {
+    let tests = release.tests_of(problem);
+    let content = &problem.content;
+    Task::new(
+        content.function.clone(),
+        content.checker.clone(),
+        format!("examples of {}", problem.tests.digest),
+        move |each| {
+            tests.read(&mut |test| match test.origin {
+                Origin::Example => each(test),
+                _ => Ok(()),
+            })
+        },
     )
 }
 

@@ -1,12 +1,15 @@
 //! The judge as an HTTP service.
 //!
-//! A request passes `access`, which decides who may ask, and `admission`, which decides whether there is room for it.
+//! `exchange` carries a request over one of the `connections`, which bound how long a client may keep the service waiting.
+//! The request passes `access`, which decides who may ask, and `admission`, which decides whether there is room for it.
 //! `grade`, `run_code` and `problems` are the routes, and `openapi` describes them. All share one [`Service`], which
 //! keeps nothing between requests but its caches. `server` listens, and stops in good order.
 
 mod access;
 mod admission;
 mod cache;
+mod connections;
+mod exchange;
 mod grade;
 mod health;
 mod openapi;
@@ -14,6 +17,8 @@ mod problems;
 mod refusal;
 mod run_code;
 mod server;
+mod submission;
+mod time_limit;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,13 +32,17 @@ use axum::routing::{get, post};
 pub use openapi::description;
 pub use server::{Server, Stopper};
 
+use crate::io::shortage::is_shortage;
 use crate::judge::{self, Judge, Program, Task};
 use crate::language::Language;
 use crate::problem::{Problem, ProblemId, Selection};
 use crate::release::Release;
 use admission::Admission;
 use cache::Cache;
+use connections::Connections;
 use refusal::Refusal;
+
+const RUN_CODE: &str = "/run_code";
 
 pub struct Settings {
     /// A host and a port, such as `127.0.0.1:8080`.
@@ -41,6 +50,8 @@ pub struct Settings {
     pub token: Option<String>,
     pub release: Option<Release>,
     pub include_examples_only: bool,
+    /// Results show the release's hidden test that a program fails on.
+    pub with_hidden_tests: bool,
     pub judging: judge::Settings,
     /// How many programs may be waiting or running.
     pub queue: u32,
@@ -56,9 +67,12 @@ struct Service {
     release: Option<Release>,
     selection: Selection,
     token: Option<String>,
+    with_hidden_tests: bool,
+    connections: Arc<Connections>,
     admission: Admission,
     max_wait: Duration,
-    tasks: Arc<Cache<ProblemId, Task>>,
+    /// By the problem, and by whether only its examples are wanted.
+    tasks: Arc<Cache<(ProblemId, bool), Task>>,
     /// By a digest of the language and the source.
     programs: Arc<Cache<String, Program>>,
 }
@@ -68,6 +82,7 @@ impl Service {
     fn new(settings: Settings) -> Result<Self> {
         let judge = Judge::new(settings.judging)?;
         judge.prove(Language::DEFAULT)?;
+        let connections = Connections::new(settings.queue as usize, judge.worker_count());
         Ok(Self {
             judge,
             release: settings.release,
@@ -76,7 +91,9 @@ impl Service {
                 ..Selection::default()
             },
             token: settings.token,
-            admission: Admission::new(settings.queue, settings.max_body_bytes),
+            admission: Admission::new(settings.queue, settings.max_body_bytes, connections.most),
+            connections: Arc::new(connections),
+            with_hidden_tests: settings.with_hidden_tests,
             max_wait: settings.max_wait,
             tasks: Arc::new(Cache::new(settings.cache_bytes / 2)),
             programs: Arc::new(Cache::new(settings.cache_bytes / 2)),
@@ -87,7 +104,7 @@ impl Service {
         Router::new()
             .route("/v1/grade", post(grade::grade))
             .route("/v1/problems", get(problems::list))
-            .route("/run_code", post(run_code::run_code))
+            .route(RUN_CODE, post(run_code::run_code))
             .route(
                 "/openapi.json",
                 get(async || axum::Json(openapi::description())),
@@ -127,11 +144,12 @@ impl Service {
         Ok(self.release()?.select(&self.selection).problems)
     }
 
-    /// The language of this name, if the host has its toolchain. Finding that out may run a command, once.
+    /// The language of this name, if the host has its toolchain. Finding that out may run a command.
     fn installed_language(&self, name: &str) -> Result<Language, Refusal> {
         let language = Language::called(name).map_err(Refusal::invalid)?;
         match self.judge.runtime_names(&[language]) {
             Ok(_) => Ok(language),
+            Err(error) if is_shortage(&error) => Err(Refusal::try_again(format!("{error:#}"))),
             Err(error) => Err(Refusal::new(
                 StatusCode::NOT_IMPLEMENTED,
                 format!("{error:#}"),

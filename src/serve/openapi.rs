@@ -5,10 +5,12 @@ use schemars::{Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::Refusal;
-use super::grade::{GradeRequest, GradeResponse, MOST_TESTS};
+use super::grade::{GradeRequest, GradeResponse};
 use super::health::Health;
 use super::problems::ProblemList;
-use super::run_code::{LONGEST_TIMEOUT_SECONDS, RunCodeRequest, RunCodeResponse};
+use super::run_code::{RunCodeRequest, RunCodeResponse};
+use super::submission::MOST_TESTS;
+use super::time_limit::LONGEST_SECONDS;
 use crate::language::Language;
 
 /// The refusals that every route but `/health` may give.
@@ -46,7 +48,7 @@ pub fn description() -> Value {
     let run_code = json!({
         "operationId": "run_code",
         "summary": "Run one program on one input, as SandboxFusion does.",
-        "description": format!("`run_timeout` may be up to {LONGEST_TIMEOUT_SECONDS} seconds."),
+        "description": format!("`run_timeout` may be up to {LONGEST_SECONDS} seconds."),
         "requestBody": body(schemas.subschema_for::<RunCodeRequest>()),
         "responses": responses(schemas.subschema_for::<RunCodeResponse>(), &mut schemas, &[
             &OF_ACCESS,

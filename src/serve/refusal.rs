@@ -9,6 +9,11 @@ use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::text::excerpt;
+
+/// A cause may quote any part of the request, and is cut to this many characters.
+const LONGEST_CAUSE: usize = 1000;
+
 #[derive(Serialize, JsonSchema)]
 pub struct Refusal {
     #[serde(skip)]
@@ -21,7 +26,7 @@ impl Refusal {
     pub fn new(status: StatusCode, cause: impl Display) -> Self {
         Self {
             status,
-            error: cause.to_string(),
+            error: excerpt(&cause.to_string(), LONGEST_CAUSE),
         }
     }
 

@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use axum::Json;
 use axum::extract::{Request, State};
+use axum::{Extension, Json};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use tracing::warn;
 
 use super::admission::parse_body;
+use super::exchange::Client;
+use super::time_limit;
 use super::{Refusal, Service, off_the_main_thread};
 use crate::judge::{Program, Transcript, Verdict, Worker};
 use crate::language::Language;
@@ -19,7 +21,6 @@ use crate::text::digest;
 
 /// As in SandboxFusion.
 const DEFAULT_TIMEOUT_SECONDS: f64 = 10.0;
-pub const LONGEST_TIMEOUT_SECONDS: f64 = 120.0;
 /// Stands for an end by a signal or at a limit, where there is no exit status.
 const NO_EXIT_STATUS: i32 = -1;
 
@@ -81,15 +82,20 @@ enum CommandStatus {
 
 pub async fn run_code(
     State(service): State<Arc<Service>>,
+    Extension(client): Extension<Client>,
     request: Request,
 ) -> Result<Json<RunCodeResponse>, Refusal> {
-    match run(service, request).await {
+    match run(service, client, request).await {
         Ok(transcript) => Ok(Json(RunCodeResponse::of(transcript))),
         Err(refusal) => Err(refusal.for_verl()),
     }
 }
 
-async fn run(service: Arc<Service>, request: Request) -> Result<Transcript, Refusal> {
+async fn run(
+    service: Arc<Service>,
+    client: Client,
+    request: Request,
+) -> Result<Transcript, Refusal> {
     let (body, _room_for_body) = service.admission.read_body(request).await?;
     let _room_in_queue = service.admission.admit_programs(1)?;
     let planner = service.clone();
@@ -114,7 +120,7 @@ async fn run(service: Arc<Service>, request: Request) -> Result<Transcript, Refu
         transcript
     };
     let (sender, result) = oneshot::channel();
-    let ticket = service.judge.ticket();
+    let ticket = service.judge.ticket(client.0);
     ticket.on_worker(work, |transcript| drop(sender.send(transcript.flatten())));
 
     // A client whose own time runs out does not try again, so it is refused before that.
@@ -150,22 +156,11 @@ impl RunCodeRequest {
             ));
         }
         let seconds = self.run_timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
-        if !(0.01..=LONGEST_TIMEOUT_SECONDS).contains(&seconds) {
-            return Err(Refusal::invalid(format!(
-                "run_timeout must be from 0.01 to {LONGEST_TIMEOUT_SECONDS}"
-            )));
-        }
-        let milliseconds = (seconds * 1000.0).round() as u64;
         let memory_mb = match self.memory_limit_mb {
             Some(asked @ 1..) => (asked as u64).clamp(*Limits::MEMORY_MB.start(), own.memory_mb),
             _ => own.memory_mb,
         };
-        Ok(Limits {
-            cpu_ms: milliseconds,
-            wall_ms: milliseconds,
-            memory_mb,
-            ..own
-        })
+        time_limit::applied(Limits { memory_mb, ..own }, seconds, "run_timeout")
     }
 }
 

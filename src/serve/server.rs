@@ -5,24 +5,25 @@
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use axum::serve::ListenerExt;
 use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tracing::info;
 
-use super::{Service, Settings};
+use super::{Service, Settings, exchange};
 use crate::text::{Setting, UsageError, counted};
 
 /// How many connections may wait to be accepted. A trainer opens hundreds at once.
 const BACKLOG: u32 = 4096;
 /// How many bodies are parsed at once.
 const PARSING_THREADS: usize = 4;
+/// How often the connections are looked over for clients that keep the service waiting.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 const DRAIN_POLL: Duration = Duration::from_millis(20);
 /// How long clients get to read their last responses once all programs are done.
 const LAST_RESPONSES: Duration = Duration::from_secs(10);
@@ -93,16 +94,25 @@ impl Server {
 
     /// Returns when the server has been stopped and has drained.
     pub fn run(mut self) -> Result<()> {
-        let listener = self
-            .listener
-            .tap_io(|connection| drop(connection.set_nodelay(true)));
-        let (close_port, port_closed) = oneshot::channel::<()>();
-        let serving = axum::serve(listener, self.service.clone().router())
-            .with_graceful_shutdown(async { drop(port_closed.await) });
-
-        let admission = &self.service.admission;
+        let routes = self.service.clone().router();
+        let Service {
+            admission,
+            connections,
+            ..
+        } = &*self.service;
         self.runtime.block_on(async {
-            let serving = tokio::spawn(serving.into_future());
+            let accepting = tokio::spawn(exchange::accept_all(
+                self.listener,
+                connections.clone(),
+                routes,
+            ));
+            let swept = connections.clone();
+            tokio::spawn(async move {
+                loop {
+                    tokio::time::sleep(SWEEP_INTERVAL).await;
+                    swept.dismiss_overdue();
+                }
+            });
             self.stops.recv().await;
             admission.start_draining();
             let in_hand = admission.programs_in_hand();
@@ -116,8 +126,11 @@ impl Server {
                 while admission.programs_in_hand() > 0 {
                     tokio::time::sleep(DRAIN_POLL).await;
                 }
-                drop(close_port);
-                drop(tokio::time::timeout(LAST_RESPONSES, serving).await);
+                accepting.abort();
+                let deadline = Instant::now() + LAST_RESPONSES;
+                while !connections.is_empty() && Instant::now() < deadline {
+                    tokio::time::sleep(DRAIN_POLL).await;
+                }
             };
             tokio::select! {
                 () = drain => Ok(()),

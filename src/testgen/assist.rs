@@ -209,8 +209,7 @@ fn usable_program(
         Some(function) if role == HelperRole::Solution => Some(function.name.as_str()),
         _ => None,
     };
-    let reply = extract::without_reasoning(reply);
-    let code = extract::program(&reply, Language::DEFAULT, function_name);
+    let code = extract::program(reply, Language::DEFAULT, function_name);
     if code.trim().is_empty() {
         return Ok(None);
     }

@@ -136,8 +136,8 @@ fn labelled_programs<'a>(
 
 /// The file does not say which language was asked for, so the reply's own code decides.
 fn program_in_reply(reply: &str, function_name: Option<&str>) -> String {
-    let reply = extract::without_reasoning(reply);
-    extract::program(&reply, Language::of_reference(&reply), function_name)
+    let language = Language::of_reference(&extract::without_reasoning(reply));
+    extract::program(reply, language, function_name)
 }
 
 /// The outcome of every program, in no fixed order.

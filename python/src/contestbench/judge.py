@@ -10,7 +10,7 @@ from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
 from contestbench.local_service import LocalService
-from contestbench.records import JudgeError, Problem, Result, Submission
+from contestbench.records import JudgeError, Problem, Result, Submission, plain
 
 StrPath = str | os.PathLike[str]
 
@@ -36,13 +36,14 @@ class TooLargeError(JudgeError):
     pass
 
 
-def with_valid_text(submission: Submission) -> Submission:
-    """A model can write half of a surrogate pair, for which the service would refuse the whole request."""
-    mended = submission.copy()
-    for field in ("code", "reply"):
-        if isinstance(mended.get(field), str):
-            mended[field] = mended[field].encode(errors="replace").decode()
-    return mended
+class NotFoundError(JudgeError):
+    pass
+
+
+REFUSALS: dict[int, type[JudgeError]] = {
+    HTTPStatus.REQUEST_ENTITY_TOO_LARGE: TooLargeError,
+    HTTPStatus.NOT_FOUND: NotFoundError,
+}
 
 
 class Judge:
@@ -63,6 +64,7 @@ class Judge:
         token: str | None = None,
     ) -> None:
         self._service: LocalService | None = None
+        self._ids: set[str] | None = None
         if url is not None:
             if release is not None or home is not None or flags:
                 raise ValueError("a service at a URL has its own release, home and flags")
@@ -97,9 +99,18 @@ class Judge:
             problem["language"] = language
         return problems
 
+    def has_problem(self, problem_id: str) -> bool:
+        """Whether the judge has a release, and in it this problem with hidden tests."""
+        if self._ids is None:
+            try:
+                self._ids = {problem["id"] for problem in self.problems()}
+            except NotFoundError:
+                self._ids = set()
+        return problem_id in self._ids
+
     def grade(self, submissions: Iterable[Submission], *, all_tests: bool = False) -> list[Result]:
         """One result for each submission, in order. With `all_tests`, `passed` goes on past the first failure."""
-        waiting = [with_valid_text(submission) for submission in submissions]
+        waiting = [plain(submission) for submission in submissions]
         results = []
         for start in range(0, len(waiting), REQUEST_SIZE):
             results += self._grade_together(waiting[start : start + REQUEST_SIZE], all_tests)
@@ -135,7 +146,7 @@ class Judge:
                     return response.json()
             except requests.RequestException as error:
                 raise JudgeError(f"no answer from the judge: {error}") from error
-        kind = TooLargeError if response.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE else JudgeError
+        kind = REFUSALS.get(response.status_code, JudgeError)
         raise kind(f"the judge refused with status {response.status_code}: {response.text}")
 
 

@@ -1,8 +1,9 @@
-"""Starts the `contestbench serve` that came with this package, and ends it."""
+"""Starts the `contestbench serve` of this package or on the search path, and ends it."""
 
 import importlib.metadata
 import os
 import secrets
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,11 +16,14 @@ ANNOUNCEMENT = "listening on "
 
 
 def find_binary() -> str:
-    """The wheel's own binary, which need not be on the search path."""
-    for file in importlib.metadata.files("contestbench") or []:
-        if file.name == "contestbench":
-            return str(file.locate())
-    raise JudgeError("the contestbench binary is missing: install the package again")
+    """The wheel's own binary, which need not be on the search path. Run from source, the package has none."""
+    for distribution in importlib.metadata.distributions(name="contestbench"):
+        for file in distribution.files or []:
+            if file.name == "contestbench":
+                return str(file.locate())
+    if found := shutil.which("contestbench"):
+        return found
+    raise JudgeError("the contestbench binary is missing: install the package's wheel, or put the binary on PATH")
 
 
 def stop(process: "subprocess.Popen[str]", owner: int) -> None:

@@ -1,11 +1,23 @@
 """What goes to the judge and what comes back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
 
 class JudgeError(Exception):
     """The judge could not give a verdict. It never means that a program is wrong."""
+
+
+def plain(value: Any) -> Any:
+    """The value in the types that JSON has. A data frame hands over numpy's arrays and numbers."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [plain(item) for item in value]
+    return value
 
 
 class Message(TypedDict):
@@ -19,12 +31,17 @@ class Test(TypedDict):
 
 
 class Submission(TypedDict, total=False):
-    """It has either `id` or `tests`, and either `code` or `reply`. Only `tests` takes `function_name` and `checker`."""
+    """It has either `id` or `tests`, and either `code` or `reply`. Only `tests` takes `function_name` and `checker`.
+
+    `tests` is a list of `Test`, or a dataset's tests in any form that the service knows. `time_limit` is in seconds.
+    """
 
     id: str
-    tests: list[Test]
+    tests: Any
     function_name: str
     checker: dict[str, Any]
+    time_limit: float
+    examples_only: bool
     code: str
     reply: str
     language: str

@@ -142,12 +142,15 @@ fn print_sample(run: &Run, report: &SampleReport) -> Result<()> {
         section(if is_program { "program" } else { "answer" }, &answer.text)?;
     }
     if let Some(test) = &outcome.failing_test {
-        section(
-            &format!("failing test {} ({}), input", test.index, test.origin),
-            &test.input,
-        )?;
-        section("expected", &test.expected)?;
-        section("got", &test.output)?;
+        let title = format!("failing test {} ({})", test.index, test.origin);
+        match (&test.input, &test.expected, &test.output) {
+            (Some(input), Some(expected), Some(output)) => {
+                section(&format!("{title}, input"), input)?;
+                section("expected", expected)?;
+                section("got", output)?;
+            }
+            _ => section(&title, "(withheld)")?,
+        }
     }
     if let Some(error) = &outcome.error {
         section("error", error)?;

@@ -19,6 +19,7 @@ use serde::de::DeserializeOwned;
 
 pub use dates::{parse_date, parse_day, toml_day};
 pub use id::Id;
+pub use python_json::without_lone_surrogates;
 pub use records::{Record, Records};
 
 /// The most bytes that are read, after decompression, of a file that has to fit in memory.
@@ -85,13 +86,14 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T
 pub fn read_capped(reader: impl Read, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(limit + 1).read_to_end(&mut bytes)?;
-    ensure!(
-        bytes.len() as u64 <= limit,
-        "it is over the limit of {} MiB",
-        limit >> 20
-    );
+    ensure!(bytes.len() as u64 <= limit, OverLimit(limit));
     Ok(bytes)
 }
+
+/// It holds the limit, in bytes.
+#[derive(Debug, thiserror::Error)]
+#[error("it is over the limit of {} MiB", .0 >> 20)]
+pub struct OverLimit(u64);
 
 fn read_utf8(reader: impl Read, limit: u64) -> Result<String> {
     match String::from_utf8(read_capped(reader, limit)?) {

@@ -13,21 +13,24 @@ pub fn made_standard(json: &str) -> Cow<'_, str> {
     // A whole string is one match, so that the word NaN inside it stays.
     regex!(r#""(?:[^"\\]|\\.)*"|NaN|-?Infinity"#).replace_all(json, |found: &Captures| {
         if found[0].starts_with('"') {
-            without_lone_surrogates(&found[0])
+            without_lone_surrogates(&found[0]).into_owned()
         } else {
             "null".to_owned()
         }
     })
 }
 
-fn without_lone_surrogates(string: &str) -> String {
+pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
+    if !regex!(r"\\u[dD][89a-fA-F]").is_match(json) {
+        return json.into();
+    }
     // A whole pair and any other escape are matched too, so that neither is taken for a lone half.
     let escapes = regex!(r"(?i)\\ud[89ab]..\\ud[c-f]..|(?<lone>\\ud[89a-f]..)|\\.");
     let mend = |found: &Captures| match found.name("lone") {
         Some(_) => r"\ufffd".to_owned(),
         None => found[0].to_owned(),
     };
-    escapes.replace_all(string, mend).into_owned()
+    escapes.replace_all(json, mend)
 }
 
 #[cfg(test)]

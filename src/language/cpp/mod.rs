@@ -30,7 +30,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         // Macros often hide the input and the output, so any program with a `main` is taken to have both.
         reads_input: has_main,
         writes_output: has_main,
-        fakes_input: |_| false,
+        is_harness: |code| regex!(r#"\bpopen\(|\bsystem\("\./"#).is_match(code),
     },
     prompting: Prompting {
         title: "C++",

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
 use super::driver;
+use crate::io::shortage::is_shortage;
 use crate::language::native::{Installation, OUTPUT_FILE};
 use crate::language::runtime::output_of;
 use crate::language::{Compiler, Function, IncludeFolder, PreparedContent, PreparedFile, Runtime};
@@ -43,16 +44,19 @@ struct Gcc {
 
 /// The first of the [`STANDARDS`] that the compiler takes.
 pub fn newest_standard(command: &Path) -> Result<Standard> {
-    let is_taken = |standard: &Standard| {
-        output_of(command, &[standard.flag, "-E", "-x", "c++", "/dev/null"]).is_ok()
-    };
-    STANDARDS.into_iter().find(is_taken).with_context(|| {
-        format!(
-            "{} does not compile C++20: name a newer compiler with {}",
-            command.display(),
-            Setting("cxx")
-        )
-    })
+    for standard in STANDARDS {
+        match output_of(command, &[standard.flag, "-E", "-x", "c++", "/dev/null"]) {
+            Ok(_) => return Ok(standard),
+            // An older standard would then be kept for good.
+            Err(error) if is_shortage(&error) => return Err(error),
+            Err(_) => {}
+        }
+    }
+    bail!(
+        "{} does not compile C++20: name a newer compiler with {}",
+        command.display(),
+        Setting("cxx")
+    )
 }
 
 pub fn find(

@@ -15,7 +15,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         looks_like_code: |code| regex!(r"\bfunc\s+\w+").is_match(code),
         reads_input: |code| regex!(r"\bos\.Stdin\b|\bfmt\.Scan").is_match(code),
         writes_output: |code| regex!(r"\bos\.Stdout\b|\bfmt\.Print").is_match(code),
-        fakes_input: |_| false,
+        is_harness: |code| regex!(r"\bexec\.Command").is_match(code),
     },
     prompting: Prompting {
         title: "Go",

@@ -17,7 +17,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         looks_like_code: |code| regex!(r"\bclass\s+\w+[^:\n]*\s*\{").is_match(code),
         reads_input: |code| regex!(r"\bSystem\.in\b|FileDescriptor\.in\b").is_match(code),
         writes_output: |code| regex!(r"\bSystem\.out\b|FileDescriptor\.out\b").is_match(code),
-        fakes_input: |_| false,
+        is_harness: |code| regex!(r"\bProcessBuilder\b").is_match(code),
     },
     prompting: Prompting {
         title: "Java",

@@ -21,7 +21,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         writes_output: |code| {
             regex!(r"\bconsole\.log\b|\bstdout\b|\bwrite(?:File)?Sync\(").is_match(code)
         },
-        fakes_input: |_| false,
+        is_harness: |code| regex!(r"\bchild_process\b").is_match(code),
     },
     prompting: Prompting {
         title: "JavaScript for Node.js",

@@ -23,8 +23,8 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         },
         reads_input: |code| regex!(r"\binput\b|stdin|open\(0|os\.read").is_match(code),
         writes_output: |code| regex!(r"\bprint\b|stdout|\bwrite").is_match(code),
-        fakes_input: |code| {
-            regex!(r#"(?m)^(?:sys\.)?stdin\s*=\s*(?:io\.)?StringIO\(\s*(?:[a-z]?['"]|\w+\s*\))|patch\(\s*['"](?:builtins\.input|sys\.stdin)"#)
+        is_harness: |code| {
+            regex!(r#"(?m)^(?:sys\.)?stdin\s*=\s*(?:io\.)?StringIO\(\s*(?:[a-z]?['"]|\w+\s*\))|patch\(\s*['"](?:builtins\.input|sys\.stdin)|\bsubprocess\.\w+\(|^\s*from subprocess |\bos\.(?:system|popen)\("#)
                 .is_match(code)
         },
     },

@@ -41,6 +41,8 @@ VALUE, PROGRAM, COMPILED, ATTACHED, CONTROL = 3, 4, 5, 6, 9
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 4, 22, 2
 MOST_OPEN_FILES = 256
 FILE_NAME = "solution.py"
+# As `Function::ASSERTIONS`.
+ASSERTIONS = "<assertions>"
 # CPython prints no more of a traceback either.
 MOST_FRAMES = 1000
 # Python gives an uncaught exception status 1, with which a checker rejects an answer. A checker's crash gets this one.
@@ -232,6 +234,26 @@ def read_arguments() -> list[Any]:
     return values
 
 
+def holds(assertion: str, scope: dict[str, Any]) -> bool:
+    scope["__name__"] = "__main__"
+    try:
+        exec(assertion, scope)
+    except AssertionError:
+        return False
+    return True
+
+
+def function_named(name: str, scope: dict[str, Any]) -> Any:
+    """The method of `Solution`, or else the function outside any class."""
+    if name == ASSERTIONS:
+        return lambda assertion: holds(assertion, scope)
+    if name in scope and not hasattr(scope.get("Solution"), name):
+        return scope[name]
+    if "Solution" not in scope:
+        raise NameError("name 'Solution' is not defined")
+    return getattr(scope["Solution"](), name)
+
+
 def run_function(code: CodeType, function: dict[str, Any], scope: dict[str, Any] | None = None) -> int:
     """Calls the function, and leaves its answer as JSON. `scope` is given if the program is loaded already."""
     try:
@@ -241,9 +263,7 @@ def run_function(code: CodeType, function: dict[str, Any], scope: dict[str, Any]
         name, in_place = function["name"], function["in_place"]
         kinds = [param["type"] for param in function["params"]] + [""] * len(values)
         arguments = [to_argument(kinds[index], value, scope) for index, value in enumerate(values)]
-        if "Solution" not in scope and name not in scope:
-            raise NameError("name 'Solution' is not defined")
-        answer = (getattr(scope["Solution"](), name) if "Solution" in scope else scope[name])(*arguments)
+        answer = function_named(name, scope)(*arguments)
     except BaseException as error:
         report(error)
         flush()

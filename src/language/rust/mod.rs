@@ -17,7 +17,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         looks_like_code: |code| regex!(r"\bfn\s+\w+").is_match(code),
         reads_input: |code| regex!(r"\bstdin\b|\bfn\s+main\b").is_match(code),
         writes_output: |code| regex!(r"\bprint(?:ln)?!|\bstdout\b").is_match(code),
-        fakes_input: |_| false,
+        is_harness: |code| regex!(r"\bCommand::new\(").is_match(code),
     },
     prompting: Prompting {
         // Contest sites offer crates such as proconio, and a model would otherwise count on them.

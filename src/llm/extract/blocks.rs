@@ -10,7 +10,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use super::broken_fences;
 use crate::text::regex;
 
-/// A fenced block of code.
+/// A block of code.
 pub struct Block {
     /// The word after the opening fence, in lower case.
     pub label: String,
@@ -18,6 +18,8 @@ pub struct Block {
     pub lead_in: String,
     pub text: String,
     pub is_closed: bool,
+    /// Where in the reply it ends, with its closing fence.
+    pub end: usize,
 }
 
 /// A fenced block as CommonMark reads it.
@@ -40,24 +42,40 @@ pub fn blocks(reply: &str) -> Vec<Block> {
         let label = regex!(r"[A-Za-z0-9+#_-]+").find(&parsed.info);
         blocks.push(Block {
             label: label.map_or("", |label| label.as_str()).to_lowercase(),
-            lead_in: prose
-                .trim_end()
-                .lines()
-                .last()
-                .unwrap_or_default()
-                .to_owned(),
+            lead_in: last_line(prose),
             text: parsed
                 .text
                 .strip_suffix('\n')
                 .unwrap_or(&parsed.text)
                 .to_owned(),
             is_closed: true,
+            end: parsed.span.end,
         });
         position = parsed.span.end;
     }
-    blocks.extend(broken_fences::blocks(&reply[position..]));
+    blocks.extend(broken_fences::blocks(reply, position));
     blocks.retain(|block| !block.text.trim().is_empty());
     blocks
+}
+
+/// The last line of the prose that is not blank. Only the end of a very long one is kept.
+pub fn last_line(prose: &str) -> String {
+    const MOST_BYTES: usize = 2000;
+    let prose = prose.trim_end();
+    let tail = &prose[prose.floor_char_boundary(prose.len().saturating_sub(MOST_BYTES))..];
+    tail.rsplit('\n').next().unwrap_or_default().to_owned()
+}
+
+/// The lines as one text, without the indentation that they share, up to `most` spaces of it.
+pub fn unindented(lines: &[&str], most: usize) -> String {
+    let indent_of = |line: &&str| line.len() - line.trim_start_matches(' ').len();
+    let written = lines.iter().filter(|line| !line.trim().is_empty());
+    let removed = written.map(indent_of).min().unwrap_or(0).min(most);
+    let lines: Vec<&str> = lines
+        .iter()
+        .map(|line| line.get(removed..).unwrap_or_default())
+        .collect();
+    lines.join("\n")
 }
 
 fn parse(reply: &str) -> Vec<Parsed> {

@@ -1,6 +1,6 @@
 //! Reads blocks whose fences are not Markdown: glued to a sentence or to the code, doubled, or never closed.
 
-use super::blocks::Block;
+use super::blocks::{Block, unindented};
 use crate::text::regex;
 
 /// A block whose opening fence has been read, with its lines so far.
@@ -31,34 +31,26 @@ impl<'a> OpenBlock<'a> {
     }
 
     /// A block inside a list is indented with its fence, and that much indentation is taken off.
-    fn finish(self, is_closed: bool) -> Block {
-        let indent_of = |line: &&str| line.len() - line.trim_start_matches(' ').len();
-        let shared_indent = self
-            .lines
-            .iter()
-            .filter(|line| !line.trim().is_empty())
-            .map(indent_of)
-            .min();
-        let removed = shared_indent.unwrap_or(0).min(self.indent);
-        let lines: Vec<&str> = self
-            .lines
-            .iter()
-            .map(|line| line.get(removed..).unwrap_or_default())
-            .collect();
+    fn finish(self, is_closed: bool, end: usize) -> Block {
         Block {
             label: self.label,
             lead_in: self.lead_in.to_owned(),
-            text: lines.join("\n"),
+            text: unindented(&self.lines, self.indent),
             is_closed,
+            end,
         }
     }
 }
 
-pub fn blocks(reply: &str) -> Vec<Block> {
+/// The blocks of the reply from `start` on.
+pub fn blocks(reply: &str, start: usize) -> Vec<Block> {
     let mut blocks = Vec::new();
     let mut open: Option<OpenBlock> = None;
     let mut last_prose = "";
-    for line in reply.split('\n') {
+    let mut next_line = start;
+    for line in reply[start..].split('\n') {
+        let (line_start, line_end) = (next_line, next_line + line.len());
+        next_line = line_end + 1;
         let Some(mut block) = open.take() else {
             open = OpenBlock::opened_by(line, last_prose);
             if open.is_some() {
@@ -73,17 +65,18 @@ pub fn blocks(reply: &str) -> Vec<Block> {
             open = OpenBlock::opened_by(line, "").filter(|next| {
                 !next.label.is_empty() && line.trim().len() <= "``` ".len() + next.label.len()
             });
-            blocks.push(block.finish(open.is_none()));
+            let end = if open.is_none() { line_end } else { line_start };
+            blocks.push(block.finish(open.is_none(), end));
         } else if let Some(last_line) = line.trim_end().strip_suffix("```") {
             block.lines.push(last_line);
-            blocks.push(block.finish(true));
+            blocks.push(block.finish(true, line_end));
         } else {
             block.lines.push(line);
             open = Some(block);
         }
     }
     if let Some(block) = open {
-        blocks.push(block.finish(false));
+        blocks.push(block.finish(false, reply.len()));
     }
     blocks
 }

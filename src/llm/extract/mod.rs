@@ -1,15 +1,19 @@
 //! Finds the answer in a model's reply: a program, a program's output, or a value. Each is empty if there is none.
 //!
-//! [`without_reasoning`] comes first. [`program`], [`output`] and [`value`] then look among the code blocks that are left.
+//! [`program`] takes a whole reply. [`output`] and [`value`] take what [`without_reasoning`] has left of one. All go by
+//! the text alone, so a reply has the same answer in any run, in a file and in the service.
 
 mod blocks;
 mod broken_fences;
+mod drafts;
 mod program;
+mod quoted_fences;
 mod reasoning;
+mod tags;
 mod value;
 
 pub use program::program;
-pub use reasoning::{Marking, marking, without_reasoning};
+pub use reasoning::without_reasoning;
 pub use value::{output, value};
 
 #[cfg(test)]
@@ -38,11 +42,7 @@ mod tests {
             "```python\nprint(input())\n```\nA brute force, for verification:\n```python\nprint(int(input()))\n```",
             "```python\nprint(input())\n    ```\nIt prints:\n```\n5\n```",
         ] {
-            assert_eq!(
-                program(&without_reasoning(reply), Language::DEFAULT, None),
-                right,
-                "{reply}"
-            );
+            assert_eq!(program(reply, Language::DEFAULT, None), right, "{reply}");
         }
         for reply in [
             "<think>\n```python\nprint(input())\n```",
@@ -50,9 +50,115 @@ mod tests {
             "I cannot read the input.",
             "```text\n5\n```",
         ] {
+            assert_eq!(program(reply, Language::DEFAULT, None), "", "{reply}");
+        }
+    }
+
+    #[test]
+    fn a_snippet_that_runs_the_program_does_not_replace_it() {
+        let right = "print(input())";
+        let runner =
+            "import subprocess\nprint(subprocess.run(['python', 'a.py'], input='1').stdout)";
+        let shell = "import os\nprint(os.popen('python a.py < input.txt').read())";
+        for (lead_in, snippet) in [
+            ("Here is a quick test:", runner),
+            ("Run this next to it:", runner),
+            ("Then:", shell),
+            ("Here's a small test:", "print(input() == '1')"),
+            ("**Sanity check:**", "print(input() == '1')"),
+        ] {
+            let reply = format!("```python\n{right}\n```\n{lead_in}\n```python\n{snippet}\n```");
+            assert_eq!(program(&reply, Language::DEFAULT, None), right, "{reply}");
+        }
+        let reply = format!(
+            "```python\nprint(input(), 1)\n```\nA simple check of the parity is enough:\n```python\n{right}\n```"
+        );
+        assert_eq!(program(&reply, Language::DEFAULT, None), right);
+    }
+
+    #[test]
+    fn a_fence_inside_a_string_or_a_comment_does_not_end_the_block() {
+        for (language, code) in [
+            (
+                "python",
+                "\"\"\"\nInput:\n```\n1\n```\n\"\"\"\nprint(input())",
+            ),
+            (
+                "python",
+                "def f():\n    '''It's\n```text\n1\n```\n'''\nprint(input())",
+            ),
+            (
+                "python",
+                "# a \"\"\" here is none\nn = input()\ns = \"\"\"\n```\n\"\"\"\nprint(n)",
+            ),
+            (
+                "cpp",
+                "#include <iostream>\n/*\n```\n1\n```\n*/\nint main() { int n; std::cin >> n; std::cout << n; }",
+            ),
+        ] {
+            for before in ["", "Say ```x```, or```\nx\n```\n"] {
+                let reply = format!("{before}```{language}\n{code}\n```\nIt prints:\n```\n1\n```");
+                let language = Language::named(language).unwrap();
+                assert_eq!(program(&reply, language, None), code, "{reply}");
+            }
+        }
+        let right = "\"\"\"Echoes.\"\"\"\nprint(input())";
+        let reply = format!("```python\n\"\"\"Never closed\n```\nMended:\n```python\n{right}\n```");
+        assert_eq!(program(&reply, Language::DEFAULT, None), right);
+    }
+
+    #[test]
+    fn a_program_may_stand_between_tags() {
+        let right = "if 1:\n  print(input())";
+        for reply in [
+            format!("[PYTHON]\n{right}\n[/PYTHON]"),
+            format!("{right}\n[/PYTHON]\nIt echoes."),
+            format!("[PYTHON]\n{right}"),
+            format!(
+                "I use <code> tags.\n<code>\n{right}\n</code>\nSo <code>print(input(), 1)</code> is wrong."
+            ),
+            format!("Here: <code>{right}</code>"),
+            format!("<pre><code class=\"language-python\">{right}\n</code></pre>"),
+            format!("```python\nprint(input(), 1)\n```\n<solution>\n{right}\n</solution>"),
+            format!("<solution>\n<code>\n{right}\n</code>\n</solution>"),
+            format!("<solution>\nWe echo.\n```python\n{right}\n```\n</solution>"),
+            "<solution>\n  if 1:\n    print(input())\n</solution>".to_owned(),
+        ] {
+            assert_eq!(program(&reply, Language::DEFAULT, None), right, "{reply}");
+        }
+        let quoting = "print('<code>' + input() + '</code>')";
+        for reply in [
+            format!("[PYTHON]\n{quoting}\n[/PYTHON]"),
+            format!("```python\n{quoting}\n```"),
+            quoting.to_owned(),
+        ] {
+            assert_eq!(program(&reply, Language::DEFAULT, None), quoting, "{reply}");
+        }
+        assert_eq!(
+            program("Use <code>print(x)</code>.", Language::DEFAULT, None),
+            ""
+        );
+    }
+
+    #[test]
+    fn a_draft_in_unmarked_reasoning_that_breaks_off_is_no_answer() {
+        let block = "```python\nprint(input())\n```";
+        for reply in [
+            format!("Let me try.\n{block}\nBut wait, what if the"),
+            format!("{block}\nHmm, that is slow. So:\n```python\nfor i in"),
+            format!("Wait, no.\nHmm. Alternatively, sort.\n{block}\nOn the second sample we get"),
+        ] {
+            assert_eq!(program(&reply, Language::DEFAULT, None), "", "{reply}");
+        }
+        for reply in [
+            format!("{block}\nIt reads a line and then"),
+            format!("{block}\nWait, is that all? Yes, it is."),
+            format!("Wait, no.\nHmm. Alternatively, sort.\n{block}"),
+            format!("Hmm.</think>{block}\nWait, one remark on the"),
+        ] {
             assert_eq!(
-                program(&without_reasoning(reply), Language::DEFAULT, None),
-                "",
+                program(&reply, Language::DEFAULT, None),
+                "print(input())",
                 "{reply}"
             );
         }

@@ -1,14 +1,18 @@
 //! Chooses the block of a reply that is the program.
 
 use super::blocks::{Block, blocks};
+use super::{drafts, quoted_fences, reasoning, tags};
 use crate::language::Language;
 use crate::text::regex;
 
-/// The last block in the language that is a whole program, and so not a line of usage or a sample's output.
+/// The last block outside reasoning that is a whole program in the language, and so not a line of usage or a sample's output.
 /// `function` is the name of the function that the program must define, if the problem has one.
-pub fn program(reply: &str, language: Language, function: Option<&str>) -> String {
+pub fn program(whole_reply: &str, language: Language, function: Option<&str>) -> String {
     let wanted = WantedProgram { language, function };
-    let blocks = blocks(reply);
+    let reply = &quoted_fences::hidden(&reasoning::without_reasoning(whole_reply));
+    let mut blocks = blocks(reply);
+    blocks.extend(tags::blocks(reply));
+    blocks.sort_by_key(|block| block.end);
     // Of equally good blocks, `max_by_key` gives the last.
     let best = blocks
         .iter()
@@ -22,7 +26,10 @@ pub fn program(reply: &str, language: Language, function: Option<&str>) -> Strin
             )
         });
     if let Some(block) = best {
-        return block.text.clone();
+        if drafts::is_draft(reply, block.end) && !reasoning::is_marked(whole_reply) {
+            return String::new();
+        }
+        return quoted_fences::restored(&block.text);
     }
 
     // A reply may be a bare program, which starts with an import, a definition, an assignment, a call or a loop.
@@ -41,7 +48,7 @@ pub fn program(reply: &str, language: Language, function: Option<&str>) -> Strin
 /// Whether the prose says that the block is there to try out or check the answer, as a brute-force program may be.
 fn is_introduced_as_a_test(block: &Block) -> bool {
     let sentence = regex!(
-        r"(?i)\b(?:(?:you can|to) (?:test|verify|try) (?:it|this)|for (?:testing|verification|comparison)|example usage|usage example|stress[- ]test|brute[- ]force check|against (?:this|a) brute)"
+        r"(?i)\b(?:(?:you can|to) (?:test|verify|try) (?:it|this)|for (?:testing|verification|comparison)|example usage|usage example|stress[- ]test|brute[- ]force check|against (?:this|a) brute|test (?:harness|script|driver)|here(?:.s| is) an? (?:quick |simple |small |short |little |unit )*test\b|(?:quick|simple|sanity) (?:test|check)\W*$)"
     );
     // The answer itself may be introduced as the one that passed such a test.
     let answer = regex!(r"(?i)\b(?:final|corrected|fixed|revised|updated|improved|optimi[sz]ed)\b");
@@ -74,7 +81,7 @@ impl WantedProgram<'_> {
         let descriptor = self.language.descriptor();
         let is_whole = match (self.function, &descriptor.functions) {
             (None, _) if self.language.is_script(code) => {
-                (descriptor.syntax.writes_output)(code) && !(descriptor.syntax.fakes_input)(code)
+                (descriptor.syntax.writes_output)(code) && !(descriptor.syntax.is_harness)(code)
             }
             (Some(name), Some(functions)) if (functions.defines)(code, name) => {
                 (functions.is_self_contained)(code)

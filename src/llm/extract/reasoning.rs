@@ -6,8 +6,6 @@
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use crate::text::regex;
 
@@ -69,25 +67,6 @@ static TOKENS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("a valid pattern")
 });
 
-/// How a reply's reasoning is marked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Marking {
-    /// It has no marker of reasoning.
-    #[default]
-    None,
-    /// Its first marker opens the reasoning.
-    Opened,
-    /// Its first marker closes the reasoning. The server's chat template has put the opening one in the prompt.
-    OnlyClosed,
-}
-
-impl Marking {
-    pub fn is_none(&self) -> bool {
-        *self == Self::None
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Opening,
@@ -143,15 +122,12 @@ pub fn without_reasoning(reply: &str) -> String {
     answer
 }
 
-pub fn marking(reply: &str) -> Marking {
-    for marker in markers(reply) {
-        match marker.kind {
-            Kind::Opening => return Marking::Opened,
-            Kind::Closing => return Marking::OnlyClosed,
-            _ => {}
-        }
-    }
-    Marking::None
+/// Whether the reply marks the start or the end of its reasoning.
+pub(super) fn is_marked(reply: &str) -> bool {
+    let markers = markers(reply);
+    markers
+        .iter()
+        .any(|marker| matches!(marker.kind, Kind::Opening | Kind::Closing))
 }
 
 /// Parts are put on lines of their own, so that a fence at the start of one is not joined to the end of the last.

@@ -22,7 +22,7 @@
  * @property {string} verdict Its letter.
  * @property {string} answer
  * @property {string | null} error
- * @property {{origin: string, input: string, expected: string, output: string} | null} test The test that it failed.
+ * @property {{origin: string, input?: string, expected?: string, output?: string} | null} test The test that it failed.
  */
 
 /**

@@ -67,6 +67,9 @@ const SAMPLED_CLASSES: [Class; 4] = [Class::Small, Class::Tiny, Class::Boundary,
 
 /// A whole input may take as many steps as this many tries that each use all of theirs.
 const FULL_TRIES_PER_INPUT: u64 = 3;
+/// Rules that nothing has met yet are given up after this much work on small inputs, or on large ones.
+const MOST_WORK_IN_DOUBT: u64 = 2_500_000;
+const MOST_LARGE_WORK_IN_DOUBT: u64 = STEPS_PER_CELL * MOST_CELLS as u64 + MOST_WORK_IN_DOUBT;
 /// A small input has one of these numbers of test cases, as far as the rules allow.
 const SMALL_CASE_COUNTS: [i128; 5] = [1, 3, 10, 25, 40];
 /// The numbers of options per cell with which exhaustive listing is tried, until there are too many test cases.
@@ -88,6 +91,8 @@ pub struct Generator<'a> {
     /// The last variable that was found to have no bound.
     unbounded: Option<VariableId>,
     patience: Patience,
+    /// The work so far, for as long as no example and no input has shown that the rules can be met at all.
+    work_in_doubt: Option<u64>,
 }
 
 /// How hard a test case is tried for.
@@ -116,8 +121,13 @@ impl<'a> Generator<'a> {
             .iter()
             .filter_map(|input| spec.decode(input).ok())
             .collect();
+        let rules: Vec<&Rule> = spec.rules.iter().collect();
+        let is_met = examples
+            .iter()
+            .any(|cases| spec.check_rules(&rules, cases).is_ok());
         Self {
             spec,
+            work_in_doubt: (!is_met).then_some(0),
             seen: examples.iter().map(|cases| spec.encode(cases)).collect(),
             examples: examples.concat(),
             rng: Rng::with_seed(seed),
@@ -286,6 +296,7 @@ impl<'a> Generator<'a> {
             return None;
         }
         self.seen.insert(text.clone());
+        self.work_in_doubt = None;
         Some(Input { class, text })
     }
 
@@ -353,6 +364,14 @@ impl<'a> Generator<'a> {
         const FEW_CELLS: usize = 300;
         let rules: Vec<&Rule> = model.rules.iter().collect();
         for attempt in 1..=self.patience.tries {
+            let most_work = if plan.is_full() {
+                MOST_LARGE_WORK_IN_DOUBT
+            } else {
+                MOST_WORK_IN_DOUBT
+            };
+            if self.work_in_doubt.is_some_and(|work| work >= most_work) {
+                return None;
+            }
             let allowed = steps.min(*steps_left);
             let effort = Effort::new(allowed);
             // Patterns may reuse the values of an example. That is the plan's example if it has one, and otherwise a
@@ -374,7 +393,10 @@ impl<'a> Generator<'a> {
             if outcome.is_ok() && self.spec.check_case(&rules, &case, &effort).is_err() {
                 outcome = Err(Failure::Stuck);
             }
-            *steps_left -= allowed - effort.steps_left();
+            let spent = allowed - effort.steps_left();
+            *steps_left -= spent;
+            let work = self.work_in_doubt.filter(|_| outcome.is_err());
+            self.work_in_doubt = work.map(|work| work + spent + cells as u64);
 
             match outcome {
                 Ok(()) => return Some((case, cells)),

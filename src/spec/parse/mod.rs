@@ -18,6 +18,7 @@ use std::fmt;
 
 use super::print::UNREAD_MARK;
 use super::syntax::{Aggregate, Comment, Function, Spec, Structure};
+use crate::text::excerpt;
 use lex::{Line, Token};
 
 /// Words that cannot name a variable. The name of a function can, since a parenthesis tells the two apart.
@@ -27,6 +28,10 @@ const KEYWORDS: [&str; 21] = [
 ];
 /// How many indices may be bound at once.
 pub const MOST_INDICES: usize = 6;
+/// How many characters of a line are shown on each side of an error.
+const SHOWN_AROUND_ERROR: usize = 120;
+/// A message may quote a name of any length.
+const LONGEST_MESSAGE: usize = 600;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SyntaxError {
@@ -44,15 +49,19 @@ impl fmt::Display for SyntaxError {
         write!(
             formatter,
             "line {}, column {}: {}",
-            self.line, self.column, self.message
+            self.line,
+            self.column,
+            excerpt(&self.message, LONGEST_MESSAGE)
         )?;
         if !self.text.trim().is_empty() {
+            let skipped = self.column.saturating_sub(SHOWN_AROUND_ERROR);
+            let shown = self.text.chars().skip(skipped).take(2 * SHOWN_AROUND_ERROR);
             write!(
                 formatter,
                 "\n  {}\n  {:>width$}",
-                self.text.replace('\t', " "),
+                shown.collect::<String>().replace('\t', " "),
                 "^",
-                width = self.column
+                width = self.column - skipped
             )?;
         }
         Ok(())

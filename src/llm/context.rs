@@ -1,0 +1,80 @@
+//! Notices that a server has dropped the start of a conversation to make it fit the model's context.
+//!
+//! Ollama does that in silence, and by default has room for only a few thousand tokens. A prompt that is too long loses its
+//! start, and fewer tokens are then reported for it than it must have. A reply that is too long pushes the prompt out
+//! while it is written, and the two then add up to more than the context. Ollama gives that size at `/api/ps`.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::endpoint::Endpoint;
+use super::{Conversation, Fault, Reply, ReplyOrFault, Tokens, count_of, items_of, text_of};
+use crate::io::http;
+
+/// No server cuts a prompt to fewer tokens by default. A smaller count that cannot be true is a server's placeholder.
+const SHORTEST_CUT_PROMPT: u64 = 1024;
+/// A cut prompt fills the context or half of it, but for the few tokens that are always kept.
+const KEPT_TOKENS: u64 = 5;
+/// A conversation that is no longer fits any context, so Ollama is not asked for its size.
+pub const SMALLEST_CONTEXT: u64 = 256;
+const LISTING_TIMEOUT: Duration = Duration::from_secs(30);
+const LISTING_LIMIT: usize = 1 << 20;
+const ADVICE: &str = "give the server a larger context, which for Ollama is OLLAMA_CONTEXT_LENGTH";
+
+/// The context with which Ollama has loaded the model. `None` if it does not say.
+pub async fn size_at_ollama(client: &reqwest::Client, endpoint: &Endpoint) -> Option<u64> {
+    let request = endpoint.with_headers(client.get(endpoint.url("/../api/ps")));
+    let response = request.timeout(LISTING_TIMEOUT).send().await.ok()?;
+    let listing = http::body(response, LISTING_LIMIT).await.ok()??;
+    let listing: Value = serde_json::from_str(&listing).ok()?;
+    let untagged = |name: &str| name.trim_end_matches(":latest").to_lowercase();
+    let loaded = items_of(&listing["models"])
+        .iter()
+        .find(|loaded| untagged(text_of(&loaded["name"])) == untagged(&endpoint.model))?;
+    Some(count_of(&loaded["context_length"])).filter(|size| *size > 0)
+}
+
+/// A prompt that was cut short is a fault, which any reply to it would have met. A reply that outgrew the context is only
+/// marked, because asking again for the long replies alone would raise the score.
+pub fn check(prompt: &Conversation, mut reply: Reply, context: Option<u64>) -> ReplyOrFault {
+    let Tokens { input, output, .. } = reply.tokens;
+    if is_cut_short(prompt, reply.tokens, context) {
+        let cause = format!(
+            "the server read only {input} tokens of the prompt, and dropped the rest; {ADVICE}"
+        );
+        return Err(Fault {
+            reply: Some(Box::new(reply)),
+            is_rejection: true,
+            ..Fault::of(cause)
+        });
+    }
+    if let Some(context) = context
+        && input.saturating_add(output) > context
+    {
+        reply.overflow = Some(format!(
+            "the prompt and the reply have {} tokens, so the server dropped their start to fit its context of {context}; {ADVICE}, and make a new run",
+            input.saturating_add(output)
+        ));
+    }
+    Ok(reply)
+}
+
+fn is_cut_short(prompt: &Conversation, tokens: Tokens, context: Option<u64>) -> bool {
+    let input = tokens.input;
+    if let Some(context) = context
+        && (input.abs_diff(context) <= KEPT_TOKENS
+            || (context / 2..=context / 2 + KEPT_TOKENS).contains(&input))
+    {
+        return true;
+    }
+    // Some servers count the cached part of a prompt apart from the rest.
+    input >= SHORTEST_CUT_PROMPT
+        && input.saturating_add(tokens.cached) < fewest_tokens(&prompt.text())
+}
+
+/// A word takes a token or more. Some gateways estimate a token for every four bytes, and a tenth is left for doubt.
+fn fewest_tokens(text: &str) -> u64 {
+    let fewest = text.split_whitespace().count().min(text.len() / 4);
+    fewest as u64 * 9 / 10
+}

@@ -1,0 +1,154 @@
+//! Tests that come with a program, in the forms that datasets for training have. `docs/service.md` lists those.
+//!
+//! `forms` finds the inputs and outputs, however they are packed. `values` turns each into the text that the judge takes.
+//! Whatever is not understood is refused, since a guess would give a wrong reward that nobody notices.
+
+mod forms;
+mod values;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::value::RawValue;
+
+use super::livecodebench::signature;
+use crate::language::Function;
+use crate::problem::{Case, Checker, Origin, Test};
+use crate::text::{regex, to_json};
+use forms::Found;
+
+pub struct GivenTests {
+    /// It is never empty.
+    pub tests: Vec<GivenTest>,
+    /// `None` if programs read standard input.
+    pub function: Option<Function>,
+    pub checker: Option<Checker>,
+}
+
+pub struct GivenTest {
+    pub test: Test,
+    /// What else the expected output may mean.
+    pub other_answer: Option<String>,
+}
+
+/// `function_name` is one that was given beside the tests. What is compressed is taken off `room` as it is inflated.
+pub fn read(json: &RawValue, function_name: Option<&str>, room: &mut u64) -> Result<GivenTests> {
+    let mut found = Found::in_json(json, room)?;
+    if let Some(name) = function_name {
+        ensure!(
+            !name.trim().is_empty(),
+            "function_name is empty: leave it out for a program that reads standard input"
+        );
+        found.note_name(name)?;
+    }
+    if found
+        .assertions
+        .iter()
+        .any(|source| !source.trim().is_empty())
+    {
+        return of_assertions(found);
+    }
+    ensure!(
+        !found.pairs.is_empty(),
+        "tests is empty, and so would accept every program"
+    );
+
+    let function = function_of(&mut found)?;
+    let tests = match function {
+        Some(_) => values::for_function(&found.pairs)?,
+        None => values::for_standard_input(&found.pairs)?,
+    };
+    Ok(GivenTests {
+        tests,
+        function,
+        checker: found.checker,
+    })
+}
+
+fn function_of(found: &mut Found) -> Result<Option<Function>> {
+    if found.name.is_none() && !found.has_function_tests {
+        return Ok(None);
+    }
+    ensure!(
+        !found.has_standard_input_tests,
+        "tests has some that are marked as for standard input, and yet is for a function"
+    );
+    let function = found
+        .function
+        .take()
+        .or_else(|| signature(found.name.take(), &found.starter_code));
+    let function =
+        function.context("tests is for a function, and does not name it: give function_name")?;
+    Ok(Some(function))
+}
+
+/// verl's `assert_case`: each is Python that runs after the program.
+fn of_assertions(found: Found) -> Result<GivenTests> {
+    let is_blank = |value: &RawValue| matches!(value.get(), "null" | "\"\"");
+    ensure!(
+        found
+            .pairs
+            .iter()
+            .all(|pair| is_blank(&pair.input) && is_blank(&pair.output)),
+        "tests has assert_case together with inputs or outputs, and can have only one of the two"
+    );
+    let mut tests = Vec::new();
+    for (index, source) in found.assertions.iter().enumerate() {
+        check_assertion(source).with_context(|| format!("assert_case[{index}]"))?;
+        let case = Case {
+            input: to_json(source),
+            output: "true".to_owned(),
+        };
+        tests.push(GivenTest {
+            test: Test {
+                origin: Origin::Imported,
+                case,
+            },
+            other_answer: None,
+        });
+    }
+    let name = Function::ASSERTIONS.to_owned();
+    Ok(GivenTests {
+        tests,
+        function: Some(Function {
+            name,
+            ..Function::default()
+        }),
+        checker: None,
+    })
+}
+
+/// Refuses code that every program would pass, or none.
+fn check_assertion(source: &str) -> Result<()> {
+    if regex!(r"\b(?:unittest|pytest)\.main\(|\bsys\.exit\(|(?m:^\s*(?:exit|quit)\()")
+        .is_match(source)
+    {
+        bail!("it ends the process, and must be plain assertions");
+    }
+    let is_statement = |line: &str| {
+        !line.is_empty() && !regex!(r"^(?:\s|#|@|\)|(?:def|class|import|from) )").is_match(line)
+    };
+    ensure!(
+        regex!(r"assert|\braise\b").is_match(source) && source.lines().any(is_statement),
+        "it runs no assertion, and so would accept every program"
+    );
+    Ok(())
+}
+
+impl GivenTests {
+    /// The function that the program in this reply must define. Assertions name theirs only by calling it.
+    pub fn wanted_function(&self, reply: &str) -> Option<&str> {
+        let name = &self.function.as_ref()?.name;
+        if name != Function::ASSERTIONS {
+            return Some(name);
+        }
+        let definitions = regex!(r"\bdef (\w+)").captures_iter(reply);
+        let defined: std::collections::HashSet<_> =
+            definitions.map(|found| found.extract::<1>().1[0]).collect();
+        let words = regex!(r"\\.|\w+").find_iter(&self.tests.first()?.test.case.input);
+        words
+            .map(|word| word.as_str())
+            .find(|word| defined.contains(word))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,92 @@
+//! Keeps a command that takes fewer items from replacing the results that a run's folder has.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::evaluation::Evaluation;
+use super::folder::{Folder, Run};
+use super::items::Plan;
+use super::record::Identity;
+use super::summary::NotGraded;
+use crate::problem::{ItemId, ItemInfo, Selection};
+use crate::text::{Setting, counted, some_of};
+
+/// A problem that a newer release has withdrawn or left out is no loss. One that the release does not know is.
+pub fn check_plan(evaluation: &Evaluation, plan: &Plan) -> Result<()> {
+    let Evaluation { release, out, .. } = evaluation;
+    let dropped = dropped_items(out, plan.items.iter().map(|planned| &planned.info));
+    if dropped.is_empty() {
+        return Ok(());
+    }
+    let mut known: HashSet<_> = release.item_infos().map(|info| info.problem).collect();
+    known.extend(release.left_out()?.into_iter().map(|problem| problem.id));
+    let passed_over = passed_over(&plan.missing, &plan.not_graded);
+    let selection = &evaluation.request.selection;
+    let is_lost = |item: &&ItemInfo| {
+        is_left_out(item, selection, &passed_over) || !known.contains(&item.problem)
+    };
+    refuse(out, &evaluation.identity, dropped.iter().filter(is_lost))
+}
+
+/// For a run that was joined from parts, and is to be written to `out`.
+pub fn check_merged(run: &Run, out: &Path) -> Result<()> {
+    let passed_over = passed_over(&run.missing, &run.summary.not_graded);
+    let dropped = dropped_items(out, run.items.iter());
+    let lost = dropped
+        .iter()
+        .filter(|item| is_left_out(item, run.selection(), &passed_over));
+    refuse(out, &run.summary.identity, lost)
+}
+
+/// The items that the folder has results for, and that are not among those taken.
+fn dropped_items<'a>(folder: &Path, taken: impl Iterator<Item = &'a ItemInfo>) -> Vec<ItemInfo> {
+    if !Run::is_finished(folder) {
+        return Vec::new();
+    }
+    let taken: HashSet<_> = taken.map(|item| &item.id).collect();
+    let mut earlier = Run::items_at(folder).unwrap_or_default();
+    earlier.retain(|item| !taken.contains(&item.id));
+    earlier
+}
+
+/// The items that a run does not take although the release has them and they are selected.
+fn passed_over<'a>(missing: &'a [ItemInfo], not_graded: &'a NotGraded) -> HashSet<&'a ItemId> {
+    let missing = missing.iter().map(|item| &item.id);
+    missing.chain(&not_graded.problems_without_answer).collect()
+}
+
+fn is_left_out(item: &ItemInfo, selection: &Selection, passed_over: &HashSet<&ItemId>) -> bool {
+    let is_selected =
+        selection.has_item(item) && (selection.include_examples_only || !item.examples_only);
+    !is_selected || passed_over.contains(&item.id)
+}
+
+fn refuse<'a>(
+    folder: &Path,
+    identity: &Identity,
+    lost: impl Iterator<Item = &'a ItemInfo>,
+) -> Result<()> {
+    let ids: Vec<&ItemId> = lost.map(|item| &item.id).collect();
+    if !ids.is_empty() {
+        // Other settings are the greater obstacle.
+        Folder::check(folder, identity)?;
+    }
+    let mut advice = format!("name another {}", Setting("out"));
+    if identity.asking.is_some() {
+        advice += &format!(
+            ", where `eval {} {}` takes its replies",
+            Setting("reuse"),
+            folder.display()
+        );
+    }
+    ensure!(
+        ids.is_empty(),
+        "the run {} would lose its results for {} that this command does not take ({}): narrow it with `score`, or {advice}",
+        folder.display(),
+        counted(ids.len(), "item"),
+        some_of(&ids)
+    );
+    Ok(())
+}
