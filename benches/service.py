@@ -13,17 +13,20 @@ import importlib.util
 import itertools
 import json
 import random
+import resource
+import selectors
+import socket
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from common import BINARY, DATA, RELEASE, WORKERS, Workload, read_rows, timed, workloads
 
@@ -33,6 +36,12 @@ CLIENTS = 256
 # One submission in this many is hostile.
 HOSTILE_EVERY = 100
 HOSTILE = ["while True: pass", "import time\ntime.sleep(999)", "a = []\nwhile True: a.append(b'x' * (1 << 24))"]
+# Clients that never finish their headers. Each connects again when it is closed.
+IDLE_CLIENTS = 1500
+# Clients that never read their response. Another comes every few seconds, and the oldest then leaves.
+NON_READERS = 20
+NON_READER_SECONDS = 3
+LARGE_OUTPUT = {"language": "python", "code": "print('x' * 50_000_000)"}
 
 
 @dataclass
@@ -45,6 +54,18 @@ class Service:
             connection.request("POST", path, json.dumps(body), {"Content-Type": "application/json"})
             response = connection.getresponse()
             return response.status, json.load(response)
+
+    def connect(self, sent: bytes) -> socket.socket:
+        connection = socket.create_connection(("127.0.0.1", self.port))
+        connection.sendall(sent)
+        return connection
+
+    def health_seconds(self) -> float:
+        started = time.monotonic()
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request("GET", "/health")
+            assert connection.getresponse().status == 200
+        return time.monotonic() - started
 
     def resident_mb(self) -> float:
         status = Path(f"/proc/{self.pid}/status").read_text()
@@ -145,6 +166,35 @@ def command_line_verdicts(home: Path, submissions: list[dict[str, str]]) -> dict
     return {(row["id"], row["answer"]): row["verdict"] for row in read_rows(home / "run/results.jsonl")}
 
 
+def keep_idle_clients(service: Service, end: float) -> int:
+    """Gives the number of connections that the service has closed."""
+    closed = 0
+    with selectors.DefaultSelector() as idle:
+        while time.monotonic() < end:
+            while len(idle.get_map()) < IDLE_CLIENTS:
+                idle.register(service.connect(b"GET /health HTTP/1.1\r\nHo"), selectors.EVENT_READ)
+            for key, _ in idle.select(timeout=1):
+                idle.unregister(key.fileobj)
+                cast(socket.socket, key.fileobj).close()
+                closed += 1
+        for key in list(idle.get_map().values()):
+            cast(socket.socket, key.fileobj).close()
+    return closed
+
+
+def keep_non_readers(service: Service, end: float) -> int:
+    """Gives the number of their requests."""
+    body = json.dumps(LARGE_OUTPUT)
+    head = f"Host: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+    connections: deque[socket.socket] = deque(maxlen=NON_READERS)
+    count = 0
+    while time.monotonic() < end:
+        connections.append(service.connect(f"POST /run_code HTTP/1.1\r\n{head}\r\n\r\n{body}".encode()))
+        count += 1
+        time.sleep(NON_READER_SECONDS)
+    return count
+
+
 def load(home: Path, minutes: float) -> None:
     """Each client sends one submission after another. A refusal or a broken connection counts as a lost request."""
     real = submissions_in(DATA / "derived/finishing.json") + submissions_in(DATA / "derived/many_tests.json")
@@ -169,17 +219,26 @@ def load(home: Path, minutes: float) -> None:
             counts[verdict if is_same else f"differs for {submission['id']}: {verdict}"] += 1
         return counts
 
-    with serving(home, RELEASE) as service, ThreadPoolExecutor(CLIENTS) as threads:
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    with serving(home, RELEASE) as service, ThreadPoolExecutor(CLIENTS + 2) as threads:
         end = time.monotonic() + 60 * minutes
+        idle = threads.submit(keep_idle_clients, service, end)
+        non_readers = threads.submit(keep_non_readers, service, end)
         clients = [threads.submit(client, service, end) for _ in range(CLIENTS)]
-        readings = []
+        readings, health = [], []
         while time.monotonic() < end:
             time.sleep(1)
             readings.append(service.resident_mb())
+            health.append(service.health_seconds())
         counts = sum((finished.result() for finished in clients), Counter[str]())
+        time.sleep(NON_READER_SECONDS)
+        afterwards = service.resident_mb()
+    print(f"{idle.result()} idle connections were closed, and {non_readers.result()} responses were never read")
+    print(f"/health took {statistics.median(health):.3f} s, and at most {max(health):.3f} s")
     print(f"{counts.total()} requests, {counts['lost']} lost: {dict(counts)}")
     by_minute = [round(statistics.median(readings[start : start + 60])) for start in range(0, len(readings), 60)]
-    print(f"resident MB in each minute: {by_minute}; at most {max(readings):.0f}")
+    print(f"resident MB in each minute: {by_minute}; at most {max(readings):.0f}, and {afterwards:.0f} afterwards")
 
 
 def main() -> None:

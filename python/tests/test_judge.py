@@ -1,3 +1,4 @@
+import importlib.metadata
 import subprocess
 import sys
 import time
@@ -5,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
+from conftest import BINARY
 
 from contestbench import Judge, JudgeError, read_release
 
@@ -58,3 +60,13 @@ def test_the_service_ends_with_a_process_that_is_killed():
         for _ in range(6000):
             requests.get(health)
             time.sleep(0.02)
+
+
+def test_a_package_with_no_wheel_uses_the_binary_on_the_path(monkeypatch):
+    monkeypatch.setattr(importlib.metadata, "distributions", lambda name: [])
+    monkeypatch.setenv("PATH", str(BINARY.parent))
+    with Judge() as judge:
+        assert judge.grade([ECHO])[0].is_accepted
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(JudgeError, match="put the binary on PATH"):
+        Judge()

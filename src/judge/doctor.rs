@@ -1,6 +1,6 @@
 //! Tries each toolchain and library in the real sandbox, and says what this host lacks.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::lacking::Lack;

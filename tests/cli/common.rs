@@ -49,6 +49,16 @@ impl Output {
         self
     }
 
+    /// Where `eval` says that it has put its run.
+    pub fn run_folder(&self) -> String {
+        self.stdout
+            .rsplit_once("run: ")
+            .unwrap()
+            .1
+            .trim()
+            .to_owned()
+    }
+
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap()
@@ -144,6 +154,7 @@ impl Bench {
         for provider in ["OPENAI", "ANTHROPIC", "GEMINI", "GOOGLE"] {
             command.env_remove(format!("{provider}_API_KEY"));
         }
+        command.env_remove("ANTHROPIC_WORKSPACE_ID");
         for name in ["CXX_INCLUDE", "TOKEN", "URL", "RELEASE"] {
             command.env_remove(format!("CONTESTBENCH_{name}"));
         }
@@ -220,6 +231,7 @@ impl Bench {
             problem,
             &cases.iter().map(|case| case.1).collect::<Vec<_>>(),
         );
+        drop(std::fs::remove_dir_all(self.path("run")));
         let faults = cases.iter().filter(|case| case.0 == "fault").count();
         let output = self.run(&format!(
             "eval --release release.jsonl --answers answers.jsonl --out run {flags}"

@@ -9,6 +9,7 @@ use wiremock::ResponseTemplate;
 
 use crate::common::*;
 use crate::model::*;
+use crate::serve_client::Service;
 use crate::server::reply;
 
 const HALF: &str = "```python\nprint(input(";
@@ -67,6 +68,8 @@ fn only_a_known_good_reason_makes_a_reply_complete() {
         ("openai", json!("a_reason_of_tomorrow"), BROKEN),
         ("openai", json!(null), BROKEN),
         ("openai", json!("model_length"), CUT_OFF),
+        ("openai", json!("repetition"), CUT_OFF),
+        ("openai", json!("reasoning_deadline_exceeded"), CUT_OFF),
         ("anthropic", json!("refusal"), REFUSED),
         ("anthropic", json!("pause_turn"), BROKEN),
         ("gemini", json!("RECITATION"), FILTERED),
@@ -149,11 +152,69 @@ fn a_saved_fault_is_asked_again() {
         _ => says(request, ECHO),
     });
     let command = format!("eval --release v1 --n 1 {}", model.flags("openai"));
-    bench
+    let folder = bench
         .run(&command)
         .exits(3)
-        .says("1 filtered and 0 refused");
-    bench.ok(&command).says("2 accepted");
+        .says("1 filtered and 0 refused")
+        .run_folder();
+    bench
+        .run(&command)
+        .exits(2)
+        .says(&format!("add --out {folder}"));
+    bench
+        .ok(&format!("{command} --out {folder}"))
+        .says("2 accepted");
+}
+
+#[test]
+fn no_ending_that_may_be_the_models_doing_gets_a_second_draw() {
+    let incomplete = json!({ "status": "incomplete", "output": [], "incomplete_details": { "reason": "reasoning_deadline_exceeded" } });
+    for (first, flags, expected) in [
+        (ending("openai", HALF, json!("repetition")), "", CUT_OFF),
+        (
+            reply(200, incomplete.to_string()),
+            "--api responses --limit 1",
+            CUT_OFF,
+        ),
+        (
+            ending("openai", HALF, json!("a_reason_of_tomorrow")),
+            "",
+            BROKEN,
+        ),
+    ] {
+        let mut bench = Bench::of_echoes(2);
+        let model = bench.model(move |request, _| match prompt(request).contains("of p00") {
+            true => first.clone(),
+            false => says(request, ECHO),
+        });
+        bench.run(&format!(
+            "eval --release v1 --n 1 --out run {flags} {}",
+            model.flags("openai")
+        ));
+        let summary = bench.json("run/summary.json");
+        assert_eq!(counts(&summary), expected);
+        assert_eq!(summary["samples"], model.requests().len());
+    }
+}
+
+#[test]
+fn an_export_must_be_told_how_to_count_faults() {
+    let (bench, _) = first_gets("openai", reply(400, "no"), "");
+    let export = "run export run --out run_eval_all.json";
+    bench
+        .run(export)
+        .exits(2)
+        .says("--faults wrong or --faults omit");
+    assert!(!bench.path("run_eval_all.json").exists());
+    for (counting, graded) in [
+        ("wrong", json!([[false], [true], [true]])),
+        ("omit", json!([[true], [true]])),
+    ] {
+        bench.ok(&format!("{export} --faults {counting}"));
+        let rows = bench.rows("run_eval_all.json");
+        let lists = rows.iter().map(|row| row["graded_list"].clone());
+        assert_eq!(Value::from_iter(lists), graded);
+    }
 }
 
 #[test]
@@ -203,18 +264,30 @@ fn gemini_is_continued_and_waited_for() {
 }
 
 #[test]
-fn a_draft_is_no_answer_when_the_prompt_opened_the_reasoning() {
-    let mut bench = Bench::of_echoes(2);
-    let model = bench.model(|request, _| match prompt(request).contains("of p00") {
-        true => ends(request, &format!("Perhaps\n{ECHO}\nBut wait"), true),
-        false => says(request, &format!("It is easy.\n</think>\n{ECHO}")),
-    });
-    bench
-        .ok(&format!(
-            "eval --release v1 --n 1 {}",
-            model.flags("openai")
-        ))
-        .says("1 accepted, 1 no_answer");
+fn a_reply_that_was_cut_off_has_one_verdict_in_any_run_and_in_the_service() {
+    let draft = format!("Perhaps\n{ECHO}\nBut wait, if the");
+    let answer = format!("{ECHO}\nIt reads a line and");
+    for (cut_off, verdict) in [(draft, "no_answer"), (answer, "accepted")] {
+        let mut bench = Bench::of_echoes(2);
+        let service = Service::start(&bench, "--release v1");
+        let request = json!({ "submissions": [{ "id": "p00", "reply": cut_off }] });
+        assert_eq!(
+            service.post("/v1/grade", &request).body["results"][0]["verdict"],
+            verdict
+        );
+
+        let model = bench.model(move |request, _| match prompt(request).contains("of p00") {
+            true => ends(request, &cut_off, true),
+            false => says(request, &format!("It is easy.\n</think>\n{ECHO}")),
+        });
+        for limit in [1, 2] {
+            bench.ok(&format!(
+                "eval --release v1 --n 1 --limit {limit} --out run {}",
+                model.flags("openai")
+            ));
+            assert_eq!(bench.rows("run/results.jsonl")[0]["verdict"], verdict);
+        }
+    }
 }
 
 #[test]
@@ -262,7 +335,10 @@ fn one_prompt_blocks_no_other_whatever_status_rejects_it() {
             true => reply(status, message),
             false => says(request, ECHO),
         });
-        let command = format!("eval --release v1 --n 1 {}", model.flags("openai"));
+        let command = format!(
+            "eval --release v1 --n 1 --out run {}",
+            model.flags("openai")
+        );
         for _ in 0..2 {
             bench.run(&command).exits(3).says("2 accepted, 1 fault");
         }
@@ -290,7 +366,10 @@ fn a_resumed_run_finishes_although_only_hopeless_prompts_are_left() {
                 false => says(request, ECHO),
             }
         });
-        let command = format!("eval --release v1 --retries 0 {}", model.flags("openai"));
+        let command = format!(
+            "eval --release v1 --retries 0 --out run {}",
+            model.flags("openai")
+        );
         for _ in 0..2 {
             bench.run(&command).exits(3).says("150 accepted, 50 fault");
         }

@@ -1,4 +1,4 @@
-//! Defaults for each model, and runs that go on under former defaults, with more samples or with a higher cap.
+//! Defaults for each model, and which saved replies a command uses again.
 
 use serde_json::{Value, json};
 
@@ -105,8 +105,11 @@ fn a_run_resumes_under_the_defaults_that_it_was_made_with() {
                     .find(|file| file.ends_with("run.json") && read(file).contains(name));
                 eval += &format!(" --out {}", identity.unwrap().parent().unwrap().display());
             }
-            bench.ok(&format!("{eval} --n 1")).says("other defaults");
+            let first = bench.ok(&format!("{eval} --n 1")).says("other defaults");
             assert_eq!(model.requests().len(), 2);
+            if !is_named {
+                eval += &format!(" --out {}", first.run_folder());
+            }
             bench.ok(&format!("{eval} --n 2"));
             bench.ok(&format!("{eval} --n 2"));
             assert_eq!(model.requests().len(), 5);
@@ -119,49 +122,137 @@ fn a_run_resumes_under_the_defaults_that_it_was_made_with() {
 
 #[test]
 fn more_samples_cost_only_the_new_ones() {
-    for out in ["--out run", ""] {
-        let mut bench = Bench::of_echoes(2);
-        let model = bench.model(|request, _| says(request, ECHO));
-        let eval = format!("eval --release v1 --json {out} {}", model.flags("openai"));
-        bench.ok(&format!("{eval} --n 2 --cutoff 2024-01-01"));
-        assert_eq!(
-            bench.ok(&format!("{eval} --n 5 --dry-run")).json()["requests"],
-            6
-        );
-        let summary = bench.ok(&format!("{eval} --n 5")).json();
-        assert_eq!(
-            json!([
-                summary["samples"],
-                summary["asking"]["n"],
-                summary["cutoff"]
-            ]),
-            json!([10, 5, "2024-01-01"])
-        );
-        if out.is_empty() {
-            assert_eq!(bench.ok(&format!("{eval} --n 2")).json()["samples"], 4);
-            assert_eq!(bench.ok(&format!("{eval} --n 3")).json()["samples"], 6);
-        } else {
-            bench
-                .run(&format!("{eval} --n 2"))
-                .exits(1)
-                .says("asking.n");
-            assert_eq!(bench.ok(&eval).json()["samples"], 10);
-        }
-        assert_eq!(model.requests().len(), 10);
-    }
+    let mut bench = Bench::of_echoes(2);
+    let model = bench.model(|request, _| says(request, ECHO));
+    let eval = format!(
+        "eval --release v1 --json --out run {}",
+        model.flags("openai")
+    );
+    bench.ok(&format!("{eval} --n 2 --cutoff 2024-01-01"));
+    assert_eq!(
+        bench.ok(&format!("{eval} --n 5 --dry-run")).json()["requests"],
+        6
+    );
+    let summary = bench.ok(&format!("{eval} --n 5")).json();
+    assert_eq!(
+        json!([
+            summary["samples"],
+            summary["asking"]["n"],
+            summary["cutoff"]
+        ]),
+        json!([10, 5, "2024-01-01"])
+    );
+    bench
+        .run(&format!("{eval} --n 2"))
+        .exits(1)
+        .says("asking.n");
+    assert_eq!(bench.ok(&eval).json()["samples"], 10);
+    assert_eq!(model.requests().len(), 10);
 }
 
 #[test]
-fn a_run_in_the_home_borrows_from_every_run_that_differs_only_in_samples() {
+fn the_next_checkpoint_at_the_same_address_gets_its_own_score() {
+    let mut bench = Bench::of_echoes(2);
+    let model = bench.model(|request, turn| match turn {
+        0..2 => says(request, &fenced("print(0)")),
+        _ => says(request, ECHO),
+    });
+    let eval = format!("eval --release v1 {}", model.flags("openai"));
+    let first = bench
+        .ok(&format!("{eval} --n 1"))
+        .says("pass@1 0.0")
+        .run_folder();
+    assert_eq!(
+        bench.ok(&format!("{eval} --n 1 --dry-run")).json()["requests"],
+        2
+    );
+    let second = bench
+        .ok(&format!("{eval} --n 1"))
+        .says("pass@1 100.0")
+        .says("this is a new run")
+        .run_folder();
+    bench
+        .ok(&format!("{eval} --n 2"))
+        .says("4 samples: 4 accepted");
+    assert_eq!(model.requests().len(), 8);
+    assert_ne!(first, second);
+
+    let mut replies = bench.rows(&format!("{first}/replies.jsonl"));
+    replies[0]["received_at"] = json!(chrono::Utc::now() - chrono::Duration::hours(80));
+    bench.write_rows(&format!("{first}/replies.jsonl"), &replies);
+    bench
+        .ok(&format!("{eval} --out {first}"))
+        .says("pass@1 0.0")
+        .says("which are up to 3 days old");
+    assert_eq!(model.requests().len(), 8);
+}
+
+#[test]
+fn a_run_that_its_server_left_unfinished_goes_on_only_at_that_address() {
+    let mut bench = Bench::of_echoes(3);
+    let model = bench.model(|request, turn| match turn {
+        1 => reply(500, "broken"),
+        _ => says(request, ECHO),
+    });
+    let other = bench.model(|request, _| says(request, ECHO));
+    let eval = |model: &Server| {
+        format!(
+            "eval --release v1 --n 1 --retries 0 {}",
+            model.flags("openai")
+        )
+    };
+    let folder = bench.run(&eval(&model)).exits(3).run_folder();
+    assert_ne!(bench.ok(&eval(&other)).run_folder(), folder);
+    assert_eq!(
+        bench
+            .ok(&eval(&model))
+            .says("its saved replies")
+            .run_folder(),
+        folder
+    );
+    assert_eq!([model.requests().len(), other.requests().len()], [4, 3]);
+}
+
+#[test]
+fn a_providers_own_model_is_continued_without_its_folder_being_named() {
+    let mut bench = Bench::of_echoes(2);
+    let model = bench.model(|request, _| says(request, ECHO));
+    let folder = bench
+        .ok(&format!(
+            "eval --release v1 --n 1 {}",
+            model.flags("openai")
+        ))
+        .run_folder();
+    let mut replies = bench.rows(&format!("{folder}/replies.jsonl"));
+    let requests = |flags: &str| {
+        let eval = format!("eval --release v1 --model openai/org/tiny --dry-run {flags}");
+        bench.ok(&eval).json()["requests"].clone()
+    };
+    assert_eq!(requests("--n 1"), 2);
+    for saved in &mut replies {
+        saved["address"] = json!("https://api.openai.com/v1");
+    }
+    bench.write_rows(&format!("{folder}/replies.jsonl"), &replies);
+    assert_eq!(
+        ["--n 1", "--n 3", "--n 1 --max-tokens 900"].map(requests),
+        [0, 4, 2]
+    );
+}
+
+#[test]
+fn another_runs_replies_are_taken_only_where_that_run_is_named() {
     let mut bench = Bench::of_echoes(4);
     let model = bench.model(|request, _| says(request, ECHO));
     let eval = format!("eval --release v1 {}", model.flags("openai"));
+    bench.ok(&format!(
+        "{eval} --n 3 --limit 2 --cutoff 2024-01-01 --out trial"
+    ));
+    bench.ok("run bundle trial --out trial.tar.zst");
     for (flags, new_requests) in [
-        ("--n 3 --problem p00", 3),
-        ("--n 1", 3),
-        ("--n 2", 3),
-        ("--n 3", 3),
-        ("--n 1 --temperature 1", 4),
+        ("--n 2", 8),
+        ("--n 2 --reuse trial --out wider", 4),
+        ("--n 2 --reuse trial --out wider", 0),
+        ("--n 4 --reuse trial.tar.zst --out deeper", 10),
     ] {
         let before = model.requests().len();
         assert_eq!(
@@ -171,99 +262,82 @@ fn a_run_in_the_home_borrows_from_every_run_that_differs_only_in_samples() {
         bench.ok(&format!("{eval} {flags}"));
         assert_eq!(model.requests().len() - before, new_requests, "{flags}");
     }
-}
-
-#[test]
-fn a_higher_cap_asks_again_only_for_what_was_cut_off() {
-    for (out, first_cap, recorded) in [
-        ("--out run", "--max-tokens 100", json!(100)),
-        ("", "--max-tokens 100", json!(100)),
-        ("--out run", "", Value::Null),
+    bench.ok("run verify wider");
+    assert_eq!(bench.json("wider/summary.json")["cutoff"], "2024-01-01");
+    for (flags, cause) in [
+        ("--reuse trial --temperature 1", "temperature"),
+        ("--reuse trial --max-tokens 900", "max_tokens"),
+        ("--reuse home", "home"),
     ] {
-        let mut bench = Bench::of_echoes(3);
-        let model = wordy_model(&mut bench);
-        let eval = format!(
-            "eval --release v1 --n 2 --json {out} {}",
-            model.flags("openai")
-        );
-        let run = |flags: &str| {
-            let summary = bench.ok(&format!("{eval} {flags}")).json();
-            json!([
-                summary["cut_off"],
-                summary["asked_again"],
-                model.requests().len()
-            ])
-        };
-        assert_eq!(run(first_cap), json!([2, 0, 6]));
-        assert_eq!(run(first_cap), json!([2, 0, 6]));
-        assert_eq!(run("--max-tokens 200"), json!([2, 2, 8]));
-        assert_eq!(run("--max-tokens 200"), json!([2, 2, 8]));
-        assert_eq!(run("--max-tokens 900"), json!([0, 2, 10]));
-        let summary = bench.ok(&format!("{eval} --max-tokens 900")).json();
-        assert_eq!(summary["asking"]["earlier_caps"], json!([recorded, 200]));
-        assert_eq!(summary["pass_at_1"], 100.0);
-        if !out.is_empty() {
-            bench
-                .ok("score run")
-                .says("2 cut-off samples asked again with a higher cap");
-            bench
-                .run(&format!("{eval} --max-tokens 200"))
-                .exits(1)
-                .says("max_tokens");
-            bench.run(&eval).exits(1).says("max_tokens");
-        }
+        bench
+            .run(&format!("{eval} {flags} --out refused"))
+            .exits(1)
+            .says(cause);
     }
+    assert!(!bench.path("refused").exists());
 }
 
 #[test]
-fn parts_merge_however_they_came_by_their_cap() {
-    let mut bench = Bench::of_echoes(6);
-    let model = wordy_model(&mut bench);
-    let part = |number: u32, cap: u32| {
-        bench.ok(&format!(
-            "eval --release v1 --n 1 --shard {number}/2 --out parts/{number} --max-tokens {cap} {}",
-            model.flags("openai")
-        ))
-    };
-    part(1, 100);
-    part(2, 100);
-    bench.ok("merge parts --out whole");
-    part(1, 900);
-    bench
-        .run("merge parts --out whole")
-        .exits(1)
-        .says("max_tokens");
-    part(2, 200);
-    part(2, 900);
-    bench.ok("merge parts --out whole").says("pass@1 100.0");
-    let asked = model.requests().len();
-    bench.ok(&format!(
-        "eval --release v1 --n 1 --out whole --max-tokens 900 {}",
-        model.flags("openai")
-    ));
-    assert_eq!(model.requests().len(), asked);
-}
-
-#[test]
-fn raising_both_settings_and_repairing_again_buy_nothing_twice() {
+fn a_higher_cap_is_another_run() {
     let mut bench = Bench::of_echoes(3);
     let model = wordy_model(&mut bench);
-    // Gives the run's folder.
-    let eval = |flags: &str, new_requests: usize| {
-        let before = model.requests().len();
-        let printed = bench
-            .ok(&format!(
-                "eval --release v1 {flags} {}",
-                model.flags("openai")
-            ))
-            .stdout;
-        assert_eq!(model.requests().len() - before, new_requests, "{flags}");
-        printed.rsplit("run: ").next().unwrap().trim().to_owned()
-    };
-    let two_samples = eval("--n 2 --max-tokens 100", 6);
-    let three_samples = eval("--n 3 --max-tokens 100", 3);
-    eval("--n 2 --max-tokens 900", 2);
-    eval("--n 3 --max-tokens 900", 1);
-    eval(&format!("--scenario repair --from-run {two_samples}"), 2);
-    eval(&format!("--scenario repair --from-run {three_samples}"), 1);
+    let eval = format!("eval --release v1 --n 2 {}", model.flags("openai"));
+    let folder = bench
+        .ok(&format!("{eval} --max-tokens 100"))
+        .says("a new run with a higher --max-tokens")
+        .run_folder();
+    bench
+        .run(&format!("{eval} --max-tokens 900 --out {folder}"))
+        .exits(1)
+        .says("max_tokens");
+    bench
+        .ok(&format!("{eval} --max-tokens 900"))
+        .says("pass@1 100.0");
+    assert_eq!(model.requests().len(), 12);
+}
+
+#[test]
+fn a_run_whose_cap_was_raised_still_opens_with_its_note() {
+    let mut bench = Bench::with_home("tests/fixtures/format-1");
+    bench.copy_in("tests/fixtures/raised-cap", "run");
+    let note = "1 cut-off sample asked again with a higher cap";
+    bench.ok("score run").says(note);
+    bench.ok("run verify run");
+    let model = bench.model(|request, _| says(request, ECHO));
+    bench.ok(&format!(
+        "eval --release v1 --model local/m --base-url {} --max-tokens 900 --out run",
+        model.url
+    ));
+    bench.ok("score run").says(note);
+    assert!(model.requests().is_empty());
+}
+
+#[test]
+fn a_narrower_command_cannot_replace_a_runs_results() {
+    let mut bench = Bench::of_echoes(4);
+    let model = bench.model(|request, _| says(request, ECHO));
+    let eval = format!("eval --release v1 --n 1 {}", model.flags("openai"));
+    bench.ok(&format!("{eval} --limit 3 --out run"));
+    bench.ok(&format!("{eval} --out run"));
+    for part in [1, 2] {
+        bench.ok(&format!(
+            "{eval} --limit 2 --shard {part}/2 --out parts/{part}"
+        ));
+    }
+    let answer = |id| json!({ "question_id": id, "code_list": ["print(input())"] });
+    bench.write_rows("answers.jsonl", &[answer("p00"), answer("p01")]);
+    let grade = "eval --release v1 --answers answers.jsonl --out graded";
+    bench.ok(grade);
+    bench.write_rows("answers.jsonl", &[answer("p00")]);
+    let before = [bench.snapshot("run"), bench.snapshot("graded")];
+    for command in [
+        &format!("{eval} --out run --limit 1"),
+        &format!("{eval} --out run --problem p02"),
+        &format!("{eval} --out run --problem p02 --dry-run"),
+        "merge parts --out run",
+        grade,
+    ] {
+        bench.run(command).exits(1).says("would lose its results");
+    }
+    assert_eq!([bench.snapshot("run"), bench.snapshot("graded")], before);
 }

@@ -131,7 +131,7 @@ fn what_cannot_be_graded_is_refused_with_its_cause() {
     let of_function = |name, input, output| json!({ "function_name": name, "tests": [{ "input": input, "output": output }], "code": "" });
     let cases = [
         (of_function("f", "1, 2", "3"), 422, "one JSON value"),
-        (of_function("f", "1\n2", "ab"), 422, "one JSON value"),
+        (of_function("f", "1\n2", "True"), 422, "one JSON value"),
         (of_function("", "1\n2", "3"), 422, "function_name is empty"),
         (
             json!({ "id": "none", "code": "" }),
@@ -180,9 +180,9 @@ fn what_cannot_be_graded_is_refused_with_its_cause() {
             "2001 tests",
         ),
         (
-            json!({ "tests": [test], "code": "", "checker": { "kind": "program", "language": "python", "source": "" } }),
+            json!({ "tests": [test], "code": "", "checker": { "kind": "program", "language": "java", "source": "" } }),
             422,
-            "cannot be a program",
+            "a checker cannot be written in",
         ),
         (
             json!({ "tests": [test], "code": " ".repeat(9 << 20) }),

@@ -24,7 +24,10 @@ pub struct Response {
 
 impl Service {
     pub fn start(bench: &Bench, flags: &str) -> Self {
-        let mut command = bench.command(&format!("serve --listen 127.0.0.1:0 {flags}"));
+        Self::start_with(bench.command(&format!("serve --listen 127.0.0.1:0 {flags}")))
+    }
+
+    pub fn start_with(mut command: Command) -> Self {
         let mut process = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

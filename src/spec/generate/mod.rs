@@ -498,3 +498,20 @@ fn longest_list(case: &TestCase) -> i128 {
     let lengths = case.values.iter().map(|value| value.items().len());
     lengths.max().unwrap_or(0).max(2) as i128
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::parse;
+
+    #[test]
+    fn rules_that_nothing_meets_are_given_up_after_bounded_work() {
+        let spec = parse(
+            "line n\nline a[1..n]\nn == 1000\nfor i in 1..n: 1 <= a[i] <= 10\ndistinct(a[i] for i in 1..n)",
+        )
+        .unwrap();
+        let mut generator = Generator::new(&spec, &[], 0);
+        assert!(generator.sample(1).is_err());
+        assert!(generator.work_in_doubt.unwrap() < 2 * MOST_WORK_IN_DOUBT);
+    }
+}

@@ -117,6 +117,18 @@ fn an_input_of_the_wrong_form_is_told_where_and_why() {
 }
 
 #[test]
+fn an_error_shows_only_its_part_of_a_long_line() {
+    let (sum, name) = ("1, ".repeat(20_000), "x".repeat(50_000));
+    for (line, shown) in [
+        (format!("n in {{{sum}?, {sum}1}}"), "1, ?, 1"),
+        (format!("{name} <= 9"), "xxx"),
+    ] {
+        let message = parse(&format!("line n\n{line}")).unwrap_err().to_string();
+        assert!(message.len() < 1500 && message.contains(shown), "{message}");
+    }
+}
+
+#[test]
 fn deep_nesting_is_an_error_and_no_crash() {
     let text = format!("line n\n{}n{} <= 9", "(".repeat(5000), ")".repeat(5000));
     assert!(parse(&text).unwrap_err().message.contains("too deeply"));
