@@ -143,7 +143,15 @@ impl Done {
 
 /// Runs the command line on the process's arguments, and gives its exit status.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // An error may quote an argument, and a script may have taken that from anywhere.
+        Err(error) if error.context().next().is_some() => {
+            terminal::print_line(error.to_string().trim_end());
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
     terminal::start_logging(cli.log_level());
     Setting::spell_with(flag_of_setting);
     match run(cli) {

@@ -78,7 +78,7 @@ fn what_a_model_refuses_is_dropped_and_recorded() {
         }
     });
     let command = format!(
-        "eval --release latest --n 1 --max-tokens 9000 --reasoning-effort high --json {}",
+        "eval --release latest --n 1 --max-tokens 9000 --reasoning-effort high --json --out run {}",
         model.flags("openai")
     );
     for _ in 0..2 {
@@ -122,7 +122,7 @@ fn a_fault_is_not_scored_and_is_asked_again() {
         .says("pass@1 100.0 over 2 problems")
         .says("1 fault not scored");
     bench
-        .ok("run export run --out run_eval_all.json")
+        .ok("run export run --out run_eval_all.json --faults omit")
         .says("1 fault left out");
     assert_eq!(
         bench
@@ -193,7 +193,10 @@ fn a_killed_run_asks_only_for_what_is_missing() {
 fn a_newer_release_asks_for_new_items_and_regrades_changed_ones() {
     let mut bench = bench();
     let model = bench.model(|request, _| says(request, ECHO));
-    let command = format!("eval --release latest --n 1 {}", model.flags("openai"));
+    let command = format!(
+        "eval --release latest --n 1 --out run {}",
+        model.flags("openai")
+    );
     bench.ok(&command).says("pass@1 100.0 over 3");
     bench.write_rows(
         "more.jsonl",
@@ -323,21 +326,24 @@ fn a_prompt_that_is_always_refused_holds_back_no_other() {
             says(request, ECHO)
         }
     });
-    let command = format!("eval --release v1 --n 1 {}", model.flags("openai"));
+    let command = format!(
+        "eval --release v1 --n 1 --out run {}",
+        model.flags("openai")
+    );
     bench.run(&format!("{command} --limit 2")).exits(3);
     bench.run(&command).exits(3).says("2 accepted, 1 fault");
 }
 
 #[test]
-fn a_narrower_command_warns_and_keeps_the_cutoff_and_the_replies() {
+fn a_wider_command_keeps_the_cutoff_and_the_replies() {
     let mut bench = bench();
     let model = bench.model(|request, _| says(request, ECHO));
-    let command = format!("eval --release v1 --n 1 --json {}", model.flags("openai"));
-    bench.ok(&format!("{command} --cutoff 2025-02-01"));
-    bench
-        .ok(&format!("{command} --limit 1"))
-        .says("lose 2 items");
-    bench.ok("score home/runs").says("--limit 1");
+    let command = format!(
+        "eval --release v1 --n 1 --json --out run {}",
+        model.flags("openai")
+    );
+    bench.ok(&format!("{command} --limit 1 --cutoff 2025-02-01"));
+    bench.ok("score run").says("--limit 1");
     assert_eq!(
         (&bench.ok(&command).json()["cutoff"], model.requests().len()),
         (&json!("2025-02-01"), 3)
@@ -358,21 +364,24 @@ fn damaged_results_do_not_cost_the_cutoff() {
 }
 
 #[test]
-fn repair_extracts_raw_replies_and_pays_once_however_the_path_is_spelt() {
+fn repair_extracts_raw_replies_and_finds_its_run_however_the_path_is_spelt() {
     let mut bench = bench();
     bench.write_rows(
         "raw.jsonl",
         &[json!({ "question_id": "a", "output_list": [ECHO, fenced("print(0)")] })],
     );
     let model = bench.model(|request, _| says(request, ECHO));
-    for path in ["raw.jsonl", "./raw.jsonl"] {
-        bench
-            .ok(&format!(
-                "eval --release v1 --scenario repair --from-run {path} {}",
-                model.flags("openai")
-            ))
-            .says("2 accepted");
-    }
+    let repair = format!(
+        "eval --release v1 --scenario repair {} --from-run",
+        model.flags("openai")
+    );
+    let folder = bench
+        .ok(&format!("{repair} raw.jsonl"))
+        .says("2 accepted")
+        .run_folder();
+    bench
+        .ok(&format!("{repair} ./raw.jsonl --dry-run"))
+        .says(&format!("{folder} is finished"));
     assert_eq!(model.requests().len(), 1);
     bench.ok("score home/runs").says("repair rate 100.0");
 }

@@ -328,11 +328,9 @@ fn a_batch_under_way_is_collected_by_any_command_on_its_run() {
 
     trial.kill_at(Stage::Waiting, "");
     let more_samples = trial.eval.replace("--n 2", "--n 3");
-    trial
-        .bench
-        .run(&more_samples)
-        .exits(1)
-        .says("has a batch under way");
+    assert_eq!(trial.bench.ok(&more_samples).json()["samples"], 9);
+    assert_eq!(trial.provider.sizes(), [5, 5]);
+    assert_eq!(trial.provider.state().ordinary.len(), 2 + 3);
 }
 
 #[test]

@@ -57,9 +57,14 @@ fn the_summary_and_the_score_have_the_tokens_and_the_cost() {
     );
     std::fs::remove_file(bench.path("home/models.toml")).unwrap();
     assert_eq!(bench.ok("score run --json").json()[0]["cost"], 6.0);
+    let mut reworded = echo("a");
+    reworded["question_content"] = json!("Print it.");
+    bench.write_rows("reworded.jsonl", &[reworded]);
+    bench.ok("import reworded.jsonl");
+    bench.ok("release create");
     bench
-        .ok(&format!("{eval} --limit 1"))
-        .says("cost $2.00; $6.00 with the replies that are not used");
+        .ok(&eval.replace("v1", "v2"))
+        .says("cost $6.00; $8.00 with the replies that are not used");
 }
 
 #[test]
@@ -87,7 +92,7 @@ fn the_estimate_goes_by_the_replies_that_the_run_has() {
     let mut bench = Bench::of_echoes(3);
     let model = priced_model(&mut bench);
     let eval = format!(
-        "eval --release v1 --n 2 --max-tokens 5000 {}",
+        "eval --release v1 --n 2 --max-tokens 5000 --out run {}",
         model.flags("openai")
     );
     let estimate = || {

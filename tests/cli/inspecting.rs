@@ -79,7 +79,7 @@ fn a_run_is_shown_by_kind_of_failure_and_by_item() {
         "=== sample 1: wrong_answer, finish reason stop, 5 output tokens",
         "--- reasoning\n```python\nprint(input(), 'a thought')",
         "--- reply\nHere it is.\n```python",
-        "--- program\nprint(1)  # \\u{1b}[2J",
+        "--- program\nprint(1)  # \\u001b[2J",
         "--- failing test 1 (imported), input\n2\n\n--- expected\n2\n\n--- got\n1",
     ] {
         assert!(shown.contains(part), "no {part:?} in:\n{shown}");

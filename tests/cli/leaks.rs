@@ -98,7 +98,7 @@ fn no_command_prints_an_escape_sequence_raw() {
         &format!("score --{STEERING}"),
         "show a --tests",
         "show a --json",
-        "list",
+        "compare run run",
         "score run",
         "score run --csv",
         "score run --json",

@@ -108,13 +108,13 @@ fn the_command_line_resumes_a_run_that_the_library_made() {
     assert_eq!((run.pass_at_1, run.items, run.faults), (Some(100.0), 2, 0));
     assert_eq!(*finished_steps.lock().unwrap(), [(6, Some(6)); 2]);
 
-    let folder_name = run.folder.file_name().unwrap().to_str().unwrap();
-    bench
-        .ok(&format!(
-            "eval --release latest --n 3 {}",
-            model.flags("local")
-        ))
-        .says(folder_name);
+    bench.ok(&format!(
+        "eval --release latest --n 3 --out {} {}",
+        run.folder.display(),
+        model.flags("local")
+    ));
+    let reusing = evaluation.reuse(&run.folder).out(bench.path("again"));
+    assert_eq!(reusing.run().unwrap().pass_at_1, Some(100.0));
     assert_eq!(model.requests().len(), 6);
 }
 
@@ -152,7 +152,12 @@ fn a_refresh_says_when_another_holds_the_home() {
 fn the_verbose_log_names_each_request_and_never_the_key() {
     let mut bench = released_bench();
     let model = bench.model(|request, _| says(request, &fenced(ECHO)));
-    let command = |flags| format!("eval --release latest {flags} {}", model.flags("openai"));
+    let command = |flags| {
+        format!(
+            "eval --release latest --out run {flags} {}",
+            model.flags("openai")
+        )
+    };
     assert!(!bench.ok(&command("--n 1")).stderr.contains("debug:"));
     let log = bench.ok(&command("--n 2 -v")).stderr;
     assert_eq!(log.matches("debug: POST").count(), 2, "{log}");

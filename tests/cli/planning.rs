@@ -63,15 +63,15 @@ fn a_dry_run_gives_the_reason_for_each_problem_that_it_leaves_out() {
 fn single_problems_are_run_unranked_and_their_replies_are_used_again() {
     let mut bench = bench();
     let model = bench.model(|request, _| says(request, ECHO));
-    let eval = format!("eval --release v1 --n 1 {}", model.flags("openai"));
+    let eval = format!(
+        "eval --release v1 --n 1 --out run {}",
+        model.flags("openai")
+    );
     bench
         .ok(&format!("{eval} --problem C --problem old"))
         .says("over 2 problems");
     assert!(prompt(&model.requests()[0]).contains("input of c."));
-    assert_eq!(
-        bench.ok("score home/runs --json").json()[0]["rank"],
-        Value::Null
-    );
+    assert_eq!(bench.ok("score run --json").json()[0]["rank"], Value::Null);
     bench.ok(&eval).says("over 5 problems");
     assert_eq!(model.requests().len(), 5);
 

@@ -24,7 +24,9 @@ fn fields(score: &Value, names: &[&str]) -> Value {
 /// The score of a run, once its export is shown to have the same one.
 #[track_caller]
 fn score_of(bench: &Bench, run: &str, flags: &str) -> Value {
-    bench.ok(&format!("run export {run} --out {run}_eval_all.json"));
+    bench.ok(&format!(
+        "run export {run} --out {run}_eval_all.json --faults omit"
+    ));
     let [own, exported] = [run.to_owned(), format!("{run}_eval_all.json")].map(|path| {
         let mut score = bench
             .ok(&format!("score {path} --format json {flags}"))
@@ -86,7 +88,7 @@ fn the_page_gets_a_fault_as_a_failure_only_when_it_counts_as_one() {
 #[test]
 fn faults_stay_faults_when_an_export_or_a_run_is_graded_again() {
     let bench = with_faults();
-    bench.ok("run export run --out exported.json");
+    bench.ok("run export run --out exported.json --faults omit");
     for source in ["exported.json", "run"] {
         bench
             .run(&format!("eval --release v1 --answers {source} --out again"))

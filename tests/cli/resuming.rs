@@ -97,6 +97,13 @@ fn a_run_resumes_under_the_defaults_that_it_was_made_with() {
             let mut bench = Bench::with_home("tests/fixtures/format-1");
             bench.copy_in("tests/fixtures/former-defaults", "home/runs");
             let model = bench.model(|request, _| says(request, ECHO));
+            for file in files(bench.path("home/runs")) {
+                std::fs::write(
+                    &file,
+                    read(&file).replace("http://127.0.0.1:18000", &model.url),
+                )
+                .unwrap();
+            }
             let mut eval = format!("eval --release v1 --model {name} --base-url {}", model.url);
             if is_named {
                 let runs = files(bench.path("home/runs"));

@@ -62,10 +62,9 @@ impl Opening {
             .trim_end();
         let lines: Vec<&str> = text.lines().collect();
         Block {
-            label: if self.name == "python" {
-                self.name.clone()
-            } else {
-                String::new()
+            label: match self.name.as_str() {
+                "code" | "solution" => String::new(),
+                language => language.to_owned(),
             },
             lead_in: last_line(&reply[..self.start]),
             text: unindented(&lines, usize::MAX),
