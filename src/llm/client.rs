@@ -229,7 +229,7 @@ impl Client {
             let (status, message) = match self.get_whole_reply(session, &request).await {
                 Ok(reply) => {
                     let reply = self.accept(reply, options);
-                    let size = self.context_size(session, reply.tokens).await;
+                    let size = self.context_size(session).await;
                     return Ok(context::check(prompt, reply, size));
                 }
                 Err(Failure::Refused { status, message }) => (status, message),
@@ -276,10 +276,9 @@ impl Client {
         }
     }
 
-    /// The size of the server's context, if that is known and a conversation of so many tokens could pass it.
-    async fn context_size(&self, session: &Session, tokens: Tokens) -> Option<u64> {
-        let is_long = tokens.input.saturating_add(tokens.output) > context::SMALLEST_CONTEXT;
-        if !is_long || !self.is_ollama.load(Ordering::Relaxed) {
+    /// The size of the server's context, if it can be known.
+    async fn context_size(&self, session: &Session) -> Option<u64> {
+        if !self.is_ollama.load(Ordering::Relaxed) {
             return None;
         }
         context::size_at_ollama(&session.http, &self.endpoint).await

@@ -1,8 +1,8 @@
 //! Notices that a server has dropped the start of a conversation to make it fit the model's context.
 //!
 //! Ollama does that in silence, and by default has room for only a few thousand tokens. A prompt that is too long loses its
-//! start, and fewer tokens are then reported for it than it must have. A reply that is too long pushes the prompt out
-//! while it is written, and the two then add up to more than the context. Ollama gives that size at `/api/ps`.
+//! start, or its first turns, and fewer tokens are then reported for it than it must have. A reply that is too long pushes
+//! the prompt out while it is written, and the two then add up to more than the context. Ollama gives that size at `/api/ps`.
 
 use std::time::Duration;
 
@@ -16,8 +16,8 @@ use crate::io::http;
 const SHORTEST_CUT_PROMPT: u64 = 1024;
 /// A cut prompt fills the context or half of it, but for the few tokens that are always kept.
 const KEPT_TOKENS: u64 = 5;
-/// A conversation that is no longer fits any context, so Ollama is not asked for its size.
-pub const SMALLEST_CONTEXT: u64 = 256;
+/// Even a statement that is full of numbers has this many bytes to a token.
+const FEWEST_BYTES_FOR_A_TOKEN: usize = 2;
 const LISTING_TIMEOUT: Duration = Duration::from_secs(30);
 const LISTING_LIMIT: usize = 1 << 20;
 const ADVICE: &str = "give the server a larger context, which for Ollama is OLLAMA_CONTEXT_LENGTH";
@@ -39,10 +39,16 @@ pub async fn size_at_ollama(client: &reqwest::Client, endpoint: &Endpoint) -> Op
 /// marked, because asking again for the long replies alone would raise the score.
 pub fn check(prompt: &Conversation, mut reply: Reply, context: Option<u64>) -> ReplyOrFault {
     let Tokens { input, output, .. } = reply.tokens;
-    if is_cut_short(prompt, reply.tokens, context) {
-        let cause = format!(
-            "the server read only {input} tokens of the prompt, and dropped the rest; {ADVICE}"
-        );
+    let loss = if is_cut_short(prompt, reply.tokens, context) {
+        Some("dropped the rest")
+    } else if context.is_some_and(|context| may_have_lost_turns(prompt, input, context)) {
+        Some("may have had no room for its first turns")
+    } else {
+        None
+    };
+    if let Some(loss) = loss {
+        let cause =
+            format!("the server read only {input} tokens of the prompt, and {loss}; {ADVICE}");
         return Err(Fault {
             reply: Some(Box::new(reply)),
             is_rejection: true,
@@ -71,6 +77,21 @@ fn is_cut_short(prompt: &Conversation, tokens: Tokens, context: Option<u64>) -> 
     // Some servers count the cached part of a prompt apart from the rest.
     input >= SHORTEST_CUT_PROMPT
         && input.saturating_add(tokens.cached) < fewest_tokens(&prompt.text())
+}
+
+/// Whole turns are dropped until the rest fits, which leaves no telling count. So it is enough that the whole may not
+/// fit, and that one more turn may not have fitted.
+fn may_have_lost_turns(prompt: &Conversation, input: u64, context: u64) -> bool {
+    let most_tokens = |text: String| (text.len() / FEWEST_BYTES_FOR_A_TOKEN) as u64;
+    let mut earlier_turns: Vec<u64> = prompt
+        .turns()
+        .map(|turn| most_tokens(turn.text()))
+        .collect();
+    earlier_turns.pop();
+    most_tokens(prompt.text()) > context
+        && earlier_turns
+            .iter()
+            .any(|turn| input.saturating_add(*turn) > context)
 }
 
 /// A word takes a token or more. Some gateways estimate a token for every four bytes, and a tenth is left for doubt.

@@ -59,6 +59,28 @@ fn a_prompt_that_was_cut_short_is_a_fault() {
 }
 
 #[test]
+fn a_conversation_that_may_have_lost_its_first_turns_is_a_fault() {
+    let messages = [
+        ("user", "Like this. ".repeat(1000)),
+        ("assistant", "Yes.".into()),
+        ("user", "Print it.".into()),
+    ]
+    .map(|(role, content)| json!({ "role": role, "content": content }));
+    for (context, input, verdict) in [(2048, 30, "fault"), (8192, 3000, "accepted")] {
+        let (bench, server) = (bench(), server(Some(context), input, 20));
+        bench.write_rows(
+            "messages.jsonl",
+            &[
+                json!({ "id": "a", "messages": messages[2..] }),
+                json!({ "id": "long", "messages": messages }),
+            ],
+        );
+        bench.run(&format!("{} --messages messages.jsonl", eval(&server)));
+        assert_eq!(bench.rows("run/results.jsonl")[1]["verdict"], verdict);
+    }
+}
+
+#[test]
 fn a_reply_that_pushed_the_prompt_out_is_a_fault_with_no_second_draw() {
     let (bench, server) = (bench(), server(Some(10_000), 9000, 1500));
     for _ in 0..2 {
