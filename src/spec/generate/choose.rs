@@ -307,7 +307,7 @@ impl<'a> Attempt<'a, '_> {
         if let Some(value) = accept(proposal) {
             return Some(value);
         }
-        if self.failures == 0 {
+        if self.failures == 0 || self.is_every_value_taken(used) {
             return None;
         }
         let steps = (1..=SEARCH_DISTANCE).flat_map(|step| [proposal - step, proposal + step]);
@@ -315,6 +315,13 @@ impl<'a> Attempt<'a, '_> {
             .into_iter()
             .chain(steps)
             .find_map(accept)
+    }
+
+    fn is_every_value_taken(&self, used: &[Used]) -> bool {
+        self.cell.uniqueness.as_ref().is_some_and(|uniqueness| {
+            uniqueness.filter.is_none()
+                && used[uniqueness.rule].free_from(self.limits.low) > self.limits.high
+        })
     }
 
     /// The value itself if it may repeat or is free. Otherwise the next free one above it, or else the next below it.
