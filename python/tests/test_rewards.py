@@ -80,10 +80,17 @@ def test_a_datasets_own_columns_are_read_as_a_data_frame_gives_them():
         assert judge.grade([{"code": "print(2) # \ud83d", "tests": TESTS[:1]}])[0].is_accepted
         with pytest.raises(JudgeError, match="pytest"):
             reward(None, [right], judge=judge, tests=[{"pytest": "def test(): pass"}])
+        for column, cell in (("hidden_tests", TESTS), ("generated_checker", "print(1)"), ("input_file", "input.txt")):
+            with pytest.raises(JudgeError, match=column):
+                reward(None, [right], judge=judge, tests=[apps], **{column: [cell]})
+        plain = [{"input": "1\n2", "output": "3"}]
+        assert reward(None, [right], judge=judge, tests=[plain], func_name=["f"], num_tests=[1], input_file=[""]) == [1]
 
 
 def test_our_parquet_export_is_a_dataset_to_train_on(graded, tmp_path):
-    subprocess.run([BINARY, "release", "export", "latest", "--format", "parquet", "--out", tmp_path / "out"], check=True)
+    subprocess.run(
+        [BINARY, "release", "export", "latest", "--format", "parquet", "--out", tmp_path / "out"], check=True
+    )
     [file] = tmp_path.rglob("*.parquet")
     by_id = {row["question_id"]: row for row in pq.read_table(file).to_pylist()}
     rows = [by_id[row["id"]] for row in graded]
@@ -102,6 +109,7 @@ def test_a_row_of_another_task_gets_no_reward(graded):
         assert reward(None, replies, judge=judge, id=ids, task=["code", "math", "math"]) == [1, None, None]
         assert reward(None, [HALF_RIGHT] * 3, judge=judge, tests=[TESTS[:1], None, ""]) == [1, None, None]
         assert compute_score("any", replies[0], np.int64(right["id"]), judge=judge) == 1
-        assert compute_score("math", replies[0], None, judge=judge) is None
+        assert [compute_score("math", replies[0], none, none, judge=judge) for none in (None, np.nan)] == [None] * 2
+        assert compute_score("any", replies[0], right["id"], np.nan, judge=judge) == 1
         with pytest.raises(JudgeError, match="no problem 7"):
             reward(None, replies[:1], judge=judge, id=[7])

@@ -198,11 +198,6 @@ impl Reply {
 }
 
 impl Fault {
-    /// Whether the server failed or was not asked, and so did not turn down this prompt in particular.
-    pub fn may_pass(&self) -> bool {
-        !self.is_rejection && self.block.is_none()
-    }
-
     pub fn not_asked(cause: &str) -> Self {
         Self::of(format!("not asked, because {cause}"))
     }

@@ -15,6 +15,12 @@ use crate::problem::{Case, Checker, Origin, Test};
 use crate::text::{regex, to_json};
 use forms::Found;
 
+/// A dataset's decimals are rounded, to five places on LeetCode, and its tests do not say how close an answer must be.
+const TOLERANCE: Checker = Checker::Float {
+    absolute: 1e-5,
+    relative: 1e-6,
+};
+
 pub struct GivenTests {
     /// It is never empty.
     pub tests: Vec<GivenTest>,
@@ -56,10 +62,13 @@ pub fn read(json: &RawValue, function_name: Option<&str>, room: &mut u64) -> Res
         Some(_) => values::for_function(&found.pairs)?,
         None => values::for_standard_input(&found.pairs)?,
     };
+    let has_decimals =
+        |given: &GivenTest| regex!(r"[0-9]\.[0-9]").is_match(&given.test.case.output);
+    let needs_tolerance = found.is_a_datasets_form && tests.iter().any(has_decimals);
     Ok(GivenTests {
         tests,
         function,
-        checker: found.checker,
+        checker: found.checker.or(needs_tolerance.then_some(TOLERANCE)),
     })
 }
 
@@ -116,31 +125,33 @@ fn of_assertions(found: Found) -> Result<GivenTests> {
     })
 }
 
-/// Refuses code that every program would pass, or none.
+/// Refuses code that plainly every program would pass, or none. Only running it shows the rest of that kind.
 fn check_assertion(source: &str) -> Result<()> {
     if regex!(r"\b(?:unittest|pytest)\.main\(|\bsys\.exit\(|(?m:^\s*(?:exit|quit)\()")
         .is_match(source)
     {
         bail!("it ends the process, and must be plain assertions");
     }
-    let is_statement = |line: &str| {
-        !line.is_empty() && !regex!(r"^(?:\s|#|@|\)|(?:def|class|import|from) )").is_match(line)
-    };
     ensure!(
-        regex!(r"assert|\braise\b").is_match(source) && source.lines().any(is_statement),
+        regex!(r"assert|\braise\b").is_match(source),
         "it runs no assertion, and so would accept every program"
     );
     Ok(())
 }
 
 impl GivenTests {
+    pub fn are_assertions(&self) -> bool {
+        self.function
+            .as_ref()
+            .is_some_and(|function| function.name == Function::ASSERTIONS)
+    }
+
     /// The function that the program in this reply must define. Assertions name theirs only by calling it.
     pub fn wanted_function(&self, reply: &str) -> Option<&str> {
-        let name = &self.function.as_ref()?.name;
-        if name != Function::ASSERTIONS {
-            return Some(name);
+        if !self.are_assertions() {
+            return Some(&self.function.as_ref()?.name);
         }
-        let definitions = regex!(r"\bdef (\w+)").captures_iter(reply);
+        let definitions = regex!(r"\b(?:def|class) (\w+)").captures_iter(reply);
         let defined: std::collections::HashSet<_> =
             definitions.map(|found| found.extract::<1>().1[0]).collect();
         let words = regex!(r"\\.|\w+").find_iter(&self.tests.first()?.test.case.input);

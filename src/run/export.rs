@@ -46,7 +46,7 @@ pub fn export(home: &Home, request: &ExportRequest) -> Result<usize> {
     ensure!(
         faults == 0 || request.faults.is_some(),
         UsageError(format!(
-            "{} has {}, which other tools cannot tell from verdicts: run its `eval` again, or say how to count them with {setting} wrong or {setting} omit",
+            "{} has {}, which other tools cannot tell from verdicts: resume it, or say how to count them with {setting} wrong or {setting} omit",
             request.run.display(),
             counted(faults, "fault"),
             setting = Setting("faults")

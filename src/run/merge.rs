@@ -65,7 +65,7 @@ pub fn merge(paths: &[PathBuf], out: &Path) -> Result<Finished> {
         missing: missing.into_values().collect(),
         release_path,
     };
-    narrowing::check_merged(&run, out)?;
+    narrowing::check_merged(&run, paths, out)?;
     let folder = Folder::claim(out, &run.summary.identity)?;
     batch_ledger::ensure_all_collected(out)?;
     for path in paths {

@@ -1,22 +1,27 @@
-//! Keeps a command that takes fewer items from replacing the results that a run's folder has.
+//! Keeps a command that takes fewer items from replacing the results that a run's folder has, and a merge from
+//! replacing its replies.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use super::evaluation::Evaluation;
 use super::folder::{Folder, Run};
 use super::items::Plan;
-use super::record::Identity;
+use super::record::{Identity, SavedReply};
+use super::replies;
 use super::summary::NotGraded;
 use crate::problem::{ItemId, ItemInfo, Selection};
-use crate::text::{Setting, counted, some_of};
+use crate::text::{Setting, counted, digest, some_of};
 
 /// A problem that a newer release has withdrawn or left out is no loss. One that the release does not know is.
 pub fn check_plan(evaluation: &Evaluation, plan: &Plan) -> Result<()> {
     let Evaluation { release, out, .. } = evaluation;
-    let dropped = dropped_items(out, plan.items.iter().map(|planned| &planned.info));
+    let dropped = dropped(
+        earlier_items(evaluation)?,
+        plan.items.iter().map(|planned| &planned.info),
+    );
     if dropped.is_empty() {
         return Ok(());
     }
@@ -30,23 +35,69 @@ pub fn check_plan(evaluation: &Evaluation, plan: &Plan) -> Result<()> {
     refuse(out, &evaluation.identity, dropped.iter().filter(is_lost))
 }
 
-/// For a run that was joined from parts, and is to be written to `out`.
-pub fn check_merged(run: &Run, out: &Path) -> Result<()> {
+/// For a run that was joined from these parts, and is to be written to `out`.
+pub fn check_merged(run: &Run, parts: &[PathBuf], out: &Path) -> Result<()> {
+    if run.summary.identity.asking.is_some() {
+        Folder::check(out, &run.summary.identity)?;
+        ensure_same_replies(parts, out)?;
+    }
     let passed_over = passed_over(&run.missing, &run.summary.not_graded);
-    let dropped = dropped_items(out, run.items.iter());
+    let dropped = dropped(items_with_results(out), run.items.iter());
     let lost = dropped
         .iter()
         .filter(|item| is_left_out(item, run.selection(), &passed_over));
     refuse(out, &run.summary.identity, lost)
 }
 
-/// The items that the folder has results for, and that are not among those taken.
-fn dropped_items<'a>(folder: &Path, taken: impl Iterator<Item = &'a ItemInfo>) -> Vec<ItemInfo> {
+fn ensure_same_replies(parts: &[PathBuf], out: &Path) -> Result<()> {
+    let text_digest = |saved: &SavedReply| Some(digest([&saved.reply.text]));
+    let present = replies::read(out, text_digest)?;
+    for part in parts {
+        let own = replies::read(part, text_digest)?;
+        ensure!(
+            own.iter()
+                .all(|(key, text)| present.get(key).is_none_or(|earlier| earlier == text)),
+            "the run {} would lose its replies to those of {}: name another {}",
+            out.display(),
+            part.display(),
+            Setting("out")
+        );
+    }
+    Ok(())
+}
+
+fn items_with_results(folder: &Path) -> Vec<ItemInfo> {
     if !Run::is_finished(folder) {
         return Vec::new();
     }
+    Run::items_at(folder).unwrap_or_default()
+}
+
+/// An interrupted run that the operator has not named counts with the items that it has replies for. A narrower command
+/// would finish it, and the wider one might then start afresh.
+fn earlier_items(evaluation: &Evaluation) -> Result<Vec<ItemInfo>> {
+    let Evaluation {
+        request,
+        release,
+        out,
+        ..
+    } = evaluation;
+    if request.out.is_some() || request.model().is_none() || Run::is_finished(out) {
+        return Ok(items_with_results(out));
+    }
+    let mut answered = HashSet::new();
+    replies::each(out, |saved| answered.extend([saved.id]))?;
+    Ok(release
+        .item_infos()
+        .filter(|item| answered.contains(&item.id))
+        .collect())
+}
+
+fn dropped<'a>(
+    mut earlier: Vec<ItemInfo>,
+    taken: impl Iterator<Item = &'a ItemInfo>,
+) -> Vec<ItemInfo> {
     let taken: HashSet<_> = taken.map(|item| &item.id).collect();
-    let mut earlier = Run::items_at(folder).unwrap_or_default();
     earlier.retain(|item| !taken.contains(&item.id));
     earlier
 }

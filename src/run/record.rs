@@ -120,9 +120,6 @@ pub struct Answer {
     /// Set if the sample is a fault because of the provider's policy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blocked: Option<PolicyBlock>,
-    /// The sample is a fault because the server failed or was not asked, so another try is likely to get a reply.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub unanswered: bool,
     /// The reply ended at the cap on tokens.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut_off: bool,

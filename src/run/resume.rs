@@ -61,12 +61,13 @@ pub fn in_home(
     name_of: impl Fn(&Identity) -> String,
 ) -> Result<Destination> {
     for (folder, recorded) in fitting_runs(&wanted, model, runs, &name_of) {
-        let addresses = Origins::of(&folder)?.addresses;
+        let origins = Origins::of(&folder)?;
         // An older reply does not record its address.
-        if !addresses.is_empty() && !addresses.contains(address) {
+        if !origins.addresses.is_empty() && !origins.addresses.contains(address) {
             continue;
         }
-        if model.transport.base_url.is_some() && is_finished(&folder)? {
+        let has_replies = origins.age().is_some();
+        if model.transport.base_url.is_some() && has_replies && is_finished(&folder)? {
             info!(
                 "{} is finished, and its server may have another model by now, so this is a new run; {} with that folder continues it",
                 folder.display(),
@@ -93,15 +94,11 @@ pub fn in_home(
     })
 }
 
-/// A run is not finished while its server or its budget has left samples unanswered. If it has only other faults, the
-/// operator may want either to try those again or to evaluate another model, and has to say which.
+/// If the run has faults, the operator may want either to try those again or to evaluate another model, and has to say which.
 fn is_finished(folder: &Path) -> Result<bool> {
     let Ok(summary) = Run::summary_at(folder) else {
         return Ok(false);
     };
-    if summary.totals.unanswered > 0 {
-        return Ok(false);
-    }
     let faults = summary.totals.count_of(Verdict::Fault);
     let out = Setting("out");
     ensure!(

@@ -246,7 +246,6 @@ pub fn sample_in_reply(evaluation: &Evaluation, item: Item, saved: &SavedReply) 
         address: saved.address.clone(),
         finish_reason: reply.finish_reason.clone(),
         blocked: None,
-        unanswered: false,
         cut_off: reply.cut_off,
         asked_again: saved.asked_again,
         tokens: Some(reply.tokens),
@@ -269,7 +268,6 @@ pub fn sample_of_fault(fault: &Fault, delivery: Delivery) -> Sample {
         answer: Answer {
             finish_reason: reply.and_then(|reply| reply.finish_reason.clone()),
             blocked: fault.block,
-            unanswered: fault.may_pass(),
             tokens: reply.map(|reply| reply.tokens),
             batched: delivery == Delivery::Batch,
             ..Answer::default()

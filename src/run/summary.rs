@@ -114,9 +114,6 @@ pub struct Totals {
     /// Samples of an older run that were asked for again, because their first reply was cut off under a lower cap.
     #[serde(default)]
     pub asked_again: usize,
-    /// Faults for which the server failed or was not asked. A run that has any is not finished.
-    #[serde(default)]
-    pub unanswered: usize,
     /// Faults that are a provider's filter stopping the prompt or the reply.
     #[serde(default)]
     pub filtered: usize,
@@ -248,9 +245,6 @@ impl Totals {
         }
         if answer.asked_again {
             self.asked_again += 1;
-        }
-        if answer.unanswered {
-            self.unanswered += 1;
         }
         match answer.blocked {
             Some(PolicyBlock::Filtered) => self.filtered += 1,

@@ -310,9 +310,10 @@ fn warn_of_faults(results: &ModelResults) {
     let count = results.asked().filter(|item| item.faults > 0).count();
     if count > 0 {
         warn!(
-            "{}: faults in {} are not scored; running its `eval` again retries them, and {} wrong counts them as failures",
+            "{}: faults in {} are not scored; its `eval` retries them if {} names the run, and {} wrong counts them as failures",
             results.source,
             counted(count, "item"),
+            Setting("out"),
             Setting("faults")
         );
     }

@@ -14,7 +14,8 @@ use super::admission::parse_body;
 use super::exchange::Client;
 use super::submission::{self, Submission};
 use super::{Refusal, Service, off_the_main_thread};
-use crate::judge::{FailedTest, Outcome, Verdict};
+use crate::judge::{FailedTest, Outcome, Program, Verdict};
+use crate::language::Language;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -65,24 +66,42 @@ pub async fn grade(
 
     // If the client leaves, this function is dropped where it waits, and the ticket cancels the rest.
     let ticket = service.judge.ticket(client.0);
-    let mut outcomes = Vec::new();
-    for job in jobs {
+    let start = |find_task, program, limits, all_tests| {
         let (sender, outcome) = oneshot::channel();
-        ticket.grade(
-            job.find_task,
-            job.program,
-            job.limits,
-            all_tests,
-            |outcome| drop(sender.send(outcome)),
-        );
-        outcomes.push((outcome, job.has_hidden_tests && !service.with_hidden_tests));
+        ticket.grade(find_task, program, limits, all_tests, |outcome| {
+            drop(sender.send(outcome))
+        });
+        async {
+            outcome
+                .await
+                .unwrap_or_else(|_| Err(anyhow!("the judge has stopped")))
+        }
+    };
+    let mut started = Vec::new();
+    for job in jobs {
+        let control = job.assertions.map(|task| {
+            let idle = Program::new(Language::DEFAULT, "pass".to_owned());
+            start(Box::new(|| task), idle, job.limits, false)
+        });
+        let outcome = start(job.find_task, job.program, job.limits, all_tests);
+        started.push((
+            control,
+            outcome,
+            job.has_hidden_tests && !service.with_hidden_tests,
+        ));
     }
     let mut results = Vec::new();
-    for (outcome, is_withheld) in outcomes {
-        let outcome = outcome
-            .await
-            .unwrap_or_else(|_| Err(anyhow!("the judge has stopped")));
-        results.push(GradeResult::of(outcome, is_withheld));
+    for (index, (control, outcome, is_withheld)) in started.into_iter().enumerate() {
+        if let Some(control) = control
+            && control
+                .await
+                .is_ok_and(|outcome| outcome.verdict == Verdict::Accepted)
+        {
+            return Err(Refusal::invalid(format!(
+                "submissions[{index}]: a program that does nothing passes assert_case, so its assertions are never run or cannot fail"
+            )));
+        }
+        results.push(GradeResult::of(outcome.await, is_withheld));
     }
     Ok(Json(GradeResponse { results }))
 }

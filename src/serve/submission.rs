@@ -36,7 +36,7 @@ pub struct Submission {
     tests: Option<Box<RawValue>>,
     /// With `tests`, in Python: the function to call. Each line of an input is then an argument in JSON.
     function_name: Option<String>,
-    /// With `tests`: how answers are compared. It is `exact` by default.
+    /// With `tests`: how answers are compared. It is `exact` by default, or `float` for a dataset's decimals.
     checker: Option<Checker>,
     /// It is the service's own by default.
     time_limit: Option<TimeLimit>,
@@ -56,6 +56,8 @@ pub struct Job {
     pub limits: Limits,
     /// The tests are the release's, and not the client's own.
     pub has_hidden_tests: bool,
+    /// The task again, if it is of assertions. Those may never be run, so a program that does nothing must fail them.
+    pub assertions: Option<Arc<Task>>,
 }
 
 struct Planner<'a> {
@@ -97,7 +99,8 @@ impl<'a> Planner<'a> {
         if let Some(time_limit) = &submission.time_limit {
             limits = time_limit.applied_to(limits)?;
         }
-        let (source, find_task) = match (&submission.id, &submission.tests) {
+        let mut assertions = None;
+        let (source, find_task): (_, FindTask) = match (&submission.id, &submission.tests) {
             (Some(id), None) => {
                 let problem = self.problem(&id.0.clone().into(), &submission, language)?;
                 let function = problem.content.function.as_ref();
@@ -112,7 +115,11 @@ impl<'a> Planner<'a> {
                 let given = self.given_tests(tests, &submission, language)?;
                 let function =
                     given.wanted_function(submission.reply.as_deref().unwrap_or_default());
-                (submission.source(language, function)?, own_task(given))
+                let source = submission.source(language, function)?;
+                let are_assertions = given.are_assertions();
+                let task = Arc::new(own_task(given));
+                assertions = are_assertions.then(|| task.clone());
+                (source, Box::new(|| task))
             }
             _ => return Err(Refusal::invalid("give either id or tests")),
         };
@@ -121,6 +128,7 @@ impl<'a> Planner<'a> {
             program: Program::new(language, source),
             limits,
             has_hidden_tests: submission.id.is_some(),
+            assertions,
         })
     }
 
@@ -252,7 +260,7 @@ impl Submission {
     }
 }
 
-fn own_task(given: GivenTests) -> FindTask {
+fn own_task(given: GivenTests) -> Task {
     let (tests, other_answers): (Vec<_>, _) = given
         .tests
         .into_iter()
@@ -265,5 +273,5 @@ fn own_task(given: GivenTests) -> FindTask {
         move |each| tests.iter().cloned().try_for_each(each),
     );
     task.other_answers = other_answers;
-    Box::new(|| Arc::new(task))
+    task
 }

@@ -26,6 +26,11 @@ impl TimeLimit {
     pub fn applied_to(&self, limits: Limits) -> Result<Limits, Refusal> {
         let seconds = match self {
             Self::Seconds(seconds) => *seconds,
+            // CodeContests writes a limit that it does not know so.
+            Self::Parts {
+                seconds: 0,
+                nanos: None | Some(0),
+            } => return Ok(limits),
             Self::Parts { seconds, nanos } => {
                 f64::from(*seconds) + f64::from(nanos.unwrap_or(0)) / 1e9
             }

@@ -195,29 +195,66 @@ fn the_next_checkpoint_at_the_same_address_gets_its_own_score() {
 }
 
 #[test]
-fn a_run_that_its_server_left_unfinished_goes_on_only_at_that_address() {
+fn a_run_that_ended_with_faults_goes_on_only_where_it_is_named() {
     let mut bench = Bench::of_echoes(3);
     let model = bench.model(|request, turn| match turn {
         1 => reply(500, "broken"),
         _ => says(request, ECHO),
     });
-    let other = bench.model(|request, _| says(request, ECHO));
-    let eval = |model: &Server| {
-        format!(
-            "eval --release v1 --n 1 --retries 0 {}",
-            model.flags("openai")
-        )
-    };
-    let folder = bench.run(&eval(&model)).exits(3).run_folder();
-    assert_ne!(bench.ok(&eval(&other)).run_folder(), folder);
-    assert_eq!(
-        bench
-            .ok(&eval(&model))
-            .says("its saved replies")
-            .run_folder(),
-        folder
+    let eval = format!(
+        "eval --release v1 --n 1 --retries 0 {}",
+        model.flags("openai")
     );
-    assert_eq!([model.requests().len(), other.requests().len()], [4, 3]);
+    let folder = bench.run(&eval).exits(3).run_folder();
+    bench
+        .run(&eval)
+        .exits(2)
+        .says(&format!("add --out {folder}"));
+    bench
+        .ok(&format!("{eval} --out {folder}"))
+        .says("its saved replies");
+    assert_eq!(model.requests().len(), 4);
+}
+
+#[test]
+fn an_interrupted_run_goes_on_whole_and_only_at_its_own_address() {
+    let mut bench = Bench::of_echoes(3);
+    let [model, other] = [(); 2].map(|()| bench.model(|request, _| says(request, ECHO)));
+    let eval = |model: &Server| format!("eval --release v1 --n 1 {}", model.flags("openai"));
+    let folder = bench
+        .ok(&format!("{} --limit 2", eval(&model)))
+        .run_folder();
+    std::fs::remove_file(bench.path(&format!("{folder}/summary.json"))).unwrap();
+    assert_ne!(bench.ok(&eval(&other)).run_folder(), folder);
+    bench
+        .run(&format!("{} --problem p00", eval(&model)))
+        .exits(1)
+        .says("would lose");
+    assert_eq!(bench.ok(&eval(&model)).run_folder(), folder);
+    assert_eq!([model.requests().len(), other.requests().len()], [3, 3]);
+}
+
+#[test]
+fn a_merge_cannot_replace_a_runs_replies() {
+    let mut bench = Bench::of_echoes(4);
+    let model = bench.model(|request, turn| says(request, &format!("Draw {turn}.\n{ECHO}")));
+    let eval = format!("eval --release v1 --n 1 {}", model.flags("openai"));
+    for flags in [
+        "--out run",
+        "--shard 1/2 --out parts/1",
+        "--shard 2/2 --out parts/2",
+    ] {
+        bench.ok(&format!("{eval} {flags}"));
+    }
+    let before = bench.snapshot("run");
+    bench
+        .run("merge parts --out run")
+        .exits(1)
+        .says("would lose its replies");
+    assert_eq!(bench.snapshot("run"), before);
+    for _ in 0..2 {
+        bench.ok("merge parts --out whole");
+    }
 }
 
 #[test]

@@ -64,6 +64,50 @@ fn assertions_must_run_to_their_end() {
     let graded = verdicts(&service, json!({ "tests": tests }), "code", &programs);
     assert_eq!(graded[..2], ["accepted", "wrong_answer"]);
     assert_eq!(graded[2..], ["runtime_error"; 3]);
+
+    let of_class = json!({ "tests": { "assert_case": ["assert Point().x == 1"] } });
+    let reply = "```python\nclass Point:\n  x = 1\n```\nSo:\n```python\nprint(Point().x)\n```";
+    assert_eq!(
+        verdicts(&service, of_class, "reply", &[reply]),
+        ["accepted"]
+    );
+    for idle in [
+        "LIMIT = 3\ndef test():\n  assert f(1) < LIMIT",
+        "import unittest\nclass T(unittest.TestCase):\n  def runTest(self): self.assertEqual(f(1), 2)\nunittest.TextTestRunner().run(T())",
+    ] {
+        let request = json!({ "submissions": [{ "tests": { "assert_case": [idle] }, "code": "def f(a): return 9" }] });
+        service
+            .post("/v1/grade", &request)
+            .refuses(422, "a program that does nothing passes");
+    }
+}
+
+#[test]
+fn a_datasets_decimals_have_a_tolerance_unless_a_checker_is_named() {
+    let bench = Bench::new();
+    let service = Service::start(&bench, "");
+    let columns = json!({ "inputs": [""], "outputs": ["0.333333"] });
+    let programs = ["print(1 / 3)", "print(0.3334)"];
+    for (submission, first) in [
+        (json!({ "tests": columns }), "accepted"),
+        (
+            json!({ "tests": [{ "input": "", "output": "0.33333", "testtype": "stdin" }] }),
+            "accepted",
+        ),
+        (
+            json!({ "tests": columns, "checker": { "kind": "exact" } }),
+            "wrong_answer",
+        ),
+        (
+            json!({ "tests": [{ "input": "", "output": "0.333333" }] }),
+            "wrong_answer",
+        ),
+    ] {
+        assert_eq!(
+            verdicts(&service, submission, "code", &programs),
+            [first, "wrong_answer"]
+        );
+    }
 }
 
 #[test]
@@ -86,6 +130,7 @@ fn a_submission_may_bring_a_checker_and_a_time_limit() {
         (json!(0.1), "time_limit"),
         (json!("0.1 seconds"), "time_limit"),
         (json!({ "seconds": 2, "nanos": 0 }), "accepted"),
+        (json!({ "seconds": 0, "nanos": 0 }), "accepted"),
         (json!(null), "accepted"),
     ] {
         assert_eq!(

@@ -76,7 +76,7 @@ def compute_score(
     `ground_truth` is a problem's id, or tests in any form that the judge knows. A row that has none gets None.
     `extra_info` may have a submission's other fields.
     """
-    submission = problem_in_ground_truth(ground_truth, extra_info or {})
+    submission = problem_in_ground_truth(ground_truth, extra_info)
     if submission is None:
         return None
     submission["reply"] = reply_in(solution_str)

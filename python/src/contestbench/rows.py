@@ -16,7 +16,9 @@ ID_COLUMNS = ("id", "question_id")
 EXAMPLE_COLUMNS = ("public_tests", "public_test_cases")
 TEST_COLUMNS = ("tests", "test_cases", "input_output", "private_tests", "private_test_cases", "generated_tests")
 # These say how the tests are called.
-SIGNATURE_COLUMNS = ("fn_name", "metadata", "starter_code")
+SIGNATURE_COLUMNS = ("fn_name", "func_name", "metadata", "starter_code")
+# Such a column may decide what is right. It goes along with the tests, so that the judge refuses what it does not know.
+ABOUT_TESTS = re.compile(r"(\w+_)?(tests|test_cases|test_list|checker)|interaction_format|(in|out)put_file|entry_point")
 # A submission has fields of these names: the first for any problem, and the second only with its own tests.
 OPTIONS = ("language", "time_limit", "examples_only")
 OPTIONS_OF_TESTS = ("function_name", "checker")
@@ -27,14 +29,15 @@ ITEM_COLUMNS = ("test", "code")
 COLUMNS = ID_COLUMNS + EXAMPLE_COLUMNS + TEST_COLUMNS + SIGNATURE_COLUMNS + OPTIONS + OPTIONS_OF_TESTS + ITEM_COLUMNS
 
 
+def is_missing(value: Any) -> bool:
+    """A data frame writes NaN in a cell that holds nothing."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
 def filled(cells: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
-    """The named cells that hold something. A data frame writes NaN in those that do not."""
+    """The named cells that hold something."""
     values = {name: plain(cells.get(name)) for name in names}
-    return {
-        name: value
-        for name, value in values.items()
-        if value not in (None, "", [], {}) and not (isinstance(value, float) and math.isnan(value))
-    }
+    return {name: value for name, value in values.items() if value not in ("", [], {}) and not is_missing(value)}
 
 
 def id_text(value: Any) -> str:
@@ -54,6 +57,12 @@ def reply_in(completion: Completion) -> str:
     return "".join(part.get("text") or "" for part in parts if part.get("type", "text") in ("text", "output_text"))
 
 
+def other_cells_about_tests(columns: Mapping[str, Any], index: int) -> dict[str, Any]:
+    """A number, such as `num_tests`, decides nothing."""
+    cells = {name: columns[name][index] for name in columns if ABOUT_TESTS.fullmatch(name) and name not in COLUMNS}
+    return {name: value for name, value in filled(cells, list(cells)).items() if not isinstance(value, (int, float))}
+
+
 def problem_in_row(columns: Mapping[str, Any], index: int, judge: Judge) -> Submission | None:
     """The submission that lacks only the reply, or None if the row is of another task."""
     if not any(name in columns for name in ID_COLUMNS + EXAMPLE_COLUMNS + TEST_COLUMNS):
@@ -71,6 +80,7 @@ def problem_in_row(columns: Mapping[str, Any], index: int, judge: Judge) -> Subm
             return cast(Submission, {"id": known[0], **filled(row, OPTIONS)})
     if has_tests or any(name in row for name in EXAMPLE_COLUMNS):
         tests = filled(row, EXAMPLE_COLUMNS + TEST_COLUMNS + SIGNATURE_COLUMNS)
+        tests.update(other_cells_about_tests(columns, index))
         return cast(Submission, {"tests": tests, **filled(row, OPTIONS + OPTIONS_OF_TESTS)})
     if not ids or any(name in columns for name in TEST_COLUMNS + TASK_COLUMNS):
         return None
@@ -78,11 +88,13 @@ def problem_in_row(columns: Mapping[str, Any], index: int, judge: Judge) -> Subm
     return cast(Submission, {"id": ids[0], **filled(row, OPTIONS)})
 
 
-def problem_in_ground_truth(ground_truth: Any, extra_info: Mapping[str, Any]) -> Submission | None:
+def problem_in_ground_truth(ground_truth: Any, extra_info: Any) -> Submission | None:
     """Like `problem_in_row`, for verl."""
     ground_truth = plain(ground_truth)
-    if ground_truth is None:
+    if is_missing(ground_truth):
         return None
+    if is_missing(extra_info):
+        extra_info = {}
     options = filled(extra_info, OPTIONS)
     is_text_of_tests = isinstance(ground_truth, str) and not ID.fullmatch(ground_truth.strip())
     if is_text_of_tests or isinstance(ground_truth, (list, dict)):

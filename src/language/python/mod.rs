@@ -37,7 +37,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     functions: Some(FunctionSupport {
         starter_code: |_, starters| Some(starters.python.to_owned()),
         defines: |code, name| {
-            let mut definitions = regex!(r"\bdef\s+(\w+)").captures_iter(code);
+            let mut definitions = regex!(r"\b(?:def|class)\s+(\w+)").captures_iter(code);
             definitions.any(|definition| &definition[1] == name)
         },
         is_self_contained: |code| code.contains("class ") || !code.contains("(self"),

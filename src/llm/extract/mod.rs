@@ -66,14 +66,25 @@ mod tests {
             ("Then:", shell),
             ("Here's a small test:", "print(input() == '1')"),
             ("**Sanity check:**", "print(input() == '1')"),
+            ("**Test code:**", "print(input() == '1')"),
+            (
+                "I checked it against this naive version:",
+                "print(input()[::-1])",
+            ),
+            ("A common mistake is to write:", "print(input()[::-1])"),
         ] {
             let reply = format!("```python\n{right}\n```\n{lead_in}\n```python\n{snippet}\n```");
             assert_eq!(program(&reply, Language::DEFAULT, None), right, "{reply}");
         }
-        let reply = format!(
-            "```python\nprint(input(), 1)\n```\nA simple check of the parity is enough:\n```python\n{right}\n```"
-        );
-        assert_eq!(program(&reply, Language::DEFAULT, None), right);
+        for lead_in in [
+            "A simple check of the parity is enough:",
+            "Here is the complete solution; you can test it on the samples:",
+            "This version passes my stress test:",
+        ] {
+            let reply =
+                format!("```python\nprint(input(), 1)\n```\n{lead_in}\n```python\n{right}\n```");
+            assert_eq!(program(&reply, Language::DEFAULT, None), right, "{reply}");
+        }
     }
 
     #[test]
@@ -118,6 +129,7 @@ mod tests {
                 "I use <code> tags.\n<code>\n{right}\n</code>\nSo <code>print(input(), 1)</code> is wrong."
             ),
             format!("Here: <code>{right}</code>"),
+            format!("```python\n{right}\n```\n<code>print(input(), 1)</code> would be wrong."),
             format!("<pre><code class=\"language-python\">{right}\n</code></pre>"),
             format!("```python\nprint(input(), 1)\n```\n<solution>\n{right}\n</solution>"),
             format!("<solution>\n<code>\n{right}\n</code>\n</solution>"),
@@ -145,6 +157,8 @@ mod tests {
         let block = "```python\nprint(input())\n```";
         for reply in [
             format!("Let me try.\n{block}\nBut wait, what if the"),
+            format!("{block}\nBut wait, what about overflow? The sum is f(a)"),
+            format!("{block}\nHold on. We need n ≤"),
             format!("{block}\nHmm, that is slow. So:\n```python\nfor i in"),
             format!("Wait, no.\nHmm. Alternatively, sort.\n{block}\nOn the second sample we get"),
         ] {
@@ -152,6 +166,12 @@ mod tests {
         }
         for reply in [
             format!("{block}\nIt reads a line and then"),
+            format!("{block}\nLet me verify with the examples, where 1 gives 1"),
+            format!("{block}\nWait, let me check:\n- 1 gives 1\n- 5 gives 5"),
+            format!("{block}\nWait, is it right? Yes.\n\n**Time complexity:** O(1)"),
+            format!("{block}\nWait, is it right? **Yes, it is.**"),
+            format!("{block}\nWait, is it right? It prints 1 ✅"),
+            format!("{block}\nWait, it prints:\n```\n1\n```"),
             format!("{block}\nWait, is that all? Yes, it is."),
             format!("Wait, no.\nHmm. Alternatively, sort.\n{block}"),
             format!("Hmm.</think>{block}\nWait, one remark on the"),

@@ -48,10 +48,12 @@ pub fn program(whole_reply: &str, language: Language, function: Option<&str>) ->
 /// Whether the prose says that the block is there to try out or check the answer, as a brute-force program may be.
 fn is_introduced_as_a_test(block: &Block) -> bool {
     let sentence = regex!(
-        r"(?i)\b(?:(?:you can|to) (?:test|verify|try) (?:it|this)|for (?:testing|verification|comparison)|example usage|usage example|stress[- ]test|brute[- ]force check|against (?:this|a) brute|test (?:harness|script|driver)|here(?:.s| is) an? (?:quick |simple |small |short |little |unit )*test\b|(?:quick|simple|sanity) (?:test|check)\W*$)"
+        r"(?i)\b(?:(?:you can|to) (?:test|verify|try) (?:it|this)|for (?:testing|verification|comparison)|example usage|usage example|stress[- ]test|brute[- ]force check|against (?:this|a) (?:brute|naive|slow)|common (?:mistake|pitfall) is to|test (?:harness|script|driver)|test code\W*$|here(?:.s| is) an? (?:quick |simple |small |short |little |unit )*test\b|(?:quick|simple|sanity) (?:test|check)\W*$)"
     );
     // The answer itself may be introduced as the one that passed such a test.
-    let answer = regex!(r"(?i)\b(?:final|corrected|fixed|revised|updated|improved|optimi[sz]ed)\b");
+    let answer = regex!(
+        r"(?i)\b(?:final|corrected|fixed|revised|updated|improved|optimi[sz]ed|passes|here(?:.s| is) (?:the|my) (?:complete |full )?(?:solution|answer))\b"
+    );
     sentence.is_match(&block.lead_in) && !answer.is_match(&block.lead_in)
 }
 

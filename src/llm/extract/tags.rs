@@ -35,7 +35,8 @@ pub fn blocks(reply: &str) -> Vec<Block> {
             }
         } else if let Some(opening) = open.take_if(|open| open.name == tag.name) {
             let text = &reply[opening.end..span.start];
-            if opening.starts_line || text.contains('\n') {
+            let ends_line = regex!(r"^(?:</pre>)? *(?:\r?\n|$)").is_match(&reply[span.end..]);
+            if (opening.starts_line && ends_line) || text.contains('\n') {
                 blocks.push(opening.block(reply, text, span.end));
             }
         } else if index == 0 {

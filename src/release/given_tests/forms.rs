@@ -46,6 +46,8 @@ pub struct Found {
     pub checker: Option<Checker>,
     pub has_function_tests: bool,
     pub has_standard_input_tests: bool,
+    /// They are not just a list of `input` and `output`, which is our own form.
+    pub is_a_datasets_form: bool,
     /// How many more bytes may be inflated.
     room: u64,
 }
@@ -156,6 +158,7 @@ impl Found {
             outputs.len()
         );
         for (input, output) in inputs.into_iter().zip(outputs) {
+            self.is_a_datasets_form = true;
             self.add_pair(input, output, origin);
         }
         Ok(())
@@ -180,6 +183,7 @@ impl Found {
             let Some(kind) = fields.remove(field) else {
                 continue;
             };
+            self.is_a_datasets_form = true;
             match parse::<String>(kind).context(field)?.as_str() {
                 "functional" | "function_call" => self.has_function_tests = true,
                 "stdin" | "stdin_stdout" => self.has_standard_input_tests = true,

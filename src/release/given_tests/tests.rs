@@ -177,10 +177,6 @@ fn what_is_not_understood_is_refused_by_name() {
             "assert_case[1]: it runs no assertion",
         ),
         (
-            json!({ "assert_case": ["def check(f):\n  assert f(1)"] }),
-            "runs no assertion",
-        ),
-        (
             json!({ "assert_case": ["assert f(1)\nunittest.main()"] }),
             "ends the process",
         ),
