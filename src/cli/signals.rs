@@ -8,7 +8,6 @@ use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
 use crate::io::temporary;
-use crate::text::regex;
 
 static IS_SERVING: AtomicBool = AtomicBool::new(false);
 
@@ -34,6 +33,8 @@ pub fn leave_to_the_service() {
 /// A bit for each signal that this process was started to ignore, as by `nohup`. Those must stay ignored.
 fn ignored_signals() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let mask = regex!(r"SigIgn:\t([0-9a-f]+)").captures(&status)?;
-    u64::from_str_radix(&mask[1], 16).ok()
+    let mask = status
+        .lines()
+        .find_map(|line| line.strip_prefix("SigIgn:"))?;
+    u64::from_str_radix(mask.trim(), 16).ok()
 }

@@ -332,8 +332,8 @@ impl Client {
         earlier_tries.pop();
         earlier_tries.retain(|(counted, assumed)| !counted.is_zero() || !assumed.is_zero());
         // The last try may have got nothing, and the cost of the others must still be recorded.
-        if let (Err(Failure::Transient { reply, .. }), false) =
-            (&mut result, earlier_tries.is_empty())
+        if !earlier_tries.is_empty()
+            && let Err(Failure::Transient { reply, .. }) = &mut result
         {
             reply.get_or_insert_default();
         }

@@ -6,6 +6,8 @@
 mod forms;
 mod values;
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::value::RawValue;
 
@@ -13,7 +15,7 @@ use super::livecodebench::signature;
 use crate::language::Function;
 use crate::problem::{Case, Checker, Origin, Test};
 use crate::text::{regex, to_json};
-use forms::Found;
+use forms::{Found, is_blank};
 
 /// A dataset's decimals are rounded, to five places on LeetCode, and its tests do not say how close an answer must be.
 const TOLERANCE: Checker = Checker::Float {
@@ -91,7 +93,6 @@ fn function_of(found: &mut Found) -> Result<Option<Function>> {
 
 /// verl's `assert_case`: each is Python that runs after the program.
 fn of_assertions(found: Found) -> Result<GivenTests> {
-    let is_blank = |value: &RawValue| matches!(value.get(), "null" | "\"\"");
     ensure!(
         found
             .pairs
@@ -152,8 +153,7 @@ impl GivenTests {
             return Some(&self.function.as_ref()?.name);
         }
         let definitions = regex!(r"\b(?:def|class) (\w+)").captures_iter(reply);
-        let defined: std::collections::HashSet<_> =
-            definitions.map(|found| found.extract::<1>().1[0]).collect();
+        let defined: HashSet<_> = definitions.map(|found| found.extract::<1>().1[0]).collect();
         let words = regex!(r"\\.|\w+").find_iter(&self.tests.first()?.test.case.input);
         words
             .map(|word| word.as_str())

@@ -4,16 +4,16 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::evaluation::Evaluation;
 use super::folder::{Folder, Run};
 use super::items::Plan;
-use super::record::{Identity, SavedReply};
+use super::record::Identity;
 use super::replies;
 use super::summary::NotGraded;
 use crate::problem::{ItemId, ItemInfo, Selection};
-use crate::text::{Setting, counted, digest, some_of};
+use crate::text::{Setting, counted, some_of};
 
 /// A problem that a newer release has withdrawn or left out is no loss. One that the release does not know is.
 pub fn check_plan(evaluation: &Evaluation, plan: &Plan) -> Result<()> {
@@ -32,7 +32,7 @@ pub fn check_plan(evaluation: &Evaluation, plan: &Plan) -> Result<()> {
     let is_lost = |item: &&ItemInfo| {
         is_left_out(item, selection, &passed_over) || !known.contains(&item.problem)
     };
-    refuse(out, &evaluation.identity, dropped.iter().filter(is_lost))
+    ensure_none_lost(out, &evaluation.identity, dropped.iter().filter(is_lost))
 }
 
 /// For a run that was joined from these parts, and is to be written to `out`.
@@ -46,14 +46,13 @@ pub fn check_merged(run: &Run, parts: &[PathBuf], out: &Path) -> Result<()> {
     let lost = dropped
         .iter()
         .filter(|item| is_left_out(item, run.selection(), &passed_over));
-    refuse(out, &run.summary.identity, lost)
+    ensure_none_lost(out, &run.summary.identity, lost)
 }
 
 fn ensure_same_replies(parts: &[PathBuf], out: &Path) -> Result<()> {
-    let text_digest = |saved: &SavedReply| Some(digest([&saved.reply.text]));
-    let present = replies::read(out, text_digest)?;
+    let present = replies::text_digests(out)?;
     for part in parts {
-        let own = replies::read(part, text_digest)?;
+        let own = replies::text_digests(part)?;
         ensure!(
             own.iter()
                 .all(|(key, text)| present.get(key).is_none_or(|earlier| earlier == text)),
@@ -114,16 +113,17 @@ fn is_left_out(item: &ItemInfo, selection: &Selection, passed_over: &HashSet<&It
     !is_selected || passed_over.contains(&item.id)
 }
 
-fn refuse<'a>(
+fn ensure_none_lost<'a>(
     folder: &Path,
     identity: &Identity,
     lost: impl Iterator<Item = &'a ItemInfo>,
 ) -> Result<()> {
     let ids: Vec<&ItemId> = lost.map(|item| &item.id).collect();
-    if !ids.is_empty() {
-        // Other settings are the greater obstacle.
-        Folder::check(folder, identity)?;
+    if ids.is_empty() {
+        return Ok(());
     }
+    // Other settings are the greater obstacle.
+    Folder::check(folder, identity)?;
     let mut advice = format!("name another {}", Setting("out"));
     if identity.asking.is_some() {
         advice += &format!(
@@ -132,12 +132,10 @@ fn refuse<'a>(
             folder.display()
         );
     }
-    ensure!(
-        ids.is_empty(),
+    bail!(
         "the run {} would lose its results for {} that this command does not take ({}): narrow it with `score`, or {advice}",
         folder.display(),
         counted(ids.len(), "item"),
         some_of(&ids)
-    );
-    Ok(())
+    )
 }

@@ -72,6 +72,10 @@ impl Origins {
         Ok(origins)
     }
 
+    pub fn has_replies(&self) -> bool {
+        self.oldest.is_some()
+    }
+
     /// Such as "up to 3 days old (from 2027-01-01 12:00 UTC)". `None` if there are no replies.
     pub fn age(&self) -> Option<String> {
         let oldest = self.oldest?;
@@ -113,6 +117,15 @@ pub fn read<T>(
     Ok(found)
 }
 
+/// A digest of the text of each of the run's replies.
+pub fn text_digests(folder: &Path) -> Result<HashMap<ReplyKey, String>> {
+    read(folder, |saved| Some(text_digest(saved)))
+}
+
+fn text_digest(saved: &SavedReply) -> String {
+    digest([&saved.reply.text])
+}
+
 /// Adds the wanted replies of the run at `from` to the run at `to`, unless that has them already. The prompts go
 /// with them.
 pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&SavedReply) -> bool) -> Result<()> {
@@ -123,8 +136,7 @@ pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&SavedReply) -> bool) -> 
 
 /// Adds those of the replies that the run at `folder` does not have yet.
 pub fn add_new(folder: &Path, mut replies: Vec<SavedReply>) -> Result<()> {
-    let text_digest = |saved: &SavedReply| digest([&saved.reply.text]);
-    let present = read(folder, |saved| Some(text_digest(saved)))?;
+    let present = text_digests(folder)?;
     replies.retain(|saved| present.get(&ReplyKey::of(saved)) != Some(&text_digest(saved)));
     if replies.is_empty() {
         return Ok(());

@@ -15,6 +15,7 @@ use super::folder::Run;
 use super::record::{Asking, Identity};
 use super::replies::Origins;
 use super::request::ModelRequest;
+use super::summary::Summary;
 use crate::io::files;
 use crate::judge::Verdict;
 use crate::text::{Setting, UsageError, changed_fields, counted, regex};
@@ -66,8 +67,11 @@ pub fn in_home(
         if !origins.addresses.is_empty() && !origins.addresses.contains(address) {
             continue;
         }
-        let has_replies = origins.age().is_some();
-        if model.transport.base_url.is_some() && has_replies && is_finished(&folder)? {
+        if model.transport.base_url.is_some()
+            && origins.has_replies()
+            && let Ok(summary) = Run::summary_at(&folder)
+        {
+            ensure_no_faults(&summary, &folder)?;
             info!(
                 "{} is finished, and its server may have another model by now, so this is a new run; {} with that folder continues it",
                 folder.display(),
@@ -95,10 +99,7 @@ pub fn in_home(
 }
 
 /// If the run has faults, the operator may want either to try those again or to evaluate another model, and has to say which.
-fn is_finished(folder: &Path) -> Result<bool> {
-    let Ok(summary) = Run::summary_at(folder) else {
-        return Ok(false);
-    };
+fn ensure_no_faults(summary: &Summary, folder: &Path) -> Result<()> {
     let faults = summary.totals.count_of(Verdict::Fault);
     let out = Setting("out");
     ensure!(
@@ -109,7 +110,7 @@ fn is_finished(folder: &Path) -> Result<bool> {
             folder.display()
         ))
     );
-    Ok(true)
+    Ok(())
 }
 
 /// The runs in the home that the request could continue. Those with the most samples come first, and of them the latest.

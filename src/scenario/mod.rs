@@ -147,28 +147,34 @@ impl<'a> Item<'a> {
 
 /// What the judge needs to grade programs for a problem of a release.
 pub fn problem_task(release: &Release, problem: &Problem) -> Task {
-    let tests = release.tests_of(problem);
-    let content = &problem.content;
-    Task::new(
-        content.function.clone(),
-        content.checker.clone(),
-        problem.tests.digest.clone(),
-        move |each| tests.read(each),
-    )
+    task_with_tests(release, problem, problem.tests.digest.clone(), |_| true)
 }
 
 /// Like [`problem_task`], with only the tests that the statement shows.
 pub fn examples_task(release: &Release, problem: &Problem) -> Task {
+    let digest = format!("examples of {}", problem.tests.digest);
+    task_with_tests(release, problem, digest, |origin| origin == Origin::Example)
+}
+
+fn task_with_tests(
+    release: &Release,
+    problem: &Problem,
+    digest: String,
+    is_wanted: fn(Origin) -> bool,
+) -> Task {
     let tests = release.tests_of(problem);
     let content = &problem.content;
     Task::new(
         content.function.clone(),
         content.checker.clone(),
-        format!("examples of {}", problem.tests.digest),
+        digest,
         move |each| {
-            tests.read(&mut |test| match test.origin {
-                Origin::Example => each(test),
-                _ => Ok(()),
+            tests.read(&mut |test| {
+                if is_wanted(test.origin) {
+                    each(test)
+                } else {
+                    Ok(())
+                }
             })
         },
     )

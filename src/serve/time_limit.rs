@@ -26,7 +26,7 @@ impl TimeLimit {
     pub fn applied_to(&self, limits: Limits) -> Result<Limits, Refusal> {
         let seconds = match self {
             Self::Seconds(seconds) => *seconds,
-            // CodeContests writes a limit that it does not know so.
+            // A limit of zero in this form stands for one that the dataset does not know.
             Self::Parts {
                 seconds: 0,
                 nanos: None | Some(0),

@@ -40,6 +40,10 @@ def filled(cells: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value not in ("", [], {}) and not is_missing(value)}
 
 
+def part_of(row: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    return {name: row[name] for name in names if name in row}
+
+
 def id_text(value: Any) -> str:
     """A column of whole numbers turns to floats if one is missing."""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
@@ -77,15 +81,15 @@ def problem_in_row(columns: Mapping[str, Any], index: int, judge: Judge) -> Subm
     if not has_tests or ("private_test_cases" in row and "tests" not in row):
         known = [problem_id for problem_id in ids if judge.has_problem(problem_id)]
         if known:
-            return cast(Submission, {"id": known[0], **filled(row, OPTIONS)})
+            return cast(Submission, {"id": known[0], **part_of(row, OPTIONS)})
     if has_tests or any(name in row for name in EXAMPLE_COLUMNS):
-        tests = filled(row, EXAMPLE_COLUMNS + TEST_COLUMNS + SIGNATURE_COLUMNS)
+        tests = part_of(row, EXAMPLE_COLUMNS + TEST_COLUMNS + SIGNATURE_COLUMNS)
         tests.update(other_cells_about_tests(columns, index))
-        return cast(Submission, {"tests": tests, **filled(row, OPTIONS + OPTIONS_OF_TESTS)})
+        return cast(Submission, {"tests": tests, **part_of(row, OPTIONS + OPTIONS_OF_TESTS)})
     if not ids or any(name in columns for name in TEST_COLUMNS + TASK_COLUMNS):
         return None
     # In a dataset of one task an unknown id is a mistake, and the judge says which.
-    return cast(Submission, {"id": ids[0], **filled(row, OPTIONS)})
+    return cast(Submission, {"id": ids[0], **part_of(row, OPTIONS)})
 
 
 def problem_in_ground_truth(ground_truth: Any, extra_info: Any) -> Submission | None:

@@ -11,14 +11,17 @@ const MANY_SECOND_THOUGHTS: usize = 3;
 /// Whether the model went on thinking after the program that ends at `end`, and never finished. In doubt it has finished,
 /// since many a whole reply checks its program on the examples, and ends with a list or with no full stop.
 pub fn is_draft(reply: &str, end: usize) -> bool {
+    let rest = reply[end..].trim_end();
+    if !breaks_off(rest) {
+        return false;
+    }
     let hesitation =
         regex!(r"(?m)(?:^|[.!?] )(?:(?:But |Oh,? |No,? )[Ww]ait\b|Wait[,.!:—]|Hm+\b|Hold on\b)");
     let other_thought =
         regex!(r"(?m)(?:^|[.!?] )(?:Alternatively,|Actually,|Let me (?:think|re\w+))");
     let second_thoughts =
         hesitation.find_iter(reply).count() + other_thought.find_iter(reply).count();
-    let rest = reply[end..].trim_end();
-    breaks_off(rest) && (hesitation.is_match(rest) || second_thoughts >= MANY_SECOND_THOUGHTS)
+    hesitation.is_match(rest) || second_thoughts >= MANY_SECOND_THOUGHTS
 }
 
 /// Whether the text stops inside a block of code or a sentence.

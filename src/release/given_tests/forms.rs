@@ -149,8 +149,8 @@ impl Found {
         };
         let (inputs, outputs) = (column(["inputs", "input"])?, column(["outputs", "output"])?);
         refuse_others(&fields)?;
-        let is_blank = |value: &&RawValue| matches!(value.get(), "null" | "\"\"");
-        let is_unused = !self.assertions.is_empty() && inputs.iter().chain(&outputs).all(is_blank);
+        let is_unused = !self.assertions.is_empty()
+            && inputs.iter().chain(&outputs).all(|value| is_blank(value));
         ensure!(
             inputs.len() == outputs.len() || is_unused,
             "it has {} inputs and {} outputs",
@@ -224,6 +224,11 @@ impl Found {
 
 pub fn parse<'a, T: Deserialize<'a>>(json: &'a RawValue) -> Result<T> {
     Ok(serde_json::from_str(json.get())?)
+}
+
+/// What verl puts in the place of an input or an output where a test is an assertion.
+pub fn is_blank(value: &RawValue) -> bool {
+    matches!(value.get(), "null" | "\"\"")
 }
 
 fn fields_of(json: &RawValue) -> Result<Fields<'_>> {

@@ -395,8 +395,11 @@ impl<'a> Generator<'a> {
             }
             let spent = allowed - effort.steps_left();
             *steps_left -= spent;
-            let work = self.work_in_doubt.filter(|_| outcome.is_err());
-            self.work_in_doubt = work.map(|work| work + spent + cells as u64);
+            if outcome.is_ok() {
+                self.work_in_doubt = None;
+            } else if let Some(work) = &mut self.work_in_doubt {
+                *work += spent + cells as u64;
+            }
 
             match outcome {
                 Ok(()) => return Some((case, cells)),
