@@ -38,8 +38,7 @@ pub fn check_plan(evaluation: &Evaluation, plan: &Plan) -> Result<()> {
 /// For a run that was joined from these parts, and is to be written to `out`.
 pub fn check_merged(run: &Run, parts: &[PathBuf], out: &Path) -> Result<()> {
     if run.summary.identity.asking.is_some() {
-        Folder::check(out, &run.summary.identity)?;
-        ensure_same_replies(parts, out)?;
+        ensure_same_replies(parts, out, &run.summary.identity)?;
     }
     let passed_over = passed_over(&run.missing, &run.summary.not_graded);
     let dropped = dropped(items_with_results(out), run.items.iter());
@@ -49,8 +48,13 @@ pub fn check_merged(run: &Run, parts: &[PathBuf], out: &Path) -> Result<()> {
     ensure_none_lost(out, &run.summary.identity, lost)
 }
 
-fn ensure_same_replies(parts: &[PathBuf], out: &Path) -> Result<()> {
+fn ensure_same_replies(parts: &[PathBuf], out: &Path, identity: &Identity) -> Result<()> {
     let present = replies::text_digests(out)?;
+    if present.is_empty() {
+        return Ok(());
+    }
+    // Other settings are the greater obstacle.
+    Folder::check(out, identity)?;
     for part in parts {
         let own = replies::text_digests(part)?;
         ensure!(

@@ -258,6 +258,27 @@ fn a_merge_cannot_replace_a_runs_replies() {
 }
 
 #[test]
+fn a_merge_may_replace_an_attempt_that_got_no_reply() {
+    let mut bench = Bench::of_echoes(4);
+    let model = bench.model(|request, _| says(request, ECHO));
+    let mistyped = bench.model(|_, _| reply(401, "no such key"));
+    bench
+        .run(&format!(
+            "eval --release v1 --temperature 1 --out run {}",
+            mistyped.flags("openai")
+        ))
+        .exits(1);
+    assert!(bench.path("run/run.json").exists());
+    for part in [1, 2] {
+        bench.ok(&format!(
+            "eval --release v1 --n 1 --shard {part}/2 --out parts/{part} {}",
+            model.flags("openai")
+        ));
+    }
+    bench.ok("merge parts --out run").says("4 accepted");
+}
+
+#[test]
 fn a_providers_own_model_is_continued_without_its_folder_being_named() {
     let mut bench = Bench::of_echoes(2);
     let model = bench.model(|request, _| says(request, ECHO));
