@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::value::RawValue;
 
 use super::livecodebench::signature;
-use crate::language::Function;
+use crate::language::{Function, Param, ValueType};
 use crate::problem::{Case, Checker, Origin, Test};
 use crate::text::{regex, to_json};
 use forms::{Found, is_blank};
@@ -59,11 +59,16 @@ pub fn read(json: &RawValue, function_name: Option<&str>, room: &mut u64) -> Res
         "tests is empty, and so would accept every program"
     );
 
-    let function = function_of(&mut found)?;
+    let mut function = function_of(&mut found)?;
     let tests = match function {
         Some(_) => values::for_function(&found.pairs)?,
         None => values::for_standard_input(&found.pairs)?,
     };
+    if found.is_a_datasets_form
+        && let Some(function) = &mut function
+    {
+        restore_integer_keys(function, &tests);
+    }
     let has_decimals =
         |given: &GivenTest| regex!(r"[0-9]\.[0-9]").is_match(&given.test.case.output);
     let needs_tolerance = found.is_a_datasets_form && tests.iter().any(has_decimals);
@@ -89,6 +94,25 @@ fn function_of(found: &mut Found) -> Result<Option<Function>> {
     let function =
         function.context("tests is for a function, and does not name it: give function_name")?;
     Ok(Some(function))
+}
+
+/// APPS and the datasets made from it lost the integer keys of dictionaries to JSON. Their graders put those of the first
+/// argument back, and their solutions rely on that.
+fn restore_integer_keys(function: &mut Function, tests: &[GivenTest]) {
+    let starts_with_object =
+        |given: &GivenTest| given.test.case.input.trim_start().starts_with('{');
+    if !tests.iter().any(starts_with_object) {
+        return;
+    }
+    let value_type = ValueType::Unknown("dict[int, Any]".to_owned());
+    match function.params.first_mut() {
+        Some(first) if first.value_type == ValueType::default() => first.value_type = value_type,
+        Some(_) => {}
+        None => function.params.push(Param {
+            name: "first".to_owned(),
+            value_type,
+        }),
+    }
 }
 
 /// verl's `assert_case`: each is Python that runs after the program.

@@ -50,6 +50,38 @@ fn a_right_function_passes_and_a_wrong_one_fails_in_every_form() {
 }
 
 #[test]
+fn a_datasets_dictionary_gets_its_integer_keys_back() {
+    let bench = Bench::new();
+    let service = Service::start(&bench, "");
+    let programs = [
+        "def keys(a, b):\n  return sorted(a)",
+        "def keys(a, b):\n  return sorted(map(str, a))",
+    ];
+    let graded = |tests: Value| {
+        let submission = json!({ "tests": tests, "function_name": "keys" });
+        verdicts(&service, submission, "code", &programs)
+    };
+
+    let inputs =
+        json!([[{ "10": 0, "-2": 0 }, 0], [{ "1": 0, "a": 0 }, 0], [{ "007": 0 }, 0], [["5"], 0]]);
+    let outputs = json!([[-2, 10], ["1", "a"], ["007"], ["5"]]);
+    for params in ["", "a, b", "a: Dict[int, int], b: int"] {
+        let starter_code = format!("class Solution:\n  def keys(self, {params}):");
+        let tests = json!({ "inputs": inputs, "outputs": outputs, "starter_code": starter_code });
+        assert_eq!(graded(tests), ["accepted", "wrong_answer"], "{params}");
+    }
+
+    let (input, output) = (json!([{ "10": 0, "2": 0 }, 0]), json!(["10", "2"]));
+    let starter_code = "class Solution:\n  def keys(self, a: Dict[str, int], b: int):";
+    for with_string_keys in [
+        json!([{ "input": input, "output": output }]),
+        json!({ "inputs": [input], "outputs": [output], "starter_code": starter_code }),
+    ] {
+        assert_eq!(graded(with_string_keys), ["accepted"; 2]);
+    }
+}
+
+#[test]
 fn assertions_must_run_to_their_end() {
     let bench = Bench::new();
     let service = Service::start(&bench, "");

@@ -161,8 +161,18 @@ def run_checker(code: CodeType) -> int:
     return run_script(code, CHECKER_CRASH_STATUS)
 
 
+def with_integer_keys(value: Any) -> Any:
+    """JSON writes every key as a string. One such as "007" was never an integer, and then neither were the others."""
+    is_integer = sys.modules["re"].compile(r"0|-?[1-9][0-9]*").fullmatch
+    if isinstance(value, dict) and all(map(is_integer, value)):
+        return {int(key): item for key, item in value.items()}
+    return value
+
+
 def to_argument(kind: str, value: Any, scope: dict[str, Any]) -> Any:
     """Builds LeetCode's lists and trees from their JSON form, with the program's own node class if it has one."""
+    if kind.startswith(("dict[int,", "Dict[int,")):
+        return with_integer_keys(value)
     if "Node" not in kind:
         return value
     if kind.endswith("[]"):
