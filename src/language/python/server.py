@@ -163,10 +163,13 @@ def run_checker(code: CodeType) -> int:
 
 def with_integer_keys(value: Any) -> Any:
     """JSON writes every key as a string. One such as "007" was never an integer, and then neither were the others."""
-    is_integer = sys.modules["re"].compile(r"0|-?[1-9][0-9]*").fullmatch
-    if isinstance(value, dict) and all(map(is_integer, value)):
-        return {int(key): item for key, item in value.items()}
-    return value
+    if not isinstance(value, dict):
+        return value
+    try:
+        restored = {int(key): item for key, item in value.items()}
+    except ValueError:
+        return value
+    return restored if list(map(str, restored)) == list(value) else value
 
 
 def to_argument(kind: str, value: Any, scope: dict[str, Any]) -> Any:
