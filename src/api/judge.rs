@@ -27,6 +27,7 @@ pub struct Program {
     language: String,
     source: String,
     limits: Limits,
+    has_time_limit: bool,
 }
 
 /// What a [`Judge`] says of a program.
@@ -47,12 +48,14 @@ pub struct Outcome {
 }
 
 impl Program {
-    /// `language` is `python`, `cpp`, `java`, `rust`, `go` or `javascript`. Each test may take 6 seconds and 2,048 MiB.
+    /// `language` is `python`, `cpp`, `java`, `rust`, `go` or `javascript`. Each test may take the problem's own
+    /// time limit, and 2,048 MiB.
     pub fn new(language: &str, source: &str) -> Self {
         Self {
             language: language.to_owned(),
             source: source.to_owned(),
             limits: Limits::default(),
+            has_time_limit: false,
         }
     }
 
@@ -60,6 +63,7 @@ impl Program {
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.limits.cpu_ms = u64::try_from(limit.as_millis()).unwrap_or(u64::MAX);
         self.limits.wall_ms = self.limits.cpu_ms;
+        self.has_time_limit = true;
         self
     }
 
@@ -120,11 +124,19 @@ impl Judge {
             )));
         }
 
+        let mut limits = program.checked_limits()?;
+        if !program.has_time_limit {
+            let own = self.release.inner.time_limit_of(problem);
+            limits = Limits {
+                memory_mb: limits.memory_mb,
+                ..self.judge.limits_for(own, language)
+            };
+        }
         let mut batch = self.judge.batch();
         batch.submit(Submission {
             task: problem_task(&self.release.inner, problem).into(),
             language,
-            limits: program.checked_limits()?,
+            limits,
             all_tests: false,
             programs: vec![((), program.source.clone())],
         });

@@ -76,10 +76,27 @@ impl Catalog {
     /// The selected problems in order of id, read one at a time. An undated problem is in every window of dates.
     pub fn selected(&self, selection: &Selection) -> impl Iterator<Item = Result<StoredProblem>> {
         let problems = self.ids.iter().map(|id| self.problem(id));
-        problems.filter(move |problem| match problem {
+        let selected = problems.filter(move |problem| match problem {
             Ok(problem) => problem.is_in(selection),
             Err(_) => true,
-        })
+        });
+        let mistake = self.check_contests(selection).err();
+        mistake.map(Err).into_iter().chain(selected)
+    }
+
+    fn check_contests(&self, selection: &Selection) -> Result<()> {
+        if selection.contests.is_empty() {
+            return Ok(());
+        }
+        let mut known = Vec::new();
+        for platform in Platform::all() {
+            let listed = self.store.contests(platform)?;
+            known.extend(listed.into_iter().map(|known| known.contest.id));
+        }
+        for id in &self.ids {
+            known.extend(self.store.imported(id)?.map(|row| row.contest));
+        }
+        selection.check_contests(known.iter().map(String::as_str), "the store")
     }
 
     /// Takes an id in any letter case. The problem has it as the store spells it.

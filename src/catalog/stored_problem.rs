@@ -6,7 +6,7 @@ use super::dating::Dating;
 use super::{LeftOut, WithdrawnTest};
 use crate::problem::{
     Build, Content, Evidence, Exclusion, HelperRole, Helpers, MissingReason, Origin, Platform,
-    Problem, ProblemId, Selection, Test, TestSummary,
+    Problem, ProblemId, ReferenceTimes, Selection, Test, TestSummary, TimeLimit,
 };
 use crate::store::{Store, TestRef};
 
@@ -40,8 +40,13 @@ pub struct StoredProblem {
 impl StoredProblem {
     pub(super) fn is_in(&self, selection: &Selection) -> bool {
         match &self.dating {
-            Some(dating) => selection.has(self.platform, dating.date, dating.difficulty),
-            None => selection.has_platform(self.platform),
+            Some(dating) => selection.has(
+                self.platform,
+                &dating.contest,
+                dating.date,
+                dating.difficulty,
+            ),
+            None => selection.has_platform(self.platform) && selection.contests.is_empty(),
         }
     }
 
@@ -127,6 +132,23 @@ impl StoredProblem {
             .cloned()
     }
 
+    fn reference_times(&self) -> Option<&ReferenceTimes> {
+        self.build.as_ref()?.reference_times.as_ref()
+    }
+
+    fn least_time_limit_ms(&self) -> Option<u64> {
+        Some(self.reference_times()?.least_limit_ms(&self.content))
+    }
+
+    pub fn time_limit(&self) -> TimeLimit {
+        let has_generated_tests = self.evidence().is_some();
+        TimeLimit::new(
+            &self.content,
+            self.least_time_limit_ms(),
+            has_generated_tests,
+        )
+    }
+
     /// The record that a release would hold, if the problem has a date.
     pub fn as_released(&self) -> Option<Problem> {
         let dating = self.dating.clone()?;
@@ -145,6 +167,12 @@ impl StoredProblem {
             erratum: self.erratum.clone(),
             model_written: self.model_written.clone(),
             evidence: self.evidence(),
+            least_time_limit_ms: self.least_time_limit_ms(),
+            passable_in: self
+                .reference_times()
+                .filter(|times| times.tests >= self.tests.len())
+                .map(|times| times.passable_in(&self.content))
+                .unwrap_or_default(),
         })
     }
 }

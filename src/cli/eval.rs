@@ -91,7 +91,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "answers")]
     models: Option<PathBuf>,
     /// Send nothing, and print the number of requests, the first of them, what is left out, and the likely cost
-    #[arg(long, conflicts_with = "answers")]
+    #[arg(long, conflicts_with_all = ["answers", "Slurm"])]
     dry_run: bool,
     /// The model's name in the run [default: from --model, or from the file's name]
     #[arg(long)]
@@ -130,7 +130,7 @@ impl Args {
     pub fn run(self, home: &Home) -> Result<Done> {
         let request = self.request(home)?;
         if let Some(parts) = self.slurm.parts {
-            return self.slurm.submit(home, &request, parts, self.json);
+            return self.slurm.submit_run(home, &request, parts, self.json);
         }
         if self.dry_run {
             let preview = run::preview(home, &request, &show_progress)?;

@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 
 use crate::config::Home;
 use crate::io::input::parse_day;
-use crate::judge::Settings;
+use crate::judge::{GivenLimits, Settings};
 use crate::problem::{Difficulty, Platform, Scenario, Selection};
 use crate::sandbox::{Isolation, Limits};
 use crate::text::UsageError;
@@ -33,6 +33,9 @@ pub struct Problems {
     /// Only this difficulty; may be repeated
     #[arg(long, value_name = "D", value_delimiter = ',', ignore_case = true)]
     difficulty: Vec<Difficulty>,
+    /// Only this contest, such as abc321 or 2051; may be repeated
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    contest: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -51,7 +54,7 @@ pub struct Graded {
 }
 
 /// In order and without repeats, so that the order of the flags does not change a run's identity.
-fn distinct<T: Ord + Copy>(values: &[T]) -> Vec<T> {
+fn distinct<T: Ord + Clone>(values: &[T]) -> Vec<T> {
     let mut values = values.to_vec();
     values.sort();
     values.dedup();
@@ -78,8 +81,10 @@ impl Window {
 
 impl Problems {
     pub fn selection(&self) -> Result<Selection> {
+        let contests = Vec::from_iter(self.contest.iter().map(|id| id.trim().to_lowercase()));
         Ok(Selection {
             difficulties: distinct(&self.difficulty),
+            contests: distinct(&contests),
             ..self.window.selection()?
         })
     }
@@ -183,9 +188,9 @@ pub struct JudgeHost {
 pub struct Judging {
     #[command(flatten)]
     host: JudgeHost,
-    /// CPU time for each test
-    #[arg(long, default_value = "6", value_name = "SECONDS", value_parser = millis)]
-    time_limit: u64,
+    /// CPU time for each test [default: each problem's own, or else 6]
+    #[arg(long, value_name = "SECONDS", value_parser = millis)]
+    time_limit: Option<u64>,
     /// Time that a test may spend asleep or blocked [default: the time limit]
     #[arg(long, value_name = "SECONDS", value_parser = millis)]
     wall_limit: Option<u64>,
@@ -210,14 +215,19 @@ pub fn millis(text: &str) -> Result<u64> {
 impl Judging {
     /// Like [`JudgeHost::settings`], with the limits.
     pub fn settings(&self, home: &Home, secrets: &[&Path]) -> Settings {
+        let cpu_ms = self.time_limit.unwrap_or(Limits::default().cpu_ms);
         let limits = Limits {
-            cpu_ms: self.time_limit,
-            wall_ms: self.wall_limit.unwrap_or(self.time_limit),
+            cpu_ms,
+            wall_ms: self.wall_limit.unwrap_or(cpu_ms),
             memory_mb: self.memory_limit,
             output_mb: self.output_limit,
         };
         Settings {
             limits,
+            given: GivenLimits {
+                cpu: self.time_limit.is_some(),
+                wall: self.wall_limit.is_some(),
+            },
             ..self.host.settings(home, secrets)
         }
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use serde_json::json;
+use tracing::warn;
 
 use super::output::{self, say};
 use super::terminal::show_progress;
@@ -12,7 +12,7 @@ use crate::catalog::Catalog;
 use crate::config::Home;
 use crate::run::{self, Run};
 use crate::testgen::part::{self, PART};
-use crate::text::{UsageError, counted};
+use crate::text::{UsageError, counted, some_of};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -50,17 +50,34 @@ impl Args {
     }
 
     fn merge_tests(&self, home: &Home, parts: &[PathBuf]) -> Result<Done> {
-        let (problems, tests) = part::merge(&Catalog::open(home)?, parts, &show_progress)?;
+        let merged = part::merge(&Catalog::open(home)?, parts, &show_progress)?;
+        for failure in &merged.failures {
+            warn!("{failure}");
+        }
+        if !merged.changed.is_empty() {
+            warn!(
+                "the parts were built from other statements, tests or solutions than this store has for {}; `tests build` builds what is left",
+                some_of(&merged.changed)
+            );
+        }
+        if !merged.unbuilt.is_empty() {
+            warn!(
+                "no part has built {}; `tests build` builds what is left",
+                some_of(&merged.unbuilt)
+            );
+        }
         if self.json {
-            output::json(&json!({ "problems": problems, "tests": tests }))?;
+            output::json(&merged)?;
         } else {
             say!(
                 "stored {} for {}",
-                counted(tests, "generated test"),
-                counted(problems, "problem")
+                counted(merged.tests, "generated test"),
+                counted(merged.problems, "problem")
             );
         }
-        Ok(Done::Fully)
+        Ok(Done::with_failures(
+            merged.changed.len() + merged.unbuilt.len() + merged.failures.len(),
+        ))
     }
 }
 

@@ -9,6 +9,7 @@ mod doctor;
 mod eval;
 mod flags;
 mod import;
+mod judge;
 mod merge;
 mod model;
 mod output;
@@ -98,6 +99,8 @@ enum Command {
     Release(release::Command),
     /// Ask a model or read its answers, and grade them against a release
     Eval(Box<eval::Args>),
+    /// Grade one source file on one problem
+    Judge(Box<judge::Args>),
     /// Join the parts of a run, or of a build of tests
     Merge(merge::Args),
     /// Show, verify, bundle and export runs
@@ -129,6 +132,8 @@ enum Done {
     Fully,
     /// Some items failed, and have been named.
     Partly,
+    /// The program that was graded is not accepted.
+    Rejected,
 }
 
 impl Done {
@@ -156,6 +161,7 @@ pub fn main() -> ExitCode {
     Setting::spell_with(flag_of_setting);
     match run(cli) {
         Ok(Done::Fully) => ExitCode::SUCCESS,
+        Ok(Done::Rejected) => ExitCode::FAILURE,
         Ok(Done::Partly) => ExitCode::from(3),
         Err(error) if error.is::<output::Closed>() => ExitCode::SUCCESS,
         Err(error) => {
@@ -219,6 +225,7 @@ fn run(cli: Cli) -> Result<Done> {
         Command::Derive(args) => args.run(home),
         Command::Release(command) => command.run(home),
         Command::Eval(args) => args.run(home),
+        Command::Judge(args) => args.run(home),
         Command::Merge(args) => args.run(home),
         Command::Run(command) => command.run(home),
         Command::Completions(args) => args.run(),

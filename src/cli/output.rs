@@ -48,6 +48,16 @@ pub fn text(text: &str) -> Result<()> {
     line(text.trim_end())
 }
 
+/// A text under a heading.
+pub fn section(title: &str, text: &str) -> Result<()> {
+    line(format!("\n--- {title}"))?;
+    self::text(if text.trim().is_empty() {
+        "(empty)"
+    } else {
+        text
+    })
+}
+
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
     line(serde_json::to_string_pretty(value)?)
 }

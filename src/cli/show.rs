@@ -100,6 +100,7 @@ impl Shown {
             release,
             problem,
             tests,
+            ..
         } = found;
         let mut record = json!(problem);
         record["release"] = json!(release);
@@ -115,17 +116,22 @@ impl Shown {
     }
 }
 
-fn contest_facts(problem: &Problem) -> [(&'static str, String); 3] {
+fn contest_facts(problem: &Problem) -> Vec<(&'static str, String)> {
     let mut difficulty = problem.difficulty.to_string();
     if problem.provisional {
         difficulty.push_str(" (provisional)");
     }
     let contest = format!("{} {}, {}", problem.platform, problem.contest, problem.date);
-    [
+    let mut facts = vec![
         ("contest", contest),
         ("link", problem.link.clone()),
         ("difficulty", difficulty),
-    ]
+    ];
+    if !problem.passable_in.is_empty() {
+        let names = Vec::from_iter(problem.passable_in.iter().map(ToString::to_string));
+        facts.push(("passable", names.join(", ")));
+    }
+    facts
 }
 
 fn trouble_facts(problem: &StoredProblem) -> Vec<(&'static str, String)> {

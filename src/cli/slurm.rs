@@ -1,4 +1,4 @@
-//! The flags that hand `eval` to Slurm, and the command lines that its jobs run.
+//! The flags that hand `eval` or `tests build` to Slurm, and the command lines that its jobs run.
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -9,7 +9,10 @@ use serde_json::json;
 use super::Done;
 use super::output::{self, say};
 use crate::config::Home;
-use crate::run::{self, JobCommands, PartCommand, Request};
+use crate::io::slurm;
+use crate::run::{self, JobCommands, PartCommand, Request, Submitted};
+use crate::testgen::part::STORE_COPY;
+use crate::testgen::slurm::Prepared;
 
 /// The flags of this command that a job does not get, or gets with another value. Each takes one value.
 const REPLACED_FLAGS: [&str; 6] = [
@@ -24,29 +27,86 @@ const REPLACED_FLAGS: [&str; 6] = [
 #[derive(clap::Args)]
 #[command(next_help_heading = "Slurm")]
 pub struct Slurm {
-    /// Submit the run as a job array of N parts, and a job that merges them
-    #[arg(long = "slurm", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000), conflicts_with_all = ["shard", "dry_run"])]
+    /// Submit the work as a job array of N parts, and a job that merges them
+    #[arg(long = "slurm", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000), conflicts_with = "shard")]
     pub parts: Option<u32>,
     /// An option for sbatch, such as --sbatch=--cpus-per-task=8; may be repeated
-    #[arg(long, value_name = "OPTION", allow_hyphen_values = true, requires = "parts", conflicts_with_all = ["shard", "dry_run"])]
+    #[arg(
+        long,
+        value_name = "OPTION",
+        allow_hyphen_values = true,
+        requires = "parts",
+        conflicts_with = "shard"
+    )]
     sbatch: Vec<String>,
 }
 
+/// The job's shell fills in the number of the task.
+const TASK: &str = "\"$SLURM_ARRAY_TASK_ID\"";
+
 impl Slurm {
-    pub fn submit(&self, home: &Home, request: &Request, parts: u32, json: bool) -> Result<Done> {
-        let jobs = run::submit(home, request, parts, &self.sbatch, &ThisCommand)?;
+    pub fn submit_run(
+        &self,
+        home: &Home,
+        request: &Request,
+        parts: u32,
+        json: bool,
+    ) -> Result<Done> {
+        let Submitted { jobs, logs, run } =
+            run::submit(home, request, parts, &self.sbatch, &ThisCommand)?;
         if json {
-            output::json(&json!({ "array": jobs.array, "merge": jobs.merge, "run": jobs.run }))?;
+            output::json(&json!({ "array": jobs.array, "merge": jobs.merge, "run": run }))?;
         } else {
-            say!(
-                "submitted job array {} of {parts} parts, and job {} to merge them",
-                jobs.array,
-                jobs.merge
-            );
-            say!("logs: {}\nrun: {}", jobs.logs.display(), jobs.run.display());
+            print(&jobs, parts, &logs)?;
+            say!("run: {}", run.display());
         }
         Ok(Done::Fully)
     }
+
+    pub fn submit_build(
+        &self,
+        home: &Home,
+        prepared: &Prepared,
+        parts: u32,
+        json: bool,
+    ) -> Result<Done> {
+        let own_command = command_line(&without(std::env::args_os().skip(1), &REPLACED_FLAGS))?;
+        let folder = format!("{}/{TASK}", quoted(prepared.parts.as_os_str())?);
+        let merge = [
+            "merge".into(),
+            prepared.parts.clone().into(),
+            "--home".into(),
+            home.path().into(),
+        ];
+        let jobs = slurm::submit(&slurm::Work {
+            name: "tests",
+            parts,
+            part_command: format!(
+                "{own_command} --shard {TASK}/{parts} --out {folder} --store {folder}/{STORE_COPY}"
+            ),
+            merge_command: command_line(&merge)?,
+            log_folder: &prepared.logs,
+            options: &self.sbatch,
+        })?;
+        if json {
+            output::json(
+                &json!({ "array": jobs.array, "merge": jobs.merge, "logs": prepared.logs }),
+            )?;
+        } else {
+            print(&jobs, parts, &prepared.logs)?;
+        }
+        Ok(Done::Fully)
+    }
+}
+
+fn print(jobs: &slurm::Jobs, parts: u32, logs: &Path) -> Result<()> {
+    say!(
+        "submitted job array {} of {parts} parts, and job {} to merge them",
+        jobs.array,
+        jobs.merge
+    );
+    say!("logs: {}", logs.display());
+    Ok(())
 }
 
 /// Each job starts this executable again, with the arguments of this process.
@@ -59,10 +119,8 @@ impl JobCommands for ThisCommand {
         if let Some(cutoff) = part.cutoff {
             arguments.push(format!("--cutoff={cutoff}").into());
         }
-        // The job's shell fills in the number of the task.
-        let task = "\"$SLURM_ARRAY_TASK_ID\"";
         Ok(format!(
-            "{} --shard {task}/{} --out {}/{task}",
+            "{} --shard {TASK}/{} --out {}/{TASK}",
             command_line(&arguments)?,
             part.count,
             quoted(part.parts.as_os_str())?

@@ -18,7 +18,7 @@ use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
 use super::output::harmless;
 use crate::io::progress::Progress;
-use crate::text::excerpt;
+use crate::text::{excerpt, some_of};
 
 /// How often a long step logs its count when standard error is a file.
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
@@ -89,11 +89,16 @@ pub fn show_progress(progress: Progress<'_>) {
             bar: new_bar(progress),
             last_logged: Instant::now(),
         });
+    let current = match progress.current {
+        [] => String::new(),
+        items => harmless(&format!(" ({})", some_of(items))).to_string(),
+    };
+    step.bar.set_message(current.clone());
     step.bar.set_position(progress.done as u64);
     if step.last_logged.elapsed() >= LOG_INTERVAL && !std::io::stderr().is_terminal() {
         step.last_logged = Instant::now();
         match progress.total {
-            Some(total) => info!("{}: {} of {total}", progress.step, progress.done),
+            Some(total) => info!("{}: {} of {total}{current}", progress.step, progress.done),
             None => info!("{}: {}", progress.step, progress.done),
         }
     }
@@ -103,7 +108,7 @@ fn new_bar(progress: Progress<'_>) -> ProgressBar {
     let (bar, template) = match progress.total {
         Some(total) => (
             ProgressBar::new(total as u64),
-            "{prefix:<12} [{bar:30}] {pos}/{len}, {eta} left",
+            "{prefix:<12} [{bar:30}] {pos}/{len}, {eta} left{wide_msg}",
         ),
         None => (ProgressBar::no_length(), "{prefix:<12} {spinner} {pos}"),
     };

@@ -7,6 +7,7 @@ use tracing::{info, warn};
 
 use super::model::Modelling;
 use super::output::{self, say};
+use super::slurm::Slurm;
 use super::terminal::show_progress;
 use super::{Done, flags, solutions, summary};
 use crate::catalog::Catalog;
@@ -34,7 +35,7 @@ pub enum Command {
     },
     /// Generate inputs from each statement, and outputs from its reference solutions
     #[command(after_help = "Example:\n  contestbench tests build --since 2025-01-01")]
-    Build(BuildArgs),
+    Build(Box<BuildArgs>),
     /// Measure the store's tests against programs with known verdicts
     #[command(after_help = "Example:\n  contestbench tests audit graded.jsonl --json")]
     Audit {
@@ -59,9 +60,10 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("parts", |flag| flag.conflicts_with("Modelling")))]
 pub struct BuildArgs {
     /// Only this problem; may be repeated
-    #[arg(long, value_name = "ID", value_delimiter = ',', conflicts_with_all = ["since", "until", "platform", "difficulty"])]
+    #[arg(long, value_name = "ID", value_delimiter = ',', conflicts_with_all = ["since", "until", "platform", "difficulty", "contest", "Slurm"])]
     problem: Vec<ProblemId>,
     /// Build again although nothing has changed
     #[arg(long)]
@@ -70,8 +72,11 @@ pub struct BuildArgs {
     #[arg(long, value_name = "K/N", conflicts_with_all = ["problem", "Modelling"])]
     shard: Option<Shard>,
     /// The part's folder [default: parts/K-of-N in the home]
-    #[arg(long, value_name = "DIR", requires = "shard", conflicts_with_all = ["problem", "Modelling"])]
+    #[arg(long, value_name = "DIR", requires = "shard", conflicts_with_all = ["problem", "Modelling", "Slurm"])]
     out: Option<PathBuf>,
+    /// Build the part in this copy of the store, as the jobs of --slurm do
+    #[arg(long, value_name = "FILE", requires = "shard", conflicts_with_all = ["problem", "Modelling", "Slurm"])]
+    store: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -82,7 +87,9 @@ pub struct BuildArgs {
     #[command(flatten)]
     references: flags::References,
     #[command(flatten)]
-    modelling: Box<Modelling>,
+    modelling: Modelling,
+    #[command(flatten)]
+    slurm: Slurm,
 }
 
 impl Command {
@@ -132,9 +139,15 @@ impl BuildArgs {
             force: self.force,
         };
         let settings = self.references.apply(self.judging.settings(home, &[]))?;
+        if let Some(parts) = self.slurm.parts {
+            let prepared = testgen::slurm::prepare(home, &scope, settings.limits, parts)?;
+            return self.slurm.submit_build(home, &prepared, parts, self.json);
+        }
 
         let built = testgen::build_in_home(
-            home,
+            &self
+                .store
+                .map_or(home.clone(), |copy| home.with_store(copy)),
             settings,
             &scope,
             assistant(&model),

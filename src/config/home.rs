@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
-pub struct Home(PathBuf);
+pub struct Home {
+    folder: PathBuf,
+    store: PathBuf,
+}
 
 impl Home {
     pub const DEFAULT: &str = "datasets";
@@ -11,33 +14,50 @@ impl Home {
     pub const DEFAULT_FOR_SAMPLE: &str = "datasets/sample-home";
 
     pub fn at(folder: impl Into<PathBuf>) -> Self {
-        Self(folder.into())
+        let folder = folder.into();
+        Self {
+            store: folder.join("contestbench.db"),
+            folder,
+        }
+    }
+
+    /// The same settings and cache, with a store that lies elsewhere.
+    pub fn with_store(&self, store: PathBuf) -> Self {
+        Self {
+            folder: self.folder.clone(),
+            store,
+        }
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.folder
     }
 
     pub fn store(&self) -> PathBuf {
-        self.0.join("contestbench.db")
+        self.store.clone()
     }
 
     pub fn releases(&self) -> PathBuf {
-        self.0.join("releases")
+        self.folder.join("releases")
     }
 
     pub fn runs(&self) -> PathBuf {
-        self.0.join("runs")
+        self.folder.join("runs")
     }
 
     /// Where one shard of `tests build` is written by default.
     pub fn part(&self, part: u32, of: u32) -> PathBuf {
-        self.0.join(format!("parts/{part}-of-{of}"))
+        self.folder.join(format!("parts/{part}-of-{of}"))
+    }
+
+    /// Where `tests build` keeps its parts and their logs under Slurm.
+    pub fn parts_for_slurm(&self) -> PathBuf {
+        self.folder.join("parts/slurm")
     }
 
     /// The operator's settings for each platform, and errata.
     pub fn sources(&self) -> PathBuf {
-        self.0.join("sources")
+        self.folder.join("sources")
     }
 
     pub fn errata(&self) -> PathBuf {
@@ -46,16 +66,16 @@ impl Home {
 
     /// The operator's list of models, with their training cutoffs, prices and makers.
     pub fn models(&self) -> PathBuf {
-        self.0.join("models.toml")
+        self.folder.join("models.toml")
     }
 
     /// Has a mark for each run that was verified in this home.
     pub fn verified(&self) -> PathBuf {
-        self.0.join("verified")
+        self.folder.join("verified")
     }
 
     /// Holds only what can be made again.
     pub fn cache(&self) -> PathBuf {
-        self.0.join("cache")
+        self.folder.join("cache")
     }
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::judge::{Program, Worker};
+use crate::judge::{Program, Trial, Worker};
 use crate::language::{Function, Language};
 use crate::problem::{Case, Checker, Execution, Problem, Question, QuestionBody, Solution};
 use crate::text::{digest, regex};
@@ -99,7 +99,8 @@ impl Candidate {
             return Ok(true);
         }
         let program = Program::new(Language::DEFAULT, &self.solution.code);
-        let failure = worker.first_failure(&problem.content, &program, tests, None)?;
+        let failure =
+            worker.first_failure(&problem.content, &program, &Vec::from_iter(tests), None)?;
         Ok(failure.is_none())
     }
 }
@@ -130,7 +131,9 @@ impl<'a> Tracer<'a> {
             "name": self.function.name,
             "tests": self.short_tests,
         });
-        let run = worker.run(&self.program, None, request.to_string().as_bytes(), None)?;
+        let request = request.to_string();
+        let trial = Trial::new(None, request.as_bytes(), worker.limits());
+        let run = worker.run(&self.program, trial)?;
         let Ok(printed) = run.result else {
             return Ok(None);
         };
@@ -196,7 +199,7 @@ impl ItemCollector<'_> {
 fn holds_without_tracer(worker: &mut Worker, code: &str, call: &Call) -> Result<bool> {
     let source = format!("{code}\nprint(repr({}), end='')", call.input);
     let program = Program::new(Language::DEFAULT, source);
-    let run = worker.run(&program, None, b"", None)?;
+    let run = worker.run(&program, Trial::new(None, b"", worker.limits()))?;
     Ok(run
         .result
         .is_ok_and(|printed| printed == call.output.as_bytes()))

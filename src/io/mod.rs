@@ -6,6 +6,7 @@ pub mod input;
 pub mod progress;
 pub mod retry;
 pub mod shortage;
+pub mod slurm;
 pub mod spool;
 pub mod tar_file;
 pub mod temporary;

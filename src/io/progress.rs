@@ -12,6 +12,8 @@ pub struct Progress<'a> {
     pub done: usize,
     /// How many items there are, if that is known in advance.
     pub total: Option<usize>,
+    /// The names of the items that are under way, where each takes long.
+    pub current: &'a [String],
     /// This is the step's last report.
     pub is_finished: bool,
 }
@@ -25,6 +27,7 @@ pub struct Step<'a> {
     name: String,
     done: usize,
     total: Option<usize>,
+    current: Vec<String>,
 }
 
 impl<'a> Step<'a> {
@@ -34,6 +37,7 @@ impl<'a> Step<'a> {
             name: name.to_string(),
             done: 0,
             total,
+            current: Vec::new(),
         };
         step.report(false);
         step
@@ -45,11 +49,25 @@ impl<'a> Step<'a> {
         self.report(false);
     }
 
+    /// Records that work on this item has begun.
+    pub fn begin(&mut self, item: impl Display) {
+        self.current.push(item.to_string());
+        self.report(false);
+    }
+
+    /// Like [`Step::advance`], for an item that was begun.
+    pub fn finish(&mut self, item: impl Display) {
+        let item = item.to_string();
+        self.current.retain(|other| *other != item);
+        self.advance();
+    }
+
     fn report(&self, is_finished: bool) {
         (self.observer)(Progress {
             step: &self.name,
             done: self.done,
             total: self.total,
+            current: &self.current,
             is_finished,
         });
     }

@@ -63,7 +63,6 @@ impl VerdictCache {
             &task.function,
             limits,
             all_tests,
-            language.descriptor().time_allowance_ms,
             host.sandbox.isolation,
         ));
         let key = digest([

@@ -2,6 +2,7 @@
 //! finishing.
 
 use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use anyhow::{Result, bail};
 
@@ -15,7 +16,7 @@ use crate::language::Function;
 use crate::sandbox::{End, RunRequest, SIGNAL_STATUS_BASE, Stream};
 use crate::text::regex;
 
-/// Does nothing for a language that has no separate compiler. An error is the host's fault.
+/// Does nothing if that is done, or if the language has no separate compiler. An error is the host's fault.
 pub(super) fn compile(
     host: &Host,
     jails: &mut Jails,
@@ -23,6 +24,9 @@ pub(super) fn compile(
     function: Option<&Function>,
     abandon: Option<&dyn Fn() -> bool>,
 ) -> Result<()> {
+    if program.compiled.get().is_some() {
+        return Ok(());
+    }
     let runtime = host.runtime(program.toolchain)?;
     let Some(compiler) = &runtime.compiler else {
         return Ok(());
@@ -36,7 +40,9 @@ pub(super) fn compile(
         return Ok(());
     }
 
-    let jail = jails.get(host, program.toolchain, Purpose::Compiler)?;
+    let started = Instant::now();
+    host.prepare(compiler, &source)?;
+    let jail = jails.get(host, program, Purpose::Compiler)?;
     let exit = jail.run(RunRequest {
         stdin: source.as_bytes(),
         abandon,
@@ -46,6 +52,7 @@ pub(super) fn compile(
         End::Status(0) => Ok(jail.read(Stream::Stdout)?),
         end => Err(error_text(jail, end)?),
     };
+    jails.time_compiling += started.elapsed();
     if let Err(error) = &compiled
         && is_hosts_doing(exit.end, error)
     {

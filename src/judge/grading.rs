@@ -104,6 +104,7 @@ impl Grading {
             && let Some(report) = state.report.take()
         {
             report(Ok(Outcome {
+                time_limit_ms: Some(self.limits.cpu_ms),
                 depends_on_timing: self.program.depends_on_timing.load(Ordering::Relaxed),
                 ..state.outcome(tests.count())
             }));

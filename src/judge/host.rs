@@ -83,10 +83,13 @@ impl Host {
         result.map_err(|cause| anyhow!(cause))
     }
 
-    /// Makes those of the compiler's prepared files that are not in the cache folder yet.
-    pub fn prepare(&self, compiler: &Compiler) -> Result<()> {
-        let _preparing = self.preparing.lock();
+    /// Makes those of the compiler's prepared files that this source needs, and that are not in the cache folder yet.
+    pub fn prepare(&self, compiler: &Compiler, source: &str) -> Result<()> {
         for file in &compiler.prepared_files {
+            if !source.contains(&file.needed_by) || file.path.exists() {
+                continue;
+            }
+            let _preparing = self.preparing.lock();
             if !file.path.exists() {
                 files::write(&file.path, self.content_of(file)?)?;
             }

@@ -5,10 +5,9 @@ use std::fmt;
 use anyhow::Result;
 
 use super::jails::Purpose;
-use super::run::Call;
-use super::{Program, RunFailure, Worker};
+use super::{Program, RunFailure, Trial, Worker};
 use crate::language::{Facility, FailedProgram, MissingTool, Toolchain};
-use crate::sandbox::{Limits, RunRequest};
+use crate::sandbox::Limits;
 use crate::text::{digest, regex};
 
 /// What the host lacks, with what the operator can do about it.
@@ -83,10 +82,8 @@ impl Worker {
         facility: &Facility,
     ) -> Result<Result<Vec<u8>, RunFailure>> {
         let probe = Program::new(toolchain.language, &facility.probe).under(toolchain.variant);
-        let call = Call::Script(Limits::default());
-        Ok(self
-            .run_with_retries(&probe, call, RunRequest::default())?
-            .result)
+        let trial = Trial::new(None, b"", Limits::default());
+        Ok(self.run_in_new_process(&probe, trial)?.result)
     }
 
     fn has(&mut self, toolchain: Toolchain, facility: &Facility) -> Result<bool> {
@@ -104,10 +101,7 @@ impl Worker {
         if !regex!(r#"["'`]/tmp\b|\btmpnam\b"#).is_match(&program.source) {
             return Ok(false);
         }
-        let purpose = Purpose::Program(self.host.settings.limits);
-        Ok(!self
-            .jails
-            .get(&self.host, program.toolchain, purpose)?
-            .has_tmp())
+        let purpose = Purpose::for_run(self.host.settings.limits);
+        Ok(!self.jails.get(&self.host, program, purpose)?.has_tmp())
     }
 }

@@ -8,7 +8,7 @@
 //!   building tests.
 //! - [`Judge::ticket`] does either for a caller that cannot block.
 //!
-//! Expected answers never enter a program's jail. They are compared with its output here, outside.
+//! Each of these runs a program in the same way, which `trial` describes. Expected answers never enter a program's jail. They are compared with its output here, outside.
 
 mod batch;
 mod cache;
@@ -17,10 +17,10 @@ mod check;
 mod checking;
 mod compiled;
 mod compiling;
-mod copies;
 mod doctor;
 mod grading;
 mod host;
+mod host_speed;
 mod input;
 mod jails;
 mod lacking;
@@ -29,13 +29,16 @@ mod program;
 mod run;
 mod task;
 mod ticket;
+mod time_rule;
 mod transcript;
+mod trial;
 mod turns;
 mod verdict;
 mod worker;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 
 use anyhow::{Context, Result};
 
@@ -43,15 +46,18 @@ pub use batch::{Batch, Submission};
 pub use doctor::{Standing, examine};
 pub use grading::FindTask;
 pub use program::Program;
-pub use run::RunFailure;
+pub use run::{Run, RunFailure};
 pub use task::Task;
 pub use ticket::Ticket;
+pub use time_rule::{GivenLimits, TimeRule};
 pub use transcript::Transcript;
+pub use trial::{Process, Trial};
 pub use verdict::{FailedTest, Outcome, Verdict};
 pub use worker::Worker;
 
 use crate::config::Home;
-use crate::language::{IncludeFolder, Language, Tools, Variant};
+use crate::language::{IncludeFolder, Language, Runtime, Tools, Variant};
+use crate::problem::TimeLimit;
 use crate::sandbox::{Isolation, Limits};
 use crate::text::digest;
 use host::Host;
@@ -62,6 +68,7 @@ pub struct Settings {
     pub tools: Tools,
     /// The limits for work that brings none of its own. They also decide how many workers fit in memory.
     pub limits: Limits,
+    pub given: GivenLimits,
     /// How many programs run at once. By default, as many as the cores and the free memory allow.
     pub jobs: Option<usize>,
     /// Use this isolation or fail. By default, the strongest that works is used.
@@ -80,6 +87,7 @@ impl Settings {
         Self {
             tools: Tools::default(),
             limits: Limits::default(),
+            given: GivenLimits::default(),
             jobs: None,
             isolation: None,
             cache_folder: home.cache(),
@@ -93,6 +101,7 @@ impl Settings {
 pub struct Judge {
     host: Arc<Host>,
     pool: Pool,
+    host_scale: OnceLock<f64>,
 }
 
 impl Judge {
@@ -103,7 +112,11 @@ impl Judge {
             .unwrap_or_else(|| capacity::workers_that_fit(settings.limits));
         let host = Arc::new(Host::new(settings)?);
         let pool = Pool::start(&host, workers)?;
-        Ok(Self { host, pool })
+        Ok(Self {
+            host,
+            pool,
+            host_scale: OnceLock::new(),
+        })
     }
 
     /// Also fails if the host has no toolchain for the language.
@@ -115,6 +128,25 @@ impl Judge {
 
     pub fn settings(&self) -> &Settings {
         &self.host.settings
+    }
+
+    /// The first call may take a twentieth of a second, to measure the host.
+    pub fn time_rule(&self) -> TimeRule {
+        let settings = self.settings();
+        let measure = || host_speed::host_scale(&settings.cache_folder);
+        TimeRule {
+            limits: settings.limits,
+            given: settings.given,
+            host_scale: *self.host_scale.get_or_init(measure),
+        }
+    }
+
+    /// The limits for a program on a problem. `own` is `None` if the problem has no time limit of its own.
+    pub fn limits_for(&self, own: Option<TimeLimit>, language: Language) -> Limits {
+        match own {
+            Some(_) => self.time_rule().limits_for(own, language),
+            None => self.settings().limits,
+        }
     }
 
     pub fn isolation(&self) -> Isolation {
@@ -135,24 +167,34 @@ impl Judge {
         Ok(names.join("; "))
     }
 
-    /// Changes when a reference that could not run here might, as after installing a package or naming an include folder.
-    pub fn tools_digest(&self) -> String {
-        let mut fingerprints = Vec::new();
+    /// Each toolchain that references may run under, by its name, with what the host has of it.
+    fn reference_runtimes(&self) -> Vec<(&'static str, Option<Arc<Runtime>>)> {
+        let mut runtimes = Vec::new();
         for language in Language::all().filter(|language| language.is_for_references()) {
             for toolchain in
                 [Variant::Standard, Variant::Faster].map(|variant| language.toolchain(variant))
             {
-                if toolchain.descriptor().is_some() {
-                    let runtime = self.host.runtime(toolchain);
-                    fingerprints.push(
-                        runtime
-                            .map(|found| found.fingerprint.clone())
-                            .unwrap_or_default(),
-                    );
+                if let Some(descriptor) = toolchain.descriptor() {
+                    runtimes.push((descriptor.name, self.host.runtime(toolchain).ok()));
                 }
             }
         }
-        digest(fingerprints)
+        runtimes
+    }
+
+    /// Changes when a reference that could not run here might, as after installing a package or naming an include folder.
+    pub fn tools_digest(&self) -> String {
+        let runtimes = self.reference_runtimes();
+        let found = runtimes.iter().map(|(_, runtime)| runtime.as_ref());
+        digest(found.map(|runtime| runtime.map_or("", |runtime| &runtime.fingerprint)))
+    }
+
+    /// For people: the version of each toolchain that references may run under, and that the host has.
+    pub fn reference_toolchains(&self) -> BTreeMap<String, String> {
+        let runtimes = self.reference_runtimes().into_iter();
+        runtimes
+            .filter_map(|(name, runtime)| Some((name.to_owned(), runtime?.name.clone())))
+            .collect()
     }
 
     /// A digest of the files in each include folder.

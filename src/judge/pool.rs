@@ -160,7 +160,10 @@ impl Queue {
 
     fn take_turn(&self, worker: &mut Worker, client: &str, work: Work, started: Instant) {
         let (grading, mut is_open) = match work {
-            Work::Lend { work, .. } => return work(worker),
+            Work::Lend { work, .. } => {
+                work(worker);
+                return worker.jails.unload();
+            }
             Work::Grade(grading) => (grading, false),
             Work::Resume(grading) => (grading, true),
         };

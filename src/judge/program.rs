@@ -1,18 +1,17 @@
 //! A program's source, with what the compiler made of it once it has been compiled.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
+use super::Process;
 use crate::language::{Language, Toolchain, Variant};
 
 /// Bytecode or an executable, or else what the compiler said.
 pub(super) type Compiled = Result<Vec<u8>, String>;
 
-static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-
 pub struct Program {
-    /// No other program of this process has it.
-    pub(super) id: u64,
+    /// By this a jail knows which program it holds, and whether that has been dropped.
+    pub(super) life: Arc<()>,
     pub toolchain: Toolchain,
     pub source: String,
     /// What the compiler makes of it is kept in the cache folder.
@@ -20,10 +19,9 @@ pub struct Program {
     /// Its input's last line keeps the end that it was given, or none.
     pub(super) takes_open_last_line: bool,
     pub(super) compiled: OnceLock<Compiled>,
-    /// What its loader is told, or `None` if it gets no loader.
-    pub(super) load_message: OnceLock<Option<String>>,
-    /// Set once its tests must no longer run in copies of one process.
-    pub(super) needs_own_processes: AtomicBool,
+    /// Each is set once that kind of process has proved unfit for it.
+    shuns_sharing: AtomicBool,
+    shuns_copies: AtomicBool,
     /// Set once it, its compiler or a checker has met a limit that it might not meet at another time.
     pub(super) depends_on_timing: AtomicBool,
 }
@@ -31,9 +29,9 @@ pub struct Program {
 impl Program {
     pub fn new(language: Language, source: impl Into<String>) -> Self {
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            load_message: OnceLock::new(),
-            needs_own_processes: AtomicBool::new(false),
+            life: Arc::default(),
+            shuns_sharing: AtomicBool::new(false),
+            shuns_copies: AtomicBool::new(false),
             depends_on_timing: AtomicBool::new(false),
             toolchain: language.standard_toolchain(),
             source: source.into(),
@@ -65,6 +63,19 @@ impl Program {
         }
     }
 
+    /// The same program with the last byte of `marker` changed in its executable. `None` if it has not been compiled,
+    /// or if the marker is not there.
+    pub fn patched(&self, marker: &[u8], last_byte: u8) -> Option<Self> {
+        let mut executable = self.compiled.get()?.clone().ok()?;
+        let mut places = executable.windows(marker.len());
+        let start = places.position(|bytes| bytes == marker)?;
+        executable[start + marker.len() - 1] = last_byte;
+        let patched =
+            Self::new(self.toolchain.language, &self.source).under(self.toolchain.variant);
+        patched.set_compiled(Ok(executable));
+        Some(patched)
+    }
+
     /// True until a run has shown that it does not compile.
     pub fn compiles(&self) -> bool {
         !matches!(self.compiled.get(), Some(Err(_)))
@@ -77,6 +88,23 @@ impl Program {
             .get()
             .and_then(|compiled| compiled.as_ref().ok());
         self.source.len() + compiled.map_or(0, Vec::len)
+    }
+
+    /// Its later inputs will not run in that kind of process. A new process is never ruled out.
+    pub fn rule_out(&self, process: Process) {
+        match process {
+            Process::Shared => self.shuns_sharing.store(true, Ordering::Relaxed),
+            Process::Copy => self.shuns_copies.store(true, Ordering::Relaxed),
+            Process::New => {}
+        }
+    }
+
+    pub(super) fn may_run_in(&self, process: Process) -> bool {
+        match process {
+            Process::Shared => !self.shuns_sharing.load(Ordering::Relaxed),
+            Process::Copy => !self.shuns_copies.load(Ordering::Relaxed),
+            Process::New => true,
+        }
     }
 
     /// Keeps the first result. Another worker may have compiled the same source meanwhile.

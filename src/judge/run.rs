@@ -9,7 +9,7 @@ use super::compiling::compile;
 use super::host::Host;
 use super::input;
 use super::jails::{Jails, Purpose};
-use super::{Program, Verdict};
+use super::{Process, Program, Verdict};
 use crate::language::{Function, Language};
 use crate::sandbox::{
     ATTACHED_FILES, End, Exit, Jail, KEEP_VALUE_STREAM, Limits, RunRequest, Server, Stream,
@@ -40,6 +40,9 @@ pub struct Run {
     pub stderr: String,
     /// It ran out of time while the host was busy or stalled, so it might not on another try.
     pub is_unlucky: bool,
+    /// Another try might fall on the other side of its limit on CPU time.
+    pub is_close_to_limit: bool,
+    pub process: Process,
 }
 
 pub struct RunFailure {
@@ -65,11 +68,16 @@ impl<'a> Call<'a> {
         }
     }
 
-    fn purpose(self) -> Purpose {
+    /// A checker has those of its jail.
+    pub fn limits(self) -> Option<Limits> {
         match self {
-            Self::Script(limits) | Self::Function(_, limits) => Purpose::Program(limits),
-            Self::Checker => Purpose::Checker,
+            Self::Script(limits) | Self::Function(_, limits) => Some(limits),
+            Self::Checker => None,
         }
+    }
+
+    pub fn purpose(self) -> Purpose {
+        self.limits().map_or(Purpose::Checker, Purpose::for_run)
     }
 
     /// Leaves in the request only the files that this run reads. A test comes with its input, and with its decoded
@@ -112,6 +120,11 @@ impl<'a> Call<'a> {
 }
 
 impl Run {
+    /// `None` if it gave an answer, which may still be wrong.
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.result.as_ref().err().map(|failure| failure.verdict)
+    }
+
     fn compile_error(error: String, cpu: Duration) -> Self {
         let failure = RunFailure {
             verdict: Verdict::CompileError,
@@ -123,11 +136,13 @@ impl Run {
             cpu,
             stderr: String::new(),
             is_unlucky: false,
+            is_close_to_limit: false,
+            process: Process::New,
         }
     }
 }
 
-/// An error is the sandbox's fault, and never the program's.
+/// A run in a new process. An error is the sandbox's fault, and never the program's.
 pub(super) fn run_once(
     host: &Host,
     jails: &mut Jails,
@@ -135,16 +150,14 @@ pub(super) fn run_once(
     call: Call,
     request: RunRequest,
 ) -> Result<Run> {
-    if program.compiled.get().is_none() {
-        compile(host, jails, program, call.function(), request.abandon)?;
-    }
+    compile(host, jails, program, call.function(), request.abandon)?;
     let compiled = match program.compiled.get() {
         Some(Err(error)) => return Ok(Run::compile_error(error.clone(), Duration::ZERO)),
         Some(Ok(compiled)) => Some(compiled.as_slice()),
         None => None,
     };
 
-    let jail = jails.get(host, program.toolchain, call.purpose())?;
+    let jail = jails.get(host, program, call.purpose())?;
     let message = call.message(jail.server(), compiled.is_some());
     let request = call.with_needed_files(jail.server(), request);
     let exit = jail.run(RunRequest {
@@ -168,11 +181,17 @@ pub(super) fn run_once(
         }
     }
 
-    read_run(jail, exit, call, program.toolchain.language)
+    read_run(jail, exit, call, program.toolchain.language, Process::New)
 }
 
 /// What the jail's last run has left.
-pub(super) fn read_run(jail: &Jail, exit: Exit, call: Call, language: Language) -> Result<Run> {
+pub(super) fn read_run(
+    jail: &Jail,
+    exit: Exit,
+    call: Call,
+    language: Language,
+    process: Process,
+) -> Result<Run> {
     let mut stderr = String::new();
     let result = if exit.end == End::Status(0) {
         stderr = jail.tail(Stream::Stderr, ERROR_CHARACTERS)?;
@@ -185,6 +204,8 @@ pub(super) fn read_run(jail: &Jail, exit: Exit, call: Call, language: Language) 
         cpu: exit.cpu,
         stderr,
         is_unlucky: exit.was_disturbed && matches!(exit.end, End::CpuLimit | End::WallLimit),
+        is_close_to_limit: exit.was_close_to_limit,
+        process,
     })
 }
 

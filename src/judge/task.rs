@@ -44,6 +44,8 @@ struct StoredTest {
 
 pub struct TestData<'a> {
     pub index: usize,
+    /// How many tests the task has.
+    pub of: usize,
     pub origin: Origin,
     pub input: Cow<'a, [u8]>,
     /// A function's arguments in the form that the interpreter loads fastest. It may be empty.
@@ -141,6 +143,7 @@ impl Tests {
         let test = &self.stored[index];
         Ok(TestData {
             index,
+            of: self.count(),
             origin: test.origin,
             input: self.spool.get(test.input)?,
             decoded: self.spool.get(test.decoded)?,

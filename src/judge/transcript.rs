@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::jails::Purpose;
-use super::run::Call;
-use super::{Program, RunFailure, Verdict, Worker};
-use crate::sandbox::{Limits, RunRequest, Stream};
+use super::{Program, RunFailure, Trial, Verdict, Worker};
+use crate::sandbox::{Limits, Stream};
 
 /// How much is kept of standard error, and of an output that passed its limit, in characters.
 const KEPT_CHARACTERS: usize = 1 << 16;
@@ -31,13 +29,11 @@ impl Worker {
         limits: Limits,
         abandon: &dyn Fn() -> bool,
     ) -> Result<Transcript> {
-        self.prove(program.toolchain)?;
-        let request = RunRequest {
-            stdin: input,
+        let trial = Trial {
             abandon: Some(abandon),
-            ..RunRequest::default()
+            ..Trial::new(None, input, limits)
         };
-        let run = self.run_with_retries(program, Call::Script(limits), request)?;
+        let run = self.run(program, trial)?;
         let mut transcript = Transcript {
             has_compiler: self.host.runtime(program.toolchain)?.compiler.is_some(),
             failure: run.result.err(),
@@ -47,9 +43,7 @@ impl Worker {
         };
         let verdict = transcript.failure.as_ref().map(|failure| failure.verdict);
         if verdict != Some(Verdict::CompileError) {
-            let jail = self
-                .jails
-                .get(&self.host, program.toolchain, Purpose::Program(limits))?;
+            let jail = self.jails.last().context("the run has left no jail")?;
             transcript.stdout = match verdict {
                 Some(Verdict::OutputLimit) => jail.tail(Stream::Stdout, KEPT_CHARACTERS)?,
                 _ => String::from_utf8_lossy(&jail.read(Stream::Stdout)?).into_owned(),

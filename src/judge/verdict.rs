@@ -39,6 +39,9 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// Over the tests up to the first that failed, or over all of them if all were run.
     pub cpu_ms: f64,
+    /// The CPU time that each test could take, besides its language's allowance.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_limit_ms: Option<u64>,
     /// How many tests it passes. It is recorded only if all were run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passed: Option<usize>,
@@ -75,6 +78,7 @@ impl Outcome {
         Self {
             verdict,
             cpu_ms: 0.0,
+            time_limit_ms: None,
             passed: None,
             total: None,
             failing_test: None,

@@ -1,25 +1,24 @@
-//! What one thread of the judge can do: run a program on an input, and grade it on a test. `checking` compares the answers.
+//! One thread of the judge, and how it grades a program on a test. `trial` runs the program, and `checking` compares the
+//! answers.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::checking::Ruling;
 use super::host::Host;
 use super::jails::Jails;
-use super::run::{Call, Run, run_once};
 use super::task::TestData;
-use super::{FailedTest, Outcome, Program, Task, Verdict};
-use crate::language::{Function, Toolchain};
+use super::{FailedTest, Outcome, Program, Run, Task, Trial, Verdict};
+use crate::language::Toolchain;
 use crate::problem::{Case, Content};
-use crate::sandbox::{Limits, RunRequest};
+use crate::sandbox::Limits;
 use crate::text::excerpt;
 
 /// How much of a failing test's input and outputs is kept, in characters.
 const SHOWN_CHARACTERS: usize = 300;
-/// How often a run is tried when the sandbox itself fails. Each further try builds the jail anew.
-const TRIES: usize = 3;
 const ECHO_LINE: &[u8] = b"echo\n";
 
 pub struct Worker {
@@ -53,13 +52,9 @@ impl Worker {
         let language = toolchain.language;
         let program =
             Program::new(language, language.descriptor().echo_program).under(toolchain.variant);
-        let request = RunRequest {
-            stdin: ECHO_LINE,
-            ..RunRequest::default()
-        };
-        let call = Call::Script(self.host.settings.limits);
+        let trial = Trial::new(None, ECHO_LINE, self.limits());
         match self
-            .run_with_retries(&program, call, request)
+            .run_in_new_process(&program, trial)
             .context(broken.clone())?
             .result
         {
@@ -73,71 +68,42 @@ impl Worker {
         Ok(())
     }
 
-    /// Runs a program on one input, under the judge's own limits or with less CPU time than those allow.
-    /// An error is a fault of the sandbox that retries did not cure.
-    pub fn run(
-        &mut self,
-        program: &Program,
-        function: Option<&Function>,
-        input: &[u8],
-        cpu_ms: Option<u64>,
-    ) -> Result<Run> {
-        self.prove(program.toolchain)?;
-        let request = RunRequest {
-            stdin: input,
-            cpu_ms,
-            ..RunRequest::default()
-        };
-        self.run_with_retries(
-            program,
-            Call::of(function, self.host.settings.limits),
-            request,
-        )
+    /// The limits for work that brings none of its own.
+    pub fn limits(&self) -> Limits {
+        self.host.settings.limits
     }
 
-    /// A run that was unlucky with its whole time limit gets a second try, whose result stands.
-    pub(super) fn run_with_retries(
-        &mut self,
-        program: &Program,
-        call: Call,
-        request: RunRequest,
-    ) -> Result<Run> {
-        let mut tries = 1;
-        loop {
-            let run = run_once(&self.host, &mut self.jails, program, call, request);
-            let is_final = match &run {
-                Ok(run) => !run.is_unlucky || request.cpu_ms.is_some() || tries > 1,
-                Err(_) => tries == TRIES,
-            };
-            if is_final || request.is_abandoned() {
-                return run;
-            }
-            tries += 1;
-        }
+    /// How long it has spent on compiling so far.
+    pub fn time_compiling(&self) -> Duration {
+        self.jails.time_compiling
     }
 
-    /// The index of the first of the cases that the program fails.
-    pub fn first_failure<'c>(
+    /// The first of the cases that the program fails, by its index and with the run. `cpu_ms` bounds each run more
+    /// tightly than the judge's own limit does.
+    pub fn first_failure(
         &mut self,
         content: &Content,
         program: &Program,
-        cases: impl IntoIterator<Item = &'c Case>,
+        cases: &[&Case],
         cpu_ms: Option<u64>,
-    ) -> Result<Option<usize>> {
+    ) -> Result<Option<(usize, Run)>> {
         let function = content.function.as_ref();
-        for (index, case) in cases.into_iter().enumerate() {
+        for (index, case) in cases.iter().enumerate() {
             let input = case.input.as_bytes();
-            let Ok(answer) = self.run(program, function, input, cpu_ms)?.result else {
-                return Ok(Some(index));
-            };
-            if !self.passes(
-                &content.checker,
-                function.is_some(),
-                input,
-                case.output.as_bytes(),
-                &answer,
-            )? {
-                return Ok(Some(index));
+            let trial = Trial::new(function, input, self.limits()).one_of(cases.len());
+            let trial = cpu_ms.map_or(trial, |cpu_ms| trial.bounded_by(cpu_ms));
+            let (run, is_passed) = self.run_and_check(program, trial, |worker, answer| {
+                let expected = case.output.as_bytes();
+                worker.passes(
+                    &content.checker,
+                    function.is_some(),
+                    input,
+                    expected,
+                    answer,
+                )
+            })?;
+            if !is_passed {
+                return Ok(Some((index, run)));
             }
         }
         Ok(None)
@@ -155,55 +121,46 @@ impl Worker {
         if program.source.trim().is_empty() {
             return Outcome::of(Verdict::NoAnswer, None);
         }
-        let request = RunRequest {
-            stdin: &test.input,
-            attached: &[&test.decoded],
+        let trial = Trial {
+            decoded: &test.decoded,
+            inputs: test.of,
             abandon: Some(is_needless),
-            ..RunRequest::default()
+            ..Trial::new(task.function.as_ref(), &test.input, limits)
         };
-        if let Some(run) = self.run_in_copy(program, task, limits, request)
-            && let Ok(outcome) = self.outcome_of(program, run, task, test)
-        {
-            if outcome.verdict == Verdict::Accepted || outcome.verdict.is_over_limit() {
-                return outcome;
-            }
-            // The program may have failed because it was loaded earlier, as one that notes the time at its start can.
-            program.needs_own_processes.store(true, Ordering::Relaxed);
-        }
-        self.run_with_retries(program, Call::of(task.function.as_ref(), limits), request)
-            .and_then(|run| self.outcome_of(program, run, task, test))
+        self.outcome_of(program, trial, task, test)
             .unwrap_or_else(|error| Outcome::of(Verdict::Fault, Some(format!("{error:#}"))))
     }
 
     fn outcome_of(
         &mut self,
         program: &Program,
-        run: Run,
+        trial: Trial,
         task: &Task,
         test: &TestData,
     ) -> Result<Outcome> {
-        let is_function = task.function.is_some();
+        let mut checker_crashed = false;
+        let (run, is_right) = self.run_and_check(program, trial, |worker, answer| {
+            if task.is_other_answer(test.index, answer) {
+                return Ok(true);
+            }
+            let is_function = task.function.is_some();
+            let ruling = worker.rule(
+                &task.checker,
+                is_function,
+                &test.input,
+                &test.expected,
+                answer,
+            )?;
+            checker_crashed = matches!(ruling, Ruling::Crashed(_));
+            Ok(matches!(ruling, Ruling::Right))
+        })?;
         let mut outcome = match &run.result {
             Err(failure) => Outcome::of(failure.verdict, Some(failure.error.clone())),
-            Ok(answer) if task.is_other_answer(test.index, answer) => {
-                Outcome::of(Verdict::Accepted, None)
-            }
-            Ok(answer) => {
-                match self.rule(
-                    &task.checker,
-                    is_function,
-                    &test.input,
-                    &test.expected,
-                    answer,
-                )? {
-                    Ruling::Right => Outcome::of(Verdict::Accepted, None),
-                    Ruling::Wrong => Outcome::of(Verdict::WrongAnswer, None),
-                    Ruling::Crashed(_) => Outcome {
-                        checker_crashed: true,
-                        ..Outcome::of(Verdict::WrongAnswer, None)
-                    },
-                }
-            }
+            Ok(_) if is_right => Outcome::of(Verdict::Accepted, None),
+            Ok(_) => Outcome {
+                checker_crashed,
+                ..Outcome::of(Verdict::WrongAnswer, None)
+            },
         };
         if outcome.verdict != Verdict::Accepted
             && let Some(lack) =

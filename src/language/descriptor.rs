@@ -20,12 +20,8 @@ pub struct Descriptor {
     pub functions: Option<FunctionSupport>,
     pub errors: ErrorReading,
     pub references: ReferenceUse,
-    /// CPU time that each test gets beyond the time limit, for a virtual machine to start and to compile the program.
-    pub time_allowance_ms: u64,
-
-    /// Set if the language's fork server can load a program once for all its tests. It finds the packages that a
-    /// program imports and that take long to load.
-    pub heavy_imports: Option<fn(code: &str) -> Vec<String>>,
+    pub timing: Timing,
+    pub reuse: Reuse,
 
     /// The toolchain that answers are graded with.
     pub standard: ToolchainDescriptor,
@@ -41,14 +37,53 @@ pub struct Descriptor {
     pub newest_edition: Option<fn(command: &Path) -> Result<&'static str>>,
 }
 
+/// How much time a program in the language gets.
+pub struct Timing {
+    /// A site's limit is set for C++, and is multiplied by this.
+    pub factor: u64,
+    /// The limit is never less, whatever the site says.
+    pub least_ms: u64,
+    /// CPU time that each test gets beyond the time limit, for a virtual machine to start and to compile the program.
+    pub allowance_ms: u64,
+}
+
+impl Timing {
+    /// For a language that is about as fast as C++.
+    pub const NATIVE: Self = Self {
+        factor: 1,
+        least_ms: 0,
+        allowance_ms: 0,
+    };
+}
+
+/// How a program's inputs can be spared the start of a process.
+pub struct Reuse {
+    /// What the jail's server is told so that the program is loaded once, and copied for each input. It gives `None` where
+    /// that would save no time.
+    pub load_message: fn(code: &str, Option<&Function>, inputs: usize) -> Option<String>,
+    /// One process can answer one input after another.
+    pub can_stay: bool,
+}
+
+impl Reuse {
+    pub const NONE: Self = Self {
+        load_message: |_, _, _| None,
+        can_stay: false,
+    };
+    /// A loader takes about as long as two short runs. With fewer inputs than this, that is seldom won back.
+    pub const FEWEST_INPUTS: usize = 4;
+}
+
 /// How reference solutions and checkers in the language are found and used.
 pub struct ReferenceUse {
     /// Of its files, in lower case, the usual one first.
     pub extensions: &'static [&'static str],
     /// A contest site's name for a compiler of this language contains one of these, in lower case.
     pub site_names: &'static [&'static str],
-    /// How many mutants of a reference are tried on generated tests. Fewer are affordable if each must be compiled.
+    /// How many mutants of a reference are tried on generated tests. Fewer are affordable where each run needs a process.
     pub mutants: usize,
+    /// Set if they can all be compiled at once.
+    pub switching: Option<Switching>,
     /// What a mutant has in the place of a statement that is taken out.
     pub empty_statement: &'static str,
     /// A reference that mentions one of these takes long to start, so another is preferred for repeated runs.
@@ -63,10 +98,29 @@ impl ReferenceUse {
         extensions: &[],
         site_names: &[],
         mutants: 0,
+        switching: None,
         empty_statement: "",
         slow_imports: &[],
         read_ending: |_, _| None,
     };
+}
+
+/// One small change to a program's source.
+pub struct Mutation<'a> {
+    pub before: &'a str,
+    pub token: &'a str,
+    pub after: &'a str,
+    pub replacement: &'a str,
+}
+
+/// How many mutants go into one executable.
+pub struct Switching {
+    /// It is put above the source.
+    pub header: &'static str,
+    /// Bytes of the executable, which choose no mutant. With `A` as the last of them they choose mutant 0, and so on.
+    pub marker: &'static [u8],
+    /// What stands for the token, so that only the mutant with this number changes it. `None` if nothing can.
+    pub write: fn(&Mutation, number: usize) -> Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -27,7 +27,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub use descriptor::{Descriptor, Ending, SiteStarters, ToolchainDescriptor};
+pub use descriptor::{Descriptor, Ending, Mutation, SiteStarters, Switching, ToolchainDescriptor};
 pub use facility::{Facility, FailedProgram, MissingTool};
 pub use includes::IncludeFolder;
 pub use modules::ModuleFolder;

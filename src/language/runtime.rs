@@ -69,27 +69,31 @@ pub struct Runtime {
     pub policy: Policy,
 }
 
+type WholeSource = dyn Fn(&str, Option<&Function>) -> Result<String> + Send + Sync;
+
 pub struct Compiler {
     /// A jail that takes source on standard input, and gives an executable on standard output.
     pub jail: JailConfig,
     /// What the compiler is given for an answer, which may have to be called as a function.
-    pub whole_source: fn(answer: &str, Option<&Function>) -> Result<String>,
-    /// Files that every compilation uses. The judge makes those that are not in the cache folder yet.
+    pub whole_source: Box<WholeSource>,
+    /// Files that compilations use. The judge makes those that are not in the cache folder yet.
     pub prepared_files: Vec<PreparedFile>,
 }
 
 pub struct PreparedFile {
     pub path: PathBuf,
     pub content: PreparedContent,
+    /// It is made only for a source that holds this text, which may be empty.
+    pub needed_by: String,
     /// What the operator is told first, if making the file takes long.
     pub announcement: Option<String>,
 }
 
 pub enum PreparedContent {
-    Text(&'static str),
+    Text(String),
     /// What the jail makes of the source.
     Compiled {
-        source: &'static str,
+        source: String,
         jail: Box<JailConfig>,
     },
     /// What one of the toolchain's own commands prints. It runs outside any jail, and is given no program.

@@ -4,7 +4,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Solution;
+use super::{ReferenceTimes, Solution};
 use crate::language::{Language, MissingTool};
 use crate::text::{digest, excerpt, to_json};
 
@@ -37,6 +37,9 @@ pub struct Build {
     /// How its generator program failed, if it did. Inputs from the specification may have given tests all the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub generator_failure: Option<String>,
+    /// Missing if it has no reference, or is from before references were timed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference_times: Option<ReferenceTimes>,
 }
 
 impl Build {

@@ -15,6 +15,7 @@ mod repository;
 mod selection;
 mod shard;
 mod solution;
+mod time_limit;
 mod usage;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -37,6 +38,7 @@ pub use repository::{Claim, Credit, Provenance, Repository, licence_to_republish
 pub use selection::Selection;
 pub use shard::Shard;
 pub use solution::{Author, Solution};
+pub use time_limit::{ReferenceTimes, TimeLimit};
 pub use usage::{Delivery, Price, Tokens, Usage};
 
 use crate::language::{Function, Language, SiteStarters};
@@ -224,6 +226,13 @@ pub struct Problem {
     pub tests: TestSummary,
     /// Set when it has generated tests.
     pub evidence: Option<Evidence>,
+    /// Its time limit is never under this, on the standard host. It is 0 if the site's limit leaves its fastest
+    /// reference enough room, and missing if no reference was timed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub least_time_limit_ms: Option<u64>,
+    /// The languages in which a reference passed every test within the time limit. Others may pass too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub passable_in: Vec<Language>,
     /// Its input specification, as of its last build of tests. Sentences that were not understood are comments in it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spec: Option<String>,

@@ -1,11 +1,13 @@
 //! Which problems a command works on.
 
+use anyhow::{Result, ensure};
 use chrono::{DateTime, NaiveDate, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tracing::warn;
 
 use super::{Difficulty, ItemInfo, Platform, Problem};
+use crate::text::some_of;
 
 /// The sites hold contests every week, so a window with more empty days than this at its end is not what it seems.
 const MOST_EMPTY_DAYS: i64 = 31;
@@ -19,6 +21,9 @@ pub struct Selection {
     pub until: Option<NaiveDate>,
     pub platforms: Vec<Platform>,
     pub difficulties: Vec<Difficulty>,
+    /// In lower case. A problem is of the earliest contest that held it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub contests: Vec<String>,
     pub include_examples_only: bool,
     /// Leave out problems whose tests rest on model-written references alone.
     pub exclude_model_tests: bool,
@@ -48,8 +53,38 @@ impl Selection {
         self.platforms.is_empty() || self.platforms.contains(&platform)
     }
 
-    pub fn has(&self, platform: Platform, date: DateTime<Utc>, difficulty: Difficulty) -> bool {
+    pub fn has_contest(&self, contest: &str) -> bool {
+        let is_named = |named: &String| named.eq_ignore_ascii_case(contest);
+        self.contests.is_empty() || self.contests.iter().any(is_named)
+    }
+
+    /// A mistyped contest would otherwise select nothing, in silence. `holder` says whose the `known` ones are.
+    pub fn check_contests<'a>(
+        &self,
+        known: impl Iterator<Item = &'a str>,
+        holder: &str,
+    ) -> Result<()> {
+        let mut unknown = self.contests.clone();
+        for contest in known {
+            unknown.retain(|named| !named.eq_ignore_ascii_case(contest));
+        }
+        ensure!(
+            unknown.is_empty(),
+            "there is no contest {} in {holder}",
+            some_of(&unknown)
+        );
+        Ok(())
+    }
+
+    pub fn has(
+        &self,
+        platform: Platform,
+        contest: &str,
+        date: DateTime<Utc>,
+        difficulty: Difficulty,
+    ) -> bool {
         self.has_date(date)
+            && self.has_contest(contest)
             && self.has_platform(platform)
             && (self.difficulties.is_empty() || self.difficulties.contains(&difficulty))
     }
@@ -60,7 +95,7 @@ impl Selection {
     }
 
     pub fn has_item(&self, item: &ItemInfo) -> bool {
-        self.has(item.platform, item.date, item.difficulty)
+        self.has(item.platform, &item.contest, item.date, item.difficulty)
             && !(self.exclude_model_tests && item.model_tests)
             && !(self.exclude_weak_tests && item.weak_tests)
     }
@@ -72,6 +107,7 @@ impl Selection {
             until: self.until.into_iter().chain(other.until).min(),
             platforms: in_both(&self.platforms, &other.platforms),
             difficulties: in_both(&self.difficulties, &other.difficulties),
+            contests: in_both(&self.contests, &other.contests),
             include_examples_only: self.include_examples_only && other.include_examples_only,
             exclude_model_tests: self.exclude_model_tests || other.exclude_model_tests,
             exclude_weak_tests: self.exclude_weak_tests || other.exclude_weak_tests,
@@ -91,12 +127,12 @@ impl Selection {
 }
 
 /// An empty list stands for every value.
-fn in_both<T: Copy + PartialEq>(a: &[T], b: &[T]) -> Vec<T> {
+fn in_both<T: Clone + PartialEq>(a: &[T], b: &[T]) -> Vec<T> {
     if a.is_empty() {
         return b.to_vec();
     }
     let is_in_b = |value: &T| b.is_empty() || b.contains(value);
-    a.iter().copied().filter(is_in_b).collect()
+    a.iter().cloned().filter(is_in_b).collect()
 }
 
 #[cfg(test)]

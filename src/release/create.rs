@@ -173,7 +173,7 @@ fn questions(store: &Store, selection: &Selection, problems: &[Problem]) -> Resu
             }
             // An imported item's problem need not be in the store, and the item then goes by its own date.
             None if !in_store.contains(&info.problem)
-                && selection.has(info.platform, info.date, info.difficulty) =>
+                && selection.has(info.platform, &info.contest, info.date, info.difficulty) =>
             {
                 questions.push(question)
             }

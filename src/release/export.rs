@@ -153,6 +153,7 @@ pub fn export(
         Format::Archive => scenario,
         Format::Livecodebench | Format::Parquet => Some(scenario.unwrap_or_default()),
     };
+    release.check_contests(selection)?;
     let mut contents = Contents::select(release, selection, scenario);
     if for_runner {
         runner::fit(&mut contents);

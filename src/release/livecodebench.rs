@@ -306,6 +306,8 @@ fn as_released(row: ProblemRow, errata: &Errata) -> Problem {
         examples_only,
         tests,
         evidence: problem.evidence,
+        least_time_limit_ms: None,
+        passable_in: Vec::new(),
         spec: None,
         model_written: Vec::new(),
         erratum: None,

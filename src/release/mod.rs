@@ -42,7 +42,7 @@ use crate::catalog::{LeftOut, WithdrawnTest};
 use crate::config::Home;
 use crate::problem::ProblemId;
 
-use crate::problem::{ItemInfo, Problem, Question, Scenario, Selection, Test};
+use crate::problem::{ItemInfo, Problem, Question, Scenario, Selection, Test, TimeLimit};
 use crate::text::{UsageError, digest, regex};
 use livecodebench::Bait;
 
@@ -160,6 +160,16 @@ impl Release {
         })
     }
 
+    /// Fails if the selection names a contest of which it has nothing.
+    pub fn check_contests(&self, selection: &Selection) -> Result<()> {
+        let of_problems = self.problems.iter().map(|problem| problem.contest.as_str());
+        let of_questions = self
+            .questions
+            .iter()
+            .map(|question| question.info.contest.as_str());
+        selection.check_contests(of_problems.chain(of_questions), &self.name)
+    }
+
     pub fn select(&self, selection: &Selection) -> Selected<'_> {
         // A LiveCodeBench file is graded whole, so that scores on it stay comparable with published ones.
         let whole = selection.include_examples_only || matches!(*self.tests, Tests::File(_));
@@ -173,6 +183,16 @@ impl Release {
             problems,
             examples_only,
         }
+    }
+
+    /// A LiveCodeBench file keeps the one limit that its published scores were graded with.
+    pub fn has_own_time_limits(&self) -> bool {
+        matches!(*self.tests, Tests::Folder(_))
+    }
+
+    /// `None` if the problem has no time limit of its own here.
+    pub fn time_limit_of(&self, problem: &Problem) -> Option<TimeLimit> {
+        self.has_own_time_limits().then(|| problem.time_limit())
     }
 
     /// The day of its newest problem.
@@ -199,7 +219,7 @@ impl Release {
 
     pub fn select_questions(&self, scenario: Scenario, selection: &Selection) -> Vec<&Question> {
         let is_selected = |Question { info, .. }: &Question| {
-            selection.has(info.platform, info.date, info.difficulty)
+            selection.has(info.platform, &info.contest, info.date, info.difficulty)
         };
         self.questions
             .iter()

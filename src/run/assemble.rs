@@ -11,7 +11,7 @@ use super::grader::{Outcomes, Position};
 use super::items::Plan;
 use super::record::GradedSample;
 use super::samples::Sample;
-use super::summary::{Conditions, Summary, Totals};
+use super::summary::{Conditions, OwnTimeLimits, Summary, Totals};
 use crate::judge::{Judge, Outcome, Verdict};
 
 /// Puts each sample together with its outcome, and sums them up.
@@ -100,6 +100,12 @@ fn conditions(evaluation: &Evaluation, judge: &Judge) -> Result<Conditions> {
         languages,
         interpreter,
         limits: request.judging.limits,
+        own_time_limits: request
+            .uses_own_time_limits(&evaluation.release)
+            .then(|| OwnTimeLimits {
+                host_scale: judge.time_rule().host_scale,
+                has_fixed_wall_limit: request.judging.given.wall,
+            }),
         all_tests: request.all_tests,
         sandbox: judge.isolation(),
     })

@@ -12,7 +12,6 @@ use crate::io::progress::Step;
 use crate::judge::{Batch, Judge, Outcome, Submission};
 use crate::language::Language;
 use crate::release::Release;
-use crate::sandbox::Limits;
 use crate::scenario::Item;
 
 /// A sample's place in a run. Both numbers count from 0.
@@ -28,7 +27,7 @@ pub type Outcomes = BTreeMap<Position, Outcome>;
 pub struct Grader<'a> {
     release: &'a Release,
     language: Language,
-    limits: Limits,
+    judge: &'a Judge,
     all_tests: bool,
     batch: Batch<'a, Position>,
     outcomes: Outcomes,
@@ -41,11 +40,9 @@ impl<'a> Grader<'a> {
         judge: &'a Judge,
         progress: Step<'a>,
     ) -> Self {
-        let limits = evaluation.request.judging.limits;
         Self::new(
             &evaluation.release,
             evaluation.identity.language,
-            limits,
             judge,
             progress,
         )
@@ -54,14 +51,13 @@ impl<'a> Grader<'a> {
     pub fn new(
         release: &'a Release,
         language: Language,
-        limits: Limits,
         judge: &'a Judge,
         progress: Step<'a>,
     ) -> Self {
         Self {
             release,
             language,
-            limits,
+            judge,
             all_tests: false,
             batch: judge.batch(),
             outcomes: Outcomes::new(),
@@ -81,6 +77,9 @@ impl<'a> Grader<'a> {
         answers: impl Iterator<Item = (Position, Option<Language>, &'b str)>,
     ) {
         let task = Arc::new(item.task(self.release));
+        let time_limit = item
+            .problem()
+            .and_then(|problem| self.release.time_limit_of(problem));
         let answers: Vec<_> = answers.collect();
         for language in Language::all() {
             let mut programs = Vec::new();
@@ -92,7 +91,7 @@ impl<'a> Grader<'a> {
             self.batch.submit(Submission {
                 task: task.clone(),
                 language,
-                limits: self.limits,
+                limits: self.judge.limits_for(time_limit, language),
                 all_tests: self.all_tests,
                 programs,
             });

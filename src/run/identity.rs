@@ -12,6 +12,7 @@ use crate::config::Home;
 use crate::problem::Scenario;
 use crate::release::Release;
 use crate::release::answers::model_name;
+use crate::sandbox::Limits;
 use crate::scenario::repair::Feedback;
 use crate::text::{Setting, UsageError, digest, regex, to_json};
 
@@ -120,6 +121,13 @@ fn folder_name(
     let mut parts = vec![to_json(&(&identity, &grading, earlier_run))];
     if grading.is_some() && !request.only_problems.is_empty() {
         parts.push(to_json(&request.only_problems));
+    }
+    // The same number is in the limits whether it was asked for or not.
+    let overrules_with_default = request.judging.given.cpu
+        && request.judging.limits.cpu_ms == Limits::default().cpu_ms
+        && release.has_own_time_limits();
+    if grading.is_some() && overrules_with_default {
+        parts.push("one time limit".to_owned());
     }
     let run_digest = digest(parts);
     let model = regex!(r"[^A-Za-z0-9_-]+").replace_all(&identity.model, "-");

@@ -32,6 +32,9 @@ pub struct Plan<'a> {
 
 /// Fails if the whole run would take nothing. One shard of it may be empty.
 pub fn choose<'a>(evaluation: &'a Evaluation) -> Result<Plan<'a>> {
+    evaluation
+        .release
+        .check_contests(&evaluation.request.selection)?;
     let request = evaluation.request;
     let given = evaluation.given_answers();
     // Answers from one of our own runs say what that run selected, and are not expected to cover more.

@@ -86,7 +86,9 @@ fn excluding_setting(selection: &Selection, info: &ItemInfo) -> Option<Setting> 
         Some(Setting("until"))
     } else if !selection.has_platform(info.platform) {
         Some(Setting("platform"))
-    } else if !selection.has(info.platform, info.date, info.difficulty) {
+    } else if !selection.has_contest(&info.contest) {
+        Some(Setting("contest"))
+    } else if !selection.has(info.platform, &info.contest, info.date, info.difficulty) {
         Some(Setting("difficulty"))
     } else if selection.exclude_model_tests && info.model_tests {
         Some(Setting("exclude_model_tests"))

@@ -117,5 +117,9 @@ fn settings(summary: &Summary, adjustments: &[String]) -> Value {
     let mut settings = json!({ "run": summary.identity, "graded": summary.conditions, "adjustments": adjustments });
     // Machines may know one release by different names. Its digest is compared instead.
     settings["graded"]["release"] = Value::Null;
+    // They may also differ in speed, which the limits make up for.
+    if let Some(scale) = settings.pointer_mut("/graded/own_time_limits/host_scale") {
+        scale.take();
+    }
     settings
 }

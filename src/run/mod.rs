@@ -66,6 +66,6 @@ pub use record::GradedSample;
 #[cfg(test)]
 pub use record::{Difference, Identity, SavedReply, SentPrompt};
 pub use request::{AnswerSource, ModelRequest, Request};
-pub use slurm::{JobCommands, PartCommand, submit};
+pub use slurm::{JobCommands, PartCommand, Submitted, submit};
 pub use summary::{NotGraded, Summary, percent};
 pub use verify::{Verification, VerifyRequest, verify};

@@ -117,7 +117,10 @@ impl Run {
 fn narrowing(selection: &Selection) -> Option<String> {
     let difficulties = selection.difficulties.iter().map(ToString::to_string);
     let platforms = selection.platforms.iter().map(ToString::to_string);
-    let kinds: Vec<String> = difficulties.chain(platforms).collect();
+    let kinds: Vec<String> = difficulties
+        .chain(platforms)
+        .chain(selection.contests.clone())
+        .collect();
     (!kinds.is_empty()).then(|| format!("run on {} only", some_of(&kinds)))
 }
 
@@ -135,13 +138,24 @@ fn comparable_settings(summary: &Summary) -> BTreeMap<String, String> {
         let languages = Vec::from_iter(summary.languages().iter().map(ToString::to_string));
         settings.push(("language", languages.join(", ")));
         settings.push(("interpreter", conditions.interpreter.clone()));
-        settings.push((
-            "limits",
-            format!(
-                "{} ms of CPU, {} ms of waiting, {} MiB, {} MiB of output",
-                limits.cpu_ms, limits.wall_ms, limits.memory_mb, limits.output_mb
+        let times = match conditions.own_time_limits {
+            None => format!(
+                "{} ms of CPU, {} ms of waiting",
+                limits.cpu_ms, limits.wall_ms
             ),
-        ));
+            Some(own) if own.has_fixed_wall_limit => {
+                format!(
+                    "each problem's time limit, {} ms of waiting",
+                    limits.wall_ms
+                )
+            }
+            Some(_) => "each problem's time limit".to_owned(),
+        };
+        let sizes = format!(
+            "{} MiB, {} MiB of output",
+            limits.memory_mb, limits.output_mb
+        );
+        settings.push(("limits", format!("{times}, {sizes}")));
     }
     if let Some(asking) = &identity.asking {
         // A system message is a part of the prompt.

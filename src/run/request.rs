@@ -10,6 +10,7 @@ use crate::judge;
 use crate::language::Language;
 use crate::llm::{Defaulted, Sampling, Style, Transport};
 use crate::problem::{Delivery, ItemInfo, ProblemId, Scenario, Selection, Shard};
+use crate::release::Release;
 use crate::scenario::repair::Feedback;
 use crate::text::{Setting, UsageError};
 
@@ -71,6 +72,13 @@ pub struct ModelRequest {
 }
 
 impl Request {
+    /// Whether each problem is graded under its own time limit.
+    pub(super) fn uses_own_time_limits(&self, release: &Release) -> bool {
+        self.scenario.asks_for_programs()
+            && release.has_own_time_limits()
+            && !self.judging.given.cpu
+    }
+
     /// Refuses a setting that the scenario would ignore.
     pub(super) fn check(&self) -> Result<()> {
         let scenario = self.scenario;

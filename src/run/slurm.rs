@@ -6,9 +6,8 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use chrono::NaiveDate;
 
 use super::batch_ledger;
@@ -19,7 +18,7 @@ use super::record::Identity;
 use super::replies;
 use super::request::Request;
 use crate::config::Home;
-use crate::io::files;
+use crate::io::{files, slurm};
 use crate::problem::Shard;
 use crate::text::UsageError;
 
@@ -44,9 +43,7 @@ pub struct PartCommand<'a> {
 }
 
 pub struct Submitted {
-    /// Slurm's ids of the two jobs.
-    pub array: String,
-    pub merge: String,
+    pub jobs: slurm::Jobs,
     pub logs: PathBuf,
     pub run: PathBuf,
 }
@@ -93,29 +90,16 @@ pub fn submit(
         count,
         parts: &parts,
     };
-    let array_options = [
-        "--job-name=contestbench-eval".to_owned(),
-        format!("--array=1-{count}"),
-        log_option(&logs, "part-%a.log"),
-    ];
-    let array = sbatch(
-        &array_options,
+    let jobs = slurm::submit(&slurm::Work {
+        name: "eval",
+        parts: count,
+        part_command: commands.evaluate_part(&part_command)?,
+        merge_command: commands.merge(&parts, &out)?,
+        log_folder: &logs,
         options,
-        &commands.evaluate_part(&part_command)?,
-    )?;
-
-    // The merge runs whatever the exit statuses are. A shard in which some samples got no reply exits with an error but is
-    // finished, and the merge itself refuses a shard that is not.
-    let merge_options = [
-        "--job-name=contestbench-merge".to_owned(),
-        format!("--dependency=afterany:{array}"),
-        log_option(&logs, "merge.log"),
-    ];
-    let merge = sbatch(&merge_options, options, &commands.merge(&parts, &out)?)
-        .with_context(|| format!("job {array} runs the parts, but has no merge"))?;
+    })?;
     Ok(Submitted {
-        array,
-        merge,
+        jobs,
         logs,
         run: evaluation.out.clone(),
     })
@@ -155,38 +139,4 @@ fn prepare_part(
         .filter(|planned| shard.has(&planned.info.problem));
     let ids: HashSet<_> = own.map(|planned| &planned.info.id).collect();
     replies::copy(&evaluation.out, folder, |saved| ids.contains(&saved.id))
-}
-
-/// Slurm fills in the `%` codes of `pattern`, so any `%` in the folder's name is doubled.
-fn log_option(folder: &Path, pattern: &str) -> String {
-    format!(
-        "--output={}/{pattern}",
-        folder.display().to_string().replace('%', "%%")
-    )
-}
-
-/// Submits one job and gives its id. The job gets this process's environment and working folder.
-fn sbatch(own_options: &[String], operators_options: &[String], command: &str) -> Result<String> {
-    let output = Command::new("sbatch")
-        .args(["--parsable", "--requeue", "--open-mode=append"])
-        .args(own_options)
-        .args(operators_options)
-        .args(["--wrap", command])
-        .output()
-        .context("cannot run sbatch; is this a Slurm cluster?")?;
-    ensure!(
-        output.status.success(),
-        "sbatch refused the job: {}",
-        String::from_utf8_lossy(&output.stderr).trim()
-    );
-
-    // The last line is the id, which a semicolon and the cluster's name may follow.
-    let printed = String::from_utf8_lossy(&output.stdout);
-    let last_line = printed.lines().last().unwrap_or_default();
-    let id = last_line.split(';').next().unwrap_or_default();
-    ensure!(
-        id.parse::<u64>().is_ok(),
-        "sbatch printed no job id, but {printed:?}"
-    );
-    Ok(id.to_owned())
 }

@@ -86,10 +86,21 @@ pub struct Conditions {
     /// The interpreter or compiler of each language.
     pub interpreter: String,
     pub limits: Limits,
+    /// Set if each problem had its own time limit, in the place of the one in `limits`. Each result has its limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_time_limits: Option<OwnTimeLimits>,
     /// Each program was run on all tests, and its result has `passed` and `total`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub all_tests: bool,
     pub sandbox: Isolation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct OwnTimeLimits {
+    /// How many times as long programs took on the host as on the standard one. A merged run has its first part's.
+    pub host_scale: f64,
+    /// The limit on waiting was the one in `limits`, and not each problem's time limit.
+    pub has_fixed_wall_limit: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

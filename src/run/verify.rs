@@ -16,7 +16,7 @@ use super::record::GradedSample;
 use super::{audit, reextract};
 use crate::config::Home;
 use crate::io::progress::{Observer, Step};
-use crate::judge::{self, Judge, Verdict};
+use crate::judge::{self, GivenLimits, Judge, Verdict};
 use crate::problem::ItemId;
 use crate::release::Release;
 use crate::sandbox::Limits;
@@ -72,7 +72,7 @@ pub fn verify(home: &Home, request: &VerifyRequest, observer: Observer) -> Resul
     let run = Run::read(folder).with_context(|| request.run.display().to_string())?;
     let release = run.open_release(home, request.release)?;
     let released = run.items_of(&release);
-    let judge = start_judge(request, folder, &run)?;
+    let judge = start_judge(request, folder, &run, &release)?;
 
     let mut objections = audit::objections(&run, &Run::identity_at(folder)?, &release, &released);
     let mut regraded = reextract::extract_again(&run, folder, &released, &mut objections)?;
@@ -106,14 +106,27 @@ pub fn verify(home: &Home, request: &VerifyRequest, observer: Observer) -> Resul
     })
 }
 
-/// The judge gets the run's own limits, under which alone its verdicts can be expected again.
-fn start_judge(request: &VerifyRequest, folder: &Path, run: &Run) -> Result<Judge> {
+/// The judge gets the run's own limits, under which alone its verdicts can be expected again. Those of the
+/// problems are scaled for this host, since nobody can check what a run says of its own.
+fn start_judge(
+    request: &VerifyRequest,
+    folder: &Path,
+    run: &Run,
+    release: &Release,
+) -> Result<Judge> {
     let limits = run.summary.conditions.limits;
     ensure!(
         limits.are_allowed(),
         "the run claims limits that no run can have: {limits:?}"
     );
-    let changes = changed_fields(&Limits::default(), &limits);
+    let own = run.summary.conditions.own_time_limits;
+    let mut changes = changed_fields(&Limits::default(), &limits);
+    if own.is_none()
+        && release.has_own_time_limits()
+        && run.summary.identity.scenario.asks_for_programs()
+    {
+        changes.push("one time limit for all problems".to_owned());
+    }
     if !changes.is_empty() {
         warn!(
             "the run was not graded under the default limits ({}), and is verified under its own",
@@ -122,6 +135,10 @@ fn start_judge(request: &VerifyRequest, folder: &Path, run: &Run) -> Result<Judg
     }
     let mut settings = request.judging.clone();
     settings.limits = limits;
+    settings.given = GivenLimits {
+        cpu: own.is_none(),
+        wall: own.is_none_or(|own| own.has_fixed_wall_limit),
+    };
     settings.cache_verdicts = false;
     settings
         .secrets
@@ -142,13 +159,7 @@ fn grade_again(
 ) -> Result<()> {
     let progress = Step::start(observer, "grading", Some(regraded.len()));
     let summary = &run.summary;
-    let mut grader = Grader::new(
-        release,
-        summary.identity.language,
-        summary.conditions.limits,
-        judge,
-        progress,
-    );
+    let mut grader = Grader::new(release, summary.identity.language, judge, progress);
     for (item, samples) in regraded.chunk_by(|a, b| a.id == b.id).enumerate() {
         let answers = samples.iter().enumerate();
         let placed = answers.map(|(sample, graded)| {

@@ -145,7 +145,11 @@ pub fn confine(setup: &KeeperSetup, identity: &Identity) -> Result<Confined> {
     // A change of user clears the death signal, so the signal is set afterwards.
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
     set_limits(setup, identity)?;
-    let has_gate = matches!(config.server, Server::Interpreter(_)) && gate::install()?;
+    let may_load = matches!(
+        config.server,
+        Server::Interpreter(_) | Server::Executable(_)
+    );
+    let has_gate = may_load && gate::install()?;
     seccompiler::apply_filter(&seccomp::for_server(config, setup.isolation)?).context("seccomp")?;
     Ok(Confined {
         working_folder: folder,

@@ -47,12 +47,18 @@ impl Files {
         self.0.iter_mut().try_for_each(|file| file.fill(&[]))
     }
 
-    /// Puts the request's input into its files, and empties the others.
+    /// Puts the request's program and input into their files, and empties the others.
     pub fn fill(&mut self, request: &RunRequest) -> io::Result<()> {
+        self.0[fd::PROGRAM as usize].fill(request.program)?;
+        self.fill_input(request)
+    }
+
+    /// The same for a program that is loaded. Its file stays, because an executable runs from there.
+    pub fn fill_input(&mut self, request: &RunRequest) -> io::Result<()> {
         for (file, number) in self.0.iter_mut().zip(0..) {
             let content = match number {
                 libc::STDIN_FILENO => Some(request.stdin),
-                fd::PROGRAM => Some(request.program),
+                fd::PROGRAM => continue,
                 fd::ATTACHED.. => request
                     .attached
                     .get((number - fd::ATTACHED) as usize)

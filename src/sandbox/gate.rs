@@ -1,7 +1,8 @@
-//! The gate, through which the supervisor lets a loader make one copy of itself at a time.
+//! The gate, at which a program's process waits for its next input.
 //!
-//! A program may start no process, and a loader holds a program. So it may use one form of `clone` alone, and the
-//! kernel holds each such call until the supervisor permits it. See seccomp_unotify(2).
+//! A program may start no process. It may use one form of `clone` alone, and the kernel holds each such call until the
+//! supervisor answers it. See seccomp_unotify(2). A loader is permitted to make one copy of itself. A process that has
+//! answered an input is sent back to answer another, or is refused and exits.
 
 use std::io::{self, IoSlice};
 use std::mem::MaybeUninit;
@@ -19,6 +20,9 @@ pub const COPY_FLAGS: i32 = libc::CLONE_PARENT | libc::CLONE_VFORK | libc::SIGCH
 
 /// The message with which the supervisor is handed the gate.
 pub const MESSAGE: &str = "gate";
+
+/// `SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP`, which tells the kernel that each side sleeps as soon as it has woken the other.
+const HAND_OVER_THE_CORE: libc::c_ulong = 1;
 
 /// The supervisor's side of the gate.
 pub struct Gate(OwnedFd);
@@ -71,6 +75,15 @@ pub fn install() -> Result<bool> {
 
 impl Gate {
     pub fn new(descriptor: OwnedFd) -> Self {
+        // Linux before 6.6 refuses this, and is only slower without it.
+        // SAFETY: this request takes its flags by value.
+        unsafe {
+            libc::ioctl(
+                descriptor.as_raw_fd(),
+                libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS,
+                HAND_OVER_THE_CORE,
+            )
+        };
         Self(descriptor)
     }
 
@@ -95,13 +108,28 @@ impl Gate {
         })
     }
 
-    /// Lets the call go on. It fails if the caller has given up.
+    /// Lets the call go on and make a copy. It fails if the caller has given up.
     pub fn permit(&self, call: Waiting) -> io::Result<()> {
+        self.answer(call, 0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32)
+    }
+
+    /// Makes the call return 0, with no copy made. It fails if the caller has given up.
+    pub fn send_back(&self, call: Waiting) -> io::Result<()> {
+        self.answer(call, 0, 0)
+    }
+
+    /// Makes the call fail, as it does in a jail that has no gate.
+    pub fn refuse(&self, call: Waiting) {
+        // A caller that has given up needs no answer.
+        drop(self.answer(call, -libc::EPERM, 0));
+    }
+
+    fn answer(&self, call: Waiting, error: i32, flags: u32) -> io::Result<()> {
         let mut answer = libc::seccomp_notif_resp {
             id: call.id,
             val: 0,
-            error: 0,
-            flags: libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+            error,
+            flags,
         };
         // SAFETY: this request reads one `seccomp_notif_resp`.
         let result = unsafe {

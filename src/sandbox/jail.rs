@@ -1,10 +1,14 @@
 //! The supervisor's side of a jail.
 //!
 //! A [`Jail`] owns the files in memory that its programs read and write, and starts its keeper when first needed. For
-//! each [`RunRequest`] it fills the files, tells the server to run, and watches the clocks until the server reports. It
-//! turns that report into an [`Exit`], and the caller then reads each [`Stream`] that it wants.
+//! each [`RunRequest`] it fills the files, starts the run, and `follow`s it to an [`Exit`]. The caller then reads each
+//! [`Stream`] that it wants. A run is in a new child of the server, in a copy that a `loader` makes, or in a process
+//! that is `staying` after an earlier run.
 
+mod follow;
 mod loader;
+mod resident;
+mod staying;
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
@@ -13,25 +17,21 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::control::Control;
 use super::files::{Files, Stream};
 use super::gate::{self, Gate};
 use super::keeper::{BEFORE_MAIN, KEEPER_VARIABLE, KeeperSetup};
-use super::report::{End, Exit, Report};
+use super::report::{Exit, Report};
 use super::scratch::Scratch;
-use super::watch::Watch;
 use super::{Isolation, JailConfig, Limits, Server, fd};
 use crate::text::to_json;
 use loader::Loader;
+use staying::Stayer;
 
 /// How often a slow run is looked at.
 const TICK: Duration = Duration::from_millis(50);
-/// The kernel counts memory only roughly. A program is killed this far over its limit, so that its report shows why.
-const MEMORY_MARGIN_MB: u64 = 64;
-/// No limit of the program's would end a wait that is the host's doing.
-const LONGEST_HOLD: Duration = Duration::from_secs(60);
 const START_DEADLINE: Duration = Duration::from_secs(120);
 /// How many characters of a failed server's standard error go into the error message.
 const SERVER_ERROR_LENGTH: usize = 600;
@@ -39,15 +39,17 @@ const SERVER_ERROR_LENGTH: usize = 600;
 /// One program with its input.
 #[derive(Clone, Copy, Default)]
 pub struct RunRequest<'a> {
-    /// What the waiting child is told. An interpreter defines its own messages, and an executable takes only
-    /// [`super::KEEP_VALUE_STREAM`].
+    /// What the waiting child is told. An interpreter defines its own messages, and an executable takes
+    /// [`super::KEEP_VALUE_STREAM`] and [`super::BECOME_LOADER`].
     pub message: &'a str,
     pub program: &'a [u8],
     pub stdin: &'a [u8],
     /// Further files, which the program opens as [`super::ATTACHED_FILES`].
     pub attached: &'a [&'a [u8]],
-    /// A CPU limit for this run alone, which must be lower than the jail's.
-    pub cpu_ms: Option<u64>,
+    /// Limits for this run alone. They may give it less time than the jail's, and are otherwise the same.
+    pub limits: Option<Limits>,
+    /// Its process may stay for another input.
+    pub may_stay: bool,
     /// Asked now and then during a slow run. If it says yes, the run ends with an error.
     pub abandon: Option<&'a dyn Fn() -> bool>,
 }
@@ -70,9 +72,11 @@ pub struct Jail {
 struct Running {
     keeper: Child,
     control: Control,
-    /// Only an interpreter's jail has one, and only on a host that allows it.
+    /// Only the jail of an interpreter or of executables has one, and only on a host that allows it.
     gate: Option<Gate>,
     loader: Option<Loader>,
+    /// If there is a loader, this is a copy of it.
+    stayer: Option<Stayer>,
     /// It is missing only while a jail that mounts its own is starting.
     scratch: Option<Scratch>,
 }
@@ -140,6 +144,7 @@ impl Jail {
             control,
             gate: None,
             loader: None,
+            stayer: None,
             scratch,
         };
         self.wait_until_ready(&mut running)?;
@@ -203,17 +208,27 @@ impl Jail {
         }
     }
 
-    /// Runs one program. An error is the sandbox's fault and never the program's; the next run builds the jail anew.
+    /// Runs a program in a new process. An error is the sandbox's fault and never the program's; the next run builds
+    /// the jail anew.
     pub fn run(&mut self, request: RunRequest) -> Result<Exit> {
         let running = self.begin(&request)?;
-        let mut watch = Watch::new(running.keeper.id(), None);
-        let limits = self.limits_of(&request);
-        let message = match running.wait_for_report(&mut watch, &request, limits)? {
-            Ok(message) => message,
-            Err(end) => return Ok(watch.exit(end, watch.cpu)),
+        self.follow(running, &request, None)
+    }
+
+    /// Ends every process that holds a program.
+    pub fn unload(&mut self) {
+        self.end_stayer();
+        self.end_loader();
+    }
+
+    /// The most memory that those processes have had.
+    pub fn held_mb(&self) -> u64 {
+        let Some(running) = &self.running else {
+            return 0;
         };
-        let report = self.parse_report(&message)?;
-        self.finish(running, &report, &watch, limits)
+        let of_loader = running.loader.as_ref().map_or(0, |loader| loader.peak_kib);
+        let of_stayer = running.stayer.as_ref().map_or(0, |stayer| stayer.peak_kib);
+        (of_loader + of_stayer) >> 10
     }
 
     /// Hands the request to the server's waiting child. The caller gets the jail's processes, which end unless it puts
@@ -229,10 +244,7 @@ impl Jail {
     }
 
     fn limits_of(&self, request: &RunRequest) -> Limits {
-        Limits {
-            cpu_ms: request.cpu_ms.unwrap_or(self.config.limits.cpu_ms),
-            ..self.config.limits
-        }
+        request.limits.unwrap_or(self.config.limits)
     }
 
     fn parse_report(&self, message: &str) -> Result<Report> {
@@ -247,23 +259,6 @@ impl Jail {
         bail!("the jail's server failed: {}", cause.trim());
     }
 
-    fn finish(
-        &mut self,
-        running: Running,
-        report: &Report,
-        watch: &Watch,
-        limits: Limits,
-    ) -> Result<Exit> {
-        let largest_output = self.files.measure_outputs()?;
-        let end = report.end(largest_output, limits)?;
-        let exit = watch.exit(end, Duration::from_micros(report.cpu_micros));
-        // The jail is used again only if the program is known to have left nothing in it.
-        if running.is_clean()? {
-            self.running = Some(running);
-        }
-        Ok(exit)
-    }
-
     /// What the last run wrote.
     pub fn read(&self, stream: Stream) -> Result<Vec<u8>> {
         self.files.read(stream)
@@ -276,46 +271,8 @@ impl Jail {
 }
 
 impl Running {
-    /// The server's next message, or else the limit for which the whole jail must end. A program that passes its limit
-    /// on CPU time or memory is killed, and the server then reports on it as on any other.
-    fn wait_for_report(
-        &self,
-        watch: &mut Watch,
-        request: &RunRequest,
-        limits: Limits,
-    ) -> Result<Result<String, End>> {
-        let wall_limit = Duration::from_millis(limits.wall_ms);
-        let mut first_free = None;
-        loop {
-            if let Some(message) = self.control.receive(TICK)? {
-                return Ok(Ok(message.text));
-            }
-            ensure!(!request.is_abandoned(), "the run was abandoned");
-            watch.look(TICK);
-            ensure!(
-                watch.held <= LONGEST_HOLD,
-                "the host has kept the program stopped, or waiting for the disk, for {LONGEST_HOLD:?}"
-            );
-            if watch.idle > wall_limit {
-                return Ok(Err(End::WallLimit));
-            }
-            if let Some(scratch) = &self.scratch
-                && scratch.is_overfull(limits.output_mb, &mut first_free)?
-            {
-                return Ok(Err(End::OutputLimit));
-            }
-            let passed = if watch.resident_bytes > (limits.memory_mb + MEMORY_MARGIN_MB) << 20 {
-                End::MemoryLimit
-            } else if watch.cpu > Duration::from_millis(limits.cpu_ms) {
-                End::CpuLimit
-            } else {
-                continue;
-            };
-            // Older versions of gVisor have no safe way to signal one process.
-            if watch.kill().is_none() {
-                return Ok(Err(passed));
-            }
-        }
+    fn gate(&self) -> Result<&Gate> {
+        self.gate.as_ref().context("the jail has no gate")
     }
 
     /// Whether no program has left anything behind.

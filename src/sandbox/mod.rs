@@ -7,16 +7,17 @@
 //! | supervisor ([`Jail`]) | the operator's | fills the files, asks for a run, keeps the CPU and wall clocks |
 //! | keeper (`keeper.rs`) | the operator's | this binary again; starts the server, and kills all when the lifeline closes |
 //! | server | none: read-only root, Landlock, seccomp | forks a child, waits for it, reports; never reads a program or a test |
-//! | child | the server's, less fork and exec | runs one program on one input, and exits |
+//! | child | the server's, less fork and exec | runs one program on one input |
 //! | loader (`jail/loader.rs`) | a child's | a child that loads a program, and then copies itself for each input |
-//! | copy | a child's | runs the loaded program on one input, and exits |
+//! | copy | a child's | runs the loaded program on one input |
+//! | stayer (`jail/staying.rs`) | a child's | a child or a copy that has answered, and takes another input in place of exiting |
 //!
 //! The descriptors in [`fd`] stay the same from run to run. All but the last two are files in memory, which the
 //! supervisor empties and fills between runs. On the control socket, each message is one of:
 //!
 //! | From | Message | Meaning |
 //! |---|---|---|
-//! | server | `gate` | it encloses the descriptor through which copies are permitted |
+//! | server | `gate` | it encloses the descriptor of the gate (`gate.rs`) |
 //! | server | `ready` | the jail is built |
 //! | supervisor | anything | read by the waiting child: run now. An interpreter defines what it says |
 //! | server | `done STATUS MICROSECONDS KIB` | the child's wait status, CPU time and peak memory |
@@ -76,6 +77,10 @@ pub const PROGRAM_FILE: &str = "/dev/fd/4";
 
 /// The request that leaves [`Stream::Value`] open for an executable.
 pub const KEEP_VALUE_STREAM: &str = "v";
+
+/// The request that makes an executable a loader. It then has `CONTESTBENCH_COPY_FLAGS` in its environment, which holds
+/// the flags of the `clone` that makes a copy. [`KEEP_VALUE_STREAM`] may follow.
+pub const BECOME_LOADER: &str = "l";
 
 /// As in a shell, a [`Tool`] whose command a signal has ended exits with this plus the signal's number.
 pub const SIGNAL_STATUS_BASE: i32 = 128;

@@ -1,7 +1,7 @@
 //! The fork server for executables, launchers and tools.
 //!
 //! [`serve`] forks a child before each run is asked for. The child confines itself further, waits for the supervisor's
-//! request, and becomes the program. The server waits for it, reports, and forks the next.
+//! request, and becomes the program. The server reports on it and on any copies that it makes, and forks the next.
 
 use std::convert::Infallible;
 use std::ffi::{CString, c_char};
@@ -13,8 +13,9 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, Signal, WaitOptions};
 use seccompiler::BpfProgram;
 
+use super::gate::COPY_FLAGS;
 use super::keeper::{close, fail, fork, inherited};
-use super::{KEEP_VALUE_STREAM, SIGNAL_STATUS_BASE, Server, Tool, fd};
+use super::{BECOME_LOADER, KEEP_VALUE_STREAM, SIGNAL_STATUS_BASE, Server, Tool, fd};
 
 /// A list of strings in the form that `execve` takes.
 struct ExecList {
@@ -43,7 +44,14 @@ pub fn serve(
     cpu_seconds: u64,
     filter: &BpfProgram,
 ) -> Result<Infallible> {
-    let env = ExecList::new(env.iter().map(|(name, value)| format!("{name}={value}")))?;
+    let variables = || env.iter().map(|(name, value)| format!("{name}={value}"));
+    // Without the second, every copy would resolve the same symbols again.
+    let for_loader = [
+        format!("CONTESTBENCH_COPY_FLAGS={COPY_FLAGS}"),
+        "LD_BIND_NOW=1".to_owned(),
+    ];
+    let loader_env = ExecList::new(variables().chain(for_loader))?;
+    let env = ExecList::new(variables())?;
     rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     if !matches!(server, Server::Launcher(_)) {
         fcntl_setfd(inherited(fd::PROGRAM), FdFlags::CLOEXEC)?;
@@ -52,17 +60,16 @@ pub fn serve(
 
     let run_child = || -> Result<Infallible> {
         confine_child(cpu_seconds, filter)?;
-        accept_request()?;
-        start(server, &env)
+        let is_loader = accept_request()?.contains(BECOME_LOADER);
+        start(server, if is_loader { &loader_env } else { &env })
     };
-    let mut report = "ready".to_owned();
+    rustix::io::write(inherited(fd::CONTROL), b"ready")?;
     loop {
-        rustix::io::write(inherited(fd::CONTROL), report.as_bytes())?;
         let Some(child) = fork()? else {
             let Err(error) = run_child();
             fail(&error)
         };
-        report = wait_for(child)?;
+        report_until_end_of(child)?;
     }
 }
 
@@ -77,23 +84,25 @@ fn confine_child(cpu_seconds: u64, filter: &BpfProgram) -> Result<()> {
     seccompiler::apply_filter(filter).context("seccomp")
 }
 
-/// Waits for the supervisor's request, and closes the files that this run must not hold. If the supervisor has left,
-/// the process exits.
-fn accept_request() -> Result<()> {
-    // A request is one digit, the number of attached files, and then perhaps `KEEP_VALUE_STREAM`.
-    let mut request = [0; 2];
-    if rustix::io::read(inherited(fd::CONTROL), &mut request)? == 0 {
+/// Waits for the supervisor's request, closes the files that this run must not hold, and gives the request's message. If
+/// the supervisor has left, the process exits.
+fn accept_request() -> Result<String> {
+    // A request is one digit, the number of attached files, and then the message.
+    let mut request = [0; 3];
+    let length = rustix::io::read(inherited(fd::CONTROL), &mut request)?;
+    if length == 0 {
         std::process::exit(0);
     }
     let attached_count = i32::from(request[0].saturating_sub(b'0'));
-    if request[1..] != *KEEP_VALUE_STREAM.as_bytes() {
+    let message = String::from_utf8_lossy(&request[1..length]).into_owned();
+    if !message.contains(KEEP_VALUE_STREAM) {
         close(fd::VALUE);
     }
     close(fd::COMPILED);
     for unused in fd::ATTACHED + attached_count..fd::CONTROL {
         close(unused);
     }
-    Ok(())
+    Ok(message)
 }
 
 /// Does what the server's runs are. It returns only on failure.
@@ -132,19 +141,27 @@ fn exec(descriptor: i32, path: &str, arguments: &[String], env: &ExecList) -> Re
     Err(std::io::Error::last_os_error()).context("exec")
 }
 
-/// Waits until the child has ended, and returns the `done` message for the supervisor.
-fn wait_for(child: Pid) -> Result<String> {
-    let mut status = 0;
-    // SAFETY: all zeroes is a valid `rusage`, and `wait4` writes only to it and to `status`.
-    let usage = unsafe {
-        let mut usage = std::mem::zeroed::<libc::rusage>();
-        if libc::wait4(child.as_raw_pid(), &mut status, 0, &mut usage) < 0 {
+/// Tells the supervisor of each process that ends. The copies that a loader makes are children of this process too.
+fn report_until_end_of(child: Pid) -> Result<()> {
+    loop {
+        let mut status = 0;
+        // SAFETY: all zeroes is a valid `rusage`, and `wait4` writes only to it and to `status`.
+        let (ended, usage) = unsafe {
+            let mut usage = std::mem::zeroed::<libc::rusage>();
+            (libc::wait4(-1, &mut status, 0, &mut usage), usage)
+        };
+        if ended < 0 {
             return Err(std::io::Error::last_os_error()).context("wait4");
         }
-        usage
-    };
-    let cpu_micros = microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
-    Ok(format!("done {status} {cpu_micros} {}", usage.ru_maxrss))
+        let is_child = ended == child.as_raw_pid();
+        let kind = if is_child { "done" } else { "copy" };
+        let cpu_micros = microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
+        let report = format!("{kind} {status} {cpu_micros} {}", usage.ru_maxrss);
+        rustix::io::write(inherited(fd::CONTROL), report.as_bytes())?;
+        if is_child {
+            return Ok(());
+        }
+    }
 }
 
 fn microseconds(time: libc::timeval) -> i64 {

@@ -45,6 +45,8 @@ pub struct Exit {
     pub cpu: Duration,
     /// The host was busy or stalled during the run, which can also inflate CPU time.
     pub was_disturbed: bool,
+    /// It took a little more or a little less CPU time than it may, so another run might end otherwise.
+    pub was_close_to_limit: bool,
 }
 
 /// What the server says of a child that has ended.
@@ -52,7 +54,7 @@ pub struct Report {
     /// The child is a copy that a loader made.
     pub is_copy: bool,
     status: ExitStatus,
-    pub cpu_micros: u64,
+    pub cpu: Duration,
     peak_kib: u64,
 }
 
@@ -74,9 +76,19 @@ impl Report {
         Some(Self {
             is_copy,
             status: ExitStatus::from_raw(status as i32),
-            cpu_micros,
+            cpu: Duration::from_micros(cpu_micros),
             peak_kib,
         })
+    }
+
+    /// For a process that has answered, and lives on.
+    pub fn of_success(cpu: Duration, peak_kib: u64) -> Self {
+        Self {
+            is_copy: false,
+            status: ExitStatus::default(),
+            cpu,
+            peak_kib,
+        }
     }
 
     /// Why the run ended. A limit that was passed counts before the program's own status.
@@ -88,7 +100,7 @@ impl Report {
         if largest_output > limits.output_mb << 20 || signal == Some(libc::SIGXFSZ) {
             return Ok(End::OutputLimit);
         }
-        if self.cpu_micros > limits.cpu_ms * 1000 {
+        if self.cpu > Duration::from_millis(limits.cpu_ms) {
             return Ok(End::CpuLimit);
         }
         if let Some(code) = self.status.code() {

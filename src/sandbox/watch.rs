@@ -94,6 +94,7 @@ impl Watch {
             end,
             cpu,
             was_disturbed: self.is_disturbed(),
+            was_close_to_limit: false,
         }
     }
 

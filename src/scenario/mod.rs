@@ -138,6 +138,7 @@ impl<'a> Item<'a> {
             Verdict::Accepted | Verdict::NoAnswer => Outcome::of(outcome.verdict, None),
             Verdict::WrongAnswer => Outcome {
                 cpu_ms: 0.0,
+                time_limit_ms: None,
                 ..outcome.clone()
             },
             _ => Outcome::of(Verdict::WrongAnswer, Some(NOT_A_LITERAL.to_owned())),

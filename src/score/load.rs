@@ -255,6 +255,7 @@ fn apply_release(all: &mut [ModelResults], release: &Release) {
         }
         item.day = info.date.date_naive();
         item.difficulty = Some(info.difficulty);
+        item.contest.clone_from(&info.contest);
         item.platform = info.platform;
         item.link = Some(info.link.clone());
         if item.title.is_empty() {

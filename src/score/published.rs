@@ -28,7 +28,7 @@ use crate::text::from_word;
 struct Published {
     question_id: Id,
     question_title: Option<String>,
-    /// Only a link needs this, so a value of any kind is taken.
+    /// No score needs this, so a value of any kind is taken.
     contest_id: Option<Value>,
     model: Option<String>,
     date: Option<Value>,
@@ -89,13 +89,26 @@ impl Published {
         if platform == Platform::Leetcode && title.is_empty() {
             return None;
         }
-        let problem = self.problem();
-        // An id such as `abc301_a` starts with its contest.
-        let contest = match self.contest_id.as_ref().and_then(Value::as_str) {
-            Some(contest) if !contest.is_empty() => contest,
-            _ => problem.as_str().rsplit_once('_').unwrap_or_default().0,
-        };
-        Some(problem_link(platform, &problem, contest, title))
+        Some(problem_link(
+            platform,
+            &self.problem(),
+            &self.contest(),
+            title,
+        ))
+    }
+
+    /// An id such as `abc301_a` starts with its contest. One of LeetCode's gives none.
+    fn contest(&self) -> String {
+        match self.contest_id.as_ref().and_then(Value::as_str) {
+            Some(contest) if !contest.is_empty() => contest.to_owned(),
+            _ => self
+                .problem()
+                .as_str()
+                .rsplit_once('_')
+                .unwrap_or_default()
+                .0
+                .to_owned(),
+        }
     }
 
     fn item_result(&self, id: ItemId, score: f64) -> Result<ItemResult> {
@@ -124,6 +137,7 @@ impl Published {
             title: self.question_title.clone().unwrap_or_default(),
             link: self.link(platform),
             platform,
+            contest: self.contest(),
             difficulty,
             day,
             score,

@@ -111,6 +111,8 @@ pub struct ItemResult {
     /// The problem on its own site, as the source gives it. Nothing has checked that this is a web address.
     pub link: Option<String>,
     pub platform: Platform,
+    /// It is empty if the results do not give it.
+    pub contest: String,
     pub difficulty: Option<Difficulty>,
     pub day: NaiveDate,
     /// The share of the samples that passed, from 0 to 1.
@@ -146,6 +148,7 @@ impl ItemResult {
             title: info.title.clone(),
             link: Some(info.link.clone()),
             platform: info.platform,
+            contest: info.contest.clone(),
             difficulty: Some(info.difficulty),
             day: info.date.date_naive(),
             score: 0.0,
@@ -177,6 +180,7 @@ impl ItemResult {
                 .is_some_and(|own| selection.difficulties.contains(&own));
         selection.has_day(self.day)
             && selection.has_platform(self.platform)
+            && selection.has_contest(&self.contest)
             && has_difficulty
             && !(selection.exclude_model_tests && self.model_tests)
             && !(selection.exclude_weak_tests && self.weak_tests)
@@ -332,6 +336,13 @@ pub fn ensure_any_selected(all: &[ModelResults], selection: &Selection) -> Resul
         "the results give no difficulty; {} takes it from a release",
         Setting("release")
     );
+    ensure!(
+        selection.contests.is_empty() || items().any(|item| !item.contest.is_empty()),
+        "the results give no contests; {} takes them from a release",
+        Setting("release")
+    );
+    let asked = all.iter().flat_map(ModelResults::asked);
+    selection.check_contests(asked.map(|item| item.contest.as_str()), "the results")?;
     let first = items().map(|item| item.day).min().unwrap_or_default();
     let last = items().map(|item| item.day).max().unwrap_or_default();
     ensure!(

@@ -155,6 +155,7 @@ mod tests {
 
     fn item(problem: usize, passes: &[bool]) -> ItemResult {
         ItemResult {
+            contest: String::new(),
             id: ProblemId::default(),
             problem: problem.to_string().into(),
             title: String::new(),

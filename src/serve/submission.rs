@@ -38,7 +38,7 @@ pub struct Submission {
     function_name: Option<String>,
     /// With `tests`: how answers are compared. It is `exact` by default, or `float` for a dataset's decimals.
     checker: Option<Checker>,
-    /// It is the service's own by default.
+    /// By default it is the problem's own, or the service's for `tests`.
     time_limit: Option<TimeLimit>,
     /// Run only the tests that the statement shows.
     examples_only: Option<bool>,
@@ -95,14 +95,12 @@ impl<'a> Planner<'a> {
             Some(name) => self.service.installed_language(name)?,
             None => Language::DEFAULT,
         };
-        let mut limits = self.service.judge.settings().limits;
-        if let Some(time_limit) = &submission.time_limit {
-            limits = time_limit.applied_to(limits)?;
-        }
+        let mut own_limit = None;
         let mut assertions = None;
         let (source, find_task): (_, FindTask) = match (&submission.id, &submission.tests) {
             (Some(id), None) => {
                 let problem = self.problem(&id.0.clone().into(), &submission, language)?;
+                own_limit = self.service.release()?.time_limit_of(problem);
                 let function = problem.content.function.as_ref();
                 let source =
                     submission.source(language, function.map(|function| function.name.as_str()))?;
@@ -123,6 +121,10 @@ impl<'a> Planner<'a> {
             }
             _ => return Err(Refusal::invalid("give either id or tests")),
         };
+        let mut limits = self.service.judge.limits_for(own_limit, language);
+        if let Some(time_limit) = &submission.time_limit {
+            limits = time_limit.applied_to(limits)?;
+        }
         Ok(Job {
             find_task,
             program: Program::new(language, source),

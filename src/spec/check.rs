@@ -179,7 +179,6 @@ fn values_in(evaluator: &Evaluator, claim: &Claim) -> String {
     let mut shown: Vec<String> = evaluator
         .bindings
         .entries()
-        .iter()
         .map(|(index, value)| format!("{index} = {value}"))
         .collect();
     let parts = match claim {

@@ -36,33 +36,39 @@ pub enum Gap {
 
 pub type Evaluated<T> = Result<T, Gap>;
 
-/// The values of the indices that are bound.
+/// The values of the indices that are bound. An evaluator is copied for every item of a list, so this is kept small.
 #[derive(Clone, Copy, Default)]
 pub struct Bindings {
-    entries: [(char, i64); MOST_INDICES],
-    count: usize,
+    indices: [char; MOST_INDICES],
+    values: [i64; MOST_INDICES],
+    count: u8,
 }
 
 impl Bindings {
+    #[inline]
     pub fn get(&self, index: char) -> Option<i128> {
-        let entry = self
-            .entries()
-            .iter()
-            .rev()
-            .find(|(bound, _)| *bound == index)?;
-        Some(entry.1.into())
+        let mut bound = self.indices[..self.count.into()].iter();
+        let place = bound.rposition(|bound| *bound == index)?;
+        Some(self.values[place].into())
+    }
+
+    #[inline]
+    fn add(&mut self, index: char, value: i128) {
+        let place = usize::from(self.count);
+        if place < MOST_INDICES {
+            (self.indices[place], self.values[place]) = (index, value as i64);
+            self.count += 1;
+        }
     }
 
     pub fn with(mut self, index: char, value: i128) -> Self {
-        if let Some(entry) = self.entries.get_mut(self.count) {
-            *entry = (index, value as i64);
-            self.count += 1;
-        }
+        self.add(index, value);
         self
     }
 
-    pub fn entries(&self) -> &[(char, i64)] {
-        &self.entries[..self.count]
+    pub fn entries(&self) -> impl Iterator<Item = (char, i64)> {
+        let entries = self.indices.into_iter().zip(self.values);
+        entries.take(self.count.into())
     }
 }
 
@@ -137,6 +143,11 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    #[inline]
+    pub fn bind(&mut self, index: char, value: i128) {
+        self.bindings.add(index, value);
+    }
+
     pub fn trying(&self, trial: Trial<'a>) -> Self {
         Self { trial, ..*self }
     }
@@ -149,7 +160,49 @@ impl<'a> Evaluator<'a> {
         self.value(expr)?.integer().ok_or(Gap::Undefined)
     }
 
+    /// Most expressions are small integers that are written, bound or stored already. This finds those without the cost of
+    /// fractions, and gives `None` for all else.
+    #[inline]
+    fn plain_integer(&self, expr: &Expr) -> Option<i64> {
+        match expr {
+            Expr::Integer(number) => i64::try_from(*number).ok(),
+            Expr::Index(index) => self.bindings.get(*index).map(|value| value as i64),
+            _ => self.plain_compound(expr),
+        }
+    }
+
+    fn plain_compound(&self, expr: &Expr) -> Option<i64> {
+        let stored = |place: &Place| {
+            let mut value = &self.case.values[place.variable];
+            for subscript in &place.subscripts {
+                let Value::List(list) = value else {
+                    return None;
+                };
+                let position = i128::from(self.plain_integer(subscript)?) - list.first;
+                value = list.items.get(usize::try_from(position).ok()?)?;
+            }
+            Some(value)
+        };
+        match expr {
+            Expr::Place(place) if self.spec.variables[place.variable].kind.scale() == 1 => {
+                i64::try_from(stored(place)?.integer()?).ok()
+            }
+            Expr::Length(place) => match stored(place)? {
+                Value::List(list) => Some(list.items.len() as i64),
+                _ => None,
+            },
+            Expr::Binary(Operator::Add, left, right) => self
+                .plain_integer(left)?
+                .checked_add(self.plain_integer(right)?),
+            Expr::Binary(Operator::Subtract, left, right) => self
+                .plain_integer(left)?
+                .checked_sub(self.plain_integer(right)?),
+            _ => None,
+        }
+    }
+
     /// The first and the last integer of a span.
+    #[inline]
     pub fn ends(&self, span: &Span) -> Evaluated<(i128, i128)> {
         Ok((
             self.value(&span.first)?.ceil(),
@@ -157,7 +210,15 @@ impl<'a> Evaluator<'a> {
         ))
     }
 
+    #[inline]
     pub fn value(&self, expr: &Expr) -> Evaluated<Number> {
+        match self.plain_integer(expr) {
+            Some(integer) => Ok(i128::from(integer).into()),
+            None => self.any_value(expr),
+        }
+    }
+
+    fn any_value(&self, expr: &Expr) -> Evaluated<Number> {
         match expr {
             Expr::Integer(number) => Ok((*number).into()),
             Expr::Decimal { digits, places } => {
@@ -391,9 +452,12 @@ impl<'a> Evaluator<'a> {
             }
             return Ok(());
         }
+        let mut evaluator = *self;
         for value in first..=last {
             self.effort.spend(1)?;
-            self.bound(range.index, value).for_each(inner, call)?;
+            evaluator.bindings.count = self.bindings.count;
+            evaluator.bind(range.index, value);
+            evaluator.for_each(inner, call)?;
         }
         Ok(())
     }

@@ -173,6 +173,23 @@ impl Expr {
         parts
     }
 
+    /// Whether `part` is among [`Self::outer_parts`]. It is asked for every cell of an input, and so makes no list of
+    /// them for the commonest terms.
+    pub fn has_outer_part(&self, part: &Self) -> bool {
+        if self == part {
+            return true;
+        }
+        match self {
+            Self::Integer(_) | Self::Index(_) => false,
+            Self::Place(place) | Self::Length(place) => {
+                let mut subscripts = place.subscripts.iter();
+                subscripts.any(|subscript| subscript.has_outer_part(part))
+            }
+            Self::Binary(_, left, right) => left.has_outer_part(part) || right.has_outer_part(part),
+            _ => self.outer_parts().contains(&part),
+        }
+    }
+
     pub fn mentions(&self, variable: VariableId) -> bool {
         let mut places = self.parts().into_iter().filter_map(Self::place);
         places.any(|place| place.variable == variable)

@@ -52,15 +52,13 @@ pub fn holds(
     }
     Ok(match structure {
         Structure::Distinct => {
-            let mut seen = HashSet::new();
-            values
-                .chunks(lists[0].width)
-                .all(|tuple| seen.insert(tuple))
+            let tuples = Vec::from_iter(values.chunks(lists[0].width));
+            tuples.len() as i128 == count_different(tuples)
         }
         Structure::Permutation => {
-            values.len() as i128 == span_size && counts(&values).len() == values.len()
+            values.len() as i128 == span_size && count_different(values) == span_size
         }
-        Structure::Covers => counts(&values).len() as i128 == span_size,
+        Structure::Covers => count_different(values) == span_size,
         Structure::Evenly => {
             let counts = counts(&values);
             counts.len() as i128 == span_size
@@ -81,6 +79,12 @@ pub fn holds(
         // The remaining structure is `Grid`, whose items are the lengths of its rows. They must all be equal.
         _ => values.windows(2).all(|pair| pair[0] == pair[1]),
     })
+}
+
+fn count_different<T: Ord>(mut items: Vec<T>) -> i128 {
+    items.sort_unstable();
+    items.dedup();
+    items.len() as i128
 }
 
 fn counts(values: &[i128]) -> HashMap<i128, usize> {

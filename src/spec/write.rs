@@ -87,7 +87,7 @@ impl Spec {
             };
             for value in values {
                 text.push_str(separator);
-                text.push_str(&word_of(value, variable.kind));
+                write_word(value, variable.kind, text);
                 separator = " ";
             }
         }
@@ -97,7 +97,14 @@ impl Spec {
     fn argument_json(&self, case: &TestCase, id: VariableId) -> String {
         let variable = &self.variables[id];
         let Some(shape) = case.tree_shapes.get(&id) else {
-            return json_of(&case.values[id], variable.kind, variable.dimensions.len());
+            let mut text = String::new();
+            write_json(
+                &case.values[id],
+                variable.kind,
+                variable.dimensions.len(),
+                &mut text,
+            );
+            return text;
         };
         let mut nodes = case.values[id].items().iter();
         let mut places = Vec::new();
@@ -137,26 +144,34 @@ pub fn variables_in(blocks: &[Block]) -> Vec<VariableId> {
 
 /// One value as standard input has it.
 pub fn word_of(value: &Value, kind: Kind) -> String {
+    let mut word = String::new();
+    write_word(value, kind, &mut word);
+    word
+}
+
+fn write_word(value: &Value, kind: Kind, text: &mut String) {
     let number = value.integer().unwrap_or(0);
     match kind {
-        Kind::Character | Kind::String => value.to_text(),
-        Kind::Real(places) => decimal_text(number, places),
-        Kind::Boolean => (number != 0).to_string(),
-        _ => number.to_string(),
+        Kind::Character | Kind::String => text.push_str(&value.to_text()),
+        Kind::Real(places) => text.push_str(&decimal_text(number, places)),
+        Kind::Boolean => text.push_str(&(number != 0).to_string()),
+        _ => text.push_str(itoa::Buffer::new().format(number)),
     }
 }
 
-fn json_of(value: &Value, kind: Kind, levels: usize) -> String {
+fn write_json(value: &Value, kind: Kind, levels: usize, text: &mut String) {
     let (item_kind, item_levels) = match kind {
         _ if levels > 0 => (kind, levels - 1),
         Kind::ListNode | Kind::TreeNode => (Kind::Integer, 0),
-        Kind::Character | Kind::String => return to_json(&value.to_text()),
-        _ => return word_of(value, kind),
+        Kind::Character | Kind::String => return text.push_str(&to_json(&value.to_text())),
+        _ => return write_word(value, kind, text),
     };
-    let items: Vec<String> = value
-        .items()
-        .iter()
-        .map(|item| json_of(item, item_kind, item_levels))
-        .collect();
-    format!("[{}]", items.join(","))
+    text.push('[');
+    for (position, item) in value.items().iter().enumerate() {
+        if position > 0 {
+            text.push(',');
+        }
+        write_json(item, item_kind, item_levels, text);
+    }
+    text.push(']');
 }

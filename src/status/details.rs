@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use crate::catalog::{Catalog, StoredProblem};
 use crate::config::Home;
-use crate::problem::{Problem, ProblemId, Test, TestSummary};
+use crate::problem::{Problem, ProblemId, Test, TestSummary, TimeLimit};
 use crate::release::Release;
 
 pub struct InStore {
@@ -17,6 +17,8 @@ pub struct InStore {
 pub struct InRelease {
     pub release: String,
     pub problem: Problem,
+    /// `None` if the release gives its problems no limit of their own.
+    pub time_limit: Option<TimeLimit>,
     /// Empty unless they were asked for.
     pub tests: Vec<Test>,
 }
@@ -84,6 +86,7 @@ pub fn in_release(home: &Home, name: &str, id: &ProblemId, with_tests: bool) -> 
     );
     Ok(InRelease {
         release: release.name.clone(),
+        time_limit: release.time_limit_of(problem),
         problem: Problem {
             tests: summary,
             ..problem.clone()

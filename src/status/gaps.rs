@@ -39,20 +39,26 @@ fn is_selected(catalog: &Catalog, selection: &Selection, failure: &Failure) -> R
     if let Some(id) = failure.subject.strip_prefix("contest ") {
         let contests = catalog.store.contests(failure.platform)?;
         let known = contests.iter().find(|known| known.contest.id == id);
-        return Ok(known.is_none_or(|known| selection.has_date(known.contest.start)));
+        return Ok(selection.has_contest(id)
+            && known.is_none_or(|known| selection.has_date(known.contest.start)));
     }
 
     // The other subjects end with a problem's id.
     let id = &ProblemId::from(failure.subject.rsplit(' ').next().unwrap_or_default());
     if let Some(dating) = catalog.find(id)?.and_then(|problem| problem.dating) {
-        return Ok(selection.has(failure.platform, dating.date, dating.difficulty));
+        return Ok(selection.has(
+            failure.platform,
+            &dating.contest,
+            dating.date,
+            dating.difficulty,
+        ));
     }
     let appearances = catalog.store.appearances(id)?;
     let Some((contest, entry)) = appearances.first() else {
         return Ok(true);
     };
     let difficulty = listed_difficulty(catalog, failure.platform, contest, entry);
-    Ok(selection.has(failure.platform, contest.start, difficulty))
+    Ok(selection.has(failure.platform, &contest.id, contest.start, difficulty))
 }
 
 fn listed_difficulty(
@@ -82,6 +88,7 @@ pub fn empty_contests(catalog: &Catalog, selection: &Selection) -> Result<Vec<Em
             let is_wanted = filter.takes(&contest)
                 && contest.start.date_naive() >= since
                 && selection.has_date(contest.start)
+                && selection.has_contest(&contest.id)
                 && contest.is_over(Utc::now());
             if is_wanted && catalog.store.count_entries(platform, &contest.id)? == 0 {
                 empty.push(EmptyContest {
@@ -96,15 +103,16 @@ pub fn empty_contests(catalog: &Catalog, selection: &Selection) -> Result<Vec<Em
 }
 
 /// Codeforces lists every problem that it has ever had, so a contest that no collection went through counts only when
-/// the selection has a first day.
+/// the selection has a first day, or names it.
 pub fn uncollected(catalog: &Catalog, selection: &Selection) -> Result<Vec<Uncollected>> {
     let store = &catalog.store;
     let mut uncollected = Vec::new();
     for platform in Platform::all().filter(|platform| selection.has_platform(*platform)) {
         let filter = &catalog.sources.of(platform).contests;
         for KnownContest { contest, was_taken } in store.contests(platform)? {
-            let is_asked_for =
-                selection.since.is_some() && filter.takes(&contest) && contest.is_over(Utc::now());
+            let is_asked_for = (selection.since.is_some() || !selection.contests.is_empty())
+                && filter.takes(&contest)
+                && contest.is_over(Utc::now());
             if !(was_taken || is_asked_for) || !selection.has_date(contest.start) {
                 continue;
             }
@@ -117,7 +125,7 @@ pub fn uncollected(catalog: &Catalog, selection: &Selection) -> Result<Vec<Uncol
                 let is_repeated = uncollected
                     .iter()
                     .any(|other: &Uncollected| other.entry.problem == entry.problem);
-                if selection.has(platform, contest.start, difficulty) && !is_repeated {
+                if selection.has(platform, &contest.id, contest.start, difficulty) && !is_repeated {
                     uncollected.push(Uncollected {
                         platform,
                         contest: contest.clone(),

@@ -6,6 +6,7 @@
 pub mod details;
 mod gaps;
 mod problems;
+pub mod trying;
 
 use std::collections::BTreeMap;
 

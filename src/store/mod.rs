@@ -6,6 +6,7 @@
 
 mod added;
 mod assists;
+mod copying;
 mod listings;
 mod problems;
 mod questions;

@@ -152,6 +152,7 @@ fn grade<'a>(
     let mut progress = Step::start(observer, "auditing", Some(total));
     let mut batch = judge.batch();
     for ProblemToGrade { problem, programs } in to_grade {
+        let time_limit = problem.time_limit();
         let task = Arc::new(task_for(problem, store.clone()));
         for language in Language::all() {
             let mut programs = programs.clone();
@@ -159,7 +160,7 @@ fn grade<'a>(
             batch.submit(Submission {
                 task: task.clone(),
                 language,
-                limits: judge.settings().limits,
+                limits: judge.limits_for(Some(time_limit), language),
                 all_tests: false,
                 programs,
             });

@@ -16,7 +16,7 @@ use crate::text::{digest, to_json};
 /// such step, since tests are rebuilt whenever their specification changes.
 const METHOD: &str = "1";
 /// Raise it when a stricter check should be put to the tests in every store. Those that pass it stay.
-const CHECKS: &str = "1";
+const CHECKS: &str = "2";
 /// Raise it when a change to what a validator's endings mean should rebuild the tests that rest on one.
 const VALIDATING: &str = "1";
 

@@ -3,8 +3,9 @@
 //! The store is used on the calling thread only. That thread reads a [`BuildInput`] for each problem, a worker turns it
 //! into a [`BuildOutput`], and the calling thread stores that.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use tracing::{debug, warn};
@@ -13,6 +14,7 @@ use super::assist::Assistant;
 use super::build_input::{BuildInput, Conditions};
 use super::build_output::BuildOutput;
 use super::one_problem::build_problem;
+use super::phases::{Phase, PhaseTimes, Stopwatch};
 use super::scope::Scope;
 use super::summary::{BuildSummary, Outcome};
 use crate::catalog::{Catalog, StoredProblem};
@@ -68,7 +70,7 @@ struct FinishedBuild {
     id: ProblemId,
     basis: String,
     output: Result<BuildOutput>,
-    duration: Duration,
+    times: PhaseTimes,
 }
 
 impl Builder<'_> {
@@ -92,9 +94,13 @@ impl Builder<'_> {
         let catalog = self.catalog;
         let judge = self.judge;
         let scope = self.scope;
-        let mut progress = Step::start(self.observer, "building", None);
+        let mut total = 0;
+        for problem in scope.problems(catalog) {
+            total += usize::from(problem?.is_gradable());
+        }
+        let progress = RefCell::new(Step::start(self.observer, "building", Some(total)));
         let conditions = Conditions {
-            limits: judge.settings().limits,
+            time_rule: judge.time_rule(),
             tools: judge.tools_digest(),
             force,
         };
@@ -114,7 +120,10 @@ impl Builder<'_> {
             }
             let input = BuildInput::read_if_outdated(catalog, &conditions, problem)?;
             if input.is_none() {
+                progress.borrow_mut().advance();
                 skipped.push(id);
+            } else {
+                progress.borrow_mut().begin(id);
             }
             Ok(input)
         };
@@ -122,10 +131,8 @@ impl Builder<'_> {
             .problems(catalog)
             .filter_map(|problem| problem.and_then(&mut read_input).transpose());
 
-        let cpu_ms = conditions.limits.cpu_ms;
-        let work = move |worker: &mut Worker, input| timed_build(worker, input, cpu_ms);
-        judge.for_each(inputs, work, |finished| {
-            progress.advance();
+        judge.for_each(inputs, timed_build, |finished| {
+            progress.borrow_mut().finish(&finished.id);
             self.record(finished, &conditions)
         })?;
         self.with_own_generator.extend(with_own_generator);
@@ -156,7 +163,7 @@ impl Builder<'_> {
             }
         };
         warn_of_changes(self.catalog, &id, &output)?;
-        let outcome = Outcome::of(&output, finished.duration);
+        let outcome = Outcome::of(&output, finished.times);
         self.outcomes.insert(id.clone(), outcome);
         output.build.tools = Some(conditions.tools.clone());
         let store = &self.catalog.store;
@@ -165,15 +172,23 @@ impl Builder<'_> {
     }
 }
 
-fn timed_build(worker: &mut Worker, problem: BuildInput, cpu_ms: u64) -> FinishedBuild {
+fn timed_build(worker: &mut Worker, problem: BuildInput) -> FinishedBuild {
     debug!("building the tests of {}", problem.id);
-    let started = Instant::now();
-    let output = build_problem(worker, &problem, cpu_ms);
+    let mut stopwatch = Stopwatch::start(worker, Phase::Verifying);
+    let output = build_problem(worker, &problem, &mut stopwatch);
+    let times = stopwatch.stop(worker);
+    let in_words =
+        |(phase, time): (&Phase, &Duration)| format!("{phase} {:.2} s", time.as_secs_f64());
+    debug!(
+        "{}: {}",
+        problem.id,
+        Vec::from_iter(times.iter().map(in_words)).join(", ")
+    );
     FinishedBuild {
         id: problem.id,
         basis: problem.basis,
         output,
-        duration: started.elapsed(),
+        times,
     }
 }
 

@@ -7,10 +7,11 @@ use anyhow::Result;
 use super::basis::{basis, has_same_recipe, recipe};
 use super::problem_spec::ProblemSpec;
 use crate::catalog::{Catalog, StoredProblem};
-use crate::judge::Worker;
+use crate::judge::{TimeRule, Worker};
+use crate::language::Language;
 use crate::problem::{
     Build, Case, Checker, Content, HelperRole, Helpers, MissingReason, Origin, Platform, ProblemId,
-    Solution, Test,
+    Solution, Test, TimeLimit,
 };
 use crate::sandbox::Limits;
 use crate::spec::size_reached;
@@ -21,9 +22,12 @@ const FEWEST_IN_OFFICIAL_SET: usize = 10;
 /// Nor are they the whole set unless one reaches this share of the largest size that the specification allows.
 const LEAST_SIZE_OF_OFFICIAL_SET: f64 = 0.5;
 
+/// On a new input, a reference gets the usual time limit divided by this, so that a slower right program still passes.
+const TIME_LIMIT_DIVISOR: u64 = 3;
+
 /// What holds for every problem of one run.
 pub struct Conditions {
-    pub limits: Limits,
+    pub time_rule: TimeRule,
     /// See [`Build::tools`].
     pub tools: String,
     /// Build afresh, even where the last build stands or its tests could be kept.
@@ -39,6 +43,7 @@ pub struct BuildInput {
     /// A digest of what decides its inputs.
     pub recipe: String,
     pub content: Content,
+    pub time_rule: TimeRule,
     /// Its examples, and then its official and imported tests. It is empty if the build has no use for them.
     pub known_tests: Vec<Case>,
     pub solutions: Vec<Solution>,
@@ -69,7 +74,7 @@ impl BuildInput {
         mut problem: StoredProblem,
     ) -> Result<Option<Self>> {
         let store = &catalog.store;
-        let limits = conditions.limits;
+        let limits = conditions.time_rule.limits;
         problem
             .tests
             .retain(|test| test.origin != Origin::Generated);
@@ -126,8 +131,25 @@ impl BuildInput {
             id: problem.id,
             platform: problem.platform,
             content: problem.content,
+            time_rule: conditions.time_rule,
             helpers: problem.helpers,
         }))
+    }
+
+    /// The limits for a solution on a known test. Its time is not known yet, so it gets at least the usual limit.
+    pub fn limits_for(&self, language: Language) -> Limits {
+        let limit = TimeLimit::untimed(&self.content);
+        self.time_rule.limits_for(Some(limit), language)
+    }
+
+    /// The CPU time in which a reference must answer a new input. Where a site allows much time, its tests need it.
+    pub fn reference_limit_ms(&self) -> u64 {
+        let usual = self.time_rule.limits.cpu_ms / TIME_LIMIT_DIVISOR;
+        let site_ms = self
+            .content
+            .time_limit_ms
+            .filter(|_| !self.time_rule.given.cpu);
+        usual.max(site_ms.map_or(0, u64::from) / TimeLimit::REFERENCE_MULTIPLE)
     }
 
     /// Whether the last build found that the solution passes every test.
@@ -138,7 +160,7 @@ impl BuildInput {
     }
 
     pub fn is_withdrawn(&self, test: &Case) -> bool {
-        self.withdrawn.contains(&test.digest())
+        !self.withdrawn.is_empty() && self.withdrawn.contains(&test.digest())
     }
 
     /// Why the problem's checker program does not take this output for a right answer. Other checkers take any.

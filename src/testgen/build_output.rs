@@ -1,9 +1,12 @@
 //! The result of one problem's build. Each way in which a build can end is one constructor of [`BuildOutput`].
 
+use std::collections::BTreeMap;
+
 use super::build_input::BuildInput;
 use super::panel::Panel;
+use super::runner::InputKey;
 use super::strength::graded;
-use crate::problem::{Build, Case, Evidence, MissingReason, Rejection};
+use crate::problem::{Build, Case, Evidence, MissingReason, ReferenceTimes, Rejection};
 
 /// A problem's generated tests, and the record that is stored with them.
 pub struct BuildOutput {
@@ -37,6 +40,7 @@ impl BuildOutput {
     /// The references disagree with each other or with the checker. One side is wrong and nothing says which, so no
     /// solution stays verified.
     pub fn split(mut build: Build, missing_reason: MissingReason) -> Self {
+        build.reference_times = None;
         let references = std::mem::take(&mut build.verified);
         if let MissingReason::Solution { detail } = &missing_reason {
             for solution in references {
@@ -58,12 +62,17 @@ impl BuildOutput {
             let cause = "the other references outvote it on a generated input";
             reject(&mut build, member.solution.digest(), cause);
         }
+        let inputs = Vec::from_iter(tests.iter().map(|test| InputKey::of(&test.input)));
         for member in &panel.members {
-            if tests.iter().any(|test| member.crashed_on(&test.input)) {
+            if inputs.iter().any(|input| member.crashed_on(*input)) {
                 let cause = "it gives no answer on a generated test";
                 reject(&mut build, member.solution.digest(), cause);
             }
         }
+        let graded_on = tests.iter().zip(inputs);
+        let graded_on = graded_on.filter(|(test, _)| !problem.is_withdrawn(test));
+        let inputs = Vec::from_iter(graded_on.map(|(_, input)| input));
+        build.reference_times = reference_times(panel, &inputs);
         build.evidence = Some(graded(evidence, &problem.specification.spec, &tests));
         Self {
             build,
@@ -71,6 +80,35 @@ impl BuildOutput {
             is_confirmed: false,
         }
     }
+}
+
+/// What the panel has taken on the known tests and these inputs. `None` if it has no members.
+pub fn reference_times(panel: &Panel, inputs: &[InputKey]) -> Option<ReferenceTimes> {
+    let mut of_whole = Vec::new();
+    let mut of_any = Vec::new();
+    let mut by_language = BTreeMap::new();
+    for member in &panel.members {
+        let pace = member.pace(inputs);
+        let ms = (pace.longest.as_secs_f64() * 1000.0 / panel.problem.time_rule.host_scale).ceil()
+            as u64;
+        of_any.push(ms);
+        if pace.answers_all {
+            of_whole.push(ms);
+        }
+        if pace.answers_all && !pace.needs_faster {
+            let least = by_language
+                .entry(member.solution.language.to_string())
+                .or_insert(ms);
+            *least = ms.min(*least);
+        }
+    }
+    // Where no reference answers every test, the slowest answer of all must fit.
+    let fastest_ms = of_whole.into_iter().min().or(of_any.into_iter().max())?;
+    Some(ReferenceTimes {
+        tests: panel.problem.known_tests.len() + inputs.len(),
+        fastest_ms,
+        by_language,
+    })
 }
 
 /// Moves a solution, given by its digest, from the verified to the rejected.

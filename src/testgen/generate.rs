@@ -1,6 +1,6 @@
 //! Generates new tests for one problem.
 //!
-//! Candidate inputs pass the [`Sanitizer`] and go before the [`Panel`]. Those that it agrees on become [`AgreedTest`]s,
+//! Candidate inputs on which no reference trips go before the [`Panel`]. Those that it agrees on become [`AgreedTest`]s,
 //! which are tried against wrong programs, and the most useful of them are kept.
 
 use std::time::Duration;
@@ -9,36 +9,36 @@ use anyhow::Result;
 
 use super::build_input::BuildInput;
 use super::build_output::BuildOutput;
-use super::inputs::{self, Candidates};
+use super::inputs;
 use super::kills::{self, MutantScore};
+use super::member::Member;
 use super::panel::{Panel, Vote};
+use super::phases::{Phase, Stopwatch};
 use super::runner::Answer;
-use super::sanitize::Sanitizer;
 use super::select::{self, AgreedTest};
-use crate::judge::{Program, Worker};
-use crate::problem::{Build, Case, Evidence, MissingReason};
+use crate::judge::Worker;
+use crate::problem::{Build, Case, Evidence, MissingReason, SanitizerTrips};
 use crate::spec::{Class, Input};
 
 /// How many small inputs go before the whole panel.
 const SHORTLIST_LENGTH: usize = 130;
-/// A reference that takes this long on every example, such as one that sieves first, starts slowly.
-const SLOW_START: Duration = Duration::from_millis(150);
-/// How many of the known tests are timed to find that out.
-const TIMED_TESTS: usize = 3;
-/// A reference that starts slowly is run on no more than this many small inputs, and gets no mutants.
+/// A reference that takes this long on a known test is slow. If it does so on every one, as one that sieves first may, it
+/// starts slowly and gets no mutants.
+const SLOW: Duration = Duration::from_millis(150);
+/// If every reference starts slowly, no more than this many small inputs are tried.
 const MOST_INPUTS_AFTER_SLOW_START: usize = SHORTLIST_LENGTH / 3;
 
 /// Completes `build`, which so far says which solutions are verified. The panel must not be empty. The inputs keep to
-/// `inferred_rules` too, and wrong programs are run with `cpu_ms`.
+/// `inferred_rules` too.
 pub fn generate(
     worker: &mut Worker,
-    problem: &BuildInput,
     mut build: Build,
     mut panel: Panel,
-    mut sanitizer: Sanitizer,
     inferred_rules: Vec<String>,
-    cpu_ms: u64,
+    stopwatch: &mut Stopwatch,
 ) -> Result<BuildOutput> {
+    let problem = panel.problem;
+    stopwatch.enter(worker, Phase::SmallInputs);
     let narrowed;
     let mut specification = &problem.specification;
     if !inferred_rules.is_empty() {
@@ -50,31 +50,39 @@ pub fn generate(
         Err(causes) => return Ok(lacks_specification(build, causes)),
     };
 
-    let mut small = candidates.take_small();
-    if let Some(tripped) = sanitizer.drop_tripping_small(worker, &mut small)? {
-        if small.is_empty() {
-            return Ok(lacks_specification(build, vec![tripped.to_string()]));
-        }
-        build.tripped = Some(tripped);
+    stopwatch.enter(worker, Phase::SmallAnswers);
+    let small = most_varied_first(worker, &mut panel, candidates.take_small())?;
+    let (small, tripped) = shortlist(worker, &mut panel, small)?;
+    if let Some(tripped) = tripped.filter(|_| small.is_empty()) {
+        return Ok(lacks_specification(build, vec![tripped.to_string()]));
+    }
+    build.tripped = tripped;
+    let mut agreed = Vec::new();
+    if let Some(missing_reason) = vote_on(worker, &mut panel, small, &mut agreed)? {
+        return Ok(BuildOutput::split(build, missing_reason));
     }
 
-    let is_quick = starts_quickly(worker, problem, panel.first_program())?;
-    let small = shortlist(worker, &mut panel, small, is_quick)?;
-    let agreed = match vote_on_all(worker, &mut panel, small, candidates, &mut sanitizer)? {
-        Ok(agreed) => agreed,
-        Err(missing_reason) => return Ok(BuildOutput::split(build, missing_reason)),
-    };
+    // Large inputs take long to make, so they are made only once the small ones are agreed on.
+    stopwatch.enter(worker, Phase::LargeInputs);
+    let large = candidates.into_large(worker)?;
+    stopwatch.enter(worker, Phase::LargeAnswers);
+    if let Some(missing_reason) = vote_on(worker, &mut panel, large, &mut agreed)? {
+        return Ok(BuildOutput::split(build, missing_reason));
+    }
     if agreed.is_empty() {
         let detail = "its solutions crash or are too slow on every generated input";
         return Ok(BuildOutput::lacks_solution(build, detail));
     }
 
+    stopwatch.enter(worker, Phase::WrongPrograms);
     let mut agreed = select::varied_first(agreed, |test| (test.class, &test.case.output));
-    kills::try_wrong_programs(worker, problem, &panel, &mut agreed, cpu_ms)?;
+    kills::try_wrong_programs(worker, &panel, &mut agreed)?;
+    stopwatch.enter(worker, Phase::Mutants);
     let mut mutants = MutantScore::default();
-    if is_quick {
-        mutants = kills::try_mutants(worker, problem, panel.first_program(), &mut agreed)?;
+    if panel.members[0].known_times.shortest < SLOW {
+        mutants = kills::try_mutants(worker, problem, &panel.members[0], &mut agreed)?;
     }
+    stopwatch.enter(worker, Phase::Selecting);
     keep_best(problem, build, &panel, agreed, &mutants, inferred_rules)
 }
 
@@ -82,72 +90,68 @@ fn lacks_specification(build: Build, causes: Vec<String>) -> BuildOutput {
     BuildOutput::missing_tests(build, MissingReason::Specification { causes })
 }
 
-fn starts_quickly(worker: &mut Worker, problem: &BuildInput, program: &Program) -> Result<bool> {
-    let function = problem.content.function.as_ref();
-    let mut is_quick = false;
-    for test in problem.known_tests.iter().take(TIMED_TESTS) {
-        let run = worker.run(program, function, test.input.as_bytes(), None)?;
-        if run.cpu < SLOW_START {
-            is_quick = true;
-        }
-    }
-    Ok(is_quick)
-}
-
-/// An input with the first reference's answer to it, which is empty if it gave none.
+/// An input with one reference's answer to it, which is empty if it gave none.
 struct AnsweredInput {
     input: Input,
     answer: String,
 }
 
-/// The small inputs that the first reference gives the most varied answers to, smallest first.
-fn shortlist(
+/// The small inputs, with those first that one reference gives the most varied answers to. That is the best one that is
+/// not slow. If all are slow, only some of the inputs are taken.
+fn most_varied_first(
     worker: &mut Worker,
     panel: &mut Panel,
     inputs: Vec<Input>,
-    is_quick: bool,
 ) -> Result<Vec<Input>> {
-    let step = if is_quick {
-        1
-    } else {
-        inputs.len().div_ceil(MOST_INPUTS_AFTER_SLOW_START).max(1)
+    let first_quick = |time_of: fn(&Member) -> Duration| {
+        let mut members = panel.members.iter();
+        members.position(|member| time_of(member) < SLOW)
     };
+    let (member, most_inputs) = if let Some(quick) = first_quick(|one| one.known_times.longest) {
+        (quick, inputs.len())
+    } else if let Some(starts_quickly) = first_quick(|one| one.known_times.shortest) {
+        (starts_quickly, SHORTLIST_LENGTH)
+    } else {
+        (0, MOST_INPUTS_AFTER_SLOW_START)
+    };
+    let step = inputs.len().div_ceil(most_inputs.max(1)).max(1);
     let mut answered = Vec::new();
     for input in inputs.into_iter().step_by(step) {
-        let answer = match panel.first_answer(worker, &input)? {
+        let answer = match panel.answer_of(worker, member, &input)? {
             Answer::Given(answer) => answer,
-            // The others may still agree where the first fails.
-            _ if panel.members.len() > 1 => String::new(),
+            // The others may still agree where the first fails, and an input that trips it must be counted.
+            _ if panel.members.len() > 1 || panel.trips_on(worker, &input)? => String::new(),
             _ => continue,
         };
         answered.push(AnsweredInput { input, answer });
     }
-    let mut answered = select::varied_first(answered, |each| (each.input.class, &each.answer));
-    answered.truncate(SHORTLIST_LENGTH);
-    let mut shortlist: Vec<Input> = answered.into_iter().map(|each| each.input).collect();
-    shortlist.sort_by_key(|input| (input.class > Class::Small, input.text.len()));
-    Ok(shortlist)
+    let answered = select::varied_first(answered, |each| (each.input.class, &each.answer));
+    Ok(answered.into_iter().map(|each| each.input).collect())
 }
 
-/// Has the panel vote on the small inputs, and then on the large ones among the candidates. Large inputs take long to
-/// make, so they are made only once the small ones are agreed on. The inner error describes a split.
-fn vote_on_all(
+/// The first few inputs on which no reference trips, smallest first. If any did trip, it says how many.
+fn shortlist(
     worker: &mut Worker,
     panel: &mut Panel,
-    small: Vec<Input>,
-    candidates: Candidates,
-    sanitizer: &mut Sanitizer,
-) -> Result<Result<Vec<AgreedTest>, MissingReason>> {
-    let mut agreed = Vec::new();
-    if let Some(split) = vote_on(worker, panel, small, &mut agreed)? {
-        return Ok(Err(split));
+    inputs: Vec<Input>,
+) -> Result<(Vec<Input>, Option<SanitizerTrips>)> {
+    let mut shortlist = Vec::new();
+    let mut trips = SanitizerTrips { inputs: 0, of: 0 };
+    for input in inputs {
+        // Once one has tripped, all are tried, so that the share is not that of the most unusual ones.
+        let is_full = shortlist.len() == SHORTLIST_LENGTH;
+        if is_full && trips.inputs == 0 {
+            break;
+        }
+        trips.of += 1;
+        if panel.trips_on(worker, &input)? {
+            trips.inputs += 1;
+        } else if !is_full {
+            shortlist.push(input);
+        }
     }
-    let large = candidates.into_large(worker)?;
-    let large = sanitizer.keep_large(worker, large)?;
-    if let Some(split) = vote_on(worker, panel, large, &mut agreed)? {
-        return Ok(Err(split));
-    }
-    Ok(Ok(agreed))
+    shortlist.sort_by_key(|input| (input.class > Class::Small, input.text.len()));
+    Ok((shortlist, (trips.inputs > 0).then_some(trips)))
 }
 
 /// Adds the inputs that the panel agrees on to `agreed`. It stops at the first input that splits the panel, and
@@ -159,6 +163,9 @@ fn vote_on(
     agreed: &mut Vec<AgreedTest>,
 ) -> Result<Option<MissingReason>> {
     for input in inputs {
+        if panel.trips_on(worker, &input)? {
+            continue;
+        }
         match panel.vote(worker, &input)? {
             Vote::Agreed { answer, voters } => agreed.push(AgreedTest {
                 class: input.class,
@@ -167,7 +174,7 @@ fn vote_on(
                     output: answer,
                 },
                 voters,
-                kills: false,
+                kills: 0,
             }),
             Vote::TooFewAnswers { .. } | Vote::Unanswered => {}
             Vote::Split(missing_reason) => return Ok(Some(missing_reason)),

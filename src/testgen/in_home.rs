@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Assistant, BuildSummary, Scope, build, part};
+use super::{Assistant, BuildSummary, Scope, build, part, slurm};
 use crate::catalog::Catalog;
 use crate::config::Home;
 use crate::io::progress::Observer;
@@ -30,15 +30,16 @@ pub fn build_in_home(
 ) -> Result<HomeBuild> {
     let judge = Judge::ready_for(settings, Language::DEFAULT)?;
     let catalog = Catalog::open(home)?;
-    let summary = build(&catalog, &judge, scope, assistant, observer)?;
     let Some(shard) = scope.shard else {
         return Ok(HomeBuild {
-            summary,
+            summary: build(&catalog, &judge, scope, assistant, observer)?,
             part_folder: None,
         });
     };
     let folder = part_folder.unwrap_or_else(|| home.part(shard.part, shard.of));
-    part::write(&catalog, &judge, &scope.selection, shard, &folder)?;
+    let _lock = slurm::lock_part(&folder)?;
+    let summary = build(&catalog, &judge, scope, assistant, observer)?;
+    part::write(&catalog, &judge, scope, shard, &summary.failures, &folder)?;
     Ok(HomeBuild {
         summary,
         part_folder: Some(folder),

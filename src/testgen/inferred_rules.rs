@@ -14,7 +14,6 @@ use anyhow::Result;
 use super::build_input::BuildInput;
 use super::panel::Panel;
 use super::problem_spec::ProblemSpec;
-use super::sanitize::Sanitizer;
 use crate::judge::Worker;
 use crate::spec::{Input, Shape};
 
@@ -28,18 +27,8 @@ const MOST_TROUBLED: usize = 10;
 /// How many explanations of one structure, and then of two, are put to the references.
 const MOST_TRIED: usize = 6;
 
-/// The programs whose behaviour is watched.
-pub struct Witnesses<'w, 'a> {
-    pub panel: &'w mut Panel<'a>,
-    pub sanitizer: &'w mut Sanitizer<'a>,
-}
-
 /// The rules that explain the references' trouble. There are none if it has no such explanation, or if there is none.
-pub fn infer(
-    worker: &mut Worker,
-    problem: &BuildInput,
-    mut witnesses: Witnesses,
-) -> Result<Vec<String>> {
+pub fn infer(worker: &mut Worker, problem: &BuildInput, panel: &mut Panel) -> Result<Vec<String>> {
     let specification = &problem.specification;
     if !problem.may_lack_a_rule || !specification.gaps().is_empty() {
         return Ok(Vec::new());
@@ -56,7 +45,7 @@ pub fn infer(
     }
     let like_examples = specification.assuming(&spec.bounds_like(&examples))?;
     let inputs = like_examples.generator().quick_sample(SAMPLE_SIZE);
-    let troubled = witnesses.troubled_among(worker, &inputs)?;
+    let troubled = panel.troubled_among(worker, &inputs)?;
     if troubled.len() < FEWEST_TROUBLED {
         return Ok(Vec::new());
     }
@@ -69,8 +58,8 @@ pub fn infer(
     let is_met = |shape: &Shape, input: usize| spec.has_shape(shape, &decoded[input]);
     for explanation in explanations(&shapes, inputs.len(), &troubled, is_met) {
         let rules: Vec<String> = explanation.iter().map(|shape| shape.text.clone()).collect();
-        if witnesses.are_untroubled_under(worker, &specification.assuming(&rules)?)?
-            && witnesses.are_untroubled_under(worker, &like_examples.assuming(&rules)?)?
+        if panel.is_untroubled_under(worker, &specification.assuming(&rules)?)?
+            && panel.is_untroubled_under(worker, &like_examples.assuming(&rules)?)?
         {
             return Ok(rules);
         }
@@ -111,11 +100,7 @@ fn explanations<'s>(
     found
 }
 
-impl Witnesses<'_, '_> {
-    fn are_troubled_by(&mut self, worker: &mut Worker, input: &Input) -> Result<bool> {
-        Ok(self.sanitizer.trips_on(worker, input)? || self.panel.is_troubled_by(worker, input)?)
-    }
-
+impl Panel<'_> {
     /// The indices of the first few inputs with trouble.
     fn troubled_among(&mut self, worker: &mut Worker, inputs: &[Input]) -> Result<Vec<usize>> {
         let mut troubled = Vec::new();
@@ -123,7 +108,7 @@ impl Witnesses<'_, '_> {
             if troubled.len() == MOST_TROUBLED || (troubled.is_empty() && index == QUIET_INPUTS) {
                 break;
             }
-            if self.are_troubled_by(worker, input)? {
+            if self.is_troubled_by(worker, input)? {
                 troubled.push(index);
             }
         }
@@ -131,14 +116,14 @@ impl Witnesses<'_, '_> {
     }
 
     /// Whether the specification gives inputs, and none with trouble.
-    fn are_untroubled_under(
+    fn is_untroubled_under(
         &mut self,
         worker: &mut Worker,
         specification: &ProblemSpec,
     ) -> Result<bool> {
         let inputs = specification.generator().quick_sample(SAMPLE_SIZE);
         for input in &inputs {
-            if self.are_troubled_by(worker, input)? {
+            if self.is_troubled_by(worker, input)? {
                 return Ok(false);
             }
         }

@@ -11,7 +11,7 @@ use tracing::warn;
 use super::build_input::BuildInput;
 use super::problem_spec::ProblemSpec;
 use super::validator::{Finding, Sifted, Validator};
-use crate::judge::{Program, RunFailure, Worker};
+use crate::judge::{Program, RunFailure, Trial, Worker};
 use crate::problem::{Build, HelperProgram};
 use crate::spec::{Class, Generator, Input};
 
@@ -244,7 +244,9 @@ fn run_generator(
         .into_iter()
         .flat_map(|request| std::iter::repeat_n(request, request.runs));
     for (Request { class, size, .. }, seed) in requests.zip(1..) {
-        let run = worker.run(generator, None, format!("{seed} {size}\n").as_bytes(), None)?;
+        let request = format!("{seed} {size}\n");
+        let trial = Trial::new(None, request.as_bytes(), worker.limits());
+        let run = worker.run(generator, trial)?;
         let printed = match run.result {
             Ok(printed) => printed,
             Err(RunFailure { verdict, error, .. }) => {

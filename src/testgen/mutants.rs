@@ -3,28 +3,61 @@
 //! The source is not parsed. One pattern finds the operators, words and numbers that may be changed in any of the
 //! languages, and each replacement of one of them gives a mutant.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use regex::Regex;
 
-use crate::language::Language;
+use crate::language::{Language, Mutation, Switching};
 use crate::text::regex;
 
-/// The sources of at most `most` mutants. The same seed gives the same ones.
-pub fn of(language: Language, source: &str, most: usize, seed: u64) -> Vec<String> {
-    let mut mutants = Vec::new();
+/// Every change that can be made to the source, in a random order. The same seed gives the same order.
+pub fn mutations(language: Language, source: &str, seed: u64) -> Vec<Mutation<'_>> {
+    let mut mutations = Vec::new();
     for captures in token_pattern().captures_iter(source) {
         let Some(token) = captures.name("mutable") else {
             continue;
         };
-        let before = &source[..token.start()];
-        let after = &source[token.end()..];
         for replacement in replacements(language, token.as_str().trim()) {
-            mutants.push(format!("{before}{replacement}{after}"));
+            mutations.push(Mutation {
+                before: &source[..token.start()],
+                token: token.as_str(),
+                after: &source[token.end()..],
+                replacement,
+            });
         }
     }
-    Rng::with_seed(seed).shuffle(&mut mutants);
-    mutants.truncate(most);
-    mutants
+    Rng::with_seed(seed).shuffle(&mut mutations);
+    mutations
+}
+
+pub fn source_with(mutation: &Mutation) -> String {
+    [mutation.before, mutation.replacement, mutation.after].concat()
+}
+
+/// One source that holds the first `most` of the mutations that can go behind a switch, and how many it holds.
+pub fn switched_source(
+    switching: &Switching,
+    source: &str,
+    mutations: &[Mutation],
+    most: usize,
+) -> (String, usize) {
+    // By where its token starts: where that ends, and the text in its place.
+    let mut changes = BTreeMap::new();
+    for mutation in mutations {
+        let start = mutation.before.len();
+        if changes.len() < most
+            && !changes.contains_key(&start)
+            && let Some(text) = (switching.write)(mutation, changes.len())
+        {
+            changes.insert(start, (start + mutation.token.len(), text));
+        }
+    }
+    let mut switched = source.to_owned();
+    for (start, (end, text)) in changes.iter().rev() {
+        switched.replace_range(start..end, text);
+    }
+    (format!("{}{switched}", switching.header), changes.len())
 }
 
 /// Matches a token that may be changed as the group `mutable`. The text that must not change is matched too, by the
@@ -90,12 +123,9 @@ mod tests {
 
     #[test]
     fn code_changes_and_strings_and_comments_do_not() {
-        let mut mutants = of(
-            Language::DEFAULT,
-            "print('a < b', a < b + 1)  # 1 + 1",
-            9,
-            0,
-        );
+        let source = "print('a < b', a < b + 1)  # 1 + 1";
+        let mutations = mutations(Language::DEFAULT, source, 0);
+        let mut mutants = Vec::from_iter(mutations.iter().map(source_with));
         mutants.sort();
         assert_eq!(
             mutants,

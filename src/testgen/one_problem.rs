@@ -6,25 +6,22 @@
 use anyhow::{Result, bail, ensure};
 
 use super::build_input::BuildInput;
-use super::build_output::BuildOutput;
+use super::build_output::{BuildOutput, reference_times};
 use super::confirm::{Confirmation, confirm};
 use super::generate::generate;
-use super::inferred_rules::{self, Witnesses};
+use super::inferred_rules;
 use super::panel::Panel;
+use super::phases::{Phase, Stopwatch};
 use super::references::{self, Verification};
-use super::sanitize::Sanitizer;
 use crate::judge::Worker;
+use crate::language::Language;
 use crate::problem::{Build, Evidence, Platform};
 use crate::text::Setting;
 
-/// On a new input, a reference gets the time limit divided by this, so that a slower right program still passes.
-const TIME_LIMIT_DIVISOR: u64 = 3;
-
-/// `cpu_ms` is the time limit that programs will be graded with.
 pub fn build_problem(
     worker: &mut Worker,
     problem: &BuildInput,
-    cpu_ms: u64,
+    stopwatch: &mut Stopwatch,
 ) -> Result<BuildOutput> {
     refuse_wrong_known_tests(worker, problem)?;
     let verification = references::verify(worker, problem)?;
@@ -36,27 +33,22 @@ pub fn build_problem(
         return Ok(BuildOutput::missing_tests(build, missing_reason));
     }
 
+    if verification.references.is_empty() && !problem.has_whole_official_set {
+        let detail = why_no_reference(problem, &verification);
+        return Ok(BuildOutput::lacks_solution(build, detail));
+    }
+    let mut panel = Panel::new(
+        problem,
+        problem.reference_limit_ms(),
+        verification.references,
+    );
+    build.reference_times = reference_times(&panel, &[]);
     if problem.has_whole_official_set {
         return Ok(BuildOutput::without_tests(build));
     }
-    if verification.references.is_empty() {
-        return Ok(BuildOutput::lacks_solution(
-            build,
-            why_no_reference(problem, &verification),
-        ));
-    }
 
-    let mut panel = Panel::new(
-        problem,
-        cpu_ms / TIME_LIMIT_DIVISOR,
-        verification.references,
-    );
-    let mut sanitizer = Sanitizer::new(problem, &panel);
-    let witnesses = Witnesses {
-        panel: &mut panel,
-        sanitizer: &mut sanitizer,
-    };
-    let inferred_rules = inferred_rules::infer(worker, problem, witnesses)?;
+    stopwatch.enter(worker, Phase::Inferring);
+    let inferred_rules = inferred_rules::infer(worker, problem, &mut panel)?;
 
     if let Some(earlier) = &problem.earlier
         && let Some(earlier_evidence) = &earlier.evidence
@@ -65,7 +57,8 @@ pub fn build_problem(
         && (earlier.spec.is_some() || earlier_tests_are_valid(problem))
     {
         // Earlier tests are confirmed under the whole time limit, so that a busy machine does not overturn one.
-        panel.set_time_limit(cpu_ms);
+        stopwatch.enter(worker, Phase::Confirming);
+        panel.set_time_limit(problem.limits_for(Language::DEFAULT).cpu_ms);
         match confirm(worker, problem, &mut panel)? {
             Confirmation::Upheld { voters } => {
                 let tests = problem.tests_to_confirm.clone();
@@ -87,16 +80,8 @@ pub fn build_problem(
         }
     }
 
-    panel.set_time_limit(cpu_ms / TIME_LIMIT_DIVISOR);
-    generate(
-        worker,
-        problem,
-        build,
-        panel,
-        sanitizer,
-        inferred_rules,
-        cpu_ms,
-    )
+    panel.set_time_limit(problem.reference_limit_ms());
+    generate(worker, build, panel, inferred_rules, stopwatch)
 }
 
 /// A known test that no program can pass would make every solution look wrong, and cost the problem its tests.

@@ -3,6 +3,9 @@
 //! Each reference is a [`Member`] of the [`Panel`]. Every member answers an input, and equal answers form a group. A
 //! group's support is the number of *voters* in it, where all the files of one author are one voter. The sizes of the
 //! groups decide the [`Vote`].
+//!
+//! A large input takes long to answer. So the fastest languages go first there, and once two voters agree with none
+//! against them, only one member of each other language is still asked.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -10,104 +13,30 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::build_input::BuildInput;
-use super::references::{Reference, under_faster_toolchain};
-use super::runner::{Answer, Runner};
-use crate::judge::{Program, Worker};
-use crate::language::Variant;
-use crate::problem::{Author, Case, MissingReason, Solution};
+use super::member::Member;
+use super::references::Reference;
+use super::runner::{Answer, InputKey, Question};
+use crate::judge::Worker;
+use crate::problem::{Case, MissingReason};
 use crate::spec::{Class, Input};
-use crate::text::{digest, excerpt, to_json};
+use crate::text::{excerpt, to_json};
 
+/// So many voters settle a large input, if nobody who was asked differs.
+const VOTERS_FOR_LARGE: usize = 2;
 /// How much of an input goes into a message.
 const SHOWN_CHARACTERS: usize = 300;
 
-/// One reference on the panel.
-pub struct Member<'a> {
-    pub solution: &'a Solution,
-    /// See [`Solution::voter`].
-    voter: String,
-    runner: Runner,
-    /// The same solution under the faster toolchain, which is looked for when the standard one first hits a limit.
-    faster: Option<Runner>,
-    has_sought_faster: bool,
-    /// The digests of the inputs on which it crashed.
-    crashes: HashSet<String>,
-}
-
-impl<'a> Member<'a> {
-    fn new(reference: Reference<'a>) -> Self {
-        Self {
-            solution: reference.solution,
-            voter: reference.solution.voter(),
-            runner: Runner::new(reference.program),
-            faster: None,
-            has_sought_faster: false,
-            crashes: HashSet::new(),
-        }
-    }
-
-    pub fn program(&self) -> &Program {
-        &self.runner.program
-    }
-
-    /// Whether it crashed or gave an unusable answer when it was asked about this input.
-    pub fn crashed_on(&self, input: &str) -> bool {
-        !self.crashes.is_empty() && self.crashes.contains(&digest([input]))
-    }
-
-    fn is_model(&self) -> bool {
-        self.solution.author == Author::Model
-    }
-
-    fn answer(
-        &mut self,
-        worker: &mut Worker,
-        problem: &BuildInput,
-        input: &Input,
-        cpu_ms: u64,
-    ) -> Result<Answer> {
-        let answer = self.runner.answer(worker, problem, input, cpu_ms)?;
-        match answer {
-            Answer::Given(_) => {}
-            Answer::Crashed | Answer::Unusable => {
-                self.crashes.insert(digest([&input.text]));
-            }
-            Answer::OverLimit => {
-                if let Some(faster) = self.faster_runner(worker, problem)?
-                    && let Answer::Given(given) = faster.answer(worker, problem, input, cpu_ms)?
-                {
-                    return Ok(Answer::Given(given));
-                }
-            }
-        }
-        Ok(answer)
-    }
-
-    /// `None` if the solution already runs under the faster toolchain, or cannot run there.
-    fn faster_runner(
-        &mut self,
-        worker: &mut Worker,
-        problem: &BuildInput,
-    ) -> Result<Option<&mut Runner>> {
-        if self.program().toolchain.variant == Variant::Standard && !self.has_sought_faster {
-            self.faster = under_faster_toolchain(worker, problem, self.solution)?.map(Runner::new);
-            self.has_sought_faster = true;
-        }
-        Ok(self.faster.as_mut())
-    }
-}
-
 /// The references that vote on one problem's inputs.
 pub struct Panel<'a> {
-    problem: &'a BuildInput,
+    pub problem: &'a BuildInput,
     /// The time in which a member must answer.
     cpu_ms: u64,
     /// Best first.
     pub members: Vec<Member<'a>>,
     /// The former members that a clear majority has shown to be wrong.
     pub outvoted: Vec<Member<'a>>,
-    /// The digests of the inputs whose answer only a model's programs gave.
-    answered_by_models: HashSet<String>,
+    /// The inputs whose answer only a model's programs gave.
+    answered_by_models: HashSet<InputKey>,
 }
 
 /// What the panel says about one input.
@@ -133,6 +62,12 @@ struct Poll {
     counted: Vec<usize>,
     /// The members whose answer the checker program does not accept, each with what it does instead. They count nowhere.
     refuted: Vec<(usize, String)>,
+}
+
+impl Poll {
+    fn is_unanimous(&self) -> bool {
+        self.groups.len() <= 1 && self.refuted.is_empty() && self.counted == self.answering
+    }
 }
 
 /// The members that give one answer.
@@ -163,14 +98,23 @@ impl<'a> Panel<'a> {
         self.cpu_ms = cpu_ms;
     }
 
-    /// The best member's program. The panel must not be empty.
-    pub fn first_program(&self) -> &Program {
-        self.members[0].program()
+    pub fn question<'i>(&self, input: &'i Input) -> Question<'i> {
+        Question::new(input, self.cpu_ms)
     }
 
-    /// The best member's answer, with no vote. The panel must not be empty.
-    pub fn first_answer(&mut self, worker: &mut Worker, input: &Input) -> Result<Answer> {
-        self.members[0].answer(worker, self.problem, input, self.cpu_ms)
+    /// One member's answer, with no vote.
+    pub fn answer_of(
+        &mut self,
+        worker: &mut Worker,
+        member: usize,
+        input: &Input,
+    ) -> Result<Answer> {
+        let question = self.question(input);
+        let member = &mut self.members[member];
+        match member.checked_answer(worker, self.problem, question)? {
+            Some(Answer::Crashed) => Ok(Answer::Crashed),
+            _ => member.answer(worker, self.problem, question, true),
+        }
     }
 
     /// Whether the expected output of any of these tests has only a model behind it. A person's reference on the panel
@@ -178,17 +122,18 @@ impl<'a> Panel<'a> {
     pub fn rests_on_a_model(&self, tests: &[Case]) -> bool {
         tests
             .iter()
-            .any(|test| self.answered_by_models.contains(&digest([&test.input])))
+            .any(|test| self.answered_by_models.contains(&InputKey::of(&test.input)))
     }
 
     /// Asks every member about the input. Members who are outvoted leave the panel.
     pub fn vote(&mut self, worker: &mut Worker, input: &Input) -> Result<Vote> {
+        let question = self.question(input);
         let Poll {
             mut groups,
             answering,
             counted,
             refuted,
-        } = self.poll(worker, input)?;
+        } = self.poll_for_a_test(worker, question)?;
         if groups.is_empty() {
             return Ok(match refuted.first() {
                 Some((member, objection)) => {
@@ -198,7 +143,7 @@ impl<'a> Panel<'a> {
             });
         }
         if self.has_only_models(&groups[0]) {
-            self.answered_by_models.insert(digest([&input.text]));
+            self.answered_by_models.insert(question.key);
         }
 
         if !is_clear_majority(self.count_voters(&answering), self.count_voters(&counted)) {
@@ -222,14 +167,14 @@ impl<'a> Panel<'a> {
         Ok(Vote::Agreed { answer, voters })
     }
 
-    /// Whether a member fails on the input or differs from the others, in a way that may mean that the input is
+    /// Whether a member trips, fails on the input or differs from the others, in a way that may mean that the input is
     /// invalid. Nobody leaves the panel, and a time-out here is not held against a later input.
     pub fn is_troubled_by(&mut self, worker: &mut Worker, input: &Input) -> Result<bool> {
-        let poll = self.poll(worker, input)?;
-        for member in &mut self.members {
-            member.runner.forget_time_outs();
-            member.faster.iter_mut().for_each(Runner::forget_time_outs);
+        if self.trips_on(worker, input)? {
+            return Ok(true);
         }
+        let poll = self.poll(worker, self.question(input))?;
+        self.members.iter_mut().for_each(Member::forget_time_outs);
         let Some(leading) = poll.groups.first() else {
             return Ok(true);
         };
@@ -249,10 +194,67 @@ impl<'a> Panel<'a> {
         is_attempt || (member.is_model() && is_outweighed)
     }
 
-    fn poll(&mut self, worker: &mut Worker, input: &Input) -> Result<Poll> {
+    /// A process that has answered other inputs may answer wrongly. So an expected output needs one member to have given
+    /// it in a process of its own.
+    fn poll_for_a_test(&mut self, worker: &mut Worker, question: Question) -> Result<Poll> {
+        let poll = self.poll(worker, question)?;
+        let is_shared = |index: &usize| {
+            let reply = self.members[*index].answered(question.key);
+            reply.is_some_and(|reply| reply.is_from_shared_process)
+        };
+        let Some(&first) = poll.answering.first() else {
+            return Ok(poll);
+        };
+        if !poll.answering.iter().all(is_shared) {
+            return Ok(poll);
+        }
+        let alone = Question {
+            needs_own_process: true,
+            ..question
+        };
+        self.members[first].answer(worker, self.problem, alone, true)?;
+        self.poll(worker, question)
+    }
+
+    /// For the same reason, members who differ answer again in processes of their own.
+    fn poll(&mut self, worker: &mut Worker, question: Question) -> Result<Poll> {
+        let poll = self.ask_members(worker, question)?;
+        if poll.is_unanimous() || question.needs_own_process {
+            return Ok(poll);
+        }
+        let alone = Question {
+            needs_own_process: true,
+            ..question
+        };
+        self.ask_members(worker, alone)
+    }
+
+    fn ask_members(&mut self, worker: &mut Worker, question: Question) -> Result<Poll> {
+        let input = question.input;
+        let is_large = input.class >= Class::Large;
+        let mut order = Vec::from_iter(0..self.members.len());
+        // Measured times would choose other members on other days, and their answers may be written otherwise.
+        if is_large {
+            order.sort_by_key(|index| {
+                self.members[*index]
+                    .solution
+                    .language
+                    .descriptor()
+                    .timing
+                    .factor
+            });
+        }
         let mut poll = Poll::default();
-        for index in 0..self.members.len() {
-            match self.members[index].answer(worker, self.problem, input, self.cpu_ms)? {
+        let mut asked_languages = Vec::new();
+        for index in order {
+            let is_settled = is_large && self.is_settled_by(&poll);
+            let member = &mut self.members[index];
+            let is_first_of_language = !asked_languages.contains(&member.solution.language);
+            asked_languages.push(member.solution.language);
+            if is_settled && (member.is_slow || !is_first_of_language) {
+                continue;
+            }
+            match member.answer(worker, self.problem, question, !is_settled)? {
                 Answer::Given(answer) => {
                     if let Some(objection) =
                         self.problem.objection_to(worker, &input.text, &answer)?
@@ -265,13 +267,22 @@ impl<'a> Panel<'a> {
                     poll.counted.push(index);
                 }
                 // Being slow on a large input says nothing about the input. On a small one it may be an endless loop.
-                Answer::OverLimit if input.class >= Class::Large => {}
+                Answer::OverLimit if is_large => {}
                 Answer::OverLimit | Answer::Crashed | Answer::Unusable => poll.counted.push(index),
             }
         }
         poll.groups
             .sort_by_key(|group| Reverse((group.voters, group.members.len())));
         Ok(poll)
+    }
+
+    /// Samples of one model share its mistakes, so they settle nothing while a person has not been asked.
+    fn is_settled_by(&self, poll: &Poll) -> bool {
+        let is_enough = |group: &AnswerGroup| {
+            group.voters >= VOTERS_FOR_LARGE
+                && (!self.has_only_models(group) || self.members.iter().all(Member::is_model))
+        };
+        poll.is_unanimous() && poll.groups.iter().any(is_enough)
     }
 
     /// Puts a member in the group whose answer the problem's checker takes for the same, or else in a new one.

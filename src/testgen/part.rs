@@ -2,7 +2,7 @@
 //!
 //! [`write()`] puts a [`Row`] for each problem of a shard into one file, and describes it in a [`Part`]. The part names
 //! each problem's basis, the digest of all that its build started from. [`merge`] works out the same digests for its own
-//! store, and takes in the rows only if they all match.
+//! store, and takes in each row whose digest matches.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tracing::warn;
 
 use super::basis::basis;
 use super::scope::Scope;
@@ -27,6 +28,8 @@ use crate::text::{changed_fields, some_of};
 const FORMAT: u32 = 1;
 /// The name of the file that describes a part.
 pub const PART: &str = "part.json";
+/// The name in a part's folder of the copy of the store that it was built in, if it had one.
+pub const STORE_COPY: &str = "store-copy.db";
 const BUILDS: &str = "builds.jsonl.zst";
 
 /// `part.json`. It is written last, so a folder that has it is complete.
@@ -35,6 +38,12 @@ pub struct Part {
     format: u32,
     shard: Shard,
     settings: Settings,
+    /// The version of each toolchain that its references could run under.
+    #[serde(default)]
+    toolchains: BTreeMap<String, String>,
+    /// One message for each build that ended in an error.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    failures: Vec<String>,
     /// For each problem, a digest of all that decided its tests.
     problems: BTreeMap<ProblemId, String>,
     /// Of `builds.jsonl.zst`.
@@ -63,12 +72,13 @@ pub struct Row {
 pub(super) fn write(
     catalog: &Catalog,
     judge: &Judge,
-    selection: &Selection,
+    scope: &Scope,
     shard: Shard,
+    failures: &[String],
     folder: &Path,
 ) -> Result<()> {
     let settings = Settings {
-        selection: selection.clone(),
+        selection: scope.selection.clone(),
         limits: judge.settings().limits,
         interpreter: judge.runtime_names(&[Language::DEFAULT])?,
         include_folders: judge.include_digests()?,
@@ -76,7 +86,7 @@ pub(super) fn write(
     let builds_file = folder.join(BUILDS);
     let mut problems = BTreeMap::new();
     files::replace_compressed(&builds_file, |writer| {
-        for (id, basis) in bases(catalog, &settings, Some(shard))? {
+        for (id, basis) in bases(catalog, scope, settings.limits)? {
             if let Some(row) = current_row(&catalog.store, &id, &basis)? {
                 files::json_line(writer, &row)?;
                 problems.insert(id, basis);
@@ -88,6 +98,8 @@ pub(super) fn write(
         format: FORMAT,
         shard,
         settings,
+        toolchains: judge.reference_toolchains(),
+        failures: failures.to_vec(),
         problems,
         sha256: files::sha256(&builds_file)?,
     };
@@ -106,23 +118,18 @@ fn current_row(store: &Store, id: &ProblemId, basis: &str) -> Result<Option<Row>
     }
 }
 
-/// The basis of each problem that a build with these settings would take.
-fn bases(
+/// The basis of each problem that a build of the scope would take.
+pub(super) fn bases(
     catalog: &Catalog,
-    settings: &Settings,
-    shard: Option<Shard>,
+    scope: &Scope,
+    limits: Limits,
 ) -> Result<BTreeMap<ProblemId, String>> {
-    let scope = Scope {
-        selection: settings.selection.clone(),
-        shard,
-        ..Scope::default()
-    };
     let mut bases = BTreeMap::new();
     for problem in scope.problems(catalog) {
         let problem = problem?;
         if problem.is_gradable() {
             let solutions = catalog.store.solutions(&problem.id)?;
-            let basis = basis(&problem, &solutions, settings.limits);
+            let basis = basis(&problem, &solutions, limits);
             bases.insert(problem.id, basis);
         }
     }
@@ -135,20 +142,40 @@ struct PartFolder<'a> {
     part: Part,
 }
 
-/// Stores nothing unless the parts are exactly what one build of this store would give. Returns how many problems got
-/// tests, and how many tests they got.
-pub fn merge(catalog: &Catalog, folders: &[PathBuf], observer: Observer) -> Result<(usize, usize)> {
+/// What a merge has done.
+#[derive(Default, Serialize)]
+pub struct Merged {
+    /// How many problems got tests, and how many tests they got.
+    pub problems: usize,
+    pub tests: usize,
+    /// Problems whose statement, tests or solutions are not those that their part was built from.
+    pub changed: Vec<ProblemId>,
+    /// Problems that no part holds, because their build failed or they are new.
+    pub unbuilt: Vec<ProblemId>,
+    /// What the parts say of their failures.
+    pub failures: Vec<String>,
+}
+
+/// Stores the build of each problem that started from what this store holds. The other problems keep their last build.
+/// It stores nothing unless the parts are all those of one build, and are undamaged.
+pub fn merge(catalog: &Catalog, folders: &[PathBuf], observer: Observer) -> Result<Merged> {
     let mut parts = Vec::new();
     for path in folders {
         let part = input::read_versioned::<Part>(&path.join(PART), FORMAT)?;
         parts.push(PartFolder { path, part });
     }
-    check_parts(catalog, &parts)?;
+    let settings = check_parts(&parts)?;
+    let scope = Scope {
+        selection: settings.selection.clone(),
+        ..Scope::default()
+    };
+    let mut unbuilt = bases(catalog, &scope, settings.limits)?;
 
-    let mut problem_count = 0;
-    let mut test_count = 0;
-    let mut progress = Step::start(observer, "merging", None);
+    let mut merged = Merged::default();
+    let total = parts.iter().map(|folder| folder.part.problems.len()).sum();
+    let mut progress = Step::start(observer, "merging", Some(total));
     for PartFolder { path, part } in &parts {
+        merged.failures.extend_from_slice(&part.failures);
         for record in Records::open(&path.join(BUILDS))? {
             let record = record?;
             let Row { id, build, tests } = record.parse()?;
@@ -156,19 +183,31 @@ pub fn merge(catalog: &Catalog, folders: &[PathBuf], observer: Observer) -> Resu
                 .problems
                 .get(&id)
                 .with_context(|| format!("{}: {PART} lacks {id}", record.place))?;
-            if !tests.is_empty() {
-                problem_count += 1;
-                test_count += tests.len();
-            }
-            catalog.store.put_build(&id, basis, &build, tests)?;
             progress.advance();
+            if unbuilt.remove(&id).as_ref() != Some(basis) {
+                merged.changed.push(id);
+                continue;
+            }
+            merged.problems += usize::from(!tests.is_empty());
+            merged.tests += tests.len();
+            catalog.store.put_build(&id, basis, &build, tests)?;
         }
     }
-    Ok((problem_count, test_count))
+    ensure!(
+        total == 0 || merged.changed.len() < total,
+        "nothing was stored: the parts were built from other statements, tests or solutions than this store has for {}",
+        some_of(&merged.changed)
+    );
+    for folder in folders {
+        // It only takes up room now, and most parts have none.
+        drop(std::fs::remove_file(folder.join(STORE_COPY)));
+    }
+    merged.unbuilt = unbuilt.into_keys().collect();
+    Ok(merged)
 }
 
-/// Fails unless the parts are all the shards of one build, and that build started from what this store holds.
-fn check_parts(catalog: &Catalog, folders: &[PartFolder]) -> Result<()> {
+/// Fails unless the parts are all the shards of one build, whose settings it gives.
+fn check_parts<'a>(folders: &'a [PartFolder]) -> Result<&'a Settings> {
     let mut shards = Vec::new();
     for folder in folders {
         shards.push((folder.path.display(), folder.part.shard));
@@ -176,19 +215,20 @@ fn check_parts(catalog: &Catalog, folders: &[PartFolder]) -> Result<()> {
     Shard::check_whole(&shards)?;
 
     let first = folders.first().context("there are no parts")?;
-    let mut unbuilt = bases(catalog, &first.part.settings, None)?;
     for folder in folders {
         folder.check_same_settings(first)?;
         folder.check_undamaged()?;
-        folder.tick_off_problems(&mut unbuilt)?;
+        let changes = changed_fields(&first.part.toolchains, &folder.part.toolchains);
+        if !changes.is_empty() {
+            warn!(
+                "{} and {} were built with other toolchains, so a reference may count in only one ({})",
+                first.path.display(),
+                folder.path.display(),
+                changes.join("; ")
+            );
+        }
     }
-    let unbuilt: Vec<&ProblemId> = unbuilt.keys().collect();
-    ensure!(
-        unbuilt.is_empty(),
-        "no part has built {}",
-        some_of(&unbuilt)
-    );
-    Ok(())
+    Ok(&first.part.settings)
 }
 
 impl PartFolder<'_> {
@@ -211,23 +251,6 @@ impl PartFolder<'_> {
             is_whole,
             "{} is damaged: its SHA-256 is not the one in {PART}",
             file.display()
-        );
-        Ok(())
-    }
-
-    /// Removes the part's problems from `unbuilt`. Fails if one is not there, or is there with another basis.
-    fn tick_off_problems(&self, unbuilt: &mut BTreeMap<ProblemId, String>) -> Result<()> {
-        let mut mismatched = Vec::new();
-        for (id, basis) in &self.part.problems {
-            if unbuilt.remove(id).as_ref() != Some(basis) {
-                mismatched.push(id);
-            }
-        }
-        ensure!(
-            mismatched.is_empty(),
-            "{} was built from other statements, tests or solutions than this store has for {}",
-            self.path.display(),
-            some_of(&mismatched)
         );
         Ok(())
     }

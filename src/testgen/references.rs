@@ -7,11 +7,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::build_input::BuildInput;
-use crate::judge::{Program, Verdict, Worker};
+use super::runner::MANY_INPUTS;
+use crate::judge::{Program, Trial, Verdict, Worker};
 use crate::language::{Language, MissingTool, Variant};
 use crate::problem::{Author, Content, MissingReason, Rejection, Solution};
 use crate::statement::asks_for_one_count;
@@ -30,6 +32,27 @@ const LONGEST_ERROR: usize = 160;
 pub struct Reference<'a> {
     pub solution: &'a Solution,
     pub program: Program,
+    /// The same under the checked toolchain. If this is set, it is the one that has passed.
+    pub checked: Option<Program>,
+    pub times: Times,
+}
+
+/// The least and the most CPU time that a program took on a known test.
+#[derive(Clone, Copy, Default)]
+pub struct Times {
+    pub shortest: Duration,
+    pub longest: Duration,
+}
+
+impl<'a> Reference<'a> {
+    fn new(solution: &'a Solution, program: Program, times: Times) -> Self {
+        Self {
+            solution,
+            program,
+            checked: None,
+            times,
+        }
+    }
 }
 
 /// What came of trying a problem's solutions.
@@ -153,9 +176,24 @@ impl<'a> Verification<'a> {
         }
 
         let program = program_of(solution);
-        let Some(failure) = first_failure(worker, problem, &program)? else {
-            self.references.push(Reference { solution, program });
-            return Ok(());
+        // One that trips on a known test would trip on valid inputs, so it can only be a plain reference.
+        if solution.language.descriptor().checked.is_some() {
+            let checked = program_of(solution).under(Variant::Checked);
+            if let Ok(times) = try_on_known_tests(worker, problem, &checked)? {
+                self.references.push(Reference {
+                    checked: Some(checked),
+                    ..Reference::new(solution, program, times)
+                });
+                return Ok(());
+            }
+        }
+        let failure = match try_on_known_tests(worker, problem, &program)? {
+            Err(failure) => failure,
+            Ok(times) => {
+                self.references
+                    .push(Reference::new(solution, program, times));
+                return Ok(());
+            }
         };
         if failure.verdict == Verdict::WrongAnswer {
             self.wrong_answers.push(solution.digest());
@@ -163,8 +201,8 @@ impl<'a> Verification<'a> {
             if failed_an_example && answers_every_example(worker, &problem.content, &program)? {
                 self.dissenters.push(solution);
             }
-        } else if let Some(program) = under_faster_toolchain(worker, problem, solution)? {
-            self.references.push(Reference { solution, program });
+        } else if let Some(reference) = under_faster_toolchain(worker, problem, solution)? {
+            self.references.push(reference);
             return Ok(());
         }
         let lack = worker.lack_behind(&program, &failure.error)?;
@@ -224,20 +262,18 @@ fn author_of(solution: &Solution) -> String {
 }
 
 /// The solution under its language's faster toolchain, if the host has one and the solution passes the known tests there.
-pub fn under_faster_toolchain(
+pub fn under_faster_toolchain<'a>(
     worker: &mut Worker,
     problem: &BuildInput,
-    solution: &Solution,
-) -> Result<Option<Program>> {
+    solution: &'a Solution,
+) -> Result<Option<Reference<'a>>> {
     let toolchain = solution.language.toolchain(Variant::Faster);
     if worker.prove(toolchain).is_err() {
         return Ok(None);
     }
     let program = program_of(solution).under(Variant::Faster);
-    if first_failure(worker, problem, &program)?.is_some() {
-        return Ok(None);
-    }
-    Ok(Some(program))
+    let times = try_on_known_tests(worker, problem, &program)?.ok();
+    Ok(times.map(|times| Reference::new(solution, program, times)))
 }
 
 /// The programs that are said to be wrong and still pass the known tests. Tests that they fail are worth keeping.
@@ -250,7 +286,7 @@ pub fn wrong_programs(worker: &mut Worker, problem: &BuildInput) -> Result<Vec<P
         let can_run = worker.prove(solution.language.standard_toolchain()).is_ok()
             && problem.content.starter_in(solution.language).is_some();
         let program = program_of(solution);
-        if can_run && first_failure(worker, problem, &program)?.is_none() {
+        if can_run && try_on_known_tests(worker, problem, &program)?.is_ok() {
             programs.push(program);
         }
     }
@@ -265,34 +301,40 @@ struct Failure {
     error: String,
 }
 
-/// `None` if the program passes every known test.
-fn first_failure(
+/// The inner error is the first known test that the program fails.
+///
+/// The program is run as it will be on generated inputs. So one that cannot be loaded once shows that here, where its
+/// answers can be checked.
+fn try_on_known_tests(
     worker: &mut Worker,
     problem: &BuildInput,
     program: &Program,
-) -> Result<Option<Failure>> {
+) -> Result<Result<Times, Failure>> {
     let function = problem.content.function.as_ref();
+    let limits = problem.limits_for(program.toolchain.language);
+    let mut times = Vec::new();
     for (test, case) in problem.known_tests.iter().enumerate() {
-        let run = worker.run(program, function, case.input.as_bytes(), None)?;
-        let answer = match run.result {
-            Ok(answer) => answer,
-            Err(failure) => {
-                return Ok(Some(Failure {
-                    test,
-                    verdict: failure.verdict,
-                    error: failure.error,
-                }));
-            }
-        };
-        if !problem.accepts(worker, &case.input, &case.output, answer)? {
-            return Ok(Some(Failure {
+        let trial = Trial::new(function, case.input.as_bytes(), limits).one_of(MANY_INPUTS);
+        let (run, is_right) = worker.run_and_check(program, trial, |worker, answer| {
+            problem.accepts(worker, &case.input, &case.output, answer)
+        })?;
+        if !is_right {
+            let (verdict, error) = match run.result {
+                Ok(_) => (Verdict::WrongAnswer, String::new()),
+                Err(failure) => (failure.verdict, failure.error),
+            };
+            return Ok(Err(Failure {
                 test,
-                verdict: Verdict::WrongAnswer,
-                error: String::new(),
+                verdict,
+                error,
             }));
         }
+        times.push(run.cpu);
     }
-    Ok(None)
+    Ok(Ok(Times {
+        shortest: times.iter().copied().min().unwrap_or_default(),
+        longest: times.iter().copied().max().unwrap_or_default(),
+    }))
 }
 
 /// Tells a real attempt from an empty template, which prints nothing, and an unfinished function, which returns nothing.
@@ -303,7 +345,8 @@ fn answers_every_example(
 ) -> Result<bool> {
     let function = content.function.as_ref();
     for example in &content.examples {
-        let run = worker.run(program, function, example.input.as_bytes(), None)?;
+        let trial = Trial::new(function, example.input.as_bytes(), worker.limits());
+        let run = worker.run(program, trial)?;
         let Ok(answer) = run.result else {
             return Ok(false);
         };

@@ -1,13 +1,14 @@
-//! Runs one reference on generated inputs. A [`Runner`] turns each run into an [`Answer`], and stops spending time on a
-//! class of input for which the program has proved too slow.
+//! Runs one reference on generated inputs. A [`Runner`] turns each run into an [`Answer`] and remembers it, so that no
+//! input is answered twice. It stops spending time on a class of input for which the program has proved too slow.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::de::IgnoredAny;
 
 use super::build_input::BuildInput;
-use crate::judge::{Program, Worker};
+use crate::judge::{Process, Program, Trial, Worker};
 use crate::problem::Content;
 use crate::spec::{Class, Input};
 use crate::text::regex;
@@ -16,13 +17,21 @@ use crate::text::regex;
 const MOST_TIME_OUTS: usize = 2;
 /// A longer answer is too costly to store as an expected output.
 const MOST_OUTPUT_BYTES: usize = 8 << 20;
+/// About how many small inputs a reference answers.
+pub const MANY_INPUTS: usize = 100;
 
-/// A program, with how often it has hit a limit on each class of input.
+/// A program, with what it has done with each input so far.
 pub struct Runner {
     pub program: Program,
     time_outs: HashMap<Class, usize>,
+    replies: HashMap<InputKey, Reply>,
 }
 
+/// Stands for an input's text, which may be megabytes long.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct InputKey(u64);
+
+#[derive(Clone, PartialEq)]
 pub enum Answer {
     Given(String),
     /// It hit a limit on time, memory or output.
@@ -32,11 +41,56 @@ pub enum Answer {
     Unusable,
 }
 
+/// An input that is put to references.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub input: &'a Input,
+    pub key: InputKey,
+    /// The time in which it must be answered.
+    pub cpu_ms: u64,
+    /// An answer from a process that has answered other inputs will not do.
+    pub needs_own_process: bool,
+}
+
+pub struct Reply {
+    pub answer: Answer,
+    pub cpu: Duration,
+    /// Its process had answered other inputs, which may have changed the answer.
+    pub is_from_shared_process: bool,
+    allowed_ms: u64,
+}
+
+impl InputKey {
+    pub fn of(text: &str) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
+    }
+}
+
+impl<'a> Question<'a> {
+    pub fn new(input: &'a Input, cpu_ms: u64) -> Self {
+        Self {
+            input,
+            key: InputKey::of(&input.text),
+            cpu_ms,
+            needs_own_process: input.class >= Class::Large,
+        }
+    }
+}
+
+impl Reply {
+    fn will_do_for(&self, question: Question) -> bool {
+        let may_end_with_more_time =
+            self.answer == Answer::OverLimit && question.cpu_ms > self.allowed_ms;
+        !(may_end_with_more_time || (self.is_from_shared_process && question.needs_own_process))
+    }
+}
+
 impl Runner {
     pub fn new(program: Program) -> Self {
         Self {
             program,
             time_outs: HashMap::new(),
+            replies: HashMap::new(),
         }
     }
 
@@ -44,31 +98,73 @@ impl Runner {
         self.time_outs.clear();
     }
 
+    /// `None` unless it has answered this input.
+    pub fn answered(&self, key: InputKey) -> Option<&Reply> {
+        let reply = self.replies.get(&key)?;
+        matches!(reply.answer, Answer::Given(_)).then_some(reply)
+    }
+
     pub fn answer(
         &mut self,
         worker: &mut Worker,
         problem: &BuildInput,
-        input: &Input,
-        cpu_ms: u64,
+        question: Question,
     ) -> Result<Answer> {
-        let time_outs = self.time_outs.entry(input.class).or_default();
+        let earlier = self.replies.get(&question.key);
+        if let Some(earlier) = earlier.filter(|earlier| earlier.will_do_for(question)) {
+            return Ok(earlier.answer.clone());
+        }
+        let time_outs = self.time_outs.entry(question.input.class).or_default();
         if *time_outs >= MOST_TIME_OUTS {
             return Ok(Answer::OverLimit);
         }
-        let function = problem.content.function.as_ref();
-        let run = worker.run(&self.program, function, input.text.as_bytes(), Some(cpu_ms))?;
-        match run.result {
-            Ok(printed) => match String::from_utf8(printed) {
-                Ok(answer) if is_plausible(&problem.content, &answer) => Ok(Answer::Given(answer)),
-                _ => Ok(Answer::Unusable),
-            },
-            Err(failure) if failure.verdict.is_over_limit() => {
-                *time_outs += 1;
-                Ok(Answer::OverLimit)
-            }
-            Err(_) => Ok(Answer::Crashed),
+
+        let reply = ask(worker, &problem.content, &self.program, question)?;
+        let answer = reply.answer.clone();
+        if answer == Answer::OverLimit {
+            *time_outs += 1;
         }
+        if earlier.is_some_and(|earlier| earlier.is_from_shared_process && earlier.answer != answer)
+        {
+            self.program.rule_out(Process::Shared);
+            self.replies
+                .retain(|_, reply| !reply.is_from_shared_process);
+        }
+        self.replies.insert(question.key, reply);
+        Ok(answer)
     }
+}
+
+fn ask(
+    worker: &mut Worker,
+    content: &Content,
+    program: &Program,
+    question: Question,
+) -> Result<Reply> {
+    let inputs = if question.needs_own_process {
+        1
+    } else {
+        MANY_INPUTS
+    };
+    let input = question.input.text.as_bytes();
+    let trial = Trial::new(content.function.as_ref(), input, worker.limits())
+        .one_of(inputs)
+        .bounded_by(question.cpu_ms);
+    let (run, is_plausible) = worker.run_and_check(program, trial, |_, printed| {
+        Ok(str::from_utf8(printed).is_ok_and(|answer| is_plausible(content, answer)))
+    })?;
+    let answer = match run.result {
+        Ok(printed) if is_plausible => Answer::Given(String::from_utf8(printed)?),
+        Ok(_) => Answer::Unusable,
+        Err(failure) if failure.verdict.is_over_limit() => Answer::OverLimit,
+        Err(_) => Answer::Crashed,
+    };
+    Ok(Reply {
+        answer,
+        cpu: run.cpu,
+        is_from_shared_process: run.process == Process::Shared,
+        allowed_ms: question.cpu_ms,
+    })
 }
 
 /// Whether the answer could be an expected output.

@@ -3,6 +3,7 @@
 //! [`varied_first`] puts tests in an order in which the first few differ the most, and [`keep`] takes the useful ones
 //! that fit within the limits on number and size.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use anyhow::Result;
@@ -31,8 +32,8 @@ pub struct AgreedTest {
     pub case: Case,
     /// How many voters gave the answer.
     pub voters: usize,
-    /// Some mutant or wrong program passes every earlier test, and fails this one.
-    pub kills: bool,
+    /// How many mutants and wrong programs pass every earlier test, and fail this one.
+    pub kills: usize,
 }
 
 impl AgreedTest {
@@ -85,21 +86,28 @@ impl<'a> Counter<'a> {
     }
 }
 
-/// Keeps at most [`MOST_TESTS`], smallest first. The tests must come with their most varied ones first.
+/// Keeps at most [`MOST_TESTS`], in the order that they are to run: those that kill the most first, and otherwise the
+/// smallest. The tests must come with their most varied ones first.
 ///
 /// Every test costs time in every evaluation, so one is kept only for what it adds: it is a worst case for slow
 /// programs, it kills a wrong program or a mutant, or it is among the first few of the varied small inputs.
 pub fn keep(tests: Vec<AgreedTest>) -> Result<Vec<AgreedTest>> {
     let mut kept = Vec::new();
     let mut total_bytes = 0;
+    let plain_size = |test: &AgreedTest| test.case.input.len() + test.case.output.len();
+    let all_fit = tests.iter().map(plain_size).sum::<usize>() <= MOST_BYTES;
     for test in most_useful_first(tests) {
-        let bytes = compressed_size(&test.case.input)? + compressed_size(&test.case.output)?;
+        let bytes = if all_fit {
+            plain_size(&test)
+        } else {
+            compressed_size(&test.case.input)? + compressed_size(&test.case.output)?
+        };
         if kept.len() < MOST_TESTS && total_bytes + bytes <= MOST_BYTES {
             total_bytes += bytes;
             kept.push(test);
         }
     }
-    kept.sort_by_key(|test| test.case.input.len());
+    kept.sort_by_key(|test| (Reverse(test.kills), test.case.input.len()));
     Ok(kept)
 }
 
@@ -112,7 +120,7 @@ fn most_useful_first(tests: Vec<AgreedTest>) -> Vec<AgreedTest> {
     for test in tests {
         if test.is_large() {
             large.push(test);
-        } else if test.kills {
+        } else if test.kills > 0 {
             killing.push(test);
         } else {
             let with_this_answer = answer_counts.entry(test.case.output.clone()).or_default();

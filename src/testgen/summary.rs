@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::build_output::BuildOutput;
+use super::phases::{Phase, PhaseTimes};
 use crate::language::MissingTool;
 use crate::problem::{MissingReason, ProblemId};
 
@@ -24,6 +25,8 @@ pub struct BuildSummary {
     pub lacking: BTreeMap<&'static str, usize>,
     /// The median time of the problems that got tests.
     pub median_seconds: Option<f64>,
+    /// The workers' time in each phase, over all problems.
+    pub phase_seconds: BTreeMap<Phase, f64>,
     /// For each header that the host lacks, how many solutions failed because of it.
     pub missing_headers: BTreeMap<String, usize>,
     /// One message for each build or request to a model that ended in an error.
@@ -51,12 +54,15 @@ impl BuildSummary {
             for header in outcome.missing_headers {
                 *summary.missing_headers.entry(header).or_default() += 1;
             }
+            for (phase, time) in &outcome.times {
+                *summary.phase_seconds.entry(*phase).or_default() += time.as_secs_f64();
+            }
             if outcome.is_confirmed {
                 summary.confirmed += 1;
             } else if outcome.tests > 0 {
                 summary.problems += 1;
                 summary.tests += outcome.tests;
-                seconds.push(outcome.duration.as_secs_f64());
+                seconds.push(outcome.times.values().sum::<Duration>().as_secs_f64());
             }
         }
         seconds.sort_by(f64::total_cmp);
@@ -71,11 +77,11 @@ pub struct Outcome {
     is_confirmed: bool,
     missing_reason: Option<&'static str>,
     missing_headers: Vec<String>,
-    duration: Duration,
+    times: PhaseTimes,
 }
 
 impl Outcome {
-    pub fn of(output: &BuildOutput, duration: Duration) -> Self {
+    pub fn of(output: &BuildOutput, times: PhaseTimes) -> Self {
         let build = &output.build;
         let mut missing_headers = Vec::new();
         for rejection in &build.rejected {
@@ -88,7 +94,7 @@ impl Outcome {
             is_confirmed: output.is_confirmed,
             missing_reason: build.missing_reason.as_ref().map(MissingReason::kind),
             missing_headers,
-            duration,
+            times,
         }
     }
 }

@@ -6,7 +6,7 @@
 
 use anyhow::Result;
 
-use crate::judge::{Program, Verdict, Worker};
+use crate::judge::{Program, Trial, Verdict, Worker};
 use crate::language::Ending;
 use crate::problem::Case;
 use crate::spec::Input;
@@ -44,7 +44,7 @@ impl Validator {
         let Some(program) = &self.0 else {
             return Ok(Finding::Valid);
         };
-        let run = worker.run(program, None, input.as_bytes(), None)?;
+        let run = worker.run(program, Trial::new(None, input.as_bytes(), worker.limits()))?;
         let read_ending = program
             .toolchain
             .language

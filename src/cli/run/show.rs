@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::output::{self, say};
+use crate::cli::judge::print_failure;
+use crate::cli::output::{self, say, section};
 use crate::config::Home;
 use crate::run::inspect::{self, FailureKind, ItemReport, SampleReport};
 use crate::run::{Run, RunFolder};
@@ -141,28 +142,5 @@ fn print_sample(run: &Run, report: &SampleReport) -> Result<()> {
         let is_program = run.summary.identity.scenario.asks_for_programs();
         section(if is_program { "program" } else { "answer" }, &answer.text)?;
     }
-    if let Some(test) = &outcome.failing_test {
-        let title = format!("failing test {} ({})", test.index, test.origin);
-        match (&test.input, &test.expected, &test.output) {
-            (Some(input), Some(expected), Some(output)) => {
-                section(&format!("{title}, input"), input)?;
-                section("expected", expected)?;
-                section("got", output)?;
-            }
-            _ => section(&title, "(withheld)")?,
-        }
-    }
-    if let Some(error) = &outcome.error {
-        section("error", error)?;
-    }
-    Ok(())
-}
-
-fn section(title: &str, text: &str) -> Result<()> {
-    say!("\n--- {title}");
-    output::text(if text.trim().is_empty() {
-        "(empty)"
-    } else {
-        text
-    })
+    print_failure(outcome)
 }

@@ -2,18 +2,26 @@
 
 mod driver;
 mod facilities;
+mod headers;
+mod mutants;
 mod runtime;
 mod starter;
 
-use super::descriptor::{ErrorReading, FunctionSupport, Prompting, ReferenceUse, Syntax};
-use super::{Descriptor, Ending, MissingTool, ToolchainDescriptor};
+use super::descriptor::{
+    ErrorReading, FunctionSupport, Prompting, ReferenceUse, Reuse, Syntax, Timing,
+};
+use super::{Descriptor, Ending, Function, MissingTool, ToolchainDescriptor};
+use crate::sandbox::{BECOME_LOADER, KEEP_VALUE_STREAM};
 use crate::text::regex;
+use headers::Library;
 
 const FLAGS: &str = "-O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
 /// Undefined behaviour becomes a trap, which needs no sanitizer library. The address sanitizer cannot be used, because
-/// it reserves more address space than a jail allows.
-const CHECKED_FLAGS: &str = "-O0 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE \
-                             -fsanitize=undefined -fsanitize-undefined-trap-on-error -D_GLIBCXX_ASSERTIONS";
+/// it reserves more address space than a jail allows. The checks of pointers are left out: they take a third of the
+/// compiler's time, and the library's assertions or a plain crash show the same faults.
+const CHECKED_FLAGS: &str = "-O1 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE -D_GLIBCXX_ASSERTIONS \
+                             -fsanitize=undefined -fsanitize-undefined-trap-on-error \
+                             -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow,nonnull-attribute";
 
 pub static DESCRIPTOR: Descriptor = Descriptor {
     name: "cpp",
@@ -51,25 +59,33 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     references: ReferenceUse {
         extensions: &["cpp", "cc", "cxx"],
         site_names: &["++"],
-        mutants: 5,
+        mutants: 8,
+        switching: Some(mutants::SWITCHING),
         empty_statement: "",
         slow_imports: &[],
         read_ending,
     },
-    time_allowance_ms: 0,
-    heavy_imports: None,
+    timing: Timing::NATIVE,
+    reuse: Reuse {
+        load_message,
+        can_stay: false,
+    },
     standard: ToolchainDescriptor {
         name: "c++",
         setting: "cxx",
         default_command: "g++",
-        find: |command, includes, cache| runtime::find(command, FLAGS, includes, cache),
+        find: |command, includes, cache| {
+            runtime::find(command, FLAGS, Library::Whole, includes, cache)
+        },
     },
     faster: None,
     checked: Some(ToolchainDescriptor {
         name: "checked c++",
         setting: "cxx",
         default_command: "g++",
-        find: |command, includes, cache| runtime::find(command, CHECKED_FLAGS, includes, cache),
+        find: |command, includes, cache| {
+            runtime::find(command, CHECKED_FLAGS, Library::Usual, includes, cache)
+        },
     }),
     echo_program: "#include <cstdio>\nint main() { for (int c; (c = getchar()) != EOF;) putchar(c); }\n",
     examined_facilities: facilities::examined,
@@ -98,6 +114,12 @@ public:
         return count_if(nums.begin(), nums.end(), [&](int num) { return num > limit; });
     }
 };";
+
+/// `loader.cpp` makes the copies.
+fn load_message(_: &str, function: Option<&Function>, inputs: usize) -> Option<String> {
+    let value_stream = function.map_or("", |_| KEEP_VALUE_STREAM);
+    (inputs >= Reuse::FEWEST_INPUTS).then(|| format!("{BECOME_LOADER}{value_stream}"))
+}
 
 fn has_main(code: &str) -> bool {
     regex!(r"\bmain\s*\(").is_match(code)

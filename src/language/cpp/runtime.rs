@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::driver;
+use super::headers::{ATCODER_HEADER, Library};
 use crate::io::shortage::is_shortage;
 use crate::language::native::{Installation, OUTPUT_FILE};
 use crate::language::runtime::output_of;
 use crate::language::{Compiler, Function, IncludeFolder, PreparedContent, PreparedFile, Runtime};
 use crate::sandbox::JailConfig;
-use crate::text::{Setting, digest, regex};
+use crate::text::{Setting, digest};
 
-/// Linked into every program, in the place of the C library's functions that do not suit a jail.
+/// Linked into every program, to load it once and to replace the C library's functions that do not suit a jail.
 const SUPPORT: &str = concat!(
+    include_str!("loader.cpp"),
     include_str!("threads.cpp"),
     include_str!("temporary_files.cpp")
 );
@@ -37,9 +39,14 @@ const STANDARDS: [Standard; 3] = [
 struct Gcc {
     installation: Installation,
     flags: String,
+    library: Library,
     /// The folder in the cache that holds the precompiled header and `support.o`.
     prepared_folder: PathBuf,
     include_folders: Vec<PathBuf>,
+    /// The name in the prepared folder of the header that holds the AtCoder Library, if an include folder has that.
+    atcoder_header: Option<String>,
+    /// It can link with gold, which takes a third of the default linker's time.
+    has_gold: bool,
 }
 
 /// The first of the [`STANDARDS`] that the compiler takes.
@@ -62,6 +69,7 @@ pub fn newest_standard(command: &Path) -> Result<Standard> {
 pub fn find(
     command: &Path,
     flags: &str,
+    library: Library,
     include_folders: &[PathBuf],
     cache_folder: &Path,
 ) -> Result<Runtime> {
@@ -77,15 +85,23 @@ pub fn find(
         installation.version.lines().next().unwrap_or_default()
     );
 
-    // The prepared files depend on these alone, and not on the include folders.
-    let compiler_digest = digest([&installation.version, &flags, SUPPORT]);
+    // The prepared folder depends on these alone, and not on the include folders.
+    let compiler_digest = digest([
+        &installation.version,
+        &flags,
+        SUPPORT,
+        &library.source_with_atcoder(),
+    ]);
     let mut gcc = Gcc {
         installation,
         flags,
+        library,
         prepared_folder: std::path::absolute(
             cache_folder.join("headers").join(&compiler_digest[..16]),
         )?,
         include_folders: Vec::new(),
+        atcoder_header: None,
+        has_gold: output_of(command, &["-fuse-ld=gold", "-Wl,--version"]).is_ok(),
     };
     let mut identity = vec![compiler_digest, digest(driver::SOURCE)];
     for given in include_folders {
@@ -94,43 +110,80 @@ pub fn find(
         identity.push(folder.digest);
         gcc.include_folders.push(folder.path);
     }
-    Ok(gcc
-        .installation
-        .runtime(name, digest(identity), gcc.compiler()))
+    let fingerprint = digest(identity);
+    let mut folders = gcc.include_folders.iter();
+    if folders.any(|folder| folder.join(ATCODER_HEADER).is_file()) {
+        gcc.atcoder_header = Some(format!("atcoder-{}.h", &fingerprint[..16]));
+    }
+    Ok(gcc.installation.runtime(name, fingerprint, gcc.compiler()))
 }
 
 impl Gcc {
     fn compiler(&self) -> Compiler {
-        // GCC takes this file in the header's place, when that is the program's first include.
-        let precompiled_header = PreparedFile {
-            path: self.prepared_folder.join("bits/stdc++.h.gch"),
-            content: PreparedContent::Compiled {
-                source: "#include <bits/stdc++.h>\n",
-                jail: self.jail(&["-x", "c++-header", SOURCE_FILE]).into(),
-            },
-            announcement: Some(format!(
-                "precompiling bits/stdc++.h into {}",
-                self.prepared_folder.display()
-            )),
-        };
-        // GCC looks for a later include of the header beside the precompiled one, and nowhere else.
-        let forwarding_header = PreparedFile {
-            path: self.prepared_folder.join("bits/stdc++.h"),
-            content: PreparedContent::Text("#include_next <bits/stdc++.h>\n"),
-            announcement: None,
-        };
         let support = PreparedFile {
             path: self.prepared_folder.join("support.o"),
             content: PreparedContent::Compiled {
-                source: SUPPORT,
+                source: SUPPORT.to_owned(),
                 jail: self.jail(&["-c", SOURCE_FILE]).into(),
             },
+            needed_by: String::new(),
             announcement: None,
         };
+        let support_path = support.path.to_string_lossy().into_owned();
+        let mut arguments = vec!["-s", SOURCE_FILE, &support_path, "-Wl,--wrap=main", "-ldl"];
+        if self.has_gold {
+            arguments.push("-fuse-ld=gold");
+        }
+
+        // GCC looks for a later include of a precompiled header beside that, and nowhere else. So this is made first, and
+        // takes the place of that header's own text.
+        let (name, text) = self.library.forwarding_header();
+        let forwarding_header = self.plain(name, text.to_owned());
+        let (name, source) = self.library.header();
+        let mut prepared_files = vec![support, forwarding_header];
+        prepared_files.extend(self.precompiled(name, source.to_owned()));
+        if let Some(name) = &self.atcoder_header {
+            prepared_files.extend(self.precompiled(name, self.library.source_with_atcoder()));
+        }
+
+        let (library, atcoder_header) = (self.library, self.atcoder_header.clone());
+        let whole_source = move |answer: &str, function: Option<&Function>| {
+            let program = match function {
+                Some(function) => driver::whole_program(answer, function)?,
+                None => answer.to_owned(),
+            };
+            Ok(library.put_first(&program, atcoder_header.as_deref()))
+        };
         Compiler {
-            jail: self.jail(&["-s", SOURCE_FILE, &support.path.to_string_lossy(), "-ldl"]),
-            whole_source,
-            prepared_files: vec![precompiled_header, forwarding_header, support],
+            jail: self.jail(&arguments),
+            whole_source: Box::new(whole_source),
+            prepared_files,
+        }
+    }
+
+    /// GCC takes the second of these in the place of the first, when that is a program's first include.
+    fn precompiled(&self, name: &str, source: String) -> [PreparedFile; 2] {
+        let compiled = PreparedFile {
+            path: self.prepared_folder.join(format!("{name}.gch")),
+            content: PreparedContent::Compiled {
+                source: source.clone(),
+                jail: self.jail(&["-x", "c++-header", SOURCE_FILE]).into(),
+            },
+            needed_by: name.to_owned(),
+            announcement: Some(format!(
+                "precompiling {name} into {}",
+                self.prepared_folder.display()
+            )),
+        };
+        [self.plain(name, source), compiled]
+    }
+
+    fn plain(&self, name: &str, text: String) -> PreparedFile {
+        PreparedFile {
+            path: self.prepared_folder.join(name),
+            content: PreparedContent::Text(text),
+            needed_by: String::new(),
+            announcement: None,
         }
     }
 
@@ -148,25 +201,5 @@ impl Gcc {
         arguments.extend(further.iter().map(|argument| argument.to_string()));
         arguments.extend(["-o", OUTPUT_FILE].map(str::to_owned));
         self.installation.jail(arguments, SOURCE_FILE, folders)
-    }
-}
-
-fn whole_source(answer: &str, function: Option<&Function>) -> Result<String> {
-    match function {
-        Some(function) => driver::whole_program(answer, function),
-        None => Ok(with_precompiled_header_first(answer)),
-    }
-}
-
-/// GCC uses a precompiled header only as the first include, which makes compiling several times faster. It can be moved
-/// there when only comments and other includes stand before it.
-fn with_precompiled_header_first(source: &str) -> String {
-    let includes_it_early = regex!(
-        r"^(?:\s|//.*\n|/\*(?:[^*]|\*+[^*/])*\*+/|#\s*include\s*<[^>\n]*>)*#\s*include\s*<bits/stdc\+\+\.h>"
-    );
-    if includes_it_early.is_match(source) {
-        format!("#include <bits/stdc++.h>\n#line 1\n{source}")
-    } else {
-        source.to_owned()
     }
 }

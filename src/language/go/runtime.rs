@@ -80,7 +80,7 @@ pub fn find(command: &Path, cache_folder: &Path) -> Result<Runtime> {
             env: environment(ENV),
             ..compiler_jail(commands, SOURCE_FILE, readable, POLICY)
         },
-        whole_source: as_written,
+        whole_source: Box::new(as_written),
         prepared_files: vec![standard_library(command.to_owned(), folder, package_list)],
     };
 
@@ -123,6 +123,7 @@ fn standard_library(command: PathBuf, folder: PathBuf, package_list: PathBuf) ->
     };
     PreparedFile {
         path: package_list,
+        needed_by: String::new(),
         content: PreparedContent::Printed(Box::new(build)),
         announcement: Some(announcement),
     }

@@ -2,7 +2,7 @@
 
 mod runtime;
 
-use super::descriptor::{ErrorReading, Prompting, ReferenceUse, Syntax};
+use super::descriptor::{ErrorReading, Prompting, ReferenceUse, Reuse, Syntax, Timing};
 use super::{Descriptor, ToolchainDescriptor};
 use crate::text::regex;
 
@@ -32,8 +32,12 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         suspected_facilities: |_| Vec::new(),
     },
     references: ReferenceUse::NONE,
-    time_allowance_ms: 1000,
-    heavy_imports: None,
+    timing: Timing {
+        factor: 2,
+        least_ms: 0,
+        allowance_ms: 1000,
+    },
+    reuse: Reuse::NONE,
     standard: ToolchainDescriptor {
         name: "java",
         setting: "java",

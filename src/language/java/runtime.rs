@@ -85,10 +85,11 @@ pub fn find(command: &Path, cache_folder: &Path) -> Result<Runtime> {
     let compile_jar = folder.join("compile.jar").to_string_lossy().into_owned();
     let launch_jar = folder.join("launch.jar").to_string_lossy().into_owned();
     let compiler = jdk.compiler_jail(&["-jar", &compile_jar]);
-    let prepared = |path: &str, source, jail: JailConfig| PreparedFile {
+    let prepared = |path: &str, source: &str, jail: JailConfig| PreparedFile {
         path: path.into(),
+        needed_by: String::new(),
         content: PreparedContent::Compiled {
-            source,
+            source: source.to_owned(),
             jail: jail.into(),
         },
         announcement: None,
@@ -104,7 +105,7 @@ pub fn find(command: &Path, cache_folder: &Path) -> Result<Runtime> {
         module_folders: Vec::new(),
         compiler: Some(Compiler {
             jail: compiler,
-            whole_source: as_written,
+            whole_source: Box::new(as_written),
             prepared_files,
         }),
         server: Server::Launcher(jdk.command(&[

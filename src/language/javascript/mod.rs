@@ -2,7 +2,7 @@
 
 mod runtime;
 
-use super::descriptor::{ErrorReading, Prompting, ReferenceUse, Syntax};
+use super::descriptor::{ErrorReading, Prompting, ReferenceUse, Reuse, Syntax, Timing};
 use super::{Descriptor, Facility, FailedProgram, ToolchainDescriptor};
 use crate::text::regex;
 
@@ -39,8 +39,12 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         suspected_facilities: site_packages,
     },
     references: ReferenceUse::NONE,
-    time_allowance_ms: 500,
-    heavy_imports: None,
+    timing: Timing {
+        factor: 2,
+        least_ms: 0,
+        allowance_ms: 500,
+    },
+    reuse: Reuse::NONE,
     standard: ToolchainDescriptor {
         name: "javascript",
         setting: "node",

@@ -77,7 +77,7 @@ pub fn find(command: &Path) -> Result<Runtime> {
                 env: environment(ENV),
                 ..compiler_jail(vec![check], SOURCE_FILE, readable.clone(), POLICY)
             },
-            whole_source: as_written,
+            whole_source: Box::new(as_written),
             prepared_files: Vec::new(),
         }),
         server: Server::Launcher(launch),

@@ -6,8 +6,12 @@ pub mod marshal;
 mod runtime;
 mod starter;
 
-use super::descriptor::{ErrorReading, FunctionSupport, Prompting, ReferenceUse, Syntax};
-use super::{Descriptor, Ending, MissingTool, ToolchainDescriptor};
+use serde_json::json;
+
+use super::descriptor::{
+    ErrorReading, FunctionSupport, Prompting, ReferenceUse, Reuse, Syntax, Timing,
+};
+use super::{Descriptor, Ending, Function, MissingTool, ToolchainDescriptor};
 use crate::text::regex;
 
 pub static DESCRIPTOR: Descriptor = Descriptor {
@@ -51,12 +55,20 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         extensions: &["py"],
         site_names: &["python 3", "pypy 3"],
         mutants: 30,
+        switching: None,
         empty_statement: "pass",
         slow_imports: &["numpy"],
         read_ending,
     },
-    time_allowance_ms: 0,
-    heavy_imports: Some(imports::heavy_modules),
+    timing: Timing {
+        factor: 3,
+        least_ms: 6000,
+        allowance_ms: 0,
+    },
+    reuse: Reuse {
+        load_message,
+        can_stay: true,
+    },
     standard: ToolchainDescriptor {
         name: "python",
         setting: "python",
@@ -88,6 +100,17 @@ const EXAMPLE_METHOD: &str = "\
 class Solution:
     def countAbove(self, nums: List[int], limit: int) -> int:
         return sum(num > limit for num in nums)";
+
+/// A program for a function problem is loaded whole. Of a script, only the heavy packages that it imports are.
+fn load_message(code: &str, function: Option<&Function>, inputs: usize) -> Option<String> {
+    let packages = imports::heavy_modules(code);
+    let is_worth_loading = if packages.is_empty() {
+        function.is_some() && inputs >= Reuse::FEWEST_INPUTS
+    } else {
+        inputs > 1
+    };
+    is_worth_loading.then(|| format!("s{}", json!({ "function": function, "preload": packages })))
+}
 
 /// numpy raises a subclass of its own, such as `numpy.core._exceptions._ArrayMemoryError`.
 fn is_out_of_memory(error: &str) -> bool {

@@ -10,6 +10,8 @@ run left, then a JSON object, or nothing for a plain program. The object may hav
 - `function`, for a function to call. The attached file may hold its arguments in the form of `marshal`;
 - `preload`, which makes the child a loader. It lists the packages to import before the first copy is made.
 
+A child or a copy that has answered without fault goes to the gate, where it is given another input or told to exit.
+
 A child pays for every page of this process that it touches, so the common path is short and binds its names early.
 """
 
@@ -40,6 +42,8 @@ if TYPE_CHECKING:
 VALUE, PROGRAM, COMPILED, ATTACHED, CONTROL = 3, 4, 5, 6, 9
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 4, 22, 2
 MOST_OPEN_FILES = 256
+# Duplicates of the standard streams, for the next input of a program that closes them.
+SPARE_STREAMS = range(MOST_OPEN_FILES - 3, MOST_OPEN_FILES)
 FILE_NAME = "solution.py"
 # As `Function::ASSERTIONS`.
 ASSERTIONS = "<assertions>"
@@ -129,6 +133,14 @@ def load(code: CodeType, name: str) -> dict[str, Any]:
     return scope
 
 
+def join_threads() -> None:
+    threading._shutdown()
+    # That does nothing the second time, as after a process's second input.
+    main = threading.main_thread()
+    while others := [thread for thread in threading.enumerate() if thread is not main and not thread.daemon]:
+        others[0].join()
+
+
 def run_script(code: CodeType, crash_status: int = 1) -> int:
     """Runs a program and shuts down as the interpreter does, but leaves the server's own modules alone."""
     status = 0
@@ -136,9 +148,8 @@ def run_script(code: CodeType, crash_status: int = 1) -> int:
         load(code, "__main__")
     except BaseException as error:
         status = exit_status(error, crash_status)
-    threading = sys.modules["threading"]
     if threading.active_count() > 1:
-        threading._shutdown()
+        join_threads()
     atexit._run_exitfuncs()
     flush()
     # Files that the program left open, and its own buffering classes, write out when they are destroyed.
@@ -157,7 +168,7 @@ def run_checker(code: CodeType) -> int:
             flush()
             os._exit(status)
 
-    vars(sys.modules["threading"])["excepthook"] = end_with_thread
+    threading.excepthook = end_with_thread
     return run_script(code, CHECKER_CRASH_STATUS)
 
 
@@ -290,15 +301,32 @@ def run_function(code: CodeType, function: dict[str, Any], scope: dict[str, Any]
     except (TypeError, ValueError, AttributeError, RecursionError) as error:
         text = f"<{error}>"
     write_file(VALUE, text.encode())
-    # The process is about to end, which frees these much faster than the interpreter would.
-    kept_until_exit.append((values, arguments, answer))
+    # If the process now ends, that frees these much faster than the interpreter would.
+    kept_until_exit[:] = values, arguments, answer
     return 0
+
+
+def renew() -> None:
+    """Gives the next input what most programs change by running: the standard streams, and the random numbers."""
+    for stream, spare in enumerate(SPARE_STREAMS):
+        os.dup2(spare, stream)
+    stdin = open_stream(0, encoding="utf-8", errors=stdin_errors, newline="\n", closefd=False)
+    vars(sys).update(stdin=stdin, __stdin__=stdin)
+    vars(builtins)["stdin"] = stdin
+    generator.setstate(first_random_state)
+
+
+def answer_each(answer: Callable[..., int], *arguments: Any) -> int:
+    """Answers the input that is in place, and then each that the supervisor brings."""
+    while not (status := answer(*arguments)) and next(copies) == 0:
+        renew()
+    return status
 
 
 def has_state_outside_memory() -> bool:
     """Whether loading has left something that copies would share or lack: an open file or a timer."""
     others = select.poll()
-    expected_closed = [number for number in range(VALUE + 1, MOST_OPEN_FILES) if number != ATTACHED]
+    expected_closed = [number for number in range(VALUE + 1, SPARE_STREAMS[0]) if number != ATTACHED]
     for number in expected_closed:
         others.register(number)
     closed = [number for number, events in others.poll(0) if events == select.POLLNVAL]
@@ -310,6 +338,7 @@ def has_state_outside_memory() -> bool:
 
 def run_loader(code: CodeType, function: dict[str, Any] | None, packages: list[str]) -> int:
     """Loads once, and then runs the rest in each copy. It returns in a copy, or if the program is unfit for copying."""
+    global first_random_state
     for package in packages:
         __import__(package)
     scope = None if function is None else load_solution(code)
@@ -317,6 +346,7 @@ def run_loader(code: CodeType, function: dict[str, Any] | None, packages: list[s
     # A function's output is not judged, but a script's would lack what its imports have printed.
     if has_state_outside_memory() or (function is None and os.lseek(1, 0, os.SEEK_CUR)):
         return 1
+    first_random_state = generator.getstate()
     freeze()
     was_collecting = gc.isenabled()
     gc.disable()
@@ -327,9 +357,9 @@ def run_loader(code: CodeType, function: dict[str, Any] | None, packages: list[s
     if was_collecting:
         gc.enable()
     if function is not None:
-        return run_function(code, function, scope)
+        return answer_each(run_function, code, function, scope)
     os.closerange(VALUE, ATTACHED + 1)
-    return run_script(code)
+    return answer_each(run_script, code)
 
 
 def run(request: bytes) -> int:
@@ -352,12 +382,12 @@ def run(request: bytes) -> int:
         if "preload" in details:
             return run_loader(code, details["function"], details["preload"])
         if "function" in details:
-            return run_function(code, details["function"])
+            return answer_each(run_function, code, details["function"])
         sys.argv.extend(details["argv"])
         os.close(VALUE)
         return run_checker(code)
     os.close(VALUE)
-    return run_script(code)
+    return answer_each(run_script, code)
 
 
 def rehearse() -> None:
@@ -367,6 +397,7 @@ def rehearse() -> None:
     for _ in range(10):
         run_function(marshal.loads(code), decode(function))
         run_script(marshal.loads(code))
+        renew()
     sys.modules["__main__"] = main
 
 
@@ -374,6 +405,8 @@ def serve() -> NoReturn:
     if prctl(PR_SET_DUMPABLE, 0, 0, 0, 0):
         raise OSError("prctl failed")
     fork, wait4, read, write, leave = os.fork, os.wait4, os.read, os.write, os._exit
+    for stream, spare in enumerate(SPARE_STREAMS):
+        os.dup2(stream, spare)
     if hasattr(gc, "freeze"):
         gc.freeze()
         rehearse()
@@ -417,7 +450,8 @@ prctl = libc.prctl
 kept_until_exit: list[Any] = []
 freeze: Callable[[], None] = getattr(gc, "freeze", lambda: None)
 # Taking an item makes one copy after another, and returns only in a copy, with 0, or on failure, with -1. The loop is
-# made of built-in parts, so that no hook or tracer of the program runs in the loader between two tests.
+# made of built-in parts, so that no hook or tracer of the program runs in the loader between two tests. A process that
+# has answered makes no copy, and gets 0 when it is to answer again.
 clone_calls = itertools.starmap(
     libc.syscall, itertools.repeat((int(sys.argv[5]), int(sys.argv[6]), None, None, None, None))
 )
@@ -426,7 +460,11 @@ copies: Iterator[int] = itertools.dropwhile((0).__lt__, clone_calls)
 prelude: dict[str, Any] = {"__name__": "builtins"}
 exec(compile(sys.argv[2], "prelude.py", "exec"), prelude)
 sys.argv[:] = [FILE_NAME]
-vars(sys.modules["threading"])["excepthook"] = report_for_thread
+threading: Any = sys.modules["threading"]
+threading.excepthook = report_for_thread
+generator: Any = sys.modules["random"]._inst
+first_random_state = generator.getstate()
+open_stream, stdin_errors = sys.modules["io"].open, sys.stdin.errors
 decode: Callable[[str], Any] = sys.modules["json"].JSONDecoder().decode
 encode: Callable[[Any], str] = sys.modules["json"].JSONEncoder(separators=(",", ":"), default=plain).encode
 serve()

@@ -2,7 +2,7 @@
 
 mod runtime;
 
-use super::descriptor::{ErrorReading, Prompting, ReferenceUse, Syntax};
+use super::descriptor::{ErrorReading, Prompting, ReferenceUse, Reuse, Syntax, Timing};
 use super::{Descriptor, Facility, FailedProgram, ToolchainDescriptor};
 use crate::text::regex;
 
@@ -35,8 +35,8 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         suspected_facilities: site_crates,
     },
     references: ReferenceUse::NONE,
-    time_allowance_ms: 0,
-    heavy_imports: None,
+    timing: Timing::NATIVE,
+    reuse: Reuse::NONE,
     standard: ToolchainDescriptor {
         name: "rust",
         setting: "rustc",

@@ -43,7 +43,7 @@ pub fn find(command: &Path) -> Result<Runtime> {
     let name = format!("{} {FLAGS}", installation.version.trim());
     let compiler = Compiler {
         jail,
-        whole_source: as_written,
+        whole_source: Box::new(as_written),
         prepared_files: Vec::new(),
     };
     let mut runtime = installation.runtime(name.clone(), digest([name]), compiler);

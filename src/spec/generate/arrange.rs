@@ -14,7 +14,6 @@
 
 use super::fill::{Address, Failure, Filled, Filler};
 use super::graphs::{self, Edge, Wanted};
-use super::limits::Limits;
 use super::plan::Pattern;
 use crate::spec::evaluate::{Bindings, Evaluator};
 use crate::spec::syntax::{Claim, Expr, Items, Place, Range, Span, Structure, VariableId};
@@ -179,7 +178,9 @@ impl Filler<'_> {
         let evaluator = Evaluator::new(self.model.spec, &self.case, self.effort);
         // The limits take one branch of each `or` at random, so a value gets a few chances.
         let is_allowed = (0..WRITE_TRIES).any(|_| {
-            Limits::of(self.model, evaluator, variable, path, false, self.rng).allow(value)
+            self.known_limits
+                .of(self.model, evaluator, (variable, path), false, self.rng)
+                .allow(value)
         });
         if is_allowed {
             self.case.set(variable, path, Value::Integer(value));

@@ -142,7 +142,7 @@ impl<'a> Filler<'a> {
             is_forced,
             shares_room: is_forced || wants_even_sizes && (is_size || path.is_empty()),
             count,
-            column: column_of(model, variable, path),
+            column: model.column_of(variable, path),
             uniqueness,
             copied,
         }
@@ -154,7 +154,13 @@ impl<'a> Filler<'a> {
         let Cell { variable, path, .. } = *cell;
         let declared = &model.spec.variables[variable];
         let evaluator = Evaluator::new(model.spec, &self.case, self.effort);
-        let mut limits = Limits::of(model, evaluator, variable, path, cell.shares_room, self.rng);
+        let mut limits = self.known_limits.of(
+            model,
+            evaluator,
+            (variable, path),
+            cell.shares_room,
+            self.rng,
+        );
         self.keep_within_budgets(&mut limits, variable, path, cell.count);
         if cell.is_size && cell.is_forced && limits.high == UNBOUNDED && may_imply_lengths(model) {
             limits.high = limits.low + MOST_IMPLIED_LENGTH;
@@ -453,16 +459,6 @@ fn spot_of<'a>(
     }
 }
 
-/// The column whose style the cell follows. Only a table, such as a list of `[start, end]` pairs, has several.
-fn column_of(model: &Model, variable: VariableId, path: &[usize]) -> Column {
-    let is_innermost = path.len() == model.spec.variables[variable].depth();
-    let last_index = match path.last() {
-        Some(index) if is_innermost => *index,
-        _ => 0,
-    };
-    model.column(variable, last_index)
-}
-
 /// Whether a rule of distinctness or a bound on a sum might limit a length that no rule bounds directly.
 fn may_imply_lengths(model: &Model) -> bool {
     !model.distinct.is_empty() || !model.budgets.is_empty()
@@ -535,14 +531,11 @@ fn uniqueness_of<'a>(
                 && model.spec.is_cell(place)
                 && let Some(bound) = bind(evaluator, place, path)
             {
-                let scope: Vec<_> = distinct
-                    .ranges
-                    .iter()
-                    .map(|range| bound.bindings.get(range.index))
-                    .collect();
-                if used[rule].scope != scope {
+                let scope = distinct.ranges.iter();
+                let scope = scope.map(|range| bound.bindings.get(range.index));
+                if !scope.clone().eq(used[rule].scope.iter().copied()) {
                     used[rule] = Used::default();
-                    used[rule].scope = scope;
+                    used[rule].scope = scope.collect();
                 }
                 return Some(Uniqueness {
                     rule,

@@ -13,7 +13,7 @@
 //! The result may still break a rule, so the caller checks it. The methods that choose one value, write structures and
 //! repair sums are in the modules `choose`, `arrange` and `repair`.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
@@ -22,6 +22,7 @@ use super::model::{Column, Model};
 use super::odometer::Odometer;
 use super::plan::{Plan, Values};
 use super::style::Style;
+use super::uniform::KnownLimits;
 use super::used::Used;
 use crate::spec::evaluate::{Effort, Evaluator};
 use crate::spec::syntax::{Dimension, Expr, Items, Kind, Member, Span, VariableId};
@@ -80,7 +81,7 @@ pub struct Filler<'a> {
     pub odometer: Option<&'a mut Odometer>,
     pub case: TestCase,
     /// The pattern and kind of values that each variable, or each column of a table, follows.
-    pub styles: HashMap<Column, Style>,
+    pub styles: BTreeMap<Column, Style>,
     /// The values taken so far, for each of the model's rules of distinctness.
     pub used: Vec<Used>,
     /// What the present row has taken from `used`, to be given back if the row fails.
@@ -88,6 +89,7 @@ pub struct Filler<'a> {
     /// For each of the model's bounds on a sum: the sum so far, and how many cells have added to it.
     pub spent: Vec<(i128, i128)>,
     pub earlier: EarlierValues,
+    pub known_limits: KnownLimits,
     /// An offset into sets of allowed values, so that a case with few letters does not always use `a` and `b`.
     pub salt: usize,
     /// How often a value of the plan's example is changed.
@@ -118,11 +120,12 @@ impl<'a> Filler<'a> {
             effort,
             odometer: None,
             case: TestCase::blank(model.spec),
-            styles: HashMap::new(),
+            styles: BTreeMap::new(),
             used: model.distinct.iter().map(|_| Used::default()).collect(),
             taken_by_row: Vec::new(),
             spent: vec![(0, 0); model.budgets.len()],
             earlier: Default::default(),
+            known_limits: KnownLimits::default(),
             salt,
             change_rate: 0.0,
             row_failures: 0,
@@ -156,15 +159,25 @@ impl<'a> Filler<'a> {
             return Err(Failure::Unbounded(*variable));
         }
         for group in &model.groups {
+            self.known_limits.start_keeping();
             self.arrange(group)?;
             let rows = group
                 .iter()
                 .map(|variable| self.case.values[*variable].items().len())
                 .max();
+            let mut blank = Vec::new();
+            let mut path = Vec::new();
             for row in 0..rows.unwrap_or(0) {
-                self.fill_row(group, row)?;
+                blank.clear();
+                blank.extend(
+                    group
+                        .iter()
+                        .map(|variable| self.case.get(*variable, &[row]).cloned()),
+                );
+                self.fill_row(group, row, &blank, &mut path)?;
             }
         }
+        self.known_limits.stop_keeping();
         // The postponed cells are bounded by items of lists, as `k` is in `k <= a[1]`, so they can be filled now.
         if let Some((variable, _)) = self.fill_in_any_order(postponed)?.first() {
             return Err(Failure::Unbounded(*variable));
@@ -219,12 +232,15 @@ impl<'a> Filler<'a> {
         Ok(waiting)
     }
 
-    /// Fills one row of the group. After a failed try, the row and the distinct values that it took are restored.
-    fn fill_row(&mut self, group: &[VariableId], row: usize) -> Filled<()> {
-        let blank: Vec<Option<Value>> = group
-            .iter()
-            .map(|variable| self.case.get(*variable, &[row]).cloned())
-            .collect();
+    /// Fills one row of the group. After a failed try, the row is made `blank` again and the distinct values that it took
+    /// are restored. `path` is only room to work in.
+    fn fill_row(
+        &mut self,
+        group: &[VariableId],
+        row: usize,
+        blank: &[Option<Value>],
+        path: &mut Vec<usize>,
+    ) -> Filled<()> {
         let cells_before = self.cells;
         let tries = if self.odometer.is_some() {
             1
@@ -234,14 +250,14 @@ impl<'a> Filler<'a> {
         for attempt in 0..tries {
             self.row_failures = attempt;
             self.taken_by_row.clear();
-            match self.try_row(group, row) {
+            match self.try_row(group, row, path) {
                 Ok(()) if self.is_new_row(group, row) => return Ok(()),
                 Ok(()) | Err(Failure::Stuck) if self.effort.steps_left() > 0 => {}
                 Ok(()) => break,
                 Err(failure) => return Err(failure),
             }
             self.cells = cells_before;
-            for (variable, value) in group.iter().zip(&blank) {
+            for (variable, value) in group.iter().zip(blank) {
                 self.case
                     .set(*variable, &[row], value.clone().unwrap_or_default());
             }
@@ -258,10 +274,15 @@ impl<'a> Filler<'a> {
         Err(Failure::Stuck)
     }
 
-    fn try_row(&mut self, group: &[VariableId], row: usize) -> Filled<()> {
+    fn try_row(&mut self, group: &[VariableId], row: usize, path: &mut Vec<usize>) -> Filled<()> {
         let mut waiting = Vec::new();
         for variable in group {
-            self.fill_nested(*variable, &mut vec![row], &mut waiting)?;
+            path.clear();
+            path.push(row);
+            self.fill_nested(*variable, path, &mut waiting)?;
+        }
+        if waiting.is_empty() {
+            return Ok(());
         }
         let unfilled = self.fill_in_any_order(waiting.clone())?;
         if let Some((variable, _)) = unfilled.first() {
@@ -330,7 +351,7 @@ impl<'a> Filler<'a> {
         path: &[usize],
         is_forced: bool,
     ) -> Filled<()> {
-        if self.case.get(variable, path) != Some(&Value::Unset) {
+        if !matches!(self.case.get(variable, path), Some(Value::Unset)) {
             return Ok(());
         }
         self.effort.spend(1).map_err(|_| Failure::Stuck)?;

@@ -11,6 +11,8 @@
 //! as `k % 2 == 0` gives no bound. Every condition that the bounds may not fully express stays *unsettled*, and
 //! [`Limits::allow`] tests each candidate value against it.
 
+use std::rc::Rc;
+
 use fastrand::Rng;
 
 use super::lower::Condition;
@@ -28,7 +30,7 @@ pub struct Limits<'a> {
     pub low: i128,
     pub high: i128,
     /// If the cell must be in a set, the set's runs of consecutive values, each as its first and last.
-    pub choices: Option<Vec<(i128, i128)>>,
+    pub choices: Option<Rc<Vec<(i128, i128)>>>,
     /// A cell that is still unset must be at least this one, as the end of an interval must.
     pub is_interval_start: bool,
     /// This cell must be at least another of its row.
@@ -49,6 +51,10 @@ pub fn bind<'a>(
     site: &Place,
     path: &[usize],
 ) -> Option<Evaluator<'a>> {
+    bind_in_place(&mut evaluator, site, path).map(|()| evaluator)
+}
+
+fn bind_in_place(evaluator: &mut Evaluator, site: &Place, path: &[usize]) -> Option<()> {
     let mut value = &evaluator.case.values[site.variable];
     for (subscript, position) in site.subscripts.iter().zip(path) {
         let Value::List(list) = value else {
@@ -57,24 +63,33 @@ pub fn bind<'a>(
         let actual = list.first + *position as i128;
         match subscript.shifted_index() {
             Some((index, shift)) if evaluator.bindings.get(index).is_none() => {
-                evaluator = evaluator.bound(index, actual.saturating_sub(shift));
+                evaluator.bind(index, actual.saturating_sub(shift));
             }
             _ if evaluator.integer(subscript) == Ok(actual) => {}
             _ => return None,
         }
         value = list.items.get(*position)?;
     }
-    Some(evaluator)
+    Some(())
 }
 
 /// The evaluator in which a mention is about the cell at `path`, if the condition's ranges reach that cell.
 pub fn apply<'a>(
     model: &Model,
     mention: &Mention,
-    evaluator: Evaluator<'a>,
+    mut evaluator: Evaluator<'a>,
     path: &[usize],
 ) -> Option<Evaluator<'a>> {
-    let bound = bind(evaluator, mention.site.place()?, path)?;
+    apply_in_place(model, mention, &mut evaluator, path).map(|()| evaluator)
+}
+
+fn apply_in_place(
+    model: &Model,
+    mention: &Mention,
+    bound: &mut Evaluator,
+    path: &[usize],
+) -> Option<()> {
+    bind_in_place(bound, mention.site.place()?, path)?;
     for range in &model.conditions[mention.condition].ranges {
         if let (Some(value), Ok((first, last))) =
             (bound.bindings.get(range.index), bound.ends(&range.span))
@@ -83,7 +98,7 @@ pub fn apply<'a>(
             return None;
         }
     }
-    Some(bound)
+    Some(())
 }
 
 impl<'a> Limits<'a> {
@@ -99,24 +114,16 @@ impl<'a> Limits<'a> {
     ) -> Self {
         let declared = &model.spec.variables[variable];
         let is_cell = path.len() == declared.depth();
-        let mut limits = Self {
-            low: -UNBOUNDED,
-            high: UNBOUNDED,
-            choices: None,
-            is_interval_start: false,
-            is_interval_end: false,
-            cell: evaluator.case.get(variable, path).unwrap_or(&Value::Unset),
-            scale: if is_cell { declared.kind.scale() } else { 1 },
-            unsettled: Vec::new(),
-            indirect: Vec::new(),
-        };
+        let mut limits = Self::between(-UNBOUNDED, UNBOUNDED, None, evaluator, variable, path);
         if is_cell && declared.kind == Kind::Boolean {
             (limits.low, limits.high) = (0, 1);
         }
         for mention in &model.level(variable, path.len()).mentions {
-            if let Some(bound) = apply(model, mention, evaluator, path) {
+            let mut bound = evaluator;
+            if apply_in_place(model, mention, &mut bound, path).is_some() {
                 let condition = &model.conditions[mention.condition];
-                if mention.is_loose || !limits.narrow(&condition.holds, &mention.site, bound, rng) {
+                if mention.is_loose || !limits.narrow(&condition.holds, &mention.site, &bound, rng)
+                {
                     limits.unsettled.push((condition, bound));
                 }
             }
@@ -141,13 +148,38 @@ impl<'a> Limits<'a> {
         limits
     }
 
+    /// The limits of a cell that no further condition bears on.
+    #[inline]
+    pub fn between(
+        low: i128,
+        high: i128,
+        choices: Option<Rc<Vec<(i128, i128)>>>,
+        evaluator: Evaluator<'a>,
+        variable: VariableId,
+        path: &[usize],
+    ) -> Self {
+        let declared = &evaluator.spec.variables[variable];
+        let is_cell = path.len() == declared.depth();
+        Self {
+            low,
+            high,
+            choices,
+            is_interval_start: false,
+            is_interval_end: false,
+            cell: evaluator.case.get(variable, path).unwrap_or(&Value::Unset),
+            scale: if is_cell { declared.kind.scale() } else { 1 },
+            unsettled: Vec::new(),
+            indirect: Vec::new(),
+        }
+    }
+
     pub fn is_bounded(&self) -> bool {
         self.low > -UNBOUNDED && self.high < UNBOUNDED
     }
 
     /// Cuts the set of choices down to the bounds, and then the bounds down to the set. An empty set gives 1 and 0.
     fn trim_choices(&mut self) {
-        let Some(choices) = &mut self.choices else {
+        let Some(choices) = self.choices.as_mut().map(Rc::make_mut) else {
             return;
         };
         for (first, last) in choices.iter_mut() {
@@ -164,7 +196,7 @@ impl<'a> Limits<'a> {
         &mut self,
         condition: &'a Expr,
         site: &Expr,
-        evaluator: Evaluator<'a>,
+        evaluator: &Evaluator<'a>,
         rng: &mut Rng,
     ) -> bool {
         match condition {
@@ -201,7 +233,7 @@ impl<'a> Limits<'a> {
     }
 
     /// Intersects the cell's choices with the members of a set.
-    fn restrict(&mut self, members: &[Member], evaluator: Evaluator) -> Result<(), Gap> {
+    fn restrict(&mut self, members: &[Member], evaluator: &Evaluator) -> Result<(), Gap> {
         let mut runs = Vec::new();
         for member in members {
             let (first, last) = match member {
@@ -217,7 +249,7 @@ impl<'a> Limits<'a> {
                 }
             }
         }
-        self.choices = Some(runs);
+        self.choices = Some(Rc::new(runs));
         Ok(())
     }
 
@@ -228,7 +260,7 @@ impl<'a> Limits<'a> {
         terms: &'a [Expr],
         comparisons: &[Comparison],
         site: &Expr,
-        evaluator: Evaluator<'a>,
+        evaluator: &Evaluator<'a>,
     ) -> bool {
         let mut is_settled = true;
         let mut is_a_term = false;
@@ -242,7 +274,7 @@ impl<'a> Limits<'a> {
                 is_a_term = true;
                 is_settled &= self.narrow_along(before, evaluator);
                 is_settled &= self.narrow_along(after, evaluator);
-            } else if !matches!(term, Expr::Integer(_)) && term.outer_parts().contains(&site) {
+            } else if term.has_outer_part(site) {
                 is_settled = false;
                 self.defer_along(term, before, evaluator);
                 self.defer_along(term, after, evaluator);
@@ -256,7 +288,7 @@ impl<'a> Limits<'a> {
     fn narrow_along(
         &mut self,
         links: impl Iterator<Item = (Comparison, &'a Expr)>,
-        evaluator: Evaluator,
+        evaluator: &Evaluator,
     ) -> bool {
         let mut direction = Comparison::Equal;
         let mut strict_steps = 0;
@@ -304,7 +336,7 @@ impl<'a> Limits<'a> {
         &mut self,
         term: &'a Expr,
         links: impl Iterator<Item = (Comparison, &'a Expr)>,
-        evaluator: Evaluator<'a>,
+        evaluator: &Evaluator<'a>,
     ) {
         let mut direction = Comparison::Equal;
         let mut sign = Comparison::AtMost;
@@ -317,10 +349,10 @@ impl<'a> Limits<'a> {
                 sign = Comparison::Less;
             }
             if direction != Comparison::AtLeast {
-                self.indirect.push((term, sign, other, evaluator));
+                self.indirect.push((term, sign, other, *evaluator));
             }
             if direction != Comparison::AtMost {
-                self.indirect.push((other, sign, term, evaluator));
+                self.indirect.push((other, sign, term, *evaluator));
             }
         }
     }
@@ -403,7 +435,7 @@ impl<'a> Limits<'a> {
 
     /// Whether no condition that can be worked out yet is against the value.
     pub fn allow(&self, value: i128) -> bool {
-        let is_chosen = |runs: &Vec<(i128, i128)>| {
+        let is_chosen = |runs: &Rc<Vec<(i128, i128)>>| {
             runs.iter()
                 .any(|(first, last)| (*first..=*last).contains(&value))
         };

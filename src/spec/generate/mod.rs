@@ -27,6 +27,7 @@ mod plan;
 mod reach;
 mod repair;
 mod style;
+mod uniform;
 mod used;
 
 use std::collections::HashSet;
@@ -279,22 +280,23 @@ impl<'a> Generator<'a> {
                 examples,
             );
         }
-        let input = self.new_input(plan.class, text);
+        let input = self.new_input(plan.class, text, &cases);
         if cases.is_empty() { None } else { input }
     }
 
-    /// Returns the text as an input if it is valid and has not been seen before, and remembers it.
-    fn new_input(&mut self, class: Class, text: String) -> Option<Input> {
-        // Programs receive the text and not the values behind it, so the text is decoded again and checked.
-        let all_rules: Vec<&Rule> = self.spec.rules.iter().collect();
-        if self.seen.contains(&text)
-            || self
-                .spec
-                .check_rules(&all_rules, &self.spec.decode(&text).ok()?)
-                .is_err()
-        {
+    /// Returns the text as an input if it is valid and has not been seen before, and remembers it. Each of the `checked`
+    /// cases is known to meet the rules.
+    fn new_input(&mut self, class: Class, text: String, checked: &[TestCase]) -> Option<Input> {
+        if self.seen.contains(&text) {
             return None;
         }
+        // Programs receive the text and not the values behind it, so the text is decoded again.
+        let decoded = self.spec.decode(&text).ok()?;
+        let mut rules: Vec<&Rule> = self.spec.rules.iter().collect();
+        if decoded == checked {
+            rules.retain(|rule| matches!(rule.claim, Claim::Total { .. }));
+        }
+        self.spec.check_rules(&rules, &decoded).ok()?;
         self.seen.insert(text.clone());
         self.work_in_doubt = None;
         Some(Input { class, text })
@@ -465,7 +467,7 @@ impl<'a> Generator<'a> {
             .collect();
         texts
             .into_iter()
-            .filter_map(|text| self.new_input(Class::Exhaustive, text))
+            .filter_map(|text| self.new_input(Class::Exhaustive, text, &[]))
             .collect()
     }
 

@@ -12,9 +12,10 @@
 //! Two kinds of condition get special notes, because random values would seldom meet them. A bound on a sum becomes a
 //! [`Budget`], and a condition such as `a[i] < a[i + 1]` becomes an [`Order`].
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use super::lower::{Condition, Distinct, lower, rules_of_one_case};
+use super::uniform::is_uniform;
 use crate::spec::syntax::{
     Aggregate, Block, Claim, Comparison, Dimension, Expr, Function, Kind, Operator, Place, Rule,
     Spec, Structure, VariableId,
@@ -40,7 +41,7 @@ pub struct Model<'a> {
     is_size: Vec<bool>,
     /// By variable: whether rules tell its columns apart.
     is_table: Vec<bool>,
-    pub orders: HashMap<Column, Order>,
+    pub orders: BTreeMap<Column, Order>,
     /// Variables that are filled together, row by row.
     pub groups: Vec<Vec<VariableId>>,
 }
@@ -49,6 +50,8 @@ pub struct Model<'a> {
 #[derive(Default)]
 pub struct Level {
     pub mentions: Vec<Mention>,
+    /// Its cells all have the same limits, or those of each column have.
+    pub is_uniform: bool,
     /// The conditions on a whole string, such as that it is one of some words.
     pub whole_mentions: Vec<Mention>,
     /// Positions in [`Model::budgets`].
@@ -102,7 +105,7 @@ impl<'a> Model<'a> {
             budgets: Vec::new(),
             is_size: vec![false; spec.variables.len()],
             is_table: vec![false; spec.variables.len()],
-            orders: HashMap::new(),
+            orders: BTreeMap::new(),
             groups: Vec::new(),
         };
         for (number, condition) in lowered.conditions.iter().enumerate() {
@@ -114,6 +117,7 @@ impl<'a> Model<'a> {
         }
         model.note_layout();
         model.form_groups();
+        model.note_uniform_levels();
         model
     }
 
@@ -136,6 +140,13 @@ impl<'a> Model<'a> {
 
     pub fn column(&self, variable: VariableId, position: usize) -> Column {
         (variable, if self.is_table[variable] { position } else { 0 })
+    }
+
+    /// The column of the cell at `path`. Only a table, such as a list of `[start, end]` pairs, has several.
+    pub fn column_of(&self, variable: VariableId, path: &[usize]) -> Column {
+        let is_innermost = path.len() == self.spec.variables[variable].depth();
+        let last_index = path.last().filter(|_| is_innermost);
+        self.column(variable, last_index.copied().unwrap_or(0))
     }
 
     /// Whether some list holds rows whose length can vary, so that a few long rows are a shape of their own.
@@ -328,6 +339,16 @@ impl<'a> Model<'a> {
                         .get_or_insert((tag, Vec::new()));
                     having.1.push(form.tag.clone());
                 }
+            }
+        }
+    }
+
+    fn note_uniform_levels(&mut self) {
+        for variable in 0..self.levels.len() {
+            for depth in 1..self.levels[variable].len() {
+                let mut mentions = self.level(variable, depth).mentions.iter();
+                self.levels[variable][depth].is_uniform =
+                    mentions.all(|mention| is_uniform(self, mention));
             }
         }
     }

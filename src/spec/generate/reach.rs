@@ -5,6 +5,8 @@
 //! is 0.25, so a slow program might pass those inputs. A *lone number* is a variable that is not a list. A *size* is a
 //! list's length, or a number that decides one.
 
+use std::cmp::Reverse;
+
 use fastrand::Rng;
 
 use super::limits::Limits;
@@ -41,17 +43,21 @@ pub fn size_reached<'a>(spec: &Spec, inputs: impl IntoIterator<Item = &'a str>) 
     let highest = measures.iter().map(|(_, rank)| *rank).max()?;
     measures.retain(|(_, rank)| *rank == highest);
 
+    // Long inputs take long to decode, and one of the longest usually reaches the bound.
+    let mut inputs = Vec::from_iter(inputs);
+    inputs.sort_by_key(|input| Reverse(input.len()));
     let mut largest = 0;
-    for case in inputs
-        .into_iter()
-        .filter_map(|input| spec.decode(input).ok())
-        .flatten()
-    {
-        for (variable, _) in &measures {
-            largest = largest.max(match &case.values[*variable] {
-                Value::Integer(number) => *number,
-                list => list.items().len() as i128,
-            });
+    for input in inputs {
+        if largest >= highest.1 {
+            break;
+        }
+        for case in spec.decode(input).unwrap_or_default() {
+            for (variable, _) in &measures {
+                largest = largest.max(match &case.values[*variable] {
+                    Value::Integer(number) => *number,
+                    list => list.items().len() as i128,
+                });
+            }
         }
     }
     Some((largest as f64 / highest.1 as f64).min(1.0))

@@ -1,0 +1,54 @@
+//! Writes all the mutants of a program into one source, each behind a switch, so that they are compiled once.
+//!
+//! The source is not parsed, so each change must keep the precedence of what it replaces. `mutants.h` has the operators
+//! that allow this. For example, `a < b` becomes `a < Switch{3} < b`, which means `a <= b` while mutant 3 is chosen.
+
+use crate::language::{Mutation, Switching};
+use crate::text::regex;
+
+pub const SWITCHING: Switching = Switching {
+    header: include_str!("mutants.h"),
+    marker: b"contestbench mutant @",
+    write,
+};
+
+/// The text that stands for the token in mutant `number`. `None` where the token is not what it seems.
+fn write(mutation: &Mutation, number: usize) -> Option<String> {
+    let token = mutation.token.trim();
+    let before = mutation.before.trim_end();
+    let last_line = before.rsplit('\n').next().unwrap_or_default();
+    let follows_value = regex!(r"[\w)\]'\x22]$").is_match(last_line)
+        && !regex!(r"(?:\b(?:return|case|operator|template|auto|else|T|[0-9.]+[eE])|\((?:int|ll|long long|double)\))$")
+            .is_match(last_line);
+    let is_second = mutation.replacement == "<=";
+    let switch = format!("contestbench_mutants::Switch({number}, {is_second})");
+    let is_on = format!("contestbench_mutants::is_on({number})");
+    let pick = |original: &str, changed: &str| {
+        format!("contestbench_mutants::pick({number}, {original}, {changed})")
+    };
+
+    Some(match token {
+        "break" => format!("if ({is_on}) {{}} else break"),
+        "min" | "max" => {
+            let is_call = regex!(r"^\s*\(\s*[^\s)]").is_match(mutation.after);
+            let is_own = follows_value || regex!(r"(?:\.|->|ranges::)$").is_match(last_line);
+            (is_call && !is_own)
+                .then(|| format!("contestbench_extreme<{number}, {}>", token == "min"))?
+        }
+        "0" | "1" | "2" | "true" | "false" => {
+            let is_pointer = regex!(r"\b(?:tie|time)\s*\($|\*\s*\w+\s*=$").is_match(last_line);
+            let goes_on = mutation.after.starts_with(['\'', '.']);
+            (!is_pointer && !goes_on).then(|| pick(token, mutation.replacement))?
+        }
+        _ if !follows_value => return None,
+        "+ 1" | "- 1" => format!(" {} {}", &token[..1], pick("1", "0")),
+        "+" | "-" => format!(" {token} {switch} * "),
+        "&&" | "and" => format!(" && {switch} | "),
+        "||" | "or" => format!(" || !{is_on} && "),
+        _ if regex!(r"^\s*(?:NULL\b|>)").is_match(mutation.after) => return None,
+        "<" | "<=" | ">" | ">=" | "==" | "!=" | "+=" | "-=" => {
+            format!(" {token} {switch} {token} ")
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,169 @@
+//! One reference on the panel, with the toolchains that it may run under.
+//!
+//! Where it has a checked toolchain, that answers for as long as it ends cleanly and in time, so most references are
+//! compiled only once. Next comes the standard toolchain, and then the faster one if that hits a limit.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::build_input::BuildInput;
+use super::references::{Reference, Times, under_faster_toolchain};
+use super::runner::{Answer, InputKey, Question, Reply, Runner};
+use crate::judge::{Program, Worker};
+use crate::language::Variant;
+use crate::problem::{Author, Solution};
+use crate::spec::Class;
+
+/// An input that takes longer under the checked toolchain goes unchecked.
+const CHECKED_CPU_MS: u64 = 1000;
+
+pub struct Member<'a> {
+    pub solution: &'a Solution,
+    /// See [`Solution::voter`].
+    pub voter: String,
+    pub known_times: Times,
+    /// It has hit a limit on a large input.
+    pub is_slow: bool,
+    checked: Option<Runner>,
+    runner: Runner,
+    /// The same solution under the faster toolchain, which is looked for when the standard one first hits a limit.
+    faster: Option<Runner>,
+    has_sought_faster: bool,
+    /// The inputs on which it crashed.
+    crashes: HashSet<InputKey>,
+}
+
+/// How long a reference takes on the tests that it has answered.
+pub struct Pace {
+    pub longest: Duration,
+    pub answers_all: bool,
+    /// Some of its answers came from a toolchain that programs are not graded with.
+    pub needs_faster: bool,
+}
+
+impl<'a> Member<'a> {
+    pub fn new(reference: Reference<'a>) -> Self {
+        Self {
+            solution: reference.solution,
+            voter: reference.solution.voter(),
+            known_times: reference.times,
+            is_slow: false,
+            checked: reference.checked.map(Runner::new),
+            runner: Runner::new(reference.program),
+            faster: None,
+            has_sought_faster: false,
+            crashes: HashSet::new(),
+        }
+    }
+
+    /// The one that has passed the known tests.
+    pub fn program(&self) -> &Program {
+        &self.checked.as_ref().unwrap_or(&self.runner).program
+    }
+
+    /// Whether it crashed or gave an unusable answer when it was asked about this input.
+    pub fn crashed_on(&self, input: InputKey) -> bool {
+        self.crashes.contains(&input)
+    }
+
+    pub fn is_checked(&self) -> bool {
+        self.checked.is_some()
+    }
+
+    pub fn is_model(&self) -> bool {
+        self.solution.author == Author::Model
+    }
+
+    /// `None` unless it has answered this input.
+    pub fn answered(&self, input: InputKey) -> Option<&Reply> {
+        let mut runners = self
+            .checked
+            .iter()
+            .chain([&self.runner])
+            .chain(&self.faster);
+        runners.find_map(|runner| runner.answered(input))
+    }
+
+    /// Over the known tests and these.
+    pub fn pace(&self, inputs: &[InputKey]) -> Pace {
+        let replies = Vec::from_iter(inputs.iter().filter_map(|input| self.answered(*input)));
+        let times = replies.iter().map(|reply| reply.cpu);
+        let has_needed = |faster: &Runner| inputs.iter().any(|key| faster.answered(*key).is_some());
+        Pace {
+            longest: times.fold(self.known_times.longest, Duration::max),
+            answers_all: replies.len() == inputs.len(),
+            needs_faster: self.runner.program.toolchain.variant == Variant::Faster
+                || self.faster.as_ref().is_some_and(has_needed),
+        }
+    }
+
+    pub fn forget_time_outs(&mut self) {
+        let runners = self.checked.iter_mut().chain([&mut self.runner]);
+        runners
+            .chain(&mut self.faster)
+            .for_each(Runner::forget_time_outs);
+    }
+
+    /// `None` if it has no checked toolchain.
+    pub fn checked_answer(
+        &mut self,
+        worker: &mut Worker,
+        problem: &BuildInput,
+        question: Question,
+    ) -> Result<Option<Answer>> {
+        let question = Question {
+            cpu_ms: question.cpu_ms.min(CHECKED_CPU_MS),
+            ..question
+        };
+        let checked = self.checked.as_mut();
+        checked
+            .map(|checked| checked.answer(worker, problem, question))
+            .transpose()
+    }
+
+    /// Unless `is_needed`, a limit that it hits is not worth another try under the faster toolchain.
+    pub fn answer(
+        &mut self,
+        worker: &mut Worker,
+        problem: &BuildInput,
+        question: Question,
+        is_needed: bool,
+    ) -> Result<Answer> {
+        if let Some(given @ Answer::Given(_)) = self.checked_answer(worker, problem, question)? {
+            return Ok(given);
+        }
+        let answer = self.runner.answer(worker, problem, question)?;
+        match answer {
+            Answer::Given(_) => {}
+            Answer::Crashed | Answer::Unusable => {
+                self.crashes.insert(question.key);
+            }
+            Answer::OverLimit => {
+                self.is_slow |= question.input.class >= Class::Large;
+                if is_needed
+                    && let Some(faster) = self.faster_runner(worker, problem)?
+                    && let given @ Answer::Given(_) = faster.answer(worker, problem, question)?
+                {
+                    return Ok(given);
+                }
+            }
+        }
+        Ok(answer)
+    }
+
+    /// `None` if the solution already runs under the faster toolchain, or cannot run there.
+    fn faster_runner(
+        &mut self,
+        worker: &mut Worker,
+        problem: &BuildInput,
+    ) -> Result<Option<&mut Runner>> {
+        if self.runner.program.toolchain.variant == Variant::Standard && !self.has_sought_faster {
+            let passing = under_faster_toolchain(worker, problem, self.solution)?;
+            self.faster = passing.map(|reference| Runner::new(reference.program));
+            self.has_sought_faster = true;
+        }
+        Ok(self.faster.as_mut())
+    }
+}
