@@ -170,7 +170,7 @@ impl StoredProblem {
             least_time_limit_ms: self.least_time_limit_ms(),
             passable_in: self
                 .reference_times()
-                .filter(|times| times.tests >= self.tests.len())
+                .filter(|times| times.tests >= self.tests.len() && !self.examples_only())
                 .map(|times| times.passable_in(&self.content))
                 .unwrap_or_default(),
         })

@@ -77,7 +77,7 @@ impl KeptJail {
 }
 
 impl Jails {
-    /// A jail for a run in a new process. The program's loader, if it has one, is left alone in another.
+    /// A jail for a run in a new process. If another is free, the program's loader is left alone.
     pub fn get(&mut self, host: &Host, program: &Program, purpose: Purpose) -> Result<&mut Jail> {
         self.take(host, program, purpose, |jail| !jail.has_loader())
     }
@@ -106,7 +106,7 @@ impl Jails {
         }
     }
 
-    /// Takes a jail of the program's own that `suits`, or else a free one, or else a new one.
+    /// Takes a jail of the program's own that `suits`, or else a free one, any other of its own, or a new one.
     fn take(
         &mut self,
         host: &Host,
@@ -123,7 +123,10 @@ impl Jails {
                 .rposition(|kept| is_of_kind(kept) && is_wanted(kept))
         };
         let own = find(&|kept| kept.holds(program) && suits(&kept.jail));
-        let mut kept = match own.or_else(|| find(&KeptJail::is_free)) {
+        let found = own
+            .or_else(|| find(&KeptJail::is_free))
+            .or_else(|| find(&|kept| kept.holds(program)));
+        let mut kept = match found {
             Some(position) => self.kept.remove(position),
             None => self.make(host, toolchain, purpose)?,
         };

@@ -63,6 +63,9 @@ use crate::text::digest;
 use host::Host;
 use pool::Pool;
 
+/// A small run would never use more.
+const WARMED_WORKERS: usize = 4;
+
 #[derive(Clone)]
 pub struct Settings {
     pub tools: Tools,
@@ -208,6 +211,16 @@ impl Judge {
     /// Fails unless a program in the language really runs in the sandbox.
     pub fn prove(&self, language: Language) -> Result<()> {
         self.on_worker(move |worker| worker.prove(language.standard_toolchain()))?
+    }
+
+    /// Has the first workers start the default language's interpreter, while the caller is busy with something else.
+    pub fn warm_up(&self) {
+        // Whatever goes wrong here goes wrong again when a program is run, and is reported then.
+        let (ignored, _) = mpsc::channel();
+        for _ in 0..self.pool.size().min(WARMED_WORKERS) {
+            let prove = |worker: &mut Worker| worker.prove(Language::DEFAULT.standard_toolchain());
+            self.pool.lend_worker(prove, ignored.clone());
+        }
     }
 
     /// Starts an empty batch. `Tag` is whatever the caller tells its programs apart by.

@@ -36,6 +36,8 @@ pub struct Run {
     /// What it printed or returned.
     pub result: Result<Vec<u8>, RunFailure>,
     pub cpu: Duration,
+    /// The part of that which went on loading the program once for many runs.
+    pub load_cpu: Duration,
     /// The end of the standard error of a program that exited with status 0, as one does whose thread has crashed.
     pub stderr: String,
     /// It ran out of time while the host was busy or stalled, so it might not on another try.
@@ -134,6 +136,7 @@ impl Run {
         Self {
             result: Err(failure),
             cpu,
+            load_cpu: Duration::ZERO,
             stderr: String::new(),
             is_unlucky: false,
             is_close_to_limit: false,
@@ -202,6 +205,7 @@ pub(super) fn read_run(
     Ok(Run {
         result,
         cpu: exit.cpu,
+        load_cpu: exit.load_cpu,
         stderr,
         is_unlucky: exit.was_disturbed && matches!(exit.end, End::CpuLimit | End::WallLimit),
         is_close_to_limit: exit.was_close_to_limit,

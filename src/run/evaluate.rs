@@ -50,7 +50,8 @@ pub fn open_with_judge<'a>(home: &Home, request: &'a Request) -> Result<(Evaluat
     let settings = request.judge_settings();
     let language = request.style.language;
     std::thread::scope(|scope| {
-        let starting = scope.spawn(move || Judge::ready_for(settings, language));
+        let starting =
+            scope.spawn(move || Judge::ready_for(settings, language).inspect(Judge::warm_up));
         let evaluation = Evaluation::open(home, request)?;
         let judge = starting
             .join()

@@ -43,6 +43,8 @@ pub enum End {
 pub struct Exit {
     pub end: End,
     pub cpu: Duration,
+    /// The part of that which a loader spent, once for all its copies.
+    pub load_cpu: Duration,
     /// The host was busy or stalled during the run, which can also inflate CPU time.
     pub was_disturbed: bool,
     /// It took a little more or a little less CPU time than it may, so another run might end otherwise.

@@ -93,6 +93,7 @@ impl Watch {
         Exit {
             end,
             cpu,
+            load_cpu: Duration::ZERO,
             was_disturbed: self.is_disturbed(),
             was_close_to_limit: false,
         }

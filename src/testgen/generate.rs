@@ -3,15 +3,13 @@
 //! Candidate inputs on which no reference trips go before the [`Panel`]. Those that it agrees on become [`AgreedTest`]s,
 //! which are tried against wrong programs, and the most useful of them are kept.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 use super::build_input::BuildInput;
 use super::build_output::BuildOutput;
 use super::inputs;
 use super::kills::{self, MutantScore};
-use super::member::Member;
+use super::member::{QUICK, SLOW};
 use super::panel::{Panel, Vote};
 use super::phases::{Phase, Stopwatch};
 use super::runner::Answer;
@@ -22,9 +20,6 @@ use crate::spec::{Class, Input};
 
 /// How many small inputs go before the whole panel.
 const SHORTLIST_LENGTH: usize = 130;
-/// A reference that takes this long on a known test is slow. If it does so on every one, as one that sieves first may, it
-/// starts slowly and gets no mutants.
-const SLOW: Duration = Duration::from_millis(150);
 /// If every reference starts slowly, no more than this many small inputs are tried.
 const MOST_INPUTS_AFTER_SLOW_START: usize = SHORTLIST_LENGTH / 3;
 
@@ -78,10 +73,7 @@ pub fn generate(
     let mut agreed = select::varied_first(agreed, |test| (test.class, &test.case.output));
     kills::try_wrong_programs(worker, &panel, &mut agreed)?;
     stopwatch.enter(worker, Phase::Mutants);
-    let mut mutants = MutantScore::default();
-    if panel.members[0].known_times.shortest < SLOW {
-        mutants = kills::try_mutants(worker, problem, &panel.members[0], &mut agreed)?;
-    }
+    let mutants = kills::try_mutants(worker, &panel, &mut agreed)?;
     stopwatch.enter(worker, Phase::Selecting);
     keep_best(problem, build, &panel, agreed, &mutants, inferred_rules)
 }
@@ -96,21 +88,21 @@ struct AnsweredInput {
     answer: String,
 }
 
-/// The small inputs, with those first that one reference gives the most varied answers to. That is the best one that is
-/// not slow. If all are slow, only some of the inputs are taken.
+/// The small inputs, with those first that one reference gives the most varied answers to. If all references are slow, only
+/// some of the inputs are taken.
 fn most_varied_first(
     worker: &mut Worker,
     panel: &mut Panel,
     inputs: Vec<Input>,
 ) -> Result<Vec<Input>> {
-    let first_quick = |time_of: fn(&Member) -> Duration| {
-        let mut members = panel.members.iter();
-        members.position(|member| time_of(member) < SLOW)
-    };
-    let (member, most_inputs) = if let Some(quick) = first_quick(|one| one.known_times.longest) {
+    let times = || panel.members.iter().map(|member| member.known_times);
+    let (member, most_inputs) = if let Some(quick) = times().position(|one| one.most_added < QUICK)
+    {
         (quick, inputs.len())
-    } else if let Some(starts_quickly) = first_quick(|one| one.known_times.shortest) {
-        (starts_quickly, SHORTLIST_LENGTH)
+    } else if let Some(usual) = times().position(|one| one.most_added < SLOW) {
+        (usual, inputs.len())
+    } else if let Some(slow) = times().position(|one| one.least_added < SLOW) {
+        (slow, SHORTLIST_LENGTH)
     } else {
         (0, MOST_INPUTS_AFTER_SLOW_START)
     };

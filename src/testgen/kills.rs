@@ -9,7 +9,7 @@ use anyhow::Result;
 use tracing::debug;
 
 use super::build_input::BuildInput;
-use super::member::Member;
+use super::member::{Member, QUICK, SLOW};
 use super::panel::Panel;
 use super::problem_spec::seed_of;
 use super::runner::InputKey;
@@ -24,6 +24,9 @@ use crate::spec::Class;
 const MUTANT_TIME_FACTOR: u64 = 10;
 const LEAST_MUTANT_MS: u64 = 50;
 const MOST_MUTANT_MS: u64 = 600;
+
+/// How many mutants a reference gets whose every run is costly.
+const MOST_COSTLY_MUTANTS: usize = 5;
 
 /// How the tests did against the mutants of a reference.
 #[derive(Default)]
@@ -59,13 +62,26 @@ pub fn try_wrong_programs(
     Ok(())
 }
 
-/// Marks the tests that kill mutants of the reference, and counts the mutants.
+/// Marks the tests that kill mutants, and counts the mutants. They are those of the best reference that starts quickly.
+/// Failing that there are only a few, or none if every reference starts slowly.
 pub fn try_mutants(
     worker: &mut Worker,
-    problem: &BuildInput,
-    reference: &Member,
+    panel: &Panel,
     tests: &mut [AgreedTest],
 ) -> Result<MutantScore> {
+    let problem = panel.problem;
+    let starts_within = |time| {
+        let mut members = panel.members.iter();
+        members.find(|member| member.known_times.least_added < time)
+    };
+    let (reference, most) = match (starts_within(QUICK), starts_within(SLOW)) {
+        (Some(quick), _) => (
+            quick,
+            quick.solution.language.descriptor().references.mutants,
+        ),
+        (None, Some(costly)) => (costly, MOST_COSTLY_MUTANTS),
+        (None, None) => return Ok(MutantScore::default()),
+    };
     let small = tests.iter().filter(|test| test.class <= Class::Small);
     let inputs = Vec::from_iter(small.map(|test| InputKey::of(&test.case.input)));
     let replies = inputs.iter().filter_map(|input| reference.answered(*input));
@@ -74,7 +90,7 @@ pub fn try_mutants(
         (MUTANT_TIME_FACTOR * longest.as_millis() as u64).clamp(LEAST_MUTANT_MS, MOST_MUTANT_MS);
 
     let mut score = MutantScore::default();
-    for mutant in mutants_of(worker, problem, reference.program())? {
+    for mutant in mutants_of(worker, problem, reference.program(), most)? {
         let is_killed = try_to_kill(worker, problem, &mutant, tests, Class::Small, cpu_ms)?;
         if !mutant.compiles() {
             continue;
@@ -91,13 +107,14 @@ fn mutants_of(
     worker: &mut Worker,
     problem: &BuildInput,
     reference: &Program,
+    most: usize,
 ) -> Result<Vec<Program>> {
     let language = reference.toolchain.language;
     let mut mutations = mutants::mutations(language, &reference.source, seed_of(&problem.id));
-    if let Some(switched) = switched_mutants(worker, problem, reference, &mutations)? {
+    if let Some(switched) = switched_mutants(worker, problem, reference, &mutations, most)? {
         return Ok(switched);
     }
-    mutations.truncate(language.descriptor().references.mutants);
+    mutations.truncate(most);
     let program_with = |mutation| {
         Program::new(language, mutants::source_with(mutation)).under(reference.toolchain.variant)
     };
@@ -111,14 +128,13 @@ fn switched_mutants(
     problem: &BuildInput,
     reference: &Program,
     mutations: &[Mutation],
+    most: usize,
 ) -> Result<Option<Vec<Program>>> {
     let language = reference.toolchain.language;
-    let usage = &language.descriptor().references;
-    let Some(switching) = &usage.switching else {
+    let Some(switching) = &language.descriptor().references.switching else {
         return Ok(None);
     };
-    let (source, count) =
-        mutants::switched_source(switching, &reference.source, mutations, usage.mutants);
+    let (source, count) = mutants::switched_source(switching, &reference.source, mutations, most);
     let all = Program::new(language, source).under(reference.toolchain.variant);
     let examples = Vec::from_iter(&problem.content.examples);
     if let Some((_, run)) = worker.first_failure(&problem.content, &all, &examples, None)? {

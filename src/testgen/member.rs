@@ -19,6 +19,12 @@ use crate::spec::Class;
 /// An input that takes longer under the checked toolchain goes unchecked.
 const CHECKED_CPU_MS: u64 = 1000;
 
+/// A reference that takes less on a small input costs little beside the start of a process. Few take about this long, so
+/// the choices that go by it are nearly always the same.
+pub const QUICK: Duration = Duration::from_millis(4);
+/// A reference that takes this long on every known test, as one that sieves first may, starts slowly.
+pub const SLOW: Duration = Duration::from_millis(150);
+
 pub struct Member<'a> {
     pub solution: &'a Solution,
     /// See [`Solution::voter`].

@@ -37,11 +37,13 @@ pub struct Reference<'a> {
     pub times: Times,
 }
 
-/// The least and the most CPU time that a program took on a known test.
-#[derive(Clone, Copy, Default)]
+/// The CPU time that a program took on the known tests.
+#[derive(Clone, Copy)]
 pub struct Times {
-    pub shortest: Duration,
     pub longest: Duration,
+    /// The least that a test added to the time of loading, which is about what each small input will cost.
+    pub least_added: Duration,
+    pub most_added: Duration,
 }
 
 impl<'a> Reference<'a> {
@@ -312,7 +314,8 @@ fn try_on_known_tests(
 ) -> Result<Result<Times, Failure>> {
     let function = problem.content.function.as_ref();
     let limits = problem.limits_for(program.toolchain.language);
-    let mut times = Vec::new();
+    let mut longest = Duration::ZERO;
+    let mut added = Vec::new();
     for (test, case) in problem.known_tests.iter().enumerate() {
         let trial = Trial::new(function, case.input.as_bytes(), limits).one_of(MANY_INPUTS);
         let (run, is_right) = worker.run_and_check(program, trial, |worker, answer| {
@@ -329,11 +332,13 @@ fn try_on_known_tests(
                 error,
             }));
         }
-        times.push(run.cpu);
+        longest = longest.max(run.cpu);
+        added.push(run.cpu.saturating_sub(run.load_cpu));
     }
     Ok(Ok(Times {
-        shortest: times.iter().copied().min().unwrap_or_default(),
-        longest: times.iter().copied().max().unwrap_or_default(),
+        longest,
+        least_added: added.iter().copied().min().unwrap_or_default(),
+        most_added: added.iter().copied().max().unwrap_or_default(),
     }))
 }
 

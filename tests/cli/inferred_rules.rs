@@ -77,7 +77,7 @@ fn references_that_crash_or_differ_only_on_repeats_point_to_distinct_values() {
         let evidence = evidence(&bench);
         assert_eq!(
             json!([evidence["references"], evidence["grade"]]),
-            json!([programs.len(), "fair"])
+            json!([2, "fair"])
         );
         bench.ok("status --problems").says("the inferred rule");
     }

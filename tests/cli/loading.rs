@@ -203,7 +203,7 @@ escaped = escapes()";
     );
 }
 
-/// A copy can make the very call that made it. Nobody permits that, so it waits until its time is up.
+/// A copy can make the very call that made it. That only says that it has answered, which it has not.
 #[test]
 fn a_copy_cannot_make_a_copy() {
     let server = "server = sys._getframe(1).f_globals";
@@ -211,7 +211,7 @@ fn a_copy_cannot_make_a_copy() {
     judge(
         &double(),
         "--time-limit 0.5",
-        &[("time_limit", program(server, body)), needs_a_copy()],
+        &[("runtime_error", program(server, body)), needs_a_copy()],
     );
 }
 

@@ -283,7 +283,7 @@ fn a_rank_across_languages_limits_or_releases_is_marked_in_exports_too() {
         ),
         (
             "--release reworded.jsonl --answers half.jsonl",
-            json!(["release"]),
+            json!(["limits", "release"]),
         ),
     ] {
         let _ = std::fs::remove_dir_all(bench.path("other"));

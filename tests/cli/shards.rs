@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use crate::common::*;
-use crate::hidden_tests::{LARGEST, largest, solved};
+use crate::hidden_tests::{LARGEST, SORTING, largest, solved};
 use crate::model::*;
 
 #[test]
@@ -109,16 +109,118 @@ fn tests_built_in_parts_give_the_same_release() {
         .run(&format!("merge {parts}"))
         .exits(1)
         .says("other statements, tests or solutions");
-    solved(&["a", "b", "c", "d"].map(|id| largest(id, "")), &[LARGEST])
-        .run(&format!("merge {parts}"))
-        .exits(1)
-        .says("no part has built d");
+    assert!(target.json("parts/1/part.json")["toolchains"]["python"].is_string());
+
+    // A new problem and a new solution leave out only their own problems.
+    let changed = solved(&["a", "b", "c", "d"].map(|id| largest(id, "")), &[LARGEST]);
+    changed.write_rows(
+        "new.jsonl",
+        &[json!({ "question_id": "b", "code_list": [SORTING] })],
+    );
+    changed.ok("solutions add new.jsonl");
+    let merged = changed
+        .run(&format!("merge {parts} --json"))
+        .exits(3)
+        .says("no part has built d")
+        .json();
+    assert_eq!(
+        [&merged["problems"], &merged["changed"], &merged["unbuilt"]],
+        [&json!(2), &json!(["b"]), &json!(["d"])]
+    );
+    changed
+        .ok("tests build")
+        .says("for 2 problems")
+        .says("2 unchanged");
 
     target.ok("merge parts").says("for 3 problems");
     target.ok("tests build").says("3 unchanged");
     whole.ok("release create");
     target.ok("release create");
     assert_eq!(target.digest("v1"), whole.digest("v1"));
+}
+
+/// It saves the command of the Nth job as `jobN`, and runs none.
+fn install_sbatch(bench: &mut Bench) {
+    let sbatch = "#!/bin/sh\nfor last; do :; done\necho \"$*\" >> submitted\nprintf '%s\\n' \"$last\" > job$(wc -l < submitted)\necho '41;cluster'";
+    bench.write("bin/sbatch", sbatch);
+    std::fs::set_permissions(bench.path("bin/sbatch"), PermissionsExt::from_mode(0o755)).unwrap();
+    let path = format!(
+        "{}:{}",
+        bench.path("bin").display(),
+        std::env::var("PATH").unwrap()
+    );
+    bench.env.push(("PATH".into(), path));
+}
+
+fn run_job(bench: &Bench, name: &str, task: &str) -> Output {
+    Output::of(
+        bench
+            .program("sh")
+            .arg(name)
+            .env("SLURM_ARRAY_TASK_ID", task),
+    )
+}
+
+#[test]
+fn the_commands_that_go_to_sbatch_build_the_tests_and_none_twice() {
+    let problems = ["a", "b", "c", "d"].map(|id| largest(id, ""));
+    let [whole, mut bench] = [(); 2].map(|()| solved(&problems, &[LARGEST]));
+    install_sbatch(&mut bench);
+    for flags in [
+        "--shard 1/2",
+        "--problem a",
+        "--model openai/a",
+        "--out parts",
+    ] {
+        bench
+            .run(&format!("tests build --slurm 2 {flags}"))
+            .exits(2);
+    }
+    bench
+        .ok("tests build --slurm 2 --sbatch=--mem=4G --json --jobs 1")
+        .says("\"array\": \"41\"");
+    assert!(read(bench.path("submitted")).contains("--array=1-2"));
+    let built_first = run_job(&bench, "job1", "1").exits(0).json()["problems"]
+        .as_u64()
+        .unwrap();
+    assert!((1..4).contains(&built_first));
+    run_job(&bench, "job2", "")
+        .exits(1)
+        .says("part 2 of 2 is missing");
+
+    bench.ok("tests build --slurm 3 --json");
+    let built = ["1", "2", "3"].map(|task| {
+        run_job(&bench, "job3", task).exits(0).json()["problems"]
+            .as_u64()
+            .unwrap()
+    });
+    assert_eq!(built.iter().sum::<u64>(), 4 - built_first);
+    run_job(&bench, "job4", "").exits(0).says("for 4 problems");
+    assert!(
+        !bench
+            .path("home/parts/slurm/parts/1/store-copy.db")
+            .exists()
+    );
+    whole.ok("tests build");
+    whole.ok("release create");
+    bench.ok("release create");
+    assert_eq!(bench.digest("v1"), whole.digest("v1"));
+}
+
+#[test]
+fn a_build_that_failed_in_a_part_is_named_and_the_rest_are_merged() {
+    let bench = solved(&["a", "b"].map(|id| largest(id, "")), &[LARGEST]);
+    bench.write("home/sources/refuses.py", "raise SystemExit(1)");
+    bench.write(
+        "home/sources/errata.toml",
+        "[b]\nreason = \"Broken.\"\nchecker = { kind = \"program\", file = \"refuses.py\" }",
+    );
+    bench.run("tests build --shard 1/1 --out part").exits(3);
+    bench
+        .run("merge part")
+        .exits(3)
+        .says("for 1 problem")
+        .says("b: the checker rejects");
 }
 
 /// `tests/slurm/run` does this on a real cluster.
@@ -129,17 +231,7 @@ fn the_commands_that_go_to_sbatch_make_the_run() {
         true => says(request, &fenced("print(input())")),
         false => crate::server::reply(400, "temperature is not supported"),
     });
-    let sbatch = "#!/bin/sh\nfor last; do :; done\necho \"$*\" >> submitted\nprintf '%s\\n' \"$last\" > job$(wc -l < submitted)\necho '41;cluster'";
-    bench.write("bin/sbatch", sbatch);
-    std::fs::set_permissions(bench.path("bin/sbatch"), PermissionsExt::from_mode(0o755)).unwrap();
-    bench.env.push((
-        "PATH".into(),
-        format!(
-            "{}:{}",
-            bench.path("bin").display(),
-            std::env::var("PATH").unwrap()
-        ),
-    ));
+    install_sbatch(&mut bench);
     let command = format!(
         "eval --release=latest --n 1 {} --name it's$HOME",
         model.flags("openai")
@@ -162,14 +254,7 @@ fn the_commands_that_go_to_sbatch_make_the_run() {
         .all(|part| submitted.contains(part))
     );
 
-    let job = |name, task| {
-        Output::of(
-            bench
-                .program("sh")
-                .arg(name)
-                .env("SLURM_ARRAY_TASK_ID", task),
-        )
-    };
+    let job = |name, task| run_job(&bench, name, task);
     job("job1", "1").exits(0);
     job("job2", "").exits(1).says("not finished");
     // Another split takes over the replies, and how they were got.

@@ -104,11 +104,8 @@ class Solution:
 /// A program for a function problem is loaded whole. Of a script, only the heavy packages that it imports are.
 fn load_message(code: &str, function: Option<&Function>, inputs: usize) -> Option<String> {
     let packages = imports::heavy_modules(code);
-    let is_worth_loading = if packages.is_empty() {
-        function.is_some() && inputs >= Reuse::FEWEST_INPUTS
-    } else {
-        inputs > 1
-    };
+    let is_worth_loading =
+        inputs >= Reuse::FEWEST_INPUTS && (function.is_some() || !packages.is_empty());
     is_worth_loading.then(|| format!("s{}", json!({ "function": function, "preload": packages })))
 }
 

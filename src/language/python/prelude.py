@@ -6,6 +6,7 @@ import _signal  # type: ignore[import-not-found]
 import array
 import builtins
 import ctypes
+import gc
 import os
 import resource
 import site
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 RECURSION_LIMIT = 1_000_000
+# CPython looks for cycles after every 700 new containers, which is half the time of a deep recursion or a large graph.
+NEW_CONTAINERS_BETWEEN_COLLECTIONS = 20_000
 # The main thread's stack limit would be every thread's size, and three of those exhaust the address space.
 THREAD_STACK_BYTES = 32 << 20
 # A nested call through C takes at least 190 bytes of stack, so the stack runs out before the calls do, as in 3.11.
@@ -150,6 +153,8 @@ def allow_calls_in_every_thread(main_stack_bytes: int) -> None:
 provide_names()
 fix_seeds()
 allow_deep_recursion()
+if hasattr(gc, "set_threshold"):
+    gc.set_threshold(NEW_CONTAINERS_BETWEEN_COLLECTIONS)
 if hasattr(sys, "set_int_max_str_digits"):
     sys.set_int_max_str_digits(0)
 # Python ignores this signal, and a program that swallows errors would then write forever.

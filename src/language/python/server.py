@@ -147,6 +147,10 @@ def run_script(code: CodeType, crash_status: int = 1) -> int:
     try:
         load(code, "__main__")
     except BaseException as error:
+        # Freeing a million frames takes long, and is of no use to a program that has failed.
+        if isinstance(error, RecursionError):
+            kept_until_exit.append(error.__traceback__)
+            freeze()
         status = exit_status(error, crash_status)
     if threading.active_count() > 1:
         join_threads()
@@ -278,12 +282,13 @@ def function_named(name: str, scope: dict[str, Any]) -> Any:
     return getattr(scope["Solution"](), name)
 
 
-def run_function(code: CodeType, function: dict[str, Any], scope: dict[str, Any] | None = None) -> int:
-    """Calls the function, and leaves its answer as JSON. `scope` is given if the program is loaded already."""
+def run_function(code: CodeType, function: dict[str, Any], loaded: list[dict[str, Any]]) -> int:
+    """Calls the function, and leaves its answer as JSON. `loaded` holds the program's scope once it has been loaded."""
     try:
         values = read_arguments()
-        if scope is None:
-            scope = load_solution(code)
+        if not loaded:
+            loaded.append(load_solution(code))
+        scope = loaded[0]
         name, in_place = function["name"], function["in_place"]
         kinds = [param["type"] for param in function["params"]] + [""] * len(values)
         arguments = [to_argument(kinds[index], value, scope) for index, value in enumerate(values)]
@@ -314,6 +319,8 @@ def renew() -> None:
     vars(sys).update(stdin=stdin, __stdin__=stdin)
     vars(builtins)["stdin"] = stdin
     generator.setstate(first_random_state)
+    # The collector need not walk the packages that the program has imported again.
+    freeze()
 
 
 def answer_each(answer: Callable[..., int], *arguments: Any) -> int:
@@ -341,7 +348,7 @@ def run_loader(code: CodeType, function: dict[str, Any] | None, packages: list[s
     global first_random_state
     for package in packages:
         __import__(package)
-    scope = None if function is None else load_solution(code)
+    loaded = [] if function is None else [load_solution(code)]
     flush()
     # A function's output is not judged, but a script's would lack what its imports have printed.
     if has_state_outside_memory() or (function is None and os.lseek(1, 0, os.SEEK_CUR)):
@@ -357,7 +364,7 @@ def run_loader(code: CodeType, function: dict[str, Any] | None, packages: list[s
     if was_collecting:
         gc.enable()
     if function is not None:
-        return answer_each(run_function, code, function, scope)
+        return answer_each(run_function, code, function, loaded)
     os.closerange(VALUE, ATTACHED + 1)
     return answer_each(run_script, code)
 
@@ -382,7 +389,7 @@ def run(request: bytes) -> int:
         if "preload" in details:
             return run_loader(code, details["function"], details["preload"])
         if "function" in details:
-            return answer_each(run_function, code, details["function"])
+            return answer_each(run_function, code, details["function"], [])
         sys.argv.extend(details["argv"])
         os.close(VALUE)
         return run_checker(code)
@@ -395,7 +402,7 @@ def rehearse() -> None:
     main, code = sys.modules["__main__"], marshal.dumps(compile(REHEARSAL, FILE_NAME, "exec"))
     function = '{"name": "f", "params": [{"type": "integer"}], "returns": "integer", "in_place": null}'
     for _ in range(10):
-        run_function(marshal.loads(code), decode(function))
+        run_function(marshal.loads(code), decode(function), [])
         run_script(marshal.loads(code))
         renew()
     sys.modules["__main__"] = main

@@ -100,6 +100,7 @@ impl Jail {
         let end = report.end(self.files.measure_outputs()?, allowed)?;
         let share_used = report.cpu.as_secs_f64() * 1000.0 / allowed.cpu_ms as f64;
         let exit = Exit {
+            load_cpu,
             was_close_to_limit: (share_used - 1.0).abs() < CLOSE_SHARE,
             ..watch.exit(end, cpu_of_run(report.cpu))
         };

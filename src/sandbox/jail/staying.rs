@@ -21,7 +21,7 @@ const TIME_DIVISOR: u64 = 8;
 /// A share is not made smaller than this, which would hardly cover the start of the process.
 const LEAST_SHARE_MS: u64 = 40;
 /// After a run that takes longer, the cost of a new process no longer matters.
-const LONGEST_RUN: Duration = Duration::from_millis(20);
+const LONGEST_RUN: Duration = Duration::from_millis(100);
 /// A process that waits should hold little memory.
 const MOST_PEAK_MB: u64 = 128;
 

@@ -42,7 +42,7 @@ use fill::{Failure, Filler};
 use model::Model;
 use odometer::Odometer;
 pub use plan::Class;
-use plan::{Plan, Proportions, Values, pick};
+use plan::{Plan, Proportions, UNLIMITED, Values, pick};
 pub use reach::size_reached;
 
 /// The most numbers and characters in one input.
@@ -94,6 +94,9 @@ pub struct Generator<'a> {
     patience: Patience,
     /// The work so far, for as long as no example and no input has shown that the rules can be met at all.
     work_in_doubt: Option<u64>,
+    /// The size that each large try fell back to when it ran out of steps. It is `None` once a try at the largest size has
+    /// succeeded, which shows that the rules are not too costly.
+    affordable_sizes: Option<Vec<i128>>,
 }
 
 /// How hard a test case is tried for.
@@ -133,6 +136,7 @@ impl<'a> Generator<'a> {
             examples: examples.concat(),
             rng: Rng::with_seed(seed),
             unbounded: None,
+            affordable_sizes: Some(Vec::new()),
             patience: Patience::USUAL,
         }
     }
@@ -238,6 +242,12 @@ impl<'a> Generator<'a> {
     /// Makes one input to the plan, with fewer test cases or smaller sizes if its text is too long. Returns `None` if
     /// no valid input was found, or only one that is known already.
     fn input<'b>(&mut self, mut plan: Plan<'b>, examples: &'b [TestCase]) -> Option<Input> {
+        // One plan may be at odds with the rules. When two are too costly, it is the rules that are.
+        if plan.is_full()
+            && let Some([_, .., affordable]) = self.affordable_sizes.as_deref()
+        {
+            plan.size = plan.size.min(*affordable);
+        }
         let count = self.case_count(&plan)?;
         let model = Model::new(self.spec, count);
         let steps = if plan.is_full() {
@@ -403,18 +413,29 @@ impl<'a> Generator<'a> {
                 *work += spent + cells as u64;
             }
 
+            // Running out of steps suggests a rule of quadratic cost, so the size drops to near its square root.
+            let is_too_costly = outcome == Err(Failure::Stuck) && effort.steps_left() == 0;
+            if is_too_costly {
+                plan.size = plan.size.min(longest_list(&case)).isqrt() * 4;
+                if let Some(sizes) = self.affordable_sizes.as_mut().filter(|_| plan.is_full()) {
+                    sizes.push(plan.size);
+                }
+            }
+
             match outcome {
-                Ok(()) => return Some((case, cells)),
+                Ok(()) => {
+                    if plan.size == UNLIMITED && count == 1 {
+                        self.affordable_sizes = None;
+                    }
+                    return Some((case, cells));
+                }
                 Err(Failure::Unbounded(variable)) => {
                     self.unbounded = Some(variable);
                     return None;
                 }
                 Err(_) if *steps_left == 0 => return None,
                 Err(Failure::TooLarge) => plan.size = (plan.size.min(room as i128) * 3 / 4).max(1),
-                // Running out of steps suggests a rule of quadratic cost, so the size drops to near its square root.
-                Err(Failure::Stuck) if effort.steps_left() == 0 => {
-                    plan.size = plan.size.min(longest_list(&case)).isqrt() * 4
-                }
+                Err(Failure::Stuck) if is_too_costly => {}
                 Err(Failure::Stuck) if cells > FEW_CELLS && attempt > 2 => {
                     plan.size = plan.size.min(longest_list(&case)) / 2 + 1
                 }

@@ -13,6 +13,9 @@ use fastrand::Rng;
 
 use crate::spec::value::TestCase;
 
+/// The size of a plan that only the rules limit.
+pub const UNLIMITED: i128 = u32::MAX as i128;
+
 /// The classes of input, from the smallest to the largest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Class {
@@ -139,13 +142,12 @@ impl<'a> Plan<'a> {
         use Pattern::{Alternating, Ascending, Descending, Equal, Random, Runs};
         use Proportions::{Square, Tall, Wide};
         use Values::{Any, Edge, Factors, High, Low, Middle, Scaled, Spanning};
-        let unlimited = i128::from(u32::MAX);
         let plan = |size, proportions, values, scalars, pattern| Self {
             proportions,
             scalars,
             pattern: Some(pattern),
             ..Self::of_size(
-                if size == unlimited {
+                if size == UNLIMITED {
                     Class::Largest
                 } else {
                     Class::Large
@@ -159,22 +161,22 @@ impl<'a> Plan<'a> {
             plan(1000, Square, Any, Scaled, Random),
             plan(2500, Tall, Low(3), Scaled, Runs),
             // Nearly all values differ, and a tree is bushy.
-            plan(unlimited, Square, Any, Any, Random),
+            plan(UNLIMITED, Square, Any, Any, Random),
             // Sums overflow, every pair matches, and a tree is a star.
-            plan(unlimited, Square, High, High, Equal),
+            plan(UNLIMITED, Square, High, High, Equal),
             // Values repeat often, and a window is half of the list.
-            plan(unlimited, Wide, Low(2), Middle, Random),
+            plan(UNLIMITED, Wide, Low(2), Middle, Random),
             // A monotone stack never empties, and a tree is a path.
-            plan(unlimited, Tall, Any, High, Ascending),
-            plan(unlimited, Square, Any, Scaled, Descending),
+            plan(UNLIMITED, Tall, Any, High, Ascending),
+            plan(UNLIMITED, Square, Any, Scaled, Descending),
             // Queries are long, and a tree is deep with short branches.
-            plan(unlimited, Square, Spanning, Low(3), Runs),
+            plan(UNLIMITED, Square, Spanning, Low(3), Runs),
             // Trial division takes longest.
-            plan(unlimited, Square, Factors, Factors, Random),
+            plan(UNLIMITED, Square, Factors, Factors, Random),
             // Whatever is set up anew for each test case is set up very often.
             Self {
                 has_many_cases: true,
-                ..plan(unlimited, Square, Edge, High, Alternating)
+                ..plan(UNLIMITED, Square, Edge, High, Alternating)
             },
         ]
     }
