@@ -13,8 +13,9 @@ use rustix::time::{ClockId, clock_gettime};
 use crate::io::files;
 use crate::text::digest;
 
-/// What the work takes on the standard host, which is as fast as AtCoder's judge. `docs/judging.md` gives the method.
-const STANDARD_TIME: Duration = Duration::from_micros(10_000);
+/// What the work takes on the standard host, which is about as fast as AtCoder's judge. `docs/measurements.md` gives the
+/// method.
+const STANDARD_TIME: Duration = Duration::from_micros(7500);
 /// The work is to compress this much text, which branches and reads memory much as contest programs do.
 const TEXT_BYTES: usize = 400_000;
 const COMPRESSION_LEVEL: i32 = 7;

@@ -22,6 +22,8 @@ pub struct Program {
     /// Each is set once that kind of process has proved unfit for it.
     shuns_sharing: AtomicBool,
     shuns_copies: AtomicBool,
+    /// Set once it has given a right answer in a copy, which shows that loading it early does it no harm.
+    pub(super) works_in_copies: AtomicBool,
     /// Set once it, its compiler or a checker has met a limit that it might not meet at another time.
     pub(super) depends_on_timing: AtomicBool,
 }
@@ -32,6 +34,7 @@ impl Program {
             life: Arc::default(),
             shuns_sharing: AtomicBool::new(false),
             shuns_copies: AtomicBool::new(false),
+            works_in_copies: AtomicBool::new(false),
             depends_on_timing: AtomicBool::new(false),
             toolchain: language.standard_toolchain(),
             source: source.into(),

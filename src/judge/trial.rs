@@ -115,7 +115,7 @@ impl Worker {
     }
 
     /// Runs the program in the cheapest process, and says whether `is_right` accepts its answer. A run that has no such
-    /// answer is from a new process, unless it passed a limit in a copy, where the limits are exactly the same.
+    /// answer is from a new process, unless it passed a limit in a copy of a program that has been right in one.
     pub fn run_and_check(
         &mut self,
         program: &Program,
@@ -130,15 +130,17 @@ impl Worker {
 
         let mut failed_in = None;
         if let Some(run) = self.run_in_loaded(program, trial) {
-            let is_exact = run.process == Process::Copy && !run.is_unlucky;
+            let is_copy = run.process == Process::Copy;
             let is_over_limit = run.verdict().is_some_and(Verdict::is_over_limit);
-            if is_exact && run.is_close_to_limit && trial.confirms_time {
-                debug!("a run was close to its limit, and is repeated");
-            } else if is_exact && is_over_limit {
+            let has_worked = program.works_in_copies.load(Ordering::Relaxed);
+            if is_copy && (run.is_unlucky || (run.is_close_to_limit && trial.confirms_time)) {
+                program.depends_on_timing.store(true, Ordering::Relaxed);
+            } else if is_copy && is_over_limit && has_worked {
                 return Ok((run, false));
             } else if check(self, &run).unwrap_or(false) {
+                program.works_in_copies.fetch_or(is_copy, Ordering::Relaxed);
                 return Ok((run, true));
-            } else if !is_over_limit {
+            } else if is_copy || !is_over_limit {
                 failed_in = Some(run.process);
             }
         }
@@ -224,19 +226,25 @@ impl Worker {
             Ok(())
         } else {
             let load_message = language.descriptor().reuse.load_message;
-            jail.load(RunRequest {
-                message: &load_message(&program.source, trial.function, trial.inputs)?,
-                program: match jail.server() {
-                    Server::Interpreter(_) => program.source.as_bytes(),
-                    _ => program.compiled.get()?.as_ref().ok()?,
-                },
-                stdin: b"",
-                attached: match jail.server() {
-                    Server::Interpreter(_) => &[b""],
-                    _ => &[],
-                },
+            let message = load_message(&program.source, trial.function, trial.inputs)?;
+            let load = RunRequest {
+                message: &message,
                 may_stay: false,
                 ..request
+            };
+            jail.load(match jail.server() {
+                Server::Interpreter(_) => RunRequest {
+                    program: program.source.as_bytes(),
+                    stdin: b"",
+                    attached: &[b""],
+                    ..load
+                },
+                // An executable gets something to read, so that it can tell whether loading has read its input.
+                _ => RunRequest {
+                    program: program.compiled.get()?.as_ref().ok()?,
+                    stdin: b"\n",
+                    ..load
+                },
             })
         };
         match loading.and_then(|()| jail.run_in_copy(request)) {

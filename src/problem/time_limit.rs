@@ -50,6 +50,17 @@ impl TimeLimit {
         }
     }
 
+    /// The least limit for a problem whose fastest reference takes this long. Measured times differ from build to build.
+    /// So this is 0 where the site's limit is enough, and otherwise whole seconds, and two builds of one store nearly
+    /// always give the same release.
+    pub fn least_for_reference(content: &Content, fastest_ms: u64) -> u64 {
+        let needed_ms = Self::REFERENCE_MULTIPLE * fastest_ms;
+        if needed_ms <= content.time_limit_ms.map_or(Self::USUAL_MS, u64::from) {
+            return 0;
+        }
+        needed_ms.next_multiple_of(1000)
+    }
+
     /// The limit on a host whose programs take `host_scale` times as long as on the standard host.
     pub fn cpu_ms(self, language: Language, host_scale: f64) -> u64 {
         let timing = &language.descriptor().timing;
@@ -64,14 +75,8 @@ impl TimeLimit {
 }
 
 impl ReferenceTimes {
-    /// Measured times differ from build to build. So this is 0 where the site's limit is enough, and otherwise whole
-    /// seconds, and two builds of one store nearly always give the same release.
     pub fn least_limit_ms(&self, content: &Content) -> u64 {
-        let needed_ms = TimeLimit::REFERENCE_MULTIPLE * self.fastest_ms;
-        if needed_ms <= content.time_limit_ms.map_or(TimeLimit::USUAL_MS, u64::from) {
-            return 0;
-        }
-        needed_ms.next_multiple_of(1000)
+        TimeLimit::least_for_reference(content, self.fastest_ms)
     }
 
     /// The languages in which a reference passed every test within the problem's limit.

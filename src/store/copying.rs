@@ -9,7 +9,7 @@ use super::Store;
 use crate::problem::ProblemId;
 
 impl Store {
-    /// Makes each of these new files a copy of the store, with hidden tests only for the problems beside it. Tests are
+    /// Makes each of these new files a copy of the store, with hidden tests and builds only for the problems beside it. Tests are
     /// most of a store's size, so the copies together take little more room than it does.
     pub fn copy_with_tests_of(&self, copies: &[(PathBuf, Vec<&ProblemId>)]) -> Result<()> {
         let Some((first, _)) = copies.first() else {
@@ -20,14 +20,19 @@ impl Store {
         let draft = first.with_extension("draft");
         let copy_all = || -> Result<()> {
             self.db.execute("VACUUM INTO ?1", [bare.to_str()])?;
-            Connection::open(&bare)?.execute_batch("DELETE FROM tests; VACUUM")?;
+            Connection::open(&bare)?
+                .execute_batch("DELETE FROM tests; DELETE FROM builds; VACUUM")?;
             for (path, problems) in copies {
                 std::fs::copy(&bare, &draft)?;
                 self.db.execute("ATTACH ?1 AS copy", [draft.to_str()])?;
                 let change = self.begin()?;
                 for id in problems {
-                    let sql = "INSERT INTO copy.tests SELECT * FROM main.tests WHERE problem = ?1";
-                    change.execute(sql, [id])?;
+                    for table in ["tests", "builds"] {
+                        let sql = format!(
+                            "INSERT INTO copy.{table} SELECT * FROM main.{table} WHERE problem = ?1"
+                        );
+                        change.execute(&sql, [id])?;
+                    }
                 }
                 change.commit()?;
                 self.db.execute_batch("DETACH copy")?;

@@ -2,6 +2,8 @@
 //!
 //! A worker cannot use the store, so everything is read beforehand into a [`BuildInput`], which the later steps share.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::basis::{basis, has_same_recipe, recipe};
@@ -150,6 +152,16 @@ impl BuildInput {
             .time_limit_ms
             .filter(|_| !self.time_rule.given.cpu);
         usual.max(site_ms.map_or(0, u64::from) / TimeLimit::REFERENCE_MULTIPLE)
+    }
+
+    /// A time on this host, as it would be on the standard one.
+    pub fn standard_ms(&self, time: Duration) -> u64 {
+        (time.as_secs_f64() * 1000.0 / self.time_rule.host_scale).ceil() as u64
+    }
+
+    /// Whether the problem's limit would be above the site's if its fastest reference took this long.
+    pub fn raises_limit(&self, time: Duration) -> bool {
+        TimeLimit::least_for_reference(&self.content, self.standard_ms(time)) > 0
     }
 
     /// Whether the last build found that the solution passes every test.

@@ -89,8 +89,7 @@ pub fn reference_times(panel: &Panel, inputs: &[InputKey]) -> Option<ReferenceTi
     let mut by_language = BTreeMap::new();
     for member in &panel.members {
         let pace = member.pace(inputs);
-        let ms = (pace.longest.as_secs_f64() * 1000.0 / panel.problem.time_rule.host_scale).ceil()
-            as u64;
+        let ms = panel.problem.standard_ms(pace.longest);
         of_any.push(ms);
         if pace.answers_all {
             of_whole.push(ms);

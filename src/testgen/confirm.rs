@@ -6,7 +6,7 @@
 use anyhow::Result;
 
 use super::build_input::BuildInput;
-use super::panel::{Panel, Vote};
+use super::panel::{Panel, Standing, Vote};
 use crate::judge::Worker;
 use crate::problem::{Case, MissingReason};
 use crate::spec::{Class, Input};
@@ -34,7 +34,7 @@ pub fn confirm(
         if problem.is_withdrawn(test) {
             continue;
         }
-        match panel.vote(worker, &input_of(test))? {
+        match panel.vote(worker, &input_of(test), Standing::Kept)? {
             Vote::Agreed { answer, voters } | Vote::TooFewAnswers { answer, voters } => {
                 if !problem.accepts(worker, &test.input, &test.output, &answer)? {
                     return Ok(Confirmation::Overturned);

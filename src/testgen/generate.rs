@@ -5,12 +5,11 @@
 
 use anyhow::Result;
 
-use super::build_input::BuildInput;
 use super::build_output::BuildOutput;
 use super::inputs;
 use super::kills::{self, MutantScore};
 use super::member::{QUICK, SLOW};
-use super::panel::{Panel, Vote};
+use super::panel::{Panel, Standing, Vote};
 use super::phases::{Phase, Stopwatch};
 use super::runner::Answer;
 use super::select::{self, AgreedTest};
@@ -75,7 +74,15 @@ pub fn generate(
     stopwatch.enter(worker, Phase::Mutants);
     let mutants = kills::try_mutants(worker, &panel, &mut agreed)?;
     stopwatch.enter(worker, Phase::Selecting);
-    keep_best(problem, build, &panel, agreed, &mutants, inferred_rules)
+    let kept = select::keep(agreed)?;
+
+    stopwatch.enter(worker, Phase::Confirming);
+    let kept = match vote_again(worker, &mut panel, kept)? {
+        Ok(kept) => kept,
+        Err(missing_reason) => return Ok(BuildOutput::split(build, missing_reason)),
+    };
+    stopwatch.enter(worker, Phase::Selecting);
+    Ok(with_evidence(build, &panel, kept, &mutants, inferred_rules))
 }
 
 fn lacks_specification(build: Build, causes: Vec<String>) -> BuildOutput {
@@ -158,7 +165,7 @@ fn vote_on(
         if panel.trips_on(worker, &input)? {
             continue;
         }
-        match panel.vote(worker, &input)? {
+        match panel.vote(worker, &input, Standing::Candidate)? {
             Vote::Agreed { answer, voters } => agreed.push(AgreedTest {
                 class: input.class,
                 case: Case {
@@ -175,21 +182,47 @@ fn vote_on(
     Ok(None)
 }
 
-/// Chooses among the agreed tests, and records the evidence for those that are kept.
-fn keep_best(
-    problem: &BuildInput,
+/// Gives the chosen tests their final answers, and drops any that the panel no longer agrees on. The inner error describes
+/// a split.
+fn vote_again(
+    worker: &mut Worker,
+    panel: &mut Panel,
+    tests: Vec<AgreedTest>,
+) -> Result<Result<Vec<AgreedTest>, MissingReason>> {
+    let mut upheld = Vec::new();
+    for test in tests {
+        let input = Input {
+            class: test.class,
+            text: test.case.input,
+        };
+        match panel.vote(worker, &input, Standing::Kept)? {
+            Vote::Agreed { answer, voters } => upheld.push(AgreedTest {
+                case: Case {
+                    input: input.text,
+                    output: answer,
+                },
+                voters,
+                ..test
+            }),
+            Vote::TooFewAnswers { .. } | Vote::Unanswered => {}
+            Vote::Split(missing_reason) => return Ok(Err(missing_reason)),
+        }
+    }
+    Ok(Ok(upheld))
+}
+
+fn with_evidence(
     build: Build,
     panel: &Panel,
-    agreed: Vec<AgreedTest>,
+    kept: Vec<AgreedTest>,
     mutants: &MutantScore,
     inferred_rules: Vec<String>,
-) -> Result<BuildOutput> {
-    let kept = select::keep(agreed)?;
+) -> BuildOutput {
     let Some(fewest_voters) = kept.iter().map(|test| test.voters).min() else {
-        return Ok(BuildOutput::lacks_solution(
+        return BuildOutput::lacks_solution(
             build,
-            "every generated test is too large to keep",
-        ));
+            "no generated test is small and sure enough to keep",
+        );
     };
     let tests: Vec<Case> = kept.into_iter().map(|test| test.case).collect();
     let evidence = Evidence {
@@ -200,7 +233,5 @@ fn keep_best(
         inferred_rules,
         ..Evidence::default()
     };
-    Ok(BuildOutput::with_tests(
-        problem, build, panel, evidence, tests,
-    ))
+    BuildOutput::with_tests(panel.problem, build, panel, evidence, tests)
 }

@@ -1,6 +1,6 @@
 //! One reference on the panel, with the toolchains that it may run under.
 //!
-//! Where it has a checked toolchain, that answers for as long as it ends cleanly and in time, so most references are
+//! Where it has a checked toolchain, that answers for as long as it ends cleanly and quickly, so most references are
 //! compiled only once. Next comes the standard toolchain, and then the faster one if that hits a limit.
 
 use std::collections::HashSet;
@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::build_input::BuildInput;
-use super::references::{Reference, Times, under_faster_toolchain};
+use super::references::{Reference, Times, passes_known_tests, under_faster_toolchain};
 use super::runner::{Answer, InputKey, Question, Reply, Runner};
 use crate::judge::{Program, Worker};
 use crate::language::Variant;
@@ -25,15 +25,20 @@ pub const QUICK: Duration = Duration::from_millis(4);
 /// A reference that takes this long on every known test, as one that sieves first may, starts slowly.
 pub const SLOW: Duration = Duration::from_millis(150);
 
+/// A reference that has taken this long in all is costly.
+const COSTLY: Duration = Duration::from_millis(500);
+
 pub struct Member<'a> {
     pub solution: &'a Solution,
     /// See [`Solution::voter`].
     pub voter: String,
     pub known_times: Times,
-    /// It has hit a limit on a large input.
-    pub is_slow: bool,
+    /// It has hit a limit on an input that is large or settled, so it cannot show that its language is fast enough.
+    pub is_too_slow: bool,
     checked: Option<Runner>,
     runner: Runner,
+    /// Whether that passes the known tests, once it has been tried.
+    runner_passes: Option<bool>,
     /// The same solution under the faster toolchain, which is looked for when the standard one first hits a limit.
     faster: Option<Runner>,
     has_sought_faster: bool,
@@ -55,7 +60,8 @@ impl<'a> Member<'a> {
             solution: reference.solution,
             voter: reference.solution.voter(),
             known_times: reference.times,
-            is_slow: false,
+            is_too_slow: false,
+            runner_passes: reference.checked.is_none().then_some(true),
             checked: reference.checked.map(Runner::new),
             runner: Runner::new(reference.program),
             faster: None,
@@ -82,14 +88,23 @@ impl<'a> Member<'a> {
         self.solution.author == Author::Model
     }
 
-    /// `None` unless it has answered this input.
-    pub fn answered(&self, input: InputKey) -> Option<&Reply> {
-        let mut runners = self
-            .checked
+    fn runners(&self) -> impl Iterator<Item = &Runner> {
+        self.checked
             .iter()
             .chain([&self.runner])
-            .chain(&self.faster);
-        runners.find_map(|runner| runner.answered(input))
+            .chain(&self.faster)
+    }
+
+    /// Whether it is worth sparing the inputs that others have settled.
+    pub fn is_costly(&self) -> bool {
+        let spent: Duration = self.runners().map(|runner| runner.spent).sum();
+        spent >= COSTLY || self.known_times.most_added >= SLOW
+    }
+
+    /// Its fastest answer to this input, if it has given one.
+    pub fn answered(&self, input: InputKey) -> Option<&Reply> {
+        let replies = self.runners().filter_map(|runner| runner.answered(input));
+        replies.min_by_key(|reply| reply.cpu)
     }
 
     /// Over the known tests and these.
@@ -137,17 +152,26 @@ impl<'a> Member<'a> {
         question: Question,
         is_needed: bool,
     ) -> Result<Answer> {
-        if let Some(given @ Answer::Given(_)) = self.checked_answer(worker, problem, question)? {
-            return Ok(given);
-        }
-        let answer = self.runner.answer(worker, problem, question)?;
+        let checked = self.checked_answer(worker, problem, question)?;
+        let reply = self.answered(question.key);
+        let answer = match checked {
+            // Its time may set the problem's limit, and must then not be that of the checks.
+            Some(given @ Answer::Given(_))
+                if reply.is_some_and(|reply| problem.raises_limit(reply.cpu)) =>
+            {
+                self.standard_answer(worker, problem, question)?;
+                given
+            }
+            Some(ended_cleanly @ (Answer::Given(_) | Answer::Unusable)) => ended_cleanly,
+            _ => self.standard_answer(worker, problem, question)?,
+        };
         match answer {
             Answer::Given(_) => {}
             Answer::Crashed | Answer::Unusable => {
                 self.crashes.insert(question.key);
             }
             Answer::OverLimit => {
-                self.is_slow |= question.input.class >= Class::Large;
+                self.is_too_slow |= question.input.class >= Class::Large || !is_needed;
                 if is_needed
                     && let Some(faster) = self.faster_runner(worker, problem)?
                     && let given @ Answer::Given(_) = faster.answer(worker, problem, question)?
@@ -157,6 +181,21 @@ impl<'a> Member<'a> {
             }
         }
         Ok(answer)
+    }
+
+    fn standard_answer(
+        &mut self,
+        worker: &mut Worker,
+        problem: &BuildInput,
+        question: Question,
+    ) -> Result<Answer> {
+        if self.runner_passes.is_none() {
+            self.runner_passes = Some(passes_known_tests(worker, problem, &self.runner.program)?);
+        }
+        if self.runner_passes == Some(false) {
+            return Ok(Answer::Crashed);
+        }
+        self.runner.answer(worker, problem, question)
     }
 
     /// `None` if the solution already runs under the faster toolchain, or cannot run there.

@@ -26,7 +26,8 @@
 //! 5. The panel votes on the small inputs and then on the large ones. An input with a clear majority becomes a test,
 //!    and the references that were outvoted leave the panel. If the panel is split, the problem gets no tests.
 //! 6. `kills` marks the tests that wrong programs fail, and those that `mutants` of a reference fail.
-//! 7. `select` keeps the large tests, the marked ones, and a few varied small ones.
+//! 7. `select` keeps the large tests, the marked ones, and a few varied small ones. The panel votes on these once more,
+//!    since a reference that has answered other inputs in the same process may have been changed by them.
 //! 8. `strength` grades the tests, and `build_output` puts them together with the record of the build.
 //! 9. The tests and the record are stored with the basis. Where there are no tests, the record says why.
 //!

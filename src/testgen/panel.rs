@@ -4,8 +4,9 @@
 //! group's support is the number of *voters* in it, where all the files of one author are one voter. The sizes of the
 //! groups decide the [`Vote`].
 //!
-//! A large input takes long to answer. So the fastest languages go first there, and once two voters agree with none
-//! against them, only one member of each other language is still asked.
+//! Members of the fastest languages are asked first. Once two voters agree and nobody differs, the input is *settled*.
+//! The others are then spared it if it is large, or if they are costly. Only for a test that is kept, one member of each
+//! language is always asked, to show whether that language can pass.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -21,8 +22,8 @@ use crate::problem::{Case, MissingReason};
 use crate::spec::{Class, Input};
 use crate::text::{excerpt, to_json};
 
-/// So many voters settle a large input, if nobody who was asked differs.
-const VOTERS_FOR_LARGE: usize = 2;
+/// So many voters settle an input, if nobody who was asked differs.
+const SETTLING_VOTERS: usize = 2;
 /// How much of an input goes into a message.
 const SHOWN_CHARACTERS: usize = 300;
 
@@ -37,6 +38,14 @@ pub struct Panel<'a> {
     pub outvoted: Vec<Member<'a>>,
     /// The inputs whose answer only a model's programs gave.
     answered_by_models: HashSet<InputKey>,
+}
+
+/// What an input is when the panel is asked about it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Candidate,
+    /// Its answer will be an expected output, so one member must give that in a new process.
+    Kept,
 }
 
 /// What the panel says about one input.
@@ -125,15 +134,15 @@ impl<'a> Panel<'a> {
             .any(|test| self.answered_by_models.contains(&InputKey::of(&test.input)))
     }
 
-    /// Asks every member about the input. Members who are outvoted leave the panel.
-    pub fn vote(&mut self, worker: &mut Worker, input: &Input) -> Result<Vote> {
+    /// Asks the members about the input. Those who are outvoted leave the panel.
+    pub fn vote(&mut self, worker: &mut Worker, input: &Input, standing: Standing) -> Result<Vote> {
         let question = self.question(input);
         let Poll {
             mut groups,
             answering,
             counted,
             refuted,
-        } = self.poll_for_a_test(worker, question)?;
+        } = self.poll(worker, question, standing)?;
         if groups.is_empty() {
             return Ok(match refuted.first() {
                 Some((member, objection)) => {
@@ -173,11 +182,14 @@ impl<'a> Panel<'a> {
         if self.trips_on(worker, input)? {
             return Ok(true);
         }
-        let poll = self.poll(worker, self.question(input))?;
+        let poll = self.poll(worker, self.question(input), Standing::Candidate)?;
         self.members.iter_mut().for_each(Member::forget_time_outs);
         let Some(leading) = poll.groups.first() else {
             return Ok(true);
         };
+        if poll.is_unanimous() {
+            return Ok(false);
+        }
         let mut others = (0..self.members.len()).filter(|index| !leading.members.contains(index));
         Ok(others.any(|index| !self.is_likely_wrong(&self.members[index], leading)))
     }
@@ -194,66 +206,63 @@ impl<'a> Panel<'a> {
         is_attempt || (member.is_model() && is_outweighed)
     }
 
-    /// A process that has answered other inputs may answer wrongly. So an expected output needs one member to have given
-    /// it in a process of its own.
-    fn poll_for_a_test(&mut self, worker: &mut Worker, question: Question) -> Result<Poll> {
-        let poll = self.poll(worker, question)?;
-        let is_shared = |index: &usize| {
-            let reply = self.members[*index].answered(question.key);
-            reply.is_some_and(|reply| reply.is_from_shared_process)
-        };
-        let Some(&first) = poll.answering.first() else {
-            return Ok(poll);
-        };
-        if !poll.answering.iter().all(is_shared) {
+    /// If any member differs, all of them are asked, each in a new process. What a shared process or a copy did earlier
+    /// may have changed its answer.
+    fn poll(
+        &mut self,
+        worker: &mut Worker,
+        question: Question,
+        standing: Standing,
+    ) -> Result<Poll> {
+        let poll = self.ask_members(worker, question, Some(standing))?;
+        if poll.is_unanimous() {
             return Ok(poll);
         }
-        let alone = Question {
-            needs_own_process: true,
+        let in_new_process = Question {
+            needs_new_process: true,
             ..question
         };
-        self.members[first].answer(worker, self.problem, alone, true)?;
-        self.poll(worker, question)
+        self.ask_members(worker, in_new_process, None)
     }
 
-    /// For the same reason, members who differ answer again in processes of their own.
-    fn poll(&mut self, worker: &mut Worker, question: Question) -> Result<Poll> {
-        let poll = self.ask_members(worker, question)?;
-        if poll.is_unanimous() || question.needs_own_process {
-            return Ok(poll);
-        }
-        let alone = Question {
-            needs_own_process: true,
-            ..question
-        };
-        self.ask_members(worker, alone)
-    }
-
-    fn ask_members(&mut self, worker: &mut Worker, question: Question) -> Result<Poll> {
+    /// With no `standing`, nobody is spared.
+    fn ask_members(
+        &mut self,
+        worker: &mut Worker,
+        question: Question,
+        standing: Option<Standing>,
+    ) -> Result<Poll> {
         let input = question.input;
         let is_large = input.class >= Class::Large;
+        let is_kept = standing == Some(Standing::Kept);
+        // Measured times would put other members first on other days, and their answers may be written otherwise.
         let mut order = Vec::from_iter(0..self.members.len());
-        // Measured times would choose other members on other days, and their answers may be written otherwise.
-        if is_large {
-            order.sort_by_key(|index| {
-                self.members[*index]
-                    .solution
-                    .language
-                    .descriptor()
-                    .timing
-                    .factor
-            });
-        }
+        order.sort_by_key(|index| {
+            self.members[*index]
+                .solution
+                .language
+                .descriptor()
+                .timing
+                .factor
+        });
+
         let mut poll = Poll::default();
         let mut asked_languages = Vec::new();
         for index in order {
-            let is_settled = is_large && self.is_settled_by(&poll);
+            let is_settled = standing.is_some() && self.is_settled_by(&poll);
             let member = &mut self.members[index];
-            let is_first_of_language = !asked_languages.contains(&member.solution.language);
-            asked_languages.push(member.solution.language);
-            if is_settled && (member.is_slow || !is_first_of_language) {
+            let language = member.solution.language;
+            let shows_language =
+                is_kept && !member.is_too_slow && !asked_languages.contains(&language);
+            asked_languages.push(language);
+            if is_settled && (is_large || member.is_costly()) && !shows_language {
                 continue;
             }
+            let question = Question {
+                needs_new_process: question.needs_new_process
+                    || (is_kept && poll.groups.is_empty()),
+                ..question
+            };
             match member.answer(worker, self.problem, question, !is_settled)? {
                 Answer::Given(answer) => {
                     if let Some(objection) =
@@ -266,8 +275,9 @@ impl<'a> Panel<'a> {
                     poll.answering.push(index);
                     poll.counted.push(index);
                 }
-                // Being slow on a large input says nothing about the input. On a small one it may be an endless loop.
-                Answer::OverLimit if is_large => {}
+                // Being slow on a large input says nothing about the input. On a small one it may be an endless loop,
+                // unless others have settled it.
+                Answer::OverLimit if is_large || is_settled => {}
                 Answer::OverLimit | Answer::Crashed | Answer::Unusable => poll.counted.push(index),
             }
         }
@@ -279,7 +289,7 @@ impl<'a> Panel<'a> {
     /// Samples of one model share its mistakes, so they settle nothing while a person has not been asked.
     fn is_settled_by(&self, poll: &Poll) -> bool {
         let is_enough = |group: &AnswerGroup| {
-            group.voters >= VOTERS_FOR_LARGE
+            group.voters >= SETTLING_VOTERS
                 && (!self.has_only_models(group) || self.members.iter().all(Member::is_model))
         };
         poll.is_unanimous() && poll.groups.iter().any(is_enough)

@@ -181,7 +181,10 @@ impl<'a> Verification<'a> {
         // One that trips on a known test would trip on valid inputs, so it can only be a plain reference.
         if solution.language.descriptor().checked.is_some() {
             let checked = program_of(solution).under(Variant::Checked);
-            if let Ok(times) = try_on_known_tests(worker, problem, &checked)? {
+            if let Ok(mut times) = try_on_known_tests(worker, problem, &checked)? {
+                if problem.raises_limit(times.longest) {
+                    times = try_on_known_tests(worker, problem, &program)?.unwrap_or(times);
+                }
                 self.references.push(Reference {
                     checked: Some(checked),
                     ..Reference::new(solution, program, times)
@@ -288,11 +291,19 @@ pub fn wrong_programs(worker: &mut Worker, problem: &BuildInput) -> Result<Vec<P
         let can_run = worker.prove(solution.language.standard_toolchain()).is_ok()
             && problem.content.starter_in(solution.language).is_some();
         let program = program_of(solution);
-        if can_run && try_on_known_tests(worker, problem, &program)?.is_ok() {
+        if can_run && passes_known_tests(worker, problem, &program)? {
             programs.push(program);
         }
     }
     Ok(programs)
+}
+
+pub fn passes_known_tests(
+    worker: &mut Worker,
+    problem: &BuildInput,
+    program: &Program,
+) -> Result<bool> {
+    Ok(try_on_known_tests(worker, problem, program)?.is_ok())
 }
 
 /// How a program failed a known test.

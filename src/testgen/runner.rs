@@ -23,6 +23,8 @@ pub const MANY_INPUTS: usize = 100;
 /// A program, with what it has done with each input so far.
 pub struct Runner {
     pub program: Program,
+    /// The CPU time of all its runs.
+    pub spent: Duration,
     time_outs: HashMap<Class, usize>,
     replies: HashMap<InputKey, Reply>,
 }
@@ -48,15 +50,16 @@ pub struct Question<'a> {
     pub key: InputKey,
     /// The time in which it must be answered.
     pub cpu_ms: u64,
-    /// An answer from a process that has answered other inputs will not do.
-    pub needs_own_process: bool,
+    /// An answer from a shared process or a copy will not do.
+    pub needs_new_process: bool,
 }
 
 pub struct Reply {
     pub answer: Answer,
     pub cpu: Duration,
-    /// Its process had answered other inputs, which may have changed the answer.
-    pub is_from_shared_process: bool,
+    load_cpu: Duration,
+    /// Unless this is new, what it did earlier may have changed the answer.
+    process: Process,
     allowed_ms: u64,
 }
 
@@ -72,7 +75,7 @@ impl<'a> Question<'a> {
             input,
             key: InputKey::of(&input.text),
             cpu_ms,
-            needs_own_process: input.class >= Class::Large,
+            needs_new_process: input.class >= Class::Large,
         }
     }
 }
@@ -81,7 +84,7 @@ impl Reply {
     fn will_do_for(&self, question: Question) -> bool {
         let may_end_with_more_time =
             self.answer == Answer::OverLimit && question.cpu_ms > self.allowed_ms;
-        !(may_end_with_more_time || (self.is_from_shared_process && question.needs_own_process))
+        !(may_end_with_more_time || (self.process != Process::New && question.needs_new_process))
     }
 }
 
@@ -89,6 +92,7 @@ impl Runner {
     pub fn new(program: Program) -> Self {
         Self {
             program,
+            spent: Duration::ZERO,
             time_outs: HashMap::new(),
             replies: HashMap::new(),
         }
@@ -115,7 +119,7 @@ impl Runner {
             return Ok(earlier.answer.clone());
         }
         let time_outs = self.time_outs.entry(question.input.class).or_default();
-        if *time_outs >= MOST_TIME_OUTS {
+        if *time_outs >= MOST_TIME_OUTS && earlier.is_none() {
             return Ok(Answer::OverLimit);
         }
 
@@ -124,12 +128,15 @@ impl Runner {
         if answer == Answer::OverLimit {
             *time_outs += 1;
         }
-        if earlier.is_some_and(|earlier| earlier.is_from_shared_process && earlier.answer != answer)
+        if let Some(earlier) = earlier
+            && earlier.process != Process::New
+            && earlier.answer != answer
         {
-            self.program.rule_out(Process::Shared);
+            self.program.rule_out(earlier.process);
             self.replies
-                .retain(|_, reply| !reply.is_from_shared_process);
+                .retain(|_, reply| reply.process == Process::New);
         }
+        self.spent += reply.cpu.saturating_sub(reply.load_cpu);
         self.replies.insert(question.key, reply);
         Ok(answer)
     }
@@ -141,7 +148,7 @@ fn ask(
     program: &Program,
     question: Question,
 ) -> Result<Reply> {
-    let inputs = if question.needs_own_process {
+    let inputs = if question.needs_new_process {
         1
     } else {
         MANY_INPUTS
@@ -150,11 +157,16 @@ fn ask(
     let trial = Trial::new(content.function.as_ref(), input, worker.limits())
         .one_of(inputs)
         .bounded_by(question.cpu_ms);
-    let (run, is_plausible) = worker.run_and_check(program, trial, |_, printed| {
-        Ok(str::from_utf8(printed).is_ok_and(|answer| is_plausible(content, answer)))
-    })?;
+    let is_plausible =
+        |printed: &[u8]| str::from_utf8(printed).is_ok_and(|answer| is_plausible(content, answer));
+    // An answer that is too long to keep is not worth another run.
+    let is_final = |printed: &[u8]| printed.len() > MOST_OUTPUT_BYTES || is_plausible(printed);
+    let (run, is_final) =
+        worker.run_and_check(program, trial, |_, printed| Ok(is_final(printed)))?;
     let answer = match run.result {
-        Ok(printed) if is_plausible => Answer::Given(String::from_utf8(printed)?),
+        Ok(printed) if is_final && printed.len() <= MOST_OUTPUT_BYTES => {
+            Answer::Given(String::from_utf8(printed)?)
+        }
         Ok(_) => Answer::Unusable,
         Err(failure) if failure.verdict.is_over_limit() => Answer::OverLimit,
         Err(_) => Answer::Crashed,
@@ -162,7 +174,8 @@ fn ask(
     Ok(Reply {
         answer,
         cpu: run.cpu,
-        is_from_shared_process: run.process == Process::Shared,
+        load_cpu: run.load_cpu,
+        process: run.process,
         allowed_ms: question.cpu_ms,
     })
 }
@@ -170,9 +183,6 @@ fn ask(
 /// Whether the answer could be an expected output.
 fn is_plausible(content: &Content, answer: &str) -> bool {
     let is_function = content.function.is_some();
-    if answer.len() > MOST_OUTPUT_BYTES {
-        return false;
-    }
     if is_function && serde_json::from_str::<IgnoredAny>(answer).is_err() {
         return false;
     }

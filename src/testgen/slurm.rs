@@ -7,6 +7,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use chrono::Utc;
 
 use super::Scope;
 use super::part::{self, STORE_COPY};
@@ -15,7 +16,7 @@ use crate::config::Home;
 use crate::io::files::{self, Busy};
 use crate::problem::{Origin, Shard};
 use crate::sandbox::Limits;
-use crate::store::Store;
+use crate::store::{Store, StoredBuild};
 
 /// The folders of one submission.
 pub struct Prepared {
@@ -37,41 +38,12 @@ pub(super) fn lock_part(folder: &Path) -> Result<File> {
 pub fn prepare(home: &Home, scope: &Scope, limits: Limits, count: u32) -> Result<Prepared> {
     let catalog = Catalog::open(home)?;
     let logs = std::path::absolute(home.parts_for_slurm())?;
-    let parts = logs.join("parts");
+    take_in_earlier_submissions(home, &catalog, &logs, limits)?;
+
+    // The jobs of an earlier submission may still be waiting, and must not find this one's copies.
+    fs::create_dir_all(&logs).with_context(|| format!("cannot make {}", logs.display()))?;
+    let parts = logs.join(Utc::now().format("%Y-%m-%dT%H.%M.%S%.6f").to_string());
     let bases = part::bases(&catalog, scope, limits)?;
-
-    let earlier_folders = Vec::from_iter(fs::read_dir(&parts).into_iter().flatten().flatten());
-    let mut locks = Vec::new();
-    for folder in &earlier_folders {
-        locks.push(lock_part(&folder.path())?);
-        let copy = folder.path().join(STORE_COPY);
-        if !copy.exists() {
-            continue;
-        }
-        let earlier = Store::open(&home.with_store(copy))?;
-        let shard: Shard = format!("{}/{}", folder.file_name().display(), earlier_folders.len())
-            .parse()
-            .ok()
-            .with_context(|| format!("{} is not a part", folder.path().display()))?;
-        for (id, basis) in bases.iter().filter(|(id, _)| shard.has(id)) {
-            let is_built = catalog
-                .store
-                .build(id)?
-                .is_some_and(|own| own.basis == *basis);
-            if let Some(built) = earlier
-                .build(id)?
-                .filter(|built| built.basis == *basis && !is_built)
-            {
-                let tests = earlier.tests_of_origin(id, Origin::Generated)?;
-                catalog.store.put_build(id, basis, &built.build, tests)?;
-            }
-        }
-    }
-    drop(locks);
-    if !earlier_folders.is_empty() {
-        fs::remove_dir_all(&parts).with_context(|| format!("cannot remove {}", parts.display()))?;
-    }
-
     let mut copies = Vec::new();
     for part in 1..=count {
         let folder = parts.join(part.to_string());
@@ -82,4 +54,47 @@ pub fn prepare(home: &Home, scope: &Scope, limits: Limits, count: u32) -> Result
     }
     catalog.store.copy_with_tests_of(&copies)?;
     Ok(Prepared { logs, parts })
+}
+
+/// Stores each build in their copies that the store lacks and could use, and then removes them.
+fn take_in_earlier_submissions(
+    home: &Home,
+    catalog: &Catalog,
+    logs: &Path,
+    limits: Limits,
+) -> Result<()> {
+    let bases = part::bases(catalog, &Scope::default(), limits)?;
+    for submission in folders_in(logs) {
+        let mut locks = Vec::new();
+        for folder in folders_in(&submission) {
+            locks.push(lock_part(&folder)?);
+            let copy = folder.join(STORE_COPY);
+            if !copy.exists() {
+                continue;
+            }
+            let earlier = Store::open(&home.with_store(copy))?;
+            for (id, basis) in &bases {
+                let is_current = |built: &StoredBuild| built.basis == *basis;
+                if let Some(built) = earlier.build(id)?.filter(is_current)
+                    && catalog.store.build(id)?.filter(is_current).is_none()
+                {
+                    let tests = earlier.tests_of_origin(id, Origin::Generated)?;
+                    catalog.store.put_build(id, basis, &built.build, tests)?;
+                }
+            }
+        }
+        // A network file system cannot remove a folder while a file in it is open.
+        drop(locks);
+        fs::remove_dir_all(&submission)
+            .with_context(|| format!("cannot remove {}", submission.display()))?;
+    }
+    Ok(())
+}
+
+fn folders_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .map(|entry| entry.path())
+        .filter(|path| path.is_dir())
+        .collect()
 }

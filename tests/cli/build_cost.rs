@@ -65,6 +65,45 @@ fn a_further_reference_settles_a_large_input_on_which_the_first_two_differ() {
 }
 
 #[test]
+fn references_that_were_spared_a_large_input_are_asked_when_another_differs() {
+    let reading = |name: &str, most: usize| {
+        format!(
+            "#include <cstdio>\nint main() {{ int n, a, {name} = -999; scanf(\"%d\", &n); if (n > {most}) n = 1;\n\
+             while (n--) {{ scanf(\"%d\", &a); if (a > {name}) {name} = a; }} printf(\"%d\", {name}); }}"
+        )
+    };
+    // Whichever two are asked first, the wrong ones never have a clear majority.
+    for names in [
+        ["p", "q", "r", "s"],
+        ["t", "u", "v", "w"],
+        ["k", "l", "m", "o"],
+    ] {
+        let bench = Bench::holding(&[largest("a", "")]);
+        let programs = names
+            .iter()
+            .zip([2000, 2000, 99_999, 99_999])
+            .map(|(name, most)| reading(name, most));
+        for (number, program) in programs.enumerate() {
+            bench.write(&format!("{number}/a.cpp"), program);
+            bench.ok(&format!("solutions add {number}"));
+        }
+        bench.write("4/a.py", LARGEST);
+        bench.ok("solutions add 4");
+        bench.ok("tests build").says("1 with no agreement");
+    }
+}
+
+#[test]
+fn an_answer_that_is_stale_in_a_copy_reaches_no_test() {
+    let reference = "#include <cstdio>\n#include <unistd.h>\nint loader = getpid();\n\
+                     int main() { int n, a, best = -999; scanf(\"%d\", &n); if (n != 3 && getpid() != loader) n = 1;\n\
+                     while (n--) { scanf(\"%d\", &a); if (a > best) best = a; } printf(\"%d\", best); }";
+    let bench = solved(&[largest("a", "")], &[reference]);
+    bench.ok("tests build");
+    assert_all_right(&bench);
+}
+
+#[test]
 fn the_test_that_kills_the_most_runs_first_and_each_phase_is_timed() {
     let bench = solved(&[largest("a", "")], &[SORTING]);
     let long_only = |least: usize| {

@@ -189,6 +189,9 @@ fn the_commands_that_go_to_sbatch_build_the_tests_and_none_twice() {
         .says("part 2 of 2 is missing");
 
     bench.ok("tests build --slurm 3 --json");
+    run_job(&bench, "job1", "2")
+        .exits(1)
+        .says("there is no store");
     let built = ["1", "2", "3"].map(|task| {
         run_job(&bench, "job3", task).exits(0).json()["problems"]
             .as_u64()
@@ -197,9 +200,9 @@ fn the_commands_that_go_to_sbatch_build_the_tests_and_none_twice() {
     assert_eq!(built.iter().sum::<u64>(), 4 - built_first);
     run_job(&bench, "job4", "").exits(0).says("for 4 problems");
     assert!(
-        !bench
-            .path("home/parts/slurm/parts/1/store-copy.db")
-            .exists()
+        !files(bench.path("home/parts"))
+            .iter()
+            .any(|file| file.ends_with("store-copy.db"))
     );
     whole.ok("tests build");
     whole.ok("release create");

@@ -171,10 +171,18 @@ fn a_cpp_program_is_loaded_once_and_its_tests_share_no_state() {
         ),
         program("int early = read_one();", "2 * early"),
         program(
+            "char text[9]; int length = fread(text, 1, 9, stdin);",
+            "[] { volatile int at = 0; while (text[at] < '0'); return 2 * (text[0] - '0'); }()",
+        ),
+        program(
+            "char text[9]; int length = pread(0, text, 9, 0);",
+            "[] { volatile int at = 0; while (text[at] < '0'); return 2 * (text[0] - '0'); }()",
+        ),
+        program(
             "int printed = printf(\" \") + fflush(stdout);",
             "2 * read_one()",
         ),
     ]
     .map(|program| ("accepted", program));
-    judge(&double(), "--language cpp", &cases);
+    judge(&double(), "--language cpp --time-limit 1", &cases);
 }

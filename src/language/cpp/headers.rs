@@ -74,11 +74,14 @@ fn without_comments(source: &str) -> Cow<'_, str> {
     regex!(r"(?s)/\*.*?\*/|//[^\n]*|\x{feff}").replace_all(source, " ")
 }
 
-/// The headers that are included above the first directive that could change their meaning or leave them out.
+/// The headers that are included above the first directive that could change their meaning, make them slower or leave
+/// them out.
 fn early_includes(source: &str) -> Vec<String> {
     let code = without_comments(source);
     let is_harmless = regex!(
-        r"^(?:pragma\b|endif\b|if\s+__has_include\s*\(<atcoder/all>\)\s*$|define\s+_(?:USE_MATH_DEFINES|CRT_\w+)\b)"
+        r#"(?x) ^(?: endif\b | if\s+__has_include\s*\(<atcoder/all>\)\s*$ | define\s+_(?:USE_MATH_DEFINES|CRT_\w+)\b
+            | pragma\s+(?: once | region | endregion | warning | comment | GCC\s+diagnostic )\b
+            | pragma\s+GCC\s+optimize (?: [\s(",)] | O?[23] | unroll-loops | inline )+ $ )"#
     );
     let include = regex!(r#"^include\s*(?:<([^>]+)>|"(bits/stdc\+\+\.h|atcoder/all)")"#);
     let mut included = Vec::new();
@@ -130,6 +133,14 @@ mod tests {
                 Some("<bits/stdc++.h>"),
             ),
             ("#define _GLIBCXX_DEBUG\n#include <bits/stdc++.h>", None),
+            (
+                "#pragma GCC target(\"avx2\")\n#include <bits/stdc++.h>",
+                None,
+            ),
+            (
+                "#pragma GCC optimize(\"Ofast\")\n#include <bits/stdc++.h>",
+                None,
+            ),
             ("#if 0\n#include <bits/stdc++.h>\n#endif", None),
             ("/*\n#include <bits/stdc++.h>\n*/\n#include <cstdio>", None),
             ("#include <atcoder/all>", None),

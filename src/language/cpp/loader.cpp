@@ -12,6 +12,10 @@ extern "C" int __real_main(int count, char **arguments, char **environment);
 extern "C" int __wrap_main(int count, char **arguments, char **environment) {
     // Only a loader has this variable.
     if (const char *text = getenv("CONTESTBENCH_COPY_FLAGS")) {
+        // The constructor of a global variable has read the input, which each copy would need it to do again.
+        if (lseek(STDIN_FILENO, 0, SEEK_CUR) != 0) {
+            _exit(1);
+        }
         long flags = atol(text);
         long made;
         // Each call makes one copy, and returns 0 in it.

@@ -20,7 +20,7 @@ use super::fill::{Failure, Filled, Filler};
 use super::limits::{Limits, UNBOUNDED, bind};
 use super::model::{Column, Model};
 use super::odometer::Odometer;
-use super::plan::{Pattern, Plan, Proportions, Values};
+use super::plan::{Pattern, Plan, Proportions, Values, is_usual};
 use super::style::{Spot, Style};
 use super::used::Used;
 use crate::spec::evaluate::{Bindings, Evaluator};
@@ -289,6 +289,9 @@ impl<'a> Attempt<'a, '_> {
         if self.cell.is_size && self.limits.choices.is_none() {
             return self.size(rng);
         }
+        if self.plan.is_full() && self.failures == 0 && model.makes_room(self.cell.variable) {
+            return self.limits.high;
+        }
         if self.should_start_interval_lowest() {
             return self.limits.low;
         }
@@ -413,6 +416,7 @@ impl<'a> Attempt<'a, '_> {
                 {
                     rng.i128(0..=width.min(count - 1))
                 }
+                Values::Skewed if self.failures == 0 && is_usual(rng) => 0,
                 _ => rng.i128(0..count),
             };
             return member_at(runs, (position + self.salt as i128) % count);

@@ -88,7 +88,7 @@ impl Lowered {
     /// Adds each operand of an `and` as a condition of its own, along with what it implies for values without an index.
     fn add(&mut self, ranges: &[Range], condition: &Expr) {
         for part in condition.conjuncts() {
-            let holds = part.map(&without_abs);
+            let holds = part.map(&without_abs).map(&as_one_set);
             if !ranges.is_empty()
                 && let Some(outer) = without_indexed_terms(&holds)
             {
@@ -346,4 +346,23 @@ fn without_indexed_terms(condition: &Expr) -> Option<Expr> {
         }
     }
     (kept.len() > 1).then_some(Expr::Compare(kept, signs))
+}
+
+/// `c in {'.'} or c in {'#'}` becomes `c in {'.', '#'}`. The generator takes one branch of an `or` at random, and could
+/// then follow no pattern.
+fn as_one_set(expr: &Expr) -> Option<Expr> {
+    let Expr::Or(parts) = expr else {
+        return None;
+    };
+    let Expr::In(value, _) = parts.first()? else {
+        return None;
+    };
+    let mut all = Vec::new();
+    for part in parts {
+        match part {
+            Expr::In(same, members) if same == value => all.extend_from_slice(members),
+            _ => return None,
+        }
+    }
+    Some(Expr::In(value.clone(), all))
 }

@@ -207,8 +207,22 @@ impl<'a> Generator<'a> {
             (2000, Values::Low(2)),
             (300, Values::Low(4)),
         ];
+        let mut plans = Plan::large();
+        let lists = || {
+            self.spec
+                .variables
+                .iter()
+                .filter(|variable| variable.depth() > 0)
+        };
+        if lists().any(|list| list.kind.is_text()) {
+            plans.push(Plan::nearly_one_letter());
+        }
+        if lists().any(|list| !list.kind.is_text()) && Model::new(self.spec, 1).has_free_number() {
+            plans.push(Plan::slowly_spent_budget());
+        }
+
         let mut inputs = Vec::new();
-        for first_choice in Plan::large() {
+        for first_choice in plans {
             let fallbacks = FALLBACKS.map(|(size, scalars)| Plan {
                 size: size.min(first_choice.size),
                 scalars,

@@ -39,6 +39,8 @@ pub struct Model<'a> {
     pub budgets: Vec<Budget>,
     /// By variable: whether it gives the length of a list or the size of a graph.
     is_size: Vec<bool>,
+    /// By variable: see [`Model::makes_room`].
+    makes_room: Vec<bool>,
     /// By variable: whether rules tell its columns apart.
     is_table: Vec<bool>,
     pub orders: BTreeMap<Column, Order>,
@@ -104,6 +106,7 @@ impl<'a> Model<'a> {
                 .collect(),
             budgets: Vec::new(),
             is_size: vec![false; spec.variables.len()],
+            makes_room: vec![false; spec.variables.len()],
             is_table: vec![false; spec.variables.len()],
             orders: BTreeMap::new(),
             groups: Vec::new(),
@@ -116,6 +119,9 @@ impl<'a> Model<'a> {
             model.note_chain(&condition.holds);
         }
         model.note_layout();
+        for condition in &lowered.conditions {
+            model.note_room(&condition.holds);
+        }
         model.form_groups();
         model.note_uniform_levels();
         model
@@ -132,6 +138,20 @@ impl<'a> Model<'a> {
     /// Whether the level holds lengths, or numbers that decide lengths.
     pub fn is_size(&self, variable: VariableId, depth: usize) -> bool {
         depth < self.spec.variables[variable].depth() || self.is_size[variable]
+    }
+
+    /// Whether the variable is a lone number in a product that bounds a size, as `n` is in `m <= n * (n - 1)`. A large
+    /// input needs it to be large.
+    pub fn makes_room(&self, variable: VariableId) -> bool {
+        self.makes_room[variable]
+    }
+
+    /// Whether some lone number is not a size.
+    pub fn has_free_number(&self) -> bool {
+        let mut variables = self.spec.variables.iter().enumerate();
+        variables.any(|(id, variable)| {
+            variable.depth() == 0 && !self.is_size[id] && Some(id) != self.spec.case_count
+        })
     }
 
     pub fn is_table(&self, variable: VariableId) -> bool {
@@ -233,6 +253,28 @@ impl<'a> Model<'a> {
             {
                 for term in pair {
                     self.note_sizes(term);
+                }
+            }
+        }
+    }
+
+    fn note_room(&mut self, condition: &Expr) {
+        let Expr::Compare(terms, comparisons) = condition else {
+            return;
+        };
+        for (pair, comparison) in terms.windows(2).zip(comparisons) {
+            let is_size = |place: &Place| self.is_size(place.variable, place.subscripts.len());
+            if !matches!(comparison, Comparison::Less | Comparison::AtMost)
+                || !pair[0].place().is_some_and(is_size)
+            {
+                continue;
+            }
+            let parts = pair[1].outer_parts().into_iter();
+            let products =
+                parts.filter(|part| matches!(part, Expr::Binary(Operator::Multiply, ..)));
+            for factor in products.flat_map(Expr::outer_parts) {
+                if let Expr::Place(place) = factor {
+                    self.makes_room[place.variable] |= place.subscripts.is_empty();
                 }
             }
         }

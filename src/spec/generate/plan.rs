@@ -79,6 +79,8 @@ pub enum Values {
     Spanning,
     /// Primes, and numbers with very many divisors.
     Factors,
+    /// Nine in ten are the lowest, or one letter.
+    Skewed,
 }
 
 /// How each item of a list relates to those before it. For a graph, it selects the shape.
@@ -180,6 +182,31 @@ impl<'a> Plan<'a> {
             },
         ]
     }
+
+    /// A large plan for an input with text. Grids are nearly open or nearly closed, and strings that must differ still
+    /// begin and end alike.
+    pub fn nearly_one_letter() -> Self {
+        Self {
+            proportions: Proportions::Square,
+            scalars: Values::High,
+            pattern: Some(Pattern::Random),
+            ..Self::of_size(Class::Largest, UNLIMITED, Values::Skewed)
+        }
+    }
+
+    /// A large plan for an input with a list and a lone number. That may be a budget, and the usual bounds of 10^9 and
+    /// 2 * 10^5 items make one that these values use up only far into the list.
+    pub fn slowly_spent_budget() -> Self {
+        Self {
+            values: Values::Low(10_000),
+            ..Self::nearly_one_letter()
+        }
+    }
+}
+
+/// Whether a [`Values::Skewed`] value is the usual one.
+pub fn is_usual(rng: &mut Rng) -> bool {
+    rng.u8(..10) > 0
 }
 
 /// One of the options, of which there must be some.
@@ -231,6 +258,8 @@ impl Values {
                 rng,
             ),
             Self::Round => near_a_power(Self::Scaled.draw(low, high, rng), rng),
+            Self::Skewed if is_usual(rng) => low,
+            Self::Skewed => rng.i128(low..=high),
             Self::Factors => with_extreme_factors(high, rng),
         };
         value.clamp(low, high)

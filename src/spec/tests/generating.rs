@@ -132,3 +132,46 @@ fn rules_that_give_no_input_say_why() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn the_largest_grids_include_one_of_a_single_character_and_one_of_nearly_that() {
+    let inputs = inputs_of(
+        "line h\nrepeat i in 1..h\nline string c[i]\nend\n1 <= h <= 60\nfor i in 1..h: len(c[i]) == 60
+         for i in 1..h, j in 1..60: c[i][j] in {'.'} or c[i][j] in {'#'}",
+    );
+    let largest = inputs.iter().filter(|input| input.starts_with("60\n"));
+    let rarer = |input: &String| input.matches('.').count().min(input.matches('#').count());
+    let counts = Vec::from_iter(largest.map(rarer));
+    assert!(counts.contains(&0), "{counts:?}");
+    assert!(
+        counts.iter().any(|count| (90..360).contains(count)),
+        "{counts:?}"
+    );
+}
+
+#[test]
+fn the_largest_inputs_include_a_budget_that_lasts_far_into_the_list() {
+    let inputs = inputs_of(
+        "line n, k\nline a[1..n]\n1 <= n <= 20000\n1 <= k <= 5 * 10^7\nfor i in 1..n: 1 <= a[i] <= 10^9",
+    );
+    let runs_out_midway = |input: &String| {
+        let all = numbers(input);
+        let total: i64 = all[2..].iter().sum();
+        all[0] == 20_000 && (total / 4..total * 3 / 4).contains(&all[1])
+    };
+    assert!(inputs.iter().any(runs_out_midway));
+}
+
+#[test]
+fn a_number_that_makes_room_for_a_list_is_large_in_the_largest_inputs() {
+    let spec = parse(
+        "line n, m\nrepeat i in 1..m\nline s[i], t[i]\nend\n2 <= n <= 70\n1 <= m <= n * (n - 1)
+         for i in 1..m: 1 <= s[i] <= n\nfor i in 1..m: 1 <= t[i] <= n\nfor i in 1..m: s[i] != t[i]
+         distinct((s[i], t[i]) for i in 1..m)",
+    )
+    .unwrap();
+    for input in Generator::new(&spec, &[], 0).largest(8).unwrap() {
+        let all = numbers(&input.text);
+        assert!(all[0] == 70 && all[1] > 1000, "{:?}", &all[..2]);
+    }
+}
