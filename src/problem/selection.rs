@@ -131,8 +131,8 @@ fn in_both<T: Clone + PartialEq>(a: &[T], b: &[T]) -> Vec<T> {
     if a.is_empty() {
         return b.to_vec();
     }
-    let is_in_b = |value: &T| b.is_empty() || b.contains(value);
-    a.iter().cloned().filter(is_in_b).collect()
+    let is_in_b = |value: &&T| b.is_empty() || b.contains(value);
+    a.iter().filter(is_in_b).cloned().collect()
 }
 
 #[cfg(test)]

@@ -399,3 +399,17 @@ pub fn busy_in_jails(judge: &std::process::Child, generations: usize) -> Vec<Str
     found.retain(|pid| process_stat(pid).is_some_and(|stat| stat[11].parse::<u32>().unwrap() > 20));
     found
 }
+
+/// Grades the programs with one worker, checks that each gets the verdict beside it, and gives the log.
+#[track_caller]
+pub fn expect_verdicts(problem: &Value, flags: &str, cases: &[(&str, String)]) -> String {
+    let bench = Bench::new();
+    bench.pose(problem, &Vec::from_iter(cases.iter().map(|case| &case.1)));
+    let output = bench.ok(&format!(
+        "-v eval --release release.jsonl --answers answers.jsonl --out run --jobs 1 {flags}"
+    ));
+    for (result, (verdict, _)) in bench.rows("run/results.jsonl").iter().zip(cases) {
+        assert_eq!(result["verdict"], *verdict, "{result:#}");
+    }
+    output.stderr
+}

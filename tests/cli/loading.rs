@@ -27,16 +27,7 @@ fn program(top: &str, body: &str) -> String {
 /// Grades the programs with one worker, and says how many of them had to be loaded for each test.
 #[track_caller]
 fn judge(problem: &Value, flags: &str, cases: &[(&str, String)]) -> usize {
-    let bench = Bench::new();
-    bench.pose(problem, &Vec::from_iter(cases.iter().map(|case| &case.1)));
-    let output = bench.ok(&format!(
-        "-v eval --release release.jsonl --answers answers.jsonl --out run --jobs 1 {flags}"
-    ));
-    for (result, (verdict, _)) in bench.rows("run/results.jsonl").iter().zip(cases) {
-        assert_eq!(result["verdict"], *verdict, "{result:#}");
-    }
-    output
-        .stderr
+    expect_verdicts(problem, flags, cases)
         .matches("is loaded anew for each test")
         .count()
 }

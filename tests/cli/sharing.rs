@@ -20,20 +20,6 @@ fn double() -> Value {
     problem("a", "Double it.", &TESTS)
 }
 
-/// Grades the programs with one worker, and gives the log.
-#[track_caller]
-fn judge(problem: &Value, flags: &str, cases: &[(&str, String)]) -> String {
-    let bench = Bench::new();
-    bench.pose(problem, &Vec::from_iter(cases.iter().map(|case| &case.1)));
-    let output = bench.ok(&format!(
-        "-v eval --release release.jsonl --answers answers.jsonl --out run --jobs 1 {flags}"
-    ));
-    for (result, (verdict, _)) in bench.rows("run/results.jsonl").iter().zip(cases) {
-        assert_eq!(result["verdict"], *verdict, "{result:#}");
-    }
-    output.stderr
-}
-
 /// Its last answer is right only in a process that has had another input. `answer` prints `2 * int(text) + off`.
 fn needs_sharing(answer: &str) -> (&'static str, String) {
     let set_off = "def off(text): return int(text) == 6 and not earlier";
@@ -51,7 +37,7 @@ fn check_that_usual_programs_share_a_process(flags: &str) {
         "a = input()\nprint((2 * int(a) + off(a)) * (random.random() == random.Random(0).random()))",
     ]
     .map(needs_sharing);
-    let log = judge(&double(), flags, &cases);
+    let log = expect_verdicts(&double(), flags, &cases);
     assert!(!log.contains("passes in a new one"), "{log}");
 }
 
@@ -86,7 +72,7 @@ fn check_that_shared_state_fails_no_program(flags: &str) {
     ]
     .map(|program| ("accepted", program));
     let limits = "--time-limit 2 --memory-limit 250 --output-limit 1";
-    judge(&double(), &format!("{limits} {flags}"), &cases);
+    expect_verdicts(&double(), &format!("{limits} {flags}"), &cases);
 }
 
 #[test]
@@ -113,7 +99,7 @@ fn limits_hold_for_each_test() {
             in_fifth("while time.process_time() < 0.5: pass"),
         ),
     ];
-    judge(
+    expect_verdicts(
         &double(),
         "--time-limit 0.9 --memory-limit 200 --output-limit 1",
         &cases,
@@ -124,7 +110,7 @@ fn limits_hold_for_each_test() {
 fn nothing_passes_between_programs() {
     let leaves = "sys.left = True\nprint(2 * int(input()))".to_owned();
     let needs_it = "a = int(input())\nprint(2 * a * (a == 1 or hasattr(sys, 'left')))".to_owned();
-    judge(
+    expect_verdicts(
         &double(),
         "",
         &[("accepted", leaves), ("wrong_answer", needs_it)],
@@ -140,9 +126,9 @@ fn a_large_test_or_a_running_thread_ends_the_sharing() {
             format!("{COUNT}\n{top}\na = int(input())\nprint(2 * a * (a < 3 or earlier > 0))");
         [("wrong_answer", program)]
     };
-    judge(&with_large, "", &right_if_shared(""));
+    expect_verdicts(&with_large, "", &right_if_shared(""));
     let leaves_thread = "import threading, time\nthreading.Thread(target=time.sleep, args=(9,), daemon=True).start()";
-    judge(&double(), "", &right_if_shared(leaves_thread));
+    expect_verdicts(&double(), "", &right_if_shared(leaves_thread));
 }
 
 #[test]
@@ -184,5 +170,5 @@ fn a_cpp_program_is_loaded_once_and_its_tests_share_no_state() {
         ),
     ]
     .map(|program| ("accepted", program));
-    judge(&double(), "--language cpp --time-limit 1", &cases);
+    expect_verdicts(&double(), "--language cpp --time-limit 1", &cases);
 }
