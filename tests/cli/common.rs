@@ -413,3 +413,13 @@ pub fn expect_verdicts(problem: &Value, flags: &str, cases: &[(&str, String)]) -
     }
     output.stderr
 }
+
+/// Tests of a problem that doubles a number. They are enough for a program to be loaded only once.
+pub const DOUBLES: [(&str, &str); 6] = [
+    ("1", "2"),
+    ("2", "4"),
+    ("3", "6"),
+    ("4", "8"),
+    ("5", "10"),
+    ("6", "12"),
+];

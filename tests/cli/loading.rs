@@ -4,17 +4,8 @@ use serde_json::Value;
 
 use crate::common::*;
 
-const TESTS: [(&str, &str); 6] = [
-    ("1", "2"),
-    ("2", "4"),
-    ("3", "6"),
-    ("4", "8"),
-    ("5", "10"),
-    ("6", "12"),
-];
-
 fn double() -> Value {
-    function("1", "a: int) -> int", "Double it.", &TESTS)
+    function("1", "a: int) -> int", "Double it.", &DOUBLES)
 }
 
 /// A program with `top` outside its class, and `body` as its method.
@@ -215,7 +206,7 @@ fn a_heavy_package_is_imported_before_a_script_starts() {
         ("accepted", script.to_owned()),
         ("accepted", lacks_its_package.to_owned()),
     ];
-    assert_eq!(judge(&problem("a", "Double it.", &TESTS), "", &cases), 1);
+    assert_eq!(judge(&problem("a", "Double it.", &DOUBLES), "", &cases), 1);
 }
 
 fn check_that_large_arguments_arrive_as_json_gives_them(flags: &str) {

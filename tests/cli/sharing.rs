@@ -4,20 +4,11 @@ use serde_json::Value;
 
 use crate::common::*;
 
-const TESTS: [(&str, &str); 6] = [
-    ("1", "2"),
-    ("2", "4"),
-    ("3", "6"),
-    ("4", "8"),
-    ("5", "10"),
-    ("6", "12"),
-];
-
 /// Sets `earlier` to the number of inputs that the process has had before this one.
 const COUNT: &str = "earlier = sys.calls = getattr(sys, 'calls', -1) + 1";
 
 fn double() -> Value {
-    problem("a", "Double it.", &TESTS)
+    problem("a", "Double it.", &DOUBLES)
 }
 
 /// Its last answer is right only in a process that has had another input. `answer` prints `2 * int(text) + off`.
@@ -120,7 +111,7 @@ fn nothing_passes_between_programs() {
 #[test]
 fn a_large_test_or_a_running_thread_ends_the_sharing() {
     let padded = format!("3{}", " ".repeat(20_000));
-    let with_large = problem("a", "Double it.", &[TESTS[0], TESTS[1], (&padded, "6")]);
+    let with_large = problem("a", "Double it.", &[DOUBLES[0], DOUBLES[1], (&padded, "6")]);
     let right_if_shared = |top: &str| {
         let program =
             format!("{COUNT}\n{top}\na = int(input())\nprint(2 * a * (a < 3 or earlier > 0))");
