@@ -72,7 +72,7 @@ impl KeptJail {
     }
 
     fn is_free(&self) -> bool {
-        self.holder.strong_count() == 0 || !(self.jail.has_loader() || self.jail.has_stayer())
+        self.holder.strong_count() == 0 || !self.jail.holds_program()
     }
 }
 
@@ -89,9 +89,7 @@ impl Jails {
         program: &Program,
         purpose: Purpose,
     ) -> Result<&mut Jail> {
-        self.take(host, program, purpose, |jail| {
-            jail.has_loader() || jail.has_stayer()
-        })
+        self.take(host, program, purpose, Jail::holds_program)
     }
 
     /// The jail that was asked for last, with what its last run wrote.

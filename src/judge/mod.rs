@@ -8,7 +8,8 @@
 //!   building tests.
 //! - [`Judge::ticket`] does either for a caller that cannot block.
 //!
-//! Each of these runs a program in the same way, which `trial` describes. Expected answers never enter a program's jail. They are compared with its output here, outside.
+//! Each of these runs a program in the same way, which `trial` describes. Expected answers never enter a program's
+//! jail. They are compared with its output here, outside.
 
 mod batch;
 mod cache;

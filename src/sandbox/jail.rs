@@ -215,6 +215,11 @@ impl Jail {
         self.follow(running, &request, None)
     }
 
+    /// Whether a loader or a stayer waits here for another input.
+    pub fn holds_program(&self) -> bool {
+        self.has_loader() || self.has_stayer()
+    }
+
     /// Ends every process that holds a program.
     pub fn unload(&mut self) {
         self.end_stayer();

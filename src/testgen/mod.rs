@@ -17,8 +17,8 @@
 //!
 //! 1. `build_input` skips the problem if its last build stands (see `basis`). Otherwise it reads all that the build
 //!    needs, including the specification (`problem_spec`).
-//! 2. `references` tries the solutions on the known tests. Each that passes is a `member` of the `panel`. If they crash or differ only
-//!    on inputs that lack some structure, `inferred_rules` adds that structure to the specification.
+//! 2. `references` tries the solutions on the known tests. Each that passes is a `member` of the `panel`. If they
+//!    crash or differ only on inputs that lack some structure, `inferred_rules` adds that to the specification.
 //! 3. If the problem has generated tests from the same recipe, `confirm` asks the panel about them. If they are upheld
 //!    they are kept, and the build goes on at step 8.
 //! 4. `generate` leads through steps 4 to 7. `inputs` makes candidate inputs that the `validator` accepts, and
@@ -31,13 +31,14 @@
 //! 8. `strength` grades the tests, and `build_output` puts them together with the record of the build.
 //! 9. The tests and the record are stored with the basis. Where there are no tests, the record says why.
 //!
-//! `phases` times these steps. Given an [`Assistant`], the build then asks a model for what problems lack (`assist`, `assist_spec`) and goes
-//! through the steps again, until the model has nothing more to add.
+//! `phases` times these steps. Given an [`Assistant`], the build then asks a model for what problems lack (`assist`,
+//! `assist_spec`) and goes through the steps again, until the model has nothing more to add.
 //!
 //! # Other work
 //!
-//! [`part`] carries builds from one machine to another, [`slurm`] prepares them for a cluster, and [`audit`] measures tests against programs with known
-//! verdicts. [`survey`] and [`inspect`] look at specifications without running any program.
+//! [`part`] carries builds from one machine to another, [`slurm`] prepares them for a cluster, and [`audit`] measures
+//! tests against programs with known verdicts. [`survey`] and [`inspect`] look at specifications without running any
+//! program.
 
 mod assist;
 mod assist_spec;
