@@ -8,7 +8,7 @@ use crate::io::progress::Progress;
 use crate::judge::{self, Verdict};
 use crate::language::Language;
 use crate::llm::{Defaulted, Sampling, Style, Transport};
-use crate::problem::{Delivery, Scenario};
+use crate::problem::{Delivery, Scenario, Selection};
 use crate::run::{self, AnswerSource, ModelRequest};
 use crate::text::{Setting, from_word};
 
@@ -29,6 +29,7 @@ pub struct Evaluation {
     from_run: Option<PathBuf>,
     reuse: Option<PathBuf>,
     out: Option<PathBuf>,
+    include_weak_tests: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -84,6 +85,7 @@ impl Evaluation {
             from_run: None,
             reuse: None,
             out: None,
+            include_weak_tests: false,
         }
     }
 
@@ -136,6 +138,12 @@ impl Evaluation {
         self
     }
 
+    /// Also takes the problems whose generated tests are graded as weak.
+    pub fn include_weak_tests(mut self) -> Self {
+        self.include_weak_tests = true;
+        self
+    }
+
     /// The run's folder. By default it is under `runs/` in the home. At a [`base_url`](Self::base_url), a finished run
     /// is continued only if this names it.
     pub fn out(mut self, folder: impl AsRef<Path>) -> Self {
@@ -181,7 +189,10 @@ impl Evaluation {
                 base: false,
                 cot: false,
             },
-            selection: self.window.0.clone(),
+            selection: Selection {
+                exclude_weak_tests: scenario.asks_for_programs() && !self.include_weak_tests,
+                ..self.window.0.clone()
+            },
             all_tests: false,
             limit: None,
             only_problems: Vec::new(),

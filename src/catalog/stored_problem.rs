@@ -38,7 +38,7 @@ pub struct StoredProblem {
 }
 
 impl StoredProblem {
-    pub(super) fn is_in(&self, selection: &Selection) -> bool {
+    pub fn is_in(&self, selection: &Selection) -> bool {
         match &self.dating {
             Some(dating) => selection.has(
                 self.platform,

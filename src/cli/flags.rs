@@ -42,13 +42,16 @@ pub struct Problems {
 pub struct Graded {
     #[command(flatten)]
     problems: Problems,
-    /// Also take problems that have no hidden tests
+    /// Also take problems that have no hidden tests, or weak ones
     #[arg(long)]
     include_examples_only: bool,
+    /// Also take problems whose generated tests are graded as weak
+    #[arg(long, conflicts_with = "exclude_weak_tests")]
+    include_weak_tests: bool,
     /// Leave out problems whose tests rest on model-written references alone
     #[arg(long)]
     exclude_model_tests: bool,
-    /// Leave out problems whose generated tests are graded as weak
+    /// Leave out problems whose generated tests are graded as weak, even with --include-examples-only
     #[arg(long, visible_alias = "exclude-weak")]
     exclude_weak_tests: bool,
 }
@@ -104,10 +107,12 @@ impl Graded {
                 )));
             }
         }
+        let takes_weak =
+            self.include_weak_tests || self.include_examples_only || !scenario.asks_for_programs();
         Ok(Selection {
             include_examples_only: self.include_examples_only,
             exclude_model_tests: self.exclude_model_tests,
-            exclude_weak_tests: self.exclude_weak_tests,
+            exclude_weak_tests: self.exclude_weak_tests || !takes_weak,
             ..self.problems.selection()?
         })
     }
@@ -256,6 +261,14 @@ impl JudgeHost {
             .extend(secrets.iter().map(|path| path.to_path_buf()));
         settings
     }
+}
+
+/// For the commands that search for inputs.
+#[derive(clap::Args)]
+pub struct Effort {
+    /// Search this many times as long as usual, from 1 to 100
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100))]
+    pub effort: Option<u32>,
 }
 
 /// For the commands that run reference solutions.

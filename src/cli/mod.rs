@@ -8,6 +8,7 @@ mod derive;
 mod doctor;
 mod eval;
 mod flags;
+mod harden;
 mod import;
 mod judge;
 mod merge;

@@ -19,9 +19,12 @@ pub struct Args {
     /// The release whose problems may be named by id: latest, v3, v2..v3, a folder, an archive or a LiveCodeBench file
     #[arg(long, value_name = "R")]
     release: Option<String>,
-    /// Also grade problems that have no hidden tests
+    /// Also grade problems that have no hidden tests, or weak ones
     #[arg(long, requires = "release")]
     include_examples_only: bool,
+    /// Also grade problems whose generated tests are graded as weak
+    #[arg(long, requires = "release")]
+    include_weak_tests: bool,
     /// Let results show the hidden test that a program fails on, and all of its error
     #[arg(long, requires = "release")]
     with_hidden_tests: bool,
@@ -66,6 +69,7 @@ impl Args {
             token: self.token,
             release: release.map(|name| Release::open(home, name)).transpose()?,
             include_examples_only: self.include_examples_only,
+            include_weak_tests: self.include_weak_tests,
             with_hidden_tests: self.with_hidden_tests,
             judging: self
                 .judging

@@ -7,7 +7,7 @@ use super::Done;
 use super::output::{self, say};
 use crate::catalog::StoredProblem;
 use crate::config::Home;
-use crate::problem::{Content, Problem, ProblemId, Test};
+use crate::problem::{Content, Evidence, Problem, ProblemId, Test};
 use crate::status::details::{self, InRelease, InStore};
 use crate::text::{excerpt, to_json};
 
@@ -36,6 +36,8 @@ struct Shown {
     record: Value,
     /// Empty unless they are asked for.
     tests: Vec<Test>,
+    /// It says what the generated ones are for.
+    evidence: Evidence,
 }
 
 impl Args {
@@ -48,13 +50,13 @@ impl Args {
         };
         if self.json {
             if self.tests {
-                shown.record["test_cases"] = test_records(&shown.tests);
+                shown.record["test_cases"] = test_records(&shown.tests, &shown.evidence);
             }
             output::json(&shown.record)?;
         } else {
             print(&shown.content, shown.facts)?;
             if self.tests {
-                print_tests(&shown.tests)?;
+                print_tests(&shown.tests, &shown.evidence)?;
             }
         }
         Ok(Done::Fully)
@@ -88,6 +90,7 @@ impl Shown {
         record["build"] = json!(problem.build);
         record["left_out"] = json!(problem.left_out);
         Self {
+            evidence: problem.evidence().unwrap_or_default(),
             content: problem.content,
             facts,
             record,
@@ -108,6 +111,7 @@ impl Shown {
         facts.extend(contest_facts(&problem));
         facts.push(("tests", output::counts(&problem.tests.origins)));
         Self {
+            evidence: problem.evidence.unwrap_or_default(),
             content: problem.content,
             facts,
             record,
@@ -143,6 +147,12 @@ fn trouble_facts(problem: &StoredProblem) -> Vec<(&'static str, String)> {
         if let Some(tripped) = build.tripped {
             facts.push(("inputs", tripped.to_string()));
         }
+        for refused in &build.refused_inputs {
+            facts.push((
+                "refused",
+                format!("the added input {:.12}: {}", refused.digest, refused.cause),
+            ));
+        }
     }
     if let Some(left_out) = &problem.left_out {
         let reason = format!("{}: {}", left_out.reason, left_out.detail);
@@ -151,30 +161,45 @@ fn trouble_facts(problem: &StoredProblem) -> Vec<(&'static str, String)> {
     facts
 }
 
-fn test_records(tests: &[Test]) -> Value {
+fn test_records(tests: &[Test], evidence: &Evidence) -> Value {
     let mut records = Vec::new();
     for (index, test) in tests.iter().enumerate() {
         let mut record = json!(test);
         record["index"] = json!(index);
         record["digest"] = json!(test.case.digest());
+        record["purpose"] = json!(evidence.purpose_of(&test.case));
+        record["found_in"] = json!(evidence.model_behind(&test.case));
         records.push(record);
     }
     Value::Array(records)
 }
 
-fn print_tests(tests: &[Test]) -> Result<()> {
+fn print_tests(tests: &[Test], evidence: &Evidence) -> Result<()> {
     let shortened = |text: &str| to_json(&excerpt(text, 40));
     let mut rows = Vec::new();
     for (index, test) in tests.iter().enumerate() {
+        let purpose = match (
+            evidence.purpose_of(&test.case),
+            evidence.model_behind(&test.case),
+        ) {
+            (Some(purpose), Some(model)) => format!("{purpose}, found in {model}"),
+            (purpose, _) => purpose
+                .map(|purpose| purpose.to_string())
+                .unwrap_or_default(),
+        };
         rows.push(vec![
             test.case.digest()[..12].to_owned(),
             test.origin.to_string(),
             shortened(&test.case.input),
             shortened(&test.case.output),
             index.to_string(),
+            purpose,
         ]);
     }
-    output::table(&["digest", "origin", "input", "output", "index"], &rows)
+    output::table(
+        &["digest", "origin", "input", "output", "index", "purpose"],
+        &rows,
+    )
 }
 
 /// The title, the given facts and the content's own, and the statement.

@@ -151,7 +151,7 @@ fn print_totals(summary: &Summary) -> Result<()> {
     }
     if totals.weak_tests > 0 {
         say!(
-            "{} with weak tests (see --exclude-weak-tests)",
+            "{} with weak tests, which may raise the score",
             counted(totals.weak_tests, noun)
         );
     }
@@ -195,6 +195,7 @@ fn print_not_graded(summary: &Summary) -> Result<()> {
         prompts_without_problem,
         problems_without_prompt,
         examples_only,
+        weak_tests,
         other_language,
         contradicted,
     } = &summary.not_graded;
@@ -222,6 +223,11 @@ fn print_not_graded(summary: &Summary) -> Result<()> {
         examples_only,
         noun,
         "with no hidden tests left out (see --include-examples-only)",
+    )?;
+    print_ids(
+        weak_tests,
+        noun,
+        "with weak tests left out (see --include-weak-tests)",
     )?;
     let reason = match summary.languages() {
         [only] => only.why_no_function(),

@@ -1,4 +1,4 @@
-//! The `tests` commands, which add, build and audit hidden tests, and survey the specifications that they come from.
+//! The `tests` commands, which add, build, harden and audit hidden tests, and survey the specifications that they come from.
 
 use std::path::PathBuf;
 
@@ -9,12 +9,15 @@ use super::model::Modelling;
 use super::output::{self, say};
 use super::slurm::Slurm;
 use super::terminal::show_progress;
-use super::{Done, flags, solutions, summary};
+use super::{Done, flags, harden, solutions, summary};
 use crate::catalog::Catalog;
 use crate::collect::official;
 use crate::config::Home;
+use crate::judge::Judge;
+use crate::language::Language;
 use crate::llm::{Client, Sampling};
 use crate::problem::{ProblemId, Shard};
+use crate::store::Added;
 use crate::testgen::audit::{self, Audit, Finding};
 use crate::testgen::survey::{self, Survey};
 use crate::testgen::{self, Assistant, BuildSummary, Scope};
@@ -22,20 +25,18 @@ use crate::text::{counted, some_of};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Attach official tests
-    #[command(
-        after_help = "Examples:\n  contestbench tests add ABC170/\n  contestbench tests add data.zip --problem 1873_A"
-    )]
-    Add {
-        /// A folder or zip with in/ and out/, or N.in with N.out or N.ans; or JSON Lines of question_id, input and output
-        path: PathBuf,
-        /// The problem that they belong to [default: from the folders' names]
-        #[arg(long, value_name = "ID")]
-        problem: Option<String>,
-    },
+    /// Attach official tests, or an input for the references to answer
+    #[command(after_help = "Examples:
+  contestbench tests add ABC170/
+  contestbench tests add data.zip --problem 1873_A
+  contestbench tests add hack.txt --problem abc321_d --input-only")]
+    Add(Box<AddArgs>),
     /// Generate inputs from each statement, and outputs from its reference solutions
     #[command(after_help = "Example:\n  contestbench tests build --since 2025-01-01")]
     Build(Box<BuildArgs>),
+    /// Search for inputs on which the programs that passed in runs are wrong, and add them to the tests
+    #[command(after_help = "Example:\n  contestbench tests harden datasets/runs/*")]
+    Harden(Box<harden::Args>),
     /// Measure the store's tests against programs with known verdicts
     #[command(after_help = "Example:\n  contestbench tests audit graded.jsonl --json")]
     Audit {
@@ -60,6 +61,22 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
+pub struct AddArgs {
+    /// A folder or zip with in/ and out/, or N.in with N.out or N.ans; or JSON Lines of question_id, input and output
+    path: PathBuf,
+    /// The problem that they belong to [default: from the folders' names]
+    #[arg(long, value_name = "ID")]
+    problem: Option<String>,
+    /// The file is one input, or - for standard input. It becomes a test once the references agree on its answer
+    #[arg(long, requires = "problem")]
+    input_only: bool,
+    #[command(flatten)]
+    judging: flags::Judging,
+    #[command(flatten)]
+    references: flags::References,
+}
+
+#[derive(clap::Args)]
 #[command(mut_arg("parts", |flag| flag.conflicts_with("Modelling")))]
 pub struct BuildArgs {
     /// Only this problem; may be repeated
@@ -81,6 +98,8 @@ pub struct BuildArgs {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    effort: flags::Effort,
+    #[command(flatten)]
     selection: flags::Problems,
     #[command(flatten)]
     judging: flags::Judging,
@@ -95,10 +114,8 @@ pub struct BuildArgs {
 impl Command {
     pub fn run(self, home: &Home) -> Result<Done> {
         match self {
-            Self::Add { path, problem } => {
-                let added = official::add(&Catalog::open(home)?, &path, problem.as_deref())?;
-                solutions::print(&added, "test")
-            }
+            Self::Add(args) => args.run(home),
+            Self::Harden(args) => args.run(home),
             Self::Build(args) => args.run(home),
             Self::Audit {
                 file,
@@ -129,6 +146,23 @@ impl Command {
     }
 }
 
+impl AddArgs {
+    fn run(self, home: &Home) -> Result<Done> {
+        let catalog = Catalog::open(home)?;
+        let Some(id) = self.problem.as_deref().filter(|_| self.input_only) else {
+            let added = official::add(&catalog, &self.path, self.problem.as_deref())?;
+            return solutions::print(&added, "test");
+        };
+        let id = ProblemId::from(id);
+        let settings = self.references.apply(self.judging.settings(home, &[]))?;
+        let judge = Judge::ready_for(settings, Language::DEFAULT)?;
+        let is_new = testgen::add_input(&catalog, &judge, &id, &self.path, &show_progress)?;
+        let mut added = Added::default();
+        added.count(&id, usize::from(is_new), 1);
+        solutions::print(&added, "test")
+    }
+}
+
 impl BuildArgs {
     fn run(self, home: &Home) -> Result<Done> {
         let model = self.modelling.client(false)?;
@@ -137,6 +171,7 @@ impl BuildArgs {
             ids: self.problem,
             shard: self.shard,
             force: self.force,
+            effort: self.effort.effort,
         };
         let settings = self.references.apply(self.judging.settings(home, &[]))?;
         if let Some(parts) = self.slurm.parts {

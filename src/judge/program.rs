@@ -18,6 +18,8 @@ pub struct Program {
     pub(super) is_cached: bool,
     /// Its input's last line keeps the end that it was given, or none.
     pub(super) takes_open_last_line: bool,
+    /// It reports on standard error, so all of that is kept.
+    pub(super) reports: bool,
     pub(super) compiled: OnceLock<Compiled>,
     /// Each is set once that kind of process has proved unfit for it.
     shuns_sharing: AtomicBool,
@@ -40,6 +42,7 @@ impl Program {
             source: source.into(),
             is_cached: false,
             takes_open_last_line: false,
+            reports: false,
             compiled: OnceLock::new(),
         }
     }
@@ -62,6 +65,14 @@ impl Program {
     pub fn taking_open_last_line(self) -> Self {
         Self {
             takes_open_last_line: true,
+            ..self
+        }
+    }
+
+    /// The same program, of whose standard error much more is kept.
+    pub fn reporting(self) -> Self {
+        Self {
+            reports: true,
             ..self
         }
     }

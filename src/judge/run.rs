@@ -184,7 +184,7 @@ pub(super) fn run_once(
         }
     }
 
-    read_run(jail, exit, call, program.toolchain.language, Process::New)
+    read_run(jail, exit, call, program, Process::New)
 }
 
 /// What the jail's last run has left.
@@ -192,15 +192,20 @@ pub(super) fn read_run(
     jail: &Jail,
     exit: Exit,
     call: Call,
-    language: Language,
+    program: &Program,
     process: Process,
 ) -> Result<Run> {
     let mut stderr = String::new();
     let result = if exit.end == End::Status(0) {
-        stderr = jail.tail(Stream::Stderr, ERROR_CHARACTERS)?;
+        let kept = if program.reports {
+            SEARCHED_CHARACTERS
+        } else {
+            ERROR_CHARACTERS
+        };
+        stderr = jail.tail(Stream::Stderr, kept)?;
         read_answer(jail, call)?
     } else {
-        Err(read_failure(jail, exit.end, language)?)
+        Err(read_failure(jail, exit.end, program.toolchain.language)?)
     };
     Ok(Run {
         result,

@@ -215,7 +215,7 @@ impl Worker {
         };
         if request.may_stay && jail.has_stayer() {
             let exit = jail.run_in_stayer(request).ok()?;
-            return read_run(jail, exit, call, language, Process::Shared).ok();
+            return read_run(jail, exit, call, program, Process::Shared).ok();
         }
 
         if !program.may_run_in(Process::Copy) {
@@ -248,7 +248,7 @@ impl Worker {
             })
         };
         match loading.and_then(|()| jail.run_in_copy(request)) {
-            Ok(exit) => read_run(jail, exit, call, language, Process::Copy).ok(),
+            Ok(exit) => read_run(jail, exit, call, program, Process::Copy).ok(),
             Err(error) => {
                 debug!("a program is loaded anew for each test: {error:#}");
                 program.rule_out(Process::Copy);

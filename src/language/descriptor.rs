@@ -80,12 +80,13 @@ pub struct ReferenceUse {
     pub extensions: &'static [&'static str],
     /// A contest site's name for a compiler of this language contains one of these, in lower case.
     pub site_names: &'static [&'static str],
-    /// How many mutants of a reference are tried on generated tests. Fewer are affordable where each run needs a process.
+    /// How many mutants of a reference are tried on generated tests. It is at most 32.
     pub mutants: usize,
     /// Set if they can all be compiled at once.
     pub switching: Option<Switching>,
-    /// What a mutant has in the place of a statement that is taken out.
-    pub empty_statement: &'static str,
+    /// What a mutant may have in the place of a token, where that depends on the language.
+    pub replacements: fn(token: &str) -> &'static [&'static str],
+    pub tracing: Option<super::Tracing>,
     /// A reference that mentions one of these takes long to start, so another is preferred for repeated runs.
     pub slow_imports: &'static [&'static str],
     /// What a validator's standard error says of how it ended, if it says anything.
@@ -99,7 +100,8 @@ impl ReferenceUse {
         site_names: &[],
         mutants: 0,
         switching: None,
-        empty_statement: "",
+        replacements: |_| &[],
+        tracing: None,
         slow_imports: &[],
         read_ending: |_, _| None,
     };

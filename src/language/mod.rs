@@ -18,6 +18,7 @@ mod python;
 mod runtime;
 mod rust;
 mod signature;
+mod trace;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -34,6 +35,7 @@ pub use modules::ModuleFolder;
 pub use python::marshal::decoded_arguments;
 pub use runtime::{Compiler, PreparedContent, PreparedFile, Runtime, Toolchain, Tools, Variant};
 pub use signature::{Function, InPlace, Param, ValueType};
+pub use trace::{Trace, Tracing};
 
 static ALL: &[&Descriptor] = &[
     &python::DESCRIPTOR,

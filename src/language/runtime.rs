@@ -22,6 +22,7 @@ pub enum Variant {
     Standard,
     Faster,
     Checked,
+    Traced,
 }
 
 /// What builds and runs a program. The language may have no such variant, and the host may lack its command.
@@ -163,6 +164,7 @@ impl Toolchain {
             Variant::Standard => Some(&language.standard),
             Variant::Faster => language.faster.as_ref(),
             Variant::Checked => language.checked.as_ref(),
+            Variant::Traced => language.references.tracing.as_ref()?.toolchain.as_ref(),
         }
     }
 

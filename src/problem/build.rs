@@ -4,7 +4,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ReferenceTimes, Solution};
+use super::{Evidence, ReferenceTimes, Solution};
 use crate::language::{Language, MissingTool};
 use crate::text::{digest, excerpt, to_json};
 
@@ -40,6 +40,32 @@ pub struct Build {
     /// Missing if it has no reference, or is from before references were timed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reference_times: Option<ReferenceTimes>,
+    /// How many times the usual work its search had. Missing if that was once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effort: Option<u32>,
+    /// The added inputs that made no test.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub refused_inputs: Vec<RefusedInput>,
+}
+
+/// An input that came without an answer.
+#[derive(Clone)]
+pub struct AddedInput {
+    pub text: String,
+    /// The model whose program it was found against. `None` for an operator's own.
+    pub found_in: Option<String>,
+}
+
+impl AddedInput {
+    pub fn digest(&self) -> String {
+        digest([&self.text])
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct RefusedInput {
+    pub digest: String,
+    pub cause: String,
 }
 
 impl Build {
@@ -86,78 +112,6 @@ impl std::fmt::Display for SanitizerTrips {
             formatter.write_str(", so the specification may be wrong")?;
         }
         Ok(())
-    }
-}
-
-/// How far generated tests can be trusted.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Evidence {
-    /// How many independent references agreed, on the test where the fewest did.
-    pub references: usize,
-    /// Copies of a reference with one small change each. Some change nothing, so the share killed is a lower bound.
-    pub mutants: usize,
-    /// From 0 to 1. Null with no mutants.
-    pub mutants_killed: Option<f64>,
-    /// Every reference was written by a model, which favours that model and easy problems.
-    pub model_written: bool,
-    /// From 0 to 1: how near the largest test comes to the largest size that the specification allows.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub largest_size: Option<f64>,
-    /// How many different answers the tests have.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub distinct_answers: Option<usize>,
-    /// Missing where the tests were built before suites were graded.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub grade: Option<Grade>,
-    /// Why the grade is `weak`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub weaknesses: Vec<Weakness>,
-    /// Rules that the inputs keep to although no sentence was read to state them. Every known test meets them, and the
-    /// references crash or differ only on inputs that do not.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub inferred_rules: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Grade {
-    /// It has a weakness.
-    Weak,
-    /// It has no weakness, but rests on one reference or on inferred rules, or reaches less than half of the largest
-    /// size.
-    Fair,
-    Strong,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Weakness {
-    /// No test reaches a tenth of the largest size, so slow programs may pass.
-    SmallInputs,
-    /// Most mutants of a reference pass.
-    MutantsSurvive,
-    /// Nearly all tests have the same answer.
-    OneAnswer,
-}
-
-impl Evidence {
-    pub fn is_weak(&self) -> bool {
-        self.grade == Some(Grade::Weak)
-    }
-
-    /// "strong", or "weak (small inputs, one answer)".
-    pub fn grade_in_words(&self) -> Option<String> {
-        let grade = self.grade?;
-        let reasons: Vec<String> = self
-            .weaknesses
-            .iter()
-            .map(|weakness| weakness.to_string().replace('_', " "))
-            .collect();
-        Some(if reasons.is_empty() {
-            grade.to_string()
-        } else {
-            format!("{grade} ({})", reasons.join(", "))
-        })
     }
 }
 
@@ -279,4 +233,4 @@ pub enum HelperRole {
     Spec,
 }
 
-crate::text::display_as_serde!(HelperRole, Grade, Weakness);
+crate::text::display_as_serde!(HelperRole);

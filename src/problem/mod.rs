@@ -8,6 +8,7 @@ mod build;
 mod checker;
 mod contest;
 mod cut;
+mod evidence;
 mod exclusion;
 mod id;
 mod question;
@@ -25,12 +26,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use build::{
-    Build, Evidence, Grade, HelperProgram, HelperRole, Helpers, MissingReason, Rejection,
-    SanitizerTrips, Weakness,
+    AddedInput, Build, HelperProgram, HelperRole, Helpers, MissingReason, RefusedInput, Rejection,
+    SanitizerTrips,
 };
 pub use checker::{Checker, Unit};
 pub use contest::{Contest, ContestEntry};
 pub use cut::is_cut;
+pub use evidence::{Evidence, Grade, Purpose, Weakness};
 pub use exclusion::{Exclusion, Flag};
 pub use id::{ItemId, ProblemId};
 pub use question::{Execution, ItemInfo, Prediction, Question, QuestionBody, Scenario};

@@ -79,9 +79,8 @@ impl Problem {
     }
 
     pub fn has_weak_tests(&self) -> bool {
-        self.evidence
-            .as_ref()
-            .is_some_and(|evidence| evidence.is_weak())
+        let evidence = self.evidence.as_ref();
+        evidence.is_some_and(|evidence| evidence.is_weak())
     }
 
     /// The same facts for an item that is derived from the problem. No hidden test grades such an item.

@@ -95,6 +95,13 @@ impl<'a> Contents<'a> {
                     Setting("include_examples_only")
                 );
             }
+            if !selected.weak.is_empty() {
+                info!(
+                    "left out {} with weak tests; {} takes them",
+                    counted(selected.weak.len(), "problem"),
+                    Setting("include_weak_tests")
+                );
+            }
             problems = selected.problems;
         }
         let mut questions = Vec::new();

@@ -91,6 +91,8 @@ pub struct Selected<'a> {
     pub problems: Vec<&'a Problem>,
     /// Those that it would take too, if they had hidden tests.
     pub examples_only: Vec<&'a Problem>,
+    /// Those that are left out only because their tests are weak.
+    pub weak: Vec<&'a Problem>,
 }
 
 impl Release {
@@ -173,13 +175,20 @@ impl Release {
     pub fn select(&self, selection: &Selection) -> Selected<'_> {
         // A LiveCodeBench file is graded whole, so that scores on it stay comparable with published ones.
         let whole = selection.include_examples_only || matches!(*self.tests, Tests::File(_));
-        let covered = self
+        let with_weak = Selection {
+            exclude_weak_tests: false,
+            ..selection.clone()
+        };
+        let problems = self
             .problems
             .iter()
-            .filter(|problem| selection.covers(problem));
-        let (problems, examples_only) =
-            covered.partition(|problem| whole || !problem.examples_only);
+            .filter(|problem| with_weak.covers(problem));
+        let (covered, weak): (Vec<_>, _) = problems.partition(|problem| selection.covers(problem));
+        let (problems, examples_only) = covered
+            .into_iter()
+            .partition(|problem| whole || !problem.examples_only);
         Selected {
+            weak,
             problems,
             examples_only,
         }

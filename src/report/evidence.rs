@@ -94,6 +94,8 @@ fn facts_of_generated_tests(evidence: &Evidence) -> Vec<String> {
         let words = match weakness {
             Weakness::SmallInputs => "only small inputs",
             Weakness::MutantsSurvive => "most mutants pass",
+            Weakness::WrongProgramPasses => "a wrong program passes",
+            Weakness::OnlyAddedInputs => "only added inputs",
             Weakness::OneAnswer => "nearly all answers alike",
         };
         facts.push(words.to_owned());

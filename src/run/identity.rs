@@ -9,7 +9,7 @@ use super::request::{AnswerSource, Request};
 use super::resume::{self, Destination};
 use super::reuse::ReusedRun;
 use crate::config::Home;
-use crate::problem::Scenario;
+use crate::problem::{Problem, Scenario};
 use crate::release::Release;
 use crate::release::answers::model_name;
 use crate::sandbox::Limits;
@@ -100,11 +100,14 @@ fn folder_name(
     source: &Source,
     release: &Release,
 ) -> String {
+    // Leaving out weak tests is no other way of grading a release that has none.
+    let mut selection = request.selection.clone();
+    selection.exclude_weak_tests &= release.problems.iter().any(Problem::has_weak_tests);
     let grading = source.file().map(|answers| {
         (
             answers.digest(),
             &release.digest,
-            &request.selection,
+            &selection,
             request.limit,
             request.judging.limits,
         )

@@ -178,6 +178,11 @@ fn selected<'a>(evaluation: &'a Evaluation, not_graded: &mut NotGraded) -> Vec<I
         .iter()
         .map(|problem| problem.id.clone())
         .collect();
+    not_graded.weak_tests = selected
+        .weak
+        .iter()
+        .map(|problem| problem.id.clone())
+        .collect();
     selected.problems.into_iter().map(Item::Problem).collect()
 }
 
@@ -242,6 +247,16 @@ fn why_nothing_is_taken(
             "{} with no hidden tests left out; {} takes them",
             counted(not_graded.examples_only.len(), "problem"),
             Setting("include_examples_only")
+        )
+    } else if not_graded
+        .weak_tests
+        .iter()
+        .any(|id| is_answered(&given, id))
+    {
+        format!(
+            "{} with weak tests left out; {} takes them",
+            counted(not_graded.weak_tests.len(), "problem"),
+            Setting("include_weak_tests")
         )
     } else if not_graded.answers_outside_selection.is_empty() && !given.is_empty() {
         format!(

@@ -61,6 +61,8 @@ pub fn reason(request: &Request, not_graded: &NotGraded, info: &ItemInfo) -> Str
     let id = &info.id;
     if not_graded.examples_only.contains(id) {
         format!("no hidden tests (see {})", Setting("include_examples_only"))
+    } else if not_graded.weak_tests.contains(id) {
+        format!("weak tests (see {})", Setting("include_weak_tests"))
     } else if not_graded.other_language.contains(id) {
         "it asks for a function, which has no form in the language".to_owned()
     } else if not_graded.problems_without_prompt.contains(id) {
@@ -92,8 +94,6 @@ fn excluding_setting(selection: &Selection, info: &ItemInfo) -> Option<Setting> 
         Some(Setting("difficulty"))
     } else if selection.exclude_model_tests && info.model_tests {
         Some(Setting("exclude_model_tests"))
-    } else if selection.exclude_weak_tests && info.weak_tests {
-        Some(Setting("exclude_weak_tests"))
     } else {
         None
     }

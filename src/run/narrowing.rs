@@ -122,13 +122,17 @@ fn ensure_none_lost<'a>(
     identity: &Identity,
     lost: impl Iterator<Item = &'a ItemInfo>,
 ) -> Result<()> {
-    let ids: Vec<&ItemId> = lost.map(|item| &item.id).collect();
+    let lost = Vec::from_iter(lost);
+    let ids: Vec<&ItemId> = lost.iter().map(|item| &item.id).collect();
     if ids.is_empty() {
         return Ok(());
     }
     // Other settings are the greater obstacle.
     Folder::check(folder, identity)?;
     let mut advice = format!("name another {}", Setting("out"));
+    if lost.iter().any(|item| item.weak_tests) {
+        advice = format!("add {}, or {advice}", Setting("include_weak_tests"));
+    }
     if identity.asking.is_some() {
         advice += &format!(
             ", where `eval {} {}` takes its replies",

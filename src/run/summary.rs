@@ -167,6 +167,9 @@ pub struct NotGraded {
     pub problems_without_prompt: Vec<ItemId>,
     /// Problems in the window that have no hidden tests.
     pub examples_only: Vec<ItemId>,
+    /// Problems in the window whose tests are weak.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub weak_tests: Vec<ItemId>,
     /// Function problems that the language cannot answer, or whose signature lacks the types that it needs.
     pub other_language: Vec<ItemId>,
     /// Items whose answers were made for something else than the release has under their id, with the cause.

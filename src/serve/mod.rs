@@ -50,6 +50,7 @@ pub struct Settings {
     pub token: Option<String>,
     pub release: Option<Release>,
     pub include_examples_only: bool,
+    pub include_weak_tests: bool,
     /// Results show the release's hidden test that a program fails on.
     pub with_hidden_tests: bool,
     pub judging: judge::Settings,
@@ -88,6 +89,8 @@ impl Service {
             release: settings.release,
             selection: Selection {
                 include_examples_only: settings.include_examples_only,
+                exclude_weak_tests: !(settings.include_weak_tests
+                    || settings.include_examples_only),
                 ..Selection::default()
             },
             token: settings.token,

@@ -204,6 +204,12 @@ impl<'a> Planner<'a> {
             Some(problem) => problem,
             None => match release.problem(id) {
                 Some(problem) if submission.is_for_examples() => problem,
+                Some(problem) if problem.has_weak_tests() => {
+                    return Err(Refusal::invalid(format!(
+                        "{id} has weak tests; start the service with {}",
+                        Setting("include_weak_tests")
+                    )));
+                }
                 Some(_) => {
                     return Err(Refusal::invalid(format!(
                         "{id} has no hidden tests; ask for examples_only, or start the service with {}",

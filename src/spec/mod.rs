@@ -13,10 +13,11 @@
 //!
 //! A [`Spec`] comes from such text through [`parse`], or from a problem's statement through [`read`], and prints as
 //! text again. It has two uses. It checks an input, by decoding the text into test cases and testing each rule. And it
-//! guides the [`Generator`], which makes new valid inputs.
+//! guides the [`Generator`], which makes new valid inputs, and the [`Editor`], which makes them out of others.
 
 mod check;
 mod decode;
+mod edit;
 mod evaluate;
 mod expr;
 mod generate;
@@ -32,7 +33,8 @@ mod tests;
 mod value;
 mod write;
 
-pub use generate::{Class, Generator, Input, size_reached};
+pub use edit::Editor;
+pub use generate::{Class, Constants, Generator, Input, Plan, size_reached};
 pub use parse::parse;
 pub use read::read;
 pub use shapes::Shape;

@@ -21,5 +21,5 @@ mod table;
 pub use bait::without_bait;
 pub use markdown::{Markup, fenced};
 pub use prose::read_prose;
-pub use sections::without_examples;
+pub use sections::{story, without_examples};
 pub use several_answers::asks_for_one_count;

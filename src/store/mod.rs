@@ -5,6 +5,7 @@
 //! defined in `schema/*.sql`, and each file here has the [`Store`]'s methods for one group of them.
 
 mod added;
+mod added_inputs;
 mod assists;
 mod copying;
 mod listings;
@@ -37,6 +38,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../schema/001_store.sql"),
     include_str!("../../schema/002_repositories.sql"),
     include_str!("../../schema/003_several_answers.sql"),
+    include_str!("../../schema/004_added_inputs.sql"),
 ];
 
 /// Marks the file as ours: "CBch".

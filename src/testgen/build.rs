@@ -103,6 +103,7 @@ impl Builder<'_> {
             time_rule: judge.time_rule(),
             tools: judge.tools_digest(),
             force,
+            effort: scope.effort.unwrap_or(1),
         };
 
         let mut skipped = Vec::new();
@@ -231,6 +232,19 @@ fn warn_of_changes(catalog: &Catalog, id: &ProblemId, output: &BuildOutput) -> R
             "{id}: its references crash or differ only on inputs that break {}, which every example meets, so its tests \
              keep to that; if the statement does not promise it, remove the wrong solution",
             evidence.inferred_rules.join(" or ")
+        );
+    }
+    if let Some(evidence) = &output.build.evidence {
+        for solution in &evidence.uncaught_solutions {
+            warn!(
+                "{id}: its tests are weak, because the known-wrong solution {solution:.12} passes them"
+            );
+        }
+    }
+    for refused in &output.build.refused_inputs {
+        warn!(
+            "{id}: the added input {:.12} makes no test: {}",
+            refused.digest, refused.cause
         );
     }
     if let Some(tripped) = output.build.tripped

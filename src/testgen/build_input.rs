@@ -6,21 +6,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::basis::{basis, has_same_recipe, recipe};
+use super::basis::{basis, recipe};
 use super::problem_spec::ProblemSpec;
 use crate::catalog::{Catalog, StoredProblem};
 use crate::judge::{TimeRule, Worker};
 use crate::language::Language;
 use crate::problem::{
-    Build, Case, Checker, Content, HelperRole, Helpers, MissingReason, Origin, Platform, ProblemId,
-    Solution, Test, TimeLimit,
+    AddedInput, Build, Case, Checker, Content, HelperRole, Helpers, MissingReason, Origin,
+    Platform, ProblemId, Solution, Test, TimeLimit,
 };
 use crate::sandbox::Limits;
 use crate::spec::size_reached;
 use crate::store::Store;
 
 /// Fewer official tests than this are a sample of the site's tests, and not the whole set.
-const FEWEST_IN_OFFICIAL_SET: usize = 10;
+pub const FEWEST_IN_OFFICIAL_SET: usize = 10;
 /// Nor are they the whole set unless one reaches this share of the largest size that the specification allows.
 const LEAST_SIZE_OF_OFFICIAL_SET: f64 = 0.5;
 
@@ -34,6 +34,8 @@ pub struct Conditions {
     pub tools: String,
     /// Build afresh, even where the last build stands or its tests could be kept.
     pub force: bool,
+    /// How many times the usual work a search gets.
+    pub effort: u32,
 }
 
 /// A problem with all that the build of its tests needs.
@@ -49,6 +51,9 @@ pub struct BuildInput {
     /// Its examples, and then its official and imported tests. It is empty if the build has no use for them.
     pub known_tests: Vec<Case>,
     pub solutions: Vec<Solution>,
+    pub added_inputs: Vec<AddedInput>,
+    /// How many times the usual work its search gets.
+    pub effort: u32,
     pub specification: ProblemSpec,
     pub helpers: Helpers,
     pub has_generator_by_model: bool,
@@ -73,33 +78,47 @@ impl BuildInput {
     pub fn read_if_outdated(
         catalog: &Catalog,
         conditions: &Conditions,
-        mut problem: StoredProblem,
+        problem: StoredProblem,
     ) -> Result<Option<Self>> {
+        let store = &catalog.store;
+        if let Some(earlier) = store.build(&problem.id)?.filter(|_| !conditions.force) {
+            let solutions = store.solutions(&problem.id)?;
+            let added_inputs = store.added_inputs(&problem.id)?;
+            let limits = conditions.time_rule.limits;
+            let stands = earlier.basis == basis(&problem, &solutions, &added_inputs, limits)
+                && may_keep_tests(
+                    &earlier.build,
+                    &problem,
+                    &ProblemSpec::of(&problem)?,
+                    conditions,
+                )
+                && !may_end_otherwise(&earlier.build, &problem, &solutions, conditions);
+            if stands {
+                return Ok(None);
+            }
+        }
+        Self::read(catalog, conditions, problem).map(Some)
+    }
+
+    pub fn read(
+        catalog: &Catalog,
+        conditions: &Conditions,
+        mut problem: StoredProblem,
+    ) -> Result<Self> {
         let store = &catalog.store;
         let limits = conditions.time_rule.limits;
         problem
             .tests
             .retain(|test| test.origin != Origin::Generated);
         let solutions = store.solutions(&problem.id)?;
-        let basis = basis(&problem, &solutions, limits);
-        let mut earlier = store.build(&problem.id)?;
-        if conditions.force {
-            earlier = None;
-        }
+        let added_inputs = store.added_inputs(&problem.id)?;
+        let earlier = problem.build.take().filter(|_| !conditions.force);
         let specification = ProblemSpec::of(&problem)?;
-        let spec_text = specification.spec.to_string();
-
-        let mut may_keep_tests = false;
-        if let Some(earlier) = &earlier {
-            let has_same_spec = earlier.build.spec.as_ref() == Some(&spec_text);
-            let needs_retry = may_end_otherwise(&earlier.build, &problem, &solutions, conditions);
-            if earlier.basis == basis && has_same_spec && !needs_retry {
-                return Ok(None);
-            }
-            // Tests whose specification was not recorded stay if they are valid, which the build finds out.
-            may_keep_tests = has_same_recipe(store, &problem, earlier, limits)?
-                && (has_same_spec || earlier.build.spec.is_none());
-        }
+        let may_keep_tests = earlier
+            .as_ref()
+            .is_some_and(|earlier| may_keep_tests(earlier, &problem, &specification, conditions));
+        // A later build at the usual effort, as from a daily job, must not undo a longer search.
+        let earlier_effort = earlier.as_ref().and_then(|earlier| earlier.effort);
 
         let known = read_known_tests(store, &problem, &solutions)?;
         let has_whole_official_set = is_whole_official_set(&problem, &specification, &known);
@@ -108,11 +127,12 @@ impl BuildInput {
             tests_to_confirm = store.tests_of_origin(&problem.id, Origin::Generated)?;
         }
         let is_spec_by_model = problem.model_written.contains(&HelperRole::Spec);
-        let earlier = earlier.map(|stored| stored.build);
         let earlier_tools = earlier.as_ref().and_then(|build| build.tools.as_ref());
-        Ok(Some(Self {
-            basis,
+        Ok(Self {
+            basis: basis(&problem, &solutions, &added_inputs, limits),
             recipe: recipe(&problem, limits),
+            added_inputs,
+            effort: conditions.effort.max(earlier_effort.unwrap_or(1)),
             known_tests: known.into_iter().map(|test| test.case).collect(),
             solutions,
             specification,
@@ -135,13 +155,23 @@ impl BuildInput {
             content: problem.content,
             time_rule: conditions.time_rule,
             helpers: problem.helpers,
-        }))
+        })
     }
 
     /// The limits for a solution on a known test. Its time is not known yet, so it gets at least the usual limit.
     pub fn limits_for(&self, language: Language) -> Limits {
         let limit = TimeLimit::untimed(&self.content);
         self.time_rule.limits_for(Some(limit), language)
+    }
+
+    /// The CPU time that an answer gets for a test, if the references do not raise the site's limit.
+    pub fn grading_limit_ms(&self, language: Language) -> u64 {
+        let limit = TimeLimit::new(&self.content, Some(0), true);
+        self.time_rule.limits_for(Some(limit), language).cpu_ms
+    }
+
+    pub fn smallest_known_test(&self) -> Option<&Case> {
+        self.known_tests.iter().min_by_key(|test| test.input.len())
     }
 
     /// The CPU time in which a reference must answer a new input. Where a site allows much time, its tests need it.
@@ -214,6 +244,18 @@ fn read_known_tests(
         return Ok(Vec::new());
     }
     problem.read_tests(store).collect()
+}
+
+/// Whether the earlier build searched the same inputs, and for at least as long as is asked now.
+fn may_keep_tests(
+    earlier: &Build,
+    problem: &StoredProblem,
+    specification: &ProblemSpec,
+    conditions: &Conditions,
+) -> bool {
+    earlier.recipe == Some(recipe(problem, conditions.time_rule.limits))
+        && earlier.spec == Some(specification.spec.to_string())
+        && earlier.effort.unwrap_or(1) >= conditions.effort
 }
 
 /// Whether a build could end otherwise than the earlier one, for a reason that the basis does not cover.

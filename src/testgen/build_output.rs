@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::build_input::BuildInput;
+use super::generate::NO_ANSWERS;
 use super::panel::Panel;
 use super::runner::InputKey;
 use super::strength::graded;
+use super::suite::Suite;
 use crate::problem::{Build, Case, Evidence, MissingReason, ReferenceTimes, Rejection};
 
 /// A problem's generated tests, and the record that is stored with them.
@@ -37,27 +38,56 @@ impl BuildOutput {
         Self::missing_tests(build, MissingReason::Solution { detail })
     }
 
-    /// The references disagree with each other or with the checker. One side is wrong and nothing says which, so no
-    /// solution stays verified.
-    pub fn split(mut build: Build, missing_reason: MissingReason) -> Self {
-        build.reference_times = None;
-        let references = std::mem::take(&mut build.verified);
-        if let MissingReason::Solution { detail } = &missing_reason {
-            for solution in references {
-                reject(&mut build, solution, detail);
+    /// If the references disagree with each other or with the checker, one side is wrong and nothing says which. No
+    /// solution then stays verified.
+    pub fn failed(mut build: Build, missing_reason: MissingReason) -> Self {
+        match &missing_reason {
+            MissingReason::Agreement { .. } => {
+                build.reference_times = None;
+                build.verified.clear();
             }
+            MissingReason::Solution { detail } if detail != NO_ANSWERS => {
+                build.reference_times = None;
+                for solution in build.verified.clone() {
+                    reject(&mut build, solution, detail);
+                }
+            }
+            _ => {}
         }
         Self::missing_tests(build, missing_reason)
     }
 
     /// Grades the tests, and rejects the references that were seen to fail them.
     pub fn with_tests(
-        problem: &BuildInput,
         mut build: Build,
         panel: &Panel,
-        evidence: Evidence,
-        tests: Vec<Case>,
+        mut evidence: Evidence,
+        suite: Suite,
     ) -> Self {
+        let problem = panel.problem;
+        evidence.has_dropped_splits |= !suite.splits.is_empty();
+        evidence.references = usize::MAX;
+        evidence.purposes.clear();
+        evidence.found_in.clear();
+        let mut tests = Vec::new();
+        for test in suite.tests {
+            let name = Evidence::name_of(&test.case);
+            if let Some(purpose) = test.purpose {
+                evidence
+                    .purposes
+                    .entry(purpose)
+                    .or_default()
+                    .push(name.clone());
+            }
+            if let Some(model) = test.found_in {
+                evidence.found_in.entry(model).or_default().push(name);
+            }
+            evidence.references = evidence.references.min(test.voters);
+            tests.push(test.case);
+        }
+        evidence.references = evidence.references.min(panel.members.len());
+        evidence.model_written = panel.rests_on_a_model(&tests);
+
         for member in &panel.outvoted {
             let cause = "the other references outvote it on a generated input";
             reject(&mut build, member.solution.digest(), cause);
@@ -73,7 +103,18 @@ impl BuildOutput {
         let graded_on = graded_on.filter(|(test, _)| !problem.is_withdrawn(test));
         let inputs = Vec::from_iter(graded_on.map(|(_, input)| input));
         build.reference_times = reference_times(panel, &inputs);
-        build.evidence = Some(graded(evidence, &problem.specification.spec, &tests));
+        let mut others = problem.known_tests.as_slice();
+        while let [example, rest @ ..] = others
+            && problem.content.examples.contains(example)
+        {
+            others = rest;
+        }
+        build.evidence = Some(graded(
+            evidence,
+            &problem.specification.spec,
+            &tests,
+            others,
+        ));
         Self {
             build,
             tests,

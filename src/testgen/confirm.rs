@@ -1,63 +1,74 @@
 //! Asks the present references about the generated tests that a problem already has.
 //!
-//! Scores on two releases compare only where the tests are the same, so tests stay for as long as they are upheld. The
-//! [`Panel`] votes on each test again, and the [`Confirmation`] says whether all of them stand.
+//! Scores on two releases compare only where the tests are the same, so tests stay for as long as they are upheld.
 
 use anyhow::Result;
 
-use super::build_input::BuildInput;
-use super::panel::{Panel, Standing, Vote};
+use super::panel::{Panel, Vote};
+use super::suite::{AgreedTest, Suite};
 use crate::judge::Worker;
-use crate::problem::{Case, MissingReason};
-use crate::spec::{Class, Input};
+use crate::problem::{Evidence, MissingReason};
+use crate::spec::Input;
 
-/// A stored test does not say what class of input it was, so one of this size or more is taken to be large.
-const LARGE_BYTES: usize = 2000;
+/// How many ordinary inputs show whether a split is rare.
+const ORDINARY_INPUTS: usize = 100;
 
 pub enum Confirmation {
-    /// Every test stands. `voters` is the number who agree on the test where the fewest do.
-    Upheld { voters: usize },
-    /// The references disagree on some test, with no clear majority.
+    /// The tests stand, except any on which the references now split.
+    Upheld(Suite),
+    /// The references disagree on too many inputs, with no clear majority.
     Split(MissingReason),
     /// For some test, no reference gives the expected output any more, or a majority gives another.
     Overturned,
 }
 
-/// Has the panel vote on the problem's `tests_to_confirm`, up to the first that does not stand.
+/// Has the panel vote on the problem's `tests_to_confirm`, of which `evidence` is the record.
 pub fn confirm(
     worker: &mut Worker,
-    problem: &BuildInput,
     panel: &mut Panel,
+    evidence: &Evidence,
 ) -> Result<Confirmation> {
-    let mut voters_of_tests = Vec::new();
+    let problem = panel.problem;
+    let mut suite = Suite::default();
     for test in &problem.tests_to_confirm {
-        if problem.is_withdrawn(test) {
-            continue;
-        }
-        match panel.vote(worker, &input_of(test), Standing::Kept)? {
-            Vote::Agreed { answer, voters } | Vote::TooFewAnswers { answer, voters } => {
-                if !problem.accepts(worker, &test.input, &test.output, &answer)? {
-                    return Ok(Confirmation::Overturned);
+        let voters = if problem.is_withdrawn(test) {
+            usize::MAX
+        } else {
+            match suite.vote(worker, panel, &Input::of_text(test.input.clone()))? {
+                Vote::Agreed { answer, voters } | Vote::TooFewAnswers { answer, voters } => {
+                    if !problem.accepts(worker, &test.input, &test.output, &answer)? {
+                        return Ok(Confirmation::Overturned);
+                    }
+                    voters
                 }
-                voters_of_tests.push(voters);
+                Vote::Unanswered => return Ok(Confirmation::Overturned),
+                Vote::Split(_) => continue,
             }
-            Vote::Unanswered => return Ok(Confirmation::Overturned),
-            Vote::Split(missing_reason) => return Ok(Confirmation::Split(missing_reason)),
-        }
+        };
+        suite.tests.push(AgreedTest {
+            case: test.clone(),
+            purpose: evidence.purpose_of(test),
+            found_in: evidence.model_behind(test).map(str::to_owned),
+            voters,
+            kills: 0,
+        });
     }
-    Ok(Confirmation::Upheld {
-        voters: voters_of_tests.into_iter().min().unwrap_or(0),
-    })
-}
+    if suite.splits.is_empty() {
+        return Ok(Confirmation::Upheld(suite));
+    }
 
-fn input_of(test: &Case) -> Input {
-    let class = if test.input.len() < LARGE_BYTES {
-        Class::Small
+    // Without a specification that can be trusted alone, the small tests stand in for ordinary inputs.
+    let specification = problem.specification.assuming(&evidence.inferred_rules)?;
+    let ordinary = if specification.gaps().is_empty() && problem.helpers.validator.is_none() {
+        specification.generator().quick_sample(ORDINARY_INPUTS)
     } else {
-        Class::Large
+        let tests = problem.tests_to_confirm.iter();
+        tests
+            .map(|test| Input::of_text(test.input.clone()))
+            .collect()
     };
-    Input {
-        class,
-        text: test.input.clone(),
-    }
+    Ok(match suite.fatal_split(worker, panel, &ordinary)? {
+        Some(missing_reason) => Confirmation::Split(missing_reason),
+        None => Confirmation::Upheld(suite),
+    })
 }

@@ -30,7 +30,10 @@ const MOST_TRIED: usize = 6;
 /// The rules that explain the references' trouble. There are none if it has no such explanation, or if there is none.
 pub fn infer(worker: &mut Worker, problem: &BuildInput, panel: &mut Panel) -> Result<Vec<String>> {
     let specification = &problem.specification;
-    if !problem.may_lack_a_rule || !specification.gaps().is_empty() {
+    if !problem.may_lack_a_rule
+        || problem.has_whole_official_set
+        || !specification.gaps().is_empty()
+    {
         return Ok(Vec::new());
     }
     let spec = &specification.spec;

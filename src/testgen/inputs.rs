@@ -1,7 +1,7 @@
-//! A problem's candidate inputs.
+//! The inputs that a search starts from.
 //!
 //! They come from two sources: the specification, and a generator program that an erratum or a model gave. If the
-//! problem has a validator program, it must accept each of them. [`candidates`] gathers them into [`Candidates`].
+//! problem has a validator program, it must accept each of them. [`sources`] gathers them into [`Sources`].
 
 use std::collections::HashSet;
 
@@ -33,13 +33,17 @@ const REQUESTS: [Request; 5] = [
     Request { class: Class::Largest, runs: 4, size: 1_000_000_000 },
 ];
 
-/// Valid inputs that have no answers yet.
-pub struct Candidates<'a> {
-    /// In order of class.
-    inputs: Vec<Input>,
-    /// Makes the specification's large inputs, once they are asked for.
-    spec_generator: Option<Generator<'a>>,
-    validator: Validator,
+/// How many inputs stand for the ordinary ones.
+const ORDINARY_INPUTS: usize = 100;
+
+/// Valid inputs that have no answers yet, and the means to make more.
+pub struct Sources<'a> {
+    /// These are all small.
+    pub from_spec: Vec<Input>,
+    pub from_program: Vec<Input>,
+    /// Set if what the specification allows, and the validator accepts, is valid.
+    pub generator: Option<Generator<'a>>,
+    pub validator: Validator,
 }
 
 /// What the specification's inputs showed about the validator.
@@ -55,13 +59,14 @@ enum ValidatorTrial {
 
 /// Gathers the problem's inputs. The inner error says why there are none. If its generator program fails, that is noted
 /// in `build`.
-pub fn candidates<'a>(
+pub fn sources<'a>(
     worker: &mut Worker,
     problem: &BuildInput,
     specification: &'a ProblemSpec,
+    seed: u64,
     build: &mut Build,
-) -> Result<Result<Candidates<'a>, Vec<String>>> {
-    let validator = Validator(problem.helpers.validator.as_ref().map(program_of));
+) -> Result<Result<Sources<'a>, Vec<String>>> {
+    let validator = Validator::of(problem);
     for (example, number) in problem.content.examples.iter().zip(1..) {
         let cause = match validator.examine(worker, &example.input)? {
             Finding::Valid => continue,
@@ -73,52 +78,41 @@ pub fn candidates<'a>(
         return Ok(Err(vec![cause]));
     }
 
-    let mut candidates = Candidates {
-        inputs: Vec::new(),
-        spec_generator: None,
+    let mut sources = Sources {
+        from_spec: Vec::new(),
+        from_program: Vec::new(),
+        generator: None,
         validator,
     };
     let mut causes = Vec::new();
-    let trial = candidates.add_from_spec(worker, problem, specification, &mut causes)?;
+    let trial = sources.add_from_spec(worker, problem, specification, seed, &mut causes)?;
     if let Some(generator) = &problem.helpers.generator {
-        if candidates.may_use_generator(worker, problem, trial)? {
+        if sources.may_use_generator(worker, problem, trial)? {
             build.generator_failure =
-                candidates.add_from_program(worker, problem, &program_of(generator))?;
+                sources.add_from_program(worker, problem, &program_of(generator))?;
             causes.extend(build.generator_failure.clone());
         } else {
             let cause = "a model's generator needs a validator that is seen to reject something";
             causes.push(cause.to_owned());
         }
     }
-    if candidates.inputs.is_empty() {
+    if sources.from_spec.is_empty() && sources.from_program.is_empty() {
         return Ok(Err(causes));
     }
-    candidates.inputs.sort_by_key(|input| input.class);
-    Ok(Ok(candidates))
+    Ok(Ok(sources))
 }
 
-fn program_of(helper: &HelperProgram) -> Program {
+pub fn program_of(helper: &HelperProgram) -> Program {
     Program::new(helper.language, &helper.source).cached()
 }
 
-impl<'a> Candidates<'a> {
-    /// Takes out the inputs of the classes below [`Class::Large`].
-    pub fn take_small(&mut self) -> Vec<Input> {
-        let inputs = std::mem::take(&mut self.inputs);
-        let (small, large) = inputs
-            .into_iter()
-            .partition(|input| input.class < Class::Large);
-        self.inputs = large;
-        small
-    }
-
-    /// The inputs that [`Self::take_small`] left, and then the specification's large inputs, which are made now.
-    pub fn into_large(mut self, worker: &mut Worker) -> Result<Vec<Input>> {
-        if let Some(generator) = &mut self.spec_generator {
-            let large = generator.large(|input| self.validator.accepts(worker, input))?;
-            self.inputs.extend(large);
-        }
-        Ok(self.inputs)
+impl<'a> Sources<'a> {
+    /// Small inputs of every class, which no search has chosen.
+    pub fn ordinary_sample(&self) -> Vec<Input> {
+        let all = self.from_spec.iter().chain(&self.from_program);
+        let mut small = Vec::from_iter(all.filter(|input| input.class < Class::Large));
+        fastrand::Rng::with_seed(0).shuffle(&mut small);
+        small.into_iter().take(ORDINARY_INPUTS).cloned().collect()
     }
 
     /// Adds the specification's small inputs, if they can be trusted. What stands in the way is added to `causes`.
@@ -127,6 +121,7 @@ impl<'a> Candidates<'a> {
         worker: &mut Worker,
         problem: &BuildInput,
         specification: &'a ProblemSpec,
+        seed: u64,
         causes: &mut Vec<String>,
     ) -> Result<ValidatorTrial> {
         let gaps = specification.gaps();
@@ -137,7 +132,7 @@ impl<'a> Candidates<'a> {
             return Ok(ValidatorTrial::Inconclusive);
         }
 
-        let mut generator = specification.generator();
+        let mut generator = specification.generator_with_seed(seed);
         let inputs = match generator.small() {
             Ok(inputs) => inputs,
             Err(error) => {
@@ -171,8 +166,8 @@ impl<'a> Candidates<'a> {
                 "the validator rejects none of the {count} inputs that were made without those sentences, so nothing shows that it checks them"
             ));
         } else {
-            self.inputs = accepted;
-            self.spec_generator = Some(generator);
+            self.from_spec = accepted;
+            self.generator = Some(generator);
         }
         Ok(trial)
     }
@@ -207,8 +202,11 @@ impl<'a> Candidates<'a> {
             mut inputs,
             mut failures,
         } = run_generator(worker, problem, generator)?;
-        let mut seen: HashSet<String> =
-            self.inputs.iter().map(|input| input.text.clone()).collect();
+        let mut seen: HashSet<String> = self
+            .from_spec
+            .iter()
+            .map(|input| input.text.clone())
+            .collect();
         inputs.retain(|input| seen.insert(input.text.clone()));
 
         let has_new_inputs = !inputs.is_empty();
@@ -217,7 +215,7 @@ impl<'a> Candidates<'a> {
             let rejects_all = || "the validator rejects every input of the generator".to_owned();
             failures.push(sifted.failure.unwrap_or_else(rejects_all));
         }
-        self.inputs.extend(sifted.accepted);
+        self.from_program = sifted.accepted;
         Ok(failures.into_iter().next())
     }
 }

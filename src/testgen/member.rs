@@ -19,9 +19,6 @@ use crate::spec::Class;
 /// An input that takes longer under the checked toolchain goes unchecked.
 const CHECKED_CPU_MS: u64 = 1000;
 
-/// A reference that takes less on a small input costs little beside the start of a process. Few take about this long, so
-/// the choices that go by it are nearly always the same.
-pub const QUICK: Duration = Duration::from_millis(4);
 /// A reference that takes this long on every known test, as one that sieves first may, starts slowly.
 pub const SLOW: Duration = Duration::from_millis(150);
 
@@ -82,6 +79,11 @@ impl<'a> Member<'a> {
 
     pub fn is_checked(&self) -> bool {
         self.checked.is_some()
+    }
+
+    /// How many times as long as a native program one in its language may take.
+    pub fn time_factor(&self) -> u64 {
+        self.solution.language.descriptor().timing.factor
     }
 
     pub fn is_model(&self) -> bool {

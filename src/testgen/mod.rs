@@ -40,8 +40,10 @@
 //! tests against programs with known verdicts. [`survey`] and [`inspect`] look at specifications without running any
 //! program.
 
+mod added_inputs;
 mod assist;
 mod assist_spec;
+pub mod attempts;
 pub mod audit;
 mod basis;
 mod build;
@@ -49,13 +51,13 @@ mod build_input;
 mod build_output;
 mod confirm;
 mod generate;
+pub mod harden;
 mod in_home;
 mod inferred_rules;
 mod inputs;
 pub mod inspect;
-mod kills;
+mod known_wrong;
 mod member;
-mod mutants;
 mod one_problem;
 mod panel;
 pub mod part;
@@ -65,13 +67,15 @@ mod references;
 mod runner;
 mod sanitize;
 mod scope;
-mod select;
+mod search;
 pub mod slurm;
 mod strength;
+mod suite;
 mod summary;
 pub mod survey;
 mod validator;
 
+pub use added_inputs::add_input;
 pub use assist::Assistant;
 pub use build::build;
 pub use in_home::build_in_home;

@@ -1,7 +1,8 @@
 //! The build of one problem, from its [`BuildInput`] to its [`BuildOutput`].
 //!
 //! The known tests and the solutions are verified first, and the references show whether the specification lacks a rule.
-//! Then the problem keeps its earlier tests if the references uphold them, and otherwise new tests are generated.
+//! Then the problem keeps its earlier tests if the references uphold them, and otherwise new tests are generated. Either
+//! way, the added inputs join them, and they are held to the known-wrong solutions.
 
 use anyhow::{Result, bail, ensure};
 
@@ -9,14 +10,23 @@ use super::build_input::BuildInput;
 use super::build_output::{BuildOutput, reference_times};
 use super::confirm::{Confirmation, confirm};
 use super::generate::generate;
-use super::inferred_rules;
 use super::panel::Panel;
 use super::phases::{Phase, Stopwatch};
 use super::references::{self, Verification};
+use super::suite::Suite;
+use super::{added_inputs, inferred_rules, known_wrong};
 use crate::judge::Worker;
 use crate::language::Language;
-use crate::problem::{Build, Evidence, Platform};
+use crate::problem::{Build, Evidence, MissingReason, Platform};
 use crate::text::Setting;
+
+/// How a problem came by its suite.
+struct Obtained {
+    suite: Suite,
+    evidence: Evidence,
+    /// The tests are those that it had before.
+    is_confirmed: bool,
+}
 
 pub fn build_problem(
     worker: &mut Worker,
@@ -37,51 +47,137 @@ pub fn build_problem(
         let detail = why_no_reference(problem, &verification);
         return Ok(BuildOutput::lacks_solution(build, detail));
     }
+    let specification;
     let mut panel = Panel::new(
         problem,
         problem.reference_limit_ms(),
         verification.references,
     );
     build.reference_times = reference_times(&panel, &[]);
-    if problem.has_whole_official_set {
+    let has_use_for_inputs = !problem.added_inputs.is_empty() && !panel.members.is_empty();
+    if problem.has_whole_official_set && !has_use_for_inputs {
         return Ok(BuildOutput::without_tests(build));
     }
 
     stopwatch.enter(worker, Phase::Inferring);
     let inferred_rules = inferred_rules::infer(worker, problem, &mut panel)?;
+    specification = problem.specification.assuming(&inferred_rules)?;
+    stopwatch.enter(worker, Phase::WrongPrograms);
+    let wrong = known_wrong::gather(worker, problem)?;
+    stopwatch.enter(worker, Phase::Confirming);
+    let obtained = match keep_earlier(worker, &mut build, &mut panel, &inferred_rules)? {
+        Some(kept) => kept,
+        None if problem.has_whole_official_set => Ok(Obtained::nothing()),
+        None => {
+            let targets = Vec::from_iter(wrong.iter().map(|each| &each.target));
+            let generated = generate(
+                worker,
+                &mut build,
+                &mut panel,
+                &specification,
+                &targets,
+                stopwatch,
+            )?;
+            generated.map(|(suite, evidence)| Obtained {
+                suite,
+                evidence,
+                is_confirmed: false,
+            })
+        }
+    };
+    let Obtained {
+        mut suite,
+        mut evidence,
+        is_confirmed,
+    } = match obtained {
+        Ok(obtained) => obtained,
+        // An operator's inputs need no specification.
+        Err(missing_reason @ MissingReason::Specification { .. }) if has_use_for_inputs => {
+            build.missing_reason = Some(missing_reason);
+            Obtained::nothing()
+        }
+        Err(missing_reason) => return Ok(BuildOutput::failed(build, missing_reason)),
+    };
 
-    if let Some(earlier) = &problem.earlier
-        && let Some(earlier_evidence) = &earlier.evidence
-        && !problem.tests_to_confirm.is_empty()
-        && earlier_evidence.inferred_rules == inferred_rules
-        && (earlier.spec.is_some() || earlier_tests_are_valid(problem))
-    {
-        // Earlier tests are confirmed under the whole time limit, so that a busy machine does not overturn one.
-        stopwatch.enter(worker, Phase::Confirming);
-        panel.set_time_limit(problem.limits_for(Language::DEFAULT).cpu_ms);
-        match confirm(worker, problem, &mut panel)? {
-            Confirmation::Upheld { voters } => {
-                let tests = problem.tests_to_confirm.clone();
-                let evidence = Evidence {
-                    references: voters,
-                    model_written: panel.rests_on_a_model(&tests),
-                    ..earlier_evidence.clone()
-                };
-                build.tripped = earlier.tripped;
-                build.generator_failure = earlier.generator_failure.clone();
-                let mut output = BuildOutput::with_tests(problem, build, &panel, evidence, tests);
-                output.is_confirmed = true;
-                return Ok(output);
-            }
-            Confirmation::Split(missing_reason) => {
-                return Ok(BuildOutput::split(build, missing_reason));
-            }
-            Confirmation::Overturned => {}
+    stopwatch.enter(worker, Phase::Confirming);
+    build.refused_inputs = added_inputs::answer(worker, &mut panel, &mut suite)?;
+    if suite.tests.is_empty() {
+        return Ok(BuildOutput::without_tests(build));
+    }
+    stopwatch.enter(worker, Phase::WrongPrograms);
+    let mut uncaught = known_wrong::uncaught(worker, problem, &wrong, &suite)?;
+    let is_new =
+        |each: &&&known_wrong::KnownWrong| !evidence.uncaught_solutions.contains(&each.digest);
+    let targets = Vec::from_iter(uncaught.iter().filter(is_new).map(|each| &each.target));
+    if is_confirmed && !targets.is_empty() {
+        known_wrong::add_killers(
+            worker,
+            &mut panel,
+            &specification,
+            &targets,
+            &mut suite,
+            stopwatch,
+        )?;
+        uncaught = known_wrong::uncaught(worker, problem, uncaught, &suite)?;
+    }
+    evidence.uncaught_solutions = uncaught.iter().map(|each| each.digest.clone()).collect();
+    evidence.inferred_rules = inferred_rules;
+    stopwatch.enter(worker, Phase::Selecting);
+    Ok(BuildOutput {
+        is_confirmed,
+        ..BuildOutput::with_tests(build, &panel, evidence, suite)
+    })
+}
+
+impl Obtained {
+    fn nothing() -> Self {
+        Self {
+            suite: Suite::default(),
+            evidence: Evidence::default(),
+            is_confirmed: false,
         }
     }
+}
 
+/// `None` if the problem has no tests from a search that could stay, or if the references overturn them.
+fn keep_earlier(
+    worker: &mut Worker,
+    build: &mut Build,
+    panel: &mut Panel,
+    inferred_rules: &[String],
+) -> Result<Option<Result<Obtained, MissingReason>>> {
+    let problem = panel.problem;
+    let Some((earlier, evidence)) = problem
+        .earlier
+        .as_ref()
+        .and_then(|earlier| Some((earlier, earlier.evidence.as_ref()?)))
+    else {
+        return Ok(None);
+    };
+    if problem.tests_to_confirm.is_empty()
+        || problem.has_whole_official_set
+        || !evidence.was_searched()
+        || evidence.inferred_rules != inferred_rules
+    {
+        return Ok(None);
+    }
+    // Earlier tests are confirmed under the whole time limit, so that a busy machine does not overturn one.
+    panel.set_time_limit(problem.limits_for(Language::DEFAULT).cpu_ms);
+    let confirmation = confirm(worker, panel, evidence)?;
     panel.set_time_limit(problem.reference_limit_ms());
-    generate(worker, build, panel, inferred_rules, stopwatch)
+    Ok(match confirmation {
+        Confirmation::Upheld(suite) => {
+            build.tripped = earlier.tripped;
+            build.generator_failure = earlier.generator_failure.clone();
+            Some(Ok(Obtained {
+                suite,
+                evidence: evidence.clone(),
+                is_confirmed: true,
+            }))
+        }
+        Confirmation::Split(missing_reason) => Some(Err(missing_reason)),
+        Confirmation::Overturned => None,
+    })
 }
 
 /// A known test that no program can pass would make every solution look wrong, and cost the problem its tests.
@@ -124,25 +220,9 @@ fn new_record(problem: &BuildInput, verification: &Verification) -> Build {
         recipe: Some(problem.recipe.clone()),
         spec: Some(problem.specification.spec.to_string()),
         helpers: problem.helpers.digest(),
+        effort: (problem.effort > 1).then_some(problem.effort),
         ..Build::default()
     }
-}
-
-/// Whether tests that were built from an unrecorded specification are valid under the present one.
-fn earlier_tests_are_valid(problem: &BuildInput) -> bool {
-    let specification = &problem.specification;
-    // The tests of an erratum's or a model's generator never rested on the statement being read in full.
-    let has_generator = problem.helpers.generator.is_some();
-    if has_generator && specification.check_examples().is_err() {
-        return true;
-    }
-    let has_generator_alone = has_generator && problem.helpers.validator.is_none();
-    if !specification.gaps().is_empty() && !has_generator_alone {
-        return false;
-    }
-    problem.tests_to_confirm.iter().all(|test| {
-        problem.is_withdrawn(test) || specification.spec.check_text(&test.input).is_ok()
-    })
 }
 
 /// A reference that cannot run on this host today has not been shown to be wrong, and its tests must not go with it.

@@ -111,18 +111,16 @@ impl<'a> Panel<'a> {
         Question::new(input, self.cpu_ms)
     }
 
-    /// One member's answer, with no vote.
-    pub fn answer_of(
-        &mut self,
-        worker: &mut Worker,
-        member: usize,
-        input: &Input,
-    ) -> Result<Answer> {
+    /// The answer of the member that a vote would ask first.
+    pub fn first_answer(&mut self, worker: &mut Worker, input: &Input) -> Result<Answer> {
         let question = self.question(input);
-        let member = &mut self.members[member];
-        match member.checked_answer(worker, self.problem, question)? {
-            Some(Answer::Crashed) => Ok(Answer::Crashed),
-            _ => member.answer(worker, self.problem, question, true),
+        match self
+            .members
+            .iter_mut()
+            .min_by_key(|member| member.time_factor())
+        {
+            Some(member) => member.answer(worker, self.problem, question, true),
+            None => Ok(Answer::Crashed),
         }
     }
 
@@ -237,14 +235,7 @@ impl<'a> Panel<'a> {
         let is_kept = standing == Some(Standing::Kept);
         // Measured times would put other members first on other days, and their answers may be written otherwise.
         let mut order = Vec::from_iter(0..self.members.len());
-        order.sort_by_key(|index| {
-            self.members[*index]
-                .solution
-                .language
-                .descriptor()
-                .timing
-                .factor
-        });
+        order.sort_by_key(|index| self.members[*index].time_factor());
 
         let mut poll = Poll::default();
         let mut asked_languages = Vec::new();

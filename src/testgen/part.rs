@@ -129,7 +129,8 @@ pub(super) fn bases(
         let problem = problem?;
         if problem.is_gradable() {
             let solutions = catalog.store.solutions(&problem.id)?;
-            let basis = basis(&problem, &solutions, limits);
+            let added_inputs = catalog.store.added_inputs(&problem.id)?;
+            let basis = basis(&problem, &solutions, &added_inputs, limits);
             bases.insert(problem.id, basis);
         }
     }

@@ -18,6 +18,8 @@ pub enum Phase {
     Confirming,
     SmallInputs,
     SmallAnswers,
+    Editing,
+    Rehearsing,
     LargeInputs,
     LargeAnswers,
     WrongPrograms,

@@ -14,6 +14,7 @@ use crate::text::{regex, stable_hash};
 /// How many inputs are asked for to show that a specification gives any.
 const PROOF_INPUTS: usize = 3;
 
+#[derive(Clone)]
 pub struct ProblemSpec {
     pub spec: Spec,
     /// The inputs of the problem's examples.
@@ -52,6 +53,9 @@ impl ProblemSpec {
 
     /// The same with further rules, which generated inputs keep to and other inputs need not.
     pub fn assuming(&self, rules: &[String]) -> Result<Self> {
+        if rules.is_empty() {
+            return Ok(self.clone());
+        }
         let assumed: String = rules
             .iter()
             .map(|rule| format!("\nassume {rule}"))

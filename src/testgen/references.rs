@@ -4,7 +4,6 @@
 //! [`verify`] ranks the solutions and tries them in that order, for as long as there is room for their voters. The
 //! [`Verification`] holds each [`Reference`], and the cause of each rejection.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::time::Duration;
@@ -19,10 +18,9 @@ use crate::problem::{Author, Content, MissingReason, Rejection, Solution};
 use crate::statement::asks_for_one_count;
 use crate::text::excerpt;
 
-// Every reference and every known-wrong program is run on many inputs, so these three limits bound the time of a build.
+// Every reference is run on many inputs, so these two limits bound the time of a build.
 const MOST_VOTERS: usize = 5;
 const MOST_FILES_OF_A_VOTER: usize = 5;
-const MOST_WRONG_PROGRAMS: usize = 20;
 /// A single author whose answer to an example differs from the statement's may simply be wrong.
 const FEWEST_DISSENTING_AUTHORS: usize = 2;
 /// How much of a program's error message goes into the cause of its rejection.
@@ -106,10 +104,7 @@ struct Rank {
     is_new_solution: bool,
     /// Among those not by a model, a solution that is known to be by a person comes before one of unknown origin.
     is_not_by_known_person: bool,
-    /// Tests are later tried on mutants, which are slightly broken copies of the first reference. A language that needs no
-    /// compiling affords more of them, so it comes first.
-    mutants: Reverse<usize>,
-    /// The first reference is also run the most, so it should start quickly.
+    /// The first references are run the most, so they should start quickly.
     has_slow_import: bool,
 }
 
@@ -123,7 +118,6 @@ impl Rank {
             is_not_said_accepted: !solution.is_said_accepted(),
             is_new_solution: !problem.was_verified(solution),
             is_not_by_known_person: solution.author != Author::Person,
-            mutants: Reverse(descriptor.references.mutants),
             has_slow_import: slow_imports.any(|name| solution.code.contains(name)),
         }
     }
@@ -279,23 +273,6 @@ pub fn under_faster_toolchain<'a>(
     let program = program_of(solution).under(Variant::Faster);
     let times = try_on_known_tests(worker, problem, &program)?.ok();
     Ok(times.map(|times| Reference::new(solution, program, times)))
-}
-
-/// The programs that are said to be wrong and still pass the known tests. Tests that they fail are worth keeping.
-pub fn wrong_programs(worker: &mut Worker, problem: &BuildInput) -> Result<Vec<Program>> {
-    let mut programs = Vec::new();
-    for solution in problem.solutions.iter().filter(|solution| solution.wrong) {
-        if programs.len() == MOST_WRONG_PROGRAMS {
-            break;
-        }
-        let can_run = worker.prove(solution.language.standard_toolchain()).is_ok()
-            && problem.content.starter_in(solution.language).is_some();
-        let program = program_of(solution);
-        if can_run && passes_known_tests(worker, problem, &program)? {
-            programs.push(program);
-        }
-    }
-    Ok(programs)
 }
 
 pub fn passes_known_tests(

@@ -81,6 +81,10 @@ impl<'a> Question<'a> {
 }
 
 impl Reply {
+    pub fn cpu_after_loading(&self) -> Duration {
+        self.cpu.saturating_sub(self.load_cpu)
+    }
+
     fn will_do_for(&self, question: Question) -> bool {
         let may_end_with_more_time =
             self.answer == Answer::OverLimit && question.cpu_ms > self.allowed_ms;
@@ -123,7 +127,7 @@ impl Runner {
             return Ok(Answer::OverLimit);
         }
 
-        let reply = ask(worker, &problem.content, &self.program, question)?;
+        let (reply, _) = ask(worker, &problem.content, &self.program, question)?;
         let answer = reply.answer.clone();
         if answer == Answer::OverLimit {
             *time_outs += 1;
@@ -136,18 +140,19 @@ impl Runner {
             self.replies
                 .retain(|_, reply| reply.process == Process::New);
         }
-        self.spent += reply.cpu.saturating_sub(reply.load_cpu);
+        self.spent += reply.cpu_after_loading();
         self.replies.insert(question.key, reply);
         Ok(answer)
     }
 }
 
-fn ask(
+/// One run, with the end of its standard error.
+pub fn ask(
     worker: &mut Worker,
     content: &Content,
     program: &Program,
     question: Question,
-) -> Result<Reply> {
+) -> Result<(Reply, String)> {
     let inputs = if question.needs_new_process {
         1
     } else {
@@ -163,6 +168,10 @@ fn ask(
     let is_final = |printed: &[u8]| printed.len() > MOST_OUTPUT_BYTES || is_plausible(printed);
     let (run, is_final) =
         worker.run_and_check(program, trial, |_, printed| Ok(is_final(printed)))?;
+    let stderr = match &run.result {
+        Ok(_) => run.stderr,
+        Err(failure) => failure.error.clone(),
+    };
     let answer = match run.result {
         Ok(printed) if is_final && printed.len() <= MOST_OUTPUT_BYTES => {
             Answer::Given(String::from_utf8(printed)?)
@@ -171,13 +180,14 @@ fn ask(
         Err(failure) if failure.verdict.is_over_limit() => Answer::OverLimit,
         Err(_) => Answer::Crashed,
     };
-    Ok(Reply {
+    let reply = Reply {
         answer,
         cpu: run.cpu,
         load_cpu: run.load_cpu,
         process: run.process,
         allowed_ms: question.cpu_ms,
-    })
+    };
+    Ok((reply, stderr))
 }
 
 /// Whether the answer could be an expected output.

@@ -15,6 +15,8 @@ pub struct Scope {
     pub shard: Option<Shard>,
     /// Also build the problems whose last build still stands.
     pub force: bool,
+    /// How many times the usual work each search gets, if that is to be more.
+    pub effort: Option<u32>,
 }
 
 impl Scope {

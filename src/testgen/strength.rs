@@ -3,8 +3,9 @@
 //! Three measures may each show a [`Weakness`]: the size of the largest input, the share of mutants that were killed, and
 //! the variety of the answers. The weaknesses and the number of references then give the [`Grade`].
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::build_input::FEWEST_IN_OFFICIAL_SET;
 use crate::problem::{Case, Evidence, Grade, Weakness};
 use crate::spec::{Spec, size_reached};
 
@@ -19,10 +20,12 @@ const FEWEST_MUTANTS: usize = 10;
 /// If a larger share of the tests has one answer, a program that always prints it comes close to passing.
 const MOST_ALIKE: f64 = 0.95;
 
-/// Adds the measures of size and variety to the evidence, and the grade that all of it earns.
-pub fn graded(evidence: Evidence, spec: &Spec, tests: &[Case]) -> Evidence {
+/// Adds the measures of size and variety to the evidence, and the grade that all of it earns. `others` are the
+/// problem's official and imported tests, which count too.
+pub fn graded(evidence: Evidence, spec: &Spec, generated: &[Case], others: &[Case]) -> Evidence {
+    let tests = Vec::from_iter(generated.iter().chain(others));
     let largest_size = size_reached(spec, tests.iter().map(|test| test.input.as_str()));
-    let answer_counts = count_answers(spec, tests);
+    let answers = Vec::from_iter(tests.iter().map(|test| answers_of(spec, test)));
 
     let mut weaknesses = Vec::new();
     if largest_size.is_some_and(|share| share < LEAST_SIZE) {
@@ -34,8 +37,16 @@ pub fn graded(evidence: Evidence, spec: &Spec, tests: &[Case]) -> Evidence {
     if evidence.mutants >= FEWEST_MUTANTS && kills_few {
         weaknesses.push(Weakness::MutantsSurvive);
     }
-    if share_with_commonest_answer(tests, &answer_counts) > MOST_ALIKE {
+    if share_with_commonest_answer(&answers) > MOST_ALIKE {
         weaknesses.push(Weakness::OneAnswer);
+    }
+    if !evidence.uncaught_solutions.is_empty() {
+        weaknesses.push(Weakness::WrongProgramPasses);
+    }
+    if others.len() >= FEWEST_IN_OFFICIAL_SET {
+        weaknesses.retain(|weakness| *weakness == Weakness::WrongProgramPasses);
+    } else if !evidence.was_searched() {
+        weaknesses = vec![Weakness::OnlyAddedInputs];
     }
 
     let is_large_enough = largest_size.is_none_or(|share| share >= STRONG_SIZE);
@@ -51,44 +62,38 @@ pub fn graded(evidence: Evidence, spec: &Spec, tests: &[Case]) -> Evidence {
     };
     Evidence {
         largest_size,
-        distinct_answers: Some(answer_counts.len()),
+        distinct_answers: Some(answers.iter().flatten().collect::<HashSet<_>>().len()),
         grade: Some(grade),
         weaknesses,
         ..evidence
     }
 }
 
-/// How often each answer occurs. An input with several test cases has an answer on each line of its output.
-fn count_answers<'a>(spec: &Spec, tests: &'a [Case]) -> HashMap<&'a str, usize> {
-    let mut counts = HashMap::new();
-    for test in tests {
-        let output = test.output.trim();
-        let answers = if spec.case_count.is_some() {
-            output.lines().collect()
-        } else {
-            vec![output]
-        };
-        for answer in answers {
-            *counts.entry(answer.trim()).or_default() += 1;
-        }
-    }
-    counts
+/// The different answers in a test's output, each as its lines. If the lines cannot be shared out evenly among its cases,
+/// the whole output counts as one.
+fn answers_of<'a>(spec: &Spec, test: &'a Case) -> HashSet<Vec<&'a str>> {
+    let lines = Vec::from_iter(test.output.trim().lines().map(str::trim));
+    let first_word = test.input.split_whitespace().next();
+    let cases = spec
+        .case_count
+        .and(first_word)
+        .and_then(|word| word.parse().ok());
+    let cases = cases.filter(|cases| lines.len().is_multiple_of(*cases));
+    let lines_each = lines.len().checked_div(cases.unwrap_or(1)).unwrap_or(1);
+    lines.chunks(lines_each.max(1)).map(<[_]>::to_vec).collect()
 }
 
 /// The share of the tests that have only the commonest answer. Tests are counted and not answers, so that one test of
 /// very many cases does not outweigh the others.
-fn share_with_commonest_answer(tests: &[Case], answer_counts: &HashMap<&str, usize>) -> f64 {
-    // The answer itself breaks a tie, since the order of the map is not fixed.
-    let commonest = answer_counts
+fn share_with_commonest_answer(answers: &[HashSet<Vec<&str>>]) -> f64 {
+    let mut counts: HashMap<&Vec<&str>, usize> = HashMap::new();
+    for answer in answers
         .iter()
-        .max_by_key(|(answer, count)| (**count, **answer))
-        .map_or("", |(answer, _)| *answer);
-    let mut alike: usize = 0;
-    for test in tests {
-        let output = test.output.trim();
-        if output == commonest || output.lines().all(|line| line.trim() == commonest) {
-            alike += 1;
-        }
+        .filter(|of_test| of_test.len() == 1)
+        .flatten()
+    {
+        *counts.entry(answer).or_default() += 1;
     }
-    alike as f64 / tests.len().max(1) as f64
+    let alike = counts.into_values().max().unwrap_or(0);
+    alike as f64 / answers.len().max(1) as f64
 }

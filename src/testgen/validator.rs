@@ -6,6 +6,8 @@
 
 use anyhow::Result;
 
+use super::build_input::BuildInput;
+use super::inputs::program_of;
 use crate::judge::{Program, Trial, Verdict, Worker};
 use crate::language::Ending;
 use crate::problem::Case;
@@ -40,6 +42,10 @@ pub struct Sifted {
 }
 
 impl Validator {
+    pub fn of(problem: &BuildInput) -> Self {
+        Self(problem.helpers.validator.as_ref().map(program_of))
+    }
+
     pub fn examine(&self, worker: &mut Worker, input: &str) -> Result<Finding> {
         let Some(program) = &self.0 else {
             return Ok(Finding::Valid);

@@ -10,7 +10,7 @@ mod starter;
 use super::descriptor::{
     ErrorReading, FunctionSupport, Prompting, ReferenceUse, Reuse, Syntax, Timing,
 };
-use super::{Descriptor, Ending, Function, MissingTool, ToolchainDescriptor};
+use super::{Descriptor, Ending, Function, MissingTool, ToolchainDescriptor, Tracing};
 use crate::sandbox::{BECOME_LOADER, KEEP_VALUE_STREAM};
 use crate::text::regex;
 use headers::Library;
@@ -22,6 +22,9 @@ const FLAGS: &str = "-O2 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE";
 const CHECKED_FLAGS: &str = "-O1 -pipe -w -fmax-errors=5 -pthread -DONLINE_JUDGE -D_GLIBCXX_ASSERTIONS \
                              -fsanitize=undefined -fsanitize-undefined-trap-on-error \
                              -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow,nonnull-attribute";
+
+/// `trace.cpp` has the functions that these make a program call.
+const TRACING_FLAGS: &str = "-fsanitize-coverage=trace-pc,trace-cmp -Wl,--wrap=_exit";
 
 pub static DESCRIPTOR: Descriptor = Descriptor {
     name: "cpp",
@@ -59,9 +62,23 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
     references: ReferenceUse {
         extensions: &["cpp", "cc", "cxx"],
         site_names: &["++"],
-        mutants: 8,
+        mutants: 20,
         switching: Some(mutants::SWITCHING),
-        empty_statement: "",
+        replacements: mutants::replacements,
+        tracing: Some(Tracing {
+            source: |source, _| source.to_owned(),
+            toolchain: Some(ToolchainDescriptor {
+                name: "traced c++",
+                setting: "cxx",
+                default_command: "g++",
+                find: |command, includes, cache| {
+                    let flags = [CHECKED_FLAGS, TRACING_FLAGS];
+                    runtime::find(command, flags, Library::Usual, includes, cache)
+                },
+            }),
+            most_steps: 20_000_000,
+            step_ns: 4,
+        }),
         slow_imports: &[],
         read_ending,
     },
@@ -75,7 +92,7 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         setting: "cxx",
         default_command: "g++",
         find: |command, includes, cache| {
-            runtime::find(command, FLAGS, Library::Whole, includes, cache)
+            runtime::find(command, [FLAGS, ""], Library::Whole, includes, cache)
         },
     },
     faster: None,
@@ -84,7 +101,13 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         setting: "cxx",
         default_command: "g++",
         find: |command, includes, cache| {
-            runtime::find(command, CHECKED_FLAGS, Library::Usual, includes, cache)
+            runtime::find(
+                command,
+                [CHECKED_FLAGS, ""],
+                Library::Usual,
+                includes,
+                cache,
+            )
         },
     }),
     echo_program: "#include <cstdio>\nint main() { for (int c; (c = getchar()) != EOF;) putchar(c); }\n",

@@ -1,18 +1,34 @@
 // Stands above a reference whose mutants are all compiled into one executable. `mutants.rs` says how it is used.
 // It includes nothing, so that the reference's own first include can still be a precompiled header.
 
+// `trace.cpp` reports it.
+extern "C" unsigned contestbench_reached;
+
 namespace contestbench_mutants {
 
 // The last character is changed in the executable, to choose a mutant.
 volatile char chosen[] = "contestbench mutant @";
 
-// A constant, such as the length of an array, is never changed.
+// It is asked only where the answer matters, so a mutant that was never asked about cannot change the run. A constant,
+// such as the length of an array, is never changed.
 constexpr bool is_on(int mutant) {
-    return !__builtin_is_constant_evaluated() && chosen[sizeof chosen - 2] == 'A' + mutant;
+    if (__builtin_is_constant_evaluated()) {
+        return false;
+    }
+    contestbench_reached |= 1u << mutant;
+    return chosen[sizeof chosen - 2] == 'A' + mutant;
 }
 
-template <class T> constexpr T pick(int mutant, T original, int changed) {
+template <class T> constexpr T pick(int mutant, T original, long long changed) {
     return is_on(mutant) ? T(changed) : original;
+}
+
+// A loop gives up after this many rounds in all.
+constexpr int MOST_ROUNDS = 50;
+int rounds[32];
+
+constexpr bool goes_on(int mutant) {
+    return __builtin_is_constant_evaluated() || ++rounds[mutant] <= MOST_ROUNDS || !is_on(mutant);
 }
 
 // It is written between two copies of an operator, which then decide what to do.
@@ -33,12 +49,12 @@ template <class T> struct Operand {
         return {of, static_cast<A &&>(a)};                                                    \
     }                                                                                         \
     template <class A, class B> constexpr bool operator original(Operand<A> &&a, B &&b) {     \
+        bool result = a.value original b;                                                     \
         if constexpr (requires { a.value first b, a.value second b; }) {                      \
-            if (is_on(a.of.mutant)) {                                                         \
-                return a.of.is_second ? a.value second b : a.value first b;                   \
-            }                                                                                 \
+            bool changed = a.of.is_second ? a.value second b : a.value first b;               \
+            return result != (changed != result && is_on(a.of.mutant));                       \
         }                                                                                     \
-        return a.value original b;                                                            \
+        return result;                                                                        \
     }
 CONTESTBENCH_COMPARISON(<, <=, <=)
 CONTESTBENCH_COMPARISON(<=, <, <)
@@ -76,8 +92,36 @@ template <class B> constexpr decltype(auto) operator*(Switch of, B &&b) {
     }
 }
 
+struct Narrow {
+    int mutant;
+};
+
+template <class T> struct NarrowOperand {
+    Narrow of;
+    T &&value;
+};
+
+// `a * b` is written `a * Narrow * b`. A result of 64 bits becomes `narrowed`.
+#define CONTESTBENCH_ARITHMETIC(original, narrowed)                                           \
+    template <class A> constexpr NarrowOperand<A> operator original(A &&a, Narrow of) {       \
+        return {of, static_cast<A &&>(a)};                                                    \
+    }                                                                                         \
+    template <class A, class B> constexpr auto operator original(NarrowOperand<A> &&a, B &&b) { \
+        auto result = static_cast<A &&>(a.value) original static_cast<B &&>(b);               \
+        using Result = decltype(result);                                                      \
+        if constexpr (__is_same(Result, long long) || __is_same(Result, long)) {              \
+            if (Result changed = narrowed; changed != result && is_on(a.of.mutant)) {         \
+                return changed;                                                               \
+            }                                                                                 \
+        }                                                                                     \
+        return result;                                                                        \
+    }
+CONTESTBENCH_ARITHMETIC(*, int(result))
+CONTESTBENCH_ARITHMETIC(+, int(result))
+CONTESTBENCH_ARITHMETIC(/, double(a.value) / double(b))
+
 // `a && b` is written `a && Switch | b`, which loses its second condition.
-template <class B> constexpr bool operator|(Switch of, B &&b) { return is_on(of.mutant) || bool(b); }
+template <class B> constexpr bool operator|(Switch of, B &&b) { return bool(b) || is_on(of.mutant); }
 
 // Stands for `min` or `max`.
 template <int mutant, bool is_min, class A, class B> constexpr auto contestbench_extreme(const A &a, const B &b) {

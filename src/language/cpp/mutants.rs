@@ -12,11 +12,29 @@ pub const SWITCHING: Switching = Switching {
     write,
 };
 
+/// These changes are never written out, so each only names what [`write`] is to do.
+pub fn replacements(token: &str) -> &'static [&'static str] {
+    match token {
+        "break" | "if" | "while" => &["dropped"],
+        "*" | "+" | "/" => &[NARROWED],
+        _ if token.starts_with('%') => &["dropped"],
+        _ => &[],
+    }
+}
+
+/// A sum or a product is cut to 32 bits, and a quotient is worked out in floating point.
+const NARROWED: &str = "narrowed";
+
 /// The text that stands for the token in mutant `number`. `None` where the token is not what it seems.
 fn write(mutation: &Mutation, number: usize) -> Option<String> {
     let token = mutation.token.trim();
     let before = mutation.before.trim_end();
     let last_line = before.rsplit('\n').next().unwrap_or_default();
+    // A comment needs no change, and a macro's further lines can hold no directive.
+    let is_continued = regex!(r"\\\s*\n.*$").is_match(mutation.before);
+    if is_continued || regex!(r"//.*$").is_match(mutation.before) {
+        return None;
+    }
     let follows_value = regex!(r"[\w)\]'\x22]$").is_match(last_line)
         && !regex!(r"(?:\b(?:return|case|operator|template|auto|else|T|[0-9.]+[eE])|\((?:int|ll|long long|double)\))$")
             .is_match(last_line);
@@ -29,6 +47,16 @@ fn write(mutation: &Mutation, number: usize) -> Option<String> {
 
     Some(match token {
         "break" => format!("if ({is_on}) {{}} else break"),
+        "if" | "while" => {
+            let is_plain =
+                regex!(r"^\s*\((?:[^;=(){}]|[<>=!]=|\([^;={}()]*\))+\)").is_match(mutation.after);
+            let condition = match token {
+                "if" => format!("!{is_on}"),
+                _ => format!("contestbench_mutants::goes_on({number})"),
+            };
+            let macro_name = format!("CONTESTBENCH_{}_{number}", token.to_uppercase());
+            is_plain.then(|| format!("\n#define {macro_name}(...) {token} ((__VA_ARGS__) && {condition})\n{macro_name}"))?
+        }
         "min" | "max" => {
             let is_call = regex!(r"^\s*\(\s*[^\s)]").is_match(mutation.after);
             let is_own = follows_value || regex!(r"(?:\.|->|ranges::)$").is_match(last_line);
@@ -41,6 +69,23 @@ fn write(mutation: &Mutation, number: usize) -> Option<String> {
             (!is_pointer && !goes_on).then(|| pick(token, mutation.replacement))?
         }
         _ if !follows_value => return None,
+        _ if mutation.replacement == NARROWED => {
+            // With a space on one side only, a star declares a pointer.
+            let is_even = mutation.before.ends_with(' ') == mutation.after.starts_with(' ');
+            let has_operand = regex!(r"^\s*[\w(]").is_match(mutation.after);
+            let narrow = format!(" {token} contestbench_mutants::Narrow({number}) {token} ");
+            (is_even && has_operand).then_some(narrow)?
+        }
+        _ if token.starts_with('%') => {
+            let (operator, modulus) = token.split_at(token.find(char::is_alphabetic)?);
+            let is_whole = !regex!(r"^\s*[(\[.]").is_match(mutation.after);
+            is_whole.then(|| {
+                format!(
+                    "{operator}{}",
+                    pick(&format!("{modulus} + 0LL"), "1LL << 62")
+                )
+            })?
+        }
         "+ 1" | "- 1" => format!(" {} {}", &token[..1], pick("1", "0")),
         "+" | "-" => format!(" {token} {switch} * "),
         "&&" | "and" => format!(" && {switch} | "),

@@ -13,11 +13,12 @@ use crate::language::{Compiler, Function, IncludeFolder, PreparedContent, Prepar
 use crate::sandbox::JailConfig;
 use crate::text::{Setting, digest};
 
-/// Linked into every program, to load it once and to replace the C library's functions that do not suit a jail.
+/// Linked into every program, to load it once, to replace the C library's functions that do not suit a jail, and to trace it.
 const SUPPORT: &str = concat!(
     include_str!("loader.cpp"),
     include_str!("threads.cpp"),
-    include_str!("temporary_files.cpp")
+    include_str!("temporary_files.cpp"),
+    include_str!("trace.cpp")
 );
 const SOURCE_FILE: &str = "solution.cpp";
 
@@ -39,6 +40,7 @@ const STANDARDS: [Standard; 3] = [
 struct Gcc {
     installation: Installation,
     flags: String,
+    program_flags: &'static str,
     library: Library,
     /// The folder in the cache that holds the precompiled header and `support.o`.
     prepared_folder: PathBuf,
@@ -66,9 +68,11 @@ pub fn newest_standard(command: &Path) -> Result<Standard> {
     )
 }
 
+/// `flags` are for all that is compiled, and `program_flags` only for programs. Toolchains that differ only in the second
+/// share their precompiled headers.
 pub fn find(
     command: &Path,
-    flags: &str,
+    [flags, program_flags]: [&'static str; 2],
     library: Library,
     include_folders: &[PathBuf],
     cache_folder: &Path,
@@ -95,6 +99,7 @@ pub fn find(
     let mut gcc = Gcc {
         installation,
         flags,
+        program_flags,
         library,
         prepared_folder: std::path::absolute(
             cache_folder.join("headers").join(&compiler_digest[..16]),
@@ -103,7 +108,11 @@ pub fn find(
         atcoder_header: None,
         has_gold: output_of(command, &["-fuse-ld=gold", "-Wl,--version"]).is_ok(),
     };
-    let mut identity = vec![compiler_digest, digest(driver::SOURCE)];
+    let mut identity = vec![
+        compiler_digest,
+        digest(driver::SOURCE),
+        program_flags.to_owned(),
+    ];
     for given in include_folders {
         let folder = IncludeFolder::read(given)?;
         name += &format!(", headers {}", &folder.digest[..12]);
@@ -131,6 +140,7 @@ impl Gcc {
         };
         let support_path = support.path.to_string_lossy().into_owned();
         let mut arguments = vec!["-s", SOURCE_FILE, &support_path, "-Wl,--wrap=main", "-ldl"];
+        arguments.extend(self.program_flags.split_whitespace());
         if self.has_gold {
             arguments.push("-fuse-ld=gold");
         }

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::descriptor::{
     ErrorReading, FunctionSupport, Prompting, ReferenceUse, Reuse, Syntax, Timing,
 };
-use super::{Descriptor, Ending, Function, MissingTool, ToolchainDescriptor};
+use super::{Descriptor, Ending, Function, MissingTool, ToolchainDescriptor, Tracing};
 use crate::text::regex;
 
 pub static DESCRIPTOR: Descriptor = Descriptor {
@@ -56,7 +56,13 @@ pub static DESCRIPTOR: Descriptor = Descriptor {
         site_names: &["python 3", "pypy 3"],
         mutants: 30,
         switching: None,
-        empty_statement: "pass",
+        replacements,
+        tracing: Some(Tracing {
+            source: traced_source,
+            toolchain: None,
+            most_steps: 250_000,
+            step_ns: 300,
+        }),
         slow_imports: &["numpy"],
         read_ending,
     },
@@ -107,6 +113,27 @@ fn load_message(code: &str, function: Option<&Function>, inputs: usize) -> Optio
     let is_worth_loading =
         inputs >= Reuse::FEWEST_INPUTS && (function.is_some() || !packages.is_empty());
     is_worth_loading.then(|| format!("s{}", json!({ "function": function, "preload": packages })))
+}
+
+fn replacements(token: &str) -> &'static [&'static str] {
+    match token {
+        "break" => &["pass"],
+        "if" => &["if False and"],
+        "inf" | "10**18" => &["(10**9)"],
+        _ if token.starts_with("%=") => &["+= 0"],
+        _ if token.starts_with('%') => &[""],
+        _ => &[],
+    }
+}
+
+/// A string of JSON is one of Python too.
+fn traced_source(source: &str, function: Option<&Function>) -> String {
+    let name = function.map_or("None".to_owned(), |function| {
+        json!(function.name).to_string()
+    });
+    let tracer = include_str!("trace.py");
+    let source = json!(source.trim_start_matches('\u{feff}'));
+    format!("{tracer}\nrun_traced({source}, {name}, globals())\n")
 }
 
 /// numpy raises a subclass of its own, such as `numpy.core._exceptions._ArrayMemoryError`.

@@ -14,7 +14,7 @@
 
 use super::fill::{Address, Failure, Filled, Filler};
 use super::graphs::{self, Edge, Wanted};
-use super::plan::Pattern;
+use super::plan::{Class, Pattern};
 use crate::spec::evaluate::{Bindings, Evaluator};
 use crate::spec::syntax::{Claim, Expr, Items, Place, Range, Span, Structure, VariableId};
 use crate::spec::value::{Value, code_of};
@@ -82,6 +82,15 @@ impl Filler<'_> {
         }
     }
 
+    /// The pattern of the first variable that has a cell among the slots.
+    fn pattern_for(&mut self, slots: &[Slot]) -> Pattern {
+        let first = slots.iter().find_map(|slot| match slot {
+            Slot::Unset((variable, _)) => Some(*variable),
+            Slot::Known(_) => None,
+        });
+        self.pattern_of(first.unwrap_or_default())
+    }
+
     /// The first value of a span, and how many values it has.
     fn ends(&self, bindings: Bindings, span: &Span) -> Filled<(i128, usize)> {
         let (first, last) = self
@@ -90,7 +99,7 @@ impl Filler<'_> {
             .map_err(|_| Failure::Stuck)?;
         let size = usize::try_from(last.saturating_sub(first).saturating_add(1))
             .map_err(|_| Failure::Stuck)?;
-        if size > super::MOST_CELLS {
+        if size > Class::Largest.most_cells() {
             return Err(Failure::TooLarge);
         }
         Ok((first, size))
@@ -220,7 +229,7 @@ impl Filler<'_> {
             };
             values.push(first + offset as i128);
         }
-        self.put_in_some_order(&mut values);
+        self.put_in_some_order(slots, &mut values);
         // If other rules forbid this order, a permutation is left unset, since it can still be found one cell at a
         // time. The other structures get a second try in sorted order.
         if self.write(slots, &values) || structure == Structure::Permutation {
@@ -234,14 +243,16 @@ impl Filler<'_> {
         }
     }
 
-    fn put_in_some_order(&mut self, values: &mut [i128]) {
-        match self.pattern() {
-            Pattern::Ascending => values.sort_unstable(),
-            Pattern::Descending => values.sort_unstable_by(|left, right| right.cmp(left)),
+    fn put_in_some_order(&mut self, slots: &[Slot], values: &mut [i128]) {
+        match self.pattern_for(slots) {
+            Pattern::Ascending | Pattern::CountingUp => values.sort_unstable(),
+            Pattern::Descending | Pattern::CountingDown => {
+                values.sort_unstable_by(|left, right| right.cmp(left))
+            }
             // As a permutation, this is one long cycle.
-            Pattern::Equal => values.rotate_left(values.len().min(1)),
+            Pattern::Equal | Pattern::Periodic => values.rotate_left(values.len().min(1)),
             // Nearly in order.
-            Pattern::Runs => {
+            Pattern::Runs | Pattern::Beside => {
                 let run_length = self.rng.usize(SHUFFLED_RUN_LENGTHS);
                 for run in values.chunks_mut(run_length) {
                     self.rng.shuffle(run);
@@ -300,7 +311,7 @@ impl Filler<'_> {
         vertices: usize,
         slots: &[Slot],
     ) -> Filled<()> {
-        let pattern = self.pattern();
+        let pattern = self.pattern_for(slots);
         let edges = graphs::propose(wanted, vertices, slots.len() / 2, pattern, self.rng)
             .ok_or(Failure::Stuck)?;
         // Rules such as `parent[i] < i` hold only while the vertices keep their numbers.
@@ -386,7 +397,7 @@ impl Filler<'_> {
                 .map(|position| values[position])
                 .collect();
         } else {
-            self.put_in_some_order(&mut values);
+            self.put_in_some_order(slots, &mut values);
         }
         if self.write(slots, &values) {
             Ok(())
@@ -397,9 +408,9 @@ impl Filler<'_> {
 
     /// Writes balanced brackets. The pattern decides between `((()))`, `()()()` and a random nesting.
     fn arrange_brackets(&mut self, slots: &[Slot]) -> Filled<()> {
-        let chance_to_open = match self.pattern() {
-            Pattern::Ascending | Pattern::Equal => 1.0,
-            Pattern::Alternating => 0.0,
+        let chance_to_open = match self.pattern_for(slots) {
+            Pattern::Ascending | Pattern::Equal | Pattern::Blocks => 1.0,
+            Pattern::Alternating | Pattern::Periodic => 0.0,
             _ => 0.5,
         };
         let mut values = Vec::new();

@@ -90,9 +90,14 @@ struct Attempt<'a, 'b> {
 }
 
 impl<'a> Filler<'a> {
-    /// The pattern that the plan asks for, or a random one if it names none.
-    pub fn pattern(&mut self) -> Pattern {
-        self.plan.pattern.unwrap_or_else(|| Pattern::pick(self.rng))
+    /// The pattern that the plan asks of the variable, or a random one if it names none.
+    pub fn pattern_of(&mut self, variable: VariableId) -> Pattern {
+        let of_mix = self
+            .plan
+            .mix
+            .map(|mix| mix.wish((variable, 0), false, 0).pattern);
+        let planned = of_mix.or(self.plan.pattern);
+        planned.unwrap_or_else(|| Pattern::pick(self.rng))
     }
 
     /// Chooses the number or length at `path`, which the caller then stores.
@@ -174,10 +179,9 @@ impl<'a> Filler<'a> {
 
         let size_limit = self.size_limit(path, cell.count);
         let earlier = self.earlier.of_kind(declared.kind);
-        let style = self
-            .styles
-            .entry(cell.column)
-            .or_insert_with(|| Style::new(self.plan, declared.depth() == 0, self.rng));
+        let style = self.styles.entry(cell.column).or_insert_with(|| {
+            Style::new(self.plan, cell.column, declared, self.constants, self.rng)
+        });
         let attempt = Attempt {
             cell,
             failures,
@@ -290,7 +294,7 @@ impl<'a> Attempt<'a, '_> {
             return self.size(rng);
         }
         if self.plan.is_full() && self.failures == 0 && model.makes_room(self.cell.variable) {
-            return self.limits.high;
+            return self.size(rng);
         }
         if self.should_start_interval_lowest() {
             return self.limits.low;
@@ -377,12 +381,17 @@ impl<'a> Attempt<'a, '_> {
         }
     }
 
-    /// Proposes a size: the largest for a large input, and otherwise the larger of two draws, which favours long lists.
+    /// Proposes a size: the planned one for a large input, and otherwise the larger of two draws, which favours long lists.
     fn size(&self, rng: &mut Rng) -> i128 {
         let Limits { low, high, .. } = *self.limits;
         let most = high.min(largest_wanted_size(low, self.size_limit));
         if self.plan.is_full() && self.failures < TRIES_AS_PLANNED {
-            return most;
+            let Cell { variable, path, .. } = *self.cell;
+            return match self.plan.mix {
+                Some(mix) => mix.size(variable, path.len(), low, most),
+                None if self.plan.short == Some(variable) => low.max(1).min(most),
+                None => most,
+            };
         }
         rng.i128(low..=most).max(rng.i128(low..=most))
     }
@@ -405,6 +414,8 @@ impl<'a> Attempt<'a, '_> {
         {
             return next;
         }
+        let mut own_rng = style.rng_for_first_value();
+        let rng = own_rng.as_mut().unwrap_or(rng);
         if let Some(runs) = &self.limits.choices {
             let count = member_count(runs);
             // Each character of a short alphabet such as `.#SG` has its own meaning, so all are used. The letters of a
@@ -456,6 +467,11 @@ fn spot_of<'a>(
         low: limits.low,
         high: limits.high,
         position: position as i128,
+        diagonal: if model.is_table(cell.variable) {
+            position
+        } else {
+            cell.path.iter().sum()
+        },
         length: list.len() as i128,
         must_differ: cell.uniqueness.is_some(),
         opposite: list.iter().nth_back(position).and_then(Value::integer),

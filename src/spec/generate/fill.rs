@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
+use super::Constants;
 use super::limits::{apply, bind};
 use super::model::{Column, Model};
 use super::odometer::Odometer;
@@ -74,6 +75,7 @@ impl EarlierValues {
 pub struct Filler<'a> {
     pub model: &'a Model<'a>,
     pub plan: &'a Plan<'a>,
+    pub constants: &'a Constants,
     pub rng: &'a mut Rng,
     /// The limit on evaluation steps, which ends a try that takes too much work.
     pub effort: &'a Effort,
@@ -107,15 +109,21 @@ impl<'a> Filler<'a> {
     pub fn new(
         model: &'a Model,
         plan: &'a Plan,
+        constants: &'a Constants,
         rng: &'a mut Rng,
         effort: &'a Effort,
         room: usize,
     ) -> Self {
         effort.forget_aggregates();
-        let salt = if rng.bool() { 0 } else { rng.usize(..SALTS) };
+        let salt = match plan.mix {
+            Some(mix) => mix.salt(),
+            None if rng.bool() => 0,
+            None => rng.usize(..SALTS),
+        };
         Self {
             model,
             plan,
+            constants,
             rng,
             effort,
             odometer: None,
@@ -477,7 +485,7 @@ impl<'a> Filler<'a> {
         for (id, variable) in self.model.spec.variables.iter().enumerate() {
             if variable.kind == Kind::TreeNode {
                 let nodes = self.case.values[id].items().len();
-                let shape = super::graphs::binary_tree(nodes, self.pattern(), self.rng);
+                let shape = super::graphs::binary_tree(nodes, self.pattern_of(id), self.rng);
                 self.case.tree_shapes.insert(id, shape);
             }
         }

@@ -12,6 +12,9 @@ use fastrand::Rng;
 
 use super::plan::Pattern;
 
+/// An edge between near vertices may skip this many, and more in a dense graph.
+const LEAST_REACH: usize = 4;
+
 pub type Edge = [usize; 2];
 
 /// What the rules on one list of edges ask for together.
@@ -29,20 +32,24 @@ pub struct Wanted {
 }
 
 /// The parent of a vertex in a tree whose root is 0. Every parent comes before its children.
-fn parent_of(child: usize, pattern: Pattern, rng: &mut Rng) -> usize {
+fn parent_of(child: usize, vertices: usize, pattern: Pattern, rng: &mut Rng) -> usize {
     match pattern {
         // A path.
-        Pattern::Ascending => child - 1,
+        Pattern::Ascending | Pattern::CountingUp | Pattern::CountingDown => child - 1,
         // A caterpillar: a path with a leaf on each vertex.
         Pattern::Descending => (child - 1) / 2 * 2,
         // A star.
-        Pattern::Equal => 0,
+        Pattern::Equal | Pattern::Periodic => 0,
+        // A few stars in a row.
+        Pattern::Pooled => rng.usize(..child.min(4)),
+        // A broom: a path that ends in a star.
+        Pattern::Blocks => (child - 1).min(vertices / 2),
         // Three long legs.
         Pattern::Mirror => child.saturating_sub(3),
         // A complete binary tree.
-        Pattern::Alternating => (child - 1) / 2,
+        Pattern::Alternating | Pattern::Parallel => (child - 1) / 2,
         // Deep, with short branches.
-        Pattern::Runs => rng.usize(child.saturating_sub(3)..child),
+        Pattern::Runs | Pattern::Beside => rng.usize(child.saturating_sub(3)..child),
         Pattern::Random | Pattern::Echo => rng.usize(..child),
     }
 }
@@ -66,7 +73,7 @@ pub fn propose(
         spanned = rng.usize(..=spanned);
     }
     let mut edges: Vec<Edge> = (1..spanned)
-        .map(|child| [parent_of(child, pattern, rng), child])
+        .map(|child| [parent_of(child, vertices, pattern, rng), child])
         .collect();
     if wanted.has_path
         && let Some(last) = edges.last_mut()
@@ -79,8 +86,19 @@ pub fn propose(
         return None;
     }
     let mut taken: HashSet<Edge> = edges.iter().copied().collect();
+    // Edges between near vertices keep the graph deep, and give many ways from one end to the other.
+    let is_local = matches!(
+        pattern,
+        Pattern::Beside | Pattern::Runs | Pattern::CountingUp
+    );
+    let reach = if is_local {
+        vertices.min(LEAST_REACH + 4 * count / vertices)
+    } else {
+        vertices
+    };
     while edges.len() < count {
-        let edge = [rng.usize(..vertices), rng.usize(..vertices)];
+        let from = rng.usize(..vertices);
+        let edge = [from, (from + rng.usize(..reach)) % vertices];
         let forwards = [edge[0].min(edge[1]), edge[0].max(edge[1])];
         if edge[0] != edge[1] && (taken.insert(forwards) || !wanted.has_no_repeats) {
             edges.push(if wanted.is_acyclic { forwards } else { edge });
@@ -95,7 +113,7 @@ fn forest(vertices: usize, count: usize, pattern: Pattern, rng: &mut Rng) -> Opt
         return None;
     }
     let children = rng.choose_multiple(1..vertices, count);
-    let edge_to = |child| [parent_of(child, pattern, rng), child];
+    let edge_to = |child| [parent_of(child, vertices, pattern, rng), child];
     Some(children.into_iter().map(edge_to).collect())
 }
 

@@ -21,8 +21,11 @@ mod fill;
 mod graphs;
 mod limits;
 mod lower;
+mod mending;
+mod mix;
 mod model;
 mod odometer;
+mod packing;
 mod plan;
 mod reach;
 mod repair;
@@ -39,14 +42,17 @@ use super::evaluate::{Effort, Evaluator};
 use super::syntax::{Claim, Rule, Spec, VariableId};
 use super::value::{TestCase, Value};
 use fill::{Failure, Filler};
-use model::Model;
+pub(super) use mending::{allowed_near, mended};
+pub(super) use model::Model;
 use odometer::Odometer;
-pub use plan::Class;
-use plan::{Plan, Proportions, UNLIMITED, Values, pick};
+use plan::Proportions;
+pub use plan::{Class, Plan};
+pub(super) use plan::{Values, pick};
+pub(super) use reach::bounds_of;
 pub use reach::size_reached;
 
-/// The most numbers and characters in one input.
-const MOST_CELLS: usize = 1_300_000;
+/// An input of this size or more, whose plan is not known, is taken to be large.
+const LARGE_BYTES: usize = 2000;
 /// The longest text of one input.
 const MOST_BYTES: usize = 6 << 20;
 /// The most test cases that one exhaustive listing tries.
@@ -70,22 +76,49 @@ const SAMPLED_CLASSES: [Class; 4] = [Class::Small, Class::Tiny, Class::Boundary,
 const FULL_TRIES_PER_INPUT: u64 = 3;
 /// Rules that nothing has met yet are given up after this much work on small inputs, or on large ones.
 const MOST_WORK_IN_DOUBT: u64 = 2_500_000;
-const MOST_LARGE_WORK_IN_DOUBT: u64 = STEPS_PER_CELL * MOST_CELLS as u64 + MOST_WORK_IN_DOUBT;
-/// A small input has one of these numbers of test cases, as far as the rules allow.
+const MOST_LARGE_WORK_IN_DOUBT: u64 = 18_000_000;
+/// A mixed plan that fails this often is given up, since there are many others.
+const MOST_FAILURES_OF_A_MIX: usize = 2;
+/// An input of a sample has one of these numbers of test cases, as far as the rules allow.
 const SMALL_CASE_COUNTS: [i128; 5] = [1, 3, 10, 25, 40];
 /// The numbers of options per cell with which exhaustive listing is tried, until there are too many test cases.
 const EXHAUSTIVE_WIDTHS: [i128; 9] = [1, 2, 3, 4, 5, 7, 10, 30, MOST_EXHAUSTIVE as i128];
 
 /// The text of one generated input, and the size class that it was planned for.
+#[derive(Clone)]
 pub struct Input {
     pub class: Class,
     pub text: String,
+}
+
+impl Input {
+    pub fn of_text(text: String) -> Self {
+        let class = if text.len() < LARGE_BYTES {
+            Class::Small
+        } else {
+            Class::Large
+        };
+        Self { class, text }
+    }
+}
+
+/// Values that a problem's story or its solutions name, and that are therefore worth trying.
+#[derive(Clone, Default)]
+pub struct Constants {
+    pub numbers: Vec<i128>,
+    /// Each is the codes of its characters, and none is empty.
+    pub words: Vec<Vec<i128>>,
 }
 
 pub struct Generator<'a> {
     spec: &'a Spec,
     /// The test cases of the statement's examples.
     examples: Vec<TestCase>,
+    pub constants: Constants,
+    /// The evaluation steps of all inputs so far.
+    pub steps: u64,
+    /// A small input may have several test cases.
+    is_sampling: bool,
     rng: Rng,
     /// The inputs so far, and the examples.
     seen: HashSet<String>,
@@ -134,6 +167,9 @@ impl<'a> Generator<'a> {
             work_in_doubt: (!is_met).then_some(0),
             seen: examples.iter().map(|cases| spec.encode(cases)).collect(),
             examples: examples.concat(),
+            constants: Constants::default(),
+            steps: 0,
+            is_sampling: true,
             rng: Rng::with_seed(seed),
             unbounded: None,
             affordable_sizes: Some(Vec::new()),
@@ -141,8 +177,10 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// The inputs of the classes below [`Class::Large`]. The error says why there are none.
+    /// The inputs of the classes below [`Class::Large`], each with as few test cases as it may have. The error says why
+    /// there are none.
     pub fn small(&mut self) -> Result<Vec<Input>> {
+        self.is_sampling = false;
         let mut inputs = self.exhaustive();
         for (class, count) in SMALL_CLASSES {
             inputs.extend(self.several(&[class], count, count));
@@ -195,59 +233,42 @@ impl<'a> Generator<'a> {
         inputs
     }
 
-    /// One input for each large plan, which is the worst case of some kind of slow program. If `accepts` refuses an
-    /// input, the plan is tried with other lone numbers, and then with smaller sizes.
-    pub fn large(&mut self, mut accepts: impl FnMut(&str) -> Result<bool>) -> Result<Vec<Input>> {
-        /// Each is a limit on the size, and the kind of lone numbers to try with it.
-        const FALLBACKS: [(i128, Values); 6] = [
-            (i128::MAX, Values::Low(2)),
-            (i128::MAX, Values::Scaled),
-            (20_000, Values::Low(4)),
-            (2000, Values::Scaled),
-            (2000, Values::Low(2)),
-            (300, Values::Low(4)),
-        ];
-        let mut plans = Plan::large();
-        let lists = || {
-            self.spec
-                .variables
-                .iter()
-                .filter(|variable| variable.depth() > 0)
-        };
-        if lists().any(|list| list.kind.is_text()) {
-            plans.push(Plan::nearly_one_letter());
+    /// The plans for the largest inputs that suit the specification, the most useful first.
+    pub fn usual_plans(&self) -> Vec<Plan<'static>> {
+        let model = Model::new(self.spec, 1);
+        let variables = self.spec.variables.iter();
+        let lists = variables.filter(|variable| variable.depth() > 0);
+        let mut plans = Plan::usual().to_vec();
+        let mut special = Vec::new();
+        if lists.clone().any(|list| list.kind.is_text()) {
+            special.push(Plan::nearly_one_letter());
         }
-        if lists().any(|list| !list.kind.is_text()) && Model::new(self.spec, 1).has_free_number() {
-            plans.push(Plan::slowly_spent_budget());
+        if lists.clone().any(|list| !list.kind.is_text()) && model.has_free_number() {
+            special.push(Plan::slowly_spent_budget());
         }
-
-        let mut inputs = Vec::new();
-        for first_choice in plans {
-            let fallbacks = FALLBACKS.map(|(size, scalars)| Plan {
-                size: size.min(first_choice.size),
-                scalars,
-                ..first_choice
-            });
-            for plan in [first_choice].into_iter().chain(fallbacks) {
-                let Some(input) = self.input(plan, &[]) else {
-                    break;
-                };
-                if accepts(&input.text)? {
-                    inputs.push(input);
-                    break;
-                }
-            }
-        }
-        Ok(inputs)
+        plans.splice(4..4, special);
+        plans
     }
 
-    /// Up to `count` inputs of the largest class. Unlike [`Self::large`], it asks no caller to accept them.
+    /// One plan for each size, if there are several.
+    pub fn lopsided_plans(&self) -> Vec<Plan<'static>> {
+        let sizes = Model::new(self.spec, 1).outer_sizes();
+        if sizes.len() < 2 {
+            return Vec::new();
+        }
+        sizes.into_iter().rev().map(Plan::lopsided).collect()
+    }
+
+    /// `None` if no valid input was found, or only one that is known already.
+    pub fn make(&mut self, plan: Plan<'static>) -> Option<Input> {
+        self.input(plan, &[])
+    }
+
+    /// Up to `count` inputs of the largest class.
     pub fn largest(&mut self, count: usize) -> Result<Vec<Input>> {
-        let plans = Plan::large()
-            .into_iter()
-            .filter(|plan| plan.class == Class::Largest);
+        let plans = self.usual_plans().into_iter().chain(self.lopsided_plans());
         let inputs = plans
-            .filter_map(|plan| self.input(plan, &[]))
+            .filter_map(|plan| self.make(plan))
             .take(count)
             .collect();
         self.unless_empty(inputs)
@@ -257,7 +278,7 @@ impl<'a> Generator<'a> {
     /// no valid input was found, or only one that is known already.
     fn input<'b>(&mut self, mut plan: Plan<'b>, examples: &'b [TestCase]) -> Option<Input> {
         // One plan may be at odds with the rules. When two are too costly, it is the rules that are.
-        if plan.is_full()
+        if plan.class == Class::Largest
             && let Some([_, .., affordable]) = self.affordable_sizes.as_deref()
         {
             plan.size = plan.size.min(*affordable);
@@ -265,12 +286,12 @@ impl<'a> Generator<'a> {
         let count = self.case_count(&plan)?;
         let model = Model::new(self.spec, count);
         let steps = if plan.is_full() {
-            STEPS_PER_CELL * MOST_CELLS as u64
+            STEPS_PER_CELL * plan.room() as u64
         } else {
             self.patience.small_steps
         };
         let mut steps_left = FULL_TRIES_PER_INPUT * steps;
-        let mut room = MOST_CELLS;
+        let mut room = plan.room();
         let mut cases = Vec::new();
         while (cases.len() as i128) < count {
             let Some((case, cells)) =
@@ -295,7 +316,7 @@ impl<'a> Generator<'a> {
             text = self.spec.encode(&cases);
         }
         if text.len() > MOST_BYTES && plan.size > 2 {
-            let cells = (MOST_CELLS - room) as i128;
+            let cells = (plan.room() - room) as i128;
             return self.input(
                 Plan {
                     size: plan.size.min(cells) / 2,
@@ -326,52 +347,43 @@ impl<'a> Generator<'a> {
         Some(Input { class, text })
     }
 
-    /// The fewest and the most test cases that an input may have.
+    /// The fewest and the most test cases that an input may have. A total bounds their number too.
     fn case_count_bounds(&mut self) -> Option<(i128, i128)> {
-        /// The number of cases is limited so that each gets at least this much of every total.
-        const LEAST_SHARE: i128 = 20;
         let Some(variable) = self.spec.case_count else {
             return Some((1, 1));
         };
-        let blank = TestCase::blank(self.spec);
-        let effort = Effort::new(0);
-        let mut most_by_totals = None;
-        for rule in &self.spec.rules {
-            if let Claim::Total { most, .. } = &rule.claim {
-                let cases = Evaluator::new(self.spec, &blank, &effort)
-                    .value(most)
-                    .ok()?
-                    .floor()
-                    / LEAST_SHARE;
-                most_by_totals = Some(cases.min(most_by_totals.unwrap_or(MOST_CASES)));
-            }
-        }
         let stated = reach::bounds_of(&Model::new(self.spec, 1), variable);
-        let Some((fewest, most)) = stated.or(most_by_totals.map(|most| (1, most))) else {
+        let Some((fewest, most)) = stated.or(self.least_total().map(|most| (1, most))) else {
             self.unbounded = Some(variable);
             return None;
         };
-        let fewest = fewest.max(1);
-        Some((
-            fewest,
-            most.min(most_by_totals.unwrap_or(MOST_CASES)).max(fewest),
-        ))
+        Some((fewest.max(1), most.min(MOST_CASES).max(fewest).max(1)))
     }
 
-    /// Chooses how many test cases the input has. Under a total, a large input spends all of it on one case, unless the
-    /// plan asks for many.
+    /// The lowest bound of any total.
+    fn least_total(&self) -> Option<i128> {
+        let blank = TestCase::blank(self.spec);
+        let effort = Effort::new(0);
+        let evaluator = Evaluator::new(self.spec, &blank, &effort);
+        let bounds = self.spec.rules.iter().filter_map(|rule| match &rule.claim {
+            Claim::Total { most, .. } => Some(evaluator.value(most).ok()?.floor()),
+            _ => None,
+        });
+        bounds.min()
+    }
+
+    /// Chooses how many test cases the input has. Under a total, the largest input spends all of it on one case.
     fn case_count(&mut self, plan: &Plan) -> Option<i128> {
+        /// A sample has few enough cases for each to get this much of every total.
+        const LEAST_SHARE: i128 = 20;
         let (fewest, most) = self.case_count_bounds()?;
-        let has_totals = self
-            .spec
-            .rules
-            .iter()
-            .any(|rule| matches!(rule.claim, Claim::Total { .. }));
-        let wanted = match plan.class {
-            Class::Largest if plan.has_many_cases || !has_totals => most,
-            Class::Large | Class::Largest => 1,
-            Class::Medium => self.rng.i128(1..=8),
-            _ => pick(&SMALL_CASE_COUNTS, &mut self.rng),
+        let wanted = match (plan.class, self.least_total()) {
+            (Class::Largest, None) => most,
+            _ if plan.is_full() || !self.is_sampling => 1,
+            (_, total) => {
+                let count = pick(&SMALL_CASE_COUNTS, &mut self.rng);
+                total.map_or(count, |total| count.min(total / LEAST_SHARE))
+            }
         };
         Some(wanted.clamp(fewest, most))
     }
@@ -389,6 +401,7 @@ impl<'a> Generator<'a> {
         /// A failure with more cells than this is taken to be due to the size.
         const FEW_CELLS: usize = 300;
         let rules: Vec<&Rule> = model.rules.iter().collect();
+        let mut failures = 0;
         for attempt in 1..=self.patience.tries {
             let most_work = if plan.is_full() {
                 MOST_LARGE_WORK_IN_DOUBT
@@ -407,7 +420,8 @@ impl<'a> Generator<'a> {
                 _ => None,
             };
             let echoed = plan.example.or(random_example);
-            let mut filler = Filler::new(model, plan, &mut self.rng, &effort, room);
+            let mut filler =
+                Filler::new(model, plan, &self.constants, &mut self.rng, &effort, room);
             if let Some(example) = echoed {
                 filler.learn_from(example);
             }
@@ -421,6 +435,7 @@ impl<'a> Generator<'a> {
             }
             let spent = allowed - effort.steps_left();
             *steps_left -= spent;
+            self.steps += spent;
             if outcome.is_ok() {
                 self.work_in_doubt = None;
             } else if let Some(work) = &mut self.work_in_doubt {
@@ -431,14 +446,19 @@ impl<'a> Generator<'a> {
             let is_too_costly = outcome == Err(Failure::Stuck) && effort.steps_left() == 0;
             if is_too_costly {
                 plan.size = plan.size.min(longest_list(&case)).isqrt() * 4;
-                if let Some(sizes) = self.affordable_sizes.as_mut().filter(|_| plan.is_full()) {
+                if let Some(sizes) = self
+                    .affordable_sizes
+                    .as_mut()
+                    .filter(|_| plan.class == Class::Largest)
+                {
                     sizes.push(plan.size);
                 }
             }
 
+            failures += usize::from(outcome == Err(Failure::Stuck));
             match outcome {
                 Ok(()) => {
-                    if plan.size == UNLIMITED && count == 1 {
+                    if plan.size == Plan::UNLIMITED && count == 1 {
                         self.affordable_sizes = None;
                     }
                     return Some((case, cells));
@@ -448,6 +468,7 @@ impl<'a> Generator<'a> {
                     return None;
                 }
                 Err(_) if *steps_left == 0 => return None,
+                Err(_) if plan.mix.is_some() && failures == MOST_FAILURES_OF_A_MIX => return None,
                 Err(Failure::TooLarge) => plan.size = (plan.size.min(room as i128) * 3 / 4).max(1),
                 Err(Failure::Stuck) if is_too_costly => {}
                 Err(Failure::Stuck) if cells > FEW_CELLS && attempt > 2 => {
@@ -476,15 +497,14 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// Lists every test case with the smallest sizes and values, and packs them into inputs. The range of values is
+    /// Lists every test case with the smallest sizes and values. The range of values is
     /// widened for as long as all of its cases can be listed.
     fn exhaustive(&mut self) -> Vec<Input> {
         /// A listing that is cut short is still better than a whole one of fewer cases than this.
         const FEW_CASES: usize = 10;
-        let Some((_, most_cases)) = self.case_count_bounds() else {
+        let Some((cases_each, _)) = self.case_count_bounds() else {
             return Vec::new();
         };
-        let cases_each = most_cases.min(MOST_EXHAUSTIVE as i128);
         let model = Model::new(self.spec, cases_each);
         let mut listed = Vec::new();
         for width in EXHAUSTIVE_WIDTHS {
@@ -515,7 +535,8 @@ impl<'a> Generator<'a> {
         let mut found = Vec::new();
         for _ in 0..MOST_EXHAUSTIVE {
             let effort = Effort::new(self.patience.small_steps);
-            let mut filler = Filler::new(model, &plan, &mut self.rng, &effort, ROOM);
+            let mut filler =
+                Filler::new(model, &plan, &self.constants, &mut self.rng, &effort, ROOM);
             filler.odometer = Some(&mut odometer);
             filler.salt = 0;
             if let Some(variable) = self.spec.case_count {

@@ -146,6 +146,22 @@ impl<'a> Model<'a> {
         self.makes_room[variable]
     }
 
+    /// The lone numbers that are sizes, and the lists whose length no lone number gives.
+    pub fn outer_sizes(&self) -> Vec<VariableId> {
+        let has_own_size = |id: &VariableId| {
+            let variable = &self.spec.variables[*id];
+            let is_laid_out = variable
+                .dimensions
+                .first()
+                .and_then(Dimension::span)
+                .is_some();
+            self.is_size(*id, 0) && !is_laid_out && Some(*id) != self.spec.case_count
+        };
+        (0..self.spec.variables.len())
+            .filter(has_own_size)
+            .collect()
+    }
+
     /// Whether some lone number is not a size.
     pub fn has_free_number(&self) -> bool {
         let mut variables = self.spec.variables.iter().enumerate();

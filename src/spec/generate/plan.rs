@@ -6,15 +6,15 @@
 //!
 //! The [`Class`] is the rough size, [`Values`] says where numbers fall between their bounds, and a [`Pattern`] relates
 //! each item of a list to those before it. A *lone number*, or *scalar*, is a variable that is not a list. Small plans
-//! are random and look for wrong answers. Large plans are fixed and look for slow programs. An option that is listed
-//! twice in a call of [`pick`] is twice as likely.
+//! are random and look for wrong answers. The usual large plans are fixed and look for slow programs. A *mixed* plan has
+//! a wish for each variable, and can be tried at any size. An option that is listed twice in a call of [`pick`] is twice
+//! as likely.
 
 use fastrand::Rng;
 
+use super::mix::Mix;
+use crate::spec::syntax::VariableId;
 use crate::spec::value::TestCase;
-
-/// The size of a plan that only the rules limit.
-pub const UNLIMITED: i128 = u32::MAX as i128;
 
 /// The classes of input, from the smallest to the largest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +32,17 @@ pub enum Class {
     Largest,
 }
 
+impl Class {
+    /// The most numbers and characters in one input.
+    pub fn most_cells(self) -> usize {
+        match self {
+            Self::Largest => 1_300_000,
+            Self::Large => 12_000,
+            _ => 1500,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Plan<'a> {
     pub class: Class,
@@ -46,8 +57,10 @@ pub struct Plan<'a> {
     pub pattern: Option<Pattern>,
     /// Most values are copied from here.
     pub example: Option<&'a TestCase>,
-    /// The input has as many test cases as it may, instead of a few large ones.
-    pub has_many_cases: bool,
+    /// If this is set, it takes the place of `values`, `scalars` and `pattern`.
+    pub mix: Option<Mix>,
+    /// This size is as small as it may be.
+    pub short: Option<VariableId>,
 }
 
 /// How sizes that limit each other, as in `h * w <= 10^5`, share their room.
@@ -69,6 +82,8 @@ pub enum Values {
     /// Every order of magnitude is as likely.
     Scaled,
     High,
+    /// Within this distance of the upper bound, where ratios differ by less than floating point can tell.
+    Top(i128),
     /// About halfway between the bounds.
     Middle,
     /// At either bound.
@@ -96,9 +111,25 @@ pub enum Pattern {
     Echo,
     /// The same from both ends.
     Mirror,
+    /// In equal steps from the lower bound, as in `1 2 3`.
+    CountingUp,
+    CountingDown,
+    /// The first few values, or a word of the story, over and over. Each row of a grid starts one further on.
+    Periodic,
+    /// The first few values in any order.
+    Pooled,
+    /// A few long stretches of one value.
+    Blocks,
+    /// A copy of the list before.
+    Parallel,
+    /// Close to the value before, in this variable or another. Intervals are then short, and edges join near vertices.
+    Beside,
 }
 
 impl<'a> Plan<'a> {
+    /// The size of a plan that only the rules limit.
+    pub const UNLIMITED: i128 = u32::MAX as i128;
+
     pub fn of_size(class: Class, size: i128, values: Values) -> Self {
         Self {
             class,
@@ -108,13 +139,67 @@ impl<'a> Plan<'a> {
             scalars: values,
             pattern: None,
             example: None,
-            has_many_cases: false,
+            mix: None,
+            short: None,
         }
     }
 
-    /// Whether every list is as long as it may be.
+    /// Whether its sizes are planned, and not drawn at random.
     pub fn is_full(&self) -> bool {
-        self.class >= Class::Large
+        self.class >= Class::Large || self.mix.is_some()
+    }
+
+    /// How many cells its input may have. A small input has as many as its rules demand.
+    pub fn room(&self) -> usize {
+        if self.is_full() {
+            self.class.most_cells()
+        } else {
+            Class::Largest.most_cells()
+        }
+    }
+
+    /// A random mixed plan for the largest inputs.
+    pub fn mixed(rng: &mut Rng) -> Self {
+        Self {
+            mix: Some(Mix::random(rng)),
+            proportions: pick(
+                &[Proportions::Square, Proportions::Square, Proportions::Tall],
+                rng,
+            ),
+            ..Self::of_size(Class::Largest, Self::UNLIMITED, Values::Any)
+        }
+    }
+
+    /// The same mixed plan with a new wish for one of so many variables.
+    pub fn changed(self, variables: usize, rng: &mut Rng) -> Self {
+        let mix = self.mix.map(|mix| mix.changed(variables, rng));
+        Self { mix, ..self }
+    }
+
+    /// The same for lists of at most this size.
+    pub fn limited_to(self, class: Class, size: i128) -> Self {
+        Self {
+            class,
+            size,
+            ..self
+        }
+    }
+
+    /// What to try, in turn, when a validator refuses this plan's input: other lone numbers, and then smaller sizes.
+    pub fn fallbacks(self) -> [Self; 6] {
+        let fallbacks = [
+            (Self::UNLIMITED, Values::Low(2)),
+            (Self::UNLIMITED, Values::Scaled),
+            (20_000, Values::Low(4)),
+            (2000, Values::Scaled),
+            (2000, Values::Low(2)),
+            (300, Values::Low(4)),
+        ];
+        fallbacks.map(|(size, scalars)| Self {
+            size: size.min(self.size),
+            scalars,
+            ..self
+        })
     }
 
     /// A random plan for one of the classes between the exhaustive and the large ones.
@@ -139,48 +224,41 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    /// The plans of the large inputs. Each is the worst case of a common kind of slow program.
-    pub fn large() -> Vec<Self> {
-        use Pattern::{Alternating, Ascending, Descending, Equal, Random, Runs};
+    /// The plans that every problem gets, the most useful first. Each is the worst case of a common kind of slow program.
+    pub fn usual() -> [Self; 7] {
+        use Pattern::{Ascending, Descending, Equal, Random, Runs};
         use Proportions::{Square, Tall, Wide};
-        use Values::{Any, Edge, Factors, High, Low, Middle, Scaled, Spanning};
-        let plan = |size, proportions, values, scalars, pattern| Self {
+        use Values::{Any, Factors, High, Low, Middle, Scaled, Spanning};
+        let plan = |proportions, values, scalars, pattern| Self {
             proportions,
             scalars,
             pattern: Some(pattern),
-            ..Self::of_size(
-                if size == UNLIMITED {
-                    Class::Largest
-                } else {
-                    Class::Large
-                },
-                size,
-                values,
-            )
+            ..Self::of_size(Class::Largest, Self::UNLIMITED, values)
         };
-        vec![
-            // These two are within reach of a reference that is too slow for the largest inputs.
-            plan(1000, Square, Any, Scaled, Random),
-            plan(2500, Tall, Low(3), Scaled, Runs),
+        [
             // Nearly all values differ, and a tree is bushy.
-            plan(UNLIMITED, Square, Any, Any, Random),
+            plan(Square, Any, Any, Random),
             // Sums overflow, every pair matches, and a tree is a star.
-            plan(UNLIMITED, Square, High, High, Equal),
-            // Values repeat often, and a window is half of the list.
-            plan(UNLIMITED, Wide, Low(2), Middle, Random),
+            plan(Square, High, High, Equal),
             // A monotone stack never empties, and a tree is a path.
-            plan(UNLIMITED, Tall, Any, High, Ascending),
-            plan(UNLIMITED, Square, Any, Scaled, Descending),
+            plan(Tall, Any, High, Ascending),
+            // Values repeat often, and a window is half of the list.
+            plan(Wide, Low(2), Middle, Random),
             // Queries are long, and a tree is deep with short branches.
-            plan(UNLIMITED, Square, Spanning, Low(3), Runs),
+            plan(Square, Spanning, Low(3), Runs),
+            plan(Square, Any, Scaled, Descending),
             // Trial division takes longest.
-            plan(UNLIMITED, Square, Factors, Factors, Random),
-            // Whatever is set up anew for each test case is set up very often.
-            Self {
-                has_many_cases: true,
-                ..plan(UNLIMITED, Square, Edge, High, Alternating)
-            },
+            plan(Square, Factors, Factors, Random),
         ]
+    }
+
+    /// A large plan in which one size is as small as it may be. A program may mix up two sizes, or be quick only when both
+    /// are large.
+    pub fn lopsided(short: VariableId) -> Self {
+        Self {
+            short: Some(short),
+            ..Self::usual()[0]
+        }
     }
 
     /// A large plan for an input with text. Grids are nearly open or nearly closed, and strings that must differ still
@@ -190,7 +268,7 @@ impl<'a> Plan<'a> {
             proportions: Proportions::Square,
             scalars: Values::High,
             pattern: Some(Pattern::Random),
-            ..Self::of_size(Class::Largest, UNLIMITED, Values::Skewed)
+            ..Self::of_size(Class::Largest, Self::UNLIMITED, Values::Skewed)
         }
     }
 
@@ -252,6 +330,7 @@ impl Values {
                 Self::Low(1 << rng.u32(..=bits)).draw(low, high, rng)
             }
             Self::High => high - rng.i128(-2..=2).max(0),
+            Self::Top(width) => high - rng.i128(0..=width.min(high - low)),
             Self::Middle => low.midpoint(high) + rng.i128(-1..=1),
             Self::Edge => pick(
                 &[low, low, low + 1, high - 1, high, high, nearest_to_zero],

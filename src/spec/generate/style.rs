@@ -10,8 +10,11 @@
 
 use fastrand::Rng;
 
-use super::model::Order;
+use super::Constants;
+use super::mix::Noise;
+use super::model::{Column, Order};
 use super::plan::{Pattern, Plan, Values, pick};
+use crate::spec::syntax::Variable;
 
 /// A range of low values stops doubling at this width, so that it cannot overflow.
 const MOST_WIDTH: i128 = 1 << 40;
@@ -25,8 +28,13 @@ const MEAN_ECHO_LENGTH: u8 = 6;
 pub struct Style {
     pub values: Values,
     pub pattern: Pattern,
-    /// How often a value breaks the pattern.
-    noise: f32,
+    noise: Noise,
+    /// The length of what the pattern repeats, or how far it steps.
+    period: usize,
+    /// The values that it repeats. These are the first so many, unless they are a word of the story.
+    repeated: Vec<i128>,
+    /// Draws the first value, so that it is alike at every size.
+    first_rng: Option<Rng>,
     last: Option<i128>,
     second_last: Option<i128>,
     /// Where an echo has got to.
@@ -40,6 +48,8 @@ pub struct Spot<'a> {
     /// The cell's place in its list, and that list's length.
     pub position: i128,
     pub length: i128,
+    /// The sum of its positions in all the lists around it.
+    pub diagonal: usize,
     /// Its value may not be one that another cell has.
     pub must_differ: bool,
     /// The cell as far from the list's end as this one is from its start.
@@ -48,8 +58,37 @@ pub struct Spot<'a> {
     pub earlier: &'a [i128],
 }
 
+impl Spot<'_> {
+    /// How far a count in steps of this size has come. It starts again where it would pass the bound.
+    fn counted(&self, step: i128) -> i128 {
+        self.position * step % (self.high - self.low + 1)
+    }
+}
+
 impl Style {
-    pub fn new(plan: &Plan, is_scalar: bool, rng: &mut Rng) -> Self {
+    pub fn new(
+        plan: &Plan,
+        column: Column,
+        variable: &Variable,
+        constants: &Constants,
+        rng: &mut Rng,
+    ) -> Self {
+        let is_scalar = variable.depth() == 0;
+        let Some(mix) = plan.mix else {
+            return Self::of_plan(plan, is_scalar, rng);
+        };
+        let mut wish = mix.wish(column, is_scalar, plan.size);
+        let takes_word = variable.kind.is_text() && wish.rng.bool();
+        let word = wish.rng.choice(&constants.words).filter(|_| takes_word);
+        Self {
+            period: word.map_or(wish.period, Vec::len),
+            repeated: word.cloned().unwrap_or_default(),
+            first_rng: Some(wish.rng),
+            ..Self::plain(wish.values, wish.pattern, wish.noise)
+        }
+    }
+
+    fn of_plan(plan: &Plan, is_scalar: bool, rng: &mut Rng) -> Self {
         use Values::{Any, Edge, Low, Scaled};
         let values = match plan.values {
             _ if plan.is_full() && is_scalar => plan.scalars,
@@ -66,10 +105,17 @@ impl Style {
             Some(pattern) => (pattern, 0.0),
             None => (Pattern::pick(rng), pick(&[0.0, 0.1, 0.25], rng)),
         };
+        Self::plain(values, pattern, Noise::Share(noise))
+    }
+
+    fn plain(values: Values, pattern: Pattern, noise: Noise) -> Self {
         Self {
             values,
             pattern,
             noise,
+            period: 1,
+            repeated: Vec::new(),
+            first_rng: None,
             last: None,
             second_last: None,
             cursor: usize::MAX,
@@ -78,6 +124,13 @@ impl Style {
 
     pub fn record(&mut self, value: i128) {
         self.second_last = self.last.replace(value);
+        if self.repeated.len() < self.period + usize::from(self.pattern == Pattern::Pooled) {
+            self.repeated.push(value);
+        }
+    }
+
+    pub fn rng_for_first_value(&mut self) -> Option<Rng> {
+        self.first_rng.take()
     }
 
     /// Gives up the pattern and widens the values, either of which may be what keeps a row from fitting.
@@ -103,6 +156,7 @@ impl Style {
         } else {
             rng.i128(0..=2)
         };
+        let period = self.period as i128;
         let wanted = match (self.pattern, self.last) {
             (Pattern::Ascending, Some(last)) => Some((last + step).min(spot.high)),
             (Pattern::Descending, Some(last)) => Some((last - step).max(spot.low)),
@@ -113,14 +167,30 @@ impl Style {
             (Pattern::Runs, last) if rng.u8(..10) < RUN_CONTINUES_IN_TEN => last,
             (Pattern::Mirror, _) => spot.opposite,
             (Pattern::Echo, _) => self.echo(spot, rng),
+            (Pattern::CountingUp, _) => Some(spot.low + spot.counted(period)),
+            (Pattern::CountingDown, _) => Some(spot.high - spot.counted(period)),
+            (Pattern::Periodic, _) => self.repeated.get(spot.diagonal % self.period).copied(),
+            (Pattern::Pooled, _) if self.repeated.len() > self.period => {
+                rng.choice(&self.repeated).copied()
+            }
+            (Pattern::Blocks, last)
+                if (spot.position + 1) * (period + 1) % spot.length.max(1) > period =>
+            {
+                last
+            }
+            (Pattern::Parallel, _) => {
+                let position = spot.earlier.len().checked_sub(spot.length as usize)?;
+                spot.earlier.get(position).copied()
+            }
+            (Pattern::Beside, _) => Some(spot.earlier.last()? + rng.i128(-period..=period)),
             _ => None,
         };
         let value = wanted?;
-        if rng.f32() >= self.noise {
-            Some(value)
-        } else {
-            None
-        }
+        let noise = match self.noise {
+            Noise::Share(share) => share,
+            Noise::Items(items) => f32::from(items) / (spot.length + 2) as f32,
+        };
+        (rng.f32() >= noise).then_some(value)
     }
 
     fn echo(&mut self, spot: &Spot, rng: &mut Rng) -> Option<i128> {

@@ -15,10 +15,12 @@ use crate::text::regex;
 pub fn mutations(language: Language, source: &str, seed: u64) -> Vec<Mutation<'_>> {
     let mut mutations = Vec::new();
     for captures in token_pattern().captures_iter(source) {
-        let Some(token) = captures.name("mutable") else {
+        let Some(token) = captures.name("mutable").or(captures.name("infinity")) else {
             continue;
         };
-        for replacement in replacements(language, token.as_str().trim()) {
+        let text = token.as_str().trim();
+        let of_language = (language.descriptor().references.replacements)(text);
+        for replacement in replacements(text).iter().chain(of_language) {
             mutations.push(Mutation {
                 before: &source[..token.start()],
                 token: token.as_str(),
@@ -74,21 +76,24 @@ fn token_pattern() -> &'static Regex {
             | ^\s*(?:def|import|from)\s.*           # signatures and imports
             | ^.*(?:__name__|setrecursionlimit|stack_size).*  # lines that only start the program
           )
-        | -> | << | >> | \*\* | \+\+ | --           # operators that contain a mutable one
+        | (?<infinity> \b10\*\*18\b )
+        | -> | << | >> | \*\* | \+\+ | -- | // | [*/]=  # operators that contain a mutable one
+        | \.inf\b
         | [0-9.]+e[0-9]+ | [0-9]*\.[0-9]+           # real numbers
         | (?<mutable>
               <= | >= | == | !=
             | \s<\s | \s>\s                         # without spaces, these may be the brackets of a type
             | \s[+-]\s1\b                           # a step of one, which may be dropped
-            | [+-]=?
+            | [+-]=? | [*/]
+            | %=?\s*(?i:mod?)\b                     # a modulus, which may be dropped
             | && | \|\|
-            | \b(?:min|max|and|or|break|True|False|true|false|bisect_left|bisect_right|0|1|2)\b
+            | \b(?:min|max|and|or|if|while|inf|break|True|False|true|false|bisect_left|bisect_right|0|1|2)\b
           )"#
     )
 }
 
-/// What a token may be changed to.
-fn replacements(language: Language, token: &str) -> &'static [&'static str] {
+/// What a token may be changed to in any language.
+fn replacements(token: &str) -> &'static [&'static str] {
     match token {
         "<=" => &["<"],
         ">=" => &[">"],
@@ -106,7 +111,6 @@ fn replacements(language: Language, token: &str) -> &'static [&'static str] {
         "or" => &["and"],
         "&&" => &["||"],
         "||" => &["&&"],
-        "break" => std::slice::from_ref(&language.descriptor().references.empty_statement),
         "True" | "true" => &["0"],
         "False" | "false" | "0" => &["1"],
         "1" => &["2", "0"],

@@ -1,0 +1,56 @@
+//! Puts the test cases of many small inputs into one, where the problem's input holds several.
+//!
+//! One test can then hold thousands of cases. It also catches a program that does not reset its state between cases, or
+//! that sets up something large for each.
+
+use super::{Class, Generator, Input};
+use crate::spec::evaluate::{Effort, Evaluator};
+use crate::spec::syntax::Claim;
+use crate::spec::value::TestCase;
+
+/// The work that the totals of one case may take.
+const STEPS_FOR_TOTALS: u64 = 100_000;
+
+impl Generator<'_> {
+    /// An input with the cases of the next inputs, for as long as the rules and `most_bytes` leave room for them. `None`
+    /// if it would have only one case, or be invalid.
+    pub fn pack<'t>(
+        &mut self,
+        class: Class,
+        inputs: &mut impl Iterator<Item = &'t str>,
+        most_bytes: usize,
+    ) -> Option<Input> {
+        let (_, most_cases) = self.case_count_bounds()?;
+        let mut cases = Vec::new();
+        let mut totals = vec![0; self.spec.rules.len()];
+        let mut bytes = 0;
+        'inputs: for text in inputs {
+            bytes += text.len();
+            for case in self.spec.decode(text).unwrap_or_default() {
+                let is_full = cases.len() as i128 == most_cases || bytes > most_bytes;
+                if is_full || self.add_to_totals(&case, &mut totals) != Some(true) {
+                    break 'inputs;
+                }
+                cases.push(case);
+            }
+        }
+        if cases.len() < 2 {
+            return None;
+        }
+        self.new_input(class, self.spec.encode(&cases), &[])
+    }
+
+    /// Whether every total still holds with this case. `totals` has a sum for each rule.
+    fn add_to_totals(&self, case: &TestCase, totals: &mut [i128]) -> Option<bool> {
+        let effort = Effort::new(STEPS_FOR_TOTALS);
+        let evaluator = Evaluator::new(self.spec, case, &effort);
+        let mut holds = true;
+        for (rule, total) in self.spec.rules.iter().zip(totals) {
+            if let Claim::Total { quantity, most } = &rule.claim {
+                *total = total.checked_add(evaluator.value(quantity).ok()?.ceil())?;
+                holds &= *total <= evaluator.value(most).ok()?.floor();
+            }
+        }
+        Some(holds)
+    }
+}

@@ -1,0 +1,195 @@
+//! All the inputs that a search has made, with what each has shown.
+
+use std::collections::HashSet;
+
+use super::answers::{AnswerKinds, magnitude_of};
+use super::probe::Observation;
+use crate::problem::Content;
+use crate::spec::{Input, Plan};
+use crate::statement::without_examples;
+use crate::testgen::runner::InputKey;
+
+/// A feature is a hash of this many bits. A few collisions do no harm.
+const FEATURE_BITS: u32 = 18;
+/// Further kinds of answer, which only arbitrary text has, are counted with the last.
+const MOST_KINDS: usize = 8;
+/// A test of this size costs about as much to grade as one on which the probe takes its most steps.
+const BYTES_OF_A_FULL_LOAD: f32 = 1e6;
+
+/// How an input was made.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Example,
+    Generated,
+    /// By a generator program.
+    Program,
+    Edited,
+    Planned(Plan<'static>),
+    /// By growing the input of this row, in the way that the seed stands for.
+    Grown {
+        row: usize,
+        seed: u64,
+    },
+}
+
+pub struct Row {
+    pub input: Input,
+    pub origin: Origin,
+    /// `None` if the probe gave none, or was not asked.
+    pub answer: Option<String>,
+    pub kind: Option<usize>,
+    pub magnitude: f64,
+    pub features: Vec<u32>,
+    /// The probe's steps, as a share of the most that it may take. `None` if it was not asked.
+    pub load: Option<f32>,
+    /// What the probe's run counted for.
+    pub work: u64,
+    pub reached_mutants: u32,
+    pub kills: usize,
+}
+
+/// Rows are named by their positions.
+pub struct Table {
+    pub rows: Vec<Row>,
+    /// The rows that were the first to show some feature.
+    pub corpus: Vec<usize>,
+    /// The rows of each kind of answer.
+    pub by_kind: Vec<Vec<usize>>,
+    /// Rows that differ by one edit, and in their answers.
+    pub pairs: Vec<[usize; 2]>,
+    /// How many rows have each feature.
+    pub feature_counts: Vec<u32>,
+    /// The load that every input has, as when the reference sieves first.
+    least_load: f32,
+    kinds: AnswerKinds,
+    seen: HashSet<InputKey>,
+}
+
+impl Table {
+    pub fn new(content: &Content) -> Self {
+        Self {
+            rows: Vec::new(),
+            corpus: Vec::new(),
+            by_kind: Vec::new(),
+            pairs: Vec::new(),
+            feature_counts: vec![0; 1 << FEATURE_BITS],
+            least_load: 1.0,
+            kinds: AnswerKinds::new(&without_examples(&content.statement)),
+            seen: HashSet::new(),
+        }
+    }
+
+    pub fn has(&self, input: &Input) -> bool {
+        self.seen.contains(&InputKey::of(input.text.trim_end()))
+    }
+
+    pub fn kind_of(&mut self, answer: &str) -> usize {
+        self.kinds.kind_of(answer).min(MOST_KINDS - 1)
+    }
+
+    pub fn add(&mut self, input: Input, origin: Origin, observation: Option<Observation>) -> usize {
+        let index = self.rows.len();
+        self.seen.insert(InputKey::of(input.text.trim_end()));
+        let mut row = Row {
+            input,
+            origin,
+            answer: None,
+            kind: None,
+            magnitude: 0.0,
+            features: Vec::new(),
+            load: None,
+            work: 0,
+            reached_mutants: 0,
+            kills: 0,
+        };
+        if let Some(observation) = observation {
+            self.least_load = self.least_load.min(observation.load);
+            row.load = Some(observation.load);
+            row.work = observation.work;
+            row.reached_mutants = observation.trace.reached_mutants;
+            if let Some(answer) = &observation.answer {
+                let kind = self.kind_of(answer);
+                row.kind = Some(kind);
+                row.magnitude = magnitude_of(answer);
+                row.features = features_of(&row, kind, &observation);
+                self.count(index, kind, &row.features);
+            }
+            row.answer = observation.answer;
+        }
+        self.rows.push(row);
+        index
+    }
+
+    fn count(&mut self, row: usize, kind: usize, features: &[u32]) {
+        if self.by_kind.len() <= kind {
+            self.by_kind.resize(kind + 1, Vec::new());
+        }
+        self.by_kind[kind].push(row);
+        let mut is_new = false;
+        for feature in features {
+            let count = &mut self.feature_counts[*feature as usize];
+            is_new |= *count == 0;
+            *count += 1;
+        }
+        if is_new {
+            self.corpus.push(row);
+        }
+    }
+
+    /// About what the row would add to the time of grading a right program. An input that was not run counts as a full load.
+    pub fn cost(&self, row: usize) -> f32 {
+        let row = &self.rows[row];
+        let load = row.load.map_or(1.0, |load| load - self.least_load);
+        load + row.input.text.len() as f32 / BYTES_OF_A_FULL_LOAD
+    }
+
+    /// Of the rows that `counts`, the first with the highest score.
+    pub fn best(
+        &self,
+        counts: impl Fn(&Row) -> bool,
+        score: impl Fn(&Row) -> f64,
+    ) -> Option<usize> {
+        let rows = self.rows.iter().enumerate().filter(|(_, row)| counts(row));
+        let best = rows.min_by(|(_, one), (_, other)| score(other).total_cmp(&score(one)));
+        best.map(|(index, _)| index)
+    }
+}
+
+impl Row {
+    /// An example is a test already.
+    pub fn is_example(&self) -> bool {
+        matches!(self.origin, Origin::Example)
+    }
+}
+
+fn bits(mask: u32) -> impl Iterator<Item = u32> {
+    (0..32).filter(move |bit| mask >> bit & 1 == 1)
+}
+
+/// Each feature is joined to the kind of answer, so that a rare kind is explored as far as a common one.
+fn features_of(row: &Row, kind: usize, observation: &Observation) -> Vec<u32> {
+    let mut features = Vec::new();
+    let mut add = |sort: u32, subject: u32, value: u32| {
+        let parts = [sort, subject, value, kind as u32];
+        let mix = |hash: u64, part: &u32| {
+            (hash ^ u64::from(*part))
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                .rotate_left(23)
+        };
+        let hash = parts
+            .iter()
+            .fold(1, mix)
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        features.push((hash >> (64 - FEATURE_BITS)) as u32);
+    };
+    add(0, 0, row.input.text.len().max(1).ilog2());
+    add(1, 0, (row.magnitude.abs() as u128 + 1).ilog2());
+    bits(observation.trace.reached_mutants).for_each(|mutant| add(2, mutant, 0));
+    for site in &observation.trace.sites {
+        bits(site.outcomes).for_each(|outcome| add(3, site.number, outcome));
+        if site.count > 0 {
+            add(4, site.number, site.count.ilog2());
+        }
+    }
+    features
+}
