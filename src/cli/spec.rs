@@ -34,7 +34,7 @@ pub enum Command {
         /// Another seed gives other inputs
         #[arg(long, default_value_t = 0, value_name = "N")]
         seed: u64,
-        /// The largest inputs, which aim at slow programs. There are eight shapes
+        /// The largest inputs, which aim at slow programs. There are at least seven shapes
         #[arg(long)]
         large: bool,
         /// Print a JSON array of strings

@@ -15,7 +15,7 @@ const NAME_DIGITS: usize = 12;
 pub struct Evidence {
     /// How many independent references agreed, on the test where the fewest did.
     pub references: usize,
-    /// Copies of a reference with one small change each. Some change nothing, so the share killed is a lower bound.
+    /// Copies of a reference with one small change each, which some input reaches. Some change nothing, so the share killed is a lower bound.
     pub mutants: usize,
     /// From 0 to 1. Null with no mutants.
     pub mutants_killed: Option<f64>,
@@ -37,6 +37,9 @@ pub struct Evidence {
     /// references crash or differ only on inputs that do not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inferred_rules: Vec<String>,
+    /// How many inputs the search had a reference answer. A slow reference affords few.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inputs_tried: Option<usize>,
     /// The digests of the solutions that are known to be wrong, and pass every test.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub uncaught_solutions: Vec<String>,
@@ -74,6 +77,8 @@ pub enum Purpose {
     WorstCase,
     /// It holds many small test cases.
     ManyCases,
+    /// It is a small input whose values were taken to their bounds.
+    LargeValues,
     /// Each of its variables follows a pattern.
     Pattern,
     /// It is random, or one of the smallest inputs.
@@ -95,8 +100,7 @@ pub enum Purpose {
 pub enum Grade {
     /// It has a weakness.
     Weak,
-    /// It has no weakness, but rests on one reference or on inferred rules, or reaches less than half of the largest
-    /// size.
+    /// It has no weakness, but rests on one reference or on inferred rules, or its search left something undone.
     Fair,
     Strong,
 }

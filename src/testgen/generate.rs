@@ -62,6 +62,7 @@ pub fn generate<'a>(
     let evidence = Evidence {
         mutants: proposal.mutants.tried,
         mutants_killed: proposal.mutants.share_killed(),
+        inputs_tried: Some(proposal.inputs_tried),
         lacks_large_answer: proposal.lacks_large_answer,
         ..Evidence::default()
     };

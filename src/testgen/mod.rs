@@ -1,4 +1,4 @@
-//! Generates hidden tests. Inputs come from a problem's specification, and outputs from solutions that agree.
+//! Generates hidden tests. Inputs come from a search within a problem's specification, and outputs from solutions that agree.
 //!
 //! # Terms
 //!
@@ -20,16 +20,15 @@
 //! 2. `references` tries the solutions on the known tests. Each that passes is a `member` of the `panel`. If they
 //!    crash or differ only on inputs that lack some structure, `inferred_rules` adds that to the specification.
 //! 3. If the problem has generated tests from the same recipe, `confirm` asks the panel about them. If they are upheld
-//!    they are kept, and the build goes on at step 8.
-//! 4. `generate` leads through steps 4 to 7. `inputs` makes candidate inputs that the `validator` accepts, and
-//!    `sanitize` drops those on which a reference has undefined behaviour.
-//! 5. The panel votes on the small inputs and then on the large ones. An input with a clear majority becomes a test,
-//!    and the references that were outvoted leave the panel. If the panel is split, the problem gets no tests.
-//! 6. `kills` marks the tests that wrong programs fail, and those that `mutants` of a reference fail.
-//! 7. `select` keeps the large tests, the marked ones, and a few varied small ones. The panel votes on these once more,
-//!    since a reference that has answered other inputs in the same process may have been changed by them.
-//! 8. `strength` grades the tests, and `build_output` puts them together with the record of the build.
-//! 9. The tests and the record are stored with the basis. Where there are no tests, the record says why.
+//!    they are kept, and the build goes on at step 6.
+//! 4. `generate` leads through steps 4 and 5. `inputs` makes first inputs that the `validator` accepts, and the `search`
+//!    proposes candidates from them.
+//! 5. The panel votes on each candidate on which no reference has undefined behaviour (`sanitize`). An input with a clear
+//!    majority joins the `suite`, and the references that were outvoted leave the panel. If the panel is often split, the
+//!    problem gets no tests.
+//! 6. The `added_inputs` join the suite in the same way, and `known_wrong` holds it to the solutions that are said to be wrong.
+//! 7. `strength` grades the tests, and `build_output` puts them together with the record of the build.
+//! 8. The tests and the record are stored with the basis. Where there are no tests, the record says why.
 //!
 //! `phases` times these steps. Given an [`Assistant`], the build then asks a model for what problems lack (`assist`,
 //! `assist_spec`) and goes through the steps again, until the model has nothing more to add.
@@ -37,7 +36,8 @@
 //! # Other work
 //!
 //! [`part`] carries builds from one machine to another, [`slurm`] prepares them for a cluster, and [`audit`] measures
-//! tests against programs with known verdicts. [`survey`] and [`inspect`] look at specifications without running any
+//! tests against [`attempts`] with known verdicts. [`harden`] searches for inputs that break attempts which have passed.
+//! [`survey`] and [`inspect`] look at specifications without running any
 //! program.
 
 mod added_inputs;

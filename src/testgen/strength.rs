@@ -1,7 +1,7 @@
 //! Grades a problem's generated tests by what is known of their power to tell right programs from wrong ones.
 //!
-//! Three measures may each show a [`Weakness`]: the size of the largest input, the share of mutants that were killed, and
-//! the variety of the answers. The weaknesses and the number of references then give the [`Grade`].
+//! A [`Weakness`] is a fault that the tests are known to have. Tests with none are strong if the search also left nothing
+//! undone: it tried many inputs, killed most mutants, and found each kind of answer at a large size.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,9 +14,12 @@ const LEAST_SIZE: f64 = 0.1;
 /// Strong tests reach this share of the largest size, and have this many independent references behind each output.
 const STRONG_SIZE: f64 = 0.5;
 const STRONG_REFERENCES: usize = 2;
+/// They also kill this share of the mutants, and are the best of at least so many inputs.
+const STRONG_KILLED: f64 = 0.5;
+const STRONG_INPUTS_TRIED: usize = 1000;
 /// Some mutants change nothing, so tests are called weak only if they kill a low share of a fair number of them.
-const LEAST_KILLED: f64 = 0.4;
-const FEWEST_MUTANTS: usize = 10;
+const LEAST_KILLED: f64 = 0.25;
+const FEWEST_MUTANTS: usize = 5;
 /// If a larger share of the tests has one answer, a program that always prints it comes close to passing.
 const MOST_ALIKE: f64 = 0.95;
 
@@ -54,6 +57,12 @@ pub fn graded(evidence: Evidence, spec: &Spec, generated: &[Case], others: &[Cas
         Grade::Weak
     } else if evidence.references >= STRONG_REFERENCES
         && is_large_enough
+        && evidence
+            .mutants_killed
+            .is_some_and(|share| share >= STRONG_KILLED)
+        && evidence.inputs_tried >= Some(STRONG_INPUTS_TRIED)
+        && !evidence.lacks_large_answer
+        && !evidence.has_dropped_splits
         && evidence.inferred_rules.is_empty()
     {
         Grade::Strong

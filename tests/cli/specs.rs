@@ -168,7 +168,7 @@ fn a_validator_stands_in_for_a_sentence_only_once_it_has_rejected_something() {
 }
 
 #[test]
-fn weak_tests_are_marked_and_can_be_left_out() {
+fn weak_tests_are_marked_and_left_out_by_default() {
     let bench = solved(
         &[largest("a", LUCKY), largest("b", "")],
         &[LARGEST, SORTING],
@@ -191,7 +191,7 @@ fn weak_tests_are_marked_and_can_be_left_out() {
 
     let answers = ["a", "b"].map(|id| json!({ "question_id": id, "code_list": ["print(5)"] }));
     bench.write_rows("answers.jsonl", &answers);
-    bench.ok("eval --release v1 --answers answers.jsonl --out all");
+    bench.ok("eval --release v1 --answers answers.jsonl --out all --include-weak-tests");
     let verdicts_of = |run| -> Vec<_> {
         let results = bench.verdicts(run).into_iter();
         results.map(|result| result["verdict"].clone()).collect()
@@ -204,6 +204,25 @@ fn weak_tests_are_marked_and_can_be_left_out() {
             .stdout
             .contains("50.0")
     );
-    bench.ok("eval --release v1 --answers answers.jsonl --out firm --exclude-weak-tests");
+    bench
+        .ok("eval --release v1 --answers answers.jsonl --out firm")
+        .says("1 problem with weak tests left out (see --include-weak-tests): a");
     assert_eq!(verdicts_of("firm"), ["wrong_answer"]);
+    bench.ok("run verify firm");
+    bench
+        .run("eval --release v1 --answers answers.jsonl --out all")
+        .exits(1)
+        .says("add --include-weak-tests");
+
+    for (flags, count) in [
+        ("", 1),
+        ("--include-weak-tests", 2),
+        ("--include-examples-only", 2),
+        ("--include-examples-only --exclude-weak-tests", 1),
+    ] {
+        bench.ok(&format!(
+            "release export v1 --format livecodebench --out rows-{count}.jsonl {flags}"
+        ));
+        assert_eq!(bench.rows(&format!("rows-{count}.jsonl")).len(), count);
+    }
 }

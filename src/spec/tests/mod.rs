@@ -1,5 +1,6 @@
 //! Tests of the language, the reader and the generator. All statements here are made up.
 
+mod editing;
 mod exactness;
 mod generating;
 mod hints;
@@ -10,7 +11,7 @@ mod shapes;
 mod snapshots;
 mod story_facts;
 
-use super::{Generator, Spec, read};
+use super::{Class, Generator, Spec, read};
 use crate::language::Function;
 use crate::problem::Content;
 
@@ -63,7 +64,13 @@ fn numbers(text: &str) -> Vec<i64> {
 fn all_inputs(spec: &Spec) -> Vec<String> {
     let mut generator = Generator::new(spec, &[], 1);
     let mut inputs = generator.small().unwrap();
-    inputs.extend(generator.large(|_| Ok(true)).unwrap());
+    let small = Vec::from_iter(inputs.iter().map(|input| input.text.clone()));
+    inputs.extend(generator.pack(
+        Class::Large,
+        &mut small.iter().map(String::as_str),
+        usize::MAX,
+    ));
+    inputs.extend(generator.largest(usize::MAX).unwrap_or_default());
     inputs.into_iter().map(|input| input.text).collect()
 }
 

@@ -21,10 +21,14 @@ fn words_of(answer: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| !word.is_empty()).take(MOST_WORDS)
 }
 
+/// Some problems ask for the words `inf` and `nan`.
+fn number_of(word: &str) -> Option<f64> {
+    word.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
 /// The sum of an answer's numbers, where any other word counts as its length.
 pub fn magnitude_of(answer: &str) -> f64 {
-    let value = |word: &str| word.parse().ok().filter(|number: &f64| number.is_finite());
-    let values = words_of(answer).map(|word| value(word).unwrap_or(word.len() as f64));
+    let values = words_of(answer).map(|word| number_of(word).unwrap_or(word.len() as f64));
     values.sum()
 }
 
@@ -42,11 +46,11 @@ impl AnswerKinds {
     pub fn kind_of(&mut self, answer: &str) -> usize {
         let mut kinds = BTreeSet::new();
         for word in words_of(answer) {
-            kinds.insert(match word.parse::<f64>() {
-                Ok(0.0) => "0",
-                Ok(-1.0) => "-1",
-                Ok(number) if number < 0.0 => "-2",
-                Ok(_) => "1",
+            kinds.insert(match number_of(word) {
+                Some(0.0) => "0",
+                Some(-1.0) => "-1",
+                Some(number) if number < 0.0 => "-2",
+                Some(_) => "1",
                 _ if self.statement_words.contains(&word.to_lowercase()) => word,
                 _ => "?",
             });
@@ -78,7 +82,7 @@ mod tests {
             "[7]",
             "-1",
             "0.0",
-            "xq",
+            "inf",
             "zz",
             "No\nYes",
             "YES\nno\n4",

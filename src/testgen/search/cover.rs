@@ -30,6 +30,7 @@ impl Search<'_> {
         let planned = self.by_turns(|origin| matches!(origin, Origin::Planned(_)));
         let grown = self.by_turns(|origin| matches!(origin, Origin::Grown { .. }));
         let edited = self.by_turns(|origin| matches!(origin, Origin::Edited));
+        let magnified = self.by_turns(|origin| matches!(origin, Origin::Magnified));
         let of_program = self.by_turns(|origin| matches!(origin, Origin::Program));
         let branches = self.most_varied_of(self.table.corpus.clone(), MOST_TESTS);
         // Each list with how many inputs it gives in a round.
@@ -37,6 +38,7 @@ impl Search<'_> {
             (Purpose::Branches, 3, branches),
             (Purpose::NearMiss, 2, self.varied_pairs()),
             (Purpose::Pattern, 2, planned),
+            (Purpose::LargeValues, 1, magnified),
             (Purpose::Pattern, 1, grown),
             (Purpose::Variety, 1, edited),
             (Purpose::Variety, 1, generated),
@@ -44,7 +46,7 @@ impl Search<'_> {
         ];
         let mut lists = lists.map(|(purpose, share, rows)| (purpose, share, rows.into_iter()));
         let mut choices = self.records();
-        while choices.len() < 2 * MOST_TESTS && lists.iter().any(|(.., rows)| rows.len() > 0) {
+        while choices.len() < 3 * MOST_TESTS && lists.iter().any(|(.., rows)| rows.len() > 0) {
             for (purpose, share, rows) in &mut lists {
                 let purpose = *purpose;
                 for _ in 0..*share {
@@ -61,14 +63,18 @@ impl Search<'_> {
         {
             return (choices, FEWEST_TESTS);
         }
+        // Once the tests cost enough, only those that cost next to nothing are added.
         let mut cost = 0.0;
-        let cheap = choices.iter().take(MOST_TESTS).take_while(|choice| {
-            let row = &self.table.rows[choice.row];
-            cost += row.load.map_or(0.0, |_| self.table.cost(choice.row));
-            cost < MOST_COST
+        let mut place = 0;
+        choices.retain(|choice| {
+            let own = self.table.rows[choice.row]
+                .load
+                .map_or(0.0, |_| self.table.cost(choice.row));
+            place += 1;
+            cost += own;
+            place <= FEWEST_TESTS || cost < MOST_COST || own < MOST_COST / MOST_TESTS as f32
         });
-        let count = cheap.count().max(FEWEST_TESTS);
-        (choices, count)
+        (choices, MOST_TESTS)
     }
 
     fn add_choice(&self, choices: &mut Vec<Choice>, choice: Choice) -> bool {

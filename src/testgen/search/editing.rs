@@ -11,6 +11,8 @@ use super::{MS, Search};
 use crate::judge::Worker;
 
 const WORK: u64 = 450 * MS;
+/// Editing ends early after so many runs in a row with no new feature, at the usual effort.
+const QUIET_RUNS: usize = 400;
 /// Longer inputs are not edited, since one edit changes little of them.
 const LONGEST_EDITED_BYTES: usize = 700;
 /// In an input with at most this many words, any change of the answer marks a border, and not only a change of its kind.
@@ -19,6 +21,9 @@ const FEW_WORDS: usize = 5;
 const SHARE_FOR_BORDERS: usize = 4;
 /// No gap between two numbers takes more halvings.
 const MOST_HALVINGS: usize = 70;
+/// How many inputs have their values taken to the bounds, and in how many tries each.
+const MAGNIFIED_INPUTS: usize = 25;
+const TRIES_TO_MAGNIFY: usize = 8;
 /// After so many edits, the inputs with the greatest and least answer and the longest run are looked up again.
 const EDITS_OF_A_ROUND: usize = 50;
 
@@ -27,7 +32,7 @@ impl Search<'_> {
         let limit = self.limit_after(WORK);
         let first_row = self.table.rows.len();
         let mut runs_for_borders = 0;
-        while self.editor.is_some() && self.is_within(limit) {
+        while self.editor.is_some() && self.is_within(limit) && !self.is_saturated(first_row) {
             let parents = self.parents();
             if parents.is_empty() {
                 break;
@@ -53,6 +58,43 @@ impl Search<'_> {
                     runs_for_borders += self.table.rows.len() - runs;
                 }
                 self.table.pairs.push(pair);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the latest of the rows from `first_row` on have long shown nothing new.
+    fn is_saturated(&self, first_row: usize) -> bool {
+        let last_new = self
+            .table
+            .corpus
+            .last()
+            .map_or(first_row, |row| first_row.max(*row));
+        self.table.rows.len() - last_new > QUIET_RUNS * self.problem.effort as usize
+    }
+
+    /// Takes the values of the most varied inputs to their bounds. The structure that made them interesting stays, and
+    /// now meets overflow and rounding too.
+    pub(super) fn magnify(&mut self, worker: &mut Worker) -> Result<()> {
+        let limit = self.limit_after(WORK / 8);
+        let is_short = |row: &Row| row.input.text.len() <= LONGEST_EDITED_BYTES;
+        for mut row in self.most_varied(is_short, MAGNIFIED_INPUTS) {
+            let original = row;
+            for _ in 0..TRIES_TO_MAGNIFY {
+                let input = &self.table.rows[row].input;
+                let made = self
+                    .editor
+                    .as_mut()
+                    .and_then(|editor| editor.magnify(input));
+                let made =
+                    made.filter(|made| made.text.len() > input.text.len() && self.is_within(limit));
+                let tried = self.try_input(worker, made, Origin::Edited)?;
+                row = tried
+                    .filter(|new| self.table.rows[*new].kind == self.table.rows[row].kind)
+                    .unwrap_or(row);
+            }
+            if row != original {
+                self.table.rows[row].origin = Origin::Magnified;
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Makes the large inputs: the usual worst cases, those that the rehearsal has found, and packs of many test cases.
+//! Makes the large inputs: the usual worst cases, one for each kind of answer, and others that the rehearsal has found.
 //!
 //! Large tests are most of the time that grading takes. So they are made in order of their use, until together they cost
 //! as much as a few of the costliest.
@@ -16,30 +16,28 @@ use crate::testgen::panel::Panel;
 use crate::testgen::runner::Answer;
 
 /// The large tests together cost at most this many times what the costliest does.
-const MOST_COST: f32 = 9.0;
+const MOST_COST: f32 = 8.0;
 /// Tests that together cost less than this take no time worth saving.
 const FREE_COST: f32 = 0.1;
 /// Once the generator has taken this many steps, at the usual effort, no further input of the largest class is begun.
 const MOST_GENERATOR_STEPS: u64 = 40_000_000;
+/// Where no input is longer, the small ones are as good as large.
+const SHORTEST_LARGE_BYTES: usize = 1000;
 /// A longer input is too slow to trace.
 const LONGEST_PROBED_BYTES: usize = 100_000;
-/// So many of the usual plans come before anything that the search has found.
+/// So many of the usual plans come before the kinds of answer, and so many more before the rest of what the search has found.
 const FIRST_PLANS: usize = 4;
-/// How many kinds of answer get a large test of their own, and how many tries each gets.
+const NEXT_PLANS: usize = 2;
+const MOST_LOPSIDED: usize = 2;
+/// How many kinds of answer get a large test of their own, how many plans and growths are tried for each, and how many
+/// of those at the largest size.
 const MOST_KINDS: usize = 3;
 const TRIES_FOR_A_KIND: usize = 3;
+const TRIES_AT_LARGEST: usize = 2;
 /// A kind of answer that fewer small inputs have is too odd to expect of a large one.
 const FEWEST_ROWS_OF_A_KIND: usize = 30;
 /// How many inputs of middling size are made for the variety of their plans.
-const MIDDLING_COUNT: usize = 6;
-
-/// The limits on packs of small test cases: on their number, on the size of each, and on the cost of all.
-const MOST_PACKS: usize = 16;
-const MOST_PACK_BYTES: usize = 16_000;
-const MOST_COST_OF_PACKS: f32 = 0.5;
-/// The test with the most cases repeats this many of the shortest.
-const SHORTEST_CASES: usize = 100;
-const MOST_BYTES_OF_SHORTEST: usize = 1_000_000;
+const MIDDLING_COUNT: usize = 5;
 
 /// The large inputs so far.
 #[derive(Default)]
@@ -81,94 +79,102 @@ impl Search<'_> {
         let greatest = self.table.best(is_compared, |row| row.magnitude);
         let found = |row: Option<usize>, purpose| Some((self.table.rows[row?].origin, purpose));
 
-        let first = Vec::from_iter(usual[..FIRST_PLANS].iter().map(worst_case));
-        let mut middling = Vec::from_iter(lopsided.iter().take(2).map(worst_case));
-        middling.extend([worst_case(&usual[0]), worst_case(&usual[3])]);
+        let lopsided = Vec::from_iter(lopsided.iter().take(MOST_LOPSIDED).map(worst_case));
+        let usual = Vec::from_iter(usual.iter().map(worst_case));
+        let (first, rest) = usual.split_at(FIRST_PLANS);
+        let (next, last) = rest.split_at(NEXT_PLANS);
         let varied = self.most_varied(Row::can_be_enlarged, MIDDLING_COUNT);
-        middling.extend(
-            varied
-                .into_iter()
-                .filter_map(|row| found(Some(row), Purpose::Branches)),
-        );
-        let mut later = Vec::from_iter(found(longest, Purpose::LongestRun));
-        later.extend(found(greatest, Purpose::ExtremeAnswer));
-        later.extend(usual[FIRST_PLANS..].iter().map(worst_case));
-        later.splice(4..4, lopsided.iter().take(2).map(worst_case));
+        let varied = varied
+            .into_iter()
+            .map(|row| found(Some(row), Purpose::Branches));
+        let varied = Vec::from_iter(varied.flatten());
+        let longest = Vec::from_iter(found(longest, Purpose::LongestRun));
+        let greatest = Vec::from_iter(found(greatest, Purpose::ExtremeAnswer));
 
         for (origin, purpose) in first {
-            self.add_large(worker, panel, &mut large, origin, Class::Largest, purpose)?;
+            self.add_large(worker, panel, &mut large, *origin, Class::Largest, *purpose)?;
         }
-        let lacks_answer = self.add_each_kind(worker, panel, &mut large)?;
-        let heavy = middling.split_off(middling.len().min(MIDDLING_COUNT));
-        for (wishes, class) in [
-            (middling, Class::Large),
-            (later, Class::Largest),
-            (heavy, Class::Large),
+        let mut lacks_answer = false;
+        for kind in self.common_kinds() {
+            lacks_answer |= !self.add_kind(worker, panel, &mut large, kind)?;
+        }
+        for (class, wishes) in [
+            // These are also within reach of a reference that is too slow for the largest inputs.
+            (Class::Large, &[first[0], first[FIRST_PLANS - 1]][..]),
+            (Class::Large, &lopsided),
+            (Class::Large, &varied),
+            (Class::Largest, next),
+            (Class::Largest, &longest),
+            (Class::Largest, &greatest),
+            (Class::Largest, &lopsided),
+            (Class::Largest, last),
         ] {
             for (origin, purpose) in wishes {
-                self.add_large(worker, panel, &mut large, origin, class, purpose)?;
+                self.add_large(worker, panel, &mut large, *origin, class, *purpose)?;
             }
         }
+        let is_long =
+            |choice: &Choice| self.table.rows[choice.row].input.text.len() > SHORTEST_LARGE_BYTES;
+        lacks_answer &= large.choices.iter().any(is_long);
         Ok((large.choices, lacks_answer))
     }
 
-    /// Gives each common kind of answer a test of each large class, and says whether one has none at all.
-    fn add_each_kind(
+    /// The first few kinds of answer that many inputs have. Those of the examples are the first.
+    fn common_kinds(&self) -> Vec<usize> {
+        let kinds = 0..self.table.by_kind.len();
+        let common = kinds.filter(|kind| self.table.by_kind[*kind].len() >= FEWEST_ROWS_OF_A_KIND);
+        common.take(MOST_KINDS).collect()
+    }
+
+    /// Tries to give the kind of answer a test of each large class, and says whether it has one of either.
+    fn add_kind(
         &mut self,
         worker: &mut Worker,
         panel: &mut Panel,
         large: &mut Large,
+        kind: usize,
     ) -> Result<bool> {
-        let mut kinds = Vec::from_iter(0..self.table.by_kind.len());
-        kinds.retain(|kind| self.table.by_kind[*kind].len() >= FEWEST_ROWS_OF_A_KIND);
-        let mut lacks_answer = false;
-        for kind in kinds.into_iter().take(MOST_KINDS) {
-            // An input that is long and keeps the reference busy is the least likely to have its answer for a dull reason.
-            let mut rows = self.table.by_kind[kind].clone();
-            rows.retain(|row| self.table.rows[*row].can_be_enlarged());
-            rows.sort_by_key(|row| {
-                let row = &self.table.rows[*row];
-                Reverse((
-                    row.compared_plan().is_some(),
-                    row.features.len() * row.input.text.len().ilog2() as usize,
-                ))
-            });
-            let (planned, grown): (Vec<_>, Vec<_>) = rows
-                .into_iter()
-                .partition(|row| self.table.rows[*row].compared_plan().is_some());
-            let rows = [planned, grown].map(|rows| rows.into_iter().take(TRIES_FOR_A_KIND));
-            let origins = Vec::from_iter(
-                rows.into_iter()
-                    .flatten()
-                    .map(|row| self.table.rows[row].origin),
-            );
-
-            let mut tries_at_largest = 0;
-            for origin in origins {
-                if large.kinds.contains(&(Class::Largest, kind))
-                    && large.kinds.contains(&(Class::Large, kind))
-                    || tries_at_largest == 2
-                {
+        let has = |large: &Large, class| large.kinds.contains(&(class, kind));
+        let mut tries_at_largest = 0;
+        for origin in self.ways_to(kind) {
+            if tries_at_largest == TRIES_AT_LARGEST
+                || (has(large, Class::Large) && has(large, Class::Largest))
+            {
+                break;
+            }
+            // A way that fails at the middling size is not tried at the largest.
+            for class in [Class::Large, Class::Largest] {
+                if class == Class::Largest && has(large, class) {
                     break;
                 }
-                for class in [Class::Large, Class::Largest] {
-                    if class == Class::Largest && large.kinds.contains(&(class, kind)) {
-                        break;
-                    }
-                    tries_at_largest += usize::from(class == Class::Largest);
-                    let made = self.make_large(worker, origin, class)?;
-                    let Some(row) = made else { break };
-                    if self.kind_of_large(worker, panel, row)? != Some(kind) {
-                        break;
-                    }
-                    if !large.kinds.contains(&(class, kind)) {
-                        self.keep_large(large, row, Some(kind), Purpose::KindOfAnswer);
-                    }
+                tries_at_largest += usize::from(class == Class::Largest);
+                let Some(row) = self.make_large(worker, origin, class)? else {
+                    break;
+                };
+                if self.kind_of_large(worker, panel, row)? != Some(kind) {
+                    break;
+                }
+                if !has(large, class) {
+                    self.keep_large(large, row, Some(kind), Purpose::KindOfAnswer);
                 }
             }
-            lacks_answer |= !large.kinds.iter().any(|(_, found)| *found == kind);
         }
-        Ok(lacks_answer)
+        Ok(has(large, Class::Large) || has(large, Class::Largest))
+    }
+
+    /// The best plans and then the best growths that gave this kind of answer. An input that is long and has many features is
+    /// the least likely to have its answer for a dull reason.
+    fn ways_to(&self, kind: usize) -> Vec<Origin> {
+        let rows = self.table.by_kind[kind]
+            .iter()
+            .map(|row| &self.table.rows[*row]);
+        let mut rows = Vec::from_iter(rows.filter(|row| row.can_be_enlarged()));
+        rows.sort_by_key(|row| Reverse(row.features.len() * row.input.text.len().isqrt()));
+        let (planned, grown): (Vec<_>, _) = rows
+            .into_iter()
+            .partition(|row| row.compared_plan().is_some());
+        let best = [planned, grown].map(|rows| rows.into_iter().take(TRIES_FOR_A_KIND));
+        best.into_iter().flatten().map(|row| row.origin).collect()
     }
 
     fn add_large(
@@ -240,8 +246,8 @@ impl Search<'_> {
             .transpose()
     }
 
-    fn add_row_of_large(&mut self, worker: &mut Worker, input: Input) -> Result<usize> {
-        if input.text.len() > LONGEST_PROBED_BYTES {
+    pub(super) fn add_row_of_large(&mut self, worker: &mut Worker, input: Input) -> Result<usize> {
+        if input.text.len() > LONGEST_PROBED_BYTES || !self.probe.is_traced() {
             return Ok(self.table.add(input, Origin::Generated, None));
         }
         self.observe(worker, input, Origin::Generated)
@@ -262,48 +268,5 @@ impl Search<'_> {
             Answer::Given(answer) => Some(self.table.kind_of(&answer)),
             _ => None,
         })
-    }
-
-    /// Inputs that each hold many of the small test cases, the corpus first, and one that holds as many as it may.
-    pub(super) fn pack_cases(&mut self, worker: &mut Worker) -> Result<Vec<Choice>> {
-        let (Some(generator), Some(_)) = (&mut self.sources.generator, self.spec.case_count) else {
-            return Ok(Vec::new());
-        };
-        let table = &self.table;
-        let mut rows = Vec::from_iter(0..table.rows.len());
-        self.rng.shuffle(&mut rows);
-        rows.retain(|row| {
-            let found = &table.rows[*row];
-            let is_short = found.input.text.len() < MOST_PACK_BYTES / 50;
-            found.answer.is_some()
-                && is_short
-                && !found.is_example()
-                && table.cost(*row) < MOST_COST_OF_PACKS / 100.0
-        });
-        rows.sort_by_key(|row| table.corpus.binary_search(row).is_err());
-        let text_of = |row: &usize| table.rows[*row].input.text.as_str();
-
-        let mut cost = 0.0;
-        let affordable = rows.iter().take_while(|row| {
-            cost += table.cost(**row);
-            cost < MOST_COST_OF_PACKS
-        });
-        let mut texts = affordable.map(text_of);
-        let packs =
-            (0..MOST_PACKS).map(|_| generator.pack(Class::Large, &mut texts, MOST_PACK_BYTES));
-        let mut packs = Vec::from_iter(packs);
-        rows.sort_by_key(|row| (text_of(row).len(), table.rows[*row].work));
-        let mut shortest = rows.iter().take(SHORTEST_CASES).cycle().map(text_of);
-        packs.push(generator.pack(Class::Largest, &mut shortest, MOST_BYTES_OF_SHORTEST));
-
-        let mut choices = Vec::new();
-        for pack in packs {
-            if let Some(input) = self.admit(worker, pack)? {
-                let row = self.add_row_of_large(worker, input)?;
-                let purpose = Purpose::ManyCases;
-                choices.push(Choice { row, purpose });
-            }
-        }
-        Ok(choices)
     }
 }

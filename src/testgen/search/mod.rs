@@ -7,7 +7,7 @@
 //! 1. The generator's small inputs are tried.
 //! 2. `editing` changes inputs of the corpus, and closes in on the edits that change the answer.
 //! 3. `rehearsing` tries plans and ways of growing an input at a modest size, where a try is cheap.
-//! 4. `large` makes the large inputs from the best of these, and `cover` chooses the small ones.
+//! 4. `large` makes the large inputs from the best of these, `packs` joins test cases, and `cover` chooses the small ones.
 //! 5. `targets` looks for inputs that catch wrong programs and `mutants` which those let through.
 //!
 //! The probe's answers only steer the search, and the panel decides every expected output. Each step ends when it has
@@ -20,6 +20,7 @@ mod cover;
 mod editing;
 mod large;
 mod mutants;
+mod packs;
 mod probe;
 mod rehearsing;
 mod table;
@@ -79,6 +80,8 @@ pub struct Proposal {
     pub small_count: usize,
     pub large: Vec<Candidate>,
     pub mutants: MutantScore,
+    /// How many inputs the probe has answered.
+    pub inputs_tried: usize,
     /// Some kind of answer that many small inputs have was found for no large one.
     pub lacks_large_answer: bool,
 }
@@ -129,6 +132,8 @@ impl<'a> Search<'a> {
         search.edit(worker)?;
         stopwatch.enter(worker, Phase::Rehearsing);
         search.rehearse(worker)?;
+        stopwatch.enter(worker, Phase::Editing);
+        search.magnify(worker)?;
         Ok(search)
     }
 
@@ -176,6 +181,7 @@ impl<'a> Search<'a> {
             small_count,
             large: self.take_candidates(&large),
             mutants,
+            inputs_tried: self.table.by_kind.iter().map(Vec::len).sum(),
             lacks_large_answer,
         })
     }

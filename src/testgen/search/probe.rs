@@ -6,7 +6,7 @@ use anyhow::Result;
 use tracing::debug;
 
 use super::{MS, mutants};
-use crate::judge::{Program, Worker};
+use crate::judge::{Program, Verdict, Worker};
 use crate::language::{Mutation, Switching, Trace, Tracing, Variant};
 use crate::spec::Input;
 use crate::testgen::build_input::BuildInput;
@@ -52,7 +52,13 @@ impl Probe {
     pub fn of(worker: &mut Worker, panel: &Panel, seed: u64) -> Result<Self> {
         let problem = panel.problem;
         let mut members = Vec::from_iter(&panel.members);
-        members.sort_by_key(|member| (member.is_model(), member.time_factor()));
+        members.sort_by_key(|member| {
+            (
+                member.is_model(),
+                !can_be_traced(member),
+                member.time_factor(),
+            )
+        });
         let mut best = (u64::MAX, members[0]);
         for member in members {
             if best.0 > WORK_OF_A_RUN && member.is_model() == best.1.is_model() {
@@ -78,6 +84,7 @@ impl Probe {
             mutants: Vec::new(),
         };
         match &usage.switching {
+            Some(_) if !can_be_traced(member) => {}
             Some(switching) => {
                 probe.trace_with_mutants(worker, problem, switching, &mutations, most_mutants)?;
             }
@@ -104,22 +111,30 @@ impl Probe {
         for (mutations, most) in [(mutations, most), (later_half, most / 3), (mutations, 0)] {
             let (source, count) =
                 mutants::switched_source(switching, &self.source, mutations, most);
-            if self.trace(worker, problem, &source)? {
+            let failure = self.trace(worker, problem, &source)?;
+            if failure.is_none() {
                 let letters = (b'A'..).take(count);
                 let patched = letters.map(|letter| self.program.patched(switching.marker, letter));
                 self.mutants = patched.map_while(|mutant| mutant).collect();
+            }
+            if failure != Some(Verdict::CompileError) {
                 break;
             }
         }
         Ok(())
     }
 
-    /// From now on runs this source so that it reports, if it then still passes the smallest example.
-    fn trace(&mut self, worker: &mut Worker, problem: &BuildInput, source: &str) -> Result<bool> {
+    /// From now on runs this source so that it reports, unless it then fails the smallest example. It gives that verdict.
+    fn trace(
+        &mut self,
+        worker: &mut Worker,
+        problem: &BuildInput,
+        source: &str,
+    ) -> Result<Option<Verdict>> {
         let language = self.program.toolchain.language;
         let tracing = language.descriptor().references.tracing.as_ref();
         let (Some(tracing), Some(example)) = (tracing, problem.smallest_known_test()) else {
-            return Ok(false);
+            return Ok(Some(Verdict::Fault));
         };
         let source = (tracing.source)(source, problem.content.function.as_ref());
         let mut traced = like(&self.program, &source).cached().reporting();
@@ -127,21 +142,26 @@ impl Probe {
             traced = traced.under(Variant::Traced);
         }
         if worker.prove(traced.toolchain).is_err() {
-            return Ok(false);
+            return Ok(Some(Verdict::Fault));
         }
         let failure = worker.first_failure(&problem.content, &traced, &[example], None)?;
         if let Some((_, run)) = failure {
+            let verdict = run.verdict().unwrap_or(Verdict::WrongAnswer);
             let error = run.result.err().map(|failure| failure.error);
             let error = error.unwrap_or_default();
             debug!(
                 "{}: a reference fails when it is traced: {error}",
                 problem.id
             );
-            return Ok(false);
+            return Ok(Some(verdict));
         }
         self.program = traced;
         self.tracing = Some(tracing);
-        Ok(true)
+        Ok(None)
+    }
+
+    pub fn is_traced(&self) -> bool {
+        self.tracing.is_some()
     }
 
     pub fn observe(
@@ -184,6 +204,11 @@ impl Probe {
             cpu,
         })
     }
+}
+
+/// A toolchain for tracing has the checks of the checked one, so a reference that fails those fails there too.
+fn can_be_traced(member: &Member) -> bool {
+    member.is_checked() || member.solution.language.descriptor().checked.is_none()
 }
 
 /// Another source for the same toolchain.

@@ -24,6 +24,8 @@ pub enum Origin {
     /// By a generator program.
     Program,
     Edited,
+    /// By taking the values of another to their bounds, which has kept its kind of answer.
+    Magnified,
     Planned(Plan<'static>),
     /// By growing the input of this row, in the way that the seed stands for.
     Grown {
@@ -183,7 +185,7 @@ fn features_of(row: &Row, kind: usize, observation: &Observation) -> Vec<u32> {
         features.push((hash >> (64 - FEATURE_BITS)) as u32);
     };
     add(0, 0, row.input.text.len().max(1).ilog2());
-    add(1, 0, (row.magnitude.abs() as u128 + 1).ilog2());
+    add(1, 0, (row.magnitude.abs() as u128).max(1).ilog2());
     bits(observation.trace.reached_mutants).for_each(|mutant| add(2, mutant, 0));
     for site in &observation.trace.sites {
         bits(site.outcomes).for_each(|outcome| add(3, site.number, outcome));
