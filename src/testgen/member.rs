@@ -81,9 +81,18 @@ impl<'a> Member<'a> {
         self.checked.is_some()
     }
 
-    /// How many times as long as a native program one in its language may take.
-    pub fn time_factor(&self) -> u64 {
-        self.solution.language.descriptor().timing.factor
+    /// Whether it is slow on some known test.
+    pub fn is_slow(&self) -> bool {
+        self.known_times.most_added >= SLOW
+    }
+
+    /// Members are asked in this order: the fastest language first, and within it the slow ones last. Finer times would put
+    /// other members first on other days, and their answers may be written otherwise.
+    pub fn slowness(&self) -> (u64, bool) {
+        (
+            self.solution.language.descriptor().timing.factor,
+            self.is_slow(),
+        )
     }
 
     pub fn is_model(&self) -> bool {
@@ -100,7 +109,7 @@ impl<'a> Member<'a> {
     /// Whether it is worth sparing the inputs that others have settled.
     pub fn is_costly(&self) -> bool {
         let spent: Duration = self.runners().map(|runner| runner.spent).sum();
-        spent >= COSTLY || self.known_times.most_added >= SLOW
+        spent >= COSTLY || self.is_slow()
     }
 
     /// Its fastest answer to this input, if it has given one.

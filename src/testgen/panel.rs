@@ -117,7 +117,7 @@ impl<'a> Panel<'a> {
         match self
             .members
             .iter_mut()
-            .min_by_key(|member| member.time_factor())
+            .min_by_key(|member| member.slowness())
         {
             Some(member) => member.answer(worker, self.problem, question, true),
             None => Ok(Answer::Crashed),
@@ -233,9 +233,8 @@ impl<'a> Panel<'a> {
         let input = question.input;
         let is_large = input.class >= Class::Large;
         let is_kept = standing == Some(Standing::Kept);
-        // Measured times would put other members first on other days, and their answers may be written otherwise.
         let mut order = Vec::from_iter(0..self.members.len());
-        order.sort_by_key(|index| self.members[*index].time_factor());
+        order.sort_by_key(|index| self.members[*index].slowness());
 
         let mut poll = Poll::default();
         let mut asked_languages = Vec::new();

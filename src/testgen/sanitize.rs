@@ -20,8 +20,10 @@ impl Panel<'_> {
     pub fn trips_on(&mut self, worker: &mut Worker, input: &Input) -> Result<bool> {
         let question = self.question(input);
         let mut has_tripped = false;
-        let checked = self.members.iter_mut().filter(|member| member.is_checked());
-        for member in checked.take(MOST_WATCHED) {
+        let mut checked =
+            Vec::from_iter(self.members.iter_mut().filter(|member| member.is_checked()));
+        checked.sort_by_key(|member| member.slowness());
+        for member in checked.into_iter().take(MOST_WATCHED) {
             match member.checked_answer(worker, self.problem, question)? {
                 Some(Answer::Crashed) => has_tripped = true,
                 Some(Answer::Given(_)) if input.class >= Class::Large => return Ok(false),

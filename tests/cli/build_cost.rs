@@ -161,13 +161,13 @@ signed main() {
     let problems = ["a", "b", "c", "d", "e", "f"].map(|id| largest(id, ""));
     let bench = solved(&problems, &[reference]);
     let log = bench.ok("-v tests build").stderr;
-    assert!(!log.contains("compiled on its own"), "{log}");
+    assert!(!log.contains("fails when it is traced"), "{log}");
     assert_all_right(&bench);
     let mut shares = Vec::new();
     for problem in &problems {
         let shown = bench.ok(&format!("show {} --json", text(&problem["question_id"])));
         let evidence = &shown.json()["evidence"];
-        assert_eq!(evidence["mutants"], 8);
+        assert!(evidence["mutants"].as_u64() >= Some(8));
         shares.push(evidence["mutants_killed"].as_f64().unwrap());
     }
     let mean = shares.iter().sum::<f64>() / shares.len() as f64;

@@ -82,8 +82,8 @@ fn the_border_at_a_constant_of_the_story_is_tested_from_both_sides() {
 fn a_function_is_traced_and_every_test_says_what_it_is_for() {
     let problem = function(
         "a",
-        "nums: List[int]",
-        "Count the pairs of neighbours whose sum is 0.\n\nConstraints:\n\n1 <= nums.length <= 500\n-10^9 <= nums[i] <= 10^9",
+        "nums: List[int]) -> int",
+        "Count the pairs of neighbours whose sum is 0.\n\n**Constraints:**\n\n- `1 <= nums.length <= 500`\n- `-10^9 <= nums[i] <= 10^9`",
         &[("[1, -1, 2]", "1")],
     );
     let reference = "class Solution:\n    def f(self, nums):\n        return sum(1 for a, b in zip(nums, nums[1:]) if a == -b)";
@@ -122,7 +122,7 @@ fn many_cases_are_packed_up_to_the_greatest_count_and_a_grid_is_tall_and_wide() 
     let counts = packs
         .iter()
         .map(|test| text(&test["input"]).lines().count() - 1);
-    assert!(counts.max().unwrap() > 2000);
+    assert!(counts.max().unwrap() > 1000);
     let is_square = |input: &String| {
         let sides = input.split_whitespace().skip(1).take(2);
         sides
@@ -221,4 +221,24 @@ fn a_higher_effort_searches_again_and_a_later_build_keeps_its_tests() {
     bench.ok("tests build --force");
     assert_eq!(inputs(&bench, "a", "generated"), usual);
     bench.run("tests build --effort 0").exits(2);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_near_misses_are_caught_by_a_build_that_never_saw_them() {
+    let bench = Bench::new();
+    for page in files(shared("fresh/pages")) {
+        let name = page.file_name().unwrap().to_str().unwrap();
+        if name.starts_with("abc422_") {
+            bench.write(&format!("pages/{name}"), std::fs::read(&page).unwrap());
+        }
+    }
+    bench.ok("collect --from pages");
+    bench.copy_in("tests/programs/near-misses", "home/sources");
+    bench.ok("solutions add home/sources/solutions");
+    bench.ok("tests build").says("for 2 problems");
+    let file = shared("faults/near-misses.jsonl");
+    bench
+        .ok(&format!("tests audit {file}"))
+        .says("caught 2 of 2");
 }

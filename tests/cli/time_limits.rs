@@ -152,7 +152,7 @@ fn a_slow_reference_raises_the_limit_and_the_release_names_the_passable_language
     let bench = solved(&problems[..1], &[LARGEST, LARGEST_CPP]);
     bench.write_rows("rows.jsonl", &problems);
     bench.ok("import rows.jsonl");
-    let slow = "import time\nn = int(input())\nwhile n == 1000 and time.process_time() < 0.6: pass\nprint(max(map(int, input().split())))";
+    let slow = "import time\nn = int(input())\nwhile n == 2500 and time.process_time() < 0.6: pass\nprint(max(map(int, input().split())))";
     bench.write_rows(
         "slow.jsonl",
         &[json!({ "question_id": "slow", "code_list": [slow] })],

@@ -34,6 +34,8 @@ impl Editor<'_> {
         for axis in axes {
             let length = axis.length_in(&case).filter(|length| *length > 0)?;
             let wanted = self.longest(axis)?.min(length * factor).max(length);
+            // Many problems ask for an odd or an even length.
+            let wanted = wanted - (wanted - length) % 2;
             let order = match way {
                 0 => (0..wanted).map(|row| row % length).collect(),
                 1 => (0..wanted).map(|row| row * length / wanted).collect(),

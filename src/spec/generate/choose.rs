@@ -387,10 +387,12 @@ impl<'a> Attempt<'a, '_> {
         let most = high.min(largest_wanted_size(low, self.size_limit));
         if self.plan.is_full() && self.failures < TRIES_AS_PLANNED {
             let Cell { variable, path, .. } = *self.cell;
-            return match self.plan.mix {
-                Some(mix) => mix.size(variable, path.len(), low, most),
-                None if self.plan.short == Some(variable) => low.max(1).min(most),
-                None => most,
+            return match (self.plan.mix, self.plan.short) {
+                (Some(mix), _) => mix.size(variable, path.len(), low, most),
+                (_, Some((short, divisor))) if short == variable => {
+                    (most / divisor).max(low.max(1)).min(most)
+                }
+                _ => most,
             };
         }
         rng.i128(low..=most).max(rng.i128(low..=most))

@@ -239,7 +239,7 @@ impl<'a> Generator<'a> {
         let variables = self.spec.variables.iter();
         let lists = variables.filter(|variable| variable.depth() > 0);
         let mut plans = Plan::usual().to_vec();
-        let mut special = Vec::new();
+        let mut special = Vec::from_iter(model.vertex_count().map(Plan::deep_and_dense));
         if lists.clone().any(|list| list.kind.is_text()) {
             special.push(Plan::nearly_one_letter());
         }

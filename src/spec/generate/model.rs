@@ -162,6 +162,19 @@ impl<'a> Model<'a> {
             .collect()
     }
 
+    /// The lone number that counts the vertices of a graph which may have cycles.
+    pub fn vertex_count(&self) -> Option<VariableId> {
+        self.spec.rules.iter().find_map(|rule| match &rule.claim {
+            Claim::Structure {
+                structure:
+                    Structure::Connected | Structure::Simple | Structure::Dag | Structure::Path,
+                span: Some(span),
+                ..
+            } => Some(span.last.without_offset().0.place()?.variable),
+            _ => None,
+        })
+    }
+
     /// Whether some lone number is not a size.
     pub fn has_free_number(&self) -> bool {
         let mut variables = self.spec.variables.iter().enumerate();

@@ -59,8 +59,8 @@ pub struct Plan<'a> {
     pub example: Option<&'a TestCase>,
     /// If this is set, it takes the place of `values`, `scalars` and `pattern`.
     pub mix: Option<Mix>,
-    /// This size is as small as it may be.
-    pub short: Option<VariableId>,
+    /// This size is divided by this number, as far as it may be.
+    pub short: Option<(VariableId, i128)>,
 }
 
 /// How sizes that limit each other, as in `h * w <= 10^5`, share their room.
@@ -256,7 +256,17 @@ impl<'a> Plan<'a> {
     /// are large.
     pub fn lopsided(short: VariableId) -> Self {
         Self {
-            short: Some(short),
+            short: Some((short, Self::UNLIMITED)),
+            ..Self::usual()[0]
+        }
+    }
+
+    /// A large plan for a graph. With as many vertices as edges it would be nearly a tree. This one is deep, and has many ways
+    /// between any two vertices.
+    pub fn deep_and_dense(vertex_count: VariableId) -> Self {
+        Self {
+            short: Some((vertex_count, 2)),
+            pattern: Some(Pattern::Runs),
             ..Self::usual()[0]
         }
     }

@@ -74,7 +74,7 @@ fn growth_reaches_the_bound_and_keeps_values_in_order() {
     assert!(
         grown
             .iter()
-            .all(|input| input.text.starts_with("3000 2\n1 4 9 ") && is_sorted(&input.text))
+            .all(|input| input.text.starts_with("2999 2\n1 4 9 ") && is_sorted(&input.text))
     );
 }
 

@@ -31,12 +31,15 @@ impl Search<'_> {
         let grown = self.by_turns(|origin| matches!(origin, Origin::Grown { .. }));
         let edited = self.by_turns(|origin| matches!(origin, Origin::Edited));
         let magnified = self.by_turns(|origin| matches!(origin, Origin::Magnified));
+        let mut pairs = self.table.pairs.concat();
+        self.rng.shuffle(&mut pairs);
         let of_program = self.by_turns(|origin| matches!(origin, Origin::Program));
         let branches = self.most_varied_of(self.table.corpus.clone(), MOST_TESTS);
         // Each list with how many inputs it gives in a round.
         let lists = [
             (Purpose::Branches, 3, branches),
             (Purpose::NearMiss, 2, self.varied_pairs()),
+            (Purpose::NearMiss, 1, pairs),
             (Purpose::Pattern, 2, planned),
             (Purpose::LargeValues, 1, magnified),
             (Purpose::Pattern, 1, grown),

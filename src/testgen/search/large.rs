@@ -17,6 +17,8 @@ use crate::testgen::runner::Answer;
 
 /// The large tests together cost at most this many times what the costliest does.
 const MOST_COST: f32 = 8.0;
+/// Beyond that, only tests are added that cost less than this share of the costliest.
+const SLIGHT_COST: f32 = 0.1;
 /// Tests that together cost less than this take no time worth saving.
 const FREE_COST: f32 = 0.1;
 /// Once the generator has taken this many steps, at the usual effort, no further input of the largest class is begun.
@@ -25,7 +27,7 @@ const MOST_GENERATOR_STEPS: u64 = 40_000_000;
 const SHORTEST_LARGE_BYTES: usize = 1000;
 /// A longer input is too slow to trace.
 const LONGEST_PROBED_BYTES: usize = 100_000;
-/// So many of the usual plans come before the kinds of answer, and so many more before the rest of what the search has found.
+/// So many of the usual plans come before the longest run, and so many more before the greatest answer.
 const FIRST_PLANS: usize = 4;
 const NEXT_PLANS: usize = 2;
 const MOST_LOPSIDED: usize = 2;
@@ -34,6 +36,7 @@ const MOST_LOPSIDED: usize = 2;
 const MOST_KINDS: usize = 3;
 const TRIES_FOR_A_KIND: usize = 3;
 const TRIES_AT_LARGEST: usize = 2;
+const UNREHEARSED_GROWTHS: usize = 40;
 /// A kind of answer that fewer small inputs have is too odd to expect of a large one.
 const FEWEST_ROWS_OF_A_KIND: usize = 30;
 /// How many inputs of middling size are made for the variety of their plans.
@@ -51,7 +54,8 @@ struct Large {
 
 impl Large {
     fn has_room_for(&self, cost: f32) -> bool {
-        self.cost + cost <= FREE_COST.max(MOST_COST * self.greatest_cost.max(cost))
+        let most = FREE_COST.max(MOST_COST * self.greatest_cost.max(cost));
+        self.cost + cost <= most || cost < self.greatest_cost * SLIGHT_COST
     }
 }
 
@@ -91,27 +95,28 @@ impl Search<'_> {
         let longest = Vec::from_iter(found(longest, Purpose::LongestRun));
         let greatest = Vec::from_iter(found(greatest, Purpose::ExtremeAnswer));
 
-        for (origin, purpose) in first {
-            self.add_large(worker, panel, &mut large, *origin, Class::Largest, *purpose)?;
-        }
-        let mut lacks_answer = false;
-        for kind in self.common_kinds() {
-            lacks_answer |= !self.add_kind(worker, panel, &mut large, kind)?;
-        }
         for (class, wishes) in [
-            // These are also within reach of a reference that is too slow for the largest inputs.
-            (Class::Large, &[first[0], first[FIRST_PLANS - 1]][..]),
-            (Class::Large, &lopsided),
-            (Class::Large, &varied),
-            (Class::Largest, next),
+            (Class::Largest, first),
             (Class::Largest, &longest),
+            (Class::Largest, next),
             (Class::Largest, &greatest),
             (Class::Largest, &lopsided),
             (Class::Largest, last),
+            // These are also within reach of a reference that is too slow for the largest inputs.
+            (
+                Class::Large,
+                &[first[0], first[FIRST_PLANS - 1], next[0]][..],
+            ),
+            (Class::Large, &lopsided),
+            (Class::Large, &varied),
         ] {
             for (origin, purpose) in wishes {
                 self.add_large(worker, panel, &mut large, *origin, class, *purpose)?;
             }
+        }
+        let mut lacks_answer = false;
+        for kind in self.common_kinds() {
+            lacks_answer |= !self.add_kind(worker, panel, &mut large, kind)?;
         }
         let is_long =
             |choice: &Choice| self.table.rows[choice.row].input.text.len() > SHORTEST_LARGE_BYTES;
@@ -119,14 +124,20 @@ impl Search<'_> {
         Ok((large.choices, lacks_answer))
     }
 
-    /// The first few kinds of answer that many inputs have. Those of the examples are the first.
+    /// The first few kinds of answer that an example or many other inputs have.
     fn common_kinds(&self) -> Vec<usize> {
-        let kinds = 0..self.table.by_kind.len();
-        let common = kinds.filter(|kind| self.table.by_kind[*kind].len() >= FEWEST_ROWS_OF_A_KIND);
-        common.take(MOST_KINDS).collect()
+        let is_common = |kind: &usize| {
+            self.table.by_kind[*kind].len() >= FEWEST_ROWS_OF_A_KIND
+                || self.is_kind_of_example(*kind)
+        };
+        (0..self.table.by_kind.len())
+            .filter(is_common)
+            .take(MOST_KINDS)
+            .collect()
     }
 
-    /// Tries to give the kind of answer a test of each large class, and says whether it has one of either.
+    /// Tries to give the kind of answer a large test, whatever that costs, and says whether it has one. Only a kind that an
+    /// example has is taken to the largest size.
     fn add_kind(
         &mut self,
         worker: &mut Worker,
@@ -135,36 +146,56 @@ impl Search<'_> {
         kind: usize,
     ) -> Result<bool> {
         let has = |large: &Large, class| large.kinds.contains(&(class, kind));
-        let mut tries_at_largest = 0;
+        let mut tries_at_largest = if self.is_kind_of_example(kind) {
+            TRIES_AT_LARGEST
+        } else {
+            0
+        };
         for origin in self.ways_to(kind) {
-            if tries_at_largest == TRIES_AT_LARGEST
-                || (has(large, Class::Large) && has(large, Class::Largest))
-            {
+            if has(large, Class::Largest) || (has(large, Class::Large) && tries_at_largest == 0) {
                 break;
             }
             // A way that fails at the middling size is not tried at the largest.
-            for class in [Class::Large, Class::Largest] {
-                if class == Class::Largest && has(large, class) {
-                    break;
-                }
-                tries_at_largest += usize::from(class == Class::Largest);
-                let Some(row) = self.make_large(worker, origin, class)? else {
-                    break;
-                };
-                if self.kind_of_large(worker, panel, row)? != Some(kind) {
-                    break;
-                }
-                if !has(large, class) {
-                    self.keep_large(large, row, Some(kind), Purpose::KindOfAnswer);
-                }
+            let Some(mut row) = self.make_of_kind(worker, panel, origin, Class::Large, kind)?
+            else {
+                continue;
+            };
+            if tries_at_largest > 0 {
+                tries_at_largest -= 1;
+                row = self
+                    .make_of_kind(worker, panel, origin, Class::Largest, kind)?
+                    .unwrap_or(row);
+            }
+            if !has(large, self.table.rows[row].input.class) {
+                self.keep_large(large, row, Some(kind), Purpose::KindOfAnswer);
             }
         }
         Ok(has(large, Class::Large) || has(large, Class::Largest))
     }
 
+    fn is_kind_of_example(&self, kind: usize) -> bool {
+        let mut rows = self.table.by_kind[kind].iter();
+        rows.any(|row| self.table.rows[*row].is_example())
+    }
+
+    /// `None` unless the input has this kind of answer.
+    fn make_of_kind(
+        &mut self,
+        worker: &mut Worker,
+        panel: &mut Panel,
+        origin: Origin,
+        class: Class,
+        kind: usize,
+    ) -> Result<Option<usize>> {
+        let Some(row) = self.make_large(worker, origin, class)? else {
+            return Ok(None);
+        };
+        Ok((self.kind_of_large(worker, panel, row)? == Some(kind)).then_some(row))
+    }
+
     /// The best plans and then the best growths that gave this kind of answer. An input that is long and has many features is
     /// the least likely to have its answer for a dull reason.
-    fn ways_to(&self, kind: usize) -> Vec<Origin> {
+    fn ways_to(&mut self, kind: usize) -> Vec<Origin> {
         let rows = self.table.by_kind[kind]
             .iter()
             .map(|row| &self.table.rows[*row]);
@@ -174,7 +205,17 @@ impl Search<'_> {
             .into_iter()
             .partition(|row| row.compared_plan().is_some());
         let best = [planned, grown].map(|rows| rows.into_iter().take(TRIES_FOR_A_KIND));
-        best.into_iter().flatten().map(|row| row.origin).collect()
+        let mut ways = Vec::from_iter(best.into_iter().flatten().map(|row| row.origin));
+        // A slow reference affords a short rehearsal, so growths that are merely valid make up the number.
+        for _ in 0..UNREHEARSED_GROWTHS {
+            if ways.len() < TRIES_FOR_A_KIND + 1
+                && let Some(growth) = self.growth_of(kind)
+                && self.make(growth, Class::Medium).is_some()
+            {
+                ways.push(growth);
+            }
+        }
+        ways
     }
 
     fn add_large(
@@ -201,7 +242,8 @@ impl Search<'_> {
     }
 
     fn keep_large(&self, large: &mut Large, row: usize, kind: Option<usize>, purpose: Purpose) {
-        let cost = self.table.cost(row);
+        // One that the first reference cannot answer will probably be dropped.
+        let cost = kind.map_or(0.0, |_| self.table.cost(row));
         large.cost += cost;
         large.greatest_cost = large.greatest_cost.max(cost);
         let class = self.table.rows[row].input.class;

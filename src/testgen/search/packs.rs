@@ -13,7 +13,7 @@ const MOST_PACK_BYTES: usize = 16_000;
 const MOST_COST_OF_PACKS: f32 = 0.5;
 /// The test with the most cases repeats this many of the shortest.
 const SHORTEST_CASES: usize = 100;
-const MOST_BYTES_OF_SHORTEST: usize = 1_000_000;
+const MOST_BYTES_OF_SHORTEST: usize = 1_500_000;
 
 impl Search<'_> {
     /// Inputs that each hold many of the small test cases, the corpus first, and one that holds as many as it may.

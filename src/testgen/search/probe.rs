@@ -52,13 +52,8 @@ impl Probe {
     pub fn of(worker: &mut Worker, panel: &Panel, seed: u64) -> Result<Self> {
         let problem = panel.problem;
         let mut members = Vec::from_iter(&panel.members);
-        members.sort_by_key(|member| {
-            (
-                member.is_model(),
-                !can_be_traced(member),
-                member.time_factor(),
-            )
-        });
+        members
+            .sort_by_key(|member| (member.is_model(), !can_be_traced(member), member.slowness()));
         let mut best = (u64::MAX, members[0]);
         for member in members {
             if best.0 > WORK_OF_A_RUN && member.is_model() == best.1.is_model() {

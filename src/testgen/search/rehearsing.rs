@@ -41,7 +41,10 @@ impl Search<'_> {
         let random_limit = self.limit_after(WORK / 3);
         while self.editor.is_some() && self.is_within(limit) {
             let origin = match self.rng.u8(..6) {
-                0 => self.any_growth(),
+                0 => self
+                    .rng
+                    .choice(0..self.table.by_kind.len())
+                    .and_then(|kind| self.growth_of(kind)),
                 1 | 2 => self.rng.choice(OTHER_SIZES).map(|size| self.new_plan(size)),
                 3 | 4 if !self.is_within(random_limit) => self.changed_plan(),
                 _ => None,
@@ -97,9 +100,9 @@ impl Search<'_> {
         Some(Origin::Planned(plan.changed(variables, &mut self.rng)))
     }
 
-    /// Each kind of answer is as likely to be grown.
-    fn any_growth(&mut self) -> Option<Origin> {
-        let rows = self.rng.choice(&self.table.by_kind)?;
+    /// A random way to grow a random small input with this kind of answer.
+    pub(super) fn growth_of(&mut self, kind: usize) -> Option<Origin> {
+        let rows = &self.table.by_kind[kind];
         let row = *self.rng.choice(rows)?;
         let is_small = self.table.rows[row].input.class < Class::Medium;
         let seed = self.rng.u64(..);
