@@ -61,6 +61,7 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
+#[command(mut_args(only_for_an_input))]
 pub struct AddArgs {
     /// A folder or zip with in/ and out/, or N.in with N.out or N.ans; or JSON Lines of question_id, input and output
     path: PathBuf,
@@ -74,6 +75,14 @@ pub struct AddArgs {
     judging: flags::Judging,
     #[command(flatten)]
     references: flags::References,
+}
+
+/// Official tests are stored without running anything. A setting that the environment may give cannot be refused.
+fn only_for_an_input(flag: clap::Arg) -> clap::Arg {
+    if flag.get_help_heading() == Some("Judge") && flag.get_env().is_none() {
+        return flag.requires("input_only");
+    }
+    flag
 }
 
 #[derive(clap::Args)]

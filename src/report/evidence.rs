@@ -90,6 +90,12 @@ fn facts_of_generated_tests(evidence: &Evidence) -> Vec<String> {
     if let Some(share) = evidence.mutants_killed {
         facts.push(format!("{:.0}% of mutants caught", 100.0 * share));
     }
+    for (model, tests) in &evidence.found_in {
+        facts.push(format!(
+            "{} found against {model}",
+            counted(tests.len(), "test")
+        ));
+    }
     for weakness in &evidence.weaknesses {
         let words = match weakness {
             Weakness::SmallInputs => "only small inputs",

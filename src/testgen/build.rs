@@ -211,7 +211,7 @@ fn warn_of_changes(catalog: &Catalog, id: &ProblemId, output: &BuildOutput) -> R
     let count = |origin: Origin| stored.iter().filter(|test| test.origin == origin).count();
     let generated = count(Origin::Generated);
     if let Some(missing_reason) = &output.build.missing_reason {
-        if generated > 0 {
+        if generated > 0 && output.tests.is_empty() {
             warn!("{id} loses its generated tests: {missing_reason}");
         } else if missing_reason.is_doubt() {
             warn!("{id} gets no generated tests: {missing_reason}");

@@ -146,6 +146,9 @@ fn an_added_input_is_answered_by_the_references_and_outlasts_a_rebuild() {
     bench.ok("tests build --force");
     assert_eq!(added(&bench), json!([["4\n-7 31 -59 26\n", "31\n"]]));
     bench.run("tests add hack.txt --input-only").exits(2);
+    bench
+        .run("tests add hack.txt --problem a --time-limit 1")
+        .exits(2);
 }
 
 #[test]

@@ -299,10 +299,29 @@ impl<'a> Attempt<'a, '_> {
         if self.should_start_interval_lowest() {
             return self.limits.low;
         }
+        if let Some(end) = self.end_of_chain(model) {
+            return end;
+        }
         match model.orders.get(&self.cell.column) {
             Some(order) => style.in_order(&self.spot, *order, rng),
             None => self.styled(style, rng),
         }
+    }
+
+    /// Where rows are to form a path, the first end of each edge counts up, and the second is one further.
+    fn end_of_chain(&self, model: &Model) -> Option<i128> {
+        let [first, second] = model.edge_ends?;
+        let end = match self.cell.column {
+            _ if self.plan.pattern != Some(Pattern::Chained)
+                || self.failures + self.row_failures > 0 =>
+            {
+                return None;
+            }
+            column if column == first => self.limits.low + self.spot.position,
+            column if column == second => self.spot.earlier.last()? + 1,
+            _ => return None,
+        };
+        Some(end).filter(|end| self.limits.allow(*end))
     }
 
     /// The proposal, or the next unused value, if the limits allow it. Failing that, and only after the first try,

@@ -35,7 +35,9 @@ pub struct Wanted {
 fn parent_of(child: usize, vertices: usize, pattern: Pattern, rng: &mut Rng) -> usize {
     match pattern {
         // A path.
-        Pattern::Ascending | Pattern::CountingUp | Pattern::CountingDown => child - 1,
+        Pattern::Ascending | Pattern::CountingUp | Pattern::CountingDown | Pattern::Chained => {
+            child - 1
+        }
         // A caterpillar: a path with a leaf on each vertex.
         Pattern::Descending => (child - 1) / 2 * 2,
         // A star.

@@ -108,6 +108,8 @@ pub struct Constants {
     pub numbers: Vec<i128>,
     /// Each is the codes of its characters, and none is empty.
     pub words: Vec<Vec<i128>>,
+    /// The story is about divisors or primes.
+    pub has_divisors: bool,
 }
 
 pub struct Generator<'a> {
@@ -233,20 +235,22 @@ impl<'a> Generator<'a> {
         inputs
     }
 
-    /// The plans for the largest inputs that suit the specification, the most useful first.
+    /// The worst cases that suit the specification and the story.
     pub fn usual_plans(&self) -> Vec<Plan<'static>> {
         let model = Model::new(self.spec, 1);
         let variables = self.spec.variables.iter();
         let lists = variables.filter(|variable| variable.depth() > 0);
-        let mut plans = Plan::usual().to_vec();
-        let mut special = Vec::from_iter(model.vertex_count().map(Plan::deep_and_dense));
+        let mut plans = Plan::usual(model.edge_ends.is_some()).to_vec();
+        plans.extend(model.vertex_count().map(Plan::deep_and_dense));
         if lists.clone().any(|list| list.kind.is_text()) {
-            special.push(Plan::nearly_one_letter());
+            plans.push(Plan::nearly_one_letter());
+        }
+        if self.constants.has_divisors {
+            plans.push(Plan::extreme_factors());
         }
         if lists.clone().any(|list| !list.kind.is_text()) && model.has_free_number() {
-            special.push(Plan::slowly_spent_budget());
+            plans.push(Plan::slowly_spent_budget());
         }
-        plans.splice(4..4, special);
         plans
     }
 
@@ -266,7 +270,11 @@ impl<'a> Generator<'a> {
 
     /// Up to `count` inputs of the largest class.
     pub fn largest(&mut self, count: usize) -> Result<Vec<Input>> {
-        let plans = self.usual_plans().into_iter().chain(self.lopsided_plans());
+        let plans = self
+            .usual_plans()
+            .into_iter()
+            .chain(Plan::further())
+            .chain(self.lopsided_plans());
         let inputs = plans
             .filter_map(|plan| self.make(plan))
             .take(count)

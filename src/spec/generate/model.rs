@@ -46,6 +46,8 @@ pub struct Model<'a> {
     pub orders: BTreeMap<Column, Order>,
     /// Variables that are filled together, row by row.
     pub groups: Vec<Vec<VariableId>>,
+    /// The two columns that look like the ends of edges, if any do.
+    pub edge_ends: Option<[Column; 2]>,
 }
 
 /// What bears on the numbers of one variable at full depth, or else on the lengths of its lists at one depth.
@@ -110,6 +112,7 @@ impl<'a> Model<'a> {
             is_table: vec![false; spec.variables.len()],
             orders: BTreeMap::new(),
             groups: Vec::new(),
+            edge_ends: None,
         };
         for (number, condition) in lowered.conditions.iter().enumerate() {
             model.note_mentions(number, condition);
@@ -123,6 +126,7 @@ impl<'a> Model<'a> {
             model.note_room(&condition.holds);
         }
         model.form_groups();
+        model.edge_ends = model.find_edge_ends();
         model.note_uniform_levels();
         model
     }
@@ -160,6 +164,47 @@ impl<'a> Model<'a> {
         (0..self.spec.variables.len())
             .filter(has_own_size)
             .collect()
+    }
+
+    /// The first two columns of one row that have the same lone number in their bounds, as the ends of an edge have. `None`
+    /// if a rule describes a graph, since that is built as a whole.
+    fn find_edge_ends(&self) -> Option<[Column; 2]> {
+        let is_graph = |rule: &Rule| matches!(rule.claim, Claim::Structure { structure, .. } if structure.is_graph());
+        if self.rules.iter().any(is_graph) {
+            return None;
+        }
+        let mut bounded: Vec<(Column, VariableId)> = Vec::new();
+        for condition in &self.conditions {
+            let places = condition
+                .holds
+                .outer_parts()
+                .into_iter()
+                .filter_map(Expr::place);
+            let (lone, items): (Vec<_>, Vec<_>) =
+                places.partition(|place| self.spec.variables[place.variable].depth() == 0);
+            for place in items {
+                let column = match place.subscripts[..] {
+                    [Expr::Index(_)] if self.spec.is_cell(place) => (place.variable, 0),
+                    [Expr::Index(_), Expr::Integer(column)] => {
+                        self.column(place.variable, (column - self.spec.origin()) as usize)
+                    }
+                    _ => continue,
+                };
+                bounded.extend(lone.iter().map(|lone| (column, lone.variable)));
+            }
+        }
+        bounded.sort_unstable();
+        let is_in_row = |one: VariableId, other: VariableId| {
+            self.groups
+                .iter()
+                .any(|group| group.contains(&one) && group.contains(&other))
+        };
+        bounded.iter().find_map(|(first, bound)| {
+            let is_second = |(column, other): &&(Column, VariableId)| {
+                column > first && other == bound && is_in_row(first.0, column.0)
+            };
+            Some([*first, bounded.iter().find(is_second)?.0])
+        })
     }
 
     /// The lone number that counts the vertices of a graph which may have cycles.

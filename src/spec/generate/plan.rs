@@ -57,7 +57,7 @@ pub struct Plan<'a> {
     pub pattern: Option<Pattern>,
     /// Most values are copied from here.
     pub example: Option<&'a TestCase>,
-    /// If this is set, it takes the place of `values`, `scalars` and `pattern`.
+    /// If this is set, it takes the place of `values` and `scalars`, and of any `pattern` but a chain.
     pub mix: Option<Mix>,
     /// This size is divided by this number, as far as it may be.
     pub short: Option<(VariableId, i128)>,
@@ -124,6 +124,8 @@ pub enum Pattern {
     Parallel,
     /// Close to the value before, in this variable or another. Intervals are then short, and edges join near vertices.
     Beside,
+    /// Rows that look like edges form a path, and all other values are random.
+    Chained,
 }
 
 impl<'a> Plan<'a> {
@@ -158,9 +160,10 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// A random mixed plan for the largest inputs.
+    /// A random mixed plan for the largest inputs. In one out of five, rows that look like edges form a path.
     pub fn mixed(rng: &mut Rng) -> Self {
         Self {
+            pattern: (rng.u8(..5) == 0).then_some(Pattern::Chained),
             mix: Some(Mix::random(rng)),
             proportions: pick(
                 &[Proportions::Square, Proportions::Square, Proportions::Tall],
@@ -224,32 +227,75 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    /// The plans that every problem gets, the most useful first. Each is the worst case of a common kind of slow program.
-    pub fn usual() -> [Self; 7] {
-        use Pattern::{Ascending, Descending, Equal, Random, Runs};
-        use Proportions::{Square, Tall, Wide};
-        use Values::{Any, Factors, High, Low, Middle, Scaled, Spanning};
-        let plan = |proportions, values, scalars, pattern| Self {
+    fn largest(
+        proportions: Proportions,
+        values: Values,
+        scalars: Values,
+        pattern: Pattern,
+    ) -> Self {
+        Self {
             proportions,
             scalars,
             pattern: Some(pattern),
             ..Self::of_size(Class::Largest, Self::UNLIMITED, values)
-        };
+        }
+    }
+
+    /// Nearly all values differ, and a tree is bushy.
+    pub fn random() -> Self {
+        Self::largest(
+            Proportions::Square,
+            Values::Any,
+            Values::Any,
+            Pattern::Random,
+        )
+    }
+
+    /// Values repeat often, and a window is half of the list.
+    pub fn few_values() -> Self {
+        Self::largest(
+            Proportions::Wide,
+            Values::Low(2),
+            Values::Middle,
+            Pattern::Random,
+        )
+    }
+
+    /// The plans that every problem gets. Each is the worst case of a common kind of slow program. `has_edges` says that
+    /// rows look like edges, although no rule says that they are.
+    pub fn usual(has_edges: bool) -> [Self; 5] {
+        use Pattern::{Ascending, Chained, Equal, Runs};
+        use Proportions::{Square, Tall};
+        use Values::{Any, High, Low, Spanning};
         [
-            // Nearly all values differ, and a tree is bushy.
-            plan(Square, Any, Any, Random),
+            Self::random(),
             // Sums overflow, every pair matches, and a tree is a star.
-            plan(Square, High, High, Equal),
+            Self::largest(Square, High, High, Equal),
             // A monotone stack never empties, and a tree is a path.
-            plan(Tall, Any, High, Ascending),
-            // Values repeat often, and a window is half of the list.
-            plan(Wide, Low(2), Middle, Random),
+            Self::largest(Tall, Any, High, if has_edges { Chained } else { Ascending }),
+            Self::few_values(),
             // Queries are long, and a tree is deep with short branches.
-            plan(Square, Spanning, Low(3), Runs),
-            plan(Square, Any, Scaled, Descending),
-            // Trial division takes longest.
-            plan(Square, Factors, Factors, Random),
+            Self::largest(Square, Spanning, Low(3), Runs),
         ]
+    }
+
+    /// Further worst cases, which fewer programs need.
+    pub fn further() -> [Self; 2] {
+        use Values::{Any, Edge, High, Scaled};
+        [
+            Self::largest(Proportions::Square, Any, Scaled, Pattern::Descending),
+            Self::largest(Proportions::Square, Edge, High, Pattern::Alternating),
+        ]
+    }
+
+    /// A large plan for a story about divisors. Trial division takes longest on it.
+    pub fn extreme_factors() -> Self {
+        Self::largest(
+            Proportions::Square,
+            Values::Factors,
+            Values::Factors,
+            Pattern::Random,
+        )
     }
 
     /// A large plan in which one size is as small as it may be. A program may mix up two sizes, or be quick only when both
@@ -257,7 +303,7 @@ impl<'a> Plan<'a> {
     pub fn lopsided(short: VariableId) -> Self {
         Self {
             short: Some((short, Self::UNLIMITED)),
-            ..Self::usual()[0]
+            ..Self::random()
         }
     }
 
@@ -267,7 +313,7 @@ impl<'a> Plan<'a> {
         Self {
             short: Some((vertex_count, 2)),
             pattern: Some(Pattern::Runs),
-            ..Self::usual()[0]
+            ..Self::random()
         }
     }
 

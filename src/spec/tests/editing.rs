@@ -25,6 +25,7 @@ fn editor(spec: &Spec) -> Editor<'_> {
     let constants = Constants {
         numbers: vec![i128::from(u64::MAX), 77],
         words: vec![vec![120, 121]],
+        has_divisors: false,
     };
     Editor::new(spec, constants, 1)
 }

@@ -175,3 +175,26 @@ fn a_number_that_makes_room_for_a_list_is_large_in_the_largest_inputs() {
         assert!(all[0] == 70 && all[1] > 1000, "{:?}", &all[..2]);
     }
 }
+
+#[test]
+fn rows_that_look_like_edges_form_a_path_in_one_of_the_largest_inputs() {
+    let inputs = inputs_of(
+        "line n, m\nrepeat i in 1..m\nline u[i], v[i], w[i]\nend\n2 <= n <= 500\n1 <= m <= 499
+         for i in 1..m: 1 <= u[i] <= n\nfor i in 1..m: 1 <= v[i] <= n\nfor i in 1..m: 1 <= w[i] <= 10^9",
+    );
+    let is_long_path = |input: &String| {
+        let all = numbers(input);
+        let mut rows = all[2..].chunks(3).zip(1..490);
+        all[1] == 499 && rows.all(|(row, vertex)| row[..2] == [vertex, vertex + 1])
+    };
+    assert!(inputs.iter().any(is_long_path));
+}
+
+#[test]
+fn the_largest_graphs_include_a_deep_one_with_twice_as_many_edges_as_vertices() {
+    let inputs = inputs_of(
+        "line n, m\nrepeat i in 1..m\nline u[i], v[i]\nend\n1 <= n <= 900\n1 <= m <= 900
+         connected(1..n; (u[i], v[i]) for i in 1..m)",
+    );
+    assert!(inputs.iter().any(|input| input.starts_with("450 900\n")));
+}

@@ -6,7 +6,13 @@ use crate::statement::story;
 use crate::text::regex;
 
 pub fn gather(content: &Content, source: &str) -> Constants {
-    let mut constants = Constants::default();
+    let of_divisors = regex!(
+        r"(?i)divis|divide|prime|gcd|lcm|factor|multiple of|common multiple|square number|perfect square"
+    );
+    let mut constants = Constants {
+        has_divisors: of_divisors.is_match(story(&content.statement)),
+        ..Constants::default()
+    };
     for text in [story(&content.statement), source] {
         for found in regex!(r"\b[0-9]{1,19}\b").find_iter(text) {
             // Edits reach the least numbers anyway.

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
+use super::rehearsing::Scale;
 use super::table::{Origin, Row};
 use super::{Choice, Search};
 use crate::judge::Worker;
@@ -16,7 +17,7 @@ use crate::testgen::panel::Panel;
 use crate::testgen::runner::Answer;
 
 /// The large tests together cost at most this many times what the costliest does.
-const MOST_COST: f32 = 8.0;
+const MOST_COST: f32 = 8.5;
 /// Beyond that, only tests are added that cost less than this share of the costliest.
 const SLIGHT_COST: f32 = 0.1;
 /// Tests that together cost less than this take no time worth saving.
@@ -27,9 +28,7 @@ const MOST_GENERATOR_STEPS: u64 = 40_000_000;
 const SHORTEST_LARGE_BYTES: usize = 1000;
 /// A longer input is too slow to trace.
 const LONGEST_PROBED_BYTES: usize = 100_000;
-/// So many of the usual plans come before the longest run, and so many more before the greatest answer.
-const FIRST_PLANS: usize = 4;
-const NEXT_PLANS: usize = 2;
+/// How many sizes are made small in turn.
 const MOST_LOPSIDED: usize = 2;
 /// How many kinds of answer get a large test of their own, how many plans and growths are tried for each, and how many
 /// of those at the largest size.
@@ -85,8 +84,8 @@ impl Search<'_> {
 
         let lopsided = Vec::from_iter(lopsided.iter().take(MOST_LOPSIDED).map(worst_case));
         let usual = Vec::from_iter(usual.iter().map(worst_case));
-        let (first, rest) = usual.split_at(FIRST_PLANS);
-        let (next, last) = rest.split_at(NEXT_PLANS);
+        let further = Plan::further().map(|plan| worst_case(&plan));
+        let plain = [Plan::random(), Plan::few_values()].map(|plan| worst_case(&plan));
         let varied = self.most_varied(Row::can_be_enlarged, MIDDLING_COUNT);
         let varied = varied
             .into_iter()
@@ -95,23 +94,20 @@ impl Search<'_> {
         let longest = Vec::from_iter(found(longest, Purpose::LongestRun));
         let greatest = Vec::from_iter(found(greatest, Purpose::ExtremeAnswer));
 
-        for (class, wishes) in [
-            (Class::Largest, first),
-            (Class::Largest, &longest),
-            (Class::Largest, next),
-            (Class::Largest, &greatest),
-            (Class::Largest, &lopsided),
-            (Class::Largest, last),
+        for (scale, wishes) in [
+            (Scale::Full, &usual[..]),
+            (Scale::Full, &longest),
+            (Scale::Ample, &greatest),
+            (Scale::Ample, &further[..1]),
+            (Scale::Ample, &lopsided),
+            (Scale::Ample, &further[1..]),
             // These are also within reach of a reference that is too slow for the largest inputs.
-            (
-                Class::Large,
-                &[first[0], first[FIRST_PLANS - 1], next[0]][..],
-            ),
-            (Class::Large, &lopsided),
-            (Class::Large, &varied),
+            (Scale::Middling, &plain),
+            (Scale::Middling, &lopsided),
+            (Scale::Middling, &varied),
         ] {
             for (origin, purpose) in wishes {
-                self.add_large(worker, panel, &mut large, *origin, class, *purpose)?;
+                self.add_large(worker, panel, &mut large, *origin, scale, *purpose)?;
             }
         }
         let mut lacks_answer = false;
@@ -156,14 +152,14 @@ impl Search<'_> {
                 break;
             }
             // A way that fails at the middling size is not tried at the largest.
-            let Some(mut row) = self.make_of_kind(worker, panel, origin, Class::Large, kind)?
+            let Some(mut row) = self.make_of_kind(worker, panel, origin, Scale::Middling, kind)?
             else {
                 continue;
             };
             if tries_at_largest > 0 {
                 tries_at_largest -= 1;
                 row = self
-                    .make_of_kind(worker, panel, origin, Class::Largest, kind)?
+                    .make_of_kind(worker, panel, origin, Scale::Ample, kind)?
                     .unwrap_or(row);
             }
             if !has(large, self.table.rows[row].input.class) {
@@ -184,10 +180,10 @@ impl Search<'_> {
         worker: &mut Worker,
         panel: &mut Panel,
         origin: Origin,
-        class: Class,
+        scale: Scale,
         kind: usize,
     ) -> Result<Option<usize>> {
-        let Some(row) = self.make_large(worker, origin, class)? else {
+        let Some(row) = self.make_large(worker, origin, scale)? else {
             return Ok(None);
         };
         Ok((self.kind_of_large(worker, panel, row)? == Some(kind)).then_some(row))
@@ -210,7 +206,7 @@ impl Search<'_> {
         for _ in 0..UNREHEARSED_GROWTHS {
             if ways.len() < TRIES_FOR_A_KIND + 1
                 && let Some(growth) = self.growth_of(kind)
-                && self.make(growth, Class::Medium).is_some()
+                && self.make(growth, Scale::Rehearsal).is_some()
             {
                 ways.push(growth);
             }
@@ -224,17 +220,17 @@ impl Search<'_> {
         panel: &mut Panel,
         large: &mut Large,
         origin: Origin,
-        class: Class,
+        scale: Scale,
         purpose: Purpose,
     ) -> Result<()> {
         // Making one of the largest takes long, so it is not begun without room for half of the costliest.
-        if class == Class::Largest && !large.has_room_for(large.greatest_cost / 2.0) {
+        if scale.class() == Class::Largest && !large.has_room_for(large.greatest_cost / 2.0) {
             return Ok(());
         }
-        let Some(row) = self.make_large(worker, origin, class)? else {
+        let Some(row) = self.make_large(worker, origin, scale)? else {
             return Ok(());
         };
-        if class == Class::Largest || large.has_room_for(self.table.cost(row)) {
+        if scale.class() == Class::Largest || large.has_room_for(self.table.cost(row)) {
             let kind = self.kind_of_large(worker, panel, row)?;
             self.keep_large(large, row, kind, purpose);
         }
@@ -256,24 +252,25 @@ impl Search<'_> {
         &mut self,
         worker: &mut Worker,
         origin: Origin,
-        class: Class,
+        scale: Scale,
     ) -> Result<Option<usize>> {
         let steps = self
             .sources
             .generator
             .as_ref()
             .map_or(0, |generator| generator.steps);
-        if class == Class::Largest && steps > MOST_GENERATOR_STEPS * u64::from(self.problem.effort)
+        if scale.class() == Class::Largest
+            && steps > MOST_GENERATOR_STEPS * u64::from(self.problem.effort)
         {
             return Ok(None);
         }
-        let Some(made) = self.make(origin, class) else {
+        let Some(made) = self.make(origin, scale) else {
             return Ok(None);
         };
         let mut admitted = self.admit(worker, Some(made))?;
         if let (Origin::Planned(plan), Some(_)) = (origin, &self.sources.validator.0) {
             for plan in plan.fallbacks() {
-                if admitted.is_none() && plan.mix.is_none() && class == Class::Largest {
+                if admitted.is_none() && plan.mix.is_none() && scale.class() == Class::Largest {
                     let made = self
                         .sources
                         .generator

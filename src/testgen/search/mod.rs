@@ -50,8 +50,8 @@ const WORK_OF_A_TRY: u64 = MS / 20;
 const WORK_OF_A_BYTE: u64 = 150;
 const WORK_OF_VALIDATING: u64 = 2 * MS;
 /// A reference may spend its time in a library, where no step is counted. So a step of the search also ends when its runs
-/// have taken this many times their share.
-const MOST_OVERRUN: u32 = 6;
+/// have taken this many times their share. A reference that always takes as long as on its examples never does.
+const MOST_OVERRUN: u32 = 16;
 
 pub struct Search<'a> {
     problem: &'a BuildInput,

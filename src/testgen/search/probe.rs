@@ -16,6 +16,8 @@ use crate::testgen::runner::{Answer, Question, ask};
 
 /// The work of a run that has nothing to do, for a program that starts quickly.
 pub const WORK_OF_A_RUN: u64 = MS / 4;
+/// The work of loading the probe again after it has failed.
+const WORK_OF_A_RESTART: u64 = 5 * MS;
 /// A program that takes less on its smallest example starts quickly. Few take about this long, so the choices that go by
 /// it are nearly always the same.
 const QUICK: Duration = Duration::from_millis(4);
@@ -189,13 +191,16 @@ impl Probe {
             Answer::Given(answer) if load < 1.0 => Some(answer),
             _ => None,
         };
+        work = work.saturating_add(self.work_of_run);
         // A run that fails is repeated in a new process.
-        let runs = if answer.is_some() { 1 } else { 2 };
+        if answer.is_none() {
+            work = work.saturating_mul(2).saturating_add(WORK_OF_A_RESTART);
+        }
         Ok(Observation {
             answer,
             trace,
             load,
-            work: runs * work.saturating_add(self.work_of_run),
+            work,
             cpu,
         })
     }
@@ -227,7 +232,7 @@ fn work_of_run(worker: &mut Worker, problem: &BuildInput, member: &Member) -> Re
     Ok(if least < QUICK {
         WORK_OF_A_RUN
     } else if least < SLOW {
-        8 * MS
+        10 * MS
     } else {
         200 * MS
     })

@@ -15,10 +15,31 @@ const WORK: u64 = 350 * MS;
 const COMPARED_SIZE: i128 = 80;
 /// Others are tried at these, which gives small tests with more structure than the generator's own.
 const OTHER_SIZES: [i128; 6] = [8, 12, 20, 30, 45, 200];
-/// The size of an input of the class [`Class::Large`].
-const LARGE_SIZE: i128 = 2500;
+const MIDDLING_SIZE: i128 = 2500;
+const AMPLE_SIZE: i128 = 100_000;
 /// A plan that fails may take this much work to do so.
 const WORK_OF_A_FAILURE: u64 = MS;
+
+/// How large an input is made.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scale {
+    Rehearsal,
+    /// Cheap to grade, and too large for a brute force.
+    Middling,
+    /// Large enough for a quadratic program to run out of time, and for a count of pairs to overflow.
+    Ample,
+    Full,
+}
+
+impl Scale {
+    pub fn class(self) -> Class {
+        match self {
+            Self::Rehearsal => Class::Medium,
+            Self::Middling => Class::Large,
+            Self::Ample | Self::Full => Class::Largest,
+        }
+    }
+}
 
 impl Row {
     /// Its plan, if that was tried at the size at which plans are compared.
@@ -50,7 +71,7 @@ impl Search<'_> {
                 _ => None,
             };
             let origin = origin.unwrap_or_else(|| self.new_plan(COMPARED_SIZE));
-            let made = self.make(origin, Class::Medium);
+            let made = self.make(origin, Scale::Rehearsal);
             if made.is_none() {
                 self.spent.work += WORK_OF_A_FAILURE;
             }
@@ -59,21 +80,22 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// The input that a plan or a growth gives in this class.
-    pub(super) fn make(&mut self, origin: Origin, class: Class) -> Option<Input> {
+    /// The input that a plan or a growth gives at this scale.
+    pub(super) fn make(&mut self, origin: Origin, scale: Scale) -> Option<Input> {
         match origin {
             Origin::Planned(plan) => {
-                let size = match class {
-                    Class::Largest => Plan::UNLIMITED,
-                    Class::Large => LARGE_SIZE,
-                    _ => plan.size,
+                let size = match scale {
+                    Scale::Rehearsal => plan.size,
+                    Scale::Middling => MIDDLING_SIZE,
+                    Scale::Ample => AMPLE_SIZE,
+                    Scale::Full => Plan::UNLIMITED,
                 };
                 let generator = self.sources.generator.as_mut()?;
-                generator.make(plan.limited_to(class, size))
+                generator.make(plan.limited_to(scale.class(), size))
             }
             Origin::Grown { row, seed } => {
                 let small = &self.table.rows[row].input;
-                self.editor.as_mut()?.grow(small, class, seed)
+                self.editor.as_mut()?.grow(small, scale.class(), seed)
             }
             _ => None,
         }

@@ -7,13 +7,17 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
+use super::rehearsing::Scale;
+use super::table::Row;
 use super::{MS, Search, Spending};
 use crate::judge::{Program, Trial, Worker};
-use crate::spec::{Class, Input};
+use crate::spec::{Class, Input, Plan};
 use crate::testgen::runner::MANY_INPUTS;
 
-/// The work for each program that survives the chosen inputs, and for all surviving mutants together.
-const WORK_FOR_A_PROGRAM: u64 = 700 * MS;
+/// The work for the programs that are to be caught, in each of two searches, and the least that one of them gets.
+const WORK_FOR_PROGRAMS: u64 = 1000 * MS;
+const LEAST_WORK_FOR_A_PROGRAM: u64 = 200 * MS;
+/// The work for all the mutants that survive the chosen inputs.
 const WORK_FOR_MUTANTS: u64 = 120 * MS;
 /// How many new inputs of middling size are made for the programs that survive everything else.
 const NEW_LARGE_INPUTS: usize = 20;
@@ -58,12 +62,12 @@ impl Search<'_> {
 
     /// New inputs of the largest class: the one with the longest run in the rehearsal, and others of random plans.
     pub fn more_largest(&mut self, worker: &mut Worker, count: usize) -> Result<Vec<Input>> {
-        let is_compared = |row: &super::table::Row| row.compared_plan().is_some();
+        let is_compared = |row: &Row| row.compared_plan().is_some();
         let mut rows = Vec::from_iter(self.table.best(is_compared, |row| row.work as f64));
         rows.extend(self.most_varied(is_compared, count.saturating_sub(1)));
         let mut inputs = Vec::new();
         for row in rows {
-            let made = self.make(self.table.rows[row].origin, Class::Largest);
+            let made = self.make(self.table.rows[row].origin, Scale::Full);
             inputs.extend(self.admit(worker, made)?);
         }
         Ok(inputs)
@@ -85,10 +89,11 @@ impl Search<'_> {
         targets: &[&Target],
         chosen: &mut Vec<usize>,
     ) -> Result<Vec<Option<usize>>> {
+        let share = LEAST_WORK_FOR_A_PROGRAM.max(WORK_FOR_PROGRAMS / targets.len().max(1) as u64);
         let mut killers = Vec::new();
         for Target { program, cpu_ms } in targets {
             let rows = self.in_order_of_promise(chosen, 0);
-            let limit = self.limit_after(2 * WORK_FOR_A_PROGRAM);
+            let limit = self.limit_after(share);
             let killer = self.first_killer(worker, program, &rows, Some(*cpu_ms), limit)?;
             self.credit(killer, chosen);
             killers.push(killer);
@@ -98,16 +103,19 @@ impl Search<'_> {
         }
 
         let first_new = self.table.rows.len();
+        let limit = self.limit_after(WORK_FOR_PROGRAMS / 2);
         for _ in 0..NEW_LARGE_INPUTS * self.problem.effort as usize {
-            let plan = self.new_plan(0);
-            self.make_large(worker, plan, Class::Large)?;
+            if self.is_within(limit) {
+                let plan = self.new_plan(Plan::UNLIMITED);
+                self.make_large(worker, plan, Scale::Middling)?;
+            }
         }
         let new_large = Vec::from_iter(first_new..self.table.rows.len());
         self.edit(worker)?;
         for (Target { program, cpu_ms }, killer) in targets.iter().zip(&mut killers) {
             if killer.is_none() {
                 let rows = self.in_order_of_promise(&new_large, first_new);
-                let limit = self.limit_after(WORK_FOR_A_PROGRAM);
+                let limit = self.limit_after(share);
                 *killer = self.first_killer(worker, program, &rows, Some(*cpu_ms), limit)?;
                 self.credit(*killer, chosen);
             }
