@@ -47,7 +47,6 @@ pub fn build_problem(
         let detail = why_no_reference(problem, &verification);
         return Ok(BuildOutput::lacks_solution(build, detail));
     }
-    let specification;
     let mut panel = Panel::new(
         problem,
         problem.reference_limit_ms(),
@@ -61,7 +60,7 @@ pub fn build_problem(
 
     stopwatch.enter(worker, Phase::Inferring);
     let inferred_rules = inferred_rules::infer(worker, problem, &mut panel)?;
-    specification = problem.specification.assuming(&inferred_rules)?;
+    let specification = problem.specification.assuming(&inferred_rules)?;
     stopwatch.enter(worker, Phase::WrongPrograms);
     let wrong = known_wrong::gather(worker, problem)?;
     stopwatch.enter(worker, Phase::Confirming);

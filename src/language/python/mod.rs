@@ -131,7 +131,7 @@ fn traced_source(source: &str, function: Option<&Function>) -> String {
     let name = function.map_or("None".to_owned(), |function| {
         json!(function.name).to_string()
     });
-    let tracer = include_str!("trace.py");
+    let tracer = include_str!("tracer.py");
     let source = json!(source.trim_start_matches('\u{feff}'));
     format!("{tracer}\nrun_traced({source}, {name}, globals())\n")
 }

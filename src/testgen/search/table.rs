@@ -18,6 +18,10 @@ const BYTES_OF_A_FULL_LOAD: f32 = 1e6;
 
 /// How an input was made.
 #[derive(Clone, Copy)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it is copied often, and a search has only a few thousand"
+)]
 pub enum Origin {
     Example,
     Generated,

@@ -1,7 +1,7 @@
 """Runs a reference so that it reports its branches and comparisons. `src/language/trace.rs` describes the report.
 
-A call of `run_traced` with the reference's source is put after this text. The source is rewritten once for each process,
-so that `a < b` becomes `_traced_pair(site, operator.lt, a, b)`, and each branch starts with `_traced_step(site)`.
+A call of `run_traced` with the reference's source is put after this text. The source is rewritten once for each
+process. `a < b` becomes `_traced_pair(site, operator.lt, a, b)`, and each branch starts with `_traced_step(site)`.
 """
 
 from __future__ import annotations
