@@ -122,7 +122,7 @@ fn many_cases_are_packed_up_to_the_greatest_count_and_a_grid_is_tall_and_wide() 
     let counts = packs
         .iter()
         .map(|test| text(&test["input"]).lines().count() - 1);
-    assert!(counts.max().unwrap() > 1000);
+    assert_eq!(counts.max(), Some(5000));
     let is_square = |input: &String| {
         let sides = input.split_whitespace().skip(1).take(2);
         sides

@@ -10,6 +10,8 @@ use crate::spec::value::TestCase;
 
 /// The work that the totals of one case may take.
 const STEPS_FOR_TOTALS: u64 = 100_000;
+/// A case that would break a total is passed over, and the input is full after so many in a row.
+const MOST_MISFITS: usize = 20;
 
 impl Generator<'_> {
     /// An input with the cases of the next inputs, for as long as the rules and `most_bytes` leave room for them. `None`
@@ -24,14 +26,23 @@ impl Generator<'_> {
         let mut cases = Vec::new();
         let mut totals = vec![0; self.spec.rules.len()];
         let mut bytes = 0;
+        let mut misfits = 0;
         'inputs: for text in inputs {
             bytes += text.len();
             for case in self.spec.decode(text).unwrap_or_default() {
-                let is_full = cases.len() as i128 == most_cases || bytes > most_bytes;
-                if is_full || self.add_to_totals(&case, &mut totals) != Some(true) {
+                if cases.len() as i128 == most_cases
+                    || bytes > most_bytes
+                    || misfits == MOST_MISFITS
+                {
                     break 'inputs;
                 }
-                cases.push(case);
+                match self.totals_with(&case, &totals) {
+                    Some(with_case) => {
+                        (totals, misfits) = (with_case, 0);
+                        cases.push(case);
+                    }
+                    None => misfits += 1,
+                }
             }
         }
         if cases.len() < 2 {
@@ -40,17 +51,19 @@ impl Generator<'_> {
         self.new_input(class, self.spec.encode(&cases), &[])
     }
 
-    /// Whether every total still holds with this case. `totals` has a sum for each rule.
-    fn add_to_totals(&self, case: &TestCase, totals: &mut [i128]) -> Option<bool> {
+    /// The sums with this case added, unless it breaks a total. There is a sum for each rule.
+    fn totals_with(&self, case: &TestCase, totals: &[i128]) -> Option<Vec<i128>> {
         let effort = Effort::new(STEPS_FOR_TOTALS);
         let evaluator = Evaluator::new(self.spec, case, &effort);
-        let mut holds = true;
-        for (rule, total) in self.spec.rules.iter().zip(totals) {
+        let mut totals = totals.to_vec();
+        for (rule, total) in self.spec.rules.iter().zip(&mut totals) {
             if let Claim::Total { quantity, most } = &rule.claim {
                 *total = total.checked_add(evaluator.value(quantity).ok()?.ceil())?;
-                holds &= *total <= evaluator.value(most).ok()?.floor();
+                if *total > evaluator.value(most).ok()?.floor() {
+                    return None;
+                }
             }
         }
-        Some(holds)
+        Some(totals)
     }
 }

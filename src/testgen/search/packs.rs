@@ -12,7 +12,7 @@ const MOST_PACKS: usize = 16;
 const MOST_PACK_BYTES: usize = 16_000;
 const MOST_COST_OF_PACKS: f32 = 0.5;
 /// The test with the most cases repeats this many of the shortest.
-const SHORTEST_CASES: usize = 100;
+const SHORTEST_CASES: usize = 5;
 const MOST_BYTES_OF_SHORTEST: usize = 1_500_000;
 
 impl Search<'_> {
@@ -44,7 +44,7 @@ impl Search<'_> {
         let packs =
             (0..MOST_PACKS).map(|_| generator.pack(Class::Large, &mut texts, MOST_PACK_BYTES));
         let mut packs = Vec::from_iter(packs);
-        rows.sort_by_key(|row| (text_of(row).len(), table.rows[*row].work));
+        rows.sort_by_key(|row| (text_of(row).len(), text_of(row)));
         let mut shortest = rows.iter().take(SHORTEST_CASES).cycle().map(text_of);
         packs.push(generator.pack(Class::Largest, &mut shortest, MOST_BYTES_OF_SHORTEST));
 
