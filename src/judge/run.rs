@@ -122,6 +122,10 @@ impl<'a> Call<'a> {
 }
 
 impl Run {
+    pub fn cpu_after_loading(&self) -> Duration {
+        self.cpu.saturating_sub(self.load_cpu)
+    }
+
     /// `None` if it gave an answer, which may still be wrong.
     pub fn verdict(&self) -> Option<Verdict> {
         self.result.as_ref().err().map(|failure| failure.verdict)

@@ -77,7 +77,7 @@ pub enum Purpose {
     WorstCase,
     /// It holds many small test cases.
     ManyCases,
-    /// It is a small input whose values were taken to their bounds.
+    /// It is a small input whose values were taken to their bounds. Stored tests may have this purpose, and new ones do not.
     LargeValues,
     /// Each of its variables follows a pattern.
     Pattern,

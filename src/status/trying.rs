@@ -36,7 +36,7 @@ struct Found {
 pub fn judge_file(home: &Home, request: Request) -> Result<Outcome> {
     let Request { id, file, .. } = request;
     let source = if input::is_standard_input(file) {
-        input::read_standard_input()?
+        input::read_text_or_standard_input(file, LONGEST_SOURCE)?
     } else {
         // Contestants' comments are often in another encoding.
         let bytes = input::read_capped(input::open(file)?, LONGEST_SOURCE);

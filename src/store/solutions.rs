@@ -74,7 +74,7 @@ impl Store {
     }
 
     /// Those that belong to no folder or repository.
-    pub fn single_solutions(&self, id: &ProblemId) -> Result<Vec<Solution>> {
+    fn single_solutions(&self, id: &ProblemId) -> Result<Vec<Solution>> {
         let sql = "SELECT language, code, origin, link, author, wrong FROM solutions WHERE problem = ?1 ORDER BY digest";
         self.rows(sql, [id], |row| {
             Ok(Solution {

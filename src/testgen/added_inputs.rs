@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::panel::{Panel, Vote};
+use super::panel::{Panel, Standing, Vote};
 use super::problem_spec::ProblemSpec;
 use super::suite::{AgreedTest, Suite};
 use super::validator::Validator;
@@ -21,8 +21,6 @@ use crate::spec::Input;
 
 /// A test that was found against a model's program needs this many voters, since that program disputes it.
 pub const CONFIRMING_VOTERS: usize = 2;
-/// No generated input is longer either.
-const MOST_BYTES: usize = 6 << 20;
 
 /// Adds the input in a file to a problem, and builds that. Says whether the input is new. Unless it makes a test, the store
 /// does not keep it.
@@ -74,18 +72,9 @@ pub fn add_input(
 
 /// The input in a file, if it breaks no rule of the problem's specification. The path `-` stands for standard input.
 fn read(problem: &StoredProblem, path: &Path) -> Result<AddedInput> {
-    let text = if input::is_standard_input(path) {
-        input::read_standard_input()?
-    } else {
-        input::read_text(path)?
-    };
+    let text = input::read_text_or_standard_input(path, Input::MOST_BYTES as u64)?;
     let checked = || {
         ensure!(!text.trim().is_empty(), "it is empty");
-        ensure!(
-            text.len() <= MOST_BYTES,
-            "it is over {} MiB",
-            MOST_BYTES >> 20
-        );
         let specification = ProblemSpec::of(problem)?;
         if specification.check_examples().is_ok() {
             // Written anew, it has the spaces and line ends that programs expect.
@@ -125,7 +114,7 @@ pub fn answer(
         if cases.any(is_same) {
             continue;
         }
-        match test_of(worker, panel, added)? {
+        match test_of(worker, panel, &added.text, added.found_in.as_deref())? {
             Ok(test) => suite.tests.push(test),
             Err(cause) => refused.push(RefusedInput {
                 digest: added.digest(),
@@ -136,27 +125,28 @@ pub fn answer(
     Ok(refused)
 }
 
-/// The inner error says why the input makes no test.
+/// The inner error says why the input makes no test. `found_in` is the model whose program it was found against.
 pub fn test_of(
     worker: &mut Worker,
     panel: &mut Panel,
-    added: &AddedInput,
+    text: &str,
+    found_in: Option<&str>,
 ) -> Result<Result<AgreedTest, String>> {
     let problem = panel.problem;
     let specification = &problem.specification;
     if specification.check_examples().is_ok()
-        && let Err(error) = specification.spec.check_text(&added.text)
+        && let Err(error) = specification.spec.check_text(text)
     {
         return Ok(Err(format!("{error:#}")));
     }
-    if !Validator::of(problem).accepts(worker, &added.text)? {
+    if !Validator::of(problem).accepts(worker, text)? {
         return Ok(Err("the validator does not accept it".to_owned()));
     }
-    let input = Input::of_text(added.text.clone());
+    let input = Input::of_text(text.to_owned());
     if panel.trips_on(worker, &input)? {
         return Ok(Err("a reference has undefined behaviour on it".to_owned()));
     }
-    let (answer, voters) = match Suite::default().vote(worker, panel, &input)? {
+    let (answer, voters) = match panel.vote(worker, &input, Standing::Kept)? {
         Vote::Agreed { answer, voters } => (answer, voters),
         Vote::Split(missing_reason) => return Ok(Err(missing_reason.to_string())),
         Vote::TooFewAnswers { .. } | Vote::Unanswered => {
@@ -165,7 +155,7 @@ pub fn test_of(
             ));
         }
     };
-    let purpose = match added.found_in {
+    let purpose = match found_in {
         Some(_) if voters < CONFIRMING_VOTERS => {
             return Ok(Err("only one reference answers it".to_owned()));
         }
@@ -178,8 +168,8 @@ pub fn test_of(
             output: answer,
         },
         purpose: Some(purpose),
-        found_in: added.found_in.clone(),
-        voters,
+        found_in: found_in.map(str::to_owned),
+        voters: Some(voters),
         kills: 0,
     }))
 }

@@ -100,10 +100,8 @@ impl Builder<'_> {
         }
         let progress = RefCell::new(Step::start(self.observer, "building", Some(total)));
         let conditions = Conditions {
-            time_rule: judge.time_rule(),
-            tools: judge.tools_digest(),
             force,
-            effort: scope.effort.unwrap_or(1),
+            ..Conditions::new(judge, scope.effort.unwrap_or(1))
         };
 
         let mut skipped = Vec::new();

@@ -8,8 +8,9 @@ use anyhow::Result;
 
 use super::basis::{basis, recipe};
 use super::problem_spec::ProblemSpec;
+use super::runner::MANY_INPUTS;
 use crate::catalog::{Catalog, StoredProblem};
-use crate::judge::{TimeRule, Worker};
+use crate::judge::{Judge, Program, Run, TimeRule, Trial, Worker};
 use crate::language::Language;
 use crate::problem::{
     AddedInput, Build, Case, Checker, Content, HelperRole, Helpers, MissingReason, Origin,
@@ -36,6 +37,17 @@ pub struct Conditions {
     pub force: bool,
     /// How many times the usual work a search gets.
     pub effort: u32,
+}
+
+impl Conditions {
+    pub fn new(judge: &Judge, effort: u32) -> Self {
+        Self {
+            time_rule: judge.time_rule(),
+            tools: judge.tools_digest(),
+            force: false,
+            effort,
+        }
+    }
 }
 
 /// A problem with all that the build of its tests needs.
@@ -203,6 +215,21 @@ impl BuildInput {
 
     pub fn is_withdrawn(&self, test: &Case) -> bool {
         !self.withdrawn.is_empty() && self.withdrawn.contains(&test.digest())
+    }
+
+    /// Runs a program on one of many tests, and says whether it passes.
+    pub fn try_program(
+        &self,
+        worker: &mut Worker,
+        program: &Program,
+        case: &Case,
+        limits: Limits,
+    ) -> Result<(Run, bool)> {
+        let function = self.content.function.as_ref();
+        let trial = Trial::new(function, case.input.as_bytes(), limits).one_of(MANY_INPUTS);
+        worker.run_and_check(program, trial, |worker, answer| {
+            self.accepts(worker, &case.input, &case.output, answer)
+        })
     }
 
     /// Why the problem's checker program does not take this output for a right answer. Other checkers take any.

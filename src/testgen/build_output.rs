@@ -66,7 +66,8 @@ impl BuildOutput {
     ) -> Self {
         let problem = panel.problem;
         evidence.has_dropped_splits |= !suite.splits.is_empty();
-        evidence.references = usize::MAX;
+        let voters = suite.tests.iter().filter_map(|test| test.voters);
+        evidence.references = voters.fold(panel.members.len(), usize::min);
         evidence.purposes.clear();
         evidence.found_in.clear();
         let mut tests = Vec::new();
@@ -82,10 +83,8 @@ impl BuildOutput {
             if let Some(model) = test.found_in {
                 evidence.found_in.entry(model).or_default().push(name);
             }
-            evidence.references = evidence.references.min(test.voters);
             tests.push(test.case);
         }
-        evidence.references = evidence.references.min(panel.members.len());
         evidence.model_written = panel.rests_on_a_model(&tests);
 
         for member in &panel.outvoted {

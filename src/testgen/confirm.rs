@@ -4,17 +4,16 @@
 
 use anyhow::Result;
 
+use super::added_inputs::CONFIRMING_VOTERS;
+use super::inputs::ORDINARY_INPUTS;
 use super::panel::{Panel, Vote};
 use super::suite::{AgreedTest, Suite};
 use crate::judge::Worker;
 use crate::problem::{Evidence, MissingReason};
-use crate::spec::Input;
-
-/// How many ordinary inputs show whether a split is rare.
-const ORDINARY_INPUTS: usize = 100;
+use crate::spec::{Class, Input};
 
 pub enum Confirmation {
-    /// The tests stand, except any on which the references now split.
+    /// The tests stand, except any on which the references now split, and any from hardening that too few of them answer.
     Upheld(Suite),
     /// The references disagree on too many inputs, with no clear majority.
     Split(MissingReason),
@@ -31,15 +30,19 @@ pub fn confirm(
     let problem = panel.problem;
     let mut suite = Suite::default();
     for test in &problem.tests_to_confirm {
+        let found_in = evidence.model_behind(test);
         let voters = if problem.is_withdrawn(test) {
-            usize::MAX
+            None
         } else {
             match suite.vote(worker, panel, &Input::of_text(test.input.clone()))? {
                 Vote::Agreed { answer, voters } | Vote::TooFewAnswers { answer, voters } => {
                     if !problem.accepts(worker, &test.input, &test.output, &answer)? {
                         return Ok(Confirmation::Overturned);
                     }
-                    voters
+                    if found_in.is_some() && voters < CONFIRMING_VOTERS {
+                        continue;
+                    }
+                    Some(voters)
                 }
                 Vote::Unanswered => return Ok(Confirmation::Overturned),
                 Vote::Split(_) => continue,
@@ -48,7 +51,7 @@ pub fn confirm(
         suite.tests.push(AgreedTest {
             case: test.clone(),
             purpose: evidence.purpose_of(test),
-            found_in: evidence.model_behind(test).map(str::to_owned),
+            found_in: found_in.map(str::to_owned),
             voters,
             kills: 0,
         });
@@ -65,6 +68,7 @@ pub fn confirm(
         let tests = problem.tests_to_confirm.iter();
         tests
             .map(|test| Input::of_text(test.input.clone()))
+            .filter(|input| input.class < Class::Large)
             .collect()
     };
     Ok(match suite.fatal_split(worker, panel, &ordinary)? {

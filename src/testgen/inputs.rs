@@ -34,7 +34,7 @@ const REQUESTS: [Request; 5] = [
 ];
 
 /// How many inputs stand for the ordinary ones.
-const ORDINARY_INPUTS: usize = 100;
+pub const ORDINARY_INPUTS: usize = 100;
 
 /// Valid inputs that have no answers yet, and the means to make more.
 pub struct Sources<'a> {

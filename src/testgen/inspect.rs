@@ -84,11 +84,7 @@ fn sample_from(specification: &ProblemSpec, request: &SampleRequest) -> Result<V
 pub fn check(home: &Home, source: &SpecSource, file: &Path) -> Result<()> {
     let id = &source.id;
     let specification = source.load(home)?;
-    let text = if file == Path::new("-") {
-        input::read_standard_input()?
-    } else {
-        input::read_text(file)?
-    };
+    let text = input::read_text_or_standard_input(file, input::TEXT_LIMIT)?;
     specification
         .check_examples()
         .with_context(|| format!("{id} has no usable specification, so no input can be checked"))?;

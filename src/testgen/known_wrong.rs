@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::build_input::BuildInput;
-use super::inputs;
 use super::panel::Panel;
 use super::phases::Stopwatch;
 use super::problem_spec::{ProblemSpec, seed_of};
@@ -11,7 +10,7 @@ use super::references::{passes_known_tests, program_of};
 use super::search::{Candidate, Search, Target};
 use super::suite::Suite;
 use crate::judge::Worker;
-use crate::problem::{Build, Purpose};
+use crate::problem::Purpose;
 
 /// Each is run on many inputs, so this bounds the time of a build.
 const MOST_WRONG_PROGRAMS: usize = 20;
@@ -71,13 +70,10 @@ pub fn add_killers<'a>(
     suite: &mut Suite,
     stopwatch: &mut Stopwatch,
 ) -> Result<()> {
-    let problem = panel.problem;
-    let seed = seed_of(&problem.id);
-    let Ok(sources) = inputs::sources(worker, problem, specification, seed, &mut Build::default())?
-    else {
+    let seed = seed_of(&panel.problem.id);
+    let Some(mut search) = Search::anew(worker, panel, specification, seed, stopwatch)? else {
         return Ok(());
     };
-    let mut search = Search::explore(worker, panel, &specification.spec, sources, seed, stopwatch)?;
     for input in search.killers(worker, targets)?.into_iter().flatten() {
         if suite.tests.iter().all(|test| test.case.input != input.text) {
             let candidate = Candidate {

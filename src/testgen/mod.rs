@@ -37,8 +37,7 @@
 //!
 //! [`part`] carries builds from one machine to another, [`slurm`] prepares them for a cluster, and [`audit`] measures
 //! tests against [`attempts`] with known verdicts. [`harden`] searches for inputs that break attempts which have passed.
-//! [`survey`] and [`inspect`] look at specifications without running any
-//! program.
+//! [`survey`] and [`inspect`] look at specifications without running any program.
 
 mod added_inputs;
 mod assist;

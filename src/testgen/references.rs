@@ -11,7 +11,6 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::build_input::BuildInput;
-use super::runner::MANY_INPUTS;
 use crate::judge::{Program, Trial, Verdict, Worker};
 use crate::language::{Language, MissingTool, Variant};
 use crate::problem::{Author, Content, MissingReason, Rejection, Solution};
@@ -300,15 +299,11 @@ fn try_on_known_tests(
     problem: &BuildInput,
     program: &Program,
 ) -> Result<Result<Times, Failure>> {
-    let function = problem.content.function.as_ref();
     let limits = problem.limits_for(program.toolchain.language);
     let mut longest = Duration::ZERO;
     let mut added = Vec::new();
     for (test, case) in problem.known_tests.iter().enumerate() {
-        let trial = Trial::new(function, case.input.as_bytes(), limits).one_of(MANY_INPUTS);
-        let (run, is_right) = worker.run_and_check(program, trial, |worker, answer| {
-            problem.accepts(worker, &case.input, &case.output, answer)
-        })?;
+        let (run, is_right) = problem.try_program(worker, program, case, limits)?;
         if !is_right {
             let (verdict, error) = match run.result {
                 Ok(_) => (Verdict::WrongAnswer, String::new()),
@@ -321,7 +316,7 @@ fn try_on_known_tests(
             }));
         }
         longest = longest.max(run.cpu);
-        added.push(run.cpu.saturating_sub(run.load_cpu));
+        added.push(run.cpu_after_loading());
     }
     Ok(Ok(Times {
         longest,

@@ -57,7 +57,7 @@ pub struct Question<'a> {
 pub struct Reply {
     pub answer: Answer,
     pub cpu: Duration,
-    load_cpu: Duration,
+    pub cpu_after_loading: Duration,
     /// Unless this is new, what it did earlier may have changed the answer.
     process: Process,
     allowed_ms: u64,
@@ -81,10 +81,6 @@ impl<'a> Question<'a> {
 }
 
 impl Reply {
-    pub fn cpu_after_loading(&self) -> Duration {
-        self.cpu.saturating_sub(self.load_cpu)
-    }
-
     fn will_do_for(&self, question: Question) -> bool {
         let may_end_with_more_time =
             self.answer == Answer::OverLimit && question.cpu_ms > self.allowed_ms;
@@ -140,7 +136,7 @@ impl Runner {
             self.replies
                 .retain(|_, reply| reply.process == Process::New);
         }
-        self.spent += reply.cpu_after_loading();
+        self.spent += reply.cpu_after_loading;
         self.replies.insert(question.key, reply);
         Ok(answer)
     }
@@ -168,6 +164,7 @@ pub fn ask(
     let is_final = |printed: &[u8]| printed.len() > MOST_OUTPUT_BYTES || is_plausible(printed);
     let (run, is_final) =
         worker.run_and_check(program, trial, |_, printed| Ok(is_final(printed)))?;
+    let cpu_after_loading = run.cpu_after_loading();
     let stderr = match &run.result {
         Ok(_) => run.stderr,
         Err(failure) => failure.error.clone(),
@@ -183,7 +180,7 @@ pub fn ask(
     let reply = Reply {
         answer,
         cpu: run.cpu,
-        load_cpu: run.load_cpu,
+        cpu_after_loading,
         process: run.process,
         allowed_ms: question.cpu_ms,
     };

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use anyhow::Result;
 
 use super::panel::{Panel, Standing, Vote};
-use super::search::Candidate;
+use super::search::{Candidate, words_of};
 use crate::judge::Worker;
 use crate::problem::{Case, MissingReason, Purpose};
 use crate::spec::{Class, Input};
@@ -28,8 +28,8 @@ pub struct AgreedTest {
     pub purpose: Option<Purpose>,
     /// The model whose program it was found against.
     pub found_in: Option<String>,
-    /// How many voters gave the answer.
-    pub voters: usize,
+    /// How many voters gave the answer. `None` for a withdrawn test, about which nobody is asked.
+    pub voters: Option<usize>,
     /// How many mutants and wrong programs it was the first to catch.
     pub kills: usize,
 }
@@ -73,7 +73,7 @@ impl Suite {
                     },
                     purpose: Some(purpose),
                     found_in: None,
-                    voters,
+                    voters: Some(voters),
                     kills,
                 });
             }
@@ -149,8 +149,7 @@ fn may_be_dropped(split: &MissingReason) -> bool {
         return false;
     };
     let sorted_words = |(answer, _): &(String, String)| {
-        let mut words = Vec::from_iter(answer.split([' ', '\n', ',', '[', ']']).map(str::to_owned));
-        words.retain(|word| !word.is_empty());
+        let mut words = Vec::from_iter(words_of(answer).map(str::to_owned));
         words.sort_unstable();
         words
     };

@@ -128,6 +128,25 @@ fn one_reference_cannot_convict_a_program() {
         .says("missing.jsonl");
 }
 
+#[test]
+fn a_test_from_hardening_goes_when_only_one_reference_is_left_behind_it() {
+    let bench = solved(&[largest("a", "")], &[LARGEST, SORTING]);
+    bench.ok("tests build");
+    answers(&bench, &[&wrong_off_the_tests(&bench)]);
+    bench.ok("tests harden answers.jsonl");
+    assert_eq!(tests_for(&bench, "hardening").len(), 1);
+
+    let solutions = bench.ok("solutions list a --json").json();
+    bench.ok(&format!(
+        "solutions remove a {}",
+        text(&solutions[0]["digest"])
+    ));
+    bench
+        .ok("tests build")
+        .says("only one reference answers it");
+    assert!(tests_for(&bench, "hardening").is_empty());
+}
+
 fn added(bench: &Bench) -> Value {
     let tests = tests_for(bench, "added");
     tests
@@ -159,6 +178,7 @@ fn an_input_that_is_invalid_or_disputed_is_refused_and_not_kept() {
         ("2\n1 101\n", "it breaks"),
         ("2\n1\n", "should have 2 values"),
         ("\n", "it is empty"),
+        (&"1 ".repeat(4 << 20), "over the limit of 6 MiB"),
         ("3\n31 41 59\n", "the references answer"),
     ] {
         bench.write("hack.txt", input);

@@ -60,6 +60,22 @@ fn a_rare_answer_is_grown_into_a_large_test() {
 }
 
 #[test]
+fn a_quick_reference_does_not_multiply_the_tests_that_are_costly_for_other_programs() {
+    let problem = stated(
+        "N K\nA_1 A_2 \\ldots A_N",
+        "Print the sum of K and all of A.",
+        "- 1 \\leq N \\leq 2500\n- 1 \\leq K \\leq 10^9\n- 1 \\leq A_i \\leq 10^9",
+        &[("2 1\n5 6\n", "12\n")],
+    );
+    let reference = "print(sum(map(int, open(0).read().split()[1:])))";
+    let bench = solved(&[problem], &[reference]);
+    bench.ok("tests build");
+    let mut large = inputs(&bench, "a", "generated");
+    large.retain(|input| input.split(' ').count() > 2000);
+    assert!((8..=11).contains(&large.len()), "{}", large.len());
+}
+
+#[test]
 fn the_border_at_a_constant_of_the_story_is_tested_from_both_sides() {
     let problem = stated(
         "X Y",

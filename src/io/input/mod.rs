@@ -23,7 +23,7 @@ pub use python_json::without_lone_surrogates;
 pub use records::{Record, Records};
 
 /// The most bytes that are read, after decompression, of a file that has to fit in memory.
-const TEXT_LIMIT: u64 = 1 << 30;
+pub const TEXT_LIMIT: u64 = 1 << 30;
 const BUFFER_BYTES: usize = 1 << 16;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
@@ -44,10 +44,14 @@ pub fn read_text(path: &Path) -> Result<String> {
     read_utf8(open(path)?, TEXT_LIMIT).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Like [`read_text`], for what is piped in.
-pub fn read_standard_input() -> Result<String> {
+/// Like [`read_text`], but `-` is standard input, and the text may be at most `limit` bytes long.
+pub fn read_text_or_standard_input(path: &Path, limit: u64) -> Result<String> {
+    if !is_standard_input(path) {
+        return read_utf8(open(path)?, limit)
+            .with_context(|| format!("cannot read {}", path.display()));
+    }
     decode(std::io::stdin())
-        .and_then(|reader| read_utf8(reader, TEXT_LIMIT))
+        .and_then(|reader| read_utf8(reader, limit))
         .context("cannot read standard input")
 }
 

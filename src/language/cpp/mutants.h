@@ -122,6 +122,8 @@ CONTESTBENCH_ARITHMETIC(/, double(a.value) / double(b))
 
 // `a && b` is written `a && Switch | b`, which loses its second condition.
 template <class B> constexpr bool operator|(Switch of, B &&b) { return bool(b) || is_on(of.mutant); }
+// `a | Switch && b` loses its first.
+template <class A> constexpr bool operator|(A &&a, Switch of) { return bool(a) || is_on(of.mutant); }
 
 // Stands for `min` or `max`.
 template <int mutant, bool is_min, class A, class B> constexpr auto contestbench_extreme(const A &a, const B &b) {

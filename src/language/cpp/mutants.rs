@@ -17,6 +17,7 @@ pub fn replacements(token: &str) -> &'static [&'static str] {
     match token {
         "break" | "if" | "while" => &["dropped"],
         "*" | "+" | "/" => &[NARROWED],
+        "&&" | "and" | "||" | "or" => &[FIRST_DROPPED],
         _ if token.starts_with('%') => &["dropped"],
         _ => &[],
     }
@@ -24,6 +25,8 @@ pub fn replacements(token: &str) -> &'static [&'static str] {
 
 /// A sum or a product is cut to 32 bits, and a quotient is worked out in floating point.
 const NARROWED: &str = "narrowed";
+/// Of two joined conditions, the first is dropped. Their other mutant drops the second.
+const FIRST_DROPPED: &str = "first dropped";
 
 /// The text that stands for the token in mutant `number`. `None` where the token is not what it seems.
 fn write(mutation: &Mutation, number: usize) -> Option<String> {
@@ -88,6 +91,8 @@ fn write(mutation: &Mutation, number: usize) -> Option<String> {
         }
         "+ 1" | "- 1" => format!(" {} {}", &token[..1], pick("1", "0")),
         "+" | "-" => format!(" {token} {switch} * "),
+        "&&" | "and" if mutation.replacement == FIRST_DROPPED => format!(" | {switch} && "),
+        "||" | "or" if mutation.replacement == FIRST_DROPPED => format!(" && !{is_on} || "),
         "&&" | "and" => format!(" && {switch} | "),
         "||" | "or" => format!(" || !{is_on} && "),
         _ if regex!(r"^\s*(?:NULL\b|>)").is_match(mutation.after) => return None,

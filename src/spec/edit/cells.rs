@@ -71,7 +71,7 @@ impl Editor<'_> {
     }
 
     /// A variable whose cells are sizes, or one whose cells are not. A list is twice as likely as a lone number.
-    pub(super) fn any_variable(&mut self, is_size: bool) -> Option<VariableId> {
+    fn any_variable(&mut self, is_size: bool) -> Option<VariableId> {
         let mut options = Vec::new();
         for (id, variable) in self.spec.variables.iter().enumerate() {
             let depth = variable.depth();
@@ -228,11 +228,7 @@ impl Editor<'_> {
 
     /// Shifts or multiplies all values until the greatest is at its bound. That mostly keeps the kind of answer, and
     /// shows what overflows or is rounded.
-    pub(super) fn move_to_bound(
-        &mut self,
-        case: &mut TestCase,
-        variable: VariableId,
-    ) -> Option<()> {
+    fn move_to_bound(&mut self, case: &mut TestCase, variable: VariableId) -> Option<()> {
         let (path, _) = self.any_cell(case, variable)?;
         let place = (variable, &path[..]);
         let is_downwards = self.rng.u8(..4) == 0;

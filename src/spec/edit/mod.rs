@@ -60,14 +60,6 @@ impl<'a> Editor<'a> {
         self.input_of(input.class, &case)
     }
 
-    /// One test case of the input, with some of its values shifted or multiplied as far as their bounds allow.
-    pub fn magnify(&mut self, input: &Input) -> Option<Input> {
-        let mut case = self.one_case_of(input)?;
-        let variable = self.any_variable(false)?;
-        self.move_to_bound(&mut case, variable)?;
-        self.input_of(input.class, &case)
-    }
-
     /// An input between two that have the same shape. `None` if they differ only in one number, and by one.
     pub fn halfway(&mut self, one: &Input, other: &Input) -> Option<Input> {
         let mut case = self.one_case_of(one)?;

@@ -34,6 +34,8 @@ const TRIES: usize = 12;
 const SEARCH_DISTANCE: i128 = 120;
 /// How far a length may exceed its minimum when only distinct items or a bounded sum limit it.
 const MOST_IMPLIED_LENGTH: i128 = 100_000;
+/// An extent with no higher bound than this counts things that a program keeps, such as vertices, and is chosen as a size is.
+const MOST_COUNTED: i128 = 1_000_000;
 /// How far a size may exceed even a minimum of 0 or 1, where half of the minimum would allow no choice.
 const LEAST_HEADROOM: i128 = 2;
 /// The limit on the first size when the plan asks for a few long rows.
@@ -254,7 +256,8 @@ impl<'a> Filler<'a> {
             let cells_left = (count * budget.sharers - cells).max(1);
             let least = limits.low.max(0);
             // Random values are half of their bound on average, so their bound is twice the fair share.
-            let is_even = self.plan.is_full() && self.model.is_size(variable, path.len())
+            let is_planned = self.plan.is_full() && self.plan.proportions != Proportions::Ragged;
+            let is_even = is_planned && self.model.is_size(variable, path.len())
                 || self.plan.values == Values::High;
             let share = if is_even {
                 left / cells_left
@@ -293,8 +296,15 @@ impl<'a> Attempt<'a, '_> {
         if self.cell.is_size && self.limits.choices.is_none() {
             return self.size(rng);
         }
-        if self.plan.is_full() && self.failures == 0 && model.makes_room(self.cell.variable) {
-            return self.size(rng);
+        if self.plan.is_full() && self.failures == 0 {
+            let is_extent = model.is_extent(self.cell.variable);
+            let counts_things = is_extent && self.limits.high <= MOST_COUNTED;
+            if counts_things || model.makes_room(self.cell.variable) {
+                return self.size(rng);
+            }
+            if is_extent && self.plan.values == Values::Spanning {
+                return self.limits.high;
+            }
         }
         if self.should_start_interval_lowest() {
             return self.limits.low;
@@ -408,8 +418,11 @@ impl<'a> Attempt<'a, '_> {
             let Cell { variable, path, .. } = *self.cell;
             return match (self.plan.mix, self.plan.short) {
                 (Some(mix), _) => mix.size(variable, path.len(), low, most),
-                (_, Some((short, divisor))) if short == variable => {
-                    (most / divisor).max(low.max(1)).min(most)
+                (_, Some((short, shortness))) if short == variable && path.is_empty() => {
+                    shortness.of(low, most)
+                }
+                _ if self.plan.proportions == Proportions::Ragged && !path.is_empty() => {
+                    rng.i128(low..=most)
                 }
                 _ => most,
             };

@@ -52,7 +52,9 @@ fn parent_of(child: usize, vertices: usize, pattern: Pattern, rng: &mut Rng) -> 
         Pattern::Alternating | Pattern::Parallel => (child - 1) / 2,
         // Deep, with short branches.
         Pattern::Runs | Pattern::Beside => rng.usize(child.saturating_sub(3)..child),
-        Pattern::Random | Pattern::Echo => rng.usize(..child),
+        Pattern::Random | Pattern::Echo | Pattern::Rearranged | Pattern::Shuffled => {
+            rng.usize(..child)
+        }
     }
 }
 

@@ -3,12 +3,13 @@
 
 use fastrand::Rng;
 
+use super::Constants;
 use super::choose::any_within;
 use super::fill::Filler;
+use super::generator::longest_list;
 use super::limits::Limits;
 use super::model::Model;
 use super::plan::{Class, Plan, Values};
-use super::{Constants, longest_list};
 use crate::spec::evaluate::{Effort, Evaluator};
 use crate::spec::syntax::VariableId;
 use crate::spec::value::{TestCase, Value};

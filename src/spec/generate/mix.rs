@@ -160,6 +160,9 @@ fn any_pattern(rng: &mut Rng) -> Pattern {
         Parallel,
         Beside,
         Beside,
+        Rearranged,
+        Shuffled,
+        Shuffled,
     ];
     pick(&options, rng)
 }

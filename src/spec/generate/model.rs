@@ -41,6 +41,8 @@ pub struct Model<'a> {
     is_size: Vec<bool>,
     /// By variable: see [`Model::makes_room`].
     makes_room: Vec<bool>,
+    /// By variable: see [`Model::is_extent`].
+    is_extent: Vec<bool>,
     /// By variable: whether rules tell its columns apart.
     is_table: Vec<bool>,
     pub orders: BTreeMap<Column, Order>,
@@ -109,6 +111,7 @@ impl<'a> Model<'a> {
             budgets: Vec::new(),
             is_size: vec![false; spec.variables.len()],
             makes_room: vec![false; spec.variables.len()],
+            is_extent: vec![false; spec.variables.len()],
             is_table: vec![false; spec.variables.len()],
             orders: BTreeMap::new(),
             groups: Vec::new(),
@@ -124,6 +127,7 @@ impl<'a> Model<'a> {
         model.note_layout();
         for condition in &lowered.conditions {
             model.note_room(&condition.holds);
+            model.note_extent(&condition.holds);
         }
         model.form_groups();
         model.edge_ends = model.find_edge_ends();
@@ -148,6 +152,33 @@ impl<'a> Model<'a> {
     /// input needs it to be large.
     pub fn makes_room(&self, variable: VariableId) -> bool {
         self.makes_room[variable]
+    }
+
+    /// Whether the variable is a lone number that is no size, and bounds the items of a list, as `n` does in `1 <= u[i] <= n`.
+    pub fn is_extent(&self, variable: VariableId) -> bool {
+        self.is_extent[variable]
+    }
+
+    pub fn extents(&self) -> impl Iterator<Item = VariableId> {
+        (0..self.is_extent.len()).filter(|variable| self.is_extent[*variable])
+    }
+
+    /// The lone number that gives the length of a list, or else the list itself.
+    pub fn counter_of(&self, list: VariableId) -> VariableId {
+        let dimension = self.spec.variables[list].dimensions.first();
+        let last = dimension.and_then(Dimension::span).map(|span| &span.last);
+        let counter = last.and_then(|last| last.without_offset().0.place());
+        counter.map_or(list, |place| place.variable)
+    }
+
+    /// The size that counts some rows whose lengths have a bound on their sum.
+    pub fn counter_of_rows_under_budget(&self) -> Option<VariableId> {
+        let has_such_rows = |id: &VariableId| {
+            let rows = self.levels[*id].get(1);
+            rows.is_some_and(|rows| !rows.budgets.is_empty()) && self.is_size(*id, 1)
+        };
+        let list = (0..self.levels.len()).find(has_such_rows)?;
+        Some(self.counter_of(list))
     }
 
     /// The lone numbers that are sizes, and the lists whose length no lone number gives.
@@ -350,6 +381,21 @@ impl<'a> Model<'a> {
                 if let Expr::Place(place) = factor {
                     self.makes_room[place.variable] |= place.subscripts.is_empty();
                 }
+            }
+        }
+    }
+
+    fn note_extent(&mut self, condition: &Expr) {
+        let Expr::Compare(terms, comparisons) = condition else {
+            return;
+        };
+        for (pair, comparison) in terms.windows(2).zip(comparisons) {
+            if let (Expr::Place(item), Expr::Place(bound)) = (&pair[0], pair[1].without_offset().0)
+                && matches!(comparison, Comparison::Less | Comparison::AtMost)
+                && !item.subscripts.is_empty()
+                && bound.subscripts.is_empty()
+            {
+                self.is_extent[bound.variable] = !self.is_size(bound.variable, 0);
             }
         }
     }

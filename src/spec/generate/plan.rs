@@ -6,7 +6,7 @@
 //!
 //! The [`Class`] is the rough size, [`Values`] says where numbers fall between their bounds, and a [`Pattern`] relates
 //! each item of a list to those before it. A *lone number*, or *scalar*, is a variable that is not a list. Small plans
-//! are random and look for wrong answers. The usual large plans are fixed and look for slow programs. A *mixed* plan has
+//! are random and look for wrong answers. The large plans of `worst_cases` are fixed and look for slow programs. A *mixed* plan has
 //! a wish for each variable, and can be tried at any size. An option that is listed twice in a call of [`pick`] is twice
 //! as likely.
 
@@ -59,8 +59,30 @@ pub struct Plan<'a> {
     pub example: Option<&'a TestCase>,
     /// If this is set, it takes the place of `values` and `scalars`, and of any `pattern` but a chain.
     pub mix: Option<Mix>,
-    /// This size is divided by this number, as far as it may be.
-    pub short: Option<(VariableId, i128)>,
+    /// This size stays below what it could be.
+    pub short: Option<(VariableId, Shortness)>,
+}
+
+/// What becomes of the largest value that a size could have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shortness {
+    Least,
+    /// Twice its square root.
+    Root,
+    Half,
+    OneLess,
+}
+
+impl Shortness {
+    pub fn of(self, least: i128, most: i128) -> i128 {
+        let size = match self {
+            Self::Least => 1,
+            Self::Root => 2 * most.max(0).isqrt(),
+            Self::Half => most / 2,
+            Self::OneLess => most - 1,
+        };
+        size.max(least).max(1).min(most)
+    }
 }
 
 /// How sizes that limit each other, as in `h * w <= 10^5`, share their room.
@@ -71,6 +93,8 @@ pub enum Proportions {
     /// The first is small, and leaves the room to the rows.
     Wide,
     Square,
+    /// Rows differ in length, up to twice their share.
+    Ragged,
 }
 
 /// Where numbers fall between their lower and upper bound.
@@ -122,6 +146,10 @@ pub enum Pattern {
     Blocks,
     /// A copy of the list before.
     Parallel,
+    /// The list before, in another order.
+    Rearranged,
+    /// The lowest values, once each and in any order.
+    Shuffled,
     /// Close to the value before, in this variable or another. Intervals are then short, and edges join near vertices.
     Beside,
     /// Rows that look like edges form a path, and all other values are random.
@@ -226,116 +254,6 @@ impl<'a> Plan<'a> {
         }
         plan
     }
-
-    fn largest(
-        proportions: Proportions,
-        values: Values,
-        scalars: Values,
-        pattern: Pattern,
-    ) -> Self {
-        Self {
-            proportions,
-            scalars,
-            pattern: Some(pattern),
-            ..Self::of_size(Class::Largest, Self::UNLIMITED, values)
-        }
-    }
-
-    /// Nearly all values differ, and a tree is bushy.
-    pub fn random() -> Self {
-        Self::largest(
-            Proportions::Square,
-            Values::Any,
-            Values::Any,
-            Pattern::Random,
-        )
-    }
-
-    /// Values repeat often, and a window is half of the list.
-    pub fn few_values() -> Self {
-        Self::largest(
-            Proportions::Wide,
-            Values::Low(2),
-            Values::Middle,
-            Pattern::Random,
-        )
-    }
-
-    /// The plans that every problem gets. Each is the worst case of a common kind of slow program. `has_edges` says that
-    /// rows look like edges, although no rule says that they are.
-    pub fn usual(has_edges: bool) -> [Self; 5] {
-        use Pattern::{Ascending, Chained, Equal, Runs};
-        use Proportions::{Square, Tall};
-        use Values::{Any, High, Low, Spanning};
-        [
-            Self::random(),
-            // Sums overflow, every pair matches, and a tree is a star.
-            Self::largest(Square, High, High, Equal),
-            // A monotone stack never empties, and a tree is a path.
-            Self::largest(Tall, Any, High, if has_edges { Chained } else { Ascending }),
-            Self::few_values(),
-            // Queries are long, and a tree is deep with short branches.
-            Self::largest(Square, Spanning, Low(3), Runs),
-        ]
-    }
-
-    /// Further worst cases, which fewer programs need.
-    pub fn further() -> [Self; 2] {
-        use Values::{Any, Edge, High, Scaled};
-        [
-            Self::largest(Proportions::Square, Any, Scaled, Pattern::Descending),
-            Self::largest(Proportions::Square, Edge, High, Pattern::Alternating),
-        ]
-    }
-
-    /// A large plan for a story about divisors. Trial division takes longest on it.
-    pub fn extreme_factors() -> Self {
-        Self::largest(
-            Proportions::Square,
-            Values::Factors,
-            Values::Factors,
-            Pattern::Random,
-        )
-    }
-
-    /// A large plan in which one size is as small as it may be. A program may mix up two sizes, or be quick only when both
-    /// are large.
-    pub fn lopsided(short: VariableId) -> Self {
-        Self {
-            short: Some((short, Self::UNLIMITED)),
-            ..Self::random()
-        }
-    }
-
-    /// A large plan for a graph. With as many vertices as edges it would be nearly a tree. This one is deep, and has many ways
-    /// between any two vertices.
-    pub fn deep_and_dense(vertex_count: VariableId) -> Self {
-        Self {
-            short: Some((vertex_count, 2)),
-            pattern: Some(Pattern::Runs),
-            ..Self::random()
-        }
-    }
-
-    /// A large plan for an input with text. Grids are nearly open or nearly closed, and strings that must differ still
-    /// begin and end alike.
-    pub fn nearly_one_letter() -> Self {
-        Self {
-            proportions: Proportions::Square,
-            scalars: Values::High,
-            pattern: Some(Pattern::Random),
-            ..Self::of_size(Class::Largest, Self::UNLIMITED, Values::Skewed)
-        }
-    }
-
-    /// A large plan for an input with a list and a lone number. That may be a budget, and the usual bounds of 10^9 and
-    /// 2 * 10^5 items make one that these values use up only far into the list.
-    pub fn slowly_spent_budget() -> Self {
-        Self {
-            values: Values::Low(10_000),
-            ..Self::nearly_one_letter()
-        }
-    }
 }
 
 /// Whether a [`Values::Skewed`] value is the usual one.
@@ -350,7 +268,7 @@ pub fn pick<T: Copy>(options: &[T], rng: &mut Rng) -> T {
 
 impl Pattern {
     pub fn pick(rng: &mut Rng) -> Self {
-        use Pattern::{Alternating, Ascending, Descending, Echo, Equal, Mirror, Runs};
+        use Pattern::*;
         if rng.bool() {
             return Self::Random;
         }
@@ -366,6 +284,8 @@ impl Pattern {
                 Echo,
                 Echo,
                 Mirror,
+                Rearranged,
+                Shuffled,
             ],
             rng,
         )

@@ -39,6 +39,8 @@ pub struct Style {
     second_last: Option<i128>,
     /// Where an echo has got to.
     cursor: usize,
+    /// The positions of the present list, in a random order.
+    shuffled: Vec<usize>,
 }
 
 /// Where a cell lies.
@@ -119,6 +121,7 @@ impl Style {
             last: None,
             second_last: None,
             cursor: usize::MAX,
+            shuffled: Vec::new(),
         }
     }
 
@@ -182,6 +185,16 @@ impl Style {
                 let position = spot.earlier.len().checked_sub(spot.length as usize)?;
                 spot.earlier.get(position).copied()
             }
+            (Pattern::Rearranged, _) => {
+                let behind = (spot.length + spot.position) as usize;
+                let start = spot.earlier.len().checked_sub(behind)?;
+                let position = start + self.shuffled_position(spot, rng)?;
+                spot.earlier.get(position).copied()
+            }
+            (Pattern::Shuffled, _) => {
+                let position = self.shuffled_position(spot, rng)? as i128;
+                Some(spot.low + position % (spot.high - spot.low + 1))
+            }
             (Pattern::Beside, _) => Some(spot.earlier.last()? + rng.i128(-period..=period)),
             _ => None,
         };
@@ -191,6 +204,14 @@ impl Style {
             Noise::Items(items) => f32::from(items) / (spot.length + 2) as f32,
         };
         (rng.f32() >= noise).then_some(value)
+    }
+
+    fn shuffled_position(&mut self, spot: &Spot, rng: &mut Rng) -> Option<usize> {
+        if spot.position == 0 {
+            self.shuffled = Vec::from_iter(0..spot.length as usize);
+            rng.shuffle(&mut self.shuffled);
+        }
+        self.shuffled.get(spot.position as usize).copied()
     }
 
     fn echo(&mut self, spot: &Spot, rng: &mut Rng) -> Option<i128> {

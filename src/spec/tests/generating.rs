@@ -1,5 +1,7 @@
 //! Generated inputs, judged by code that knows nothing of the checker.
 
+use std::collections::HashSet;
+
 use super::{all_inputs, is_tree, numbers};
 use crate::spec::{Generator, parse};
 
@@ -179,12 +181,12 @@ fn a_number_that_makes_room_for_a_list_is_large_in_the_largest_inputs() {
 #[test]
 fn rows_that_look_like_edges_form_a_path_in_one_of_the_largest_inputs() {
     let inputs = inputs_of(
-        "line n, m\nrepeat i in 1..m\nline u[i], v[i], w[i]\nend\n2 <= n <= 500\n1 <= m <= 499
+        "line n, m\nrepeat i in 1..m\nline u[i], v[i], w[i]\nend\n2 <= n <= 500\n1 <= m <= 500
          for i in 1..m: 1 <= u[i] <= n\nfor i in 1..m: 1 <= v[i] <= n\nfor i in 1..m: 1 <= w[i] <= 10^9",
     );
     let is_long_path = |input: &String| {
         let all = numbers(input);
-        let mut rows = all[2..].chunks(3).zip(1..490);
+        let mut rows = all[2..].chunks(3).zip(1..);
         all[1] == 499 && rows.all(|(row, vertex)| row[..2] == [vertex, vertex + 1])
     };
     assert!(inputs.iter().any(is_long_path));
@@ -197,4 +199,52 @@ fn the_largest_graphs_include_a_deep_one_with_twice_as_many_edges_as_vertices() 
          connected(1..n; (u[i], v[i]) for i in 1..m)",
     );
     assert!(inputs.iter().any(|input| input.starts_with("450 900\n")));
+}
+
+#[test]
+fn long_queries_cover_the_greatest_range_although_no_list_has_that_length() {
+    for most in [5000, 1_000_000_000] {
+        let inputs = inputs_of(&format!(
+            "line n, q\nrepeat i in 1..q\nline l[i], r[i]\nend\n1 <= n <= {most}\n1 <= q <= 400
+             for i in 1..q: 1 <= l[i] <= r[i] <= n"
+        ));
+        let has_long_queries = |input: &String| {
+            let all = numbers(input);
+            let mut queries = all[2..].chunks(2);
+            all[..2] == [most, 400] && queries.all(|ends| ends[1] - ends[0] > most * 3 / 4)
+        };
+        assert!(inputs.iter().any(has_long_queries), "{most}");
+    }
+}
+
+#[test]
+fn strings_whose_lengths_have_a_bounded_sum_come_in_many_lengths() {
+    let inputs = inputs_of(
+        "line q\nrepeat i in 1..q\nline string t[i]\nend\n1 <= q <= 10000
+         for i in 1..q: 1 <= len(t[i]) <= 10000\nsum(len(t[i]) for i in 1..q) <= 10000
+         for i in 1..q, j in 1..len(t[i]): t[i][j] in {'a'..'z'}",
+    );
+    let lengths = |input: &String| HashSet::<_>::from_iter(input.lines().map(str::len)).len();
+    assert!(inputs.iter().map(lengths).max() > Some(70));
+}
+
+#[test]
+fn the_largest_inputs_include_permutations_where_no_rule_asks_for_them() {
+    let inputs = inputs_of("line n\nline a[1..n]\n1 <= n <= 3000\nfor i in 1..n: 1 <= a[i] <= n");
+    let is_shuffled = |input: &String| {
+        let items = &numbers(input)[1..];
+        let falls = items.windows(2).filter(|pair| pair[0] > pair[1]).count();
+        HashSet::<_>::from_iter(items).len() == 3000 && (1000..2000).contains(&falls)
+    };
+    assert!(inputs.iter().any(is_shuffled));
+}
+
+#[test]
+fn a_rule_on_the_pairs_of_two_lists_still_lets_one_of_them_be_long() {
+    let inputs = inputs_of(
+        "line n, m\nline a[1..n]\nline b[1..m]\n1 <= n <= 30000\n1 <= m <= 30000
+         for i in 1..n: 1 <= a[i] <= 10^9\nfor i in 1..m: 1 <= b[i] <= 10^9
+         for i in 1..n, j in 1..m: a[i] != b[j]",
+    );
+    assert!(inputs.iter().any(|input| input.starts_with("30000 1\n")));
 }

@@ -7,9 +7,9 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use crate::judge::{Program, Trial, Verdict, Worker};
+use crate::judge::{Program, Verdict, Worker};
 use crate::language::Language;
-use crate::problem::{AddedInput, Build, Case};
+use crate::problem::{AddedInput, Case};
 use crate::sandbox::Limits;
 use crate::spec::Input;
 use crate::testgen::added_inputs::{CONFIRMING_VOTERS, test_of};
@@ -17,9 +17,9 @@ use crate::testgen::build_input::BuildInput;
 use crate::testgen::panel::Panel;
 use crate::testgen::phases::{Phase, Stopwatch};
 use crate::testgen::problem_spec::seed_of;
-use crate::testgen::runner::{Answer, MANY_INPUTS};
+use crate::testgen::references;
+use crate::testgen::runner::Answer;
 use crate::testgen::search::{Search, Target};
-use crate::testgen::{inputs, references};
 use crate::text::stable_hash;
 
 /// How many new inputs of the largest size the suspects get, at the usual effort.
@@ -75,20 +75,11 @@ pub fn hunt(worker: &mut Worker, problem: &BuildInput, suspects: &[Suspect]) -> 
 
     // The search differs from the build's, and from any earlier one that has found something.
     let seed = seed_of(&problem.id) ^ stable_hash(&problem.basis);
-    let sources = inputs::sources(worker, problem, &specification, seed, &mut Build::default())?;
-    let Ok(sources) = sources else {
-        return Ok(Hunted::Impossible("a specification"));
-    };
     let panel = Panel::new(problem, problem.reference_limit_ms(), references);
     let stopwatch = &mut Stopwatch::start(worker, Phase::SmallInputs);
-    let search = Search::explore(
-        worker,
-        &panel,
-        &specification.spec,
-        sources,
-        seed,
-        stopwatch,
-    )?;
+    let Some(search) = Search::anew(worker, &panel, &specification, seed, stopwatch)? else {
+        return Ok(Hunted::Impossible("a specification"));
+    };
 
     let mut seen = HashSet::new();
     let distinct = suspects.iter().filter(|suspect| seen.insert(&suspect.code));
@@ -163,12 +154,9 @@ impl Hunter<'_, '_> {
 
     /// The test that the input makes, if independent references agree on it.
     fn confirmed(&mut self, input: Input) -> Result<Option<Case>> {
-        let added = AddedInput {
-            text: input.text,
-            found_in: Some(String::new()),
-        };
-        let test = test_of(self.worker, &mut self.panel, &added)?;
-        Ok(test.ok().map(|test| test.case))
+        let test = test_of(self.worker, &mut self.panel, &input.text, None)?.ok();
+        let confirmed = test.filter(|test| test.voters >= Some(CONFIRMING_VOTERS));
+        Ok(confirmed.map(|test| test.case))
     }
 
     /// Keeps the test, or a smaller one, if the suspect fails it.
@@ -225,12 +213,7 @@ fn failure(
     quarry: &Quarry,
     case: &Case,
 ) -> Result<Option<Verdict>> {
-    let function = problem.content.function.as_ref();
-    let trial =
-        Trial::new(function, case.input.as_bytes(), quarry.suspect.limits).one_of(MANY_INPUTS);
-    let (run, is_right) =
-        worker.run_and_check(&quarry.target.program, trial, |worker, answer| {
-            problem.accepts(worker, &case.input, &case.output, answer)
-        })?;
+    let limits = quarry.suspect.limits;
+    let (run, is_right) = problem.try_program(worker, &quarry.target.program, case, limits)?;
     Ok((!is_right).then(|| run.verdict().unwrap_or(Verdict::WrongAnswer)))
 }

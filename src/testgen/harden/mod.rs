@@ -151,12 +151,7 @@ impl Hardener<'_> {
             request,
             ..
         } = *self;
-        let conditions = Conditions {
-            time_rule: judge.time_rule(),
-            tools: judge.tools_digest(),
-            force: false,
-            effort: request.effort,
-        };
+        let conditions = Conditions::new(judge, request.effort);
         let mut progress = Step::start(self.observer, "searching", Some(problems.len()));
         let read_job = |(problem, positions): (StoredProblem, Vec<usize>)| {
             let suspect = |position: usize| {

@@ -16,9 +16,9 @@ pub struct AnswerKinds {
     kinds: Vec<String>,
 }
 
-fn words_of(answer: &str) -> impl Iterator<Item = &str> {
+pub fn words_of(answer: &str) -> impl Iterator<Item = &str> {
     let words = answer.split(|next: char| next.is_whitespace() || "[],\"".contains(next));
-    words.filter(|word| !word.is_empty()).take(MOST_WORDS)
+    words.filter(|word| !word.is_empty())
 }
 
 /// Some problems ask for the words `inf` and `nan`.
@@ -28,7 +28,8 @@ fn number_of(word: &str) -> Option<f64> {
 
 /// The sum of an answer's numbers, where any other word counts as its length.
 pub fn magnitude_of(answer: &str) -> f64 {
-    let values = words_of(answer).map(|word| number_of(word).unwrap_or(word.len() as f64));
+    let words = words_of(answer).take(MOST_WORDS);
+    let values = words.map(|word| number_of(word).unwrap_or(word.len() as f64));
     values.sum()
 }
 
@@ -45,7 +46,7 @@ impl AnswerKinds {
 
     pub fn kind_of(&mut self, answer: &str) -> usize {
         let mut kinds = BTreeSet::new();
-        for word in words_of(answer) {
+        for word in words_of(answer).take(MOST_WORDS) {
             kinds.insert(match number_of(word) {
                 Some(0.0) => "0",
                 Some(-1.0) => "-1",

@@ -14,10 +14,12 @@ use crate::testgen::member::{Member, SLOW};
 use crate::testgen::panel::Panel;
 
 /// How many small tests a problem gets if they are cheap to run, and how many otherwise, or where packs hold the rest.
-const MOST_TESTS: usize = 60;
+const MOST_TESTS: usize = 52;
 const FEWEST_TESTS: usize = 30;
-/// Tests are cheap while together they cost less than this.
+/// Beyond the fewest, tests are added while together they cost less than this, and then only those that cost next to nothing.
 const MOST_COST: f32 = 1.0;
+/// Even the fewest cost no more than this.
+const MOST_COST_OF_FEWEST: f32 = 2.0;
 /// A feature's worth is multiplied by this each time that a chosen input has it.
 const WORTH_AFTER_USE: f32 = 0.3;
 /// No more than so many of the latest rows compete for their features.
@@ -30,18 +32,16 @@ impl Search<'_> {
         let planned = self.by_turns(|origin| matches!(origin, Origin::Planned(_)));
         let grown = self.by_turns(|origin| matches!(origin, Origin::Grown { .. }));
         let edited = self.by_turns(|origin| matches!(origin, Origin::Edited));
-        let magnified = self.by_turns(|origin| matches!(origin, Origin::Magnified));
         let mut pairs = self.table.pairs.concat();
         self.rng.shuffle(&mut pairs);
         let of_program = self.by_turns(|origin| matches!(origin, Origin::Program));
         let branches = self.most_varied_of(self.table.corpus.clone(), MOST_TESTS);
         // Each list with how many inputs it gives in a round.
         let lists = [
-            (Purpose::Branches, 3, branches),
+            (Purpose::Branches, 4, branches),
             (Purpose::NearMiss, 2, self.varied_pairs()),
             (Purpose::NearMiss, 1, pairs),
             (Purpose::Pattern, 2, planned),
-            (Purpose::LargeValues, 1, magnified),
             (Purpose::Pattern, 1, grown),
             (Purpose::Variety, 1, edited),
             (Purpose::Variety, 1, generated),
@@ -58,6 +58,8 @@ impl Search<'_> {
             }
         }
 
+        self.keep_affordable(&mut choices);
+
         let has_packs = self.spec.case_count.is_some() && self.editor.is_some();
         let starts_slowly = |member: &Member| member.known_times.least_added >= SLOW;
         if has_packs
@@ -66,18 +68,26 @@ impl Search<'_> {
         {
             return (choices, FEWEST_TESTS);
         }
-        // Once the tests cost enough, only those that cost next to nothing are added.
-        let mut cost = 0.0;
-        let mut place = 0;
-        choices.retain(|choice| {
-            let own = self.table.rows[choice.row]
-                .load
-                .map_or(0.0, |_| self.table.cost(choice.row));
-            place += 1;
-            cost += own;
-            place <= FEWEST_TESTS || cost < MOST_COST || own < MOST_COST / MOST_TESTS as f32
-        });
         (choices, MOST_TESTS)
+    }
+
+    fn keep_affordable(&self, choices: &mut Vec<Choice>) {
+        let mut cost = 0.0;
+        let mut count = 0;
+        choices.retain(|choice| {
+            let own = self.table.cost(choice.row);
+            let most = if count < FEWEST_TESTS {
+                MOST_COST_OF_FEWEST
+            } else {
+                MOST_COST
+            };
+            let is_kept = cost + own < most || own < MOST_COST / FEWEST_TESTS as f32;
+            if is_kept {
+                cost += own;
+                count += 1;
+            }
+            is_kept
+        });
     }
 
     fn add_choice(&self, choices: &mut Vec<Choice>, choice: Choice) -> bool {

@@ -10,7 +10,7 @@ use super::table::{Origin, Row};
 use super::{MS, Search};
 use crate::judge::Worker;
 
-const WORK: u64 = 450 * MS;
+const WORK: u64 = 500 * MS;
 /// Editing ends early after so many runs in a row with no new feature, at the usual effort.
 const QUIET_RUNS: usize = 400;
 /// Longer inputs are not edited, since one edit changes little of them.
@@ -21,9 +21,6 @@ const FEW_WORDS: usize = 5;
 const SHARE_FOR_BORDERS: usize = 4;
 /// No gap between two numbers takes more halvings.
 const MOST_HALVINGS: usize = 70;
-/// How many inputs have their values taken to the bounds, and in how many tries each.
-const MAGNIFIED_INPUTS: usize = 25;
-const TRIES_TO_MAGNIFY: usize = 8;
 /// After so many edits, the inputs with the greatest and least answer and the longest run are looked up again.
 const EDITS_OF_A_ROUND: usize = 50;
 
@@ -71,33 +68,6 @@ impl Search<'_> {
             .last()
             .map_or(first_row, |row| first_row.max(*row));
         self.table.rows.len() - last_new > QUIET_RUNS * self.problem.effort as usize
-    }
-
-    /// Takes the values of the most varied inputs to their bounds. The structure that made them interesting stays, and
-    /// now meets overflow and rounding too.
-    pub(super) fn magnify(&mut self, worker: &mut Worker) -> Result<()> {
-        let limit = self.limit_after(WORK / 8);
-        let is_short = |row: &Row| row.input.text.len() <= LONGEST_EDITED_BYTES;
-        for mut row in self.most_varied(is_short, MAGNIFIED_INPUTS) {
-            let original = row;
-            for _ in 0..TRIES_TO_MAGNIFY {
-                let input = &self.table.rows[row].input;
-                let made = self
-                    .editor
-                    .as_mut()
-                    .and_then(|editor| editor.magnify(input));
-                let made =
-                    made.filter(|made| made.text.len() > input.text.len() && self.is_within(limit));
-                let tried = self.try_input(worker, made, Origin::Edited)?;
-                row = tried
-                    .filter(|new| self.table.rows[*new].kind == self.table.rows[row].kind)
-                    .unwrap_or(row);
-            }
-            if row != original {
-                self.table.rows[row].origin = Origin::Magnified;
-            }
-        }
-        Ok(())
     }
 
     /// Groups of rows, each of which gets the same share of the edits. None is empty.

@@ -1,14 +1,15 @@
-//! Makes the large inputs: the usual worst cases, one for each kind of answer, and others that the rehearsal has found.
+//! Makes the large inputs: the usual worst cases, and others that the rehearsal has found.
 //!
 //! Large tests are most of the time that grading takes. So they are made in order of their use, until together they cost
 //! as much as a few of the costliest.
 
-use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::rehearsing::Scale;
-use super::table::{Origin, Row};
+use super::answers::magnitude_of;
+use super::rehearsing::{COMPARED_SIZE, Scale};
+use super::table::{Origin, Row, Table};
 use super::{Choice, Search};
 use crate::judge::Worker;
 use crate::problem::Purpose;
@@ -16,45 +17,63 @@ use crate::spec::{Class, Input, Plan};
 use crate::testgen::panel::Panel;
 use crate::testgen::runner::Answer;
 
-/// The large tests together cost at most this many times what the costliest does.
+/// Inputs are made at the full size until they cost this many times what the costliest does, and then at lesser sizes.
+const MOST_COST_AT_FULL_SIZE: f32 = 7.0;
 const MOST_COST: f32 = 8.5;
-/// Beyond that, only tests are added that cost less than this share of the costliest.
+/// Beyond that, only tests are added that cost less than this.
 const SLIGHT_COST: f32 = 0.1;
-/// Tests that together cost less than this take no time worth saving.
-const FREE_COST: f32 = 0.1;
+/// A plan from the rehearsal is worth a large test if its run or its answer is this many times that of any fixed plan.
+const NOTABLE_FACTOR: f64 = 1.25;
 /// Once the generator has taken this many steps, at the usual effort, no further input of the largest class is begun.
 const MOST_GENERATOR_STEPS: u64 = 40_000_000;
-/// Where no input is longer, the small ones are as good as large.
-const SHORTEST_LARGE_BYTES: usize = 1000;
 /// A longer input is too slow to trace.
 const LONGEST_PROBED_BYTES: usize = 100_000;
-/// How many sizes are made small in turn.
-const MOST_LOPSIDED: usize = 2;
-/// How many kinds of answer get a large test of their own, how many plans and growths are tried for each, and how many
-/// of those at the largest size.
-const MOST_KINDS: usize = 3;
-const TRIES_FOR_A_KIND: usize = 3;
-const TRIES_AT_LARGEST: usize = 2;
-const UNREHEARSED_GROWTHS: usize = 40;
-/// A kind of answer that fewer small inputs have is too odd to expect of a large one.
-const FEWEST_ROWS_OF_A_KIND: usize = 30;
 /// How many inputs of middling size are made for the variety of their plans.
 const MIDDLING_COUNT: usize = 5;
 
+/// A way to make an input, and what that would be for.
+type Wish = (Origin, Purpose);
+
 /// The large inputs so far.
 #[derive(Default)]
-struct Large {
-    choices: Vec<Choice>,
-    /// The class and the kind of answer of each.
-    kinds: Vec<(Class, usize)>,
-    cost: f32,
-    greatest_cost: f32,
+pub struct Large {
+    inputs: Vec<LargeInput>,
+    /// These hold many test cases each.
+    packs: Vec<Choice>,
+}
+
+struct LargeInput {
+    choice: Choice,
+    /// Its class and its kind of answer. `None` if the first reference cannot answer it, so that it will probably be dropped.
+    answered: Option<(Class, usize)>,
 }
 
 impl Large {
-    fn has_room_for(&self, cost: f32) -> bool {
-        let most = FREE_COST.max(MOST_COST * self.greatest_cost.max(cost));
-        self.cost + cost <= most || cost < self.greatest_cost * SLIGHT_COST
+    pub fn add(&mut self, table: &Table, row: usize, kind: Option<usize>, purpose: Purpose) {
+        self.inputs.push(LargeInput {
+            choice: Choice { row, purpose },
+            answered: kind.map(|kind| (table.rows[row].input.class, kind)),
+        });
+    }
+
+    pub fn has(&self, class: Class, kind: usize) -> bool {
+        let mut inputs = self.inputs.iter();
+        inputs.any(|input| input.answered == Some((class, kind)))
+    }
+
+    /// The first with each kind of answer come before the others, since the last may not fit in the suite.
+    pub fn choices(&self) -> Vec<Choice> {
+        let mut seen = HashSet::new();
+        let mut inputs = Vec::from_iter(&self.inputs);
+        inputs.sort_by_cached_key(|input| !seen.insert(input.answered));
+        let choices = inputs.into_iter().map(|input| input.choice);
+        choices.chain(self.packs.iter().copied()).collect()
+    }
+
+    fn cost(&self, table: &Table) -> f32 {
+        let answered = self.inputs.iter().filter(|input| input.answered.is_some());
+        let choices = answered.map(|input| &input.choice).chain(&self.packs);
+        choices.map(|choice| table.cost(choice.row)).sum()
     }
 }
 
@@ -68,183 +87,95 @@ impl Search<'_> {
         let mut large = Large::default();
         for (row, found) in self.table.rows.iter().enumerate() {
             if found.input.class >= Class::Large && matches!(found.origin, Origin::Program) {
-                let purpose = Purpose::Generator;
-                large.choices.push(Choice { row, purpose });
+                large.add(&self.table, row, None, Purpose::Generator);
             }
         }
         let Some(generator) = &self.sources.generator else {
-            return Ok((large.choices, false));
+            return Ok((large.choices(), false));
         };
-        let (usual, lopsided) = (generator.usual_plans(), generator.lopsided_plans());
-        let worst_case = |plan: &Plan<'static>| (Origin::Planned(*plan), Purpose::WorstCase);
-        let is_compared = |row: &Row| row.compared_plan().is_some() && row.load.is_some();
-        let longest = self.table.best(is_compared, |row| row.work as f64);
-        let greatest = self.table.best(is_compared, |row| row.magnitude);
-        let found = |row: Option<usize>, purpose| Some((self.table.rows[row?].origin, purpose));
+        let worst_cases = generator.worst_cases();
+        let wishes = |plans: &[Plan<'static>]| {
+            let wish = |plan: &Plan<'static>| (Origin::Planned(*plan), Purpose::WorstCase);
+            Vec::from_iter(plans.iter().map(wish))
+        };
+        let fixed = [&worst_cases.first[..], &worst_cases.further].concat();
+        let notable = self.notable_plans(worker, &fixed)?;
+        let mut middling = wishes(&worst_cases.middling);
+        for row in self.most_varied(Row::can_be_enlarged, MIDDLING_COUNT) {
+            middling.push((self.table.rows[row].origin, Purpose::Branches));
+        }
 
-        let lopsided = Vec::from_iter(lopsided.iter().take(MOST_LOPSIDED).map(worst_case));
-        let usual = Vec::from_iter(usual.iter().map(worst_case));
-        let further = Plan::further().map(|plan| worst_case(&plan));
-        let plain = [Plan::random(), Plan::few_values()].map(|plan| worst_case(&plan));
-        let varied = self.most_varied(Row::can_be_enlarged, MIDDLING_COUNT);
-        let varied = varied
-            .into_iter()
-            .map(|row| found(Some(row), Purpose::Branches));
-        let varied = Vec::from_iter(varied.flatten());
-        let longest = Vec::from_iter(found(longest, Purpose::LongestRun));
-        let greatest = Vec::from_iter(found(greatest, Purpose::ExtremeAnswer));
-
-        for (scale, wishes) in [
-            (Scale::Full, &usual[..]),
-            (Scale::Full, &longest),
-            (Scale::Ample, &greatest),
-            (Scale::Ample, &further[..1]),
-            (Scale::Ample, &lopsided),
-            (Scale::Ample, &further[1..]),
-            // These are also within reach of a reference that is too slow for the largest inputs.
-            (Scale::Middling, &plain),
-            (Scale::Middling, &lopsided),
-            (Scale::Middling, &varied),
-        ] {
-            for (origin, purpose) in wishes {
-                self.add_large(worker, panel, &mut large, *origin, scale, *purpose)?;
+        large.packs = self.pack_cases(worker)?;
+        let mut ample = wishes(&worst_cases.ample);
+        let (first, further) = (wishes(&worst_cases.first), wishes(&worst_cases.further));
+        for wish in [first, notable, further].concat() {
+            if large.cost(&self.table) < MOST_COST_AT_FULL_SIZE {
+                self.add_large(worker, panel, &mut large, wish, Scale::Full)?;
+            } else {
+                ample.push(wish);
             }
         }
-        let mut lacks_answer = false;
-        for kind in self.common_kinds() {
-            lacks_answer |= !self.add_kind(worker, panel, &mut large, kind)?;
-        }
-        let is_long =
-            |choice: &Choice| self.table.rows[choice.row].input.text.len() > SHORTEST_LARGE_BYTES;
-        lacks_answer &= large.choices.iter().any(is_long);
-        Ok((large.choices, lacks_answer))
-    }
-
-    /// The first few kinds of answer that an example or many other inputs have.
-    fn common_kinds(&self) -> Vec<usize> {
-        let is_common = |kind: &usize| {
-            self.table.by_kind[*kind].len() >= FEWEST_ROWS_OF_A_KIND
-                || self.is_kind_of_example(*kind)
-        };
-        (0..self.table.by_kind.len())
-            .filter(is_common)
-            .take(MOST_KINDS)
-            .collect()
-    }
-
-    /// Tries to give the kind of answer a large test, whatever that costs, and says whether it has one. Only a kind that an
-    /// example has is taken to the largest size.
-    fn add_kind(
-        &mut self,
-        worker: &mut Worker,
-        panel: &mut Panel,
-        large: &mut Large,
-        kind: usize,
-    ) -> Result<bool> {
-        let has = |large: &Large, class| large.kinds.contains(&(class, kind));
-        let mut tries_at_largest = if self.is_kind_of_example(kind) {
-            TRIES_AT_LARGEST
-        } else {
-            0
-        };
-        for origin in self.ways_to(kind) {
-            if has(large, Class::Largest) || (has(large, Class::Large) && tries_at_largest == 0) {
-                break;
+        for wish in ample {
+            if large.cost(&self.table) < MOST_COST {
+                self.add_large(worker, panel, &mut large, wish, Scale::Ample)?;
             }
-            // A way that fails at the middling size is not tried at the largest.
-            let Some(mut row) = self.make_of_kind(worker, panel, origin, Scale::Middling, kind)?
-            else {
+        }
+        for wish in middling {
+            self.add_large(worker, panel, &mut large, wish, Scale::Middling)?;
+        }
+        let lacks_answer = self.add_kinds(worker, panel, &mut large)?;
+        Ok((large.choices(), lacks_answer))
+    }
+
+    /// The plans of the rehearsal with the longest run and the greatest answer, if they clearly outdo the `fixed` ones.
+    fn notable_plans(&mut self, worker: &mut Worker, fixed: &[Plan<'static>]) -> Result<Vec<Wish>> {
+        let (mut longest, mut greatest) = (0.0, 0.0);
+        for plan in fixed {
+            let generator = self.sources.generator.as_mut();
+            let plan = plan.limited_to(Class::Large, COMPARED_SIZE);
+            let made = generator.and_then(|generator| generator.try_out(plan));
+            let Some(input) = self.admit(worker, made)? else {
                 continue;
             };
-            if tries_at_largest > 0 {
-                tries_at_largest -= 1;
-                row = self
-                    .make_of_kind(worker, panel, origin, Scale::Ample, kind)?
-                    .unwrap_or(row);
-            }
-            if !has(large, self.table.rows[row].input.class) {
-                self.keep_large(large, row, Some(kind), Purpose::KindOfAnswer);
-            }
+            let observation = self.probe.observe(worker, self.problem, &input)?;
+            longest = f64::max(longest, self.table.added_load(observation.load).into());
+            let Some(answer) = observation.answer else {
+                break;
+            };
+            greatest = f64::max(greatest, magnitude_of(&answer));
         }
-        Ok(has(large, Class::Large) || has(large, Class::Largest))
-    }
 
-    fn is_kind_of_example(&self, kind: usize) -> bool {
-        let mut rows = self.table.by_kind[kind].iter();
-        rows.any(|row| self.table.rows[*row].is_example())
-    }
-
-    /// `None` unless the input has this kind of answer.
-    fn make_of_kind(
-        &mut self,
-        worker: &mut Worker,
-        panel: &mut Panel,
-        origin: Origin,
-        scale: Scale,
-        kind: usize,
-    ) -> Result<Option<usize>> {
-        let Some(row) = self.make_large(worker, origin, scale)? else {
-            return Ok(None);
+        let table = &self.table;
+        let run = |row: &Row| f64::from(row.load.map_or(0.0, |load| table.added_load(load)));
+        let notable = |score: &dyn Fn(&Row) -> f64, usual: f64, purpose| {
+            let best = &table.rows[table.best(|row| row.compared_plan().is_some(), score)?];
+            (score(best) > NOTABLE_FACTOR * usual).then_some((best.origin, purpose))
         };
-        Ok((self.kind_of_large(worker, panel, row)? == Some(kind)).then_some(row))
+        let wishes = [
+            notable(&run, longest, Purpose::LongestRun),
+            notable(&|row| row.magnitude, greatest, Purpose::ExtremeAnswer),
+        ];
+        Ok(wishes.into_iter().flatten().collect())
     }
 
-    /// The best plans and then the best growths that gave this kind of answer. An input that is long and has many features is
-    /// the least likely to have its answer for a dull reason.
-    fn ways_to(&mut self, kind: usize) -> Vec<Origin> {
-        let rows = self.table.by_kind[kind]
-            .iter()
-            .map(|row| &self.table.rows[*row]);
-        let mut rows = Vec::from_iter(rows.filter(|row| row.can_be_enlarged()));
-        rows.sort_by_key(|row| Reverse(row.features.len() * row.input.text.len().isqrt()));
-        let (planned, grown): (Vec<_>, _) = rows
-            .into_iter()
-            .partition(|row| row.compared_plan().is_some());
-        let best = [planned, grown].map(|rows| rows.into_iter().take(TRIES_FOR_A_KIND));
-        let mut ways = Vec::from_iter(best.into_iter().flatten().map(|row| row.origin));
-        // A slow reference affords a short rehearsal, so growths that are merely valid make up the number.
-        for _ in 0..UNREHEARSED_GROWTHS {
-            if ways.len() < TRIES_FOR_A_KIND + 1
-                && let Some(growth) = self.growth_of(kind)
-                && self.make(growth, Scale::Rehearsal).is_some()
-            {
-                ways.push(growth);
-            }
-        }
-        ways
-    }
-
+    /// An input of middling size is quick to make, so whether there is room for it is decided afterwards.
     fn add_large(
         &mut self,
         worker: &mut Worker,
         panel: &mut Panel,
         large: &mut Large,
-        origin: Origin,
+        (origin, purpose): Wish,
         scale: Scale,
-        purpose: Purpose,
     ) -> Result<()> {
-        // Making one of the largest takes long, so it is not begun without room for half of the costliest.
-        if scale.class() == Class::Largest && !large.has_room_for(large.greatest_cost / 2.0) {
-            return Ok(());
-        }
         let Some(row) = self.make_large(worker, origin, scale)? else {
             return Ok(());
         };
-        if scale.class() == Class::Largest || large.has_room_for(self.table.cost(row)) {
+        let room = SLIGHT_COST.max(MOST_COST - large.cost(&self.table));
+        if scale != Scale::Middling || self.table.cost(row) <= room {
             let kind = self.kind_of_large(worker, panel, row)?;
-            self.keep_large(large, row, kind, purpose);
+            large.add(&self.table, row, kind, purpose);
         }
         Ok(())
-    }
-
-    fn keep_large(&self, large: &mut Large, row: usize, kind: Option<usize>, purpose: Purpose) {
-        // One that the first reference cannot answer will probably be dropped.
-        let cost = kind.map_or(0.0, |_| self.table.cost(row));
-        large.cost += cost;
-        large.greatest_cost = large.greatest_cost.max(cost);
-        let class = self.table.rows[row].input.class;
-        large.kinds.extend(kind.map(|kind| (class, kind)));
-        large.choices.push(Choice { row, purpose });
     }
 
     /// If the validator refuses a plan's input, easier plans are tried.
@@ -293,7 +224,7 @@ impl Search<'_> {
     }
 
     /// Where the probe has no answer, the reference is asked that the panel would ask first anyway.
-    fn kind_of_large(
+    pub(super) fn kind_of_large(
         &mut self,
         worker: &mut Worker,
         panel: &mut Panel,
@@ -307,5 +238,27 @@ impl Search<'_> {
             Answer::Given(answer) => Some(self.table.kind_of(&answer)),
             _ => None,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_only_input_with_a_kind_of_answer_comes_before_those_that_may_be_cut() {
+        let input = |(row, kind)| LargeInput {
+            choice: Choice {
+                row,
+                purpose: Purpose::WorstCase,
+            },
+            answered: Some((Class::Largest, kind)),
+        };
+        let large = Large {
+            inputs: [0, 0, 0, 1].into_iter().enumerate().map(input).collect(),
+            packs: Vec::new(),
+        };
+        let rows = Vec::from_iter(large.choices().iter().map(|choice| choice.row));
+        assert_eq!(rows, [0, 3, 1, 2]);
     }
 }

@@ -7,17 +7,18 @@
 //! 1. The generator's small inputs are tried.
 //! 2. `editing` changes inputs of the corpus, and closes in on the edits that change the answer.
 //! 3. `rehearsing` tries plans and ways of growing an input at a modest size, where a try is cheap.
-//! 4. `large` makes the large inputs from the best of these, `packs` joins test cases, and `cover` chooses the small ones.
+//! 4. `large` and `kinds` make the large inputs from the best of these, `packs` joins test cases, and `cover` chooses the small ones.
 //! 5. `targets` looks for inputs that catch wrong programs and `mutants` which those let through.
 //!
 //! The probe's answers only steer the search, and the panel decides every expected output. Each step ends when it has
-//! used its share of *work*, which is counted from runs, steps and bytes and never measured. So a store gives the same
-//! tests on any machine.
+//! used its share of *work*, which is counted from runs, steps and bytes. So a store gives the same tests on any
+//! machine, unless a reference is far slower than its steps say (see [`MOST_OVERRUN`]).
 
 mod answers;
 mod constants;
 mod cover;
 mod editing;
+mod kinds;
 mod large;
 mod mutants;
 mod packs;
@@ -32,12 +33,14 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use super::build_input::BuildInput;
-use super::inputs::Sources;
+use super::inputs::{self, Sources};
 use super::panel::Panel;
 use super::phases::{Phase, Stopwatch};
+use super::problem_spec::ProblemSpec;
 use crate::judge::Worker;
-use crate::problem::Purpose;
+use crate::problem::{Build, Purpose};
 use crate::spec::{Class, Editor, Input, Spec};
+pub use answers::words_of;
 use probe::Probe;
 use table::{Origin, Table};
 pub use targets::{MutantScore, Target};
@@ -132,9 +135,23 @@ impl<'a> Search<'a> {
         search.edit(worker)?;
         stopwatch.enter(worker, Phase::Rehearsing);
         search.rehearse(worker)?;
-        stopwatch.enter(worker, Phase::Editing);
-        search.magnify(worker)?;
         Ok(search)
+    }
+
+    /// As [`Self::explore`], for a problem that has its tests already. `None` if no inputs can be made.
+    pub fn anew(
+        worker: &mut Worker,
+        panel: &Panel<'a>,
+        specification: &'a ProblemSpec,
+        seed: u64,
+        stopwatch: &mut Stopwatch,
+    ) -> Result<Option<Self>> {
+        let build = &mut Build::default();
+        let Ok(sources) = inputs::sources(worker, panel.problem, specification, seed, build)?
+        else {
+            return Ok(None);
+        };
+        Self::explore(worker, panel, &specification.spec, sources, seed, stopwatch).map(Some)
     }
 
     /// Goes through the last two steps. `wrong` are programs that are known to be wrong.
@@ -147,7 +164,6 @@ impl<'a> Search<'a> {
     ) -> Result<Proposal> {
         stopwatch.enter(worker, Phase::LargeInputs);
         let (mut large, lacks_large_answer) = self.choose_large(worker, panel)?;
-        large.extend(self.pack_cases(worker)?);
         stopwatch.enter(worker, Phase::Selecting);
         let (mut small, small_count) = self.choose_small(panel);
 
@@ -176,9 +192,11 @@ impl<'a> Search<'a> {
                 choices.insert(0, choice.unwrap_or(Choice { row, purpose }));
             }
         }
+        let is_killer = |choice: &Choice| self.table.rows[choice.row].kills > 0;
+        let killers = small.iter().filter(|choice| is_killer(choice)).count();
         Ok(Proposal {
             small: self.take_candidates(&small),
-            small_count,
+            small_count: small_count.max(killers),
             large: self.take_candidates(&large),
             mutants,
             inputs_tried: self.table.by_kind.iter().map(Vec::len).sum(),

@@ -30,14 +30,14 @@ impl Search<'_> {
             found.answer.is_some()
                 && is_short
                 && !found.is_example()
-                && table.cost(*row) < MOST_COST_OF_PACKS / 100.0
+                && table.load(*row) < MOST_COST_OF_PACKS / 100.0
         });
         rows.sort_by_key(|row| table.corpus.binary_search(row).is_err());
         let text_of = |row: &usize| table.rows[*row].input.text.as_str();
 
         let mut cost = 0.0;
         let affordable = rows.iter().take_while(|row| {
-            cost += table.cost(**row);
+            cost += table.load(**row);
             cost < MOST_COST_OF_PACKS
         });
         let mut texts = affordable.map(text_of);

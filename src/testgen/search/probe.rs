@@ -186,7 +186,7 @@ impl Probe {
         if reply.answer == Answer::OverLimit {
             (load, work) = (1.0, MOST_CPU_MS * MS);
         }
-        let cpu = reply.cpu_after_loading();
+        let cpu = reply.cpu_after_loading;
         let answer = match reply.answer {
             Answer::Given(answer) if load < 1.0 => Some(answer),
             _ => None,
@@ -225,7 +225,7 @@ fn work_of_run(worker: &mut Worker, problem: &BuildInput, member: &Member) -> Re
             if (QUICK..2 * SLOW).contains(&least) {
                 let question = Question::new(&input, MOST_CPU_MS);
                 let (reply, _) = ask(worker, &problem.content, member.program(), question)?;
-                least = least.min(reply.cpu_after_loading());
+                least = least.min(reply.cpu_after_loading);
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::spec::{Class, Input, Plan};
 
 const WORK: u64 = 350 * MS;
 /// Plans are compared with each other at this size.
-const COMPARED_SIZE: i128 = 80;
+pub const COMPARED_SIZE: i128 = 80;
 /// Others are tried at these, which gives small tests with more structure than the generator's own.
 const OTHER_SIZES: [i128; 6] = [8, 12, 20, 30, 45, 200];
 const MIDDLING_SIZE: i128 = 2500;

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::answers::{AnswerKinds, magnitude_of};
 use super::probe::Observation;
 use crate::problem::Content;
@@ -13,8 +15,10 @@ use crate::testgen::runner::InputKey;
 const FEATURE_BITS: u32 = 18;
 /// Further kinds of answer, which only arbitrary text has, are counted with the last.
 const MOST_KINDS: usize = 8;
-/// A test of this size costs about as much to grade as one on which the probe takes its most steps.
-const BYTES_OF_A_FULL_LOAD: f32 = 1e6;
+/// A program spends about as long on one more word of input as on this many bytes.
+const BYTES_OF_A_WORD: usize = 8;
+/// The weight of about two thousand numbers. Where no input has more, none is costly for its size alone.
+const LEAST_FULL_WEIGHT: usize = 30_000;
 
 /// How an input was made.
 #[derive(Clone, Copy)]
@@ -28,8 +32,6 @@ pub enum Origin {
     /// By a generator program.
     Program,
     Edited,
-    /// By taking the values of another to their bounds, which has kept its kind of answer.
-    Magnified,
     Planned(Plan<'static>),
     /// By growing the input of this row, in the way that the seed stands for.
     Grown {
@@ -52,6 +54,8 @@ pub struct Row {
     pub work: u64,
     pub reached_mutants: u32,
     pub kills: usize,
+    /// Its bytes and words, counted in bytes.
+    weight: usize,
 }
 
 /// Rows are named by their positions.
@@ -67,6 +71,8 @@ pub struct Table {
     pub feature_counts: Vec<u32>,
     /// The load that every input has, as when the reference sieves first.
     least_load: f32,
+    /// The weight of the heaviest input.
+    full_weight: usize,
     kinds: AnswerKinds,
     seen: HashSet<InputKey>,
 }
@@ -80,6 +86,7 @@ impl Table {
             pairs: Vec::new(),
             feature_counts: vec![0; 1 << FEATURE_BITS],
             least_load: 1.0,
+            full_weight: LEAST_FULL_WEIGHT,
             kinds: AnswerKinds::new(&without_examples(&content.statement)),
             seen: HashSet::new(),
         }
@@ -96,7 +103,11 @@ impl Table {
     pub fn add(&mut self, input: Input, origin: Origin, observation: Option<Observation>) -> usize {
         let index = self.rows.len();
         self.seen.insert(InputKey::of(input.text.trim_end()));
+        let gaps = input.text.bytes().filter(|byte| b" ,\n".contains(byte));
+        let weight = input.text.len() + BYTES_OF_A_WORD * gaps.count();
+        self.full_weight = self.full_weight.max(weight);
         let mut row = Row {
+            weight,
             input,
             origin,
             answer: None,
@@ -142,11 +153,23 @@ impl Table {
         }
     }
 
-    /// About what the row would add to the time of grading a right program. An input that was not run counts as a full load.
+    /// About what the row would add to the time of grading a right program, where the costliest adds 1. Another program
+    /// may be slow where the probe is not, so the size of the input counts too.
     pub fn cost(&self, row: usize) -> f32 {
-        let row = &self.rows[row];
-        let load = row.load.map_or(1.0, |load| load - self.least_load);
-        load + row.input.text.len() as f32 / BYTES_OF_A_FULL_LOAD
+        let size = self.rows[row].weight as f32 / self.full_weight as f32;
+        size.max(self.load(row))
+    }
+
+    /// The part of the probe's load that is due to the row's input, or 0 if it was not asked.
+    pub fn load(&self, row: usize) -> f32 {
+        self.rows[row]
+            .load
+            .map_or(0.0, |load| self.added_load(load))
+    }
+
+    /// The part of a load that is due to the input.
+    pub fn added_load(&self, load: f32) -> f32 {
+        load - self.least_load
     }
 
     /// Of the rows that `counts`, the first with the highest score.
@@ -176,17 +199,8 @@ fn bits(mask: u32) -> impl Iterator<Item = u32> {
 fn features_of(row: &Row, kind: usize, observation: &Observation) -> Vec<u32> {
     let mut features = Vec::new();
     let mut add = |sort: u32, subject: u32, value: u32| {
-        let parts = [sort, subject, value, kind as u32];
-        let mix = |hash: u64, part: &u32| {
-            (hash ^ u64::from(*part))
-                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                .rotate_left(23)
-        };
-        let hash = parts
-            .iter()
-            .fold(1, mix)
-            .wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        features.push((hash >> (64 - FEATURE_BITS)) as u32);
+        let parts = [sort, subject, value, kind as u32].map(u32::to_le_bytes);
+        features.push((xxh3_64(parts.as_flattened()) >> (64 - FEATURE_BITS)) as u32);
     };
     add(0, 0, row.input.text.len().max(1).ilog2());
     add(1, 0, (row.magnitude.abs() as u128).max(1).ilog2());

@@ -236,7 +236,7 @@ impl Search<'_> {
                         .unwrap_or(true))
             })?;
             self.spent.work += row.work;
-            self.spent.cpu += run.cpu.saturating_sub(run.load_cpu);
+            self.spent.cpu += run.cpu_after_loading();
             if !is_right {
                 return Ok(Some(index));
             }
