@@ -318,13 +318,15 @@ impl<'a> Attempt<'a, '_> {
         }
     }
 
+    fn is_first_try(&self) -> bool {
+        self.failures + self.row_failures == 0
+    }
+
     /// Where rows are to form a path, the first end of each edge counts up, and the second is one further.
     fn end_of_chain(&self, model: &Model) -> Option<i128> {
         let [first, second] = model.edge_ends?;
         let end = match self.cell.column {
-            _ if self.plan.pattern != Some(Pattern::Chained)
-                || self.failures + self.row_failures > 0 =>
-            {
+            _ if self.plan.pattern != Some(Pattern::Chained) || !self.is_first_try() => {
                 return None;
             }
             column if column == first => self.limits.low + self.spot.position,
@@ -467,6 +469,10 @@ impl<'a> Attempt<'a, '_> {
             return member_at(runs, (position + self.salt as i128) % count);
         }
         match style.values {
+            // Variables with the same bound then have the same value too.
+            Values::High if self.plan.pattern == Some(Pattern::Equal) && self.is_first_try() => {
+                high
+            }
             _ if self.failures > LAST_NARROW_TRY && self.failures.is_multiple_of(2) => {
                 rng.i128(low..=high)
             }

@@ -177,7 +177,7 @@ impl<'a> Generator<'a> {
     /// Up to `count` inputs of the largest class.
     pub fn largest(&mut self, count: usize) -> Result<Vec<Input>> {
         let worst_cases = self.worst_cases();
-        let plans = [worst_cases.first, worst_cases.further, worst_cases.ample];
+        let plans = [worst_cases.first, worst_cases.further];
         let inputs = plans
             .into_iter()
             .flatten()

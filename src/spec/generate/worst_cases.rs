@@ -12,10 +12,8 @@ const MOST_LOPSIDED: usize = 2;
 pub struct WorstCases {
     /// No suite should lack these, at the largest size.
     pub first: Vec<Plan<'static>>,
-    /// These are wanted at that size too, but fewer programs need them.
+    /// Fewer programs need these, so a lesser size may have to do.
     pub further: Vec<Plan<'static>>,
-    /// These show what they are for well below it.
-    pub ample: Vec<Plan<'static>>,
     /// These are wanted at a size that a slow reference can answer too.
     pub middling: Vec<Plan<'static>>,
 }
@@ -45,7 +43,7 @@ impl WorstCases {
         let few_values = largest(Wide, Low(2), Middle, Random);
         let first = vec![
             random,
-            // Sums overflow, every pair matches, and a tree is a star.
+            // Sums overflow, every pair matches, each query asks for the commonest value, and a tree is a star.
             largest(Square, High, High, Equal),
             // A monotone stack never empties, and a tree is a path.
             largest(Tall, Any, High, Ascending),
@@ -97,15 +95,14 @@ impl WorstCases {
         let lopsided =
             Vec::from_iter(lopsided.map(|size| with_short(random, size, Shortness::Least)));
         // No value repeats, and none is missing.
-        let mut ample = Vec::from_iter(has_numbers.then(|| largest(Square, Any, Middle, Shuffled)));
-        ample.extend(&lopsided);
+        further.extend(has_numbers.then(|| largest(Square, Any, Middle, Shuffled)));
+        further.extend(&lopsided);
         // Each value comes up many times, and a graph is dense.
         let extent = model.extents().next();
-        ample.extend(extent.map(|extent| with_short(random, extent, Shortness::Root)));
+        further.extend(extent.map(|extent| with_short(random, extent, Shortness::Root)));
         Self {
             first,
             further,
-            ample,
             middling: [vec![random, few_values], lopsided].concat(),
         }
     }

@@ -248,3 +248,20 @@ fn a_rule_on_the_pairs_of_two_lists_still_lets_one_of_them_be_long() {
     );
     assert!(inputs.iter().any(|input| input.starts_with("30000 1\n")));
 }
+
+#[test]
+fn one_of_the_largest_inputs_has_every_value_at_its_bound() {
+    let spec = parse(
+        "line n, q\nline a[1..n]\nline x[1..q]\n1 <= n <= 300\n1 <= q <= 300
+         for i in 1..n: 1 <= a[i] <= n\nfor i in 1..q: 1 <= x[i] <= n",
+    )
+    .unwrap();
+    for seed in 0..10 {
+        let inputs = Generator::new(&spec, &[], seed).largest(3).unwrap();
+        assert!(
+            inputs
+                .iter()
+                .any(|input| numbers(&input.text) == [300; 602])
+        );
+    }
+}

@@ -18,8 +18,8 @@ use crate::testgen::panel::Panel;
 use crate::testgen::runner::Answer;
 
 /// Inputs are made at the full size until they cost this many times what the costliest does, and then at lesser sizes.
-const MOST_COST_AT_FULL_SIZE: f32 = 7.0;
-const MOST_COST: f32 = 8.5;
+const MOST_COST_AT_FULL_SIZE: f32 = 6.5;
+const MOST_COST: f32 = 8.0;
 /// Beyond that, only tests are added that cost less than this.
 const SLIGHT_COST: f32 = 0.1;
 /// A plan from the rehearsal is worth a large test if its run or its answer is this many times that of any fixed plan.
@@ -29,7 +29,7 @@ const MOST_GENERATOR_STEPS: u64 = 40_000_000;
 /// A longer input is too slow to trace.
 const LONGEST_PROBED_BYTES: usize = 100_000;
 /// How many inputs of middling size are made for the variety of their plans.
-const MIDDLING_COUNT: usize = 5;
+const MIDDLING_COUNT: usize = 8;
 
 /// A way to make an input, and what that would be for.
 type Wish = (Origin, Purpose);
@@ -106,19 +106,14 @@ impl Search<'_> {
         }
 
         large.packs = self.pack_cases(worker)?;
-        let mut ample = wishes(&worst_cases.ample);
         let (first, further) = (wishes(&worst_cases.first), wishes(&worst_cases.further));
         for wish in [first, notable, further].concat() {
-            if large.cost(&self.table) < MOST_COST_AT_FULL_SIZE {
-                self.add_large(worker, panel, &mut large, wish, Scale::Full)?;
-            } else {
-                ample.push(wish);
-            }
-        }
-        for wish in ample {
-            if large.cost(&self.table) < MOST_COST {
-                self.add_large(worker, panel, &mut large, wish, Scale::Ample)?;
-            }
+            let scale = match large.cost(&self.table) {
+                ..MOST_COST_AT_FULL_SIZE => Scale::Full,
+                ..MOST_COST => Scale::Ample,
+                _ => break,
+            };
+            self.add_large(worker, panel, &mut large, wish, scale)?;
         }
         for wish in middling {
             self.add_large(worker, panel, &mut large, wish, Scale::Middling)?;
