@@ -1,7 +1,7 @@
 //! Grades a problem's generated tests by what is known of their power to tell right programs from wrong ones.
 //!
 //! A [`Weakness`] is a fault that the tests are known to have. Tests with none are strong if the search also left nothing
-//! undone: it tried many inputs, killed most mutants, and found each kind of answer at a large size.
+//! undone: it left few mutants alive, and found each kind of answer at a large size.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,9 +14,9 @@ const LEAST_SIZE: f64 = 0.1;
 /// Strong tests reach this share of the largest size, and have this many independent references behind each output.
 const STRONG_SIZE: f64 = 0.5;
 const STRONG_REFERENCES: usize = 2;
-/// They also kill this share of the mutants, and are the best of at least so many inputs.
+/// They also kill this share of the mutants, and leave no more than so many alive.
 const STRONG_KILLED: f64 = 0.5;
-const STRONG_INPUTS_TRIED: usize = 1000;
+const STRONG_SURVIVORS: f64 = 3.0;
 /// Some mutants change nothing, so tests are called weak only if they kill a low share of a fair number of them.
 const LEAST_KILLED: f64 = 0.25;
 const FEWEST_MUTANTS: usize = 5;
@@ -53,14 +53,15 @@ pub fn graded(evidence: Evidence, spec: &Spec, generated: &[Case], others: &[Cas
     }
 
     let is_large_enough = largest_size.is_none_or(|share| share >= STRONG_SIZE);
+    let leaves_few_alive = |killed: f64| {
+        let survivors = (evidence.mutants as f64 * (1.0 - killed)).round();
+        killed >= STRONG_KILLED && survivors <= STRONG_SURVIVORS
+    };
     let grade = if !weaknesses.is_empty() {
         Grade::Weak
     } else if evidence.references >= STRONG_REFERENCES
         && is_large_enough
-        && evidence
-            .mutants_killed
-            .is_some_and(|share| share >= STRONG_KILLED)
-        && evidence.inputs_tried >= Some(STRONG_INPUTS_TRIED)
+        && evidence.mutants_killed.is_some_and(leaves_few_alive)
         && !evidence.lacks_large_answer
         && !evidence.has_dropped_splits
         && evidence.inferred_rules.is_empty()
@@ -105,4 +106,33 @@ fn share_with_commonest_answer(answers: &[HashSet<Vec<&str>>]) -> f64 {
     }
     let alike = counts.into_values().max().unwrap_or(0);
     alike as f64 / answers.len().max(1) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::parse;
+
+    #[test]
+    fn tests_that_leave_more_than_a_few_mutants_alive_are_not_strong() {
+        let spec = parse("line n\n1 <= n <= 9").unwrap();
+        let tests = ["1\n", "9\n"].map(|text| Case {
+            input: text.to_owned(),
+            output: text.to_owned(),
+        });
+        let grade = |killed: u32| {
+            let evidence = Evidence {
+                references: 2,
+                inputs_tried: Some(9),
+                mutants: 30,
+                mutants_killed: Some(f64::from(killed) / 30.0),
+                ..Evidence::default()
+            };
+            graded(evidence, &spec, &tests, &[]).grade.unwrap()
+        };
+        assert_eq!(
+            [27, 26, 7].map(grade),
+            [Grade::Strong, Grade::Fair, Grade::Weak]
+        );
+    }
 }

@@ -58,7 +58,7 @@ fn generated_tests_are_valid_seeded_and_catch_wrong_and_slow_programs() {
     bench.ok("tests build").says("1 unchanged");
     twin.ok("tests build --jobs 1");
     let generated = inputs(&bench, "a", "generated");
-    assert!((52..80).contains(&generated.len()) && generated[5..].is_sorted_by_key(String::len));
+    assert!((60..90).contains(&generated.len()) && generated[5..].is_sorted_by_key(String::len));
     assert_eq!(generated, inputs(&twin, "a", "generated"));
     for input in generated.iter().map(|input| numbers(input)) {
         assert!(

@@ -69,8 +69,8 @@ impl WorstCases {
             // Grids are nearly open or nearly closed, and strings that must differ still begin and end alike.
             further.push(largest(Square, Skewed, High, Random));
         }
-        if constants.has_divisors {
-            // Trial division takes longest.
+        // Trial division takes longest. A story need not say that divisors matter, and without lists this costs little.
+        if constants.has_divisors || !(has_numbers || has_text) {
             further.push(largest(Square, Factors, Factors, Random));
         }
         if has_numbers && model.has_free_number() {

@@ -14,12 +14,14 @@ use crate::testgen::member::{Member, SLOW};
 use crate::testgen::panel::Panel;
 
 /// How many small tests a problem gets if they are cheap to run, and how many otherwise, or where packs hold the rest.
-const MOST_TESTS: usize = 52;
+const MOST_TESTS: usize = 60;
 const FEWEST_TESTS: usize = 30;
 /// Beyond the fewest, tests are added while together they cost less than this, and then only those that cost next to nothing.
 const MOST_COST: f32 = 1.0;
 /// Even the fewest cost no more than this.
 const MOST_COST_OF_FEWEST: f32 = 2.0;
+/// An input with less than this share of the full size costs only what the probe's steps say.
+const SLIGHT_SIZE: f32 = 0.3;
 /// A feature's worth is multiplied by this each time that a chosen input has it.
 const WORTH_AFTER_USE: f32 = 0.3;
 /// No more than so many of the latest rows compete for their features.
@@ -75,7 +77,10 @@ impl Search<'_> {
         let mut cost = 0.0;
         let mut count = 0;
         choices.retain(|choice| {
-            let own = self.table.cost(choice.row);
+            let own = match self.table.cost(choice.row) {
+                ..SLIGHT_SIZE => self.table.load(choice.row),
+                cost => cost,
+            };
             let most = if count < FEWEST_TESTS {
                 MOST_COST_OF_FEWEST
             } else {
