@@ -111,6 +111,7 @@ fn share_with_commonest_answer(answers: &[HashSet<Vec<&str>>]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::problem::Purpose;
     use crate::spec::parse;
 
     #[test]
@@ -123,7 +124,7 @@ mod tests {
         let grade = |killed: u32| {
             let evidence = Evidence {
                 references: 2,
-                inputs_tried: Some(9),
+                purposes: [(Purpose::Variety, Vec::new())].into(),
                 mutants: 30,
                 mutants_killed: Some(f64::from(killed) / 30.0),
                 ..Evidence::default()

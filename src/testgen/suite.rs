@@ -19,7 +19,8 @@ const MOST_TESTS: usize = 100;
 const MOST_BYTES: usize = 10 << 20;
 /// The level of zstd at which that size is measured.
 const COMPRESSION_LEVEL: i32 = 3;
-/// Splits are rare while they are on at most one in so many ordinary small inputs, and on at most half of the large ones.
+/// Splits are rare while they are on at most one in so many ordinary small inputs, and on at most half of the large ones by
+/// their length. Many inputs of middling size must not hide that the references split on all the largest.
 const ORDINARY_INPUTS_FOR_A_SPLIT: usize = 20;
 
 /// An input with the answer that the panel agreed on.
@@ -39,8 +40,9 @@ pub struct Suite {
     pub tests: Vec<AgreedTest>,
     /// One for each input that was dropped because the references split on it.
     pub splits: Vec<MissingReason>,
-    large_votes: usize,
-    large_splits: usize,
+    /// The length of all the large inputs that were voted on, and of those among them with a split.
+    large_bytes: usize,
+    split_bytes: usize,
 }
 
 impl Suite {
@@ -84,10 +86,11 @@ impl Suite {
     /// The panel's vote on an input that is to be kept. A split is noted.
     pub fn vote(&mut self, worker: &mut Worker, panel: &mut Panel, input: &Input) -> Result<Vote> {
         let vote = panel.vote(worker, input, Standing::Kept)?;
-        let is_large = usize::from(input.class >= Class::Large);
-        self.large_votes += is_large;
+        let is_large = input.class >= Class::Large;
+        let bytes = if is_large { input.text.len() } else { 0 };
+        self.large_bytes += bytes;
         if let Vote::Split(missing_reason) = &vote {
-            self.large_splits += is_large;
+            self.split_bytes += bytes;
             self.splits.push(missing_reason.clone());
         }
         Ok(vote)
@@ -107,7 +110,7 @@ impl Suite {
         if let Some(split) = self.splits.iter().find(|split| !may_be_dropped(split)) {
             return Ok(Some(split.clone()));
         }
-        let mut is_common = 2 * self.large_splits > self.large_votes || self.tests.is_empty();
+        let mut is_common = 2 * self.split_bytes > self.large_bytes || self.tests.is_empty();
         let mut splits = 0;
         for input in ordinary {
             if !is_common && !panel.trips_on(worker, input)? {
