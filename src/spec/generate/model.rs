@@ -154,7 +154,7 @@ impl<'a> Model<'a> {
         self.makes_room[variable]
     }
 
-    /// Whether the variable is a lone number that is no size, and bounds the items of a list, as `n` does in `1 <= u[i] <= n`.
+    /// An *extent* is a lone number that is no size, and bounds the items of a list, as `n` does in `1 <= u[i] <= n`.
     pub fn is_extent(&self, variable: VariableId) -> bool {
         self.is_extent[variable]
     }

@@ -73,6 +73,7 @@ impl Search<'_> {
         (choices, MOST_TESTS)
     }
 
+    /// Drops the inputs that would make the small tests costly to grade. The earlier ones have the first claim.
     fn keep_affordable(&self, choices: &mut Vec<Choice>) {
         let mut cost = 0.0;
         let mut count = 0;

@@ -62,17 +62,18 @@ impl Search<'_> {
         large: &mut Large,
         kind: usize,
     ) -> Result<bool> {
-        let has = |large: &Large, class| large.has(class, kind);
+        if large.has(Class::Largest, kind) {
+            return Ok(true);
+        }
         let mut tries_at_largest = if self.is_kind_of_example(kind) {
             TRIES_AT_LARGEST
         } else {
             0
         };
-        if has(large, Class::Largest) {
-            return Ok(true);
-        }
         for origin in self.ways_to(kind) {
-            if has(large, Class::Largest) || (has(large, Class::Large) && tries_at_largest == 0) {
+            if large.has(Class::Largest, kind)
+                || (large.has(Class::Large, kind) && tries_at_largest == 0)
+            {
                 break;
             }
             // A way that fails at the middling size is not tried at the largest.
@@ -86,11 +87,11 @@ impl Search<'_> {
                     .make_of_kind(worker, panel, origin, Scale::Ample, kind)?
                     .unwrap_or(row);
             }
-            if !has(large, self.table.rows[row].input.class) {
+            if !large.has(self.table.rows[row].input.class, kind) {
                 large.add(&self.table, row, Some(kind), Purpose::KindOfAnswer);
             }
         }
-        Ok(has(large, Class::Large) || has(large, Class::Largest))
+        Ok(large.has(Class::Large, kind) || large.has(Class::Largest, kind))
     }
 
     fn is_kind_of_example(&self, kind: usize) -> bool {
