@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::generate::NO_ANSWERS;
 use super::panel::Panel;
 use super::runner::InputKey;
 use super::strength::graded;
@@ -36,25 +35,6 @@ impl BuildOutput {
     pub fn lacks_solution(build: Build, detail: &str) -> Self {
         let detail = detail.to_owned();
         Self::missing_tests(build, MissingReason::Solution { detail })
-    }
-
-    /// If the references disagree with each other or with the checker, one side is wrong and nothing says which. No
-    /// solution then stays verified.
-    pub fn failed(mut build: Build, missing_reason: MissingReason) -> Self {
-        match &missing_reason {
-            MissingReason::Agreement { .. } => {
-                build.reference_times = None;
-                build.verified.clear();
-            }
-            MissingReason::Solution { detail } if detail != NO_ANSWERS => {
-                build.reference_times = None;
-                for solution in build.verified.clone() {
-                    reject(&mut build, solution, detail);
-                }
-            }
-            _ => {}
-        }
-        Self::missing_tests(build, missing_reason)
     }
 
     /// Grades the tests, and rejects the references that were seen to fail them.
@@ -148,6 +128,18 @@ pub fn reference_times(panel: &Panel, inputs: &[InputKey]) -> Option<ReferenceTi
         fastest_ms,
         by_language,
     })
+}
+
+/// If the references disagree with each other or with the checker, one side is wrong and nothing says which. No solution
+/// then stays verified.
+pub fn distrust_references(build: &mut Build, split: &MissingReason) {
+    build.reference_times = None;
+    let references = std::mem::take(&mut build.verified);
+    if let MissingReason::Solution { detail } = split {
+        for solution in references {
+            reject(build, solution, detail);
+        }
+    }
 }
 
 /// Moves a solution, given by its digest, from the verified to the rejected.

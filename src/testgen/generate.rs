@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::build_output::distrust_references;
 use super::inputs;
 use super::panel::Panel;
 use super::phases::{Phase, Stopwatch};
@@ -12,17 +13,16 @@ use crate::judge::Worker;
 use crate::problem::{Build, Evidence, MissingReason, SanitizerTrips};
 use crate::spec::Input;
 
-pub const NO_ANSWERS: &str = "its solutions crash or are too slow on every generated input";
 /// Unless a reference trips on one of so many ordinary inputs, no more are tried for that.
 const QUIET_INPUTS: usize = 20;
 
 /// The tests, with what the search adds to their evidence. The inner error says why there are none. The panel must not be
 /// empty, and `wrong` are programs that are known to be wrong.
-pub fn generate<'a>(
+pub fn generate(
     worker: &mut Worker,
     build: &mut Build,
-    panel: &mut Panel<'a>,
-    specification: &'a ProblemSpec,
+    panel: &mut Panel,
+    specification: &ProblemSpec,
     wrong: &[&Target],
     stopwatch: &mut Stopwatch,
 ) -> Result<Result<(Suite, Evidence), MissingReason>> {
@@ -51,12 +51,13 @@ pub fn generate<'a>(
     stopwatch.enter(worker, Phase::LargeAnswers);
     suite.add(worker, panel, proposal.large, usize::MAX)?;
     if let Some(split) = suite.fatal_split(worker, panel, &ordinary)? {
+        distrust_references(build, &split);
         return Ok(Err(split));
     }
     stopwatch.enter(worker, Phase::Selecting);
     suite.trim_and_order()?;
     if suite.tests.is_empty() {
-        let detail = NO_ANSWERS.to_owned();
+        let detail = "its solutions crash or are too slow on every generated input".to_owned();
         return Ok(Err(MissingReason::Solution { detail }));
     }
     let evidence = Evidence {

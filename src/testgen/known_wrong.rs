@@ -62,10 +62,10 @@ pub fn uncaught<'w>(
 }
 
 /// Searches for inputs that catch these programs, and adds them to a suite that is otherwise kept as it is.
-pub fn add_killers<'a>(
+pub fn add_killers(
     worker: &mut Worker,
-    panel: &mut Panel<'a>,
-    specification: &'a ProblemSpec,
+    panel: &mut Panel,
+    specification: &ProblemSpec,
     targets: &[&Target],
     suite: &mut Suite,
     stopwatch: &mut Stopwatch,

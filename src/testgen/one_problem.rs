@@ -7,7 +7,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::build_input::BuildInput;
-use super::build_output::{BuildOutput, reference_times};
+use super::build_output::{BuildOutput, distrust_references, reference_times};
 use super::confirm::{Confirmation, confirm};
 use super::generate::generate;
 use super::panel::Panel;
@@ -47,17 +47,30 @@ pub fn build_problem(
         let detail = why_no_reference(problem, &verification);
         return Ok(BuildOutput::lacks_solution(build, detail));
     }
-    let mut panel = Panel::new(
+    let panel = Panel::new(
         problem,
         problem.reference_limit_ms(),
         verification.references,
     );
     build.reference_times = reference_times(&panel, &[]);
-    let has_use_for_inputs = !problem.added_inputs.is_empty() && !panel.members.is_empty();
-    if problem.has_whole_official_set && !has_use_for_inputs {
+    if problem.has_whole_official_set && !has_use_for_inputs(&panel) {
         return Ok(BuildOutput::without_tests(build));
     }
+    build_suite(worker, build, panel, stopwatch)
+}
 
+fn has_use_for_inputs(panel: &Panel) -> bool {
+    !panel.problem.added_inputs.is_empty() && !panel.members.is_empty()
+}
+
+/// The part of a build that follows once the references are known.
+fn build_suite(
+    worker: &mut Worker,
+    mut build: Build,
+    mut panel: Panel,
+    stopwatch: &mut Stopwatch,
+) -> Result<BuildOutput> {
+    let problem = panel.problem;
     stopwatch.enter(worker, Phase::Inferring);
     let inferred_rules = inferred_rules::infer(worker, problem, &mut panel)?;
     let specification = problem.specification.assuming(&inferred_rules)?;
@@ -91,11 +104,11 @@ pub fn build_problem(
     } = match obtained {
         Ok(obtained) => obtained,
         // An operator's inputs need no specification.
-        Err(missing_reason @ MissingReason::Specification { .. }) if has_use_for_inputs => {
+        Err(missing_reason @ MissingReason::Specification { .. }) if has_use_for_inputs(&panel) => {
             build.missing_reason = Some(missing_reason);
             Obtained::nothing()
         }
-        Err(missing_reason) => return Ok(BuildOutput::failed(build, missing_reason)),
+        Err(missing_reason) => return Ok(BuildOutput::missing_tests(build, missing_reason)),
     };
 
     stopwatch.enter(worker, Phase::Confirming);
@@ -174,7 +187,10 @@ fn keep_earlier(
                 is_confirmed: true,
             }))
         }
-        Confirmation::Split(missing_reason) => Some(Err(missing_reason)),
+        Confirmation::Split(split) => {
+            distrust_references(build, &split);
+            Some(Err(split))
+        }
         Confirmation::Overturned => None,
     })
 }

@@ -4,7 +4,7 @@
 use fastrand::Rng;
 
 use super::Constants;
-use super::choose::any_within;
+use super::attempt::any_within;
 use super::fill::Filler;
 use super::generator::longest_list;
 use super::limits::Limits;

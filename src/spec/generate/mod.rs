@@ -16,6 +16,7 @@
 //! time, and a change to the order of random draws changes the inputs.
 
 mod arrange;
+mod attempt;
 mod choose;
 mod exhaustive;
 mod fill;

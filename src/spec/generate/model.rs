@@ -93,6 +93,15 @@ pub struct Order {
     pub least_step: i128,
 }
 
+/// Two neighbours in a chain of comparisons, such as `n <= 10` in `1 <= n <= 10`.
+#[derive(Clone, Copy)]
+struct Link<'a> {
+    lesser: &'a Expr,
+    greater: &'a Expr,
+    is_strict: bool,
+    is_equal: bool,
+}
+
 impl<'a> Model<'a> {
     pub fn new(spec: &'a Spec, case_count: i128) -> Self {
         let rules = rules_of_one_case(spec, case_count);
@@ -121,13 +130,19 @@ impl<'a> Model<'a> {
             model.note_mentions(number, condition);
         }
         model.conditions = lowered.conditions.clone();
-        for condition in &lowered.conditions {
-            model.note_chain(&condition.holds);
+        let links = || {
+            lowered
+                .conditions
+                .iter()
+                .flat_map(|each| links_of(&each.holds))
+        };
+        for link in links() {
+            model.note_link(link);
         }
         model.note_layout();
-        for condition in &lowered.conditions {
-            model.note_room(&condition.holds);
-            model.note_extent(&condition.holds);
+        for link in links().filter(|link| !link.is_equal) {
+            model.note_room(link);
+            model.note_extent(link);
         }
         model.form_groups();
         model.edge_ends = model.find_edge_ends();
@@ -157,44 +172,6 @@ impl<'a> Model<'a> {
     /// An *extent* is a lone number that is no size, and bounds the items of a list, as `n` does in `1 <= u[i] <= n`.
     pub fn is_extent(&self, variable: VariableId) -> bool {
         self.is_extent[variable]
-    }
-
-    pub fn extents(&self) -> impl Iterator<Item = VariableId> {
-        (0..self.is_extent.len()).filter(|variable| self.is_extent[*variable])
-    }
-
-    /// The lone number that gives the length of a list, or else the list itself.
-    pub fn counter_of(&self, list: VariableId) -> VariableId {
-        let dimension = self.spec.variables[list].dimensions.first();
-        let last = dimension.and_then(Dimension::span).map(|span| &span.last);
-        let counter = last.and_then(|last| last.without_offset().0.place());
-        counter.map_or(list, |place| place.variable)
-    }
-
-    /// The size that counts some rows whose lengths have a bound on their sum.
-    pub fn counter_of_rows_under_budget(&self) -> Option<VariableId> {
-        let has_such_rows = |id: &VariableId| {
-            let rows = self.levels[*id].get(1);
-            rows.is_some_and(|rows| !rows.budgets.is_empty()) && self.is_size(*id, 1)
-        };
-        let list = (0..self.levels.len()).find(has_such_rows)?;
-        Some(self.counter_of(list))
-    }
-
-    /// The lone numbers that are sizes, and the lists whose length no lone number gives.
-    pub fn outer_sizes(&self) -> Vec<VariableId> {
-        let has_own_size = |id: &VariableId| {
-            let variable = &self.spec.variables[*id];
-            let is_laid_out = variable
-                .dimensions
-                .first()
-                .and_then(Dimension::span)
-                .is_some();
-            self.is_size(*id, 0) && !is_laid_out && Some(*id) != self.spec.case_count
-        };
-        (0..self.spec.variables.len())
-            .filter(has_own_size)
-            .collect()
     }
 
     /// The first two columns of one row that have the same lone number in their bounds, as the ends of an edge have. `None`
@@ -235,27 +212,6 @@ impl<'a> Model<'a> {
                 column > first && other == bound && is_in_row(first.0, column.0)
             };
             Some([*first, bounded.iter().find(is_second)?.0])
-        })
-    }
-
-    /// The lone number that counts the vertices of a graph which may have cycles.
-    pub fn vertex_count(&self) -> Option<VariableId> {
-        self.spec.rules.iter().find_map(|rule| match &rule.claim {
-            Claim::Structure {
-                structure:
-                    Structure::Connected | Structure::Simple | Structure::Dag | Structure::Path,
-                span: Some(span),
-                ..
-            } => Some(span.last.without_offset().0.place()?.variable),
-            _ => None,
-        })
-    }
-
-    /// Whether some lone number is not a size.
-    pub fn has_free_number(&self) -> bool {
-        let mut variables = self.spec.variables.iter().enumerate();
-        variables.any(|(id, variable)| {
-            variable.depth() == 0 && !self.is_size[id] && Some(id) != self.spec.case_count
         })
     }
 
@@ -334,69 +290,42 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// Notes the sizes, budgets and orders in a chain of comparisons.
-    fn note_chain(&mut self, condition: &Expr) {
-        let Expr::Compare(terms, comparisons) = condition else {
+    /// Notes the sizes, budgets and orders that the link gives.
+    fn note_link(&mut self, link: Link) {
+        self.note_budget(link.lesser, link.greater);
+        if !link.is_equal {
+            self.note_order(link);
             return;
-        };
-        for (pair, comparison) in terms.windows(2).zip(comparisons) {
-            let (lesser, greater) = match comparison {
-                Comparison::Unequal => continue,
-                Comparison::AtLeast | Comparison::Greater => (&pair[1], &pair[0]),
-                _ => (&pair[0], &pair[1]),
-            };
-            self.note_budget(lesser, greater);
-            if *comparison != Comparison::Equal {
-                let is_strict = matches!(comparison, Comparison::Less | Comparison::Greater);
-                self.note_order(lesser, greater, is_strict);
-                continue;
-            }
-            self.note_budget(greater, lesser);
-            if pair
-                .iter()
-                .any(|term| matches!(term.without_offset().0, Expr::Length(_)))
-            {
-                for term in pair {
-                    self.note_sizes(term);
-                }
+        }
+        self.note_budget(link.greater, link.lesser);
+        let is_length = |term: &Expr| matches!(term.without_offset().0, Expr::Length(_));
+        if is_length(link.lesser) || is_length(link.greater) {
+            self.note_sizes(link.lesser);
+            self.note_sizes(link.greater);
+        }
+    }
+
+    fn note_room(&mut self, link: Link) {
+        let is_size = |place: &Place| self.is_size(place.variable, place.subscripts.len());
+        if !link.lesser.place().is_some_and(is_size) {
+            return;
+        }
+        let parts = link.greater.outer_parts().into_iter();
+        let products = parts.filter(|part| matches!(part, Expr::Binary(Operator::Multiply, ..)));
+        for factor in products.flat_map(Expr::outer_parts) {
+            if let Expr::Place(place) = factor {
+                self.makes_room[place.variable] |= place.subscripts.is_empty();
             }
         }
     }
 
-    fn note_room(&mut self, condition: &Expr) {
-        let Expr::Compare(terms, comparisons) = condition else {
-            return;
-        };
-        for (pair, comparison) in terms.windows(2).zip(comparisons) {
-            let is_size = |place: &Place| self.is_size(place.variable, place.subscripts.len());
-            if !matches!(comparison, Comparison::Less | Comparison::AtMost)
-                || !pair[0].place().is_some_and(is_size)
-            {
-                continue;
-            }
-            let parts = pair[1].outer_parts().into_iter();
-            let products =
-                parts.filter(|part| matches!(part, Expr::Binary(Operator::Multiply, ..)));
-            for factor in products.flat_map(Expr::outer_parts) {
-                if let Expr::Place(place) = factor {
-                    self.makes_room[place.variable] |= place.subscripts.is_empty();
-                }
-            }
-        }
-    }
-
-    fn note_extent(&mut self, condition: &Expr) {
-        let Expr::Compare(terms, comparisons) = condition else {
-            return;
-        };
-        for (pair, comparison) in terms.windows(2).zip(comparisons) {
-            if let (Expr::Place(item), Expr::Place(bound)) = (&pair[0], pair[1].without_offset().0)
-                && matches!(comparison, Comparison::Less | Comparison::AtMost)
-                && !item.subscripts.is_empty()
-                && bound.subscripts.is_empty()
-            {
-                self.is_extent[bound.variable] = !self.is_size(bound.variable, 0);
-            }
+    fn note_extent(&mut self, link: Link) {
+        if let (Expr::Place(item), Expr::Place(bound)) =
+            (link.lesser, link.greater.without_offset().0)
+            && !item.subscripts.is_empty()
+            && bound.subscripts.is_empty()
+        {
+            self.is_extent[bound.variable] = !self.is_size(bound.variable, 0);
         }
     }
 
@@ -437,8 +366,8 @@ impl<'a> Model<'a> {
     }
 
     /// Notes that one row is below another, as in `a[i] < a[i + 1]` or `last[i] <= first[i + 1]`.
-    fn note_order(&mut self, lesser: &Expr, greater: &Expr, is_strict: bool) {
-        let (Expr::Place(lesser), Expr::Place(greater)) = (lesser, greater) else {
+    fn note_order(&mut self, link: Link) {
+        let (Expr::Place(lesser), Expr::Place(greater)) = (link.lesser, link.greater) else {
             return;
         };
         let shift = |place: &Place| {
@@ -459,7 +388,7 @@ impl<'a> Model<'a> {
             _ => (place.variable, 0),
         });
         let least_step = if columns[0] == columns[1] {
-            i128::from(is_strict)
+            i128::from(link.is_strict)
         } else {
             STEP_ACROSS_COLUMNS
         };
@@ -551,6 +480,28 @@ impl<'a> Model<'a> {
         };
         self.groups.sort_by_key(|group| (is_copy(group), group[0]));
     }
+}
+
+/// Terms that are only said to differ make no link.
+fn links_of(condition: &Expr) -> Vec<Link<'_>> {
+    let Expr::Compare(terms, comparisons) = condition else {
+        return Vec::new();
+    };
+    let mut links = Vec::new();
+    for (pair, comparison) in terms.windows(2).zip(comparisons) {
+        let (lesser, greater) = match comparison {
+            Comparison::Unequal => continue,
+            Comparison::AtLeast | Comparison::Greater => (&pair[1], &pair[0]),
+            _ => (&pair[0], &pair[1]),
+        };
+        links.push(Link {
+            lesser,
+            greater,
+            is_strict: matches!(comparison, Comparison::Less | Comparison::Greater),
+            is_equal: *comparison == Comparison::Equal,
+        });
+    }
+    links
 }
 
 /// For a sum over `1..i`, returns the parts of its item at `i`. That item is the last of the sum to be filled, so it is

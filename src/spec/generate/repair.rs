@@ -8,7 +8,7 @@
 //! 2. The items are visited in random order, and each takes the allowed value that leaves the smallest shortfall, which
 //! may give `[2, 7, 1]`. *Bindings* are the values of the indices, such as `i`, that select an item.
 
-use super::choose::any_within;
+use super::attempt::any_within;
 use super::fill::Filler;
 use super::limits::{Limits, UNBOUNDED};
 use crate::spec::evaluate::{Bindings, Evaluator};

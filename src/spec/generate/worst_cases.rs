@@ -3,7 +3,7 @@
 use super::model::Model;
 use super::plan::{Class, Pattern, Plan, Proportions, Shortness, Values};
 use super::{Constants, Generator};
-use crate::spec::syntax::{Spec, VariableId};
+use crate::spec::syntax::{Claim, Dimension, Spec, Structure, VariableId};
 
 /// How many sizes are made small in turn.
 const MOST_LOPSIDED: usize = 2;
@@ -34,6 +34,7 @@ impl WorstCases {
             .variables
             .iter()
             .filter(|variable| variable.depth() > 0);
+        let ids = (0..spec.variables.len()).filter(|id| Some(*id) != spec.case_count);
         let has_text = lists.clone().any(|list| list.kind.is_text());
         let has_numbers = lists.clone().any(|list| !list.kind.is_text());
 
@@ -53,17 +54,17 @@ impl WorstCases {
         if let Some([(end, _), _]) = model.edge_ends {
             // With one edge fewer than vertices, nothing but the path is left.
             let path = largest(Tall, Any, High, Chained);
-            further.push(with_short(path, model.counter_of(end), Shortness::OneLess));
+            further.push(with_short(path, counter_of(spec, end), Shortness::OneLess));
         }
-        if let Some(vertices) = model.vertex_count() {
+        if let Some(vertices) = vertex_count(spec) {
             // The graph is deep, and has many ways between any two vertices.
             let deep = largest(Square, Any, Any, Runs);
             further.push(with_short(deep, vertices, Shortness::Half));
         }
-        if let Some(rows) = model.counter_of_rows_under_budget() {
+        if let Some(rows) = ids.clone().find(|id| has_rows_under_budget(&model, *id)) {
             // There are as many different lengths as their sum allows.
             let ragged = largest(Ragged, Any, High, Random);
-            further.push(with_short(ragged, rows, Shortness::Root));
+            further.push(with_short(ragged, counter_of(spec, rows), Shortness::Root));
         }
         if has_text {
             // Grids are nearly open or nearly closed, and strings that must differ still begin and end alike.
@@ -73,7 +74,7 @@ impl WorstCases {
         if constants.has_divisors || !(has_numbers || has_text) {
             further.push(largest(Square, Factors, Factors, Random));
         }
-        if has_numbers && model.has_free_number() {
+        if has_numbers && ids.clone().any(|id| !model.is_size(id, 0)) {
             // The lone number may be a budget. With the usual bounds of 10^9 and 2 * 10^5 items, these values use it up
             // only far into the list.
             further.push(largest(Square, Low(10_000), High, Random));
@@ -89,7 +90,7 @@ impl WorstCases {
         ]);
 
         // A program may mix up two sizes, or be quick only when both are large.
-        let sizes = model.outer_sizes();
+        let sizes = Vec::from_iter(ids.clone().filter(|id| is_outer_size(&model, *id)));
         let count = if sizes.len() > 1 { MOST_LOPSIDED } else { 0 };
         let lopsided = sizes.into_iter().rev().take(count);
         let lopsided =
@@ -98,7 +99,7 @@ impl WorstCases {
         further.extend(has_numbers.then(|| largest(Square, Any, Middle, Shuffled)));
         further.extend(&lopsided);
         // Each value comes up many times, and a graph is dense.
-        let extent = model.extents().next();
+        let extent = ids.clone().find(|id| model.is_extent(*id));
         further.extend(extent.map(|extent| with_short(random, extent, Shortness::Root)));
         Self {
             first,
@@ -127,4 +128,37 @@ fn with_short(plan: Plan<'static>, size: VariableId, shortness: Shortness) -> Pl
         short: Some((size, shortness)),
         ..plan
     }
+}
+
+/// The lone number that gives the length of a list, or else the list itself.
+fn counter_of(spec: &Spec, list: VariableId) -> VariableId {
+    let dimension = spec.variables[list].dimensions.first();
+    let last = dimension.and_then(Dimension::span).map(|span| &span.last);
+    let counter = last.and_then(|last| last.without_offset().0.place());
+    counter.map_or(list, |place| place.variable)
+}
+
+/// The lone number that counts the vertices of a graph which may have cycles.
+fn vertex_count(spec: &Spec) -> Option<VariableId> {
+    spec.rules.iter().find_map(|rule| match &rule.claim {
+        Claim::Structure {
+            structure: Structure::Connected | Structure::Simple | Structure::Dag | Structure::Path,
+            span: Some(span),
+            ..
+        } => Some(span.last.without_offset().0.place()?.variable),
+        _ => None,
+    })
+}
+
+/// Whether the variable holds rows whose lengths have a bound on their sum.
+fn has_rows_under_budget(model: &Model, id: VariableId) -> bool {
+    model.spec.variables[id].depth() > 0
+        && model.is_size(id, 1)
+        && !model.level(id, 1).budgets.is_empty()
+}
+
+/// Whether the variable is a lone number that is a size, or a list whose length no lone number gives.
+fn is_outer_size(model: &Model, id: VariableId) -> bool {
+    let dimension = model.spec.variables[id].dimensions.first();
+    model.is_size(id, 0) && dimension.and_then(Dimension::span).is_none()
 }
