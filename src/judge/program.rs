@@ -77,16 +77,24 @@ impl Program {
         }
     }
 
-    /// The same program with the last byte of `marker` changed in its executable. `None` if it has not been compiled,
-    /// or if the marker is not there.
+    /// The same program with the last byte of `marker` changed in its executable, or in its source if it has none. `None`
+    /// if it does not compile, or if the marker is not there.
     pub fn patched(&self, marker: &[u8], last_byte: u8) -> Option<Self> {
-        let mut executable = self.compiled.get()?.clone().ok()?;
-        let mut places = executable.windows(marker.len());
-        let start = places.position(|bytes| bytes == marker)?;
-        executable[start + marker.len() - 1] = last_byte;
-        let patched =
-            Self::new(self.toolchain.language, &self.source).under(self.toolchain.variant);
-        patched.set_compiled(Ok(executable));
+        let patch = |bytes: &[u8]| {
+            let start = bytes
+                .windows(marker.len())
+                .position(|part| part == marker)?;
+            let mut bytes = bytes.to_vec();
+            bytes[start + marker.len() - 1] = last_byte;
+            Some(bytes)
+        };
+        let like =
+            |source: &str| Self::new(self.toolchain.language, source).under(self.toolchain.variant);
+        let Some(compiled) = self.compiled.get() else {
+            return Some(like(str::from_utf8(&patch(self.source.as_bytes())?).ok()?));
+        };
+        let patched = like(&self.source);
+        patched.set_compiled(Ok(patch(compiled.as_ref().ok()?)?));
         Some(patched)
     }
 

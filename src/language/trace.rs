@@ -19,6 +19,11 @@ pub struct Tracing {
     pub step_ns: u64,
 }
 
+impl Tracing {
+    /// Each tracer holds this text. With another last digit, it halves its most steps so many times.
+    pub const HALVINGS_MARKER: &[u8] = b"contestbench halvings 0";
+}
+
 #[derive(Default)]
 pub struct Trace {
     pub sites: Vec<Site>,

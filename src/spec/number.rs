@@ -203,7 +203,7 @@ fn binomial(total: i128, chosen: i128) -> i128 {
 }
 
 /// The Miller-Rabin test, with the bases that make it exact for 64 bits. No larger number is taken for a prime.
-fn is_prime(number: i128) -> bool {
+pub fn is_prime(number: i128) -> bool {
     const BASES: [u128; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
     let Ok(number @ 2..) = u64::try_from(number).map(u128::from) else {
         return false;

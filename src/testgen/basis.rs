@@ -11,7 +11,7 @@ use crate::text::{digest, to_json};
 
 /// Raise it when a change to the search should rebuild the tests in every store. A change to the reader needs no such step,
 /// since tests are rebuilt whenever their specification changes.
-const METHOD: &str = "3";
+const METHOD: &str = "4";
 
 pub fn basis(
     problem: &StoredProblem,

@@ -95,6 +95,67 @@ fn the_border_at_a_constant_of_the_story_is_tested_from_both_sides() {
 }
 
 #[test]
+fn a_reference_that_is_slow_on_large_numbers_still_steers_and_the_least_input_is_a_test() {
+    let problem = stated(
+        "N",
+        "Count the multiples of 7 up to N.",
+        "- 1 \\leq N \\leq 10^6",
+        &[("15\n", "2\n")],
+    );
+    let python = "print(sum(1 for i in range(1, int(input()) + 1) if i % 7 == 0))";
+    let cpp = "#include <cstdio>\nint main() { int n; long count = 0; scanf(\"%d\", &n);\n\
+               for (long i = 1; i <= 40L * n; i++) { count += i % 280 == 0; }\nprintf(\"%ld\\n\", count); }";
+    for reference in [python, cpp] {
+        let bench = solved(std::slice::from_ref(&problem), &[reference]);
+        bench.ok("tests build");
+        let tried = shown(&bench)["evidence"]["inputs_tried"].as_u64().unwrap();
+        assert!(tried > 120, "{tried}");
+        let generated = inputs(&bench, "a", "generated");
+        let numbers = Vec::from_iter(
+            generated
+                .iter()
+                .map(|input| input.trim().parse::<u32>().unwrap()),
+        );
+        assert!(numbers.contains(&1) && numbers.contains(&2), "{numbers:?}");
+        assert!(
+            numbers.iter().filter(|number| **number > 100_000).count() > 4,
+            "{numbers:?}"
+        );
+    }
+}
+
+#[test]
+fn the_constructors_of_global_variables_do_not_use_up_the_search() {
+    let reference = "#include <cstdio>\n\
+        struct Table { int items[3000000]; Table() { for (int i = 0; i < 3000000; i++) { items[i] = i; } } } table;\n\
+        int main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", table.items[a + b]); }";
+    let constraints = "- 1 \\leq A \\leq 10^6\n- 1 \\leq B \\leq 10^6";
+    let problem = stated("A B", "Print A + B.", constraints, &[("3 4\n", "7\n")]);
+    let bench = solved(&[problem], &[reference]);
+    bench.ok("tests build");
+    let tried = shown(&bench)["evidence"]["inputs_tried"].as_u64().unwrap();
+    assert!(tried > 60, "{tried}");
+}
+
+#[test]
+fn ratios_that_floating_point_cannot_tell_apart_are_tested() {
+    let problem = stated(
+        "N\nA_1 B_1\n\\vdots\nA_N B_N",
+        "Count the different values of A_i / B_i.",
+        "- 1 \\leq N \\leq 5000\n- 1 \\leq A_i, B_i \\leq 10^9",
+        &[("2\n1 2\n2 4\n", "1\n")],
+    );
+    let counting = |ratio: &str| {
+        format!(
+            "rows = [map(int, input().split()) for _ in range(int(input()))]\nprint(len({{{ratio} for a, b in rows}}))"
+        )
+    };
+    let bench = solved(&[problem], &[&counting("a * 10**30 // b")]);
+    bench.ok("tests build");
+    assert_catches(&bench, &[&counting("a / b")]);
+}
+
+#[test]
 fn a_function_is_traced_and_every_test_says_what_it_is_for() {
     let problem = function(
         "a",

@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 extern "C" int __real_main(int count, char **arguments, char **environment);
+extern "C" void contestbench_start_trace();
 
 extern "C" int __wrap_main(int count, char **arguments, char **environment) {
+    contestbench_start_trace();
     // Only a loader has this variable.
     if (const char *text = getenv("CONTESTBENCH_COPY_FLAGS")) {
         // The constructor of a global variable has read the input, which each copy would need it to do again.

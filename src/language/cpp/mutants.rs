@@ -96,9 +96,46 @@ fn write(mutation: &Mutation, number: usize) -> Option<String> {
         "&&" | "and" => format!(" && {switch} | "),
         "||" | "or" => format!(" || !{is_on} && "),
         _ if regex!(r"^\s*(?:NULL\b|>)").is_match(mutation.after) => return None,
+        "<" | ">" if token == mutation.token && !is_in_condition(last_line, mutation.after) => {
+            return None;
+        }
         "<" | "<=" | ">" | ">=" | "==" | "!=" | "+=" | "-=" => {
             format!(" {token} {switch} {token} ")
         }
         _ => return None,
     })
+}
+
+/// Whether an angle bracket with no spaces around it is plainly a comparison, and no part of a type.
+fn is_in_condition(line_before: &str, after: &str) -> bool {
+    regex!(r"(?:\b(?:if|while)\s*\(|&&|\|\|)[^<>;{}]*$").is_match(line_before)
+        && !regex!(r"^[\w\s,:]*[<>]").is_match(after)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bare_angle_bracket_is_changed_only_as_a_comparison_in_a_condition() {
+        let is_changed = |before, token, after| {
+            let replacement = "";
+            write(
+                &Mutation {
+                    before,
+                    token,
+                    after,
+                    replacement,
+                },
+                0,
+            )
+            .is_some()
+        };
+        assert!(is_changed("if(a[i]", "<", "b) x=1;"));
+        assert!(is_changed("while(a<b && c", ">", "d+1) {"));
+        assert!(!is_changed("vector", "<", "int> v;"));
+        assert!(!is_changed("if(a==pair", "<", "int,int>(1,2))"));
+        assert!(!is_changed("if(a==pair<int,int", ">", "(1,2))"));
+        assert!(!is_changed("if(a) set", "<", "vector<int>> s;"));
+    }
 }

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -20,6 +21,9 @@ constexpr uint64_t MOST_STEPS = 20'000'000;
 constexpr unsigned SITES = 2048;
 enum Outcome : uint8_t { LESS = 1, JUST_LESS = 2, EQUAL = 4, JUST_GREATER = 8, GREATER = 16, WIDE = 32, NEGATIVE = 64 };
 
+// The last character is changed in the executable, to halve the most steps so many times.
+volatile char halvings[] = "contestbench halvings 0";
+uint64_t most_steps = MOST_STEPS;
 uint64_t steps;
 uint32_t counts[SITES];
 uint8_t outcomes[SITES];
@@ -65,6 +69,16 @@ inline void compare_reals(void *caller, double a, double b) {
 
 }  // namespace
 
+// `loader.cpp` calls this before `main`. The constructors of global variables run once for all copies, so they do not count.
+HOOK void contestbench_start_trace() {
+    most_steps = MOST_STEPS >> (halvings[sizeof halvings - 2] - '0');
+    if (steps > 0) {
+        steps = 0;
+        memset(counts, 0, sizeof counts);
+        memset(outcomes, 0, sizeof outcomes);
+    }
+}
+
 // The linker puts this in the place of `_exit`, which runs no destructor.
 HOOK void __wrap__exit(int status) {
     report();
@@ -73,7 +87,7 @@ HOOK void __wrap__exit(int status) {
 
 HOOK void __sanitizer_cov_trace_pc() {
     counts[site_of(CALLER)]++;
-    if (++steps == MOST_STEPS) {
+    if (++steps == most_steps) {
         __wrap__exit(0);
     }
 }

@@ -36,7 +36,9 @@ def make_tracer(source: str) -> tuple[object, object, object]:
     from collections.abc import Callable
     from typing import Any
 
-    most_steps = 250_000
+    # The last character is changed in this source, to halve the most steps so many times.
+    halvings = "contestbench halvings 0"
+    most_steps = 250_000 >> int(halvings[-1])
     less, just_less, equal, just_greater, greater, wide, negative = 1, 2, 4, 8, 16, 32, 64
     comparisons = {ast.Lt: "lt", ast.LtE: "le", ast.Eq: "eq", ast.NotEq: "ne", ast.GtE: "ge", ast.Gt: "gt"}
     counts: list[int] = []

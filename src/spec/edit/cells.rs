@@ -71,7 +71,7 @@ impl Editor<'_> {
     }
 
     /// A variable whose cells are sizes, or one whose cells are not. A list is twice as likely as a lone number.
-    fn any_variable(&mut self, is_size: bool) -> Option<VariableId> {
+    pub(super) fn any_variable(&mut self, is_size: bool) -> Option<VariableId> {
         let mut options = Vec::new();
         for (id, variable) in self.spec.variables.iter().enumerate() {
             let depth = variable.depth();
@@ -83,7 +83,7 @@ impl Editor<'_> {
     }
 
     /// The variables whose values could stand in this one: those of text, or those of numbers.
-    fn variables_like(&self, variable: VariableId) -> Vec<VariableId> {
+    pub(super) fn variables_like(&self, variable: VariableId) -> Vec<VariableId> {
         let is_text = |id: VariableId| self.spec.variables[id].kind.is_text();
         let all = 0..self.spec.variables.len();
         all.filter(|id| is_text(*id) == is_text(variable)).collect()

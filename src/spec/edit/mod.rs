@@ -1,11 +1,12 @@
 //! Makes new valid inputs out of others.
 //!
-//! An [`Editor`] decodes an input, changes its values (`cells`) or its rows (`rows`), and checks the result against the
-//! specification. It can also grow a small input into a large one (`growth`), shrink one, and find the input that lies
+//! An [`Editor`] decodes an input, changes its values (`cells`), its rows (`rows`) or a whole list (`likeness`), and checks
+//! the result against the specification. It can also grow a small input into a large one (`growth`), shrink one, and find the input that lies
 //! halfway between two. An edit that breaks a rule gives `None`, which costs little, so no edit tries hard to be valid.
 
 mod cells;
 mod growth;
+mod likeness;
 mod rows;
 
 use fastrand::Rng;
@@ -47,6 +48,9 @@ impl<'a> Editor<'a> {
     pub fn edit(&mut self, input: &Input) -> Option<Input> {
         let mut case = self.one_case_of(input)?;
         for _ in 0..self.rng.choice(CHANGE_COUNTS)? {
+            if self.rng.u8(..8) == 0 && self.make_likeness(&mut case).is_some() {
+                continue;
+            }
             match self.rng.u8(..12) {
                 0 => self.change_size(&mut case),
                 1..4 if !self.axes.is_empty() => self.change_rows(&mut case),

@@ -131,20 +131,7 @@ impl Axis {
 
 impl Editor<'_> {
     pub(super) fn change_rows(&mut self, case: &mut TestCase) -> Option<()> {
-        self.reorder_any(case, |order, rng| {
-            let stretch = stretch_of(order.len(), rng);
-            let row = rng.usize(..order.len());
-            match rng.u8(..9) {
-                0 | 1 => drop(order.remove(row)),
-                2 => order.insert(row, row),
-                3 => order.insert(rng.usize(..=order.len()), row),
-                4 => drop(order.splice(row..row, stretch)),
-                5 => order.swap(row, stretch.start),
-                6 => order.reverse(),
-                7 => order.rotate_left(row),
-                _ => rng.shuffle(order),
-            }
-        })
+        self.reorder_any(case, change_at_random)
     }
 
     pub(super) fn remove_rows(&mut self, case: &mut TestCase) -> Option<()> {
@@ -176,8 +163,24 @@ impl Editor<'_> {
     }
 }
 
+/// Removes, repeats or moves some rows of an order, which must not be empty.
+pub fn change_at_random(order: &mut Vec<usize>, rng: &mut Rng) {
+    let stretch = stretch_of(order.len(), rng);
+    let row = rng.usize(..order.len());
+    match rng.u8(..9) {
+        0 | 1 => drop(order.remove(row)),
+        2 => order.insert(row, row),
+        3 => order.insert(rng.usize(..=order.len()), row),
+        4 => drop(order.splice(row..row, stretch)),
+        5 => order.swap(row, stretch.start),
+        6 => order.reverse(),
+        7 => order.rotate_left(row),
+        _ => rng.shuffle(order),
+    }
+}
+
 /// `None` if there are no rows, before the change or after it. Statements often leave it unsaid that a list is not empty.
-fn changed_order(
+pub fn changed_order(
     length: usize,
     change: impl FnOnce(&mut Vec<usize>, &mut Rng),
     rng: &mut Rng,

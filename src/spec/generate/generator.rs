@@ -231,14 +231,12 @@ impl<'a> Generator<'a> {
             text = self.spec.encode(&cases);
         }
         if text.len() > Input::MOST_BYTES && plan.size > 2 {
-            let cells = (plan.room() - room) as i128;
-            return self.input(
-                Plan {
-                    size: plan.size.min(cells) / 2,
-                    ..plan
-                },
-                examples,
-            );
+            let values = cases.iter().flat_map(|case| &case.values);
+            let longest = values.map(longest_at_any_depth).max().unwrap_or(0) as i128;
+            // A twentieth is spared, since not all of the text shrinks with the lists.
+            let fitting = plan.size.min(longest) * Input::MOST_BYTES as i128 / text.len() as i128;
+            let size = fitting * 19 / 20;
+            return self.input(Plan { size, ..plan }, examples);
         }
         let input = self.new_input(plan.class, text, &cases);
         if cases.is_empty() { None } else { input }
@@ -422,6 +420,11 @@ impl<'a> Generator<'a> {
 pub fn longest_list(case: &TestCase) -> i128 {
     let lengths = case.values.iter().map(|value| value.items().len());
     lengths.max().unwrap_or(0).max(2) as i128
+}
+
+fn longest_at_any_depth(value: &Value) -> usize {
+    let inner = value.items().iter().map(longest_at_any_depth);
+    inner.fold(value.items().len(), usize::max)
 }
 
 #[cfg(test)]

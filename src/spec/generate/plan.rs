@@ -13,6 +13,7 @@
 use fastrand::Rng;
 
 use super::mix::Mix;
+use crate::spec::number::{is_prime, power_at_most};
 use crate::spec::syntax::VariableId;
 use crate::spec::value::TestCase;
 
@@ -116,7 +117,7 @@ pub enum Values {
     Round,
     /// The start of an interval is low and its end is high, so that every query covers nearly everything.
     Spanning,
-    /// Primes, and numbers with very many divisors.
+    /// Primes, products of two large ones, and numbers with very many divisors.
     Factors,
     /// Nine in ten are the lowest, or one letter.
     Skewed,
@@ -321,34 +322,39 @@ impl Values {
     }
 }
 
-/// Rounds towards zero to a power of two, a power of ten, a square or a number that ends in zeros, and then moves by at
+/// Rounds towards zero to a power of a small base, a square or a number that ends in zeros, and then moves by at
 /// most one. For example, 1500 may become 1023 or 1001.
 fn near_a_power(size: i128, rng: &mut Rng) -> i128 {
     let magnitude = size.abs().max(1);
-    let power = match rng.u8(..4) {
+    let power = match rng.u8(..5) {
         0 => 1 << magnitude.ilog2(),
         1 => 10i128.pow(magnitude.ilog10()),
         2 => magnitude.isqrt().pow(2),
+        3 => power_at_most(magnitude, rng.i128(3..=9)).unwrap_or(1),
         _ => magnitude - magnitude % 10i128.pow(rng.u32(..=magnitude.ilog10())),
     };
     size.signum() * power + rng.i128(-1..=1)
 }
 
-/// A number up to `high` that is either a product of small primes, or has none of them as a factor and so is often prime.
+/// A number up to `high` that is a prime, a product of two large primes or of many small ones, or a prime's square.
 fn with_extreme_factors(high: i128, rng: &mut Rng) -> i128 {
-    const SMALL_PRIMES: [u32; 11] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31];
-    const LARGEST_SMALL_PRIME: u64 = 31;
-    if rng.bool() {
-        let mut number = u64::try_from(high - rng.i128(0..=high.max(0) / 8)).unwrap_or(0);
-        while number > LARGEST_SMALL_PRIME
-            && SMALL_PRIMES
-                .iter()
-                .any(|prime| number % u64::from(*prime) == 0)
-        {
-            number -= 1;
+    match rng.u8(..6) {
+        0 | 1 => prime_at_most(high - rng.i128(0..=high.max(0) / 8)),
+        2 => {
+            let root = prime_at_most(high.max(1).isqrt());
+            root * pick(&[root, prime_at_most(root - 1)], rng)
         }
-        return number.into();
+        _ => product_of_small_primes(high, rng),
     }
+}
+
+/// 2 where there is none. No number beyond 64 bits is taken for a prime.
+fn prime_at_most(most: i128) -> i128 {
+    let mut numbers = 2..=most.min(u64::MAX.into());
+    numbers.rfind(|number| is_prime(*number)).unwrap_or(2)
+}
+
+fn product_of_small_primes(high: i128, rng: &mut Rng) -> i128 {
     let mut product = 1;
     loop {
         let factor = i128::from(pick(&[2, 2, 2, 3, 3, 5, 7, 11, 13], rng));
@@ -356,5 +362,25 @@ fn with_extreme_factors(high: i128, rng: &mut Rng) -> i128 {
             return product;
         }
         product *= factor;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn special_numbers_include_large_primes_their_squares_and_odd_powers() {
+        let mut rng = Rng::with_seed(1);
+        let mut draws = |values: Values, high| {
+            Vec::from_iter((0..2000).map(|_| values.draw(1, high, &mut rng)))
+        };
+        let factors = draws(Values::Factors, 10_000);
+        assert!(
+            [9973, 97 * 97, 97 * 89]
+                .iter()
+                .all(|number| factors.contains(number))
+        );
+        assert!(draws(Values::Round, 1000).contains(&125));
     }
 }

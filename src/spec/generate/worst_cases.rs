@@ -28,7 +28,7 @@ impl WorstCases {
     fn of(spec: &Spec, constants: &Constants) -> Self {
         use Pattern::*;
         use Proportions::{Ragged, Square, Tall, Wide};
-        use Values::{Any, Edge, Factors, High, Low, Middle, Scaled, Skewed, Spanning};
+        use Values::{Any, Edge, Factors, High, Low, Middle, Scaled, Skewed, Spanning, Top};
         let model = Model::new(spec, 1);
         let lists = spec
             .variables
@@ -101,10 +101,14 @@ impl WorstCases {
         // Each value comes up many times, and a graph is dense.
         let extent = ids.clone().find(|id| model.is_extent(*id));
         further.extend(extent.map(|extent| with_short(random, extent, Shortness::Root)));
+        let mut middling = vec![random, few_values];
+        middling.extend(lopsided);
+        // Many ratios differ by less than floating point can tell.
+        middling.extend(has_numbers.then(|| largest(Square, Top(100), High, Random)));
         Self {
             first,
             further,
-            middling: [vec![random, few_values], lopsided].concat(),
+            middling,
         }
     }
 }

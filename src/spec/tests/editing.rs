@@ -108,3 +108,29 @@ fn no_edit_empties_a_list_whose_least_length_is_unsaid() {
         assert!(made.iter().flatten().all(|made| made.text != "[]"));
     }
 }
+
+#[test]
+fn one_edit_makes_a_string_or_a_grid_the_likeness_of_another() {
+    let strings = "line string s\nline string t\n1 <= len(s) <= 9\n1 <= len(t) <= 9
+        for i in 1..len(s): s[i] in {'a'..'z'}\nfor i in 1..len(t): t[i] in {'a'..'z'}";
+    let grids = "repeat i in 1..2\nline a[i][1..2]\nend\nrepeat i in 1..2\nline b[i][1..2]\nend
+        for i in 1..2, j in 1..2: 1 <= a[i][j] <= 999\nfor i in 1..2, j in 1..2: 1 <= b[i][j] <= 999";
+    let grid = "11 22\n33 44\n";
+    for (text, first, second, likenesses) in [
+        (strings, "planz\n", "qqqqq\n", ["qmboa\n", "znalp\n"]),
+        (
+            grids,
+            grid,
+            "500 500\n500 500\n",
+            ["11 33\n22 44\n", "22 11\n44 33\n"],
+        ),
+    ] {
+        let spec = parse(text).unwrap();
+        let mut editor = editor(&spec);
+        let original = input(&[first, second].concat());
+        let edited = Vec::from_iter((0..8000).filter_map(|_| Some(editor.edit(&original)?.text)));
+        for likeness in likenesses {
+            assert!(edited.contains(&[first, likeness].concat()), "{likeness}");
+        }
+    }
+}

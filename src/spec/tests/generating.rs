@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{all_inputs, is_tree, numbers};
-use crate::spec::{Generator, parse};
+use crate::spec::{Generator, Input, parse};
 
 fn inputs_of(text: &str) -> Vec<String> {
     all_inputs(&parse(text).unwrap())
@@ -263,5 +263,18 @@ fn one_of_the_largest_inputs_has_every_value_at_its_bound() {
                 .iter()
                 .any(|input| numbers(&input.text) == [300; 602])
         );
+    }
+}
+
+#[test]
+fn an_input_whose_text_would_be_too_long_is_shortened_no_more_than_it_must_be() {
+    let lists = "line n\nline a[1..n]\n1 <= n <= 400000\nfor i in 1..n: 10^17 <= a[i] < 10^18";
+    let rows = "line n\nrepeat i in 1..2\nline a[i][1..n]\nend\n1 <= n <= 200000
+        for i in 1..2, j in 1..n: 10^17 <= a[i][j] < 10^18";
+    for text in [lists, rows] {
+        let spec = parse(text).unwrap();
+        let largest = Generator::new(&spec, &[], 1).largest(1).unwrap();
+        let share = largest[0].text.len() as f64 / Input::MOST_BYTES as f64;
+        assert!((0.9..=1.0).contains(&share), "{share}");
     }
 }

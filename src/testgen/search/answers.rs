@@ -1,7 +1,7 @@
 //! Sorts answers into kinds. Random inputs mostly give one kind, such as `No`, and the rare ones find the faults.
 //!
-//! The *kind* of an answer is the set of the kinds of its words. A word is -1, 0, another negative number, a positive one,
-//! a word of the statement, or other text. So `Yes` and `No` differ in kind, and `3 5` and `7` do not.
+//! The *kind* of an answer is the set of the kinds of its words. A word is -1, 0, another negative number, a positive whole one,
+//! a fraction, a word of the statement, or other text. So `Yes` and `No` differ in kind, and `3 5` and `7` do not.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -51,6 +51,7 @@ impl AnswerKinds {
                 Some(0.0) => "0",
                 Some(-1.0) => "-1",
                 Some(number) if number < 0.0 => "-2",
+                Some(number) if number.fract() > 0.0 => "0.5",
                 Some(_) => "1",
                 _ if self.statement_words.contains(&word.to_lowercase()) => word,
                 _ => "?",
@@ -87,10 +88,11 @@ mod tests {
             "zz",
             "No\nYes",
             "YES\nno\n4",
+            "0.25",
         ];
         assert_eq!(
             answers.map(|answer| kinds.kind_of(answer)),
-            [0, 1, 2, 2, 3, 4, 5, 5, 6, 7]
+            [0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8]
         );
     }
 }

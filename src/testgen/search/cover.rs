@@ -1,13 +1,13 @@
 //! Chooses the small inputs that are to become tests.
 //!
-//! First come the records: the shortest input of each kind of answer, the least and greatest answers and the longest run.
-//! Then several lists take turns, each with its own idea of a good test, because no one idea catches most wrong programs.
+//! First come the records: the shortest input of each kind of answer, the least and greatest answers, the longest run and
+//! the least inputs. Then several lists take turns, each with its own idea of a good test, because no one idea catches most wrong programs.
 
 use std::collections::HashMap;
 
 use super::probe::WORK_OF_A_RUN;
 use super::table::{Origin, Row};
-use super::{Choice, Search};
+use super::{Choice, LEAST_INPUTS, Search, order_of_least};
 use crate::problem::Purpose;
 use crate::spec::Class;
 use crate::testgen::member::{Member, SLOW};
@@ -30,13 +30,14 @@ const MOST_COMPETING: usize = 400;
 impl Search<'_> {
     /// The inputs in order, and how many of them are wanted.
     pub(super) fn choose_small(&mut self, panel: &Panel) -> (Vec<Choice>, usize) {
-        let generated = self.by_turns(|origin| matches!(origin, Origin::Generated));
-        let planned = self.by_turns(|origin| matches!(origin, Origin::Planned(_)));
-        let grown = self.by_turns(|origin| matches!(origin, Origin::Grown { .. }));
-        let edited = self.by_turns(|origin| matches!(origin, Origin::Edited));
+        let generated = self.by_turns(|row| matches!(row.origin, Origin::Generated));
+        let planned = self.by_turns(|row| matches!(row.origin, Origin::Planned(_)));
+        let grown = self.by_turns(|row| matches!(row.origin, Origin::Grown { .. }));
+        let edited = self.by_turns(|row| matches!(row.origin, Origin::Edited));
         let mut pairs = self.table.pairs.concat();
         self.rng.shuffle(&mut pairs);
-        let of_program = self.by_turns(|origin| matches!(origin, Origin::Program));
+        let of_program = self.by_turns(|row| matches!(row.origin, Origin::Program));
+        let long = self.by_turns(|row| row.is_cut_short);
         let branches = self.most_varied_of(self.table.corpus.clone(), MOST_TESTS);
         // Each list with how many inputs it gives in a round.
         let lists = [
@@ -47,6 +48,7 @@ impl Search<'_> {
             (Purpose::Pattern, 1, grown),
             (Purpose::Variety, 1, edited),
             (Purpose::Variety, 1, generated),
+            (Purpose::Variety, 2, long),
             (Purpose::Generator, 5, of_program),
         ];
         let mut lists = lists.map(|(purpose, share, rows)| (purpose, share, rows.into_iter()));
@@ -131,6 +133,11 @@ impl Search<'_> {
                 Purpose::LongestRun,
             ),
         ]);
+        let mut least = Vec::from_iter(0..table.rows.len());
+        least.retain(|row| is_small_test(&table.rows[*row]));
+        least.sort_by_cached_key(|row| order_of_least(&table.rows[*row].input));
+        least.truncate(LEAST_INPUTS);
+        records.extend(least.into_iter().map(|row| (Some(row), Purpose::Variety)));
         let mut choices = Vec::new();
         for (row, purpose) in records {
             if let Some(row) = row {
@@ -149,11 +156,11 @@ impl Search<'_> {
         self.most_varied_of(rows, MOST_TESTS)
     }
 
-    /// The rows of some origins in random order, except that each class and kind of answer takes its turn, and that an
+    /// The rows that `counts` in random order, except that each class and kind of answer takes its turn, and that an
     /// answer is repeated only when there are no others.
-    fn by_turns(&mut self, has_origin: fn(&Origin) -> bool) -> Vec<usize> {
+    fn by_turns(&mut self, counts: fn(&Row) -> bool) -> Vec<usize> {
         let mut rows = Vec::from_iter(0..self.table.rows.len());
-        rows.retain(|row| has_origin(&self.table.rows[*row].origin));
+        rows.retain(|row| counts(&self.table.rows[*row]));
         self.rng.shuffle(&mut rows);
         let mut turns = HashMap::new();
         rows.sort_by_cached_key(|row| {

@@ -26,7 +26,7 @@ const EDITS_OF_A_ROUND: usize = 50;
 
 impl Search<'_> {
     pub(super) fn edit(&mut self, worker: &mut Worker) -> Result<()> {
-        let limit = self.limit_after(WORK);
+        let limit = self.start_step(WORK);
         let first_row = self.table.rows.len();
         let mut runs_for_borders = 0;
         while self.editor.is_some() && self.is_within(limit) && !self.is_saturated(first_row) {

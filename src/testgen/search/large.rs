@@ -132,7 +132,7 @@ impl Search<'_> {
             let Some(input) = self.admit(worker, made)? else {
                 continue;
             };
-            let observation = self.probe.observe(worker, self.problem, &input)?;
+            let observation = self.probe.observe(worker, self.problem, &input, true)?;
             longest = f64::max(longest, self.table.added_load(observation.load).into());
             let Some(answer) = observation.answer else {
                 break;

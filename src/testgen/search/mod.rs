@@ -41,13 +41,15 @@ use crate::judge::Worker;
 use crate::problem::{Build, Purpose};
 use crate::spec::{Class, Editor, Input, Spec};
 pub use answers::words_of;
-use probe::Probe;
+use probe::{LONG_LOAD, Probe};
 use table::{Origin, Table};
 pub use targets::{MutantScore, Target};
 
 /// Work is in nanoseconds of a typical machine. This is one millisecond of it.
 const MS: u64 = 1_000_000;
 const WORK_FOR_FIRST_INPUTS: u64 = 150 * MS;
+/// So many of the least inputs are always tried, and always become tests.
+const LEAST_INPUTS: usize = 3;
 /// What it takes to make or check an input, whether or not it is then run.
 const WORK_OF_A_TRY: u64 = MS / 20;
 const WORK_OF_A_BYTE: u64 = 150;
@@ -66,6 +68,8 @@ pub struct Search<'a> {
     table: Table,
     rng: Rng,
     spent: Spending,
+    /// The work that the present step has left for long runs of the probe, beside its own.
+    work_for_long_runs: u64,
 }
 
 /// An input that should become a test, if the panel agrees on its answer.
@@ -129,6 +133,7 @@ impl<'a> Search<'a> {
             table: Table::new(&problem.content),
             rng: Rng::with_seed(seed),
             spent: Spending::default(),
+            work_for_long_runs: 0,
         };
         search.try_first_inputs(worker)?;
         stopwatch.enter(worker, Phase::Editing);
@@ -224,14 +229,19 @@ impl<'a> Search<'a> {
         let example = |text: &String| (Input::of_text(text.clone()), Origin::Example);
         let examples = self.problem.content.examples.iter();
         let mut inputs = Vec::from_iter(examples.map(|case| example(&case.input)));
-        let example_count = inputs.len();
-        let from_spec = std::mem::take(&mut self.sources.from_spec).into_iter();
-        inputs.extend(from_spec.map(|input| (input, Origin::Generated)));
+        let mut from_spec = std::mem::take(&mut self.sources.from_spec);
+        from_spec.sort_by_cached_key(order_of_least);
+        let leading = inputs.len() + from_spec.len().min(LEAST_INPUTS);
+        inputs.extend(
+            from_spec
+                .into_iter()
+                .map(|input| (input, Origin::Generated)),
+        );
         let from_program = std::mem::take(&mut self.sources.from_program).into_iter();
         inputs.extend(from_program.map(|input| (input, Origin::Program)));
-        self.rng.shuffle(&mut inputs[example_count..]);
+        self.rng.shuffle(&mut inputs[leading..]);
 
-        let limit = self.limit_after(WORK_FOR_FIRST_INPUTS);
+        let limit = self.start_step(WORK_FOR_FIRST_INPUTS);
         for (input, origin) in inputs {
             if self.table.has(&input) {
                 continue;
@@ -243,6 +253,12 @@ impl<'a> Search<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Gives the limit of a step that has this much work. A few long runs would use all of it, so they get their own.
+    fn start_step(&mut self, work: u64) -> Spending {
+        self.work_for_long_runs = work / 2 * u64::from(self.problem.effort);
+        self.limit_after(work)
     }
 
     /// What will have been spent when this much more work is done, or more at a higher effort.
@@ -285,10 +301,26 @@ impl<'a> Search<'a> {
             .transpose()
     }
 
+    /// Once long runs have had their work, further ones are cut short, unless nearly every run is long.
     fn observe(&mut self, worker: &mut Worker, input: Input, origin: Origin) -> Result<usize> {
-        let observation = self.probe.observe(worker, self.problem, &input)?;
-        self.spent.work += observation.work;
+        let may_be_long = self.work_for_long_runs > 0
+            || self.table.least_load > LONG_LOAD / 2.0
+            || input.class >= Class::Large
+            || matches!(origin, Origin::Example);
+        let observation = self
+            .probe
+            .observe(worker, self.problem, &input, may_be_long)?;
+        if observation.load > LONG_LOAD && self.work_for_long_runs > 0 {
+            self.work_for_long_runs = self.work_for_long_runs.saturating_sub(observation.work);
+        } else {
+            self.spent.work += observation.work;
+        }
         self.spent.cpu += observation.cpu;
         Ok(self.table.add(input, origin, Some(observation)))
     }
+}
+
+/// The sum of its bytes grows with an input's length and with its values.
+fn order_of_least(input: &Input) -> u64 {
+    input.text.bytes().map(u64::from).sum()
 }

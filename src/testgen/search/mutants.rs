@@ -11,6 +11,9 @@ use regex::Regex;
 use crate::language::{Language, Mutation, Switching};
 use crate::text::regex;
 
+/// How many times as likely a change of `<` to `<=`, or the like, is to come early. Of all mistakes, the fewest inputs show these.
+const FAVOUR_OF_BORDERS: u32 = 4;
+
 /// Every change that can be made to the source, in a random order. The same seed gives the same order.
 pub fn mutations(language: Language, source: &str, seed: u64) -> Vec<Mutation<'_>> {
     let mut mutations = Vec::new();
@@ -29,7 +32,11 @@ pub fn mutations(language: Language, source: &str, seed: u64) -> Vec<Mutation<'_
             });
         }
     }
-    Rng::with_seed(seed).shuffle(&mut mutations);
+    let mut rng = Rng::with_seed(seed);
+    mutations.sort_by_cached_key(|mutation| {
+        let moves_border = matches!(mutation.token.trim(), "<" | "<=" | ">" | ">=");
+        rng.u32(..) / if moves_border { FAVOUR_OF_BORDERS } else { 1 }
+    });
     mutations
 }
 
@@ -82,7 +89,7 @@ fn token_pattern() -> &'static Regex {
         | [0-9.]+e[0-9]+ | [0-9]*\.[0-9]+           # real numbers
         | (?<mutable>
               <= | >= | == | !=
-            | \s<\s | \s>\s                         # without spaces, these may be the brackets of a type
+            | \s<\s | \s>\s | [<>]
             | \s[+-]\s1\b                           # a step of one, which may be dropped
             | [+-]=? | [*/]
             | %=?\s*(?i:mod?)\b                     # a modulus, which may be dropped

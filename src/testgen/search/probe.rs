@@ -25,6 +25,9 @@ const QUICK: Duration = Duration::from_millis(4);
 const TIMED_RUNS: usize = 3;
 /// A run that takes this long is ended, whatever its steps.
 const MOST_CPU_MS: u64 = 1000;
+/// A run is *long* if it takes more than this share of the most steps.
+pub const LONG_LOAD: f32 = 1.0 / (1 << LONG_HALVINGS) as f32;
+const LONG_HALVINGS: u8 = 5;
 /// How many mutants a reference gets that does not start quickly.
 const MOST_COSTLY_MUTANTS: usize = 5;
 
@@ -32,6 +35,8 @@ pub struct Probe {
     /// That of the reference.
     pub source: String,
     program: Program,
+    /// The same, ending each run as soon as that is long.
+    impatient: Option<Program>,
     /// `None` if the reference cannot be made to report.
     tracing: Option<&'static Tracing>,
     /// The work of a run that has nothing to do.
@@ -42,6 +47,7 @@ pub struct Probe {
 pub struct Observation {
     /// `None` if the probe crashed or took too long.
     pub answer: Option<String>,
+    pub is_cut_short: bool,
     pub trace: Trace,
     /// Its steps, as a share of the most that a run may take.
     pub load: f32,
@@ -76,6 +82,7 @@ impl Probe {
         let mut probe = Self {
             source: reference.source.clone(),
             program: like(reference, &reference.source).cached(),
+            impatient: None,
             tracing: None,
             work_of_run,
             mutants: Vec::new(),
@@ -152,6 +159,8 @@ impl Probe {
             );
             return Ok(Some(verdict));
         }
+        let impatient = traced.patched(Tracing::HALVINGS_MARKER, b'0' + LONG_HALVINGS);
+        self.impatient = impatient.map(Program::reporting);
         self.program = traced;
         self.tracing = Some(tracing);
         Ok(None)
@@ -161,17 +170,21 @@ impl Probe {
         self.tracing.is_some()
     }
 
+    /// Unless `may_be_long`, a long run is cut short.
     pub fn observe(
         &self,
         worker: &mut Worker,
         problem: &BuildInput,
         input: &Input,
+        may_be_long: bool,
     ) -> Result<Observation> {
+        let impatient = self.impatient.as_ref().filter(|_| !may_be_long);
+        let program = impatient.unwrap_or(&self.program);
         let question = Question {
             needs_new_process: false,
             ..Question::new(input, MOST_CPU_MS)
         };
-        let (reply, stderr) = ask(worker, &problem.content, &self.program, question)?;
+        let (reply, stderr) = ask(worker, &problem.content, program, question)?;
         let trace = Trace::read(&stderr).unwrap_or(Trace {
             reached_mutants: u32::MAX,
             ..Trace::default()
@@ -187,8 +200,10 @@ impl Probe {
             (load, work) = (1.0, MOST_CPU_MS * MS);
         }
         let cpu = reply.cpu_after_loading;
+        let is_at_limit = |tracing: &Tracing| trace.steps >= tracing.most_steps >> LONG_HALVINGS;
+        let is_cut_short = impatient.is_some() && self.tracing.is_some_and(is_at_limit);
         let answer = match reply.answer {
-            Answer::Given(answer) if load < 1.0 => Some(answer),
+            Answer::Given(answer) if load < 1.0 && !is_cut_short => Some(answer),
             _ => None,
         };
         work = work.saturating_add(self.work_of_run);
@@ -198,6 +213,7 @@ impl Probe {
         }
         Ok(Observation {
             answer,
+            is_cut_short,
             trace,
             load,
             work,

@@ -58,7 +58,7 @@ impl Row {
 
 impl Search<'_> {
     pub(super) fn rehearse(&mut self, worker: &mut Worker) -> Result<()> {
-        let limit = self.limit_after(WORK);
+        let limit = self.start_step(WORK);
         let random_limit = self.limit_after(WORK / 3);
         while self.editor.is_some() && self.is_within(limit) {
             let origin = match self.rng.u8(..6) {

@@ -20,6 +20,9 @@ const BYTES_OF_A_WORD: usize = 8;
 /// The weight of about two thousand numbers. Where no input has more, none is costly for its size alone.
 const LEAST_FULL_WEIGHT: usize = 30_000;
 
+/// What a run is taken to cost that was cut short.
+const LOAD_OF_A_CUT_RUN: f32 = 0.15;
+
 /// How an input was made.
 #[derive(Clone, Copy)]
 #[expect(
@@ -50,6 +53,8 @@ pub struct Row {
     pub features: Vec<u32>,
     /// The probe's steps, as a share of the most that it may take. `None` if it was not asked.
     pub load: Option<f32>,
+    /// The probe's run was ended because it was long, so its load is a guess.
+    pub is_cut_short: bool,
     /// What the probe's run counted for.
     pub work: u64,
     pub reached_mutants: u32,
@@ -70,7 +75,7 @@ pub struct Table {
     /// How many rows have each feature.
     pub feature_counts: Vec<u32>,
     /// The load that every input has, as when the reference sieves first.
-    least_load: f32,
+    pub least_load: f32,
     /// The weight of the heaviest input.
     full_weight: usize,
     kinds: AnswerKinds,
@@ -115,11 +120,15 @@ impl Table {
             magnitude: 0.0,
             features: Vec::new(),
             load: None,
+            is_cut_short: false,
             work: 0,
             reached_mutants: 0,
             kills: 0,
         };
-        if let Some(observation) = observation {
+        if observation.as_ref().is_some_and(|run| run.is_cut_short) {
+            row.is_cut_short = true;
+            row.load = Some(LOAD_OF_A_CUT_RUN);
+        } else if let Some(observation) = observation {
             self.least_load = self.least_load.min(observation.load);
             row.load = Some(observation.load);
             row.work = observation.work;
