@@ -1,8 +1,9 @@
 //! Makes new valid inputs out of others.
 //!
 //! An [`Editor`] decodes an input, changes its values (`cells`), its rows (`rows`) or a whole list (`likeness`), and checks
-//! the result against the specification. It can also grow a small input into a large one (`growth`), shrink one, and find the input that lies
-//! halfway between two. An edit that breaks a rule gives `None`, which costs little, so no edit tries hard to be valid.
+//! the result against the specification. It can also grow a small input into a large one (`growth`), shrink one, and find the
+//! input that lies halfway between two. An edit that breaks a rule gives `None`, which costs little, so no edit tries hard
+//! to be valid.
 
 mod cells;
 mod growth;

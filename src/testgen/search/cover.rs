@@ -1,7 +1,8 @@
 //! Chooses the small inputs that are to become tests.
 //!
 //! First come the records: the shortest input of each kind of answer, the least and greatest answers, the longest run and
-//! the least inputs. Then several lists take turns, each with its own idea of a good test, because no one idea catches most wrong programs.
+//! the least inputs. Then several lists take turns, each with its own idea of a good test, because no one idea catches
+//! most wrong programs.
 
 use std::collections::HashMap;
 
