@@ -105,11 +105,12 @@ fn a_reference_that_is_slow_on_large_numbers_still_steers_and_the_least_input_is
     let python = "print(sum(1 for i in range(1, int(input()) + 1) if i % 7 == 0))";
     let cpp = "#include <cstdio>\nint main() { int n; long count = 0; scanf(\"%d\", &n);\n\
                for (long i = 1; i <= 40L * n; i++) { count += i % 280 == 0; }\nprintf(\"%ld\\n\", count); }";
-    for reference in [python, cpp] {
+    // If long runs could use up the work, about 120 and 20 inputs would be tried.
+    for (reference, least_tried) in [(python, 160), (cpp, 60)] {
         let bench = solved(std::slice::from_ref(&problem), &[reference]);
         bench.ok("tests build");
         let tried = shown(&bench)["evidence"]["inputs_tried"].as_u64().unwrap();
-        assert!(tried > 120, "{tried}");
+        assert!(tried > least_tried, "{tried}");
         let generated = inputs(&bench, "a", "generated");
         let numbers = Vec::from_iter(
             generated
