@@ -103,7 +103,7 @@ pub fn grade(
     Ok(outcomes)
 }
 
-/// The problems that the store has tests for, each with the positions of those of its attempts that `is_wanted`.
+/// The gradable problems that the store has tests for, each with the positions of those of its attempts that `is_wanted`.
 pub fn by_problem(
     catalog: &Catalog,
     attempts: &[Attempt],
@@ -120,7 +120,7 @@ pub fn by_problem(
     for (id, positions) in positions {
         let problem = catalog
             .find(id)?
-            .filter(|problem| !problem.tests.is_empty());
+            .filter(|problem| problem.is_gradable() && !problem.tests.is_empty());
         problems.extend(problem.map(|problem| (problem, positions)));
     }
     Ok(problems)

@@ -59,7 +59,7 @@ pub fn audit(
     let problems = attempts::by_problem(&catalog, &attempts, |_| true)?;
     ensure!(
         !problems.is_empty(),
-        "the store has tests for none of the problems in {}",
+        "the store can grade none of the problems in {}",
         path.display()
     );
     let progress = attempts::progress_over(observer, "auditing", &problems);
@@ -70,7 +70,9 @@ pub fn audit(
         let untested = || {
             Outcome::of(
                 Verdict::Fault,
-                Some("the store has no tests for it".to_owned()),
+                Some(
+                    "its problem has no tests in the store, or is left out of releases".to_owned(),
+                ),
             )
         };
         audit.add(attempt, outcomes.remove(&position).unwrap_or_else(untested));

@@ -92,6 +92,20 @@ fn generated_tests_are_valid_seeded_and_catch_wrong_and_slow_programs() {
 }
 
 #[test]
+fn an_audit_judges_no_program_whose_problem_has_several_answers_and_no_checker() {
+    let statement = "Print a divisor of N. If there are multiple answers, print any of them.";
+    let bench = Bench::holding(&[largest("a", ""), problem("b", statement, &[("6\n", "2\n")])]);
+    let rows = [
+        json!({ "question_id": "a", "code_list": [LARGEST], "graded_list": [true] }),
+        json!({ "question_id": "b", "code_list": ["print(1)", "print(0)"], "graded_list": [true, false] }),
+    ];
+    bench.write_rows("audit.jsonl", &rows);
+    let audit = bench.run("tests audit audit.jsonl --json").exits(3).json();
+    assert!(audit["wrong_caught"] == 0 && audit["right_rejected"] == 0);
+    assert_eq!(audit["ungraded"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn a_split_quarantines_the_problem_until_a_majority_settles_it() {
     let bench = solved(&[largest("a", "")], &[LARGEST, FORGETS_NEGATIVES]);
     bench.ok("tests build").says("1 with no agreement");

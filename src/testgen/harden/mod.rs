@@ -112,8 +112,7 @@ impl Hardener<'_> {
         is_wanted: impl Fn(usize) -> bool,
     ) -> Result<Vec<(StoredProblem, Vec<usize>)>> {
         let mut problems = attempts::by_problem(self.catalog, &self.request.attempts, is_wanted)?;
-        problems
-            .retain(|(problem, _)| problem.is_gradable() && problem.is_in(&self.request.selection));
+        problems.retain(|(problem, _)| problem.is_in(&self.request.selection));
         Ok(problems)
     }
 
